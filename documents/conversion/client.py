@@ -1,0 +1,59 @@
+"""Reads files in two warm child processes. Safe to call from any thread."""
+
+import atexit
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from .child import Child
+from .results import Converted, NeedsScan
+
+
+class Pool:
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.general, self.scanner = Child(), Child()
+        self._busy: set[Child] = set()
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def borrow(self, *choices: Child) -> Iterator[Child]:
+        with self._freed:
+            self._freed.wait_for(lambda: not self._busy.issuperset(choices))
+            child = next(choice for choice in choices if choice not in self._busy)
+            self._busy.add(child)
+        try:
+            yield child
+        finally:
+            with self._freed:
+                self._busy.remove(child)
+                self._freed.notify_all()
+
+    def stop(self) -> None:
+        for child in {self.general, self.scanner} - self._busy:
+            child.stop()
+
+
+pool = Pool()
+atexit.register(pool.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=pool.reset)
+
+
+def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str]) -> Converted | NeedsScan:
+    """Write the text of `source` to `target`, or name the pages whose `scan_page` results `scanned` must hold."""
+    request = {"source": str(source.absolute()), "name": name, "target": str(target.absolute())}
+    with pool.borrow(pool.general, pool.scanner) as child:
+        reply = child.ask(request | {"scanned": list(scanned.items())})
+    return Converted(**reply) if "plain" in reply else NeedsScan(**reply)
+
+
+def scan_page(source: Path, name: str, page: int) -> str:
+    """The text that OCR finds on one page of a PDF or an image."""
+    # Only one child ever loads OCR, so that scans leave the other free.
+    with pool.borrow(pool.scanner) as child:
+        return str(child.ask({"source": str(source.absolute()), "name": name, "page": page})["text"])

@@ -1,0 +1,10 @@
+"""Every cap on reading a file. docs/files.md states them."""
+
+SECONDS_PER_CALL = 120
+IDLE_SECONDS = 300
+MEMORY_BYTES = 3 * 2**30
+OUTPUT_CHARACTERS = 100_000_000  # of converted text; a text file is bounded by its own size
+UNPACKED_BYTES = 2**30
+PAGES = 20_000
+SCANNED_PAGES = 2_000
+IMAGE_PIXELS = 200_000_000

@@ -1,0 +1,34 @@
+"""What a reader is given, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from . import limits
+from .results import Cause, Refusal
+
+
+@dataclass(frozen=True)
+class Source:
+    data: bytes
+    name: str
+    scanned: Mapping[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reading:
+    parts: list[str]
+    unit: str | None = None  # "Page" or "Slide", when each part is one
+    encoding: str | None = None
+    plain: bool = False
+    unscanned: list[int] = field(default_factory=list)
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Refusal(Cause.TOO_LARGE)
+
+
+def await_scans(source: Source, pages: list[int]) -> Reading | None:
+    check_size(len(pages), limits.SCANNED_PAGES)
+    missing = [page for page in pages if page not in source.scanned]
+    return Reading([], unscanned=missing) if missing else None

@@ -1,0 +1,81 @@
+"""The child process: takes requests until its parent goes away or it has long been idle."""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import traceback
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NoReturn
+
+from . import jobs, limits
+from .results import Cause, Refusal
+
+# markitdown imports these whenever they are installed, for converters that ours replace.
+UNUSED = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "xlrd"]
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    source, name = Path(request["source"]), request["name"]
+    try:
+        if "page" in request:
+            return {"text": jobs.scan_page(source, name, request["page"])}
+        return asdict(jobs.convert(source, name, Path(request["target"]), dict(request["scanned"])))
+    except Refusal as refusal:
+        return {"refused": refusal.cause}
+    except MemoryError:
+        return {"refused": Cause.TOO_LARGE}
+    except Exception:
+        traceback.print_exc()
+        return {"refused": Cause.CRASHED}
+
+
+def confine(memory_bytes: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        os.nice(5)
+        if sys.platform == "linux":
+            inherited = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            cap = memory_bytes if inherited == resource.RLIM_INFINITY else min(memory_bytes, inherited)
+            resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+
+
+def die_after(seconds: int) -> None:
+    """The parent keeps the time. This ends a parser that hangs after the parent has died."""
+    if sys.platform != "win32":
+        signal.alarm(seconds)
+
+
+def listen(requests: queue.SimpleQueue[bytes]) -> NoReturn:
+    for line in sys.stdin.buffer:
+        requests.put(line)
+    os._exit(0)
+
+
+def main(idle_seconds: float, memory_bytes: int) -> NoReturn:
+    confine(memory_bytes)
+    sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # what a library prints must not pass for a reply
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=listen, args=[requests], daemon=True).start()
+    while True:
+        try:
+            request = json.loads(requests.get(timeout=idle_seconds))
+        except queue.Empty:
+            os._exit(0)
+        print("taken", file=replies, flush=True)
+        die_after(limits.SECONDS_PER_CALL + 10)
+        reply = answer(request)
+        die_after(0)
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]), int(sys.argv[2]))
