@@ -6,15 +6,17 @@ from typing import Any, BinaryIO
 
 from markitdown import DocumentConverter, DocumentConverterResult, FileConversionException, MarkItDown, StreamInfo
 
-from . import images, office, pdf
+from . import images, mail, notebook, office, pdf, web
 from .formats import Kind
 from .reading import Reading, Source
-from .results import Cause, Refusal
 
 READERS: dict[Kind, Callable[[Source], Reading]] = {
     Kind.PDF: pdf.read,
     Kind.OFFICE: office.read,
     Kind.IMAGE: images.read,
+    Kind.HTML: web.read,
+    Kind.MAIL: mail.read,
+    Kind.NOTEBOOK: notebook.read,
 }
 
 
@@ -54,9 +56,6 @@ def read(kind: Kind, source: Source) -> Reading:
         result = markitdown.convert_stream(io.BytesIO(source.data), stream_info=info, source=source)
     except FileConversionException as failure:
         assert failure.attempts and failure.attempts[0].exc_info
-        error = failure.attempts[0].exc_info[1]
-        if isinstance(error, Refusal | MemoryError | ImportError):
-            raise error from None
-        raise Refusal(Cause.DAMAGED) from error
+        raise failure.attempts[0].exc_info[1] from None
     assert isinstance(result, Result)
     return result.reading

@@ -8,7 +8,7 @@ from pathlib import Path
 from . import limits
 from .formats import HEAD_BYTES, Kind, identify
 from .plain import decode, storable
-from .reading import Reading, Source, check_size
+from .reading import Reading, Source, check_size, parsing
 from .results import Converted, NeedsScan
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -20,7 +20,8 @@ def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str]) -
     if kind := identify(name, data[:HEAD_BYTES]):
         from . import engine
 
-        reading = engine.read(kind, Source(data, name, scanned))
+        with parsing():
+            reading = engine.read(kind, Source(data, name, scanned))
     else:
         text, encoding = decode(data)
         reading = Reading([text], encoding=encoding, plain=True)
@@ -29,14 +30,14 @@ def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str]) -
     parts = reading.parts if reading.plain else lay_out(reading)
     with target.open("w", encoding="utf-8", newline="") as output:
         output.writelines(parts)
-    starts = list(accumulate(map(len, parts[:-1]), initial=0)) if reading.unit else []
+    starts = list(accumulate(map(len, parts[:-1]), initial=0)) if reading.unit and reading.parts else []
     return Converted(reading.encoding, starts, reading.plain)
 
 
 def lay_out(reading: Reading) -> list[str]:
     check_size(sum(map(len, reading.parts)), limits.OUTPUT_CHARACTERS)
     texts = [SURROGATE.sub("\ufffd", storable(part)).strip() for part in reading.parts]
-    if not reading.unit:
+    if not (reading.unit and texts):
         return [("\n\n".join(filter(None, texts)) or "[No text was found in this file.]") + "\n"]
     nothing = f"[No text was found on this {reading.unit.lower()}.]"
     return [f"[{reading.unit} {number}]\n{text or nothing}\n\n" for number, text in enumerate(texts, 1)]
@@ -47,4 +48,6 @@ def scan_page(source: Path, name: str, page: int) -> str:
 
     with source.open("rb") as file:
         kind = identify(name, file.read(HEAD_BYTES))
-    return ocr.recognise(pdf.render(source, page) if kind is Kind.PDF else images.frame(source, page))
+    with parsing():
+        image = pdf.render(source, page) if kind is Kind.PDF else images.frame(source, page)
+    return ocr.recognise(image)

@@ -1,13 +1,110 @@
-from functools import cache
+"""Text recognition, with the models that ship inside rapidocr."""
 
-from PIL.Image import Image
-from rapidocr import RapidOCR
+import math
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import rapidocr
+from PIL import Image
+from rapidocr.utils.output import RapidOCROutput
+
+MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
+FEWEST_PIXELS, MOST_PIXELS = 300_000, 4_000_000
+LEGIBLE, SURE = 0.5, 0.9
+
+
+class Box(NamedTuple):
+    text: str
+    score: float
+    left: float
+    right: float
+    middle: float
+    height: float
 
 
 @cache
-def engine() -> RapidOCR:
-    return RapidOCR(params={"Global.log_level": "error"})
+def engine() -> rapidocr.RapidOCR:
+    folder = Path(rapidocr.__file__).parent / "models"
+    # Given a path, it never tries a download.
+    paths = {f"{step}.model_path": str(folder / name) for step, name in MODELS.items()}
+    # Pages are scaled and turned here, as a whole.
+    sizes = {"Global.max_side_len": 30_000, "Det.limit_side_len": 32, "Global.use_cls": False}
+    return rapidocr.RapidOCR(params=paths | sizes | {"Global.log_level": "error", "Global.text_score": 0})
 
 
-def recognise(image: Image) -> str:
-    return "\n".join(engine()(image).txts or [])
+def recognise(image: Image.Image) -> str:
+    pixels = image.width * image.height
+    scale = math.sqrt(min(max(pixels, FEWEST_PIXELS), MOST_PIXELS) / pixels)
+    image = image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.LANCZOS)
+    boxes = find(image)
+    if sum(len(box.text) or 1 for box in boxes if box.height > 1.5 * (box.right - box.left)) > length(boxes) / 2:
+        image = image.transpose(Image.Transpose.ROTATE_90)
+        boxes = find(image)
+    if boxes and sum(box.score for box in boxes) < SURE * len(boxes):
+        boxes = max(boxes, find(image.transpose(Image.Transpose.ROTATE_180)), key=merit)
+    legible = [box for box in boxes if box.score >= LEGIBLE]
+    return "\n".join(in_reading_order(rows(legible), image.width))
+
+
+def length(boxes: list[Box]) -> int:
+    return sum(len(box.text) for box in boxes)
+
+
+def merit(boxes: list[Box]) -> float:
+    return sum(len(box.text) * box.score**4 for box in boxes)
+
+
+def find(image: Image.Image) -> list[Box]:
+    result = engine()(image)
+    if not isinstance(result, RapidOCROutput) or result.boxes is None:
+        return []
+    corners = result.boxes.tolist()
+    # A page is seldom scanned straight: heights are measured along its lines.
+    slopes = [(b[1] - a[1]) / (b[0] - a[0]) for a, b, _, d in corners if b[0] - a[0] > 2 * abs(d[1] - a[1])]
+    slope = median(slopes or [0])
+    return [
+        Box(text, score, a[0], c[0], (a[1] + c[1] - slope * (a[0] + c[0])) / 2, math.dist(a, d))
+        for text, score, (a, _, c, d) in zip(result.txts or [], result.scores or [], corners, strict=True)
+    ]
+
+
+def rows(boxes: list[Box]) -> list[list[Box]]:
+    found: list[list[Box]] = []
+    for box in sorted(boxes, key=lambda box: box.middle):
+        if found and box.middle - found[-1][0].middle < min(box.height, found[-1][0].height) / 2:
+            found[-1].append(box)
+        else:
+            found.append([box])
+    return [sorted(row, key=lambda box: box.left) for row in found]
+
+
+def in_reading_order(page: list[list[Box]], width: int) -> list[str]:
+    """Row by row, but two columns of running text one after the other."""
+    boxes = [box for row in page for box in row]
+    long = [box for box in boxes if box.right - box.left > 0.3 * width]
+    lefts = [box for box in long if box.right < 0.55 * width]
+    rights = [box for box in long if box.left > 0.45 * width]
+    if min(len(lefts), len(rights)) < max(4, len(boxes) / 4):
+        return [line(row) for row in page]
+    gutter = (median(box.right for box in lefts) + median(box.left for box in rights)) / 2
+    lines: list[str] = []
+    waiting: list[str] = []
+    for row in page:
+        if any(box.left < gutter < box.right for box in row):
+            lines += [*waiting, line(row)]
+            waiting = []
+        else:
+            lines.append(line([box for box in row if box.left < gutter]))
+            waiting.append(line([box for box in row if box.left >= gutter]))
+    return [text for text in lines + waiting if text]
+
+
+def line(row: list[Box]) -> str:
+    """A wide gap becomes a bar, which keeps a table's numbers apart."""
+    text = row[0].text if row else ""
+    for before, box in pairwise(row):
+        text += (" | " if box.left - before.right > box.height / 2 else " ") + box.text
+    return text

@@ -1,10 +1,13 @@
 """What a reader is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from . import limits
 from .results import Cause, Refusal
+
+SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,23 @@ def await_scans(source: Source, pages: list[int]) -> Reading | None:
     check_size(len(pages), limits.SCANNED_PAGES)
     missing = [page for page in pages if page not in source.scanned]
     return Reading([], unscanned=missing) if missing else None
+
+
+def raised(text: str) -> str:
+    """Keeps 10² from reading as 102."""
+    return text.translate(SUPERSCRIPTS)
+
+
+def scanned_text(text: str) -> str:
+    return f"[Read by OCR, which can mistake characters.]\n{text}" if text.strip() else ""
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Whatever a parser raises means that the file is not what its format demands."""
+    try:
+        yield
+    except (Refusal, MemoryError, ImportError):
+        raise
+    except Exception as error:
+        raise Refusal(Cause.DAMAGED) from error

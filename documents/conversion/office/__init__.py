@@ -1,0 +1,72 @@
+"""Documents, workbooks and presentations.
+
+anydoc parses them. Each module here first amends a copy of the file where anydoc would drop or join text.
+"""
+
+import io
+import re
+
+import olefile
+
+from .. import mail
+from ..formats import OLE, ZIP, Kind, named_kind
+from ..reading import Reading, Source, raised
+from ..results import Cause, Refusal
+from . import doc, docx, opendocument, ppt, pptx, rtf, xls, xlsx
+from .markdown import markdown
+from .package import Package, tag
+
+OPEN_XML_READERS = {"document": docx.read, "workbook": xlsx.read, "presentation": pptx.read}
+
+
+def read(source: Source) -> Reading:
+    if source.data.startswith(ZIP):
+        return read_zip(source)
+    if source.data.startswith(OLE):
+        return read_ole(source)
+    return rtf.read(source.data)
+
+
+def read_zip(source: Source) -> Reading:
+    package = Package(source.data)
+    if "mimetype" in package and b"opendocument" in package["mimetype"]:
+        return opendocument.read(package)
+    if "META-INF/container.xml" in package:
+        return read_epub(package)
+    for main in package.related("", "officeDocument").values():
+        if not main.endswith(".xml"):  # a binary workbook
+            raise Refusal(Cause.BINARY)
+        if reader := OPEN_XML_READERS.get(tag(package.tree(main))):
+            return reader(package, main)
+    raise Refusal(Cause.DAMAGED if named_kind(source.name) else Cause.BINARY)
+
+
+def read_ole(source: Source) -> Reading:
+    file = io.BytesIO(source.data)
+    ole = olefile.OleFileIO(file, write_mode=True)
+    if ole.exists("EncryptedPackage"):
+        raise Refusal(Cause.PASSWORD)
+    if ole.exists("WordDocument"):
+        return doc.read(ole, file)
+    if ole.exists("Workbook"):
+        return xls.read(ole, file)
+    if ole.exists("PowerPoint Document"):
+        return ppt.read(ole)
+    if ole.exists("__properties_version1.0"):
+        return mail.read_outlook(source)
+    if named_kind(source.name) is Kind.OFFICE:
+        return Reading([markdown(source.data)])
+    raise Refusal(Cause.BINARY)
+
+
+def read_epub(package: Package) -> Reading:
+    locked = package["META-INF/encryption.xml"] if "META-INF/encryption.xml" in package else b""
+    if re.search(rb'URI="[^"]+\.x?html?"', locked):
+        raise Refusal(Cause.PASSWORD)
+    for name in package.names(r".*\.x?html?"):
+        package[name] = re.sub(rb"(<sup\b[^<>]*>)([-+\d]+)", raise_match, package[name])
+    return Reading([markdown(package.pack(), "epub")])
+
+
+def raise_match(match: re.Match[bytes]) -> bytes:
+    return match[1] + raised(match[2].decode()).encode("ascii", "xmlcharrefreplace")
