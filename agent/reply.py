@@ -1,0 +1,94 @@
+"""One answer, put together from streamed chunks in whichever dialect the provider speaks."""
+
+import json
+import re
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def storable(text: str) -> str:
+    """Join a character that arrived as two halves, and drop what no database or encoder accepts."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, list):
+        return "".join(text_of(part.get("text")) for part in value if isinstance(part, dict))
+    return value if isinstance(value, str) else ""
+
+
+@dataclass
+class ToolCall:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    # Gemini signs its calls here, and refuses a history without the signature.
+    extra_content: Any = None
+    index: int | None = None
+
+    def parsed_arguments(self) -> dict[str, Any] | None:
+        try:
+            parsed = json.loads(self.arguments.strip() or "{}", parse_constant=str)
+            parsed = json.loads(storable(json.dumps(parsed, ensure_ascii=False, allow_nan=False)))
+        except (ValueError, RecursionError):
+            return None
+        if re.search(r"(?<!\\)(\\\\)*\\u0000", self.arguments):
+            return None
+        return {} if parsed is None else parsed if isinstance(parsed, dict) else None
+
+
+@dataclass
+class Reply:
+    content: str = ""
+    reasoning: str = ""
+    # DeepSeek wants its reasoning_content back, even when empty; servers that call it `reasoning` may refuse it.
+    wants_reasoning_back: bool = False
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    finish_reason: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def was_cut_off(self) -> bool:
+        return self.finish_reason == "length"
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        if usage := chunk.get("usage"):
+            self.input_tokens = int(usage.get("prompt_tokens") or 0)
+            self.output_tokens = int(usage.get("completion_tokens") or 0)
+        for choice in (chunk.get("choices") or [])[:1]:
+            delta = choice.get("delta") or choice.get("message") or {}
+            self.content += text_of(delta.get("content")) + text_of(delta.get("refusal"))
+            self.reasoning += text_of(delta.get("reasoning_content") or delta.get("reasoning"))
+            self.wants_reasoning_back |= isinstance(delta.get("reasoning_content"), str)
+            for part in delta.get("tool_calls") or []:
+                self.add_to_call(part)
+            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+
+    def add_to_call(self, part: dict[str, Any]) -> None:
+        function, index, call_id = part.get("function") or {}, part.get("index"), text_of(part.get("id"))
+        name, arguments = text_of(function.get("name")), function.get("arguments") or ""
+        call = next((call for call in reversed(self.tool_calls) if index in (None, call.index)), None)
+        # Without an index, or with the same one for every call, a new call shows itself by naming its tool.
+        if call is None or (name and call.name and self.is_another(call, call_id, index)):
+            call = ToolCall(index=index)
+            self.tool_calls.append(call)
+        call.id, call.name = call.id or call_id, call.name or name
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call.extra_content = part.get("extra_content") or call.extra_content
+
+    @staticmethod
+    def is_another(call: ToolCall, call_id: str, index: int | None) -> bool:
+        if call_id and call.id:
+            return call_id != call.id
+        return index is None and call.parsed_arguments() is not None
+
+    def finish(self) -> None:
+        self.content, self.reasoning = storable(self.content), storable(self.reasoning)
+        taken = {""}
+        for call in self.tool_calls:
+            call.id, call.name, call.arguments = storable(call.id), storable(call.name), storable(call.arguments)
+            if call.id in taken:
+                call.id = uuid.uuid4().hex[:9]  # Mistral accepts no other length.
+            taken.add(call.id)

@@ -1,0 +1,65 @@
+import difflib
+import json
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils import translation
+from pydantic import BaseModel, ValidationError
+
+from agent.reply import ToolCall
+
+logger = logging.getLogger(__name__)
+
+
+class ToolError(Exception):
+    """Told to the model as an ordinary result. It should say how to recover."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    run: Callable[..., dict[str, Any]]
+
+    def schema(self) -> dict[str, Any]:
+        fields = self.arguments.model_fields
+        properties = {
+            name: {"type": "integer" if field.annotation is int else "string", "description": field.description}
+            for name, field in fields.items()
+        }
+        required = [name for name, field in fields.items() if field.is_required()]
+        parameters = {"type": "object", "properties": properties, "required": required}
+        function = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": function}
+
+
+def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:
+    by_name = {tool.name: tool for tool in tools}
+    if call.name not in by_name:
+        closest_first = difflib.get_close_matches(call.name[:100], by_name, n=len(tools), cutoff=0)
+        raise ToolError(f"There is no such tool. The tools are: {', '.join(closest_first)}.")
+    tool, given = by_name[call.name], call.parsed_arguments()
+    expected = f"{tool.name} takes: {', '.join(tool.arguments.model_fields)}."
+    if given is None:
+        raise ToolError(f"The arguments were not a valid JSON object. Call again. {expected}")
+    try:
+        arguments = tool.arguments.model_validate({key: value for key, value in given.items() if value is not None})
+    except ValidationError as error:
+        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        raise ToolError(f"Invalid arguments ({faults}). Call again. {expected}") from None
+    return tool.run(**dict(arguments))
+
+
+def execute(call: ToolCall, tools: Sequence[Tool]) -> str:
+    with translation.override("en"):
+        try:
+            result = result_of(call, tools)
+        except ToolError as error:
+            result = {"error": str(error)}
+        except Exception:
+            logger.exception("The tool %s failed", call.name)
+            result = {"error": "The tool failed on the server. Tell the user; do not guess what it would have said."}
+    return json.dumps(result, ensure_ascii=False)
