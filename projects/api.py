@@ -1,0 +1,82 @@
+from django.conf import settings
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from projects import services
+from projects.models import Project
+from projects.wire import FreeObject, Input, OwnerViewSet, Text, shape
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    presentation = FreeObject()
+
+    class Meta:
+        model = Project
+        fields = ["id", "name", "instructions", "presentation", "status", "created_at", "updated_at"]
+
+
+class ProjectInput(Input):
+    name = Text(max_length=128)
+    instructions = Text(allow_blank=True, trim_whitespace=False, default="", style={"base_template": "textarea.html"})
+    presentation = FreeObject(default=dict)
+
+
+class ProjectChanges(Input):
+    name = Text(max_length=128, required=False, allow_null=True)
+    instructions = Text(allow_blank=True, trim_whitespace=False, required=False, allow_null=True)
+    presentation = FreeObject(required=False, allow_null=True)
+
+
+class StatusFilter(Input):
+    status = serializers.ChoiceField(Project.Status.values, required=False)
+
+
+class ProjectViewSet(OwnerViewSet):
+    not_found = "Project not found"
+    lookup_url_kwarg = "project_id"
+    inputs = {"create": ProjectInput, "partial_update": ProjectChanges}
+    token_scopes = {
+        **{name: ["projects:read"] for name in ("list", "retrieve", "config")},
+        **{name: ["projects:write"] for name in ("create", "partial_update", "archive", "restore")},
+    }
+
+    @extend_schema(parameters=[StatusFilter], responses=shape("Projects", projects=ProjectSerializer(many=True)))
+    def list(self, request: Request) -> Response:
+        projects = Project.objects.filter(owner=self.user, **self.query(StatusFilter))
+        return Response({"projects": ProjectSerializer(projects, many=True).data})
+
+    @extend_schema(responses={201: ProjectSerializer})
+    def create(self, request: Request) -> Response:
+        return Response(ProjectSerializer(services.create_project(self.user, **self.body())).data, 201)
+
+    @extend_schema(
+        responses=shape(
+            "ProjectLimits",
+            instructions_max_bytes=serializers.IntegerField(),
+            trash_retention_days=serializers.IntegerField(),
+        )
+    )
+    @action(detail=False)
+    def config(self, request: Request) -> Response:
+        return Response(settings.CONFIG.projects.model_dump(include={"instructions_max_bytes", "trash_retention_days"}))
+
+    @extend_schema(responses=ProjectSerializer)
+    def retrieve(self, request: Request, project_id: str) -> Response:
+        return Response(ProjectSerializer(services.get_project(self.user, project_id)).data)
+
+    @extend_schema(responses=ProjectSerializer)
+    def partial_update(self, request: Request, project_id: str) -> Response:
+        return Response(ProjectSerializer(services.update_project(self.user, project_id, **self.body())).data)
+
+    @extend_schema(responses=ProjectSerializer)
+    @action(detail=True, methods=["post"])
+    def archive(self, request: Request, project_id: str) -> Response:
+        return Response(ProjectSerializer(services.set_archived(self.user, project_id, archived=True)).data)
+
+    @extend_schema(responses=ProjectSerializer)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, project_id: str) -> Response:
+        return Response(ProjectSerializer(services.set_archived(self.user, project_id, archived=False)).data)

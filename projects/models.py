@@ -1,0 +1,87 @@
+import uuid
+from typing import TYPE_CHECKING, TypeAlias
+
+from django.conf import settings
+from django.contrib.auth import base_user
+from django.db import models
+from django.utils import timezone
+
+if TYPE_CHECKING:
+    # The stubs resolve this name to AUTH_USER_MODEL.
+    from django.contrib.auth.models import _User
+
+    Owner: TypeAlias = _User
+else:
+    Owner = base_user.AbstractBaseUser
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+class MemoryPool(models.Model):
+    memory_enabled = models.BooleanField(default=True)
+    # Rises when the user edits the pool, so that extraction begun before the edit is discarded.
+    memory_revision = models.PositiveIntegerField(default=0, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class Project(MemoryPool):
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        ARCHIVED = "archived"
+
+    id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="projects")
+    name = models.CharField(max_length=128)
+    instructions = models.TextField(blank=True)
+    presentation = models.JSONField(default=dict, blank=True)
+    status = models.CharField(max_length=16, choices=Status, default=Status.ACTIVE)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == self.Status.ACTIVE
+
+    def facts(self) -> models.QuerySet["Fact"]:
+        return Fact.objects.filter(project=self)
+
+
+class PersonalMemory(MemoryPool):
+    owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+
+    def __str__(self) -> str:
+        return str(self.owner)
+
+    def facts(self) -> models.QuerySet["Fact"]:
+        return Fact.objects.filter(owner_id=self.owner_id, project=None)
+
+
+class Fact(models.Model):
+    """Something remembered about a project or, without one, about its owner."""
+
+    id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    content = models.CharField(max_length=300)
+    source_thread_id = models.CharField(max_length=64, null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+
+    def __str__(self) -> str:
+        return self.content
+
+    @property
+    def public_id(self) -> str:
+        return f"{'project' if self.project_id else 'user'}:{self.pk}"

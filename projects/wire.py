@@ -1,0 +1,120 @@
+"""What every app's API shares: strict input fields, and a viewset that acts for the request's user."""
+
+import math
+from typing import Any, cast
+
+from drf_spectacular.utils import extend_schema_field, inline_serializer
+from rest_framework import serializers, viewsets
+from rest_framework.fields import empty
+
+from projects.errors import Malformed
+from projects.models import Owner
+
+MAX_OFFSET = 2**31 - 1
+MAX_OBJECT_DEPTH = 32
+MAX_OBJECT_CHARS = 64 * 1024
+
+
+class Input(serializers.Serializer[Any]):
+    pass
+
+
+class Text(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class FileName(Text):
+    """Passed on as sent, because documents.names judges names and answers 400."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_blank=True, trim_whitespace=False, **kwargs)
+        self.validators = []
+
+
+class StrictBoolean(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        # The browsable API's forms can only send text.
+        if not isinstance(data, bool) and not hasattr(self.root.initial_data, "getlist"):
+            self.fail("invalid", input=data)
+        return super().to_internal_value(data)
+
+
+def is_storable(value: Any, depth: int = 0) -> bool:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return depth < MAX_OBJECT_DEPTH and all(is_storable(item, depth + 1) for item in value)
+    if isinstance(value, str):
+        return "\0" not in value and value.encode(errors="replace").decode() == value
+    return not isinstance(value, float) or math.isfinite(value)
+
+
+@extend_schema_field({"type": "object", "additionalProperties": True})
+class FreeObject(serializers.JSONField):
+    def get_value(self, dictionary: Any) -> Any:
+        left_blank_in_form = hasattr(dictionary, "getlist") and not dictionary.get(self.field_name)
+        return empty if left_blank_in_form else super().get_value(dictionary)
+
+    def to_internal_value(self, data: Any) -> Any:
+        value = super().to_internal_value(data)
+        if not isinstance(value, dict):
+            raise serializers.ValidationError("Expected an object.")
+        if not is_storable(value) or len(str(value)) > MAX_OBJECT_CHARS:
+            raise serializers.ValidationError(
+                f"The limits are {MAX_OBJECT_DEPTH} levels and {MAX_OBJECT_CHARS} characters of valid text without NUL."
+            )
+        return value
+
+
+def offset_field() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=0)
+
+
+def limit_field(default: int, maximum: int) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=maximum, default=default)
+
+
+class Paging(Input):
+    limit = limit_field(100, 1000)
+    offset = offset_field()
+
+
+def shape(name: str, /, **fields: Any) -> Any:
+    """Describe a response for the OpenAPI schema."""
+    return inline_serializer(name, fields)
+
+
+def page_shape(name: str, documents: Any) -> Any:
+    numbers = {key: serializers.IntegerField() for key in ("total", "limit", "offset")}
+    return shape(name, documents=documents, **numbers)
+
+
+def validated(shape: type[Input], sent: Any, part: str) -> dict[str, Any]:
+    serializer = shape(data=sent)
+    if not serializer.is_valid():
+        raise Malformed(serializer.errors, part=part, sent=sent)
+    return dict(serializer.validated_data)
+
+
+class OwnerViewSet(viewsets.ViewSet):
+    not_found = "Not found"
+    token_scopes: dict[str, list[str]] = {}
+    inputs: dict[str, type[Input]] = {}
+
+    @property
+    def user(self) -> Owner:
+        return cast(Owner, self.request.user)
+
+    def get_serializer(self, *args: Any, **kwargs: Any) -> Input:
+        """The action's body, from which the browsable API draws its form and the schema its request."""
+        kwargs.pop("instance", None)
+        return self.inputs.get(self.action, Input)(*args, **kwargs)
+
+    def body(self) -> dict[str, Any]:
+        return validated(self.inputs[self.action], self.request.data, "body")
+
+    def query(self, shape: type[Input]) -> dict[str, Any]:
+        return validated(shape, self.request.query_params.dict(), "query")
