@@ -1,0 +1,121 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from documents import shelf
+from documents.search.ranking import MAX_QUERY_CHARS, search
+from documents.serializers import ADDED, DocumentSerializer, HitSerializer, TextSerializer, added_json, documents_json
+from documents.serving import shelf_response
+from documents.staging import check_size
+from documents.text import reading
+from projects.errors import NoText
+from projects.services import get_project
+from projects.wire import FileName, Input, OwnerViewSet, Paging, Text, limit_field, offset_field, page_shape, shape
+
+FILE_CONTENT = {(200, "*/*"): OpenApiTypes.BINARY, (206, "*/*"): OpenApiTypes.BINARY, 416: None}
+ATTACH_HINT = "To put the file itself into a conversation, use attach-to-thread."
+
+
+class OneFile(Input):
+    file = serializers.FileField(allow_empty_file=True)
+
+    def validate_file(self, file: UploadedFile[bytes]) -> UploadedFile[bytes]:
+        if len(self.initial_data.getlist("file")) > 1:
+            raise serializers.ValidationError("Send one file in each request.")
+        return file
+
+
+class Upload(OneFile):
+    name = FileName(required=False)
+
+
+class ContentQuery(Input):
+    download = serializers.BooleanField(default=False)
+    original = serializers.BooleanField(default=False)
+
+
+class TextQuery(Input):
+    offset = offset_field()
+    limit = limit_field(reading.DEFAULT_LIMIT, reading.MAX_LIMIT)
+
+
+class SearchQuery(Input):
+    q = Text(max_length=MAX_QUERY_CHARS)
+    limit = limit_field(10, 50)
+
+
+class DocumentViewSet(OwnerViewSet):
+    not_found = "Project document not found"
+    lookup_url_kwarg = "document_id"
+    inputs = {"create": Upload}
+    token_scopes = {
+        **{name: ["projects:read"] for name in ("list", "content", "text")},
+        "create": ["projects:write"],
+        "destroy": ["projects:delete"],
+    }
+
+    @extend_schema(parameters=[Paging], responses=page_shape("Documents", DocumentSerializer(many=True)))
+    def list(self, request: Request, project_id: str) -> Response:
+        paging = self.query(Paging)
+        documents = shelf.shelf_of(get_project(self.user, project_id))
+        page = documents[paging["offset"] : paging["offset"] + paging["limit"]]
+        return Response({"documents": documents_json([*page]), "total": documents.count(), **paging})
+
+    @extend_schema(request={"multipart/form-data": Upload}, responses={200: ADDED, 201: ADDED})
+    def create(self, request: Request, project_id: str) -> Response:
+        body = self.body()
+        file = body["file"]
+        check_size(file.size)
+        document, created = shelf.add_document(
+            self.user, project_id, name=body.get("name") or file.name, chunks=file.chunks()
+        )
+        return Response(added_json(document, created), 201 if created else 200)
+
+    @extend_schema(responses={204: None})
+    def destroy(self, request: Request, project_id: str, document_id: str) -> Response:
+        shelf.trash_document(self.user, project_id, document_id)
+        return Response(status=204)
+
+    @extend_schema(parameters=[ContentQuery], responses=FILE_CONTENT)
+    @action(detail=True)
+    def content(self, request: Request, project_id: str, document_id: str) -> HttpResponseBase:
+        query = self.query(ContentQuery)
+        return shelf_response(request, shelf.get_document(self.user, project_id, document_id), **query)
+
+    @extend_schema(
+        parameters=[TextQuery],
+        responses={200: TextSerializer, 202: shape("StillReading", detail=serializers.CharField())},
+    )
+    @action(detail=True)
+    def text(self, request: Request, project_id: str, document_id: str) -> Response:
+        query = self.query(TextQuery)
+        try:
+            return Response(reading.read_text(shelf.get_document(self.user, project_id, document_id), **query))
+        except reading.StillReading as progress:
+            return Response({"detail": str(progress)}, 202, headers={"Retry-After": "2"})
+        except NoText as cause:
+            raise NoText(f"{cause} {ATTACH_HINT}") from None
+
+
+class SearchViewSet(OwnerViewSet):
+    not_found = "Project not found"
+    token_scopes = {"list": ["projects:read"]}
+
+    @extend_schema(
+        parameters=[SearchQuery],
+        responses=shape("Hits", results=HitSerializer(many=True), pending=serializers.IntegerField()),
+    )
+    def list(self, request: Request, project_id: str) -> Response:
+        if not settings.CONFIG.projects.search_enabled:
+            self.not_found = "Search is turned off (projects.search_enabled)"
+            raise Http404
+        query: dict[str, Any] = self.query(SearchQuery)
+        return Response(search(get_project(self.user, project_id), query["q"], query["limit"]))

@@ -1,0 +1,13 @@
+"""What follows once a shelf document's text is known."""
+
+from documents import summaries
+from documents.models import Document, TextStatus
+from documents.search import index
+from projects.background import enqueue
+
+
+def queue(document: Document) -> None:
+    if not document.indexed:
+        enqueue(index.index_document, document.pk)
+    if document.summary_due and document.text_status == TextStatus.READY:
+        enqueue(summaries.summarize, document.pk)

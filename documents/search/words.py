@@ -1,0 +1,55 @@
+"""Text as the tokens that search compares, the same way for every language and on both databases."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+
+STEM_LETTERS = 5
+UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+LETTER = r"[\p{L}\p{N}\p{M}]"
+SPACED_WORD = rf"[{LETTER}--[[{UNSPACED}]--\p{{Inherited}}]]+"
+RUN = regex.compile(
+    rf"(?P<spaced>{SPACED_WORD}(?:[\p{{Pd}}./_]{SPACED_WORD})*)|[{LETTER}&&[{UNSPACED}\p{{M}}]]+", regex.V1
+)
+JOINER = regex.compile(r"[\p{Pd}./_]")
+# Accents, and the vowel marks that Hebrew and Arabic usually leave out. Marks of other scripts are part of the word.
+OPTIONAL_MARKS = regex.compile("[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
+PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ة": "ه", "ى": "ي"})
+ARABIC_ARTICLE = regex.compile("^(?:[وفبك]?ال|لل)(?=..)")
+
+
+def fold(word: str) -> str:
+    bare = OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", word).casefold())
+    return unicodedata.normalize("NFC", bare).translate(PLAIN_LETTERS)
+
+
+@lru_cache(maxsize=16_384)
+def spaced_tokens(run: str) -> tuple[str, ...]:
+    """Each word, its start as a stem that needs no dictionary, and an identifier such as HT-2026-0917 whole."""
+    words = [word for word in JOINER.split(fold(run)) if word]
+    tokens = [*words, "".join(words)] if len(words) > 1 else [*words]
+    for word in words:
+        if not any(character.isdigit() for character in word):
+            stem = ARABIC_ARTICLE.sub("", word)
+            stem = stem.removesuffix("s") if len(stem) > 3 else stem
+            tokens.append(stem[:STEM_LETTERS] + "*")
+    return tuple(tokens)
+
+
+def tokens_with_spans(text: str) -> Iterator[tuple[str, int, int]]:
+    for run in RUN.finditer(text):
+        start, end = run.span()
+        if run["spaced"]:
+            for token in spaced_tokens(run[0]):
+                yield token, start, end
+        else:
+            for at in range(start, end):
+                yield unicodedata.normalize("NFKC", text[at]), at, at + 1
+                if at + 1 < end:
+                    yield unicodedata.normalize("NFKC", text[at : at + 2]), at, at + 2
+
+
+def tokens(text: str) -> list[str]:
+    return [token for token, _start, _end in tokens_with_spans(unicodedata.normalize("NFC", text))]

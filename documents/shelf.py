@@ -1,0 +1,92 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from documents import summaries
+from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind
+from documents.names import clean_name, name_in_storage
+from documents.search import index
+from documents.staging import Staged, stage
+from documents.storing import storing
+from documents.text import extraction
+from projects.errors import BadInput
+from projects.models import Owner, Project
+from projects.services import get_project, lock_project
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: str = SourceKind.UPLOAD
+    thread_id: str | None = None
+    name: str | None = None
+
+
+DIRECT_UPLOAD = Source()
+
+
+def shelf_of(project: Project) -> DocumentQuerySet:
+    return Document.objects.on_shelf(project.pk).defer(*BULKY_FIELDS)
+
+
+def get_document(user: Owner, project_id: str, document_id: str) -> Document:
+    return get_object_or_404(Document.objects.on_shelf(project_id), owner=user, pk=document_id)
+
+
+def new_document(project: Project, name: str, staged: Staged, source: Source) -> Document:
+    """An unsaved row with a namespace of its own."""
+    document = Document(
+        owner_id=project.owner_id,
+        project_id=project.pk,
+        name=name,
+        sha256=staged.sha256,
+        size_bytes=staged.size,
+        source_kind=source.kind,
+        source_thread_id=source.thread_id,
+        source_name=source.name,
+    )
+    namespace = f"{project.pk}/documents/{staged.sha256[:2]}/{staged.sha256}/{document.pk}"
+    document.stored_relpath = f"{namespace}/original/{name_in_storage(name)}"
+    return document
+
+
+def add_document(
+    user: Owner, project_id: str, *, name: str, chunks: Iterable[bytes], source: Source = DIRECT_UPLOAD
+) -> tuple[Document, bool]:
+    """The document with this content, and whether it is new. Of two with the same content, the first stays."""
+    # Only spares needless work: the check that counts is the one under the lock.
+    project = get_project(user, project_id, active=True)
+    name = clean_name(name)
+    with stage(chunks, f"users/{user.pk}/projects/{project.pk}/documents") as staged:
+        if not staged.size:
+            raise BadInput(_("The file is empty."))
+        document = new_document(project, name, staged, source)
+        document.summary_due = summaries.are_wanted()
+        text = extraction.read_at_once(document, staged)
+        passages = [] if text is None else index.passages_of(document, text)
+        document.indexed = text is not None
+
+        with storing([(document, staged)]):
+            lock_project(user, project_id, active=True)
+            for twin in Document.live().filter(project_id=project_id, sha256=staged.sha256):
+                return twin, False
+            document.save(force_insert=True)
+            index.save_passages(passages)
+            extraction.queue(document)
+    return document, True
+
+
+def move_to_trash(project: Project, documents: DocumentQuerySet) -> None:
+    """The caller holds the project's lock, and then the documents'."""
+    documents.update(trashed_at=timezone.now(), trash_origin={"project_id": project.pk, "project_name": project.name})
+
+
+@transaction.atomic
+def trash_document(user: Owner, project_id: str, document_id: str) -> None:
+    project = lock_project(user, project_id, active=True)
+    document = Document.live().filter(project_id=project.pk, pk=document_id)
+    get_object_or_404(document.select_for_update().only("pk"))
+    move_to_trash(project, document)

@@ -1,0 +1,69 @@
+"""Bytes on their way into storage wait on local disk, where they are counted and hashed."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from django.conf import settings
+from django.core.files.storage import storages
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+
+from documents.storage.disk import DiskStorage
+from projects.errors import TooLarge
+from projects.models import new_id
+
+logger = logging.getLogger(__name__)
+
+STAGING = ".staging"
+
+
+@dataclass(frozen=True)
+class Staged:
+    path: Path
+    size: int
+    sha256: str
+
+
+def staging_area() -> DiskStorage:
+    return cast(DiskStorage, storages["staging"])
+
+
+@contextmanager
+def scratch_file(folder: str = "") -> Iterator[Path]:
+    """An empty file under `folder`/.staging, removed afterwards if it is still there."""
+    path = staging_area().in_folder(f"{folder}/{STAGING}/{new_id()}".lstrip("/"), Path.touch)
+    try:
+        yield path
+    finally:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError:
+            logger.warning("Could not remove the staging file %s; the sweep will", path, exc_info=True)
+
+
+def check_size(size: int, limit: int | None = None) -> None:
+    limit = limit or settings.CONFIG.uploads.max_file_size
+    if size > limit:
+        raise TooLarge(_("Too large: the limit is %(limit)s.") % {"limit": filesizeformat(limit)})
+
+
+@contextmanager
+def stage(chunks: Iterable[bytes], folder: str = "", *, limit: int | None = None) -> Iterator[Staged]:
+    limit = limit or settings.CONFIG.uploads.max_file_size
+    with scratch_file(folder) as path:
+        digest, size = hashlib.sha256(), 0
+        with path.open("wb") as file:
+            for chunk in chunks:
+                size += len(chunk)
+                check_size(size, limit)
+                digest.update(chunk)
+                file.write(chunk)
+            file.flush()
+            os.fsync(file.fileno())
+        yield Staged(path, size, digest.hexdigest())

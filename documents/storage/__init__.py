@@ -1,0 +1,45 @@
+"""Django storages, extended with what a shelf needs: durable placement, ranged reads and whole-folder removal."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol, cast
+
+from django.core.files.storage import storages
+
+CHUNK_BYTES = 256 * 1024
+
+
+class StorageUnavailable(OSError):
+    pass
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    modified: datetime
+
+
+class FileStore(Protocol):
+    def place(self, source: Path, key: str) -> None:
+        """Give `key` the contents of the synced local file, whole or not at all. `source` may be consumed."""
+
+    def sizes(self, keys: Sequence[str]) -> list[int | None]:
+        """None where there is no file."""
+
+    def read(self, key: str, start: int, length: int) -> Generator[bytes, None, None]: ...
+
+    def local_copy(self, key: str) -> AbstractContextManager[Path]: ...
+
+    def delete_tree(self, prefix: str) -> None:
+        """Remove everything under `prefix`. What is already gone is no error."""
+
+    def delete(self, name: str) -> None: ...
+
+    def walk(self, prefix: str) -> Iterator[Entry]: ...
+
+
+def store() -> FileStore:
+    return cast(FileStore, storages["default"])

@@ -1,0 +1,99 @@
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from storages.backends.s3 import S3Storage
+
+from documents.staging import scratch_file
+from documents.storage import CHUNK_BYTES, Entry, StorageUnavailable
+
+PARALLEL_SIZE_CHECKS = 16
+
+
+@contextmanager
+def as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        if error.response["Error"].get("Code") in {"404", "NoSuchKey"}:
+            raise FileNotFoundError(str(error)) from error
+        raise StorageUnavailable(str(error)) from error
+    except BotoCoreError as error:
+        raise StorageUnavailable(str(error)) from error
+
+
+class BucketStorage(S3Storage):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        retries = {"mode": "standard", "total_max_attempts": 2}
+        config = Config(connect_timeout=5, read_timeout=20, retries=retries, max_pool_connections=64)
+        super().__init__(client_config=config, **options)
+        self._client: Any = None
+        self._client_lock = threading.Lock()
+
+    @property
+    def client(self) -> Any:
+        # S3Storage builds a client for each thread, and under ASGI each request is a new thread.
+        with self._client_lock:
+            self._client = self._client or self.connection.meta.client
+        return self._client
+
+    def _full(self, key: str) -> str:
+        return f"{self.location}/{key}" if self.location else key
+
+    def _at(self, key: str) -> dict[str, str]:
+        return {"Bucket": self.bucket_name, "Key": self._full(key)}
+
+    def place(self, source: Path, key: str) -> None:
+        with as_os_errors(), source.open("rb") as body:
+            self.client.put_object(Body=body, **self._at(key))
+
+    def sizes(self, keys: Sequence[str]) -> list[int | None]:
+        if len(keys) == 1:
+            return [self._size(keys[0])]
+        with ThreadPoolExecutor(PARALLEL_SIZE_CHECKS) as pool:
+            return list(pool.map(self._size, keys))
+
+    def _size(self, key: str) -> int | None:
+        try:
+            with as_os_errors():
+                return int(self.client.head_object(**self._at(key))["ContentLength"])
+        except FileNotFoundError:
+            return None
+
+    def read(self, key: str, start: int, length: int) -> Generator[bytes, None, None]:
+        if length > 0:
+            with as_os_errors():
+                found = self.client.get_object(Range=f"bytes={start}-{start + length - 1}", **self._at(key))
+                with closing(found["Body"]) as body:
+                    yield from body.iter_chunks(CHUNK_BYTES)
+
+    @contextmanager
+    def local_copy(self, key: str) -> Iterator[Path]:
+        with scratch_file() as path:
+            with (
+                as_os_errors(),
+                closing(self.client.get_object(**self._at(key))["Body"]) as body,
+                path.open("wb") as copy,
+            ):
+                copy.writelines(body.iter_chunks(CHUNK_BYTES))
+            yield path
+
+    def delete_tree(self, prefix: str) -> None:
+        for entry in list(self.walk(prefix)):
+            self.delete(entry.key)
+
+    def delete(self, name: str) -> None:
+        with as_os_errors():
+            self.client.delete_object(**self._at(name))
+
+    def walk(self, prefix: str) -> Iterator[Entry]:
+        full = self._full(prefix) + "/"
+        with as_os_errors():
+            for page in self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket_name, Prefix=full):
+                for found in page.get("Contents", []):
+                    yield Entry(f"{prefix}/{found['Key'].removeprefix(full)}", found["LastModified"])

@@ -1,0 +1,66 @@
+"""The order that keeps files safe: bytes first, then the row; and on the way out, never a row without its bytes."""
+
+import hashlib
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from documents.models import StoredFile
+from documents.staging import Staged
+from documents.storage import store
+from projects.errors import ContentMissing
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def storing(files: Sequence[tuple[StoredFile, Staged]]) -> Iterator[None]:
+    """Place each file at its fresh key, then open the transaction in which the caller saves the rows.
+
+    Bytes whose row the caller does not save are removed.
+    """
+    unwanted = [file for file, _staged in files]
+    try:
+        for file, staged in files:
+            store().place(staged.path, file.key)
+        with transaction.atomic():
+            yield
+            # A commit that raises may still have happened, so from here on saved rows keep their bytes.
+            unwanted = [file for file in unwanted if file._state.adding]
+    finally:
+        for file in unwanted:
+            discard(file.namespace)
+
+
+def discard(namespace: str) -> None:
+    """Remove bytes that no row refers to."""
+    try:
+        store().delete_tree(namespace)
+    except OSError:
+        logger.warning("Could not remove %s; the sweep will", namespace, exc_info=True)
+
+
+def damaged_ids(files: Sequence[StoredFile]) -> set[str]:
+    sizes = store().sizes([file.key for file in files])
+    return {file.pk for file, size in zip(files, sizes, strict=True) if size != file.size_bytes}
+
+
+def check_content(*files: StoredFile) -> None:
+    if damaged_ids(files):
+        raise ContentMissing
+
+
+def verified_chunks(file: StoredFile) -> Iterator[bytes]:
+    """The file's bytes. Checking their hash at the end makes a copy safe without a lock against a purge."""
+    check_content(file)
+    digest = hashlib.sha256()
+    try:
+        for chunk in store().read(file.key, 0, file.size_bytes):
+            digest.update(chunk)
+            yield chunk
+    except FileNotFoundError:
+        raise ContentMissing from None
+    if digest.hexdigest() != file.sha256:
+        raise ContentMissing

@@ -1,0 +1,164 @@
+"""From a stored file to its published text."""
+
+import hashlib
+import io
+import logging
+import os
+from pathlib import Path
+from typing import cast
+
+from django.apps import apps
+from django.conf import settings
+from django.db import transaction
+
+from documents.conversion import client, plain
+from documents.conversion.results import Cause, Converted, NeedsScan, Refusal
+from documents.models import Document, StoredFile, TextSource, TextStatus, stored_file_models
+from documents.staging import Staged, scratch_file
+from documents.storage import store
+from documents.storing import damaged_ids
+from documents.text import claims, scanning
+from documents.text.causes import TURNED_OFF
+from documents.text.slices import measure
+from projects.background import enqueue
+
+logger = logging.getLogger(__name__)
+
+# Text files up to this size are decoded in the calling process: that is quicker than asking the converter.
+SMALL_BYTES = 128 * 1024
+MAX_DEATHS = 2
+
+
+def needs_converter(name: str, path: Path) -> bool:
+    with path.open("rb") as file:
+        return plain.needs_converter(name, file.read(2048))
+
+
+def read_at_once(file: StoredFile, staged: Staged) -> str | None:
+    """Mark a new, unsaved row as ready if it is a small file that already is its own text, and return that text."""
+    if staged.size > SMALL_BYTES or needs_converter(file.name, staged.path):
+        return None
+    data = staged.path.read_bytes()
+    try:
+        text = plain.decode(data)[0] if data else ""
+    except Refusal:
+        return None
+    if text.encode() != data:
+        return None
+    file.text_status, file.text_source = TextStatus.READY, TextSource.ORIGINAL
+    measure(file, io.BytesIO(data))
+    return text
+
+
+def queue(file: StoredFile, *, delay: float = 0) -> None:
+    """Queue whatever background work the file still needs."""
+    if file.text_status == TextStatus.PENDING:
+        enqueue(extract, file._meta.label, file.pk, delay=delay)
+    else:
+        file.queue_work_on_text()
+
+
+def resume_unfinished() -> None:
+    """Queue again what a stopped server had in hand, once its claims have lapsed."""
+    for model in stored_file_models():
+        for file in model.live().filter(text_status=TextStatus.PENDING).only("text_status"):
+            queue(file, delay=claims.LEASE_SECONDS)
+    for document in Document.live().filter(indexed=False).exclude(text_status=TextStatus.PENDING):
+        queue(document)
+
+
+@transaction.atomic
+def start_again(file: StoredFile) -> None:
+    """Forget a failure, or text whose stored copy was lost, and read the file anew."""
+    row = type(file).live().filter(pk=file.pk, text_status=file.text_status).exclude(text_status=TextStatus.PENDING)
+    if row.update(text_status=TextStatus.PENDING, text_cause="", text_source="", text_chars=0, text_claim=""):
+        file.text_status = TextStatus.PENDING
+        file.forget_text()
+        queue(file)
+
+
+def extract(label: str, file_id: str) -> None:
+    with claims.claim(cast(type[StoredFile], apps.get_model(label)), file_id) as file:
+        if file is None or damaged_ids([file]):
+            return
+        try:
+            if file.text_attempts > MAX_DEATHS:
+                raise Refusal(Cause.CRASHED)
+            if not scanning.pages_left(file):
+                convert_and_publish(file)
+        except Refusal as refusal:
+            refuse(file, refusal.cause)
+    if file.text_status == TextStatus.PENDING and scanning.pages_left(file):
+        enqueue(scan)
+
+
+def scan() -> None:
+    """Give the longest-waiting scan a turn. Scans take one worker between them, leaving the rest to other files."""
+    waiting = scanning.next_in_line()
+    if waiting is None:
+        return
+    try:
+        with claims.claim(type(waiting), waiting.pk) as file:
+            if file is None:
+                return
+            try:
+                if file.text_attempts > MAX_DEATHS:
+                    raise Refusal(Cause.CRASHED)
+                if damaged_ids([file]):
+                    raise Refusal(Cause.DAMAGED)
+                if scanning.take_turn(file):
+                    convert_and_publish(file)
+            except Refusal as refusal:
+                refuse(file, refusal.cause)
+    except OSError:
+        logger.warning("Scanning %s failed; trying again in a minute", waiting.pk, exc_info=True)
+        enqueue(scan, delay=60)
+    else:
+        enqueue(scan)
+
+
+def convert_and_publish(file: StoredFile) -> None:
+    with store().local_copy(file.key) as source, scratch_file() as target:
+        outcome: Converted | NeedsScan
+        convertible = needs_converter(file.name, source)
+        if convertible and not settings.CONFIG.uploads.auto_convert_documents:
+            return refuse(file, TURNED_OFF)
+        if convertible or file.size_bytes > SMALL_BYTES:
+            outcome = client.convert(source, file.name, target, scanning.pages_read(file))
+        else:
+            text, encoding = plain.decode(source.read_bytes())
+            target.write_bytes(text.encode())
+            outcome = Converted(encoding=encoding, pages=[], plain=True)
+        if isinstance(outcome, NeedsScan):
+            return scanning.begin(file, outcome.pages)
+        return publish(file, outcome, target)
+
+
+def publish(file: StoredFile, converted: Converted, text: Path) -> None:
+    file.text_status, file.text_encoding, file.text_pages = TextStatus.READY, converted.encoding, converted.pages
+    file.text_source = TextSource.DECODED if converted.plain else TextSource.CONVERTED
+    measure(file, text.open("rb"))
+    with text.open("r+b") as written:
+        if converted.plain and hashlib.file_digest(written, "sha256").hexdigest() == file.sha256:
+            file.text_source = TextSource.ORIGINAL
+        else:
+            os.fsync(written.fileno())
+    settle(file, None if file.text_source == TextSource.ORIGINAL else text)
+
+
+def refuse(file: StoredFile, cause: str) -> None:
+    file.text_status = TextStatus.NONE if cause in {Cause.BINARY, TURNED_OFF} else TextStatus.FAILED
+    file.text_cause = cause
+    settle(file, None)
+
+
+@transaction.atomic
+def settle(file: StoredFile, text: Path | None) -> None:
+    # The lock keeps a purge from slipping between this check and the new file.
+    if claims.held(file).select_for_update().only("pk").first() is None:
+        return
+    if text:
+        store().place(text, file.text_key)
+    file.scanned_pages, file.scan_total, file.scan_done = {}, 0, 0
+    file.save(update_fields=[f.name for f in file._meta.fields if f.name.startswith(("text_", "scan"))])
+    file.queue_work_on_text()

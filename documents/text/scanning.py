@@ -1,0 +1,55 @@
+"""OCR goes a few pages a turn. Pages read so far are kept on the row, so a restart loses none."""
+
+import time
+
+from django.utils import timezone
+
+from documents.conversion import client
+from documents.models import BULKY_FIELDS, StoredFile, TextStatus, stored_file_models
+from documents.storage import store
+from documents.text import claims
+
+TURN_SECONDS = 20
+
+
+def pages_read(file: StoredFile) -> dict[int, str]:
+    return {int(page): text for page, text in file.scanned_pages.items() if text is not None}
+
+
+def pages_left(file: StoredFile) -> list[int]:
+    return sorted(int(page) for page, text in file.scanned_pages.items() if text is None)
+
+
+def save_progress(file: StoredFile) -> bool:
+    file.scan_total, file.scan_done = len(file.scanned_pages), len(pages_read(file))
+    progress = {name: getattr(file, name) for name in ("scanned_pages", "scan_total", "scan_done")}
+    return bool(claims.held(file).update(**progress))
+
+
+def begin(file: StoredFile, pages: list[int]) -> None:
+    file.scanned_pages |= dict.fromkeys(map(str, pages))
+    save_progress(file)
+
+
+def next_in_line() -> StoredFile | None:
+    """None while a scan is having its turn: that one calls the next."""
+    scans = [
+        file
+        for model in stored_file_models()
+        for file in model.live().filter(text_status=TextStatus.PENDING, scan_total__gt=0).defer(*BULKY_FIELDS)
+    ]
+    now = timezone.now()
+    if any(file.text_claim and (file.text_claimed_until or now) > now for file in scans):
+        return None
+    return min(scans, key=lambda file: file.text_claimed_until or file.created_at, default=None)
+
+
+def take_turn(file: StoredFile) -> bool:
+    """Read pages for a while, and say whether all are read."""
+    deadline = time.monotonic() + TURN_SECONDS
+    with store().local_copy(file.key) as source:
+        for page in pages_left(file):
+            file.scanned_pages[str(page)] = client.scan_page(source, file.name, page).replace("\0", "")
+            if not save_progress(file) or time.monotonic() > deadline:
+                break
+    return not pages_left(file)
