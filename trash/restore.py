@@ -1,0 +1,39 @@
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Q
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from documents.models import Document
+from documents.storing import check_content, discard
+from documents.text import extraction
+from projects.models import Owner
+from projects.services import lock_project
+
+
+@transaction.atomic
+def restore_document(user: Owner, document_id: str, project_id: str | None = None) -> tuple[Document, bool]:
+    """The document now on the shelf, and whether that is an identical one which the trashed entry merged into."""
+    seen = get_object_or_404(Document.objects.trashed(), owner=user, pk=document_id)
+    project = lock_project(user, project_id or seen.project_id, active=True)
+
+    source_or_twin = Q(pk=document_id) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
+    locked = {row.pk: row for row in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
+    document = locked.pop(document_id, None)
+    if document is None or document.trashed_at is None:
+        raise Http404
+    check_content(document, *locked.values())
+
+    for twin in locked.values():
+        transaction.on_commit(partial(discard, document.namespace))
+        document.delete()
+        return twin, True
+
+    document.project = project
+    document.trashed_at = document.trash_origin = None
+    document.updated_at = timezone.now()
+    document.save(update_fields=["project", "trashed_at", "trash_origin", "updated_at"])
+    extraction.queue(document)
+    return document, False
