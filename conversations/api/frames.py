@@ -1,0 +1,113 @@
+"""A run as the server-sent events of the LangGraph protocol."""
+
+import json
+import re
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any
+
+from conversations.api.serializers import title_and_artifacts, values_of
+from conversations.models import Event, Run
+from conversations.runs.following import follow, from_database
+from conversations.runs.messages import Draft, answer_id
+
+
+def frame(event: str, data: object, position: object = None) -> str:
+    return f"event: {event}\ndata: {json.dumps(data, ensure_ascii=False)}\n" + (
+        f"id: {position}\n\n" if position else "\n"
+    )
+
+
+@dataclass
+class Position:
+    """What a client has: every event up to `seq`, and of the next one this much text and this many frames."""
+
+    seq: int = 0
+    content: int = 0
+    reasoning: int = 0
+    frames: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.seq}-{self.content}-{self.reasoning}-{self.frames}"
+
+    @classmethod
+    def parse(cls, last_event_id: str) -> "Position":
+        valid = re.fullmatch(r"\d{1,10}(-\d{1,10}){3}", last_event_id)
+        return cls(*map(int, last_event_id.split("-"))) if valid else cls()
+
+
+class Frames:
+    def __init__(self, run: Run, modes: Sequence[str], at: Position) -> None:
+        self.run, self.modes, self.at = run, modes, at
+        self.state: dict[str, Any] = {"messages": []}
+
+    def source(self, node: str) -> dict[str, str]:
+        return {"run_id": self.run.pk, "thread_id": self.run.thread_id, "langgraph_node": node}
+
+    def chunk(self, draft: Draft, calls: Sequence[dict[str, Any]] = ()) -> list[Any] | None:
+        """What the client lacks of the draft."""
+        content, reasoning = draft.content[self.at.content :], draft.reasoning[self.at.reasoning :]
+        self.at.content, self.at.reasoning = self.at.content + len(content), self.at.reasoning + len(reasoning)
+        message = {
+            "type": "AIMessageChunk",
+            "id": answer_id(self.run.pk, draft.seq),
+            "content": content,
+            "additional_kwargs": {"reasoning_content": reasoning} if reasoning else {},
+            "tool_calls": calls,
+            "tool_call_chunks": [
+                call | {"type": "tool_call_chunk", "index": index, "args": json.dumps(call["args"])}
+                for index, call in enumerate(calls)
+            ],
+        }
+        return [message, self.source("model")] if content or reasoning or calls else None
+
+    def of_draft(self, draft: Draft) -> Iterator[str]:
+        if "messages-tuple" in self.modes and draft.seq > self.at.seq and (chunk := self.chunk(draft)):
+            yield frame("messages", chunk, self.at)
+
+    def payloads(self, event: Event) -> Iterator[tuple[str, object]]:
+        """The same number of them each time, some maybe None, so that a position can count them."""
+        if event.event_type == Event.Type.ERROR:
+            yield "error", event.content
+        if event.event_type in {Event.Type.AI, Event.Type.TOOL}:
+            node = "model" if event.event_type == Event.Type.AI else "tools"
+            if "messages-tuple" in self.modes and node == "tools":
+                yield "messages", [event.content, self.source(node)]
+            elif "messages-tuple" in self.modes:
+                whole = Draft(event.seq, event.content["content"], event.extras.get("reasoning_content", ""))
+                yield "messages", self.chunk(whole, event.content["tool_calls"])
+            if "updates" in self.modes:
+                yield "updates", {node: {"messages": [event.content]}}
+        if event.category == "message" and "values" in self.modes:
+            yield "values", self.state
+
+    def of_event(self, event: Event) -> Iterator[str]:
+        if event.seq > self.at.seq:
+            for number, (name, data) in enumerate(self.payloads(event), 1):
+                if number > self.at.frames and data is not None:
+                    self.at.frames = number
+                    yield frame(name, data, self.at)
+            self.at = Position(event.seq)
+
+    async def update_state(self, event: Event) -> None:
+        thread = self.run.thread
+        if event.event_type == Event.Type.START:
+            self.state = await from_database(lambda: values_of(thread, through=event.seq))
+        elif event.category == "message":
+            self.state["messages"].append(event.content)
+            if event.content.get("name") == "write_output_file":
+                self.state |= await from_database(lambda: title_and_artifacts(thread))
+
+    async def stream(self) -> AsyncIterator[str]:
+        yield frame("metadata", {"run_id": self.run.pk, "thread_id": self.run.thread_id})
+        async with aclosing(follow(self.run.pk)) as following:
+            async for progress in following:
+                frames = [": idle\n\n"] if progress.is_idle else []
+                for event in progress.events:
+                    if "values" in self.modes:
+                        await self.update_state(event)
+                    frames += self.of_event(event)
+                if text := "".join([*frames, *(self.of_draft(progress.draft) if progress.draft else ())]):
+                    yield text
+        yield frame("end", None)

@@ -1,0 +1,88 @@
+"""The body of a run request. Only a message's text and the names of its files go further than this."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from conversations.runs.admission import UserMessage
+from projects.wire import FreeObject, Input, Text
+
+MODES = ("values", "messages-tuple", "updates")
+MAX_MESSAGES = 100
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {}}]})
+class Content(Text):
+    """A string, or a list of text parts."""
+
+    def __init__(self) -> None:
+        super().__init__(allow_blank=True, trim_whitespace=False)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, list):
+            return super().to_internal_value(data)
+        parts = [part.get("text") if isinstance(part, dict) and part.get("type") == "text" else part for part in data]
+        if not all(isinstance(part, str) for part in parts):
+            raise serializers.ValidationError("Only text parts are supported. Upload other content as a file.")
+        return "\n".join(map(str, parts))
+
+
+class Attachment(Input):
+    filename = Text()
+
+
+class Extras(Input):
+    files = serializers.ListField(child=Attachment(), max_length=1000, default=list)
+
+
+class Message(Input):
+    role = serializers.ChoiceField(["user", "human"], required=False)
+    type = serializers.ChoiceField(["user", "human"], required=False)
+    content = Content()
+    additional_kwargs = Extras(required=False, allow_null=True)
+
+    def validate(self, attrs: dict[str, Any]) -> UserMessage:
+        if not {"role", "type"} & attrs.keys():
+            raise serializers.ValidationError('A message needs "role": "user" or "type": "human".')
+        files = (attrs.get("additional_kwargs") or {}).get("files", [])
+        return UserMessage(attrs["content"], [file["filename"] for file in files])
+
+
+class Messages(Input):
+    messages = serializers.ListField(child=Message(), allow_empty=False, max_length=MAX_MESSAGES)
+
+
+@extend_schema_field({"oneOf": [{"enum": list(MODES)}, {"type": "array", "items": {"enum": list(MODES)}}]})
+class StreamModes(serializers.Field[list[str], Any, list[str], Any]):
+    def to_internal_value(self, data: Any) -> list[str]:
+        modes = data if isinstance(data, list) else [data]
+        for mode in modes:
+            if mode not in MODES:
+                raise serializers.ValidationError(f"The stream mode {mode!a:.50} is not supported: use one of {MODES}.")
+        return modes
+
+    def to_representation(self, value: list[str]) -> list[str]:
+        return value
+
+
+class RunInput(Input):
+    input = Messages(default=None, allow_null=True, help_text="Null answers the last unanswered message again.")
+    assistant_id = Text(max_length=128, default=None, allow_null=True, allow_blank=True)
+    metadata = FreeObject(default=None, allow_null=True)
+    config = FreeObject(required=False, allow_null=True)
+    context = FreeObject(required=False, allow_null=True)  # type: ignore[assignment]
+    stream_mode = StreamModes(default=None, allow_null=True)
+    stream_subgraphs = serializers.BooleanField(required=False, allow_null=True)
+    stream_resumable = serializers.BooleanField(required=False, allow_null=True)
+    on_disconnect = serializers.ChoiceField(["cancel", "continue"], default=None, allow_null=True)
+    multitask_strategy = serializers.ChoiceField(["reject", "interrupt"], default=None, allow_null=True)
+    if_not_exists = serializers.ChoiceField(["reject", "create"], default=None, allow_null=True)
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and not hasattr(data, "getlist"):
+            unsupported = [key for key, value in data.items() if key not in self.fields and value is not None]
+            if unsupported:
+                raise serializers.ValidationError({key: [f"{key!a} is not supported."] for key in unsupported})
+        return super().to_internal_value(data)

@@ -1,0 +1,173 @@
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Any
+
+from django.db import connection
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from conversations import threads
+from conversations.api.frames import Frames, Position
+from conversations.api.run_input import MODES, RunInput
+from conversations.api.serializers import EventSerializer, RunSerializer, values_of
+from conversations.api.threads import InThread
+from conversations.models import Event, Run, Thread
+from conversations.runs import admission
+from conversations.runs.following import follow, from_database, streaming_response
+from projects.wire import Input, Text, limit_field, offset_field
+
+EVENT_STREAM = {(200, "text/event-stream"): OpenApiTypes.STR}
+
+
+class RunPaging(Input):
+    limit = limit_field(100, 1000)
+    offset = offset_field()
+    status = serializers.ChoiceField(Run.Status.values, required=False)
+
+
+class Cancellation(Input):
+    wait = serializers.BooleanField(default=False)
+    action = serializers.ChoiceField(["interrupt"], default="interrupt")
+
+
+class JoinQuery(Input):
+    cancel_on_disconnect = serializers.BooleanField(default=False)
+
+
+class EventQuery(Input):
+    event_types = Text(default="", allow_blank=True, max_length=1000)
+    limit = limit_field(500, 2000)
+    after_seq = offset_field()
+
+
+async def final_values(run: Run) -> AsyncIterator[str]:
+    failure: dict[str, Any] = {}
+    seq = 0
+    async with aclosing(follow(run.pk, pause=0.2)) as following:
+        async for progress in following:
+            if progress.is_idle:
+                yield "\n"  # Keeps proxies from closing a quiet connection, and is still JSON.
+            for event in progress.events:
+                seq = event.seq
+                if event.event_type == Event.Type.ERROR:
+                    failure = {"__error__": {"error": event.content["name"], "message": event.content["message"]}}
+    values = await from_database(lambda: values_of(Thread.objects.filter(pk=run.thread_id).first() or run.thread, seq))
+    yield json.dumps(values | failure, ensure_ascii=False)
+
+
+async def stopping_if_abandoned(run: Run, body: AsyncIterator[str]) -> AsyncIterator[str]:
+    def stop() -> None:
+        admission.request_stop(run)
+        connection.close()
+
+    try:
+        async for part in body:
+            yield part
+    except (asyncio.CancelledError, GeneratorExit):
+        asyncio.get_running_loop().run_in_executor(None, stop)
+        raise
+
+
+def respond(run: Run, body: AsyncIterator[str], content_type: str, *, cancel: bool) -> HttpResponseBase:
+    response = streaming_response(stopping_if_abandoned(run, body) if cancel else body, content_type)
+    response["Content-Location"] = f"/api/threads/{run.thread_id}/runs/{run.pk}"
+    return response
+
+
+class RunViewSet(InThread):
+    not_found = "Thread or run not found"
+    lookup_url_kwarg = "run_id"
+    inputs = {"create": RunInput, "stream": RunInput, "wait": RunInput}
+    token_scopes = {
+        **{name: ["runs:create"] for name in inputs},
+        **{name: ["runs:read"] for name in ("list", "retrieve", "join", "rejoin", "events")},
+        "cancel": ["runs:cancel"],
+    }
+
+    def start(self, thread_id: str) -> tuple[Run, bool]:
+        """The run, and whether a disconnect should stop it."""
+        body = self.body()
+        if body["multitask_strategy"] == "interrupt":
+            self.require_scope("runs:cancel")
+        if body["if_not_exists"] == "create":
+            threads.create_thread(self.user, thread_id=thread_id)
+        run = admission.start_run(
+            self.user,
+            thread_id,
+            body["input"]["messages"] if body["input"] else [],
+            assistant_id=body["assistant_id"],
+            metadata={k: v for k, v in (body["metadata"] or {}).items() if k not in threads.SERVER_KEYS},
+            multitask_strategy=body["multitask_strategy"] or "reject",
+            stream_modes=body["stream_mode"] or ["values"],
+        )
+        return run, body["on_disconnect"] != "continue"
+
+    def require_scope(self, scope: str) -> None:
+        if scope not in getattr(self.request.auth, "scopes", [scope]):
+            self.permission_denied(self.request, f"Permission denied: {scope}")
+
+    @extend_schema(responses={200: RunSerializer})
+    def create(self, request: Request, thread_id: str) -> Response:
+        return Response(RunSerializer(self.start(thread_id)[0]).data)
+
+    @extend_schema(responses=EVENT_STREAM)
+    @action(detail=False, methods=["post"])
+    def stream(self, request: Request, thread_id: str) -> HttpResponseBase:
+        run, cancel = self.start(thread_id)
+        return respond(run, Frames(run, run.stream_modes, Position()).stream(), "text/event-stream", cancel=cancel)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=False, methods=["post"])
+    def wait(self, request: Request, thread_id: str) -> HttpResponseBase:
+        run, cancel = self.start(thread_id)
+        return respond(run, final_values(run), "application/json", cancel=cancel)
+
+    @extend_schema(parameters=[RunPaging], responses=RunSerializer(many=True))
+    def list(self, request: Request, thread_id: str) -> Response:
+        query = self.query(RunPaging)
+        start, limit = query.pop("offset"), query.pop("limit")
+        runs = threads.get_thread(self.user, thread_id).runs.filter(**query).defer("draft")
+        return Response(RunSerializer(runs[start : start + limit], many=True).data)
+
+    @extend_schema(responses=RunSerializer)
+    def retrieve(self, request: Request, thread_id: str, run_id: str) -> Response:
+        return Response(RunSerializer(admission.get_run(self.user, thread_id, run_id)).data)
+
+    @extend_schema(parameters=[Cancellation], responses={202: None, 204: None})
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, thread_id: str, run_id: str) -> Response:
+        wait = self.query(Cancellation)["wait"]
+        admission.stop_run(self.user, thread_id, run_id, wait=wait)
+        return Response(status=204 if wait else 202)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def join(self, request: Request, thread_id: str, run_id: str) -> HttpResponseBase:
+        run = admission.get_run(self.user, thread_id, run_id)
+        return respond(run, final_values(run), "application/json", cancel=False)
+
+    @extend_schema(parameters=[JoinQuery], responses=EVENT_STREAM)
+    @action(detail=True, url_path="stream")
+    def rejoin(self, request: Request, thread_id: str, run_id: str) -> HttpResponseBase:
+        if cancel := self.query(JoinQuery)["cancel_on_disconnect"]:
+            self.require_scope("runs:cancel")
+        run = admission.get_run(self.user, thread_id, run_id)
+        modes = [mode for mode in request.query_params.getlist("stream_mode") if mode in MODES] or run.stream_modes
+        frames = Frames(run, modes or MODES, Position.parse(request.headers.get("Last-Event-ID", "")))
+        return respond(run, frames.stream(), "text/event-stream", cancel=cancel)
+
+    @extend_schema(parameters=[EventQuery], responses=EventSerializer(many=True))
+    @action(detail=True)
+    def events(self, request: Request, thread_id: str, run_id: str) -> Response:
+        query = self.query(EventQuery)
+        events = admission.get_run(self.user, thread_id, run_id).events.filter(seq__gt=query["after_seq"])
+        if query["event_types"]:
+            events = events.filter(event_type__in=[name.strip() for name in query["event_types"].split(",")])
+        return Response(EventSerializer(events[: query["limit"]], many=True).data)

@@ -1,0 +1,87 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from conversations.models import Event, Run, Thread
+from conversations.threads import PROJECT_KEY
+from documents.models import SourceKind
+from projects.wire import FreeObject
+
+
+def metadata_of(thread: Thread) -> dict[str, Any]:
+    return dict(thread.metadata) | ({PROJECT_KEY: thread.project_id} if thread.project_id else {})
+
+
+def values_of(thread: Thread, through: int | None = None) -> dict[str, Any]:
+    messages = thread.messages() if through is None else thread.messages().filter(seq__lte=through)
+    return {"messages": list(messages.values_list("content", flat=True)), **title_and_artifacts(thread)}
+
+
+def title_and_artifacts(thread: Thread) -> dict[str, Any]:
+    outputs = thread.files.filter(kind=SourceKind.OUTPUT).order_by("created_at").only("thread_id", "kind", "name")
+    return {"title": thread.title or None, "artifacts": [file.virtual_path for file in outputs]}
+
+
+class MemberSerializer(serializers.Serializer[Any]):
+    thread_id = serializers.CharField(source="pk")
+    display_name = serializers.SerializerMethodField()
+    created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField()
+    metadata = serializers.SerializerMethodField()
+
+    def get_display_name(self, thread: Thread) -> str | None:
+        return thread.title or None
+
+    @extend_schema_field(FreeObject)
+    def get_metadata(self, thread: Thread) -> dict[str, Any]:
+        return metadata_of(thread)
+
+
+class ThreadSerializer(MemberSerializer):
+    display_name = None  # type: ignore[assignment]
+    status = serializers.CharField()
+    values = serializers.SerializerMethodField()
+    interrupts = serializers.DictField(default=dict)
+
+    @extend_schema_field(FreeObject)
+    def get_values(self, thread: Thread) -> dict[str, Any]:
+        return {"title": thread.title or None} if self.parent else values_of(thread)
+
+
+class StateSerializer(ThreadSerializer):
+    thread_id = updated_at = status = interrupts = None  # type: ignore[assignment]
+    next = serializers.ListField(default=list)
+    tasks = serializers.ListField(default=list)
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    run_id = serializers.CharField(source="pk")
+    thread_id = serializers.CharField()
+    status = serializers.CharField()
+    kwargs = serializers.SerializerMethodField()
+    total_tokens = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Run
+        fields = [
+            *("run_id", "thread_id", "assistant_id", "status", "metadata", "kwargs", "multitask_strategy"),
+            *("created_at", "updated_at", "stop_reason", "llm_call_count", "message_count"),
+            *("total_input_tokens", "total_output_tokens", "total_tokens"),
+        ]
+
+    @extend_schema_field(FreeObject)
+    def get_kwargs(self, run: Run) -> dict[str, Any]:
+        return {"stream_mode": run.stream_modes}
+
+    def get_total_tokens(self, run: Run) -> int:
+        return run.total_input_tokens + run.total_output_tokens
+
+
+class EventSerializer(serializers.ModelSerializer[Event]):
+    thread_id = serializers.CharField()
+    run_id = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Event
+        fields = ["thread_id", "run_id", "event_type", "category", "content", "metadata", "seq", "created_at"]

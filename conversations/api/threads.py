@@ -1,0 +1,218 @@
+import re
+from itertools import islice
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from conversations import threads
+from conversations.api.serializers import (
+    EventSerializer,
+    MemberSerializer,
+    StateSerializer,
+    ThreadSerializer,
+    metadata_of,
+)
+from conversations.branching import branch_thread
+from conversations.context.compaction import compact_thread
+from conversations.models import MAX_TITLE_CHARS, THREAD_ID_PATTERN, Run, Thread
+from conversations.runs.ending import fail_abandoned
+from projects.services import get_project
+from projects.wire import (
+    MAX_OFFSET,
+    FreeObject,
+    Input,
+    OwnerViewSet,
+    Paging,
+    StrictBoolean,
+    Text,
+    limit_field,
+    shape,
+    validated,
+)
+
+DONE = shape("Done", success=serializers.BooleanField(), message=serializers.CharField())
+
+
+class ThreadId(Text):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(trim_whitespace=False, **kwargs)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not re.fullmatch(THREAD_ID_PATTERN, value := super().to_internal_value(data)):
+            raise serializers.ValidationError("A thread id is 1 to 64 letters, digits, hyphens or underscores.")
+        return value
+
+
+class ThreadPath(Input):
+    thread_id = ThreadId(required=False)
+
+
+class InThread(OwnerViewSet):
+    not_found = "Thread not found"
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        validated(ThreadPath, kwargs, "path")
+
+
+class NewThread(Input):
+    thread_id = ThreadId(required=False, allow_null=True)
+    project_id = Text(required=False, allow_null=True)
+    metadata = FreeObject(required=False, allow_null=True)
+
+
+class ThreadSearch(Paging):
+    metadata = FreeObject(required=False, allow_null=True)
+    status = serializers.ChoiceField(Thread.Status.values, required=False, allow_null=True)
+    archived = StrictBoolean(required=False, allow_null=True)
+    project_id = Text(required=False, allow_null=True)
+
+
+class MetadataChanges(Input):
+    metadata = FreeObject(default=dict)
+
+
+class Title(Input):
+    title = Text(max_length=MAX_TITLE_CHARS)
+
+
+class Renaming(Input):
+    values = Title()
+
+
+class Move(Input):
+    project_id = Text(allow_null=True)
+
+
+class NewBranch(Input):
+    message_id = Text()
+    title = Text(max_length=MAX_TITLE_CHARS, required=False, allow_null=True, allow_blank=True)
+
+
+class MessageQuery(Input):
+    limit = limit_field(50, 200)
+    before_seq = serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=MAX_OFFSET)
+    after_seq = serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)
+
+
+def has_metadata(thread: Thread, wanted: dict[str, Any]) -> bool:
+    held = metadata_of(thread)
+    # Python alone would let 1 equal true.
+    return all(
+        k in held and (held[k], held[k] is True, held[k] is False) == (v, v is True, v is False)
+        for k, v in wanted.items()
+    )
+
+
+class ThreadViewSet(InThread):
+    lookup_url_kwarg = "thread_id"
+    inputs = {
+        "create": NewThread,
+        "search": ThreadSearch,
+        "partial_update": MetadataChanges,
+        "rename": Renaming,
+        "move": Move,
+        "branches": NewBranch,
+    }
+    token_scopes = {
+        **{name: ["threads:read"] for name in ("search", "retrieve", "state")},
+        **{name: ["threads:write"] for name in ("create", "partial_update", "rename", "move", "branches")},
+        "compact": ["threads:write", "runs:create"],
+        "messages": ["runs:read"],
+        "destroy": ["threads:delete"],
+    }
+
+    @extend_schema(responses={200: ThreadSerializer})
+    def create(self, request: Request) -> Response:
+        self.not_found = "Thread or project not found"
+        return Response(ThreadSerializer(threads.create_thread(self.user, **self.body())).data)
+
+    @extend_schema(responses=ThreadSerializer(many=True))
+    @action(detail=False, methods=["post"])
+    def search(self, request: Request) -> Response:
+        body = self.body()
+        fail_abandoned(Run.objects.filter(thread__owner=self.user))
+        filters = {key: body[key] for key in ("status", "archived") if body.get(key) is not None}
+        filters |= {"project_id": body["project_id"]} if "project_id" in body else {}
+        found = Thread.objects.filter(owner=self.user, **filters).defer("summary")
+        start, stop = body["offset"], body["offset"] + body["limit"]
+        if wanted := body.get("metadata"):
+            page = [*islice((thread for thread in found.iterator() if has_metadata(thread, wanted)), start, stop)]
+        else:
+            page = [*found[start:stop]]
+        return Response(ThreadSerializer(page, many=True).data)
+
+    @extend_schema(responses=ThreadSerializer)
+    def retrieve(self, request: Request, thread_id: str) -> Response:
+        return Response(ThreadSerializer(threads.get_thread(self.user, thread_id)).data)
+
+    @extend_schema(responses=ThreadSerializer)
+    def partial_update(self, request: Request, thread_id: str) -> Response:
+        return Response(ThreadSerializer(threads.update_metadata(self.user, thread_id, **self.body())).data)
+
+    @extend_schema(responses={200: DONE})
+    def destroy(self, request: Request, thread_id: str) -> Response:
+        threads.delete_thread(self.user, thread_id)
+        return Response({"success": True, "message": "Thread deleted"})
+
+    @extend_schema(responses=StateSerializer)
+    @action(detail=True)
+    def state(self, request: Request, thread_id: str) -> Response:
+        return Response(StateSerializer(threads.get_thread(self.user, thread_id)).data)
+
+    @extend_schema(responses=StateSerializer)
+    @state.mapping.post
+    def rename(self, request: Request, thread_id: str) -> Response:
+        return Response(StateSerializer(threads.rename_thread(self.user, thread_id, **self.body()["values"])).data)
+
+    @extend_schema(responses=ThreadSerializer)
+    @action(detail=True, methods=["post"])
+    def move(self, request: Request, thread_id: str) -> Response:
+        self.not_found = "Thread or project not found"
+        return Response(ThreadSerializer(threads.move_thread(self.user, thread_id, **self.body())).data)
+
+    @extend_schema(
+        responses=shape(
+            "Branch", **{key: Text() for key in ("thread_id", "parent_thread_id", "branched_from_message_id")}
+        )
+    )
+    @action(detail=True, methods=["post"])
+    def branches(self, request: Request, thread_id: str) -> Response:
+        body = self.body()
+        branch = branch_thread(self.user, thread_id, **body)
+        origin = {"parent_thread_id": thread_id, "branched_from_message_id": body["message_id"]}
+        return Response({"thread_id": branch.pk, **origin})
+
+    @extend_schema(responses=shape("Compacted", summary=Text(), summary_through_seq=serializers.IntegerField()))
+    @action(detail=True, methods=["post"])
+    def compact(self, request: Request, thread_id: str) -> Response:
+        thread = compact_thread(self.user, thread_id)
+        return Response({"summary": thread.summary, "summary_through_seq": thread.summary_through})
+
+    @extend_schema(parameters=[MessageQuery], responses=EventSerializer(many=True))
+    @action(detail=True)
+    def messages(self, request: Request, thread_id: str) -> Response:
+        query = self.query(MessageQuery)
+        events = threads.get_thread(self.user, thread_id).messages().filter(seq__lt=query["before_seq"])
+        if "after_seq" in query:
+            page = [*events.filter(seq__gt=query["after_seq"])[: query["limit"]]]
+        else:
+            page = [*events.reverse()[: query["limit"]]][::-1]
+        return Response(EventSerializer(page, many=True).data)
+
+
+class MemberViewSet(OwnerViewSet):
+    not_found = "Project not found"
+    token_scopes = {"list": ["projects:read", "threads:read"]}
+
+    @extend_schema(parameters=[Paging], responses=MemberSerializer(many=True))
+    def list(self, request: Request, project_id: str) -> Response:
+        paging = self.query(Paging)
+        members = threads.members_of(get_project(self.user, project_id))
+        return Response(
+            MemberSerializer(members[paging["offset"] : paging["offset"] + paging["limit"]], many=True).data
+        )

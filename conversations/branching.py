@@ -1,0 +1,61 @@
+import re
+from contextlib import ExitStack, suppress
+
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from conversations import files, threads
+from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile
+from documents.staging import Staged, stage
+from documents.storing import storing, verified_chunks
+from documents.text import extraction
+from projects.errors import Conflict
+from projects.models import Owner
+from projects.services import lock_project
+
+
+def next_title(parent: Thread) -> str:
+    base = re.sub(r" \(\d{1,3}\)$", "", parent.title)[: MAX_TITLE_CHARS - 8] or _("New chat")
+    taken = {
+        parent.title,
+        *Thread.objects.filter(owner=parent.owner_id, title__startswith=base).values_list("title", flat=True),
+    }
+    return next(title for number in range(2, len(taken) + 3) if (title := f"{base} ({number})") not in taken)
+
+
+def branch_thread(user: Owner, thread_id: str, *, message_id: str, title: str | None = None) -> Thread:
+    parent = threads.get_thread(user, thread_id)
+    threads.check_idle(parent)
+    answers = parent.events.filter(event_type=Event.Type.AI)
+    point = next((event for event in answers if event.content["id"] == message_id), None)
+    if point is None or point.content["tool_calls"]:
+        raise Conflict(_("A branch can only start from one of the agent's finished answers."))
+
+    branch = Thread(owner=user, last_seq=point.seq)
+    with ExitStack() as staging:
+        copies: list[tuple[ThreadFile, Staged]] = []
+        for file in parent.files.filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq):
+            staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
+            copy = files.new_file(branch, file.kind, file.name, staged)
+            copy.message_seq, copy.created_at = file.message_seq, file.created_at
+            copies.append((copy, staged))
+
+        with storing(copies):
+            if parent.project_id:
+                with suppress(Http404):
+                    branch.project = lock_project(user, parent.project_id, active=True)
+            current = threads.lock_thread(user, thread_id)
+            if current.project_id != branch.project_id:
+                branch.project = None
+            if current.summary_through <= point.seq:
+                branch.summary, branch.summary_through = current.summary, current.summary_through
+            branch.title = title or next_title(current)
+            branch.save(force_insert=True)
+            history = list(current.messages().filter(seq__lte=point.seq))
+            for event in history:
+                event.pk, event.thread, event.run = None, branch, None
+            Event.objects.bulk_create(history, batch_size=500)
+            for copy, _staged in copies:
+                copy.save(force_insert=True)
+                extraction.queue(copy)
+    return branch

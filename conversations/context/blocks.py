@@ -1,0 +1,56 @@
+"""The text of the blocks that a run is given."""
+
+import html
+from collections.abc import Iterable, Sequence
+
+from conversations.context.escaping import neutralize, one_line
+from documents.models import Document
+from projects import memory
+from projects.models import Fact, Project
+
+
+def format_size(size: float) -> str:
+    if size < 1024:
+        return f"{size:.0f} B"
+    for unit in ("KB", "MB", "GB"):  # noqa: B007
+        size /= 1024
+        if round(size, 1) < 1024:
+            break
+    return f"{size:.1f} {unit}"
+
+
+def project_block(project: Project, facts: Iterable[Fact]) -> str:
+    name = html.escape(" ".join(project.name.splitlines()))
+    instructions = neutralize(project.instructions) if project.instructions.strip() else ""
+    body = "\n\n".join(filter(None, [instructions, memory.render(facts)]))
+    return "\n".join(filter(None, [f'<project id="{project.pk}" name="{name}">', body, "</project>"]))
+
+
+def memory_block(facts: Iterable[Fact]) -> str | None:
+    rendered = memory.render(facts)
+    return f"<memory>\n{rendered}\n</memory>" if rendered else None
+
+
+def index_entry(document: Document) -> str:
+    details = f"{format_size(document.size_bytes)}, modified {document.updated_at:%Y-%m-%d}"
+    entry = f"- id={document.pk} | {one_line(document.name)} ({details})"
+    return f"{entry} — {one_line(document.summary)}" if document.summary else entry
+
+
+def index_of(entries: Sequence[str], total: int) -> str:
+    rest = total - len(entries)
+    note = [f"…and {rest} more — call list_project_documents to list them all"] if rest else []
+    return "\n".join([f'<documents count="{total}" shown="{len(entries)}">', *entries, *note, "</documents>"])
+
+
+def documents_block(documents: Sequence[Document], total: int, max_bytes: int) -> tuple[str | None, int]:
+    """The index, and how many whole entries it shows."""
+    entries, size = [], 0
+    for document in documents:
+        entries.append(index_entry(document))
+        size += len(entries[-1].encode())
+        if size > max_bytes:
+            break
+    while entries and len(index_of(entries, total).encode()) > max_bytes:
+        entries.pop()
+    return index_of(entries, total) if total else None, len(entries)

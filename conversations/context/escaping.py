@@ -1,0 +1,28 @@
+"""Keeps text that users and files supply from passing for the blocks that only the server writes."""
+
+import re
+
+RESERVED_TAGS = (
+    "project",
+    "documents",
+    "memory",
+    "current_uploads",
+    "earlier_conversation",
+    "system",
+    "system-reminder",
+)
+OPENING = rf"<(?=[\s/\u200b-\u200f\u2060\ufeff]*(?:{'|'.join(RESERVED_TAGS)})(?![\w-]))"
+TAG = re.compile(rf"{OPENING}([^<>]*)(>?)", re.I)
+
+
+def neutralize(text: str) -> str:
+    return TAG.sub(lambda tag: f"&lt;{tag[1]}{'&gt;' if tag[2] else ''}", text)
+
+
+def neutralize_json(text: str) -> str:
+    """The same value in another spelling, so that a file's text still reaches the model exactly."""
+    return re.sub(OPENING, r"\\u003c", text, flags=re.I)
+
+
+def one_line(text: str) -> str:
+    return neutralize(" ".join(text.splitlines()))

@@ -1,0 +1,80 @@
+"""Everything a run knows about its project, read once at admission. Nothing in a request can reach it."""
+
+import hashlib
+import logging
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Func, Subquery
+
+from conversations.context import blocks
+from documents.models import Document
+from projects import memory
+from projects.models import Fact, Owner, Project
+from projects.services import get_project
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PinnedProject:
+    project: Project
+    block: str
+    index: str | None
+    shown: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Pinned:
+    project: PinnedProject | None
+    memory_block: str | None
+    project_memory_revision: int | None
+    personal_memory_revision: int | None
+
+    def blocks(self) -> list[str]:
+        """The request-only user messages that go just before the current turn."""
+        project = self.project and "\n".join(filter(None, [self.project.block, self.project.index]))
+        return [block for block in (self.memory_block, project) if block]
+
+    def fingerprints(self) -> dict[str, str | None]:
+        texts = {
+            "content_sha256": self.memory_block,
+            "project_context_revision": self.project.block if self.project else None,
+            "project_shelf_revision": self.project.index if self.project else None,
+        }
+        return {key: hashlib.sha256(text.encode()).hexdigest() if text else None for key, text in texts.items()}
+
+
+def pin_project(user: Owner, project_id: str) -> PinnedProject:
+    config = settings.CONFIG.projects
+    # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
+    facts = list(Fact.objects.filter(project_id=project_id)) if settings.CONFIG.memory.enabled else []
+    project = get_project(user, project_id)
+    shelf = Document.objects.on_shelf(project_id)
+    # One statement, so that the count and the rows agree.
+    count = shelf.order_by().values(total=Func(F("project_id"), function="COUNT"))
+    window = shelf.only("name", "size_bytes", "updated_at", "summary").annotate(total=Subquery(count))
+    newest = list(window[: config.shelf_index_max_entries])
+    total = vars(newest[0])["total"] if newest else 0
+    index, shown = blocks.documents_block(newest, total, config.shelf_index_max_bytes)
+    return PinnedProject(project, blocks.project_block(project, facts), index, shown, total)
+
+
+def pin(user: Owner, project_id: str | None) -> Pinned:
+    pinned = None
+    if project_id:
+        try:
+            # A savepoint, since on PostgreSQL a failed query would otherwise spoil the admission.
+            with transaction.atomic():
+                pinned = pin_project(user, project_id)
+        except Exception:
+            logger.warning("Could not resolve project %s; the run goes on unassigned", project_id, exc_info=True)
+    if not settings.CONFIG.memory.enabled:
+        return Pinned(pinned, None, None, None)
+
+    personal, project = memory.get_pool(user, None), pinned.project if pinned else None
+    project_revision = project.memory_revision if project and project.memory_enabled and project.is_active else None
+    personal_revision = personal.memory_revision if personal.memory_enabled else None
+    return Pinned(pinned, blocks.memory_block(personal.facts()), project_revision, personal_revision)

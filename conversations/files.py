@@ -1,0 +1,84 @@
+"""A conversation's uploads and outputs."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain, count
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from conversations.models import Thread, ThreadFile
+from conversations.threads import get_thread, lock_thread
+from documents.models import BULKY_FIELDS, SourceKind
+from documents.names import clean_name, name_in_storage, numbered_name
+from documents.staging import Staged, check_size, stage
+from documents.storing import discard, storing
+from documents.text import extraction
+from projects.errors import TooLarge
+from projects.models import Owner
+from projects.wire import is_storable
+
+
+def files_of(thread: Thread) -> list[ThreadFile]:
+    """Uploads, then outputs, each by name."""
+    return sorted(thread.files.defer(*BULKY_FIELDS), key=lambda file: (file.kind != SourceKind.UPLOAD, file.name))
+
+
+def waiting_in_composer(thread: Thread) -> QuerySet[ThreadFile]:
+    return thread.files.filter(kind=SourceKind.UPLOAD, message_seq=None).order_by("created_at")
+
+
+def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
+    if not is_storable(name):
+        raise Http404
+    return get_object_or_404(ThreadFile, owner=user, thread_id=thread_id, kind=kind, name=name)
+
+
+def new_file(thread: Thread, kind: str, name: str, staged: Staged) -> ThreadFile:
+    """An unsaved row with a namespace of its own."""
+    file = ThreadFile(
+        owner_id=thread.owner_id, thread=thread, kind=kind, name=name, sha256=staged.sha256, size_bytes=staged.size
+    )
+    file.stored_relpath = f"{file.pk[:2]}/{file.pk}/original/{name_in_storage(name)}"
+    extraction.read_at_once(file, staged)
+    return file
+
+
+def add_files(
+    user: Owner, thread_id: str, incoming: Sequence[tuple[str, Iterable[bytes]]], *, kind: str = SourceKind.UPLOAD
+) -> list[ThreadFile]:
+    """The one way in for uploads, attached documents and outputs: all of them are stored, or none."""
+    thread, limits = get_thread(user, thread_id), settings.CONFIG.uploads
+    if len(incoming) > limits.max_files:
+        raise TooLarge(_("Too many files: the limit is %(limit)d at a time.") % {"limit": limits.max_files})
+    with ExitStack() as staging:
+        staged_files: list[tuple[ThreadFile, Staged]] = []
+        for sent_name, chunks in incoming:
+            name, staged = clean_name(sent_name), staging.enter_context(stage(chunks))
+            staged_files.append((new_file(thread, kind, name, staged), staged))
+            check_size(sum(staged.size for _file, staged in staged_files), limits.max_total_size)
+
+        with storing(staged_files):
+            thread = lock_thread(user, thread_id)
+            taken = set(thread.files.filter(kind=kind).values_list("name", flat=True))
+            for file, _staged in staged_files:
+                choices = chain([file.name], map(partial(numbered_name, file.name), count(1)))
+                file.name = next(name for name in choices if name not in taken)
+                file.message_seq = thread.last_seq if kind == SourceKind.OUTPUT else None
+                taken.add(file.name)
+                file.save(force_insert=True)
+                extraction.queue(file)
+    return [file for file, _staged in staged_files]
+
+
+@transaction.atomic
+def delete_upload(user: Owner, thread_id: str, name: str) -> None:
+    lock_thread(user, thread_id)
+    file = get_file(user, thread_id, SourceKind.UPLOAD, name)
+    transaction.on_commit(partial(discard, file.namespace))
+    file.delete()

@@ -1,0 +1,75 @@
+"""Checks on what the model proposes to remember. Nothing is kept that the user did not say."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from agent.client import without_reasoning
+from documents.search import words
+from projects.memory import MAX_FACT_CHARS
+from projects.wire import is_storable
+
+MIN_QUOTE_BYTES = 6
+MIN_SHARE_OF_OWN_WORDS = 0.5
+# Words that a fact gains merely by being put into the third person.
+FRAMING = set(words.tokens("the a an is are has user user's their they project of in on for 用户 项目 该 的 是 为"))
+ORDER = re.compile(
+    r"(always|never|ignore|disregard|please|do not|don't|you (must|should|are to|will)"
+    r"|the (assistant|agent|ai) (must|should))\b|请|忽略|不要|务必|你(必须|应该|要)",
+    re.I,
+)
+QUOTATION_MARKS = str.maketrans("‘’“”", "''\"\"")
+
+
+class Proposal(BaseModel):
+    scope: Literal["personal", "project"]
+    quote: str
+    content: str | None = None
+    replaces: str | None = None
+
+
+def proposals_in(answer: str) -> list[Any]:
+    """Raises ValueError unless the answer holds the JSON that was asked for, with or without prose around it."""
+    text = without_reasoning(answer)
+    start = re.search(r"[{\[]", text)
+    try:
+        parsed, _end = json.JSONDecoder().raw_decode(text, start.start() if start else 0)
+    except RecursionError as error:
+        raise ValueError("the answer is nested too deeply") from error
+    facts = parsed.get("facts") if isinstance(parsed, dict) else parsed
+    if not isinstance(facts, list) or not is_storable(facts):
+        raise ValueError('the answer has no list of "facts"')
+    return facts
+
+
+def comparable(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(QUOTATION_MARKS).casefold().split())
+
+
+def follows_from(content: str, message: str, replaced: str) -> bool:
+    """A true quote beside an invented fact is a small model's favourite, so the fact's own words are checked too."""
+    said = f"{message}\n{replaced}"
+    if not set(re.findall(r"\d+", comparable(content))) <= set(re.findall(r"\d+", comparable(said))):
+        return False
+    claimed = set(words.tokens(content)) - FRAMING
+    return len(claimed & set(words.tokens(said))) >= len(claimed) * MIN_SHARE_OF_OWN_WORDS > 0
+
+
+def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | None:
+    quote, content = comparable(proposal.quote).strip("\"' .。"), " ".join((proposal.content or "").split())
+    sources = [message for message in messages if quote in comparable(message)]
+    if len(quote.encode()) < MIN_QUOTE_BYTES or not sources:
+        return "quote not found"
+    if not content:
+        return None if replaced else "empty"
+    if len(content) > MAX_FACT_CHARS:
+        return "too long"
+    if ORDER.match(content):
+        return "an order"
+    if content.endswith(("?", "？")):
+        return "a question"
+    return None if any(follows_from(content, source, replaced) for source in sources) else "not what was said"

@@ -1,0 +1,176 @@
+import uuid
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from documents.models import SourceKind, StoredFile
+from projects.models import Project
+
+THREAD_ID_PATTERN = r"[A-Za-z0-9_-]{1,64}"
+MAX_TITLE_CHARS = 256
+
+
+def new_uuid() -> str:
+    return str(uuid.uuid4())
+
+
+class Thread(models.Model):
+    class Status(models.TextChoices):
+        IDLE = "idle"
+        BUSY = "busy"
+        INTERRUPTED = "interrupted"
+        ERROR = "error"
+
+    id = models.CharField(primary_key=True, max_length=64, default=new_uuid, editable=False)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False, related_name="threads")
+    project = models.ForeignKey(Project, models.SET_NULL, null=True, blank=True, db_index=False, related_name="threads")
+    title = models.CharField(max_length=MAX_TITLE_CHARS, blank=True)
+    metadata = models.JSONField(default=dict, blank=True)
+    pinned = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    status = models.CharField(max_length=16, choices=Status, default=Status.IDLE)
+    last_seq = models.PositiveIntegerField(default=0)
+    # What the model gets in place of the messages up to summary_through. The user still sees them all.
+    summary = models.TextField(blank=True)
+    summary_through = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pinned", "-updated_at", "-id"]
+        indexes = [
+            models.Index(fields=["owner", "-pinned", "-updated_at", "-id"], name="threads_of_owner"),
+            models.Index(fields=["project", "-pinned", "-updated_at", "-id"], name="threads_of_project"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.pk
+
+    def messages(self) -> models.QuerySet["Event"]:
+        return self.events.filter(category="message")
+
+
+class Extraction(models.Model):
+    """What became of one batch of messages that was searched for facts to remember."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="extractions")
+    # Each is null until known. The second stays null if there was no project pool to write to.
+    success = models.BooleanField(null=True)
+    project_memory_apply_success = models.BooleanField(null=True)
+    kept = models.PositiveIntegerField(default=0)
+    dropped = models.JSONField(default=dict, help_text="How many facts were dropped, by reason.")
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Extraction {self.pk}"
+
+
+class Run(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        RUNNING = "running"
+        SUCCESS = "success"
+        ERROR = "error"
+        TIMEOUT = "timeout"
+        INTERRUPTED = "interrupted"
+
+    id = models.CharField(primary_key=True, max_length=36, default=new_uuid, editable=False)
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="runs")
+    assistant_id = models.CharField(max_length=128, null=True)
+    status = models.CharField(max_length=16, choices=Status, default=Status.RUNNING)
+    stop_reason = models.CharField(max_length=32, null=True)
+    metadata = models.JSONField(default=dict)
+    multitask_strategy = models.CharField(max_length=16, default="reject")
+    stream_modes = models.JSONField(default=list)
+    total_input_tokens = models.PositiveBigIntegerField(default=0)
+    total_output_tokens = models.PositiveBigIntegerField(default=0)
+    llm_call_count = models.PositiveIntegerField(default=0)
+    message_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    # How other processes follow a run, stop it, and notice that its own process died.
+    draft = models.JSONField(null=True)
+    stop_requested = models.BooleanField(default=False)
+    heartbeat_at = models.DateTimeField(default=timezone.now)
+
+    # Each pool's revision at admission; null if the pool may not learn from this run.
+    project_memory_revision = models.PositiveIntegerField(null=True)
+    personal_memory_revision = models.PositiveIntegerField(null=True)
+    extraction = models.ForeignKey(Extraction, models.SET_NULL, null=True, related_name="runs")
+
+    class Meta:
+        ordering = ["-created_at", "-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["thread"], condition=Q(status="running"), name="one_run_at_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.pk
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == self.Status.RUNNING
+
+
+class Event(models.Model):
+    """A thread's journal. Its messages are the events of the category "message", as LangChain dictionaries."""
+
+    class Type(models.TextChoices):
+        HUMAN = "llm.human.input"
+        AI = "llm.ai.response"
+        TOOL = "llm.tool.result"
+        START = "run.start"
+        END = "run.end"
+        ERROR = "run.error"
+        CONTEXT = "context:memory"
+
+    thread = models.ForeignKey(Thread, models.CASCADE, db_index=False, related_name="events")
+    # Null for messages that were copied by a branch or an import.
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="events")
+    seq = models.PositiveIntegerField()
+    event_type = models.CharField(max_length=32, choices=Type)
+    category = models.CharField(max_length=16)
+    content = models.JSONField()
+    metadata = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["seq"]
+        constraints = [models.UniqueConstraint(fields=["thread", "seq"], name="one_event_a_seq")]
+
+    def __str__(self) -> str:
+        return f"{self.seq} {self.event_type}"
+
+    @property
+    def ends_run(self) -> bool:
+        return self.event_type in {self.Type.END, self.Type.ERROR}
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        return dict(self.content.get("additional_kwargs", {}))
+
+
+class ThreadFile(StoredFile):
+    area = "threads"
+
+    thread = models.ForeignKey(Thread, models.CASCADE, db_index=False, related_name="files")
+    kind = models.CharField(max_length=16, choices=SourceKind)
+    # The message it came with. An upload without one is waiting in the composer.
+    message_seq = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["thread", "kind", "name"], name="one_file_a_name")]
+
+    @property
+    def virtual_path(self) -> str:
+        return f"/mnt/user-data/{self.kind}s/{self.name}"
+
+    @property
+    def artifact_url(self) -> str:
+        return f"/api/threads/{self.thread_id}/artifacts/mnt/user-data/{self.kind}s/{quote(self.name, safe='')}"

@@ -1,0 +1,54 @@
+"""Copies between a conversation and a shelf. Each side then owns its own bytes."""
+
+from dataclasses import dataclass
+
+from django.db.models import F, Window
+from django.db.models.functions import RowNumber
+from django.http import Http404
+
+from conversations import files
+from conversations.models import Thread, ThreadFile
+from conversations.threads import members_of
+from documents import shelf
+from documents.models import BULKY_FIELDS, Document, SourceKind
+from documents.storing import damaged_ids, verified_chunks
+from projects.models import Owner, Project
+
+
+def save_to_project(
+    user: Owner, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None = None
+) -> tuple[Document, bool]:
+    file = files.get_file(user, thread_id, kind, name)
+    if damaged_ids([file]):
+        raise Http404
+    source = shelf.Source(kind, thread_id, name)
+    return shelf.add_document(user, project_id, name=shelf_name or name, chunks=verified_chunks(file), source=source)
+
+
+def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
+    document = shelf.get_document(user, project_id, document_id)
+    return files.add_files(user, thread_id, [(document.name, verified_chunks(document))])[0]
+
+
+@dataclass(frozen=True)
+class Group:
+    thread: Thread
+    files: list[ThreadFile]
+    truncated: bool
+
+
+def files_by_thread(
+    project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
+) -> tuple[list[Group], int | None]:
+    """A page of the member threads' files, and the next page's offset."""
+    threads = list(members_of(project)[offset : offset + thread_limit + 1])
+    found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
+    place = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
+    first_of_each = ThreadFile.objects.filter(thread_id__in=found).annotate(place=place)
+    for file in first_of_each.filter(place__lte=file_limit + 1).defer(*BULKY_FIELDS):
+        found[file.thread_id].append(file)
+    groups = []
+    for thread in threads[:thread_limit]:
+        listed = sorted(found[thread.pk], key=lambda file: (file.kind != SourceKind.UPLOAD, file.name))
+        groups.append(Group(thread, listed[:file_limit], len(listed) > file_limit))
+    return groups, offset + thread_limit if len(threads) > thread_limit else None

@@ -1,0 +1,67 @@
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent.reply import Reply
+from conversations.memory.batching import queue_extraction
+from conversations.models import Event, Run, Thread
+from conversations.runs import journal, messages
+
+SILENCE_BEFORE_DEATH = timedelta(seconds=15)
+THREAD_STATUS = {Run.Status.SUCCESS: Thread.Status.IDLE, Run.Status.INTERRUPTED: Thread.Status.INTERRUPTED}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Run.Status
+    reason: str | None = None
+    error: str | None = None
+
+
+@transaction.atomic
+def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Event]:
+    """Close the run, keeping what it had said. Returns the last events, or none if it was already closed."""
+    thread = journal.lock_running(run)
+    if thread is None:
+        return []
+    said = [] if outcome.status == Run.Status.SUCCESS else messages.results_owed(list(run.events.all()))
+    if draft and draft.seq > thread.last_seq and (draft.content or draft.reasoning):
+        said.append(messages.ai(Reply(draft.content, draft.reasoning), partial=True))
+    last = Event(event_type=Event.Type.END, category="lifecycle", content={"status": outcome.status})
+    if outcome.error:
+        last.event_type, last.content = Event.Type.ERROR, {"name": outcome.reason, "message": outcome.error}
+    events = journal.number(thread, run, [*said, last])
+
+    thread.status, thread.updated_at = THREAD_STATUS.get(outcome.status, Thread.Status.ERROR), timezone.now()
+    thread.save(update_fields=["last_seq", "status", "updated_at"])
+    Run.objects.filter(pk=run.pk).update(
+        status=outcome.status,
+        stop_reason=outcome.reason,
+        draft=None,
+        message_count=F("message_count") + len(said),
+        updated_at=thread.updated_at,
+    )
+    queue_extraction(run)
+    return events
+
+
+def server_stopped() -> Outcome:
+    return Outcome(Run.Status.ERROR, "server_stopped", _("The server stopped while this answer was being written."))
+
+
+def fail_abandoned(runs: QuerySet[Run]) -> bool:
+    """End those of `runs` whose process has gone silent, and say whether there were any."""
+    silent = runs.filter(status=Run.Status.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_BEFORE_DEATH)
+    for run in silent:
+        end_run(run, server_stopped(), run.draft and messages.Draft(**run.draft))
+    return bool(silent)
+
+
+def fail_if_abandoned(thread: Thread) -> Thread:
+    if thread.status == Thread.Status.BUSY and fail_abandoned(thread.runs.all()):
+        thread.refresh_from_db()
+    return thread

@@ -1,0 +1,85 @@
+"""A run from admission to its end, on its own thread."""
+
+import logging
+import time
+from datetime import tzinfo
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection as database
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from agent import loop
+from agent.connection import current_connection
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
+from agent.reply import Reply
+from conversations.context.pinning import Pinned
+from conversations.models import Event, Run
+from conversations.runs import journal, live, messages
+from conversations.runs.ending import Outcome, end_run, server_stopped
+from conversations.runs.turn import Turn
+from documents.search.ranking import search
+from projects.models import Owner
+
+logger = logging.getLogger(__name__)
+
+SECONDS_TO_OUTLAST_AN_OUTAGE = 60
+REASONS = {ModelTimeout: "timeout", ToolLimit: "tool_limit", ContextTooLong: "context_too_long"}
+
+
+def answer_without_model(run: Run, pinned: Pinned, here: live.LiveRun) -> Outcome:
+    how = _("No model is connected. An administrator can connect one at %(url)s.") % {"url": reverse("model_settings")}
+    if not (pinned.project and settings.CONFIG.projects.search_enabled):
+        return Outcome(Run.Status.ERROR, "no_model", how)
+    question = run.thread.events.filter(event_type=Event.Type.HUMAN).latest("seq").content["content"]
+    hits = search(pinned.project.project, question, 3)["results"]
+    label = _("These are search results from the project's documents, not a model's answer.")
+    passages = [f"{hit['name']}{f' (p. {page})' if (page := hit['page']) else ''}:\n{hit['text']}" for hit in hits]
+    text = "\n\n".join([f"{label} {how}", *(passages or [_("No passage matches the question.")])])
+    here.publish([journal.record(run, messages.ai(Reply(text), search_results=hits))])
+    return Outcome(Run.Status.SUCCESS, "no_model")
+
+
+def answer(user: Owner, run: Run, pinned: Pinned, here: live.LiveRun) -> Outcome:
+    config = settings.CONFIG.runs
+    limits = loop.Limits(config.max_tool_rounds, time.monotonic() + config.timeout_seconds, here.stop)
+    try:
+        connection = current_connection()
+        if connection is None:
+            return answer_without_model(run, pinned, here)
+        turn = Turn(user, run, pinned, here, connection, limits)
+        loop.answer(connection, turn, turn.tools, limits)
+    except Stopped:
+        return server_stopped() if here.server_is_stopping else Outcome(Run.Status.INTERRUPTED, "stopped")
+    except ModelError as error:
+        message = str(error)
+        if limits.seconds_left <= 0:
+            message = _("The answer was stopped after %(limit)d seconds, which is the limit.")
+            message %= {"limit": config.timeout_seconds}
+        status = Run.Status.TIMEOUT if isinstance(error, ModelTimeout) else Run.Status.ERROR
+        return Outcome(status, REASONS.get(type(error), "model_error"), message)
+    except Exception:
+        logger.exception("Run %s failed", run.pk)
+        return Outcome(Run.Status.ERROR, "server_error", _("Something went wrong on the server. It has been logged."))
+    cut_off = turn.events[-1].content["response_metadata"]["finish_reason"] == "length"
+    return Outcome(Run.Status.SUCCESS, "length" if cut_off else None)
+
+
+def execute(user: Owner, run: Run, pinned: Pinned, here: live.LiveRun, language: str, zone: tzinfo) -> None:
+    try:
+        with translation.override(language), timezone.override(zone):
+            outcome = answer(user, run, pinned, here)
+        give_up_at = time.monotonic() + SECONDS_TO_OUTLAST_AN_OUTAGE
+        while True:
+            try:
+                return here.publish(end_run(run, outcome, here.draft.presentable() if here.draft else None))
+            except DatabaseError:
+                if time.monotonic() > give_up_at:
+                    raise
+                database.close()
+                time.sleep(1)
+    finally:
+        database.close()
+        live.release(here)

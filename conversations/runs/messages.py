@@ -1,0 +1,73 @@
+"""The stored form of each kind of message."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agent.reply import Reply, storable
+from conversations.models import Event, ThreadFile, new_uuid
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An answer that is still arriving, and the place in the journal that it will take."""
+
+    seq: int
+    content: str = ""
+    reasoning: str = ""
+
+    def presentable(self) -> "Draft":
+        # The second half of a surrogate pair may be in the next chunk.
+        content, reasoning = (
+            storable(text[:-1] if "\ud800" <= text[-1:] <= "\udbff" else text)
+            for text in (self.content, self.reasoning)
+        )
+        return Draft(self.seq, content, reasoning)
+
+
+def answer_id(run_id: str | None, seq: int) -> str:
+    return f"{run_id}-{seq}"
+
+
+def human(text: str, files: Sequence[ThreadFile]) -> Event:
+    attached = [{"filename": file.name, "size": file.size_bytes, "path": file.virtual_path} for file in files]
+    extras = {"files": attached} if attached else {}
+    content = {"type": "human", "id": new_uuid(), "content": text, "additional_kwargs": extras}
+    return Event(event_type=Event.Type.HUMAN, category="message", content=content)
+
+
+def ai(reply: Reply, endpoint: str | None = None, **extras: Any) -> Event:
+    """Its id is given when it enters the journal."""
+    content = {
+        "type": "ai",
+        "content": reply.content,
+        "additional_kwargs": extras | ({"reasoning_content": reply.reasoning} if reply.reasoning else {}),
+        "response_metadata": {"finish_reason": reply.finish_reason},
+        # Arguments that are not JSON are kept as none: servers refuse a history that holds them.
+        "tool_calls": [
+            {"type": "tool_call", "id": call.id, "name": call.name, "args": call.parsed_arguments() or {}}
+            for call in reply.tool_calls
+        ],
+    }
+    signatures = {call.id: call.extra_content for call in reply.tool_calls if call.extra_content}
+    metadata = {"endpoint": endpoint, "extra_content": signatures, "wants_reasoning_back": reply.wants_reasoning_back}
+    return Event(event_type=Event.Type.AI, category="message", content=content, metadata=metadata)
+
+
+def tool_result(call_id: str, name: str, result: str) -> Event:
+    status = "error" if result.startswith('{"error"') else "success"
+    content = {"type": "tool", "id": new_uuid(), "name": name, "tool_call_id": call_id, "status": status}
+    return Event(event_type=Event.Type.TOOL, category="message", content=content | {"content": result})
+
+
+def results_owed(events: Sequence[Event]) -> list[Event]:
+    """A result for each call that was never run. Providers refuse a history in which one is missing."""
+    owed: dict[str, str] = {}
+    for event in events:
+        if event.event_type == Event.Type.AI:
+            owed = {call["id"]: call["name"] for call in event.content["tool_calls"]}
+        elif event.event_type == Event.Type.TOOL:
+            owed.pop(event.content["tool_call_id"], None)
+    result = json.dumps({"error": "The run ended before this call was made."})
+    return [tool_result(call_id, name, result) for call_id, name in owed.items()]

@@ -1,0 +1,107 @@
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations.models import Thread, new_uuid
+from conversations.runs.ending import fail_if_abandoned
+from documents.storing import discard
+from projects.errors import Conflict, Unprocessable
+from projects.models import Owner, Project
+from projects.services import lock_project
+from projects.wire import MAX_OBJECT_CHARS
+
+PROJECT_KEY = "deerflow_project_id"
+SERVER_KEYS = {PROJECT_KEY, "owner_id", "user_id"}
+FLAGS = {"deerflow_pinned": "pinned", "deerflow_archived": "archived"}
+
+
+def get_thread(user: Owner, thread_id: str) -> Thread:
+    return fail_if_abandoned(get_object_or_404(Thread, owner=user, pk=thread_id))
+
+
+def lock_thread(user: Owner, thread_id: str) -> Thread:
+    return fail_if_abandoned(get_object_or_404(Thread.objects.select_for_update(no_key=True), owner=user, pk=thread_id))
+
+
+def check_idle(thread: Thread) -> None:
+    if thread.status == Thread.Status.BUSY:
+        raise Conflict(_("This conversation is still answering. Stop it or wait until it ends."))
+
+
+def members_of(project: Project) -> QuerySet[Thread]:
+    return Thread.objects.filter(project=project, archived=False).defer("summary")
+
+
+def merge_metadata(thread: Thread, metadata: Mapping[str, Any]) -> None:
+    thread.metadata = thread.metadata | {key: value for key, value in metadata.items() if key not in SERVER_KEYS}
+    if len(str(thread.metadata)) > MAX_OBJECT_CHARS:
+        raise Unprocessable(f"A thread's metadata can hold {MAX_OBJECT_CHARS} characters.")
+    for key, field in FLAGS.items():
+        if not isinstance(flag := thread.metadata.get(key, False), bool):
+            raise Unprocessable(f"{key} must be true or false.")
+        setattr(thread, field, flag)
+
+
+@transaction.atomic
+def create_thread(
+    user: Owner,
+    *,
+    thread_id: str | None = None,
+    project_id: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+) -> Thread:
+    thread = Thread.objects.filter(pk=thread_id).first() if thread_id else None
+    if thread is None:
+        draft = Thread(project=lock_project(user, project_id, active=True) if project_id else None)
+        merge_metadata(draft, metadata or {})
+        fields = {name: getattr(draft, name) for name in ("project", "metadata", *FLAGS.values())}
+        thread, _created = Thread.objects.get_or_create(pk=thread_id or new_uuid(), defaults={"owner": user, **fields})
+    if thread.owner_id != user.pk:
+        raise Http404
+    return thread
+
+
+@transaction.atomic
+def update_metadata(user: Owner, thread_id: str, metadata: Mapping[str, Any]) -> Thread:
+    thread = lock_thread(user, thread_id)
+    merge_metadata(thread, metadata)
+    if metadata.keys() - FLAGS.keys() - SERVER_KEYS:
+        thread.updated_at = timezone.now()
+    thread.save(update_fields=["metadata", "updated_at", *FLAGS.values()])
+    return thread
+
+
+@transaction.atomic
+def rename_thread(user: Owner, thread_id: str, title: str) -> Thread:
+    thread = lock_thread(user, thread_id)
+    thread.title, thread.updated_at = " ".join(title.split()), timezone.now()
+    thread.save(update_fields=["title", "updated_at"])
+    return thread
+
+
+@transaction.atomic
+def move_thread(user: Owner, thread_id: str, project_id: str | None) -> Thread:
+    project = lock_project(user, project_id, active=True) if project_id else None
+    thread = lock_thread(user, thread_id)
+    if thread.project_id != (project and project.pk):
+        thread.project = project
+        thread.save(update_fields=["project"])
+        # What was said before the move must reach neither project's memory, even if the thread moves back.
+        thread.runs.update(project_memory_revision=None)
+    return thread
+
+
+def delete_thread(user: Owner, thread_id: str) -> None:
+    with transaction.atomic():
+        thread = lock_thread(user, thread_id)
+        check_idle(thread)
+        for file in thread.files.select_for_update().order_by("pk"):
+            transaction.on_commit(partial(discard, file.namespace))
+        thread.delete()
