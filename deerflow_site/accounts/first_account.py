@@ -1,0 +1,40 @@
+"""The link that creates the first administrator. It stops working once there is one."""
+
+from datetime import timedelta
+
+from django.core.signing import BadSignature, TimestampSigner
+from django.db import connection, transaction
+from django.http import Http404
+
+from deerflow_site.accounts.models import User
+
+LINK_LIFETIME = timedelta(days=1)
+SALT = "first-account"
+
+
+def is_needed() -> bool:
+    return not User.objects.filter(is_superuser=True).exists()
+
+
+def link_path() -> str:
+    return "/setup/" + TimestampSigner(salt=SALT, sep=".").sign("admin")
+
+
+def check_link(key: str) -> None:
+    try:
+        TimestampSigner(salt=SALT, sep=".").unsign(key, max_age=LINK_LIFETIME)
+    except BadSignature:
+        raise Http404 from None
+    if not is_needed():
+        raise Http404
+
+
+def create_first_account(key: str, user: User) -> None:
+    """Save `user`, whose password is already hashed, as the administrator."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            # There is no row to lock yet.
+            connection.cursor().execute(f"LOCK TABLE {User._meta.db_table} IN SHARE ROW EXCLUSIVE MODE")
+        check_link(key)
+        user.is_staff = user.is_superuser = True
+        user.save()

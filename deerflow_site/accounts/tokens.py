@@ -1,0 +1,69 @@
+import hashlib
+import string
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+from django.utils.translation import gettext as _
+
+from deerflow_site.accounts.models import Token, User
+from projects.errors import BadInput
+
+SCOPES = (
+    "threads:read",
+    "threads:write",
+    "threads:delete",
+    "runs:create",
+    "runs:read",
+    "runs:cancel",
+    "projects:read",
+    "projects:write",
+    "projects:delete",
+)
+LAST_USED_PRECISION = timedelta(seconds=300)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_token(
+    user: User, *, name: str, scopes: Sequence[str], expires_in_days: int | None = None
+) -> tuple[Token, str]:
+    """The token's row, and its secret, which cannot be had again."""
+    if unknown := sorted(set(scopes) - set(SCOPES)):
+        raise BadInput(_("Unknown scope: %(scopes)s") % {"scopes": ", ".join(unknown)})
+    secret = "dfp_" + get_random_string(43, string.ascii_letters + string.digits)
+    token = Token.objects.create(
+        owner=user,
+        name=name,
+        digest=digest(secret),
+        scopes=sorted(set(scopes)),
+        expires_at=timezone.now() + timedelta(days=expires_in_days) if expires_in_days else None,
+    )
+    return token, secret
+
+
+def revoke_token(user: User, token_id: str) -> None:
+    token = get_object_or_404(Token, owner=user, pk=token_id)
+    Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
+
+
+def presented_secret(authorization: str | None, api_key: str | None) -> str | None:
+    """What a request offers as its token: None if nothing, and "" if its Authorization is of another kind."""
+    if authorization is None:
+        return api_key
+    scheme, _space, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def use_token(secret: str) -> Token | None:
+    now = timezone.now()
+    usable = Token.objects.filter(Q(expires_at=None) | Q(expires_at__gt=now), revoked_at=None, owner__is_active=True)
+    token = usable.select_related("owner").filter(digest=digest(secret)).first()
+    if token and (token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION):
+        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token

@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from conversations.api.files import PromotionViewSet, ThreadFilesViewSet, UploadViewSet
+from conversations.api.runs import RunViewSet
+from conversations.api.threads import MemberViewSet, ThreadViewSet
+from deerflow_site.accounts.api import TokenViewSet
+from deerflow_site.errors import not_found
+from documents.api import DocumentViewSet, SearchViewSet
+from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
+from projects.wire import OwnerViewSet
+from trash.api import ProjectsViewSet, TrashViewSet
+
+PROJECT = "projects/<project_id>"
+THREAD = "threads/<thread_id>"
+POOL: dict[str, Any] = {"get": "retrieve", "patch": "partial_update"}
+
+
+class ApiRootViewSet(OwnerViewSet):
+    """Where to start browsing. The schema lists every route."""
+
+    @extend_schema(exclude=True)
+    def list(self, request: Request) -> Response:
+        routes = ("projects", "threads/search", "trash/documents", "memory", "v1/auth/pats", "schema")
+        return Response({route: request.build_absolute_uri(f"/api/{route}") for route in routes})
+
+
+router = SimpleRouter(trailing_slash=False, use_regex_path=False)
+router.register("projects", ProjectsViewSet, "api-project")
+router.register(f"{PROJECT}/documents", DocumentViewSet, "api-document")
+router.register(f"{PROJECT}/search", SearchViewSet, "api-search")
+router.register(f"{PROJECT}/threads", MemberViewSet, "api-member")
+router.register(f"{PROJECT}/thread-files", ThreadFilesViewSet, "api-thread-file")
+router.register("threads", ThreadViewSet, "api-thread")
+router.register(f"{THREAD}/runs", RunViewSet, "api-run")
+router.register("trash/documents", TrashViewSet, "api-trash")
+router.register("v1/auth/pats", TokenViewSet, "api-token")
+
+urlpatterns = [
+    path("", ApiRootViewSet.as_view({"get": "list"}), name="api-root"),
+    path("schema", SpectacularAPIView.as_view(authentication_classes=[]), name="api-schema"),
+    path("memory", MemoryViewSet.as_view(POOL)),
+    path("memory/<fact_id>", MemoryViewSet.as_view({"delete": "destroy"})),
+    path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
+    path(f"{PROJECT}/memory/<fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
+    path(f"{PROJECT}/memory/<fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),
+    path(f"{PROJECT}/documents/from-thread", PromotionViewSet.as_view({"post": "save"})),
+    path(
+        f"{PROJECT}/documents/<document_id>/attach-to-thread/<thread_id>", PromotionViewSet.as_view({"post": "attach"})
+    ),
+    path(f"{THREAD}/uploads", UploadViewSet.as_view({"post": "create"}), name="api-uploads"),
+    # An upload may itself be called "list" or "limits".
+    *(
+        path(f"{THREAD}/uploads/{name}", UploadViewSet.as_view({"get": name, "delete": "destroy"}), {"filename": name})
+        for name in ("list", "limits")
+    ),
+    path(f"{THREAD}/uploads/<filename>", UploadViewSet.as_view({"delete": "destroy"})),
+    path(f"{THREAD}/artifacts/mnt/user-data/<folder>/<filename>", UploadViewSet.as_view({"get": "artifact"})),
+    path("trash/purge", TrashViewSet.as_view({"post": "empty"})),
+    *router.urls,
+    re_path("", login_not_required(csrf_exempt(not_found))),
+]

@@ -1,0 +1,41 @@
+import asyncio
+import os
+import threading
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deerflow_site.settings")
+django_application = get_asgi_application()
+
+from conversations.runs import live  # noqa: E402
+from deerflow_site import startup  # noqa: E402
+from deerflow_site.asgi_support import Receive, Scope, Send  # noqa: E402
+from deerflow_site.body_limit import BodyLimit  # noqa: E402
+from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
+
+
+async def lifespan(receive: Receive, send: Send) -> None:
+    await receive()
+    for task in (startup.tidy_up, startup.follow_parent):
+        threading.Thread(target=task, daemon=True).start()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await asyncio.to_thread(live.stop_all)
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+async def route(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["path"].rstrip("/") == "/mcp":
+        await mcp_application(scope, receive, send)
+    else:
+        await django_application(scope, receive, send)  # type: ignore[arg-type]
+
+
+limited = BodyLimit(route)
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "lifespan":
+        await lifespan(receive, send)
+    else:
+        await limited(scope, receive, send)

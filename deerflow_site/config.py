@@ -1,0 +1,172 @@
+"""config.yaml and its environment overrides, typed, bounded and read again when the file changes."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+logger = logging.getLogger(__name__)
+
+MIB = 1024 * 1024
+
+
+def refuse_boolean(value: object) -> object:
+    # YAML's `on` would otherwise mean a retention of one day.
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    return value
+
+
+Number = Annotated[int, BeforeValidator(refuse_boolean)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Projects(Section):
+    instructions_max_bytes: Number = Field(8192, ge=256, le=262144)
+    shelf_index_max_entries: Number = Field(50, ge=1, le=500)
+    shelf_index_max_bytes: Number = Field(4096, ge=512, le=65536)
+    trash_retention_days: Number = Field(30, ge=1, le=3650)
+    summaries_enabled: bool = True
+    summary_max_bytes: Number = Field(256, ge=64, le=1024)
+    summary_model_name: str | None = None
+    summary_timeout_seconds: Number = Field(60, ge=5, le=300)
+    search_enabled: bool = True
+
+
+class Uploads(Section):
+    max_files: Number = Field(10, gt=0)
+    max_file_size: Number = Field(50 * MIB, gt=0)
+    max_total_size: Number = Field(100 * MIB, gt=0)
+    max_import_size: Number = Field(5 * 1024 * MIB, gt=0)
+    auto_convert_documents: bool = True
+
+
+class Memory(Section):
+    enabled: bool = True
+    quiet_seconds: Number = Field(5, ge=0, le=3600)
+
+
+class Model(Section):
+    base_url: str | None = None
+    name: str | None = None
+    api_key: str | None = Field(None, repr=False)
+    context_tokens: Number | None = Field(None, ge=4096)
+    timeout_seconds: Number = Field(300, ge=1, le=3600)
+
+
+class Runs(Section):
+    max_tool_rounds: Number = Field(25, ge=1, le=200)
+    timeout_seconds: Number = Field(900, ge=1, le=86400)
+    max_concurrent: Number = Field(128, ge=1, le=1024)
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="DEERFLOW_", env_nested_delimiter="__", env_ignore_empty=True)
+
+    projects: Projects
+    uploads: Uploads
+    memory: Memory
+    model: Model
+    runs: Runs
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: bytes | None
+    config: Config
+    retention_is_certain: bool
+
+
+def parse(source: bytes | None) -> dict[str, Any] | None:
+    try:
+        document = None if source is None else yaml.safe_load(source) or {}
+    except (yaml.YAMLError, ValueError):
+        return None
+    return document if isinstance(document, dict) else None
+
+
+def validate(name: str, section: type[Section], values: dict[str, Any]) -> tuple[Section, set[str]]:
+    """The section with defaults in place of its invalid values, and the keys that were invalid."""
+    try:
+        return section.model_validate(values), set()
+    except ValidationError as error:
+        problems = {str(problem["loc"][0]): problem["msg"] for problem in error.errors()}
+    for key, message in problems.items():
+        logger.warning("Ignoring the setting %s.%s: %s", name, key, message)
+    return section.model_validate({k: v for k, v in values.items() if str(k) not in problems}), set(problems)
+
+
+def load(source: bytes | None) -> Loaded:
+    document = parse(source)
+    certain = document is not None
+    if document is None:
+        logger.warning("config.yaml cannot be read: defaults apply, and the trash is not swept until it is mended")
+        document = {}
+    for name in document.keys() - Config.model_fields.keys():
+        logger.warning("Ignoring the unknown setting %s", name)
+        certain &= "retention" not in f"{name} {document[name]}"
+
+    environment = EnvSettingsSource(Config)()
+    sections: dict[str, Any] = {}
+    for name, section in Config.__annotations__.items():
+        values = document.get(name) or {}
+        if not isinstance(values, dict):
+            logger.warning("Ignoring the setting %s: it must hold keys and values", name)
+            certain &= name != "projects"
+            values = {}
+        sections[name], invalid = validate(name, section, values | environment.get(name, {}))
+        # A misspelt or misplaced key counts too: whoever wrote it did not mean the default.
+        certain &= not any("retention" in key for key in invalid)
+    return Loaded(source, Config.model_construct(**sections), certain)
+
+
+class LiveConfig:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._loaded: Loaded | None = None
+
+    def _current(self) -> Loaded:
+        source: bytes | None
+        try:
+            source = self.path.read_bytes()
+        except FileNotFoundError:
+            source = None if self.path.is_symlink() else b""
+        except OSError:
+            source = None
+        loaded = self._loaded
+        if loaded is None or loaded.source != source:
+            loaded = self._loaded = load(source)
+        return loaded
+
+    @property
+    def projects(self) -> Projects:
+        return self._current().config.projects
+
+    @property
+    def uploads(self) -> Uploads:
+        return self._current().config.uploads
+
+    @property
+    def memory(self) -> Memory:
+        return self._current().config.memory
+
+    @property
+    def model(self) -> Model:
+        return self._current().config.model
+
+    @property
+    def runs(self) -> Runs:
+        return self._current().config.runs
+
+    @property
+    def certain_retention_days(self) -> int | None:
+        """None while the operator's choice is unknown, since a default could purge what they meant to keep."""
+        loaded = self._current()
+        return loaded.config.projects.trash_retention_days if loaded.retention_is_certain else None

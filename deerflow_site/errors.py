@@ -1,0 +1,136 @@
+"""How domain errors and outages become HTTP responses."""
+
+import errno
+import logging
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+from rest_framework import exceptions
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from documents.storage import StorageUnavailable
+from projects import errors
+
+logger = logging.getLogger(__name__)
+
+STATUSES: dict[type[errors.DomainError], int] = {
+    errors.BadInput: 400,
+    errors.Conflict: 409,
+    errors.ContentMissing: 409,
+    errors.TooLarge: 413,
+    errors.NoText: 415,
+    errors.Unprocessable: 422,
+    errors.TooBusy: 429,
+    errors.PurgeFailed: 500,
+}
+
+
+def explain(error: BaseException) -> tuple[int, str] | None:
+    """The status and message for an error that the user should hear about; None for a bug."""
+    if isinstance(error, errors.DomainError):
+        return next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), str(error)
+    if isinstance(error, RequestDataTooBig | TooManyFilesSent | TooManyFieldsSent):
+        return 413, _("The request is too large.")
+    if is_disk_full(error):
+        logger.error("The disk is full: %s", error)
+        return 507, _("The server's disk is full, so nothing was saved. Free some space and try again.")
+    if isinstance(error, StorageUnavailable):
+        logger.error("File storage is unavailable: %s", error)
+        return 503, _("File storage is unavailable. Nothing was lost; try again shortly.")
+    if isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database is unavailable: %s", error)
+        return 503, _("The database is unavailable. Nothing was lost; try again shortly.")
+    return None
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in {errno.ENOSPC, errno.EDQUOT}
+    cause = error.__cause__
+    return getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(cause, "sqlstate", "") == "53100"
+
+
+def problems(detail: Any, location: list[str | int], sent: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(detail, exceptions.ErrorDetail):
+        echo = sent if isinstance(sent, bool | int) or (isinstance(sent, str) and sent.isprintable()) else None
+        yield {"type": "missing" if detail.code == "required" else detail.code, "loc": location} | {
+            "msg": str(detail),
+            "input": echo[:200] if isinstance(echo, str) else echo,
+        }
+    elif isinstance(detail, Mapping):
+        for key, inner in detail.items():
+            if key == "non_field_errors":
+                yield from problems(inner, location, sent)
+            else:
+                name = key if isinstance(key, int) else key.encode(errors="replace").decode()
+                yield from problems(inner, [*location, name], sent.get(key) if isinstance(sent, Mapping) else None)
+    else:
+        for index, inner in enumerate(detail):
+            yield from problems(inner, location if isinstance(inner, str) else [*location, index], sent)
+
+
+def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, errors.ContentMissing):
+        return Response({"detail": "content_missing"}, 409)
+    if explained := explain(error):
+        return Response({"detail": explained[1]}, explained[0])
+    if isinstance(error, Http404):
+        return Response({"detail": getattr(context["view"], "not_found", "Not found")}, 404)
+    if isinstance(error, errors.Malformed):
+        return Response({"detail": list(problems(error.detail, [error.part], error.sent))}, 422)
+    if isinstance(error, exceptions.ParseError):
+        return Response({"detail": list(problems(error.detail, ["body"], None))}, 422)
+    response = exception_handler(error, context)
+    if response is not None and isinstance(error, exceptions.NotAuthenticated):
+        response.data = {"detail": {"code": "not_authenticated", "message": "Authentication required"}}
+    return response
+
+
+def error_response(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    if request.path.startswith("/api/") or request.headers.get("HX-Request") or request.path == "/health":
+        return JsonResponse({"detail": message}, status=status)
+    # Rendered without the request, since its context reads the database, which may be what failed.
+    return HttpResponse(render_to_string("error.html", {"status": status, "message": message}), status=status)
+
+
+class ErrorMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        # No id or name holds NUL, and PostgreSQL refuses to look for one.
+        return not_found(request) if "\0" in request.path else self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        explained = explain(error)
+        return error_response(request, *explained) if explained else None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, *(explain(exception) or (400, _("The request could not be understood."))))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, 403, _("Your account may not open this page."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_response(request, 403, _("This page has expired. Go back, reload it and try again."))
+
+
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return error_response(request, 404, _("There is nothing here. It may have been moved or deleted."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    # Outages that strike in middleware, such as reading the login, arrive here.
+    error = sys.exception()
+    explained = explain(error) if error else None
+    return error_response(request, *(explained or (500, _("Something went wrong on the server. It has been logged."))))

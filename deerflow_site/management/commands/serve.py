@@ -1,0 +1,82 @@
+import signal
+import socket
+import sys
+import threading
+from contextlib import ExitStack
+from typing import Any
+
+import uvicorn
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError, connection
+
+from deerflow_site.accounts import first_account
+from deerflow_site.migrating import migrate
+from deerflow_site.task_cluster import supervised_cluster
+
+GRACE_SECONDS = 3
+
+
+class Command(BaseCommand):
+    help = "Migrate the database, then run the web server and the task cluster until stopped."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--workers", type=int, default=1, help="how many web processes")
+        parser.add_argument("--only", choices=["web", "tasks"], help="run just one side")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, only: str | None, **options: Any) -> None:
+        # uvicorn raises the signal again once it has stopped; as an exception, it lets the cluster be stopped too.
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop, lambda *_: sys.exit())
+        if only != "tasks":
+            check_free(host, port)
+        try:
+            migrate()
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be reached: {error}") from error
+
+        with ExitStack() as stack:
+            if only != "web":
+                stack.enter_context(supervised_cluster())
+            if only == "tasks":
+                self.say("Running background tasks.")
+                threading.Event().wait()
+            self.greet(host, port)
+            connection.close()
+            uvicorn.run(
+                "deerflow_site.asgi:application",
+                host=host,
+                port=port,
+                workers=workers,
+                lifespan="on",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                proxy_headers=bool(settings.TRUSTED_PROXIES),
+                forwarded_allow_ips=settings.TRUSTED_PROXIES,
+                timeout_graceful_shutdown=GRACE_SECONDS,
+                timeout_keep_alive=75,
+                timeout_worker_healthcheck=30,
+            )
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()
+
+    def greet(self, host: str, port: int) -> None:
+        shown = "127.0.0.1" if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
+        address = settings.PUBLIC_URL or f"http://{shown}:{port}"
+        self.say(f"DeerFlow Projects is at {address} and keeps its data in {settings.DATA_DIR}")
+        if first_account.is_needed():
+            self.say(f"Create the first account with this one-time link: {address}{first_account.link_path()}")
+
+
+def check_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}. Choose another --port.") from error

@@ -1,0 +1,23 @@
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+POSTGRES_LOCK = 0x0DEE_4F10
+
+
+def migrate() -> None:
+    """Bring the database up to date. Processes that start together, on any machine, take turns."""
+    with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        shared = connection.vendor == "postgresql"
+        if shared:
+            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [POSTGRES_LOCK])
+        try:
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        finally:
+            if shared:
+                connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [POSTGRES_LOCK])

@@ -1,0 +1,61 @@
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import multipartparser
+from rest_framework import exceptions, negotiation, parsers, renderers
+from rest_framework.request import Request
+
+from projects.errors import BadInput
+
+
+class BoundedJSONParser(parsers.JSONParser):
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        try:
+            return super().parse(stream, media_type, parser_context)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON body is nested too deeply.") from None
+
+
+class NameKeepingParser(multipartparser.MultiPartParser):
+    """Django shortens file names and drops characters from them. documents.names judges the name as sent."""
+
+    sent_names: list[str]
+
+    def sanitize_file_name(self, file_name: str) -> str:
+        # Browsers send a quotation mark as %22.
+        self.sent_names.append(file_name.rpartition("/")[2].replace("%22", '"'))
+        return str(len(self.sent_names) - 1)
+
+    def parse(self) -> Any:
+        self.sent_names = []
+        data, files = super().parse()
+        upload: UploadedFile[bytes]
+        for _field, uploads in files.lists():
+            for upload in uploads:
+                vars(upload)["_name"] = self.sent_names[int(str(upload.name))]
+        return data, files
+
+
+class ExactNameMultiPartParser(parsers.MultiPartParser):
+    def parse(self, stream: Any, media_type: str | None = None, parser_context: Mapping[str, Any] | None = None) -> Any:
+        request = (parser_context or {})["request"]
+        try:
+            return parsers.DataAndFiles(*NameKeepingParser(request.META, stream, request.upload_handlers).parse())
+        except multipartparser.MultiPartParserError as error:
+            raise BadInput(f"The upload is malformed, or its file name is far too long. {error}") from error
+
+
+class JSONUnlessBrowsing(negotiation.DefaultContentNegotiation):
+    """Streams and downloads are asked for by their own types; errors on those routes are still JSON."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[renderers.BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[renderers.BaseRenderer, str]:
+        offered = list(renderers)
+        try:
+            return super().select_renderer(request, offered, format_suffix)
+        except exceptions.NotAcceptable:
+            return offered[0], offered[0].media_type

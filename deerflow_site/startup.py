@@ -1,0 +1,44 @@
+"""What the web process does once, in the background, as it starts."""
+
+import logging
+import multiprocessing
+import os
+import signal
+from importlib import import_module
+
+from django.db import connection
+
+from agent.connection import current_connection
+from conversations.models import Run
+from conversations.runs.ending import fail_abandoned
+from documents.text.extraction import resume_unfinished
+from trash.sweep import sweep_everyone
+
+logger = logging.getLogger(__name__)
+
+
+def fail_abandoned_runs() -> None:
+    fail_abandoned(Run.objects.all())
+
+
+def load_model_client() -> None:
+    """Its import takes a second, which the first answer should not wait for."""
+    if current_connection():
+        import_module("agent.endpoint")
+
+
+def follow_parent() -> None:
+    """With several web processes, each stops when `serve` does, even if that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+def tidy_up() -> None:
+    for step in (fail_abandoned_runs, resume_unfinished, load_model_client, sweep_everyone):
+        try:
+            step()
+        except Exception:
+            logger.exception("The startup step %s failed", step.__name__)
+        finally:
+            connection.close()
