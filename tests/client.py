@@ -1,0 +1,95 @@
+"""The HTTP API as the tests and benchmarks use it."""
+
+import json
+import time
+
+import httpx
+
+
+def eventually(check, seconds=20):
+    """The first true value that `check` returns."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+def ok(response, *statuses):
+    assert response.status_code in (statuses or (200,)), f"{response.status_code}: {response.text}"
+    return response.json() if response.content else None
+
+
+def message(text, *filenames):
+    files = [{"filename": name} for name in filenames]
+    return {"input": {"messages": [{"role": "user", "content": text, "additional_kwargs": {"files": files}}]}}
+
+
+def frames(response):
+    """Server-sent events as (name, data, id)."""
+    fields = {}
+    for line in response.iter_lines():
+        if line and not line.startswith(":"):
+            name, _, value = line.partition(": ")
+            fields[name] = value
+        elif not line and fields:
+            yield fields["event"], json.loads(fields["data"]), fields.get("id")
+            fields = {}
+
+
+class Api(httpx.Client):
+    def __init__(self, url, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False)
+        self.token = token
+
+    def new_project(self, name="Roadmap", **fields):
+        return ok(self.post("/api/projects", json={"name": name, **fields}), 201)["id"]
+
+    def send_file(self, project, filename, content, **fields):
+        content = content.encode() if isinstance(content, str) else content
+        return self.post(f"/api/projects/{project}/documents", files={"file": (filename, content)}, data=fields)
+
+    def upload(self, project, name="notes.txt", content="The launch is in May."):
+        return ok(self.send_file(project, "upload", content, name=name), 201)["document"]["id"]
+
+    def shelf(self, project):
+        return ok(self.get(f"/api/projects/{project}/documents", params={"limit": 1000}))["documents"]
+
+    def text(self, project, document, **query):
+        return self.get(f"/api/projects/{project}/documents/{document}/text", params=query)
+
+    def search(self, project, q, **query):
+        return ok(self.get(f"/api/projects/{project}/search", params={"q": q, **query}))
+
+    def trash(self, project, document):
+        ok(self.delete(f"/api/projects/{project}/documents/{document}"), 204)
+
+    def trashed(self):
+        return ok(self.get("/api/trash/documents", params={"limit": 1000}))["documents"]
+
+    def new_thread(self, project=None, **fields):
+        return ok(self.post("/api/threads", json={"project_id": project, **fields}))["thread_id"]
+
+    def thread(self, thread):
+        return ok(self.get(f"/api/threads/{thread}"))
+
+    def move(self, thread, project):
+        return ok(self.post(f"/api/threads/{thread}/move", json={"project_id": project}))
+
+    def add_file(self, thread, name, content):
+        content = content.encode() if isinstance(content, str) else content
+        return ok(self.post(f"/api/threads/{thread}/uploads", files={"files": (name, content)}))["files"][0]
+
+    def ask(self, thread, text="Hello", *filenames, **options):
+        """Run to the end, and return the final state."""
+        return ok(self.post(f"/api/threads/{thread}/runs/wait", json=message(text, *filenames) | options))
+
+    def start(self, thread, text="Hello", **options):
+        return ok(self.post(f"/api/threads/{thread}/runs", json=message(text) | options))["run_id"]
+
+    def join(self, thread, run):
+        return ok(self.get(f"/api/threads/{thread}/runs/{run}/join"))
+
+    def runs(self, thread):
+        return ok(self.get(f"/api/threads/{thread}/runs"))
