@@ -16,6 +16,7 @@ NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 NUMBER_OVER_NUMBER = re.compile(r"\d\n[-−]?\d")
 UNREADABLE = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+EAST_ASIAN = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]{2}")
 LEADER = re.compile(r"(?:[._·…] ?){5}")
 
 
@@ -65,8 +66,12 @@ def numbers_apart(markdown: str, printed: str) -> str:
 
 
 def looks_garbled(printed: str, suspected: bool) -> bool:
-    """A font can lack the table from its shapes to characters. pdf-inspector also suspects every table of contents."""
-    return len(UNREADABLE.findall(printed)) > len(printed) / 10 or (suspected and not LEADER.search(printed))
+    """A font can lack the table from its shapes to characters.
+
+    pdf-inspector also suspects tables of contents and East Asian fonts that are not embedded, which PDFium reads.
+    """
+    unreadable = len(UNREADABLE.findall(printed)) > len(printed) / 10
+    return unreadable or (suspected and not LEADER.search(printed) and not EAST_ASIAN.search(printed))
 
 
 def with_scan(text: str, scan: str, garbled: bool) -> str:
@@ -74,8 +79,7 @@ def with_scan(text: str, scan: str, garbled: bool) -> str:
     known = squeezed(text)
     if garbled:
         words = [word for word in map(squeezed, scan.split()) if word]
-        if sum(len(word) for word in words if word in known) <= sum(map(len, words)) / 2:
-            return scanned_text(scan)
-        return text
-    new = [line for line in scan.split("\n") if squeezed(line) not in known]
+        contradicted = sum(len(word) for word in words if word not in known) > sum(map(len, words)) / 2
+        return scanned_text(scan) if contradicted or looks_garbled(text, suspected=False) else text
+    new = [line for line in scan.split("\n") if squeezed(line) not in known] if known else [scan]
     return f"{text.strip()}\n\n" + scanned_text("\n".join(new))

@@ -39,7 +39,7 @@ def body_pieces(part: EmailMessage) -> Iterator[tuple[str, str | None]]:
     elif children:
         for child in children:
             yield from body_pieces(child)
-    elif kind in ("text/plain", "text/html") and not part.is_attachment():
+    elif kind.startswith("multipart/") or (kind in ("text/plain", "text/html") and not part.is_attachment()):
         data = part.get_payload(decode=True)
         assert isinstance(data, bytes)
         charset = part.get_content_charset() or (web.declared_charset(data) if kind == "text/html" else None)

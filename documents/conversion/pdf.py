@@ -1,6 +1,7 @@
 """PDF. pdf-inspector finds the tables and columns; PDFium checks its text, and draws the pages that need OCR."""
 
 import math
+import re
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +33,7 @@ class Page:
 def read(source: Source) -> Reading:
     with closing(load(source.data)) as document:
         check_size(len(document), limits.PAGES)
-        has_pictures = b"/Image" in source.data  # spares a walk over every page's objects
+        has_pictures = bool(re.search(rb"/Image\b", source.data))  # spares a walk over every page's objects
         layouts = lay_out(source.data, len(document))
         pages = [read_page(document, index, layout, has_pictures) for index, layout in enumerate(layouts)]
     if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):

@@ -16,7 +16,8 @@ def needs_converter(name: str, head: bytes) -> bool:
 def decode(data: bytes) -> tuple[str, str | None]:
     """The text, and the legacy encoding if one had to be guessed."""
     match = charset_normalizer.from_bytes(data, cp_isolation=UNICODE + LEGACY).best()
-    if match is None or "\0" in (text := str(match))[:8000]:
+    # Zero bytes are valid ASCII, and a stray one does not make a log binary.
+    if match is None or (text := str(match)).count("\0") > 1 + len(text) // 100:
         raise Refusal(Cause.BINARY)
     return storable(text.removeprefix("\ufeff")), None if match.encoding in UNICODE else match.encoding
 

@@ -48,8 +48,13 @@ def markdown(html: str) -> str:
             make_blocks(table)
         else:
             fill_row_spans(soup, table)
-    options = {"sup_symbol": "<sup>", "escape_asterisks": False, "escape_underscores": False}
-    text = HtmlConverter().convert_string(str(soup), table_infer_header=True, **options).markdown
+    text = (
+        HtmlConverter()
+        .convert_string(
+            str(soup), table_infer_header=True, sup_symbol="<sup>", escape_asterisks=False, escape_underscores=False
+        )
+        .markdown
+    )
     title = soup.title.get_text(strip=True) if soup.title else ""
     return re.sub(r"\n\s*\n", "\n\n", text if title in text else f"# {title}\n\n{text}")
 

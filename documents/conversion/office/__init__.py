@@ -60,8 +60,8 @@ def read_ole(source: Source) -> Reading:
 
 
 def read_epub(package: Package) -> Reading:
-    locked = package["META-INF/encryption.xml"] if "META-INF/encryption.xml" in package else b""
-    if re.search(rb'URI="[^"]+\.x?html?"', locked):
+    locks = "META-INF/encryption.xml"  # which may list only fonts
+    if locks in package and re.search(rb'URI="[^"]+\.x?html?"', package[locks]):
         raise Refusal(Cause.PASSWORD)
     for name in package.names(r".*\.x?html?"):
         package[name] = re.sub(rb"(<sup\b[^<>]*>)([-+\d]+)", raise_match, package[name])

@@ -30,6 +30,8 @@ def spell_out(tree: Element) -> None:
     for symbol in tree.findall(".//{*}sym"):
         code = int(attribute(symbol, "char") or "0", 16) & 0xFF
         make_text(symbol, SYMBOLS.get(attribute(symbol, "font"), {}).get(code, "\ufffd"))
+    for ruby in tree.findall(".//{*}ruby"):  # a word with its pronunciation above it
+        make_text(ruby, "".join(text.text or "" for text in ruby.iterfind("{*}rubyBase//{*}t")))
     for position in tree.iter("{*}vertAlign"):
         if attribute(position, "val") == "superscript":
             for text in position.getparent().itersiblings("{*}t"):

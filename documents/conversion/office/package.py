@@ -34,12 +34,12 @@ def sibling_tag(element: Element, name: str) -> str:
 
 def paragraphs(element: Element) -> list[str]:
     """The plain text of the Open XML paragraphs inside an element."""
-    lines = (
-        "".join(leaf.text or ("" if tag(leaf) == "t" else " ") for leaf in paragraph.iter("{*}t", "{*}tab", "{*}br"))
-        for paragraph in element.iter("{*}p")
-        if paragraph.find(".//{*}p") is None
-    )
-    return [line.strip() for line in lines if line.strip()]
+    etree.strip_elements(element, "{*}Fallback")  # a second copy, for older programs
+    lines: dict[Element, list[str]] = {}
+    for leaf in element.iter("{*}t", "{*}tab", "{*}br"):
+        paragraph = next(leaf.iterancestors("{*}p"), None)
+        lines.setdefault(paragraph, []).append(leaf.text or "" if tag(leaf) == "t" else " ")
+    return ["".join(line) for line in lines.values()]
 
 
 class Package:

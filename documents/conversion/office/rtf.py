@@ -4,10 +4,9 @@ from ..reading import Reading, raised
 from ..results import Cause, Refusal
 from .markdown import markdown
 
-LABELS = {b"header": b"Header", b"footer": b"Footer", b"shptxt": b"Text box", b"annotation": b"Comment"}
-TOKEN = re.compile(
-    rb"\{(?:\\\*)?\\(?P<aside>header|footer|shptxt|annotation)[lrf]?\b|\\bin(?P<binary>\d+) ?|\\[\\{}]|[{}]"
-)
+LABELS = {b"header": b"Header", b"footer": b"Footer", b"annotation": b"Comment"}
+TOKEN = re.compile(rb"\{(?:\\\*)?\\(?P<aside>header|footer|annotation)[lrf]?\b|\\bin(?P<binary>\d+) ?|\\[\\{}]|[{}]")
+TEXT_BOX = re.compile(rb"\{\\shptxt\b ?")
 DELETED = re.compile(rb"\\\\|\\deleted(?![a-z])")
 SUPERSCRIPT = re.compile(rb"(?<!\\)(\\super(?:\s*\\[a-z]+-?\d*+){0,30}+\s*)([-+\d]+)")
 
@@ -15,6 +14,7 @@ SUPERSCRIPT = re.compile(rb"(?<!\\)(\\super(?:\s*\\[a-z]+-?\d*+){0,30}+\s*)([-+\
 def read(data: bytes) -> Reading:
     data = data[data.index(b"{") :]
     data = DELETED.sub(lambda match: match[0].replace(b"deleted", b"strike"), data)
+    data = TEXT_BOX.sub(rb"\g<0>{ }", data)  # else joined to the word before it
     return Reading([markdown(asides_last(SUPERSCRIPT.sub(raise_match, data)), "rtf")])
 
 

@@ -6,6 +6,14 @@ from dataclasses import dataclass, field
 from ..reading import Reading
 
 HIDDEN_CELLS = "[This includes rows or columns that are hidden or filtered out in the file.]"
+# Built-in number formats that anydoc lacks, with the nearest that it has. East Asian dates would read as 46085.
+NEAREST_FORMATS = {
+    **dict.fromkeys([27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 57, 58], 14),
+    **dict.fromkeys([32, 33], 21),
+    **dict.fromkeys([34, 35, 55, 56], 22),  # times in Chinese, dates in Japanese and Korean
+    **dict.fromkeys([5, 6, 41, 42], 37),
+    **dict.fromkeys([7, 8, 43, 44], 39),
+}
 GAP = re.compile(r"(^\|(?:  \|)+\n){10,}+", re.MULTILINE)
 
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from struct import unpack_from
+from struct import pack_into, unpack_from
 
 from olefile import OleFileIO
 
@@ -11,7 +11,7 @@ from ..results import Cause, Refusal
 from . import sheets
 from .markdown import markdown
 
-BEGIN, PASSWORD, SHEET = 0x809, 0x2F, 0x85
+BEGIN, PASSWORD, SHEET, FORMAT, STYLE = 0x809, 0x2F, 0x85, 0x41E, 0xE0
 HIDDEN_BITS = {0x208: (12, 0x20), 0x7D: (8, 0x01)}  # of a row and of a column: (offset, mask)
 
 
@@ -19,6 +19,7 @@ def read(ole: OleFileIO, file: io.BytesIO) -> Reading:
     stream = bytearray(ole.openstream("Workbook").read())
     by_start: dict[int, sheets.Sheet] = {}
     sheet = None
+    nearest = dict(sheets.NEAREST_FORMATS)
     for kind, at in records(stream):
         if kind == PASSWORD:
             raise Refusal(Cause.PASSWORD)
@@ -27,6 +28,11 @@ def read(ole: OleFileIO, file: io.BytesIO) -> Reading:
             name = stream[at + 8 : at + 8 + length * (2 if wide else 1)].decode("utf-16-le" if wide else "latin-1")
             by_start[start] = sheets.Sheet(name, hidden=bool(hidden & 3))
             stream[at + 4] = 0
+        elif kind == FORMAT:
+            nearest.pop(unpack_from("<H", stream, at)[0], None)
+        elif kind == STYLE:
+            (number,) = unpack_from("<H", stream, at + 2)
+            pack_into("<H", stream, at + 2, nearest.get(number, number))
         elif kind == BEGIN:
             sheet = by_start.get(at - 4, sheet)
         elif kind in HIDDEN_BITS and sheet:

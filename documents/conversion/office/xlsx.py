@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..reading import Reading
 from . import sheets
 from .markdown import aside, markdown
-from .package import Package, attribute, paragraphs
+from .package import Element, Package, attribute, paragraphs
 
 BATCH_BYTES = 8_000_000  # keeps a sheet below anydoc's limit of two million XML nodes
 HIDDEN = re.compile(rb""" hidden=["'](?:1|true)["'](?=[^<>]*>)""")
@@ -15,11 +15,17 @@ UNCALCULATED = re.compile(
     rb"<(?P<ns>(?:\w+:)?)c\b(?P<attributes>[^<>]*)>\s*<(?P=ns)f\b[^<>]*?(?:/>|>(?P<formula>[^<]*)</(?P=ns)f>)\s*"
     rb"(?P<empty><(?P=ns)v ?/>|<(?P=ns)v></(?P=ns)v>)?\s*</(?P=ns)c>"
 )
+LINE_BREAK = re.compile(rb"\r?\n|&#10;")
+LINES = re.compile(rb"(<(?:\w+:)?t(?: [^<>]*)?(?<!/)>)((?=[^<]*?(?:\n|&#10;))[^<]*)")
 ROWS_START = re.compile(rb"<((?:\w+:)?)sheetData>")
 EMPTY = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData/></worksheet>'
 
 
 def read(package: Package, main: str) -> Reading:
+    for name in package.related(main, "styles").values():
+        use_known_formats(package.tree(name))
+    for name in package.related(main, "sharedStrings").values():
+        package[name] = keep_line_breaks(package[name])
     parts = package.related(main, "worksheet")
     charts = package.related(main, "chartsheet")
     found: list[sheets.Sheet] = []
@@ -30,7 +36,7 @@ def read(package: Package, main: str) -> Reading:
         if (key := attribute(entry, "id")) in charts:
             sheet.notes.append("[This sheet is a chart, which was not read.]")
         elif key in parts:
-            xml, hidden = HIDDEN.subn(b"", package[parts[key]])
+            xml, hidden = HIDDEN.subn(b"", keep_line_breaks(package[parts[key]]))
             if FORMULA_END.search(xml):
                 xml = UNCALCULATED.sub(show_formula, xml)
             sheet.notes += [sheets.HIDDEN_CELLS if hidden else "", *notes(package, parts[key])]
@@ -46,6 +52,17 @@ def read(package: Package, main: str) -> Reading:
             if turn < len(batch) > 1:
                 sheet.rows.pop()  # the row that `split` added
     return sheets.reading(found)
+
+
+def use_known_formats(styles: Element) -> None:
+    declared = {each.get("numFmtId") for each in styles.iter("{*}numFmt")}
+    for style in styles.iter("{*}xf"):
+        if (number := style.get("numFmtId", "0")) not in declared:
+            style.set("numFmtId", str(sheets.NEAREST_FORMATS.get(int(number), number)))
+
+
+def keep_line_breaks(xml: bytes) -> bytes:
+    return LINES.sub(lambda text: text[1] + LINE_BREAK.sub(b"&lt;br&gt;", text[2]), xml)
 
 
 def show_formula(cell: re.Match[bytes]) -> bytes:

@@ -1,0 +1,99 @@
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from documents.conversion import client, jobs, limits
+from documents.conversion.reading import Reading
+from documents.conversion.results import Cause, Refusal
+from tests import samples
+
+from . import reading
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses named pipes and Linux's memory cap")
+
+
+@pytest.fixture(autouse=True)
+def pool(monkeypatch):
+    monkeypatch.setattr(client, "pool", pool := client.Pool())
+    yield pool
+    pool.stop()
+
+
+@pytest.fixture
+def endless(tmp_path):
+    """A file whose reader waits for ever."""
+    os.mkfifo(path := tmp_path / "pipe")
+    return path
+
+
+def test_one_child_serves_file_after_file_and_knows_no_secrets(read, pool, monkeypatch):
+    monkeypatch.setenv("DEERFLOW_MODEL__API_KEY", "not-for-parsers")
+    read("a.txt", b"one")
+    child = psutil.Process(pool.general.process.pid)
+    read("a.pdf", samples.pdf(["two"]))
+    assert (pool.general.process.pid, pool.scanner.process) == (child.pid, None)
+    assert "DEERFLOW_MODEL__API_KEY" not in child.environ()
+    assert not [each.path for each in child.memory_maps() if "/cv2/" in each.path or "/pandas/" in each.path]
+
+
+def test_many_threads_each_get_their_own_text(tmp_path):
+    def text(number):
+        (folder := tmp_path / str(number)).mkdir()
+        return reading.read(folder, "a.txt", b"file %d" % number).text
+
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(text, range(40))) == [f"file {number}" for number in range(40)]
+
+
+def test_a_child_that_leaves_when_idle_loses_no_request(read, pool, monkeypatch):
+    monkeypatch.setattr(limits, "IDLE_SECONDS", 0.05)
+    for pause in (0.04, 0.048, 0.05, 0.052):
+        assert read("a.txt", b"text").text == "text"
+        time.sleep(pause)
+    assert pool.general.process.wait(10) == 0
+    assert read("a.txt", b"again").text == "again"
+
+
+def test_a_child_leaves_with_its_parent(read, pool):
+    read("a.txt", b"text")
+    pool.general.process.stdin.close()
+    assert pool.general.process.wait(10) == 0
+
+
+def test_a_stuck_scan_holds_up_nothing_and_its_death_is_a_crash(read, pool, endless):
+    with ThreadPoolExecutor() as threads:
+        scan = threads.submit(client.scan_page, endless, "a.png", 1)
+        with endless.open("wb"):  # opens once the child has taken the request
+            assert read("a.txt", b"text").text == "text"
+            pool.scanner.process.kill()
+            assert scan.exception().cause is Cause.CRASHED
+
+
+def test_a_slow_file_is_stopped_and_the_next_is_read(read, endless, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(Refusal, match=Cause.TOO_SLOW):
+        patch.setattr(limits, "SECONDS_PER_CALL", 0.5)
+        client.convert(endless, "a.txt", tmp_path / "target", {})
+    assert read("a.txt", b"text").text == "text"
+
+
+def test_memory_is_capped(read, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 60 * 2**20)
+    assert refusal("a.txt", b"line of text\n" * 3_000_000) is Cause.TOO_LARGE
+    assert read("a.txt", b"text").text == "text"
+
+
+def test_output_is_capped(monkeypatch):
+    monkeypatch.setattr(limits, "OUTPUT_CHARACTERS", 5)
+    with pytest.raises(Refusal, match=Cause.TOO_LARGE):
+        jobs.lay_out(Reading(["abc", "def"]))
+
+
+def test_the_calling_side_loads_no_parser():
+    code = "import sys, documents.conversion.client, documents.conversion.plain; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"django", "markitdown", "numpy", "PIL", "lxml"} & set(loaded)

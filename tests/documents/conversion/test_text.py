@@ -1,0 +1,69 @@
+import pytest
+
+from documents.conversion.plain import decode, needs_converter
+from documents.conversion.results import Cause, Converted
+from tests import samples
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "guessed"),
+    [
+        ("Délai: 15 octobre 上海\n", "utf-8", None),
+        ("Délai: 15 octobre 上海\n", "utf-8-sig", None),
+        ("Délai: 15 octobre 上海\n", "utf-16", None),
+        ("plain line\n" * 9000 + "café 上海", "utf-8", None),
+        ("", "utf-8", None),
+        ("客户,城市,金额\n南方电力有限公司,广州,1200\n西部矿业集团,西安,860\n", "gbk", "gb18030"),
+        ("Name;Stadt;Preis\nMüller;Orléans;12,50 €\n", "cp1252", "cp1252"),
+        ("Поставка задерживается на две недели.\n", "cp1251", "cp1251"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_text_is_served_as_itself_and_a_guess_is_named(read, text, encoding, guessed):
+    assert decode(text.encode(encoding)) == (text, guessed)
+    assert read("notes.csv", text.encode(encoding))[:2] == (text, Converted(guessed, [], plain=True))
+
+
+def test_line_ends_become_lf_and_a_late_nul_is_replaced():
+    assert decode(b"a\r\nb\rc\n")[0] == "a\nb\nc\n"
+    assert decode(b"log line\n" * 1000 + b"\0end")[0].endswith("line\n\ufffdend")
+
+
+@pytest.mark.parametrize("data", [bytes(range(256)) * 8, bytes(500)], ids=["noise", "zeros"])
+def test_binary_is_refused(refusal, data):
+    assert refusal("data.txt", data) is Cause.BINARY
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("A.PDF", b"anything"),
+        ("page.Html", b"<p>"),
+        ("mail.EML", b"From: a"),
+        ("notes.txt", b"%PDF-1.4\n"),
+        ("download", b"HTTP/1.1 200 OK\r\n\r\n%PDF-1.7\n%\xe2\xe3\xcf\xd3"),
+        ("letter", b"{\\rtf1"),
+        ("export.xls", "<html><table>".encode("utf-16")),
+    ],
+)
+def test_a_format_is_known_by_name_or_by_content(name, head):
+    assert needs_converter(name, head)
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("notes.md", b"A PDF begins with\n%PDF-1.4\n"),
+        ("cars.csv", b"BMW,3 series\n"),
+        ("export.xls", b"code\tcity\n"),
+        ("index.vue", b"<html>"),
+    ],
+)
+def test_text_that_resembles_a_format_stays_text(name, head):
+    assert not needs_converter(name, head)
+
+
+@pytest.mark.parametrize("name", ["misnamed.txt", "misnamed.xlsx", "nameless"])
+@pytest.mark.parametrize("build", [samples.pdf, samples.docx])
+def test_content_outranks_the_name(read, name, build):
+    assert read(name, build(["Ninety days"])).text.strip().endswith("Ninety days")
