@@ -47,10 +47,10 @@ def is_active_content(content_type: str) -> bool:
 def is_text(file: StoredFile) -> bool:
     if file.text_status != TextStatus.PENDING:
         return file.text_source in {TextSource.ORIGINAL, TextSource.DECODED}
-    head = b"".join(store().read(file.key, 0, min(file.size_bytes, SMALL_BYTES)))
     try:
+        head = b"".join(store().read(file.key, 0, min(file.size_bytes, SMALL_BYTES)))
         plain.decode(head if file.size_bytes <= SMALL_BYTES else head.rpartition(b"\n")[0])
-    except Refusal:
+    except (Refusal, FileNotFoundError):
         return False
     return not plain.needs_converter(file.name, head[:2048])
 
@@ -79,7 +79,7 @@ def shelf_response(request: HttpRequest, file: StoredFile, *, download: bool, or
 
 def requested_range(request: HttpRequest, size: int) -> range | None:
     """None for the whole file, which is also the right answer to several ranges or a malformed one."""
-    asked = re.fullmatch(r"bytes=(\d{0,18})-(\d{0,18})", request.headers.get("Range", ""))
+    asked = re.fullmatch(r"(?i)bytes=(\d{0,30})-(\d{0,30})", request.headers.get("Range", ""))
     if not asked or not any(asked.groups()) or "If-Range" in request.headers:
         return None
     first, last = asked.groups()

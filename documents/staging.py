@@ -37,12 +37,13 @@ def staging_area() -> DiskStorage:
 @contextmanager
 def scratch_file(folder: str = "") -> Iterator[Path]:
     """An empty file under `folder`/.staging, removed afterwards if it is still there."""
-    path = staging_area().in_folder(f"{folder}/{STAGING}/{new_id()}".lstrip("/"), Path.touch)
+    key = f"{folder}/{STAGING}/{new_id()}".lstrip("/")
+    path = staging_area().in_folder(key, Path.touch)
     try:
         yield path
     finally:
         try:
-            path.unlink(missing_ok=True)
+            staging_area().delete(key)
         except OSError:
             logger.warning("Could not remove the staging file %s; the sweep will", path, exc_info=True)
 

@@ -47,6 +47,16 @@ def damaged_ids(files: Sequence[StoredFile]) -> set[str]:
     return {file.pk for file, size in zip(files, sizes, strict=True) if size != file.size_bytes}
 
 
+def still_there(files: Sequence[StoredFile]) -> list[StoredFile]:
+    """Of files that looked damaged, those that were not simply being purged. The lock waits for such a purge."""
+    found = []
+    for file in files:
+        with transaction.atomic():
+            if type(file).rows().filter(pk=file.pk).select_for_update().only("pk").first():
+                found.append(file)
+    return found
+
+
 def check_content(*files: StoredFile) -> None:
     if damaged_ids(files):
         raise ContentMissing

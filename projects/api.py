@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.conf import settings
+from django.http import QueryDict
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -18,15 +21,24 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         fields = ["id", "name", "instructions", "presentation", "status", "created_at", "updated_at"]
 
 
+class Instructions(Text):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_blank=True, trim_whitespace=False, style={"base_template": "textarea.html"}, **kwargs)
+
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(data)
+        return services.with_plain_newlines(text) if isinstance(self.root.initial_data, QueryDict) else text
+
+
 class ProjectInput(Input):
     name = Text(max_length=128)
-    instructions = Text(allow_blank=True, trim_whitespace=False, default="", style={"base_template": "textarea.html"})
+    instructions = Instructions(default="")
     presentation = FreeObject(default=dict)
 
 
 class ProjectChanges(Input):
     name = Text(max_length=128, required=False, allow_null=True)
-    instructions = Text(allow_blank=True, trim_whitespace=False, required=False, allow_null=True)
+    instructions = Instructions(required=False, allow_null=True)
     presentation = FreeObject(required=False, allow_null=True)
 
 

@@ -14,8 +14,9 @@ from django.utils import timezone
 
 from documents.models import StoredFile, stored_file_models
 from documents.staging import STAGING, staging_area
-from documents.storage import FileStore, store
-from documents.storing import damaged_ids
+from documents.storage import Entry, FileStore, store
+from documents.storage.disk import DiskStorage
+from documents.storing import still_there
 from projects.models import Owner
 
 logger = logging.getLogger(__name__)
@@ -34,9 +35,9 @@ class Survey:
     damaged: list[StoredFile]
 
 
-def old_keys(storage: FileStore, prefix: str) -> list[str]:
+def old_keys(entries: Iterable[Entry]) -> list[str]:
     cutoff = timezone.now() - GRACE
-    return [entry.key for entry in storage.walk(prefix) if entry.modified < cutoff]
+    return [entry.key for entry in entries if entry.modified < cutoff]
 
 
 def is_staging(key: str) -> bool:
@@ -51,8 +52,9 @@ def is_ours(key: str) -> bool:
 def survey(user: Owner) -> Survey:
     folder = f"users/{user.pk}"
     # Files are listed before rows are read, so a row committed in between still protects its own.
-    old = old_keys(store(), folder)
-    staged = old if staging_area() is store() else old_keys(staging_area(), folder)
+    entries = list(store().walk(folder))
+    old = old_keys(entries)
+    staged = old if isinstance(store(), DiskStorage) else old_keys(staging_area().walk(folder))
     fields = ("owner_id", "name", "stored_relpath", "size_bytes", "created_at")
     rows = [row for model in stored_file_models() for row in model.rows().filter(owner=user).only(*fields)]
     namespaces = {row.namespace for row in rows}
@@ -73,21 +75,21 @@ def survey(user: Owner) -> Survey:
             folder,
         )
 
-    settled = [row for row in rows if row.created_at < timezone.now() - GRACE]
-    broken = damaged_ids(settled)
-    damaged = [row for row in settled if row.pk in broken]
+    sizes, cutoff = {entry.key: entry.size for entry in entries}, timezone.now() - GRACE
+    damaged = still_there([row for row in rows if row.created_at < cutoff and sizes.get(row.key) != row.size_bytes])
     for row in damaged:
         logger.warning("content_missing: %s %s has no file of the right size at %r", row._meta.label, row.pk, row.key)
     return Survey(removable, orphans, damaged)
 
 
 def shared_staging_leftovers() -> list[Leftover]:
-    return [(staging_area(), key) for key in old_keys(staging_area(), STAGING)]
+    return [(staging_area(), key) for key in old_keys(staging_area().walk(STAGING))]
 
 
-def remove(leftovers: Iterable[Leftover]) -> None:
-    for storage, key in leftovers:
-        try:
-            storage.delete(key)
-        except OSError:
-            logger.warning("Could not remove the leftover %r", key, exc_info=True)
+def remove(storage: FileStore, key: str) -> bool:
+    try:
+        storage.delete(key)
+    except OSError:
+        logger.warning("Could not remove the leftover %r", key, exc_info=True)
+        return False
+    return True

@@ -22,7 +22,8 @@ def restore_document(user: Owner, document_id: str, project_id: str | None = Non
     source_or_twin = Q(pk=document_id) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
     locked = {row.pk: row for row in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
     document = locked.pop(document_id, None)
-    if document is None or document.trashed_at is None:
+    # A different time means that it was restored and trashed again meanwhile, perhaps from another project.
+    if document is None or document.trashed_at != seen.trashed_at:
         raise Http404
     check_content(document, *locked.values())
 

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from datetime import timedelta
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -15,61 +16,89 @@ from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
 from projects.errors import PurgeFailed
 from projects.models import Owner
 from trash import reconcile
-from trash.purge import purge_document
+from trash.purge import purge_document, taking_turns
 
 logger = logging.getLogger(__name__)
 
+LISTING_PATIENCE_SECONDS = 0.4
 SCAN_EVERY_SECONDS = 3600
 last_scans: dict[str, float] = {}
+clearing_backlog: set[str] = set()
 
 
-def expired(user: Owner) -> list[Document]:
+def retention_cutoff() -> datetime | None:
     days = settings.CONFIG.certain_retention_days
-    if days is None:
-        logger.warning("The trash is not swept while projects.trash_retention_days cannot be read")
-        return []
-    cutoff = timezone.now() - timedelta(days=days)
-    return list(Document.objects.trashed().filter(owner=user, trashed_at__lte=cutoff).only("name", "trashed_at"))
+    return None if days is None else timezone.now() - timedelta(days=days)
 
 
-def purge_expired(user: Owner) -> list[Document]:
-    purged = []
-    for document in expired(user):
+def expired(user: Owner) -> DocumentQuerySet:
+    cutoff, trash = retention_cutoff(), Document.objects.trashed().filter(owner=user)
+    return trash.filter(trashed_at__lte=cutoff).reverse() if cutoff else trash.none()
+
+
+def purge_expired(user: Owner) -> Iterator[tuple[str, bool]]:
+    """Purges as it is iterated, giving each document's id and whether its files could be erased."""
+    for document_id in taking_turns(expired(user).values_list("pk", flat=True)):
+        # Read anew each time, so that an operator who corrects the setting stops a long sweep.
+        if (cutoff := retention_cutoff()) is None:
+            return
         try:
-            purge_document(user, document.pk, trashed_at=document.trashed_at)
-        except (Http404, PurgeFailed):
+            purge_document(user, document_id, trashed_by=cutoff)
+        except Http404:
             continue
-        purged.append(document)
-    return purged
+        except PurgeFailed:
+            yield document_id, False
+        else:
+            yield document_id, True
 
 
-def scan_storage(user: Owner) -> None:
-    if settings.CONFIG.certain_retention_days is None:
-        return
+def sweep(user: Owner) -> None:
     try:
-        reconcile.remove(reconcile.survey(user).removable)
+        list(purge_expired(user))
+        if retention_cutoff():
+            for leftover in reconcile.survey(user).removable:
+                reconcile.remove(*leftover)
     except Exception:
-        logger.exception("Could not check the stored files of %s", user)
+        logger.exception("Could not sweep the files of %s", user)
     finally:
+        clearing_backlog.discard(user.pk)
         connection.close()
 
 
-def swept_trash(user: Owner) -> DocumentQuerySet:
-    """The user's trash without what has expired. Storage is scanned in the background, at most once an hour."""
+def leaves_backlog(user: Owner) -> bool:
+    """Purge for as long as a listing can wait. True if more is due and nothing suggests that it will fail."""
+    deadline, healthy = time.monotonic() + LISTING_PATIENCE_SECONDS, True
     try:
-        purge_expired(user)
+        for _document_id, erased in purge_expired(user):
+            healthy &= erased
+            if time.monotonic() > deadline:
+                return healthy
     except OSError:
         logger.warning("Expired trash stays until storage is back", exc_info=True)
+    return False
+
+
+def swept_trash(user: Owner) -> DocumentQuerySet:
+    """The user's trash without what has expired. A backlog, and the hourly scan of storage, go to the background."""
+    trash = Document.objects.trashed().filter(owner=user).defer(*BULKY_FIELDS)
+    if (cutoff := retention_cutoff()) is None:
+        return trash
+    if user.pk in clearing_backlog:
+        return trash.filter(trashed_at__gt=cutoff)
+    if backlog := leaves_backlog(user):
+        clearing_backlog.add(user.pk)
     now = time.monotonic()
-    if now - last_scans.get(user.pk, now - SCAN_EVERY_SECONDS - 1) > SCAN_EVERY_SECONDS:
+    if backlog or user.pk not in last_scans or now - last_scans[user.pk] > SCAN_EVERY_SECONDS:
         last_scans[user.pk] = now
-        threading.Thread(target=scan_storage, args=[user], name="storage-scan", daemon=True).start()
-    return Document.objects.trashed().filter(owner=user).defer(*BULKY_FIELDS)
+        threading.Thread(target=sweep, args=[user], name="storage-scan", daemon=True).start()
+    return trash.filter(trashed_at__gt=cutoff) if backlog else trash
 
 
 def sweep_everyone() -> None:
+    if retention_cutoff() is None:
+        logger.warning("The trash is not swept while projects.trash_retention_days cannot be read")
+        return
     for user in get_user_model().objects.all():
-        purge_expired(user)
-        scan_storage(user)
-    if settings.CONFIG.certain_retention_days is not None:
-        reconcile.remove(reconcile.shared_staging_leftovers())
+        sweep(user)
+    for leftover in reconcile.shared_staging_leftovers():
+        reconcile.remove(*leftover)

@@ -20,6 +20,7 @@ class StorageUnavailable(OSError):
 class Entry:
     key: str
     modified: datetime
+    size: int | None  # None for anything but a plain file.
 
 
 class FileStore(Protocol):

@@ -1,13 +1,15 @@
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.parsers import ResponseParserError
 from storages.backends.s3 import S3Storage
+from urllib3.exceptions import HTTPError
 
 from documents.staging import scratch_file
 from documents.storage import CHUNK_BYTES, Entry, StorageUnavailable
@@ -20,10 +22,15 @@ def as_os_errors() -> Iterator[None]:
     try:
         yield
     except ClientError as error:
-        if error.response["Error"].get("Code") in {"404", "NoSuchKey"}:
+        code = error.response.get("Error", {}).get("Code")
+        # InvalidRange: the object is shorter than its row says.
+        if code in {"404", "NoSuchKey", "InvalidRange"}:
             raise FileNotFoundError(str(error)) from error
+        # One locked object must not pass for an outage, which would hold up the purge of all the others.
+        if code == "AccessDenied" and error.operation_name == "DeleteObject":
+            raise PermissionError(str(error)) from error
         raise StorageUnavailable(str(error)) from error
-    except BotoCoreError as error:
+    except (BotoCoreError, ResponseParserError, HTTPError) as error:
         raise StorageUnavailable(str(error)) from error
 
 
@@ -54,9 +61,14 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
         if len(keys) == 1:
-            return [self._size(keys[0])]
-        with ThreadPoolExecutor(PARALLEL_SIZE_CHECKS) as pool:
-            return list(pool.map(self._size, keys))
+            sizes = [self._size(keys[0])]
+        else:
+            with ThreadPoolExecutor(PARALLEL_SIZE_CHECKS) as pool:
+                sizes = list(pool.map(self._size, keys))
+        if None in sizes:
+            # HEAD answers alike for a missing object and a missing bucket. A listing fails only for the second.
+            next(self.walk(keys[sizes.index(None)]), None)
+        return sizes
 
     def _size(self, key: str) -> int | None:
         try:
@@ -88,7 +100,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             self.delete(entry.key)
 
     def delete(self, name: str) -> None:
-        with as_os_errors():
+        with suppress(FileNotFoundError), as_os_errors():
             self.client.delete_object(**self._at(name))
 
     def walk(self, prefix: str) -> Iterator[Entry]:
@@ -96,4 +108,4 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         with as_os_errors():
             for page in self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket_name, Prefix=full):
                 for found in page.get("Contents", []):
-                    yield Entry(f"{prefix}/{found['Key'].removeprefix(full)}", found["LastModified"])
+                    yield Entry(f"{prefix}/{found['Key'].removeprefix(full)}", found["LastModified"], found["Size"])

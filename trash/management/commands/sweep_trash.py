@@ -1,0 +1,60 @@
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from documents.storage import StorageUnavailable
+from projects.models import Owner
+from trash import reconcile, sweep
+
+
+class Command(BaseCommand):
+    help = "Purge expired trash and remove leftover files older than 24 hours. Damaged rows are only reported."
+    requires_migrations_checks = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="say what would go, and change nothing")
+        parser.add_argument(
+            "--force",
+            action="store_true",
+            help="also remove unknown files that are kept because their number suggests an outdated database",
+        )
+
+    def handle(self, *args: Any, dry_run: bool, force: bool, **options: Any) -> None:
+        if sweep.retention_cutoff() is None:
+            raise CommandError("Nothing was swept: projects.trash_retention_days in config.yaml cannot be read.")
+        self.dry_run = dry_run
+        self.counts: Counter[str] = Counter()
+        try:
+            for user in get_user_model().objects.order_by("username"):
+                self.purge(user)
+                survey = reconcile.survey(user)
+                self.remove(survey.removable + survey.withheld if force else survey.removable)
+                for _storage, key in [] if force else survey.withheld:
+                    self.report("withheld", repr(key))
+                for file in survey.damaged:
+                    self.report("damaged", repr(file.key))
+            self.remove(reconcile.shared_staging_leftovers())
+        except StorageUnavailable as error:
+            raise CommandError(f"File storage is unavailable: {error}") from error
+        self.stdout.write(", ".join(f"{what}: {count}" for what, count in self.counts.items()) or "Nothing to sweep.")
+        if self.counts["failed"]:
+            raise CommandError("Some files could not be removed. Mend the cause in the log, and run this again.")
+
+    def report(self, outcome: str, subject: str) -> None:
+        self.counts[outcome] += 1
+        self.stdout.write(f"{outcome:12} {subject}")
+
+    def purge(self, user: Owner) -> None:
+        names = dict(sweep.expired(user).values_list("pk", "name"))
+        outcomes = ((pk, True) for pk in names) if self.dry_run else sweep.purge_expired(user)
+        for pk, erased in outcomes:
+            outcome = "would purge" if self.dry_run else "purged" if erased else "failed"
+            self.report(outcome, f"{user} {pk} {names.get(pk, '')!r}")
+
+    def remove(self, leftovers: Iterable[reconcile.Leftover]) -> None:
+        for storage, key in leftovers:
+            outcome = "would remove" if self.dry_run else "removed" if reconcile.remove(storage, key) else "failed"
+            self.report(outcome, repr(key))
