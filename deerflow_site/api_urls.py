@@ -12,6 +12,7 @@ from rest_framework.routers import SimpleRouter
 from conversations.api.files import PromotionViewSet, ThreadFilesViewSet, UploadViewSet
 from conversations.api.runs import RunViewSet
 from conversations.api.threads import MemberViewSet, ThreadViewSet
+from conversations.transfer.api import TransferViewSet
 from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.errors import not_found
 from documents.api import DocumentViewSet, SearchViewSet
@@ -49,6 +50,8 @@ urlpatterns = [
     path("schema", SpectacularAPIView.as_view(authentication_classes=[]), name="api-schema"),
     path("memory", MemoryViewSet.as_view(POOL)),
     path("memory/<fact_id>", MemoryViewSet.as_view({"delete": "destroy"})),
+    path("projects/import", TransferViewSet.as_view({"post": "import_project"}), name="api-project-import"),
+    path(f"{PROJECT}/export", TransferViewSet.as_view({"get": "export_project"}), name="api-project-export"),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
     path(f"{PROJECT}/memory/<fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
     path(f"{PROJECT}/memory/<fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),

@@ -1,14 +1,22 @@
-"""Refuses an oversized request before Django, which spools every body whole, has stored it."""
+"""Refuses a request that is oversized, or large and anonymous, before Django has spooled its body."""
 
+import io
 import re
 from collections.abc import MutableMapping
+from importlib import import_module
 from typing import Any
 
+from asgiref.sync import ThreadSensitiveContext
 from django.conf import settings
+from django.contrib import auth
+from django.core.handlers.asgi import ASGIRequest
+from django.db import Error as DatabaseError
 from django.template.defaultfilters import filesizeformat
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from conversations.runs.following import from_database
+from deerflow_site.accounts.tokens import presented_secret, use_token
 from deerflow_site.asgi_support import App, Receive, Scope, Send, header, language, send_json
 from deerflow_site.errors import explain
 
@@ -16,12 +24,16 @@ MULTIPART_OVERHEAD = 64 * 1024
 UPLOAD_ROUTES = {
     "max_file_size": re.compile(r"/api/projects/[^/]+/documents"),
     "max_total_size": re.compile(r"/api/threads/[^/]+/uploads"),
-    "max_import_size": re.compile(r"/(api|workspace)/projects/import"),
+    "max_import_size": re.compile(r"/api/projects/import"),
 }
 
 
 class BodyTooLarge(Exception):
     pass
+
+
+class Anonymous(Exception):
+    """Its argument is the `detail` that the API itself would have answered."""
 
 
 def limits(scope: Scope) -> tuple[int, int]:
@@ -34,34 +46,61 @@ def limits(scope: Scope) -> tuple[int, int]:
     return settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 
+def check_sender(scope: Scope) -> None:
+    request = ASGIRequest(scope, io.BytesIO())
+    secret = presented_secret(request.META.get("HTTP_AUTHORIZATION"), request.META.get("HTTP_X_API_KEY"))
+    if secret is not None:
+        if use_token(secret) is None:
+            raise Anonymous("Invalid token")
+        return
+    session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
+    if not auth.get_user(request).is_authenticated:
+        raise Anonymous({"code": "not_authenticated", "message": "Authentication required"})
+
+
 class BodyLimit:
     def __init__(self, app: App) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         limit, cap = limits(scope)
-        received = 0
+        received, sender_is_known, answering = 0, False, False
+
+        async def admit(size: int) -> None:
+            nonlocal sender_is_known
+            if size > cap:
+                raise BodyTooLarge
+            if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and not sender_is_known:
+                async with ThreadSensitiveContext():
+                    await from_database(lambda: check_sender(scope))
+                sender_is_known = True
 
         async def counting_receive() -> MutableMapping[str, Any]:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > cap:
-                raise BodyTooLarge
+            await admit(received)
             return message
 
+        async def noting_send(message: MutableMapping[str, Any]) -> None:
+            nonlocal answering
+            answering = True
+            await send(message)
+
         try:
-            if int(header(scope, b"content-length") or 0) > cap:
-                raise BodyTooLarge
-            await self.app(scope, counting_receive, send)
+            await admit(int(header(scope, b"content-length") or 0))
+            await self.app(scope, counting_receive, noting_send)
         except BodyTooLarge:
             with translation.override(language(scope)):
                 message = _("Too large: the limit is %(limit)s.") % {"limit": filesizeformat(limit)}
             await send_json(send, 413, {"detail": message})
-        except OSError as error:
-            # Spooling the body can fill the disk before any view runs.
+        except Anonymous as refusal:
+            await send_json(send, 401, {"detail": refusal.args[0]}, [(b"www-authenticate", b"Bearer")])
+        except (OSError, DatabaseError) as error:
+            # Before any view runs, the disk can fill or the database be away. Later, only breaking off tells of it.
             with translation.override(language(scope)):
                 explained = explain(error)
-            if not explained:
+            if answering or not explained:
                 raise
             await send_json(send, explained[0], {"detail": explained[1]})

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from conversations.transfer.exporting import Export
+from projects.errors import ContentMissing
+from projects.models import Project, new_id
+
+
+class Command(BaseCommand):
+    help = "Write a project, with its documents and conversations, to a zip."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project_id", help="the 32 characters in the project's address")
+        parser.add_argument("destination", type=Path, help="a new file, or a folder to put it in")
+
+    def handle(self, *args: Any, project_id: str, destination: Path, **options: Any) -> None:
+        project = Project.objects.filter(pk=project_id).first()
+        if project is None:
+            raise CommandError(f"There is no project with the id {project_id}.")
+        export = Export(project)
+        target = destination / export.file_name if destination.is_dir() else destination
+        if target.exists():
+            raise CommandError(f"{target} already exists.")
+        draft = target.with_name(f"{new_id()}.partial")
+        try:
+            with draft.open("xb") as file:
+                file.writelines(export.archive())
+            draft.rename(target)
+        except (OSError, ContentMissing) as error:
+            raise CommandError(f"{target} was not written: {error}") from error
+        finally:
+            draft.unlink(missing_ok=True)
+        if export.missing:
+            raise CommandError("\n".join([f"{target} was written without these damaged files:", *export.missing]))
+        self.stdout.write(str(target))

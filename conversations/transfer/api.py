@@ -1,0 +1,36 @@
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from conversations.transfer.exporting import Export
+from conversations.transfer.importing import import_project
+from documents.api import OneFile
+from documents.serving import disposition, streamed
+from projects.api import ProjectSerializer
+from projects.services import get_project
+from projects.wire import OwnerViewSet
+
+
+class TransferViewSet(OwnerViewSet):
+    not_found = "Project not found"
+    inputs = {"import_project": OneFile}
+    token_scopes = {
+        "export_project": ["projects:read", "threads:read"],
+        "import_project": ["projects:write", "threads:write"],
+    }
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def export_project(self, request: Request, project_id: str) -> HttpResponseBase:
+        export = Export(get_project(self.user, project_id))
+        response = streamed(export.chunks())
+        response["Content-Type"] = "application/zip"
+        response["Content-Disposition"] = disposition(export.file_name, inline=False)
+        response["Cache-Control"] = "no-store"
+        response["X-Accel-Buffering"] = "no"
+        return response
+
+    @extend_schema(request={"multipart/form-data": OneFile}, responses={201: ProjectSerializer})
+    def import_project(self, request: Request) -> Response:
+        return Response(ProjectSerializer(import_project(self.user, self.body()["file"].file)).data, 201)

@@ -1,0 +1,65 @@
+"""Imported messages: checked before the transaction, and kept on disk until it saves them."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import IO
+
+from conversations.models import Event, Thread
+from conversations.transfer import limits
+from conversations.transfer.manifest import Conversation
+from conversations.transfer.messages import Line, Order
+from conversations.transfer.reading import Archive, invalid
+
+EVENT_TYPES = {"human": Event.Type.HUMAN, "ai": Event.Type.AI, "tool": Event.Type.TOOL}
+BATCH_BYTES = 1024 * 1024
+
+
+def lines_of(archive: Archive, conversation: Conversation) -> Iterator[bytes]:
+    for _chunk in archive.chunks(conversation.messages):
+        pass  # An edited file is reported as edited, not by its first odd line.
+    with archive.open(archive.find(conversation.messages)) as file:
+        yield from iter(lambda: file.readline(limits.MESSAGE_BYTES + 1), b"")
+
+
+class History:
+    def __init__(self, scratch: IO[bytes], document_ids: Mapping[str, str]) -> None:
+        self.scratch, self.document_ids, self.count = scratch, document_ids, 0
+
+    def with_new_ids(self, text: str) -> str:
+        """Ids are random, so one that turns up in a call, a result or an answer means that document."""
+        return re.sub(r"[0-9a-f]{32}(?![0-9a-f])", lambda found: self.document_ids.get(found[0], found[0]), text)
+
+    def add(self, archive: Archive, conversation: Conversation, thread: Thread) -> None:
+        order, number = Order(conversation.summary_through), 0
+        try:
+            for source in lines_of(archive, conversation):
+                number, self.count = number + 1, self.count + 1
+                if len(source) > limits.MESSAGE_BYTES or self.count > limits.MESSAGES:
+                    raise limits.too_many_messages()
+                line = Line.model_validate_json(source)
+                order.follow(line)
+                row = [thread.pk, line.seq, line.created_at.isoformat(), line.message.model_dump(exclude_unset=True)]
+                text = json.dumps(row, ensure_ascii=False)
+                self.scratch.write((text if line.message.type == "human" else self.with_new_ids(text)).encode() + b"\n")
+            order.finish()
+        except ValueError as error:
+            raise invalid(f"{conversation.messages.path}:{number}", error) from None
+        thread.summary, thread.summary_through = self.with_new_ids(conversation.summary), conversation.summary_through
+        thread.last_seq = max([order.seq, *(file.message_seq or 0 for file in conversation.files)])
+
+    def save(self) -> None:
+        self.scratch.seek(0)
+        while batch := self.scratch.readlines(BATCH_BYTES):
+            Event.objects.bulk_create(
+                Event(
+                    thread_id=thread_id,
+                    seq=seq,
+                    event_type=EVENT_TYPES[message["type"]],
+                    category="message",
+                    content=message,
+                    created_at=datetime.fromisoformat(created_at),
+                )
+                for thread_id, seq, created_at, message in map(json.loads, batch)
+            )

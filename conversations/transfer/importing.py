@@ -1,0 +1,135 @@
+"""An exported project as a new one, under new ids: all of it or nothing."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO
+
+from django.db import transaction
+
+from conversations import files, threads
+from conversations.models import Thread, ThreadFile, new_uuid
+from conversations.transfer import limits, manifest
+from conversations.transfer.history import History
+from conversations.transfer.reading import Archive, invalid
+from documents import shelf
+from documents.conversion.results import Cause
+from documents.models import BULKY_FIELDS, Document, StoredFile, TextStatus
+from documents.staging import Staged, scratch_file, stage
+from documents.storing import storing
+from documents.text import extraction
+from projects import memory
+from projects.background import enqueue
+from projects.models import Fact, Owner, Project, new_id
+from projects.services import check_instructions
+
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+BATCH = 200
+
+
+class Import:
+    """Builds unsaved rows from an archive, and stages their bytes."""
+
+    def __init__(self, user: Owner, archive: Archive, described: manifest.Manifest, cleanup: ExitStack) -> None:
+        self.archive, self.cleanup = archive, cleanup
+        self.staged: list[tuple[StoredFile, Staged]] = []
+        self.thread_ids = {conversation.id: new_uuid() for conversation in described.conversations}
+        self.project = Project(owner=user, **described.project.model_dump(exclude={"instructions"}))
+        self.project.instructions = self.instructions(described.project.instructions)
+
+    def instructions(self, content: manifest.Content) -> str:
+        try:
+            text = manifest.storable(b"".join(self.archive.chunks(content)).decode())
+        except ValueError as error:
+            raise invalid(content.path, error) from None
+        check_instructions(text)
+        return text
+
+    def source_thread(self, old_id: str | None) -> str | None:
+        """A conversation that is not in the archive keeps its id only if no other can have been given the same."""
+        return old_id and self.thread_ids.get(old_id, old_id if UUID.fullmatch(old_id) else None)
+
+    def stage(self, original: manifest.Original) -> Staged:
+        if original.missing:
+            return Staged(Path(), original.size_bytes, original.sha256)
+        return self.cleanup.enter_context(stage(self.archive.chunks(original)))
+
+    def keep(self, file: StoredFile, original: manifest.Original, staged: Staged) -> None:
+        file.created_at = original.created_at
+        if original.missing:
+            # It shows as missing here too, so that the imported project does not look whole either.
+            file.text_status, file.text_cause = TextStatus.FAILED, Cause.DAMAGED
+        else:
+            self.staged.append((file, staged))
+
+    def fact(self, entry: manifest.Fact) -> Fact:
+        fact = Fact(owner_id=self.project.owner_id, project=self.project, **dict(entry))
+        fact.source_thread_id = self.source_thread(entry.source_thread_id)
+        return fact
+
+    def document(self, entry: manifest.Document) -> Document:
+        staged = self.stage(entry)
+        source = shelf.Source(entry.source.kind, self.source_thread(entry.source.thread_id), entry.source.name)
+        document = shelf.new_document(self.project, entry.name, staged, source)
+        document.summary, document.updated_at = entry.summary, entry.updated_at
+        if not entry.missing:
+            extraction.read_at_once(document, staged)
+        self.keep(document, entry, staged)
+        return document
+
+    def thread(self, entry: manifest.Conversation) -> Thread:
+        thread = Thread(id=self.thread_ids[entry.id], owner_id=self.project.owner_id, project=self.project)
+        thread.title, thread.created_at, thread.updated_at = entry.title, entry.created_at, entry.updated_at
+        flags = {key: getattr(entry, field) for key, field in threads.FLAGS.items()}
+        threads.merge_metadata(
+            thread, entry.metadata | {key: flag for key, flag in flags.items() if flag or key in entry.metadata}
+        )
+        return thread
+
+    def thread_file(self, thread: Thread, entry: manifest.ConversationFile) -> ThreadFile:
+        staged = self.stage(entry)
+        if entry.missing:
+            file = ThreadFile(owner_id=thread.owner_id, thread=thread, stored_relpath=f"{new_id()}/original/missing")
+            file.kind, file.name, file.sha256, file.size_bytes = entry.kind, entry.name, entry.sha256, entry.size_bytes
+        else:
+            file = files.new_file(thread, entry.kind, entry.name, staged)
+        file.message_seq = entry.message_seq
+        self.keep(file, entry, staged)
+        return file
+
+
+def import_project(user: Owner, zip_file: IO[bytes]) -> Project:
+    archive = Archive(zip_file)
+    described = archive.manifest()
+    limits.check(described)
+    with ExitStack() as cleanup:
+        new = Import(user, archive, described, cleanup)
+        documents = {entry.id: new.document(entry) for entry in described.documents}
+        archive.check_nothing_was_added(described)
+        scratch = cleanup.enter_context(cleanup.enter_context(scratch_file()).open("w+b"))
+        history = History(scratch, {old_id: document.pk for old_id, document in documents.items()})
+        conversations, their_files = [], []
+        for entry in described.conversations:
+            conversations.append(thread := new.thread(entry))
+            history.add(archive, entry, thread)
+            their_files += [new.thread_file(thread, file) for file in entry.files]
+
+        with storing(new.staged):
+            new.project.save(force_insert=True)
+            Fact.objects.bulk_create(memory.newest_that_fit([new.fact(entry) for entry in described.facts]))
+            Document.objects.bulk_create(documents.values(), BATCH)
+            Thread.objects.bulk_create(conversations, BATCH)
+            ThreadFile.objects.bulk_create(their_files, BATCH)
+            history.save()
+            enqueue(queue_reading, new.project.pk)
+    return new.project
+
+
+def queue_reading(project_id: str) -> None:
+    """One task queues the many, which keeps the import's own transaction short."""
+    unread = ThreadFile.objects.filter(thread__project_id=project_id, text_status=TextStatus.PENDING)
+    waiting = [*Document.objects.on_shelf(project_id).defer(*BULKY_FIELDS), *unread]
+    for start in range(0, len(waiting), BATCH):
+        with transaction.atomic():
+            for file in waiting[start : start + BATCH]:
+                extraction.queue(file)

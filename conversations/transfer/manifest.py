@@ -1,0 +1,160 @@
+"""Version 1 of an export's manifest. Archives are kept for years: a change here needs a new version beside this one."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, FailFast, Field, model_validator
+
+from documents.names import clean_name
+from projects.errors import BadInput
+from projects.wire import MAX_OBJECT_CHARS, is_storable
+
+FORMAT = "deerflow-project"
+VERSION = 1
+MANIFEST = "manifest.json"
+DOCUMENTS = "documents"
+
+T = TypeVar("T")
+
+
+def storable(value: T) -> T:
+    if not is_storable(value):
+        raise ValueError("it holds NUL, a number that is not finite, or too many levels")
+    return value
+
+
+def small(value: T) -> T:
+    if len(str(value)) > MAX_OBJECT_CHARS:
+        raise ValueError(f"it is longer than {MAX_OBJECT_CHARS} characters")
+    return value
+
+
+def one_line(text: str) -> str:
+    if not text.strip() or text.splitlines() != [text]:
+        raise ValueError("it must be one line of text")
+    return text
+
+
+def file_name(name: str) -> str:
+    try:
+        return clean_name(name)
+    except BadInput as error:
+        raise ValueError(str(error)) from None
+
+
+def check_unique(what: str, values: Iterable[Hashable]) -> None:
+    for value, times in Counter(values).most_common(1):
+        if times > 1:
+            raise ValueError(f"the {what} {value} appears {times} times")
+
+
+Text = Annotated[str, AfterValidator(storable)]
+Object = Annotated[dict[str, Any], AfterValidator(storable)]
+Many = Annotated[list[T], FailFast()]
+FileName = Annotated[str, AfterValidator(file_name)]
+DocumentId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+ThreadId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+Seq = Annotated[int, Field(ge=0, le=2**30)]
+Kind = Literal["upload", "output"]
+# The years that a zip's own dates can hold.
+Time = Annotated[AwareDatetime, Field(ge=datetime(1980, 1, 1, tzinfo=UTC), lt=datetime(2108, 1, 1, tzinfo=UTC))]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+
+class Content(Record):
+    path: Annotated[Text, Field(max_length=1024)]
+    size_bytes: Count
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class Original(Content):
+    name: FileName
+    created_at: Time
+    # True if the stored file was already lost or damaged, and so is not in the archive.
+    missing: bool
+
+
+class Source(Record):
+    kind: Kind
+    thread_id: ThreadId | None
+    name: FileName | None
+
+
+class Document(Original):
+    id: DocumentId
+    size_bytes: Annotated[Count, Field(gt=0)]
+    updated_at: Time
+    summary: Annotated[Text, Field(max_length=1024), AfterValidator(one_line)] | None
+    source: Source
+
+
+class ConversationFile(Original):
+    kind: Kind
+    message_seq: Seq | None
+
+
+class Conversation(Record):
+    id: ThreadId
+    title: Annotated[Text, Field(max_length=256)]
+    pinned: bool
+    archived: bool
+    metadata: Annotated[Object, AfterValidator(small)]
+    created_at: Time
+    updated_at: Time
+    summary: Annotated[Text, AfterValidator(small)]
+    summary_through: Seq
+    messages: Content
+    files: Many[ConversationFile]
+
+    @model_validator(mode="after")
+    def names_differ(self) -> Self:
+        check_unique("file", (f"{file.kind}s/{file.name}" for file in self.files))
+        return self
+
+
+class Fact(Record):
+    content: Annotated[Text, Field(max_length=300), AfterValidator(one_line)]
+    source_thread_id: ThreadId | None
+    created_at: Time
+
+
+class Project(Record):
+    name: Annotated[Text, Field(max_length=128, pattern=r"\S")]
+    status: Literal["active", "archived"]
+    presentation: Annotated[Object, AfterValidator(small)]
+    memory_enabled: bool
+    created_at: Time
+    instructions: Content
+
+
+class Header(BaseModel):
+    """What every version's manifest has."""
+
+    format: Literal["deerflow-project"]
+    version: int = Field(strict=True, ge=1)
+
+
+class Manifest(Record):
+    format: Literal["deerflow-project"]
+    version: Literal[1]
+    exported_at: Time
+    project: Project
+    facts: Annotated[Many[Fact], Field(max_length=30)]
+    documents: Many[Document]
+    conversations: Many[Conversation]
+
+    @model_validator(mode="after")
+    def entries_differ(self) -> Self:
+        check_unique("document id", (document.id for document in self.documents))
+        check_unique("document hash", (document.sha256 for document in self.documents))
+        check_unique("conversation id", (conversation.id for conversation in self.conversations))
+        return self
+
+    def originals(self) -> list[Original]:
+        return [*self.documents, *(file for conversation in self.conversations for file in conversation.files)]

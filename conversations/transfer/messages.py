@@ -1,0 +1,176 @@
+"""Version 1 of an exported conversation's lines. Pages and models are later given these without further checks."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
+
+from conversations.transfer.manifest import Count, DocumentId, FileName, Many, Object, Record, Seq, Text, Time
+
+MessageId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,128}$")]
+
+
+class Hit(Record):
+    document_id: DocumentId
+    name: Text
+    page: Count | None
+    offset: Count
+    text: Text
+
+
+class Attachment(Record):
+    filename: FileName
+    size: Count
+    path: Annotated[Text, Field(pattern=r"^/mnt/user-data/uploads/")]
+
+
+class HumanExtras(Record):
+    files: Many[Attachment] = []
+
+
+class Human(Record):
+    type: Literal["human"]
+    id: MessageId
+    content: Text
+    additional_kwargs: HumanExtras
+
+
+class Call(Record):
+    type: Literal["tool_call"]
+    id: Annotated[Text, Field(min_length=1)]
+    name: Text
+    args: Object
+
+
+class AnswerExtras(Record):
+    reasoning_content: Text = ""
+    partial: bool = False
+    search_results: Many[Hit] = []
+
+
+class Ending(Record):
+    finish_reason: Text | None
+
+
+class Answer(Record):
+    type: Literal["ai"]
+    id: MessageId
+    content: Text
+    additional_kwargs: AnswerExtras
+    response_metadata: Ending
+    tool_calls: Many[Call]
+
+    @model_validator(mode="after")
+    def calls_can_be_answered(self) -> Self:
+        if len({call.id for call in self.tool_calls}) < len(self.tool_calls):
+            raise ValueError("two tool calls share an id")
+        if self.tool_calls and self.additional_kwargs.model_fields_set & {"partial", "search_results"}:
+            raise ValueError("only a model's whole answer can call tools")
+        return self
+
+
+class Result(BaseModel):
+    """A tool's JSON. It is stored as text, so only the fields that are read back from it are checked."""
+
+    model_config = ConfigDict(strict=True, defer_build=True)
+
+
+class Failure(Result):
+    error: Text
+
+
+class Found(Result):
+    results: Many[Hit]
+
+
+class Listed(Result):
+    total: Count
+
+
+class Read(Result):
+    name: Text
+    content: str
+    offset: Count
+    returned_chars: Count
+    total_chars: Count
+    pages: tuple[Count, Count] = (0, 0)
+
+
+class Written(Result):
+    name: Text
+    path: Annotated[Text, Field(pattern=r"^/mnt/user-data/outputs/")]
+    size_bytes: Count
+
+
+RESULTS: dict[str, type[Result]] = {
+    "list_project_documents": Listed,
+    "list_conversation_files": Listed,
+    "read_project_document": Read,
+    "read_conversation_file": Read,
+    "search_project_documents": Found,
+    "write_output_file": Written,
+}
+
+
+class ToolResult(Record):
+    type: Literal["tool"]
+    id: MessageId
+    name: Text
+    tool_call_id: Text
+    status: Literal["success", "error"]
+    content: Text
+
+    @model_validator(mode="after")
+    def content_has_the_tools_shape(self) -> Self:
+        shape = Failure if self.status == "error" else RESULTS.get(self.name, Result)
+        shape.model_validate_json(self.content)
+        return self
+
+
+class Line(Record):
+    seq: Seq
+    created_at: Time
+    message: Annotated[Human | Answer | ToolResult, Field(discriminator="type")]
+
+
+class Order:
+    """Follows a conversation line by line. Providers refuse a history whose calls and results do not pair up."""
+
+    def __init__(self, summary_through: int) -> None:
+        self.summary_through, self.seq = summary_through, 0
+        self.ids: set[str] = set()
+        self.open_calls: dict[str, Call] = {}
+
+    def follow(self, line: Line) -> None:
+        message = line.message
+        if line.seq <= self.seq or message.id in self.ids:
+            raise ValueError("its seq does not rise, or its id is taken")
+        if not (self.ids or isinstance(message, Human)):
+            raise ValueError("a conversation starts with the user's message")
+        if isinstance(message, ToolResult):
+            self.close_call(message)
+            if self.seq <= self.summary_through < line.seq:
+                raise ValueError("summary_through parts a tool call from its result")
+        else:
+            self.check_nothing_is_owed()
+            self.open_calls = {call.id: call for call in message.tool_calls} if isinstance(message, Answer) else {}
+        self.seq = line.seq
+        self.ids.add(message.id)
+
+    def close_call(self, result: ToolResult) -> None:
+        call = self.open_calls.pop(result.tool_call_id, None)
+        if call is None or call.name != result.name:
+            raise ValueError("this tool result answers no call")
+        if call.name == "read_project_document" and result.status == "success":
+            DOCUMENT_ID.validate_python(call.args.get("document_id"))
+
+    def check_nothing_is_owed(self) -> None:
+        if self.open_calls:
+            raise ValueError("a tool call has no result")
+
+    def finish(self) -> None:
+        self.check_nothing_is_owed()
+        if self.summary_through > self.seq:
+            raise ValueError("summary_through lies past the last message")
+
+
+DOCUMENT_ID: TypeAdapter[Any] = TypeAdapter(DocumentId)

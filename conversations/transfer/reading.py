@@ -1,0 +1,148 @@
+"""An uploaded zip, read within limits. No path from it ever reaches the file system."""
+
+import hashlib
+import io
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from django.conf import settings
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from conversations.transfer import limits
+from conversations.transfer.manifest import DOCUMENTS, MANIFEST, VERSION, Content, Header, Manifest
+from documents.storage import CHUNK_BYTES
+from projects.errors import BadInput, TooLarge
+
+# What file managers and office programs leave in a folder.
+LITTER = re.compile(r"(^|/)(__MACOSX/.*|\.[^/]*|~\$[^/]*|Thumbs\.db|desktop\.ini|)$", re.S)
+BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, OverflowError)
+
+
+def invalid(where: str, error: ValueError) -> BadInput:
+    cause = str(error)
+    if isinstance(error, ValidationError):
+        first = error.errors(include_input=False)[0]
+        field, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        cause = f"{field[:200]}: {cause}" if field else cause
+    return BadInput(_("“%(where)s” is not valid: %(cause)s") % {"where": where, "cause": cause[:500]})
+
+
+class Bounded:
+    """zipfile takes a zip's whole directory in one read, and seeks wherever that says."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.tell, self.seekable = file, file.tell, file.seekable
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_SET and not 0 <= offset <= self.file.seek(0, io.SEEK_END):
+            raise zipfile.BadZipFile
+        return self.file.seek(offset, whence)
+
+    def read(self, size: int = -1) -> bytes:
+        if size > limits.DIRECTORY_BYTES:
+            raise limits.too_many_files()
+        return self.file.read(size)
+
+
+class Archive:
+    def __init__(self, file: IO[bytes]) -> None:
+        try:
+            self.zip = zipfile.ZipFile(Bounded(file))
+        except BROKEN:
+            raise BadInput(_("This is not a whole zip file. If its download was cut short, export it again.")) from None
+        limit = settings.CONFIG.uploads.max_import_size
+        if sum(entry.file_size for entry in self.zip.infolist()) > limit:
+            raise limits.unpacks_too_large(limit)
+        self.entries = self.below_root()
+        self.by_size: dict[int, list[zipfile.ZipInfo]] = defaultdict(list)
+        for entry in self.entries.values():
+            self.by_size[entry.file_size].append(entry)
+        self.digests: dict[zipfile.ZipInfo, str] = {}
+        self.by_digest: dict[str, zipfile.ZipInfo] = {}
+
+    def below_root(self) -> dict[str, zipfile.ZipInfo]:
+        """The entries by their paths from the outermost manifest, since zipping a folder again wraps it."""
+        named = {unicodedata.normalize("NFC", e.filename.replace("\\", "/")): e for e in self.zip.infolist()}
+        named = {path: entry for path, entry in named.items() if not path.startswith("__MACOSX/")}
+        manifests = [path for path in named if path.rpartition("/")[2] == MANIFEST]
+        if not manifests:
+            raise BadInput(_("This zip is not a project export: it has no manifest.json."))
+        depth = min(path.count("/") for path in manifests)
+        root, *others = (path.removesuffix(MANIFEST) for path in manifests if path.count("/") == depth)
+        if others:
+            raise BadInput(_("This zip holds several exports. Import them one at a time."))
+        return {path.removeprefix(root): entry for path, entry in named.items() if path.startswith(root)}
+
+    @contextmanager
+    def open(self, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+        if entry.flag_bits & 1:
+            raise BadInput(_("This zip is protected by a password. Zip it again without one."))
+        # zipfile unpacks the other methods without a bound on memory, or not at all.
+        if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise BadInput(_("This zip uses an unsupported compression method. Zip it again with Deflate."))
+        try:
+            with self.zip.open(entry) as file:
+                yield file
+        except BROKEN:
+            raise BadInput(_("The zip is damaged at “%(path)s”.") % {"path": entry.filename}) from None
+
+    def manifest(self) -> Manifest:
+        entry = self.entries[MANIFEST]
+        if entry.file_size > limits.MANIFEST_BYTES:
+            message = _("The manifest is too large: the limit is %(limit)s.")
+            raise TooLarge(message % {"limit": filesizeformat(limits.MANIFEST_BYTES)})
+        with self.open(entry) as file:
+            source = file.read(entry.file_size).removeprefix(b"\xef\xbb\xbf")
+        try:
+            if (version := Header.model_validate_json(source).version) > VERSION:
+                message = _("This export has format version %(version)d. Upgrade DeerFlow Projects to import it.")
+                raise BadInput(message % {"version": version})
+            return Manifest.model_validate_json(source)
+        except ValidationError as error:
+            raise invalid(MANIFEST, error) from None
+
+    def digest(self, entry: zipfile.ZipInfo) -> str:
+        if entry not in self.digests:
+            with self.open(entry) as file:
+                self.digests[entry] = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return self.digests[entry]
+
+    def find(self, content: Content) -> zipfile.ZipInfo:
+        """By its path or else by its hash: zip programs spell names in encodings that they do not declare."""
+        if content.path not in self.entries:
+            self.by_digest.update((self.digest(entry), entry) for entry in self.by_size.pop(content.size_bytes, []))
+        if entry := self.entries.get(content.path) or self.by_digest.get(content.sha256):
+            return entry
+        raise BadInput(_("“%(path)s” was removed or changed after the export.") % {"path": content.path})
+
+    def chunks(self, content: Content) -> Iterator[bytes]:
+        """The content's bytes. The hash is checked after the last of them."""
+        entry, digest = self.find(content), hashlib.sha256()
+        changed = BadInput(
+            _("“%(path)s” was changed after the export: it does not match its hash.") % {"path": content.path}
+        )
+        if entry.file_size != content.size_bytes:
+            raise changed
+        with self.open(entry) as file:
+            while chunk := file.read(CHUNK_BYTES):
+                digest.update(chunk)
+                yield chunk
+            if digest.hexdigest() != content.sha256 or file.tell() != content.size_bytes:
+                raise changed
+        self.digests[entry] = content.sha256
+
+    def check_nothing_was_added(self, manifest: Manifest) -> None:
+        """Whoever put a file among the documents expects to find it on the shelf."""
+        listed = {document.sha256 for document in manifest.documents if not document.missing}
+        for path, entry in self.entries.items():
+            if path.startswith(f"{DOCUMENTS}/") and not LITTER.search(path) and self.digest(entry) not in listed:
+                message = _("“%(path)s” was added after the export. Take it out, and upload it after the import.")
+                raise BadInput(message % {"path": path})

@@ -1,0 +1,61 @@
+"""A conversation as Markdown, for people. An import does not read it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC
+from urllib.parse import quote
+
+from django.utils.translation import gettext as _
+
+from conversations.citations import sources_of
+from conversations.models import Event, Thread
+
+# A conversation's folder lies this far below the archive's root.
+ROOT = "../.."
+
+
+def as_text(name: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&#|~]", r"\\\g<0>", " ".join(name.split()))
+
+
+def link(name: str, path: str | None) -> str:
+    return f"[{as_text(name)}]({ROOT}/{quote(path)})" if path else as_text(name)
+
+
+def sources(turn: list[Event], paths: Mapping[str, str]) -> Iterator[str]:
+    named = []
+    for source in sources_of(turn):
+        spans = sorted({(place.first_page, place.last_page) for place in source.places if place.first_page})
+        pages = ", ".join(str(first) if first == last else f"{first}–{last}" for first, last in spans)
+        named.append(link(source.name, paths.get(source.document_id)) + (f" (p. {pages})" if pages else ""))
+    if named:
+        yield f"{_('Sources')}: {', '.join(named)}"
+
+
+def paragraphs(
+    thread: Thread, events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None]
+) -> Iterator[str]:
+    """`files` leads from `uploads/name` or `outputs/name` to the file's path in the archive."""
+    yield f"# {as_text(thread.title or _('New chat'))}"
+    turn: list[Event] = []
+    for event in events:
+        message, asked = event.content, event.event_type == Event.Type.HUMAN
+        if asked:
+            yield from sources(turn, document_paths)
+            turn = []
+        if asked or not turn:
+            yield f"## {_('You') if asked else _('Assistant')} ({event.created_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC)"
+        if not asked:
+            turn.append(event)
+        if event.event_type != Event.Type.TOOL and message["content"].strip():
+            # An answer that was stopped inside a code block would swallow the rest of the file.
+            unclosed = len(re.findall(r"^ {0,3}```", message["content"], re.M)) % 2
+            yield message["content"] + "\n```" * unclosed
+        for name in (file["filename"] for file in event.extras.get("files", [])):
+            yield f"{_('Attached')}: {link(name, files.get(f'uploads/{name}'))}"
+        if event.extras.get("partial"):
+            yield f"*{_('This answer was not finished.')}*"
+    yield from sources(turn, document_paths)
+    if files:
+        yield f"## {_('Files')}"
+        yield "\n".join(f"- {link(name, path)}" for name, path in files.items())

@@ -1,0 +1,82 @@
+"""A zip as a stream of chunks, with paths that unpack on Windows, macOS and Linux."""
+
+import hashlib
+import re
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Generator, Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from documents.names import MAX_NAME_BYTES, WINDOWS_DEVICE, cut_to_bytes, numbered_name
+from documents.storage import CHUNK_BYTES
+
+# A leading dot hides a file, and macOS takes "._name" for the attributes of "name".
+UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[. ]|[. ]$')
+
+
+def portable(name: str, max_bytes: int = MAX_NAME_BYTES) -> str:
+    name = unicodedata.normalize("NFC", name)
+    name = f"_{name}" if WINDOWS_DEVICE.fullmatch(name) else name
+    return UNPORTABLE.sub("_", cut_to_bytes(name, max_bytes))
+
+
+def folded(path: str) -> str:
+    """The same for any two paths that some file system would take for one."""
+    return unicodedata.normalize("NFC", path.upper().casefold())
+
+
+class Output:
+    """Has no seek, so zipfile writes each size after its entry and never goes back."""
+
+    def __init__(self) -> None:
+        self.waiting = bytearray()
+
+    def write(self, data: bytes) -> int:
+        self.waiting += data
+        return len(data)
+
+    def flush(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def take(self) -> bytes:
+        chunk, self.waiting = bytes(self.waiting), bytearray()
+        return chunk
+
+
+class ZipWriter:
+    def __init__(self) -> None:
+        self.output = Output()
+        self.zip = zipfile.ZipFile(self.output, "w")
+        self.taken: Counter[str] = Counter()
+
+    def free_path(self, folder: str, name: str) -> str:
+        path = wanted = f"{folder}/{name}"
+        while self.taken[folded(path)]:
+            path = f"{folder}/{numbered_name(name, self.taken[folded(wanted)])}"
+            self.taken[folded(wanted)] += 1
+        self.taken[folded(path)] = 1
+        return path
+
+    def add(
+        self, path: str, chunks: Iterable[bytes], modified: datetime, expected_size: int = 0
+    ) -> Generator[bytes, None, dict[str, Any]]:
+        """Returns the entry as the manifest describes it."""
+        entry = zipfile.ZipInfo(path, modified.astimezone(UTC).timetuple()[:6])
+        entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
+        entry.file_size = expected_size  # From this, zipfile knows whether the entry needs zip64.
+        digest = hashlib.sha256()
+        with self.zip.open(entry, "w") as target:
+            for chunk in chunks:
+                digest.update(chunk)
+                target.write(chunk)
+                if len(self.output.waiting) >= CHUNK_BYTES:
+                    yield self.output.take()
+        return {"path": path, "size_bytes": entry.file_size, "sha256": digest.hexdigest()}
+
+    def finish(self) -> bytes:
+        """The zip's directory. A stream that fails before this is one that no program opens as whole."""
+        self.zip.close()
+        return self.output.take()

@@ -1,0 +1,81 @@
+"""Exports taken apart, changed and put together again."""
+
+import hashlib
+import io
+import json
+import zipfile
+
+from django.conf import settings
+
+from conversations.models import Event, Thread, ThreadFile
+from documents.models import Document
+from documents.staging import staging_area
+from documents.storage import store
+from projects.models import Fact, Project
+from tests.client import ok
+
+
+def export(api, project):
+    response = api.get(f"/api/projects/{project}/export")
+    assert response.status_code == 200, response.text
+    return response.content
+
+
+def send(api, archive):
+    archive = zipped(archive) if isinstance(archive, dict) else archive
+    return api.post("/api/projects/import", files={"file": ("export.zip", archive)})
+
+
+def imported(api, archive):
+    return ok(send(api, archive), 201)["id"]
+
+
+def unzipped(archive):
+    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED, entry=zipfile.ZipInfo):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(entry(name), content, method)
+    return buffer.getvalue()
+
+
+def manifest_of(files):
+    return json.loads(files["manifest.json"])
+
+
+def with_manifest(files, change):
+    manifest = manifest_of(files)
+    change(manifest)
+    return files | {"manifest.json": json.dumps(manifest).encode()}
+
+
+def with_lines(files, change):
+    """Changes the first conversation's lines, and keeps their hash right."""
+    path = manifest_of(files)["conversations"][0]["messages"]["path"]
+    lines = [json.loads(line) for line in files[path].splitlines()]
+    change(lines)
+    content = "".join(json.dumps(line) + "\n" for line in lines).encode()
+    described = {"size_bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+    return with_manifest(files | {path: content}, lambda m: m["conversations"][0]["messages"].update(described))
+
+
+def everything_stored():
+    rows = [model.objects.count() for model in (Project, Fact, Document, Thread, ThreadFile, Event)]
+    keys = {entry.key for storage in (store(), staging_area()) for entry in storage.walk("users")}
+    return rows, keys, list((settings.DATA_DIR / "files").glob("**/.staging/*"))
+
+
+def refusal(api, archive, status=400):
+    before = everything_stored()
+    detail = ok(send(api, archive), status)["detail"]
+    assert everything_stored() == before
+    return detail
+
+
+def originals(api, project):
+    url = f"/api/projects/{project}/documents"
+    return sorted((d["name"], api.get(f"{url}/{d['id']}/content?download=true").content) for d in api.shelf(project))
