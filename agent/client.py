@@ -19,7 +19,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from agent.connection import Connection
-from agent.errors import ModelTimeout, Stopped, Unavailable
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, Unavailable
 from agent.reply import Reply
 
 T = TypeVar("T")
@@ -64,10 +64,12 @@ async def with_retries(connection: Connection, request: dict[str, Any], on_text:
         reply = Reply()
         try:
             await endpoint.stream_into(reply, connection, request, on_text, settings.CONFIG.model.timeout_seconds)
-        except Unavailable as error:
-            pause = next(pauses, None)
+        except (Unavailable, ContextTooLong) as error:
             # Once the user has seen part of an answer, starting over would put a different one after it.
-            if pause is None or reply.content or reply.reasoning or (error.retry_after or 0) > MAX_RETRY_AFTER:
+            if reply.content or reply.reasoning:
+                raise ModelError(str(error)) from error
+            pause = next(pauses, None)
+            if not isinstance(error, Unavailable) or pause is None or (error.retry_after or 0) > MAX_RETRY_AFTER:
                 raise
             await asyncio.sleep(pause if error.retry_after is None else error.retry_after)
         else:
@@ -84,6 +86,8 @@ def stream(
     stop: futures.Future[None] | None = None,
 ) -> Reply:
     """`on_text` is called on the event loop as the answer grows, so it must not block."""
+    if stop and stop.done():
+        raise Stopped
     return wait_for(with_retries(connection, request, on_text), seconds, stop)
 
 

@@ -17,7 +17,7 @@ class Connection:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.base_url.encode()).hexdigest()[:12]
+        return hashlib.sha256(f"{self.base_url} {self.name}".encode()).hexdigest()[:12]
 
 
 def overrides() -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The HTTP exchange with the provider, and its failures in plain words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,19 +12,19 @@ import openai
 from django.utils.translation import gettext as _
 
 from agent.connection import Connection
+from agent.dialects import Dialect
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, Unavailable
 from agent.reply import Reply, storable
 
 CONNECT_SECONDS = 10
 MAX_ANSWER_CHARS = 1_000_000
 TOO_LONG = re.compile(
-    r"context[ _-]?(length|size|window)|(prompt|input|message)s? (is |are )?too (long|large)|too many tokens"
-    r"|maximum number of tokens|token limit|range of input length",
+    r"context[ _-]?(length|size|window|limit)|(prompt|input|message)s? (is |are )?too (long|large)|too many tokens"
+    r"|maximum number of tokens|token limit|(input|prompt) length|reduce the length",
     re.I,
 )
-# Conveniences that some servers refuse by name. The answer is as good without them.
-OPTIONAL_FIELDS = ("stream_options", "response_format")
-refused_fields: set[tuple[str, str, str]] = set()
+BROKEN_OFF = {None, "error", "insufficient_system_resource"}
+dialects: defaultdict[str, Dialect] = defaultdict(Dialect)
 
 
 @lru_cache(maxsize=4)
@@ -37,7 +38,11 @@ def what_it_said(error: openai.APIError, connection: Connection) -> str:
     body: Any = error.body
     body = body[0] if isinstance(body, list) and body else body
     body = body.get("error", body) if isinstance(body, dict) else body
-    said = str((body.get("message") or body) if isinstance(body, dict) else body or error.message)
+    if isinstance(body, dict):
+        # OpenRouter's own message says only that the provider behind it failed.
+        passed_on = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
+        body = passed_on or body.get("message") or body
+    said = str(body or error.message)
     said = said.replace(connection.api_key, "…") if len(connection.api_key) > 3 else said
     return storable(" ".join(said.split())[:400])
 
@@ -71,24 +76,23 @@ def explained(connection: Connection) -> Iterator[None]:
 
 async def open_stream(connection: Connection, request: dict[str, Any], silence: float) -> openai.AsyncStream[Any]:
     body = {"model": connection.name, "stream": True, "stream_options": {"include_usage": True}, **request}
-    where = connection.base_url, connection.name
+    dialect = dialects[connection.fingerprint]
     while True:
-        body = {key: value for key, value in body.items() if (*where, key) not in refused_fields}
+        sent = dialect.rewrite(body)
         try:
             # Plain dictionaries, because the SDK's own types reject or drop what providers add.
             return await sdk(connection.base_url, connection.api_key).post(
                 "/chat/completions",
-                body=body,
+                body=sent,
                 cast_to=object,
                 options={"timeout": openai.Timeout(silence, connect=CONNECT_SECONDS)},
                 stream=True,
                 stream_cls=openai.AsyncStream[object],
             )
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            refused = {(*where, key) for key in OPTIONAL_FIELDS if key in body and key in str(error.body)}
-            if not refused:
+        except openai.APIStatusError as error:
+            dialect.learn(str(error.body))
+            if dialect.rewrite(body) == sent:
                 raise
-            refused_fields.update(refused)
 
 
 async def stream_into(
@@ -99,7 +103,9 @@ async def stream_into(
             if chunks.response.headers.get("content-type", "").startswith(("application/json", "text/html")):
                 await chunks.response.aread()
                 whole = chunks.response.json()
-                reply.add({**whole, "choices": whole["choices"]})
+                if not whole.get("choices"):
+                    raise openai.APIError("", chunks.response.request, body=whole["error"])
+                reply.add(whole)
                 reply.finish_reason = reply.finish_reason or "stop"
                 on_text(reply)
                 return
@@ -109,8 +115,10 @@ async def stream_into(
                 arguments = sum(len(call.arguments) + 100 for call in reply.tool_calls)
                 if len(reply.content) + len(reply.reasoning) + arguments > MAX_ANSWER_CHARS:
                     raise ModelError(_("The model's answer passed a million characters and was stopped."))
-    if reply.finish_reason is None:
+    if reply.finish_reason in BROKEN_OFF:
         raise Unavailable(_("The model's answer was cut off before it ended."))
+    if reply.finish_reason == "content_filter":
+        raise ModelError(_("The provider's content filter stopped the answer."))
 
 
 async def model_names(connection: Connection) -> list[str]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent import client
 from agent.connection import Connection
-from agent.errors import ContextTooLong, ModelError, Stopped, ToolLimit
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
 from agent.reply import Reply, ToolCall
 from agent.tools import Tool, execute
 
@@ -63,6 +63,8 @@ def answer(connection: Connection, conversation: Conversation, tools: Sequence[T
         for call in reply.tool_calls if rounds_left else []:
             if limits.stop.done():
                 raise Stopped
+            if limits.seconds_left <= 0:
+                raise ModelTimeout(_("The model did not finish answering in time."))
             conversation.add_result(call, execute(call, tools))
     message = _("The agent used tools %(rounds)d times without finishing, which is the limit. Ask it to continue.")
     raise ToolLimit(message % {"rounds": limits.tool_rounds})

@@ -12,10 +12,11 @@ def storable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
-def text_of(value: object) -> str:
+def text_of(value: object, kind: str = "text") -> str:
+    """Mistral sends a list of text and thinking parts where others send a string."""
     if isinstance(value, list):
-        return "".join(text_of(part.get("text")) for part in value if isinstance(part, dict))
-    return value if isinstance(value, str) else ""
+        return "".join(text_of(part.get(kind)) for part in value if isinstance(part, dict))
+    return value if isinstance(value, str) and kind == "text" else ""
 
 
 @dataclass
@@ -37,6 +38,12 @@ class ToolCall:
             return None
         return {} if parsed is None else parsed if isinstance(parsed, dict) else None
 
+    def is_followed_by(self, call_id: str, name: str, has_arguments: bool) -> bool:
+        """Whether a part that names a tool starts another call. Some servers repeat the name in every part."""
+        if name != self.name or (call_id and self.id and call_id != self.id):
+            return True
+        return has_arguments and self.arguments.endswith("}") and self.parsed_arguments() is not None
+
 
 @dataclass
 class Reply:
@@ -45,6 +52,8 @@ class Reply:
     # DeepSeek wants its reasoning_content back, even when empty; servers that call it `reasoning` may refuse it.
     wants_reasoning_back: bool = False
     tool_calls: list[ToolCall] = field(default_factory=list)
+    # OpenRouter's signed reasoning, which the models behind it need back with their tool calls.
+    reasoning_details: list[dict[str, Any]] = field(default_factory=list)
     finish_reason: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -61,31 +70,40 @@ class Reply:
             delta = choice.get("delta") or choice.get("message") or {}
             self.content += text_of(delta.get("content")) + text_of(delta.get("refusal"))
             self.reasoning += text_of(delta.get("reasoning_content") or delta.get("reasoning"))
+            self.reasoning += text_of(delta.get("content"), "thinking")
             self.wants_reasoning_back |= isinstance(delta.get("reasoning_content"), str)
+            for part in delta.get("reasoning_details") or []:
+                self.add_to_details(part)
             for part in delta.get("tool_calls") or []:
                 self.add_to_call(part)
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            if reason := text_of(choice.get("finish_reason")):
+                self.finish_reason = "length" if reason == "model_length" else reason
+
+    def add_to_details(self, part: dict[str, Any]) -> None:
+        last = self.reasoning_details[-1] if self.reasoning_details else {}
+        key = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(part.get("type", ""))
+        if key and all(last.get(same) == part.get(same) for same in ("type", "index")):
+            whole = text_of(last.get(key)) + text_of(part.get(key))
+            last |= {name: value for name, value in part.items() if value} | {key: whole}
+        else:
+            self.reasoning_details.append(part)
 
     def add_to_call(self, part: dict[str, Any]) -> None:
         function, index, call_id = part.get("function") or {}, part.get("index"), text_of(part.get("id"))
         name, arguments = text_of(function.get("name")), function.get("arguments") or ""
         call = next((call for call in reversed(self.tool_calls) if index in (None, call.index)), None)
         # Without an index, or with the same one for every call, a new call shows itself by naming its tool.
-        if call is None or (name and call.name and self.is_another(call, call_id, index)):
+        if call is None or (name and call.name and call.is_followed_by(call_id, name, bool(arguments))):
             call = ToolCall(index=index)
             self.tool_calls.append(call)
         call.id, call.name = call.id or call_id, call.name or name
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
         call.extra_content = part.get("extra_content") or call.extra_content
 
-    @staticmethod
-    def is_another(call: ToolCall, call_id: str, index: int | None) -> bool:
-        if call_id and call.id:
-            return call_id != call.id
-        return index is None and call.parsed_arguments() is not None
-
     def finish(self) -> None:
         self.content, self.reasoning = storable(self.content), storable(self.reasoning)
+        for part in self.reasoning_details:
+            part |= {name: storable(value) for name, value in part.items() if isinstance(value, str)}
         taken = {""}
         for call in self.tool_calls:
             call.id, call.name, call.arguments = storable(call.id), storable(call.name), storable(call.arguments)

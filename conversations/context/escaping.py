@@ -11,7 +11,9 @@ RESERVED_TAGS = (
     "system",
     "system-reminder",
 )
-OPENING = rf"<(?=[\s/\u200b-\u200f\u2060\ufeff]*(?:{'|'.join(RESERVED_TAGS)})(?![\w-]))"
+# Local servers read markers such as <|im_start|> in any message as the start of a new one.
+ROLE_MARKER = r"[|｜][\w▁]{1,40}[|｜]>"
+OPENING = rf"<(?=[\s/\u200b-\u200f\u2060\ufeff]*+(?:{'|'.join(RESERVED_TAGS)})(?![\w-])|{ROLE_MARKER})"
 TAG = re.compile(rf"{OPENING}([^<>]*)(>?)", re.I)
 
 

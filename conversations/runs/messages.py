@@ -51,7 +51,9 @@ def ai(reply: Reply, endpoint: str | None = None, **extras: Any) -> Event:
         ],
     }
     signatures = {call.id: call.extra_content for call in reply.tool_calls if call.extra_content}
+    metadata: dict[str, Any]
     metadata = {"endpoint": endpoint, "extra_content": signatures, "wants_reasoning_back": reply.wants_reasoning_back}
+    metadata |= {"reasoning_details": reply.reasoning_details} if reply.tool_calls and reply.reasoning_details else {}
     return Event(event_type=Event.Type.AI, category="message", content=content, metadata=metadata)
 
 

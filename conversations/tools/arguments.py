@@ -22,7 +22,7 @@ class Listing(Arguments):
 class Slice(Arguments):
     offset: Annotated[int, clamped(0, MAX_OFFSET)] = Field(0, description="The character to start at. Default 0.")
     limit: Annotated[int, clamped(1, MAX_LIMIT)] = Field(
-        DEFAULT_LIMIT, description=f"How many characters. Default {DEFAULT_LIMIT}, at most {MAX_LIMIT}."
+        DEFAULT_LIMIT, description=f"Characters to read, up to {MAX_LIMIT}. Use {DEFAULT_LIMIT}, the default, or more."
     )
 
 
