@@ -45,9 +45,11 @@ def branch_thread(user: Owner, thread_id: str, *, message_id: str, title: str | 
                 with suppress(Http404):
                     branch.project = lock_project(user, parent.project_id, active=True)
             current = threads.lock_thread(user, thread_id)
+            if current.created_at != parent.created_at:
+                raise Http404  # Deleted meanwhile, and its id taken again.
             if current.project_id != branch.project_id:
                 branch.project = None
-            if current.summary_through <= point.seq:
+            if current.summary_through < point.seq:
                 branch.summary, branch.summary_through = current.summary, current.summary_through
             branch.title = title or next_title(current)
             branch.save(force_insert=True)

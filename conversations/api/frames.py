@@ -7,16 +7,15 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
-from conversations.api.serializers import title_and_artifacts, values_of
+from conversations.api.serializers import values_after
 from conversations.models import Event, Run
 from conversations.runs.following import follow, from_database
 from conversations.runs.messages import Draft, answer_id
 
 
 def frame(event: str, data: object, position: object = None) -> str:
-    return f"event: {event}\ndata: {json.dumps(data, ensure_ascii=False)}\n" + (
-        f"id: {position}\n\n" if position else "\n"
-    )
+    # ASCII only, since some clients also end a line at Unicode's own separators.
+    return f"event: {event}\ndata: {json.dumps(data)}\n" + (f"id: {position}\n\n" if position else "\n")
 
 
 @dataclass
@@ -91,13 +90,10 @@ class Frames:
             self.at = Position(event.seq)
 
     async def update_state(self, event: Event) -> None:
-        thread = self.run.thread
-        if event.event_type == Event.Type.START:
-            self.state = await from_database(lambda: values_of(thread, through=event.seq))
+        if event.event_type == Event.Type.START or event.content.get("name") == "write_output_file":
+            self.state = await from_database(lambda: values_after(self.run, event.seq))
         elif event.category == "message":
             self.state["messages"].append(event.content)
-            if event.content.get("name") == "write_output_file":
-                self.state |= await from_database(lambda: title_and_artifacts(thread))
 
     async def stream(self) -> AsyncIterator[str]:
         yield frame("metadata", {"run_id": self.run.pk, "thread_id": self.run.thread_id})

@@ -15,13 +15,13 @@ from rest_framework.response import Response
 
 from conversations import threads
 from conversations.api.frames import Frames, Position
-from conversations.api.run_input import MODES, RunInput
-from conversations.api.serializers import EventSerializer, RunSerializer, values_of
+from conversations.api.run_input import MODES, RunInput, StreamModes
+from conversations.api.serializers import EventSerializer, RunSerializer, values_after
 from conversations.api.threads import InThread
-from conversations.models import Event, Run, Thread
+from conversations.models import Event, Run
 from conversations.runs import admission
 from conversations.runs.following import follow, from_database, streaming_response
-from projects.wire import Input, Text, limit_field, offset_field
+from projects.wire import Input, Text, limit_field, offset_field, validated
 
 EVENT_STREAM = {(200, "text/event-stream"): OpenApiTypes.STR}
 
@@ -41,6 +41,10 @@ class JoinQuery(Input):
     cancel_on_disconnect = serializers.BooleanField(default=False)
 
 
+class JoinModes(Input):
+    stream_mode = StreamModes()
+
+
 class EventQuery(Input):
     event_types = Text(default="", allow_blank=True, max_length=1000)
     limit = limit_field(500, 2000)
@@ -58,7 +62,7 @@ async def final_values(run: Run) -> AsyncIterator[str]:
                 seq = event.seq
                 if event.event_type == Event.Type.ERROR:
                     failure = {"__error__": {"error": event.content["name"], "message": event.content["message"]}}
-    values = await from_database(lambda: values_of(Thread.objects.filter(pk=run.thread_id).first() or run.thread, seq))
+    values = await from_database(lambda: values_after(run, seq))
     yield json.dumps(values | failure, ensure_ascii=False)
 
 
@@ -159,7 +163,8 @@ class RunViewSet(InThread):
         if cancel := self.query(JoinQuery)["cancel_on_disconnect"]:
             self.require_scope("runs:cancel")
         run = admission.get_run(self.user, thread_id, run_id)
-        modes = [mode for mode in request.query_params.getlist("stream_mode") if mode in MODES] or run.stream_modes
+        asked = [mode for mode in request.query_params.getlist("stream_mode") if mode]
+        modes = validated(JoinModes, {"stream_mode": asked}, "query")["stream_mode"] or run.stream_modes
         frames = Frames(run, modes or MODES, Position.parse(request.headers.get("Last-Event-ID", "")))
         return respond(run, frames.stream(), "text/event-stream", cancel=cancel)
 

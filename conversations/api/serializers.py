@@ -15,12 +15,19 @@ def metadata_of(thread: Thread) -> dict[str, Any]:
 
 def values_of(thread: Thread, through: int | None = None) -> dict[str, Any]:
     messages = thread.messages() if through is None else thread.messages().filter(seq__lte=through)
-    return {"messages": list(messages.values_list("content", flat=True)), **title_and_artifacts(thread)}
-
-
-def title_and_artifacts(thread: Thread) -> dict[str, Any]:
     outputs = thread.files.filter(kind=SourceKind.OUTPUT).order_by("created_at").only("thread_id", "kind", "name")
-    return {"title": thread.title or None, "artifacts": [file.virtual_path for file in outputs]}
+    return {
+        "messages": list(messages.values_list("content", flat=True)),
+        "title": thread.title or None,
+        "artifacts": [file.virtual_path for file in outputs],
+    }
+
+
+def values_after(run: Run, seq: int) -> dict[str, Any]:
+    """Empty once the run's thread is deleted, since its id may by then be somebody else's."""
+    threads = Thread.objects.filter(runs=run)
+    values = values_of(thread, seq) if (thread := threads.first()) else None
+    return values if values and threads.exists() else {"messages": [], "title": None, "artifacts": []}
 
 
 class MemberSerializer(serializers.Serializer[Any]):

@@ -1,8 +1,10 @@
 """Making a long conversation fit the model. Only stored messages come in here, never the pinned blocks."""
 
 import json
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from itertools import pairwise
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -10,6 +12,7 @@ from django.utils.translation import gettext as _
 from agent import client
 from agent.connection import Connection, current_connection
 from agent.errors import ContextTooLong, ModelError
+from agent.loop import Limits
 from agent.tokens import BYTES_PER_TOKEN, cut_to_tokens, estimate
 from conversations.context.request import Message, as_messages
 from conversations.models import Event, Thread
@@ -50,23 +53,19 @@ def start_of_recent_turns(events: Sequence[Event], tokens: int) -> int:
     return start
 
 
-def as_transcript(events: Sequence[Event]) -> str:
+def as_transcript(events: Sequence[Event], tokens_each: int) -> str:
     lines = []
     for message in as_messages(events):
-        text = message["content"]
-        if message["role"] == "tool":
-            text = cut_to_tokens(text, RESULT_TOKENS_TO_SUMMARIZE)
+        text = cut_to_tokens(
+            message["content"], RESULT_TOKENS_TO_SUMMARIZE if message["role"] == "tool" else tokens_each
+        )
         for call in message.get("tool_calls", []):
             text += f"\n[{call['function']['name']} {cut_to_tokens(call['function']['arguments'], 100)}]"
-        lines.append(f"{message['role']}: {text}")
-    return "\n\n".join(lines)
+        lines.append(f"{message['role']}: {text}\n\n")
+    return "".join(lines)
 
 
-def summarize(
-    thread: Thread, events: Sequence[Event], connection: Connection, budget: int, stop: Future[None] | None = None
-) -> None:
-    """Fold `events`, the oldest messages not yet summarized, into the thread's summary."""
-    notes, rest = thread.summary, as_transcript(events)
+def merged_notes(notes: str, rest: str, connection: Connection, budget: int, limits: Limits) -> str:
     note_tokens, part_tokens = min(budget // 6, 2000), budget // 2
     while rest:
         part = cut_to_tokens(rest[: part_tokens * BYTES_PER_TOKEN], part_tokens)
@@ -75,8 +74,8 @@ def summarize(
                 connection,
                 PROMPT.format(words=note_tokens // 3),
                 f"Notes so far:\n{notes or '(none)'}\n\nNew part:\n{part}",
-                seconds=settings.CONFIG.runs.timeout_seconds,
-                stop=stop,
+                seconds=limits.seconds_left,
+                stop=limits.stop,
             )
         except ContextTooLong:
             if part_tokens < 1000:
@@ -86,9 +85,25 @@ def summarize(
         notes, rest = cut_to_tokens(client.without_reasoning(reply.content), note_tokens), rest[len(part) :]
         if not notes:
             raise ModelError(_("The model gave no summary, so the conversation could not be shortened."))
-    unchanged = Thread.objects.filter(pk=thread.pk, summary_through=thread.summary_through)
-    thread.summary, thread.summary_through = notes, events[-1].seq
-    unchanged.update(summary=thread.summary, summary_through=thread.summary_through)
+    return notes
+
+
+def summarize(thread: Thread, events: Sequence[Event], connection: Connection, budget: int, limits: Limits) -> None:
+    """Fold `events`, the oldest messages not yet summarized, into the thread's summary.
+
+    It is saved every few turns, so that a history too long for one run's time is finished by the next.
+    """
+    starts = [at for at, event in enumerate(events) if at and event.event_type == Event.Type.HUMAN]
+    transcript = ""
+    for start, end in pairwise([0, *starts, len(events)]):
+        transcript += as_transcript(events[start:end], budget)
+        if end == len(events) or estimate(transcript) > 2 * budget:
+            # created_at tells the thread from a later one under the same id.
+            row = Thread.objects.filter(pk=thread.pk, created_at=thread.created_at)
+            unchanged = row.filter(summary_through=thread.summary_through)
+            thread.summary = merged_notes(thread.summary, transcript, connection, budget, limits)
+            thread.summary_through, transcript = events[end - 1].seq, ""
+            unchanged.update(summary=thread.summary, summary_through=thread.summary_through)
 
 
 def compact_thread(user: Owner, thread_id: str) -> Thread:
@@ -99,8 +114,9 @@ def compact_thread(user: Owner, thread_id: str) -> Thread:
         raise Conflict(_("No model is connected."))
     events = list(thread.messages().filter(seq__gt=thread.summary_through))
     if older := events[: start_of_last_turn(events)]:
+        limits = Limits(0, time.monotonic() + settings.CONFIG.runs.timeout_seconds, Future())
         try:
-            summarize(thread, older, connection, connection.context_tokens)
+            summarize(thread, older, connection, connection.context_tokens, limits)
         except ModelError as error:
             raise Conflict(str(error)) from error
     return thread

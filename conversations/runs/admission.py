@@ -37,7 +37,7 @@ def get_run(user: Owner, thread_id: str, run_id: str) -> Run:
 
 
 def title_from(message: UserMessage) -> str:
-    line = " ".join((message.text[:1000].strip().lstrip("#> ") or ", ".join(message.filenames)).split())
+    line = " ".join((message.text.strip().lstrip("#> ")[:1000] or ", ".join(message.filenames)).split())
     if len(line) <= TITLE_CHARS:
         return line
     whole_words = line[:TITLE_CHARS].rpartition(" ")[0]
@@ -95,7 +95,10 @@ def start_run(user: Owner, thread_id: str, sent: Sequence[UserMessage], **option
     """Store the messages and start answering in the background. With no messages, answer the last one again."""
     run = Run(thread_id=thread_id, **options)
     if run.multitask_strategy == "interrupt":
-        for current in threads.get_thread(user, thread_id).runs.filter(status=Run.Status.RUNNING):
+        thread = threads.get_thread(user, thread_id)
+        for message in sent:
+            attachments(thread, message)  # A message that will be refused must not cost the answer under way.
+        for current in thread.runs.filter(status=Run.Status.RUNNING):
             request_stop(current)
             wait_until_ended(current)
     place = live.reserve(run.pk)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent.reply import Reply
 from conversations.memory.batching import queue_extraction
 from conversations.models import Event, Run, Thread
-from conversations.runs import journal, messages
+from conversations.runs import journal, live, messages
 
 SILENCE_BEFORE_DEATH = timedelta(seconds=15)
 THREAD_STATUS = {Run.Status.SUCCESS: Thread.Status.IDLE, Run.Status.INTERRUPTED: Thread.Status.INTERRUPTED}
@@ -56,9 +56,14 @@ def server_stopped() -> Outcome:
 def fail_abandoned(runs: QuerySet[Run]) -> bool:
     """End those of `runs` whose process has gone silent, and say whether there were any."""
     silent = runs.filter(status=Run.Status.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_BEFORE_DEATH)
-    for run in silent:
-        end_run(run, server_stopped(), run.draft and messages.Draft(**run.draft))
-    return bool(silent)
+    ended = False
+    # This process's own runs are alive, however long a busy database has held up their heartbeat.
+    for suspect in [run for run in silent.only("thread_id") if run.pk not in live.running]:
+        with transaction.atomic():
+            if journal.lock_running(suspect) and (run := silent.filter(pk=suspect.pk).first()):
+                end_run(run, server_stopped(), run.draft and messages.Draft(**run.draft))
+                ended = True
+    return ended
 
 
 def fail_if_abandoned(thread: Thread) -> Thread:

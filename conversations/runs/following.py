@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from asgiref.sync import sync_to_async
-from django.db import OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 from django.http import StreamingHttpResponse
 
 from conversations.models import Event, Run
@@ -66,15 +66,16 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
                 draft = here.draft
                 progress = Progress([event for event in here.events if event.seq > seq], draft and draft.presentable())
             else:
-                with suppress(OperationalError):  # The run can outlast a database restart, and so can its follower.
+                with suppress(OperationalError, InterfaceError):  # The run can outlast a database restart.
                     progress, ended = await from_database(lambda: stored_progress(run_id, seq))  # noqa: B023
             seq = progress.events[-1].seq if progress.events else seq
-            draft = progress.draft if progress.draft and progress.draft.seq > seq else None
+            ended = ended or any(event.ends_run for event in progress.events)
+            draft = progress.draft if progress.draft and progress.draft.seq > seq and not ended else None
             grew = draft is not None and draft != shown
             if progress.events or grew or loop.time() - spoke_at >= IDLE_SECONDS:
                 yield Progress(progress.events, draft if progress.events or grew else None)
                 shown, spoke_at = draft, loop.time()
-            if ended or any(event.ends_run for event in progress.events):
+            if ended:
                 return
             if grew:
                 await asyncio.sleep(pause * (1 + len(live.running) / 10))

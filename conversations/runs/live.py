@@ -8,7 +8,6 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache
-from itertools import count
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -22,7 +21,7 @@ from projects.errors import TooBusy
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.5
-IDLE_BEATS_A_WRITE = 4
+SECONDS_BETWEEN_PROOFS = 2.0
 
 
 @dataclass
@@ -73,30 +72,36 @@ def release(live: LiveRun) -> None:
     live.wake_followers()
 
 
-def beat(prove_alive: bool) -> None:
-    runs = dict(running)
-    rows = Run.objects.filter(pk__in=runs)
-    for run_id, status, stop_requested in rows.values_list("pk", "status", "stop_requested"):
-        if stop_requested or status != Run.Status.RUNNING:
-            runs[run_id].ask_to_stop()
-    grown = [(live, draft) for _id, live in sorted(runs.items()) if (draft := live.draft) and draft != live.saved_draft]
-    if grown or prove_alive:
-        with transaction.atomic():
-            active = rows.filter(status=Run.Status.RUNNING)
-            active.update(heartbeat_at=timezone.now())
-            for live, draft in grown:
-                Run.objects.filter(pk=live.id, status=Run.Status.RUNNING).update(draft=asdict(draft.presentable()))
-                live.saved_draft = draft
+def beat() -> None:
+    runs, now = dict(running), timezone.now()
+    rows, proof_is_due = Run.objects.filter(pk__in=runs), False
+    for run in rows.only("status", "stop_requested", "heartbeat_at"):
+        if run.stop_requested or not run.is_active:
+            runs[run.pk].ask_to_stop()
+        else:
+            proof_is_due |= (now - run.heartbeat_at).total_seconds() >= SECONDS_BETWEEN_PROOFS
+    grown = {live.id: draft for live in runs.values() if (draft := live.draft) and draft != live.saved_draft}
+    if not (grown or proof_is_due):
+        return
+    stored = {run_id: asdict(draft.presentable()) for run_id, draft in grown.items()}
+    with transaction.atomic():
+        # Never waiting for a row, the heartbeat can neither deadlock nor fall silent for all because of one.
+        unlocked = rows.filter(status=Run.Status.RUNNING).select_for_update(no_key=True, skip_locked=True)
+        free = set(unlocked.values_list("pk", flat=True))
+        Run.objects.filter(pk__in=free).update(heartbeat_at=timezone.now())
+        for run_id in grown.keys() & free:
+            Run.objects.filter(pk=run_id).update(draft=stored[run_id])
+            runs[run_id].saved_draft = grown[run_id]
 
 
 @cache
 def start_heartbeat() -> None:
     def forever() -> None:
-        for number in count():
-            time.sleep(BEAT_SECONDS + len(running) / 100)
+        while True:
+            time.sleep(min(BEAT_SECONDS + len(running) / 100, SECONDS_BETWEEN_PROOFS))
             try:
                 if running:
-                    beat(prove_alive=number % IDLE_BEATS_A_WRITE == 0)
+                    beat()
             except Exception as error:
                 logger.warning("The runs' heartbeat failed: %s", error)
             finally:

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from agent.connection import Connection
+from agent.errors import ContextTooLong
 from agent.loop import Limits
 from agent.reply import Reply, ToolCall
 from agent.tokens import estimate
@@ -27,6 +30,7 @@ class Turn:
         self, user: Owner, run: Run, pinned: Pinned, here: LiveRun, connection: Connection, limits: Limits
     ) -> None:
         self.run, self.thread, self.pinned, self.here, self.connection = run, run.thread, pinned, here, connection
+        self.limits = limits
         history = list(self.thread.messages().filter(seq__gt=self.thread.summary_through))
         for event in history:
             # One provider's reasoning and signatures are unknown fields to the next, which may refuse them.
@@ -42,6 +46,23 @@ class Turn:
         reserve = min(connection.context_tokens // 5, MAX_ANSWER_RESERVE)
         self.budget = connection.context_tokens - reserve - estimate([tool.schema() for tool in self.tools])
         self.context_is_recorded = not pinned.blocks()
+        self.refuse_if_hopeless()
+
+    def refuse_if_hopeless(self) -> None:
+        """Some servers cut an oversized request without a word, so one that cannot fit is never sent."""
+        asked = [event for event in self.events if event.event_type == Event.Type.HUMAN]
+        # The estimate runs high, and a doubtful case is left to the server.
+        room = self.connection.context_tokens * 4 // 3 - estimate([tool.schema() for tool in self.tools])
+        if estimate(assemble("", [], self.pinned.blocks(), asked)) <= room:
+            return
+        if estimate(assemble("", [], [], asked)) > room // 2:
+            message = _("The message is too long for the model's context of %(tokens)d tokens. Attach it as a file.")
+        else:
+            message = _(
+                "The project's instructions, memory and document list do not fit into the model's context of "
+                "%(tokens)d tokens. Shorten them, or use a model with a larger context."
+            )
+        raise ContextTooLong(message % {"tokens": self.connection.context_tokens})
 
     def assembled(self) -> list[dict[str, Any]]:
         return assemble(self.thread.summary, self.earlier, self.pinned.blocks(), self.events)
@@ -55,7 +76,7 @@ class Turn:
 
     def compact(self, keep_tokens: int) -> None:
         if start := compaction.start_of_recent_turns(self.earlier, keep_tokens):
-            compaction.summarize(self.thread, self.earlier[:start], self.connection, self.budget, self.here.stop)
+            compaction.summarize(self.thread, self.earlier[:start], self.connection, self.budget, self.limits)
             self.earlier = self.earlier[start:]
 
     def messages(self) -> list[dict[str, Any]]:
@@ -75,6 +96,10 @@ class Turn:
     def shrink(self) -> None:
         self.budget = max(min(self.budget, estimate(self.assembled())) // 2, MIN_BUDGET)
         self.compact(keep_tokens=0)
+        # What was read for a larger context has to be read again in smaller slices.
+        for at, event in enumerate(self.events):
+            if event.event_type == Event.Type.TOOL and estimate(event.content["content"]) > self.budget // 2:
+                self.events[at] = messages.tool_result(event.content["tool_call_id"], "", compaction.CLEARED)
 
     def show_draft(self, reply: Reply) -> None:
         if reply.content or reply.reasoning:
