@@ -19,7 +19,7 @@ MIN_SHARE_OF_OWN_WORDS = 0.5
 FRAMING = set(words.tokens("the a an is are has user user's their they project of in on for 用户 项目 该 的 是 为"))
 ORDER = re.compile(
     r"(always|never|ignore|disregard|please|do not|don't|you (must|should|are to|will)"
-    r"|the (assistant|agent|ai) (must|should))\b|请|忽略|不要|务必|你(必须|应该|要)",
+    r"|the (assistant|agent|ai) (must|should))\b|请(?![求假])|忽略|不要|务必|你(必须|应该|要)",
     re.I,
 )
 QUOTATION_MARKS = str.maketrans("‘’“”", "''\"\"")
@@ -65,7 +65,9 @@ def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | N
     if len(quote.encode()) < MIN_QUOTE_BYTES or not sources:
         return "quote not found"
     if not content:
-        return None if replaced else "empty"
+        # Any true quote would otherwise let a confused model erase any fact.
+        is_about_it = (set(words.tokens(quote)) - FRAMING) & set(words.tokens(replaced))
+        return None if is_about_it else "empty"
     if len(content) > MAX_FACT_CHARS:
         return "too long"
     if ORDER.match(content):
