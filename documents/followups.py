@@ -10,4 +10,4 @@ def queue(document: Document) -> None:
     if not document.indexed:
         enqueue(index.index_document, document.pk)
     if document.summary_due and document.text_status == TextStatus.READY:
-        enqueue(summaries.summarize, document.pk)
+        enqueue(summaries.summarize_next)

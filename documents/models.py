@@ -115,6 +115,7 @@ class Document(StoredFile):
     source_name = models.CharField(max_length=255, null=True)
     summary = models.TextField(null=True)
     summary_due = models.BooleanField(default=False)
+    summarizing_until = models.DateTimeField(null=True)
     indexed = models.BooleanField(default=False)
     updated_at = models.DateTimeField(default=timezone.now)
     trashed_at = models.DateTimeField(null=True)
@@ -137,6 +138,10 @@ class Document(StoredFile):
                 fields=["project", "-trashed_at", "id"], condition=Q(trashed_at__isnull=False), name="project_trash"
             ),
             models.Index(fields=["project", "trashed_at"], condition=Q(indexed=False), name="awaiting_index"),
+            models.Index(fields=["created_at"], condition=Q(summary_due=True), name="awaiting_summary"),
+            models.Index(
+                fields=["summarizing_until"], condition=Q(summarizing_until__isnull=False), name="summarizing"
+            ),
         ]
 
     @classmethod

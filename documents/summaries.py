@@ -1,15 +1,18 @@
 import logging
 import re
+from datetime import timedelta
 
 from django.conf import settings
+from django.utils import timezone
 
 from agent import client
 from agent.connection import current_connection
 from agent.errors import ModelError
 from agent.tokens import cut_to_tokens
-from documents.models import Document, TextStatus
+from documents.models import Document, DocumentQuerySet, TextStatus
 from documents.names import cut_to_bytes
 from documents.text.slices import read_slice
+from projects.background import enqueue
 
 logger = logging.getLogger(__name__)
 
@@ -33,26 +36,41 @@ def tidy(answer: str, max_bytes: int) -> str | None:
     return cut_to_bytes(line, max_bytes).rstrip() or None
 
 
-def summarize(document_id: str) -> None:
-    row = Document.live().filter(pk=document_id, text_status=TextStatus.READY)
-    if not row.filter(summary_due=True).update(summary_due=False):
+def waiting() -> DocumentQuerySet:
+    return Document.live().filter(summary_due=True, text_status=TextStatus.READY).order_by("created_at")
+
+
+def summarize_next() -> None:
+    """Summaries go one at a time, each calling the next, so that a slow model leaves workers free to read files."""
+    now, seconds = timezone.now(), settings.CONFIG.projects.summary_timeout_seconds
+    if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := waiting().first()):
         return
-    config, connection, document = settings.CONFIG.projects, current_connection(), row.first()
-    if not (config.summaries_enabled and connection and document):
+    row = Document.objects.filter(pk=document.pk)
+    if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=now + timedelta(seconds=seconds)):
         return
+    summary = None
     try:
-        text = cut_to_tokens(read_slice(document, 0, INPUT_CHARS), connection.context_tokens // 2)
-        if not text.strip():
-            return
-        reply = client.ask(
-            connection,
-            PROMPT,
-            f"File name: {document.name}\n\n{text}",
-            model=config.summary_model_name,
-            seconds=config.summary_timeout_seconds,
-        )
+        summary = summary_of(document)
     except (ModelError, OSError) as error:
-        logger.warning("No summary for document %s: %s", document_id, error)
-        return
-    if not reply.was_cut_off:
-        Document.objects.filter(pk=document_id).update(summary=tidy(reply.content, config.summary_max_bytes))
+        logger.warning("No summary for document %s: %s", document.pk, error)
+    finally:
+        row.update(summary=summary, summarizing_until=None)
+        if waiting().exists():
+            enqueue(summarize_next)
+
+
+def summary_of(document: Document) -> str | None:
+    config, connection = settings.CONFIG.projects, current_connection()
+    if not (config.summaries_enabled and connection):
+        return None
+    text = cut_to_tokens(read_slice(document, 0, INPUT_CHARS), connection.context_tokens // 2)
+    if not text.strip():
+        return None
+    reply = client.ask(
+        connection,
+        PROMPT,
+        f"File name: {document.name}\n\n{text}",
+        model=config.summary_model_name,
+        seconds=config.summary_timeout_seconds,
+    )
+    return None if reply.was_cut_off else tidy(reply.content, config.summary_max_bytes)

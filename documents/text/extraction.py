@@ -11,6 +11,7 @@ from django.apps import apps
 from django.conf import settings
 from django.db import transaction
 
+from documents import summaries
 from documents.conversion import client, plain
 from documents.conversion.results import Cause, Converted, NeedsScan, Refusal
 from documents.models import Document, StoredFile, TextSource, TextStatus, stored_file_models
@@ -65,6 +66,8 @@ def resume_unfinished() -> None:
             queue(file, delay=claims.LEASE_SECONDS)
     for document in Document.live().filter(indexed=False).exclude(text_status=TextStatus.PENDING):
         queue(document)
+    if summaries.waiting().exists():
+        enqueue(summaries.summarize_next, delay=settings.CONFIG.projects.summary_timeout_seconds)
 
 
 @transaction.atomic
