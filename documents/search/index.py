@@ -63,3 +63,11 @@ def index_next_batch(document_id: str) -> bool:
 def index_document(document_id: str) -> None:
     if index_next_batch(document_id):
         enqueue(index_document, document_id)
+
+
+def reindex(document_id: str) -> None:
+    with transaction.atomic():
+        for document in Document.objects.filter(pk=document_id).select_for_update().only("pk"):
+            document.forget_text()
+    while index_next_batch(document_id):
+        pass

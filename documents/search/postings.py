@@ -11,6 +11,10 @@ MATCHING = {
     f"WHERE i.documents_passage_index MATCH %s AND {ON_SHELF} LIMIT %s",
     "postgresql": f"SELECT p.id FROM documents_passage p WHERE p.vector @@ %s::tsquery AND {ON_SHELF} LIMIT %s",
 }
+REBUILD = {
+    "sqlite": "INSERT INTO documents_passage_index(documents_passage_index) VALUES ('rebuild')",
+    "postgresql": "REINDEX INDEX CONCURRENTLY documents_passage_index",
+}
 AND = {"sqlite": " ", "postgresql": " & "}
 
 
@@ -18,3 +22,9 @@ def holding_all(terms: Sequence[str], project_id: str, limit: int) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(MATCHING[connection.vendor], [AND[connection.vendor].join(terms), project_id, limit])
         return [row[0] for row in cursor.fetchall()]
+
+
+def rebuild() -> None:
+    """Make the database's index agree with the passages, whatever state it is in."""
+    with connection.cursor() as cursor:
+        cursor.execute(REBUILD[connection.vendor])

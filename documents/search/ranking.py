@@ -9,7 +9,7 @@ from documents.search import index, postings, words
 from projects.models import Project
 
 MAX_QUERY_CHARS = 2000
-MAX_QUERY_TOKENS = 120
+MAX_QUERY_TOKENS = 256
 # A token in this many passages is simply common: counting further would not change the order.
 COMMON = 1000
 CANDIDATES = 40

@@ -13,6 +13,8 @@ SPACED_WORD = rf"[{LETTER}--[[{UNSPACED}]--\p{{Inherited}}]]+"
 RUN = regex.compile(
     rf"(?P<spaced>{SPACED_WORD}(?:[\p{{Pd}}./_]{SPACED_WORD})*)|[{LETTER}&&[{UNSPACED}\p{{M}}]]+", regex.V1
 )
+# One letter of these alphabets says little, unlike one Chinese character, so their pieces are longer.
+UNSPACED_ALPHABET = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 JOINER = regex.compile(r"[\p{Pd}./_]")
 # Accents, and the vowel marks that Hebrew and Arabic usually leave out. Marks of other scripts are part of the word.
 OPTIONAL_MARKS = regex.compile("[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
@@ -30,6 +32,9 @@ def spaced_tokens(run: str) -> tuple[str, ...]:
     """Each word, its start as a stem that needs no dictionary, and an identifier such as HT-2026-0917 whole."""
     words = [word for word in JOINER.split(fold(run)) if word]
     tokens = [*words, "".join(words)] if len(words) > 1 else [*words]
+    # With its accents too, so that a query which has them prefers the word that has them.
+    if len(words) == 1 and run.lower() != words[0]:
+        tokens.append(run.lower())
     for word in words:
         if not any(character.isdigit() for character in word):
             stem = ARABIC_ARTICLE.sub("", word)
@@ -45,10 +50,9 @@ def tokens_with_spans(text: str) -> Iterator[tuple[str, int, int]]:
             for token in spaced_tokens(run[0]):
                 yield token, start, end
         else:
-            for at in range(start, end):
-                yield unicodedata.normalize("NFKC", text[at]), at, at + 1
-                if at + 1 < end:
-                    yield unicodedata.normalize("NFKC", text[at : at + 2]), at, at + 2
+            for size in (2, 3) if UNSPACED_ALPHABET.match(run[0]) else (1, 2):
+                for at in range(start, end - size + 1):
+                    yield unicodedata.normalize("NFKC", text[at : at + size]), at, at + size
 
 
 def tokens(text: str) -> list[str]:
