@@ -1,0 +1,38 @@
+# Copy this file to config.yaml in the data folder, and keep the lines that you change. It shows the defaults.
+# Changes apply at once. The environment overrides any key: DEERFLOW_PROJECTS__TRASH_RETENTION_DAYS=90.
+# docs/configuration.md explains each key and gives its bounds.
+
+projects:
+  instructions_max_bytes: 8192
+  shelf_index_max_entries: 50
+  shelf_index_max_bytes: 4096
+  trash_retention_days: 30
+  summaries_enabled: true
+  summary_max_bytes: 256
+  summary_model_name: null
+  summary_timeout_seconds: 60
+  search_enabled: true
+
+uploads:
+  max_files: 10
+  max_file_size: 52428800
+  max_total_size: 104857600
+  max_import_size: 5368709120
+  auto_convert_documents: true
+
+memory:
+  enabled: true
+  quiet_seconds: 5
+
+# Null leaves a value to the model settings page.
+model:
+  base_url: null
+  name: null
+  api_key: null
+  context_tokens: null
+  timeout_seconds: 300
+
+runs:
+  max_tool_rounds: 25
+  timeout_seconds: 900
+  max_concurrent: 128

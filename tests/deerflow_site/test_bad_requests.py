@@ -1,0 +1,50 @@
+import pytest
+
+from tests.client import ok
+
+JSON = {"Content-Type": "application/json"}
+
+
+def test_a_malformed_body_says_where_and_why(api):
+    [problem] = ok(api.post("/api/projects", json={"name": 7}), 422)["detail"]
+    assert problem == {"type": "invalid", "loc": ["body", "name"], "msg": "Not a valid string.", "input": 7}
+
+
+def test_a_malformed_query_says_where_and_why(api, project):
+    [problem] = ok(api.get(f"/api/projects/{project}/documents?limit=1001"), 422)["detail"]
+    assert (problem["loc"], problem["input"]) == (["query", "limit"], "1001")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"{",
+        b"[]",
+        b"null",
+        b"\xff\xfe",
+        pytest.param(b"[" * 100_000, id="deep"),
+        b'{"name": "a\\u0000b"}',
+        b'{"name": "\\ud800"}',
+        b'{"name": "a", "presentation": {"a": "\\u0000"}}',
+        b'{"name": "a", "presentation": {"\\ud800": 1}}',
+        b'{"name": "a", "presentation": {"a": 1e999}}',
+        pytest.param(b'{"name": "a", "presentation": {"a": %s%s}}' % (b"[" * 40, b"]" * 40), id="deep object"),
+    ],
+)
+def test_what_no_database_could_store_is_a_422(api, body):
+    assert ok(api.post("/api/projects", content=body, headers=JSON), 422)["detail"][0]["loc"][0] == "body"
+    assert ok(api.get("/api/projects")) == {"projects": []}
+
+
+@pytest.mark.parametrize("path", ["/api/nothing", "/api/projects/", "/api/projects/a%00b", "/api/projects/%ff"])
+def test_an_unknown_path_is_a_json_404(api, path):
+    for method in ("GET", "DELETE"):
+        assert isinstance(ok(api.request(method, path), 404)["detail"], str)
+
+
+def test_an_unknown_method_is_a_405(api):
+    assert api.put("/api/projects", json={}).status_code == 405
+
+
+def test_a_huge_json_body_is_a_413(api):
+    assert api.post("/api/projects", json={"name": "x" * 5_000_000}).status_code == 413

@@ -1,0 +1,127 @@
+"""These walk the URL map, so a new route is tried without anyone remembering to."""
+
+import re
+
+import pytest
+
+from deerflow_site import api_urls
+from deerflow_site.accounts.tokens import SCOPES
+from projects.models import Fact
+from tests.client import Api, message, ok
+
+ROUTES = sorted(
+    (method.upper(), f"/api/{route.pattern}", tuple(route.callback.cls.token_scopes.get(action, ())))
+    for route in api_urls.urlpatterns
+    for method, action in getattr(route.callback, "actions", {}).items()
+    if method != "head"
+)
+PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
+
+
+@pytest.fixture
+def things(api, owner, project, model):
+    thread, trashed = api.new_thread(project), api.upload(project, "old.txt", "old")
+    api.trash(project, trashed)
+    api.add_file(thread, "a.txt", "private")
+    return {
+        "project_id": project,
+        "thread_id": thread,
+        "document_id": api.upload(project),
+        "trashed_id": trashed,
+        "message_id": api.ask(thread)["messages"][-1]["id"],
+        "run_id": api.runs(thread)[0]["run_id"],
+        "fact_id": Fact.objects.create(owner=owner, project_id=project, content="Ships in May.").public_id,
+        "filename": "a.txt",
+        "folder": "uploads",
+    }
+
+
+def send(client, method, route, things):
+    """With a body that every route accepts, so that only the lookup can refuse it."""
+    things = things | ({"document_id": things["trashed_id"]} if "/trash/" in route else {})
+    path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
+    if method == "POST" and route.endswith(("/documents", "/uploads")):
+        return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
+    body = {"name": "a.txt", "kind": "upload", "project_id": None, "enabled": False, "expected_instructions": ""}
+    body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
+    return client.request(method, path, params={"q": "launch"}, json=message("Hi") if "/runs" in route else body)
+
+
+def test_an_outsider_gets_the_same_404_as_for_what_does_not_exist(api, outsider_api, things):
+    def everything():
+        project = things["project_id"]
+        paths = [f"/api/projects/{project}{tail}" for tail in ("", "/memory", "/documents", "/thread-files")]
+        return [ok(api.get(path)) for path in paths], api.thread(things["thread_id"]), api.trashed()
+
+    before, missing = everything(), things | {key: "0" * 32 for key in things if key.endswith("_id")}
+    tried = [(method, route) for method, route, scopes in ROUTES if scopes and PARAMETER.search(route)]
+    assert len(tried) > 40
+    for method, route in tried:
+        foreign = send(outsider_api, method, route, things)
+        assert foreign.status_code == 404, (method, route, foreign.text)
+        assert foreign.json() == send(outsider_api, method, route, missing).json()
+    assert everything() == before
+
+
+def test_an_outsider_cannot_reach_in_from_their_own_things(outsider_api, things):
+    project, thread = outsider_api.new_project(), outsider_api.new_thread()
+    document, trashed = outsider_api.upload(project), outsider_api.upload(project, "old.txt", "old")
+    outsider_api.trash(project, trashed)
+    theirs, shelf = {"project_id": things["project_id"]}, f"/api/projects/{project}/documents"
+    for path, body in [
+        ("/api/threads", theirs),
+        ("/api/threads", {"thread_id": things["thread_id"]}),
+        (f"/api/threads/{thread}/move", theirs),
+        (f"/api/trash/documents/{trashed}/restore", theirs),
+        (f"/api/trash/documents/{things['trashed_id']}/restore", {"project_id": project}),
+        (f"{shelf}/from-thread", {"thread_id": things["thread_id"], "kind": "upload", "name": "a.txt"}),
+        (f"{shelf}/{document}/attach-to-thread/{things['thread_id']}", {}),
+        (f"{shelf}/{things['document_id']}/attach-to-thread/{thread}", {}),
+        (f"/api/threads/{thread}/runs/{things['run_id']}/cancel", {}),
+    ]:
+        assert outsider_api.post(path, json=body).status_code == 404, path
+    assert ok(outsider_api.post("/api/threads/search", json=theirs)) == []
+    assert [row["id"] for row in outsider_api.trashed()] == [trashed]
+
+
+def test_every_route_needs_a_login(site, things):
+    for method, route, _scopes in ROUTES:
+        assert send(Api(site), method, route, things).status_code == 401, (method, route)
+
+
+def test_every_route_needs_each_of_its_scopes(api_for, owner, things):
+    lacking = {scope: api_for(owner, set(SCOPES) - {scope}) for scope in SCOPES}
+    for method, route, scopes in ROUTES:
+        for scope in scopes:
+            assert ok(send(lacking[scope], method, route, things), 403) == {"detail": f"Permission denied: {scope}"}
+
+
+def test_only_token_management_and_the_index_refuse_tokens(api, things):
+    without_scopes = [(method, route) for method, route, scopes in ROUTES if not scopes]
+    assert {PARAMETER.sub("", route) for _method, route in without_scopes} == {
+        "/api/",
+        "/api/v1/auth/pats",
+        "/api/v1/auth/pats/",
+    }
+    for method, route in without_scopes:
+        assert send(api, method, route, things).status_code == 403
+
+
+def test_a_token_that_only_reads_can_change_nothing():
+    for method, route, scopes in ROUTES:
+        if scopes and method != "GET" and route != "/api/threads/search":
+            assert not all(scope.endswith(":read") for scope in scopes), (method, route)
+
+
+def test_the_browsable_api_shows_every_route(pages, things):
+    streams = ("/stream", "/join", "/export", "/content", "/<folder>/<filename>")
+    for route in {route for _method, route, _scopes in ROUTES if not route.endswith(streams)}:
+        path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
+        page = pages.get(path, {"q": "launch"}, headers={"Accept": "text/html"})
+        assert page.status_code in {200, 405}, route
+        assert b"Django REST framework" in page.content, route
+
+
+def test_the_browsable_api_forms_work(pages):
+    created = pages.post("/api/projects", {"name": "From a form", "instructions": "", "presentation": ""})
+    assert ok(created, 201)["presentation"] == {}

@@ -1,0 +1,83 @@
+import asyncio
+import json
+
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from projects.models import Fact
+from tests.client import Api
+
+
+def through_the_official_client(api, work, **options):
+    async def connect():
+        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {api.token}"}, trust_env=False) as http:
+            transport = streamable_http_client(str(api.base_url.join("/mcp")), http_client=http)
+            async with Client(transport, **options) as client:
+                return await work(client)
+
+    return asyncio.run(connect())
+
+
+def call(api, tool, **arguments):
+    result = through_the_official_client(api, lambda client: client.call_tool(tool, arguments))
+    return {"error": result.content[0].text} if result.is_error else json.loads(result.content[0].text)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_it_offers_five_read_only_tools(api, mode):
+    tools = through_the_official_client(api, lambda client: client.list_tools(), mode=mode).tools
+    assert {tool.name for tool in tools} == {
+        "list_projects",
+        "get_project",
+        "list_project_documents",
+        "search_project_documents",
+        "read_project_document",
+    }
+    assert all(tool.annotations.read_only_hint for tool in tools)
+
+
+def test_a_client_finds_and_reads_a_document(api, api_for, owner):
+    project = api.new_project("Harbour", instructions="Use metric units.")
+    document = api.upload(project, "crane.md", "The crane lifts 40 tonnes.")
+    Fact.objects.create(owner=owner, project_id=project, content="The quay opens in May.")
+    reader = api_for(owner, ["projects:read"])
+
+    assert call(reader, "list_projects") == {"projects": [{"id": project, "name": "Harbour", "status": "active"}]}
+    described = call(reader, "get_project", project_id=project)
+    assert (described["instructions"], described["facts"]) == ("Use metric units.", ["The quay opens in May."])
+    assert call(reader, "list_project_documents", project_id=project)["documents"][0]["id"] == document
+    assert call(reader, "search_project_documents", project_id=project, query="crane") == api.search(project, "crane")
+    read = call(reader, "read_project_document", project_id=project, document_id=document, offset=4, limit=5)
+    assert read["content"] == "crane"
+
+    api.trash(project, document)
+    gone = call(reader, "read_project_document", project_id=project, document_id=document)
+    assert "no longer on the shelf" in gone["error"]
+
+
+def test_an_outsiders_token_sees_nothing(api, outsider_api, project):
+    document = api.upload(project)
+    assert call(outsider_api, "list_projects") == {"projects": []}
+    for tool, arguments in {
+        "get_project": {},
+        "list_project_documents": {},
+        "search_project_documents": {"query": "launch"},
+        "read_project_document": {"document_id": document},
+    }.items():
+        assert "Project not found" in call(outsider_api, tool, project_id=project, **arguments)["error"]
+    own = outsider_api.new_project()
+    assert "error" in call(outsider_api, "read_project_document", project_id=own, document_id=document)
+
+
+def test_search_can_be_turned_off(api, project, configure):
+    api.upload(project)
+    configure(projects={"search_enabled": False})
+    assert "no such tool" in call(api, "search_project_documents", project_id=project, query="launch")["error"]
+
+
+def test_it_needs_a_token_that_reads_projects(site, api_for, owner):
+    assert Api(site).post("/mcp", json={}).status_code == 401
+    assert Api(site, "dfp_wrong").post("/mcp", json={}).status_code == 401
+    assert api_for(owner, ["threads:read"]).post("/mcp", json={}).status_code == 403

@@ -1,0 +1,58 @@
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from projects.models import Fact
+from tests.client import ok
+from tests.deerflow_site.test_every_route import PARAMETER, ROUTES
+
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+
+
+def published(api):
+    return ok(api.get("/api/schema", params={"format": "json"}))
+
+
+def test_the_schema_lists_every_route(api):
+    listed = {(method.upper(), path) for path, item in published(api)["paths"].items() for method in item}
+    assert listed == {(method, PARAMETER.sub(r"{\1}", route)) for method, route, _ in ROUTES if route != "/api/"}
+
+
+def test_responses_hold_to_the_schema(api, owner, site, model):
+    schema, successes = schemathesis.openapi.from_dict(published(api)), set()
+    operations = [result.ok() for result in schema.get_all_operations()]
+
+    def real_ids(path):
+        project = api.new_project()
+        ids = {"project_id": project, "thread_id": api.new_thread(project), "filename": "a.txt", "folder": "uploads"}
+        ids["document_id"] = api.upload(project)
+        api.add_file(ids["thread_id"], "a.txt", "text")
+        if "/trash/" in path:
+            api.trash(project, ids["document_id"])
+        if "/runs" in path or "/messages" in path:
+            api.ask(ids["thread_id"])
+            ids["run_id"] = api.runs(ids["thread_id"])[0]["run_id"]
+        pool = project if "/projects/" in path else None
+        return ids | {"fact_id": Fact.objects.create(owner=owner, project_id=pool, content="A fact.").public_id}
+
+    def try_out(operation, ids):
+        @seed(1)
+        @settings(max_examples=5, phases=[Phase.generate], deadline=None, suppress_health_check=list(HealthCheck))
+        @given(operation.as_strategy())
+        def examples(case):
+            case.path_parameters = {key: ids.get(key, "x") for key in case.path_parameters or {}}
+            headers = {"Authorization": f"Bearer {api.token}"}
+            if case.call_and_validate(base_url=site, headers=headers, checks=CHECKS).status_code < 300:
+                successes.add(operation.label)
+
+        examples()
+
+    for operation in operations:
+        try_out(operation, real_ids(operation.path))
+    # Errors alone would prove little about the shapes.
+    assert len(successes) > len(operations) * 2 // 3
