@@ -1,4 +1,5 @@
 from django.urls import path
-from django.views.generic import RedirectView
 
-urlpatterns = [path("workspace/settings/model", RedirectView.as_view(url="/"), name="model_settings")]
+from agent import views
+
+urlpatterns = [path("workspace/settings/model", views.model_settings, name="model_settings")]

@@ -1,11 +1,15 @@
 from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from deerflow_site.health import health
 
 urlpatterns = [
     path("health", health),
     path("api/", include("deerflow_site.api_urls")),
+    # One login page, so that every login is throttled.
+    path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
     path("admin/", admin.site.urls),
     path("", include("deerflow_site.accounts.urls")),
     path("", include("conversations.urls")),

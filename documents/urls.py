@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from documents import views
+
+SHELF = "workspace/projects/<project_id>/documents"
+
+urlpatterns = [
+    path(SHELF, views.documents_tab, name="documents"),
+    path(f"{SHELF}/progress", views.reading_progress, name="reading_progress"),
+    path(f"{SHELF}/<document_id>", views.preview, name="document"),
+    path(f"{SHELF}/<document_id>/read-again", views.read_again, name="read_again"),
+    path(f"{SHELF}/<document_id>/trash", views.move_to_trash, name="trash_document"),
+]

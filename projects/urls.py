@@ -1,3 +1,21 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from projects import icons, views
+
+PROJECT = "workspace/projects/<project_id>"
+MEMORY = "workspace/settings/memory"
+
+urlpatterns = [
+    path("icons.svg", icons.serve_sprite, name="icons"),
+    path("workspace/new-project", views.new_project, name="new_project"),
+    path(f"{PROJECT}/settings", views.project_settings, name="project_settings"),
+    path(f"{PROJECT}/archive", views.set_archived, {"archived": True}, name="archive_project"),
+    path(f"{PROJECT}/unarchive", views.set_archived, {"archived": False}, name="unarchive_project"),
+    path(f"{PROJECT}/instructions", views.instructions, name="instructions"),
+    path(f"{PROJECT}/memory/extraction", views.set_extraction, name="set_extraction"),
+    path(f"{PROJECT}/memory/<fact_id>/delete", views.delete_fact, name="delete_fact"),
+    path(f"{PROJECT}/memory/<fact_id>/promote", views.promote_fact, name="promote_fact"),
+    path(MEMORY, views.personal_memory, name="personal_memory"),
+    path(f"{MEMORY}/extraction", views.set_extraction, name="set_extraction"),
+    path(f"{MEMORY}/<fact_id>/delete", views.delete_fact, name="delete_fact"),
+]

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from trash import views
+
+urlpatterns = [
+    path("workspace/trash", views.trash_page, name="trash"),
+    path("workspace/trash/empty", views.empty_trash, name="empty_trash"),
+    path("workspace/trash/<document_id>/restore", views.restore, name="restore_document"),
+    path("workspace/trash/<document_id>/purge", views.purge_document, name="purge_document"),
+    path("workspace/projects/<project_id>/trash", views.trash_page, name="project_trash"),
+    path("workspace/projects/<project_id>/delete", views.delete_project, name="delete_project"),
+]

@@ -1,3 +1,16 @@
-from django.urls import URLPattern
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+from django.views.i18n import set_language
 
-urlpatterns: list[URLPattern] = []
+from deerflow_site.accounts import views
+
+urlpatterns = [
+    path("setup/<key>", views.setup, name="setup"),
+    path("login", views.Login.as_view(), name="login"),
+    path("logout", login_not_required(LogoutView.as_view()), name="logout"),
+    path("language", login_not_required(set_language), name="set_language"),
+    path("workspace/settings", views.account, name="account"),
+    path("workspace/settings/tokens", views.token_list, name="tokens"),
+    path("workspace/settings/tokens/<token_id>/revoke", views.revoke_token, name="revoke_token"),
+]

@@ -1,0 +1,79 @@
+"""A chat's files, and copying between them and a shelf."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from conversations import files, promotion, threads
+from conversations.models import Thread, ThreadFile
+from conversations.pages.chat import new_chat
+from conversations.pages.forms import AttachForm, ChatQuery, Paging, SaveForm
+from documents.preview import preview_response
+from documents.shelf import get_document
+from projects.models import Project
+from projects.pages import leave, owner, stay, valid
+from projects.services import get_project
+
+CHATS_TO_CHOOSE_FROM = 8
+
+
+def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
+    return get_object_or_404(ThreadFile, owner=owner(request), thread_id=thread_id, pk=file_id)
+
+
+def waiting(request: HttpRequest, thread_id: str) -> HttpResponse:
+    thread = threads.get_thread(owner(request), thread_id)
+    return render(request, "conversations/_waiting.html", {"waiting": files.waiting_in_composer(thread)})
+
+
+@require_POST
+def remove(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+    thread = threads.get_thread(owner(request), thread_id)
+    files.delete_upload(
+        owner(request), thread_id, get_object_or_404(files.waiting_in_composer(thread), pk=file_id).name
+    )
+    return waiting(request, thread_id)
+
+
+def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+    file = get_file(request, thread_id, file_id)
+    url = file.artifact_url
+    return preview_response(request, file, original_url=url, download_url=f"{url}?download=true")
+
+
+def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+    file = get_file(request, thread_id, file_id)
+    if request.method != "POST":
+        projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE)
+        return render(request, "conversations/_save.html", {"file": file, "projects": projects})
+    sent = valid(SaveForm(request.POST))
+    document, is_new = promotion.save_to_project(
+        owner(request), sent["project"], thread_id=thread_id, kind=file.kind, name=file.name, shelf_name=sent["name"]
+    )
+    message = _("Saved to the project as “%(name)s”.") if is_new else _("Already on the shelf as “%(name)s”.")
+    return stay(message % {"name": document.name}, "shelf-changed")
+
+
+def attach(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    user = owner(request)
+    project, document = get_project(user, project_id), get_document(user, project_id, document_id)
+    if request.method != "POST":
+        query = valid(ChatQuery(request.GET))["q"]
+        chats = Thread.objects.filter(owner=user, archived=False, title__icontains=query).select_related("project")
+        context = {"project": project, "document": document, "threads": chats[:CHATS_TO_CHOOSE_FROM]}
+        return render(request, "conversations/_attach.html", context)
+    if thread_id := valid(AttachForm(request.POST))["thread"]:
+        file = promotion.attach_to_thread(user, project_id, document_id, thread_id)
+    else:
+        with new_chat(user, project_id if project.is_active else None) as thread:
+            file = promotion.attach_to_thread(user, project_id, document_id, thread.pk)
+    return leave(request, reverse("chat", args=[file.thread_id]))
+
+
+def browser(request: HttpRequest, project_id: str) -> HttpResponse:
+    project, offset = get_project(owner(request), project_id), valid(Paging(request.GET))["offset"]
+    groups, next_offset = promotion.files_by_thread(project, offset=offset)
+    context = {"project": project, "groups": [group for group in groups if group.files], "next_offset": next_offset}
+    return render(request, "conversations/_browser.html", context | {"offset": offset})

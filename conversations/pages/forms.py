@@ -1,0 +1,49 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import MAX_TITLE_CHARS
+from projects.pages import LongText
+from projects.wire import MAX_OFFSET
+
+
+class Paging(forms.Form):
+    offset = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)
+
+    def clean_offset(self) -> int:
+        return self.cleaned_data["offset"] or 0
+
+
+class ChatQuery(Paging):
+    q = forms.CharField(max_length=MAX_TITLE_CHARS, required=False)
+    archived = forms.BooleanField(required=False)
+    in_messages = forms.BooleanField(required=False)
+
+
+class ProjectChoice(forms.Form):
+    project = forms.CharField(label=_("Project"), max_length=64, required=False, empty_value=None)
+
+
+class MessageForm(ProjectChoice):
+    text = LongText()
+
+
+class TitleForm(forms.Form):
+    title = forms.CharField(label=_("Title"), max_length=MAX_TITLE_CHARS)
+
+
+class FlagsForm(forms.Form):
+    deerflow_pinned = forms.NullBooleanField()
+    deerflow_archived = forms.NullBooleanField()
+
+
+class BranchForm(forms.Form):
+    message_id = forms.CharField(max_length=200)
+
+
+class AttachForm(forms.Form):
+    thread = forms.CharField(max_length=64, required=False)
+
+
+class SaveForm(forms.Form):
+    project = forms.CharField(label=_("Project"), max_length=64)
+    name = forms.CharField(label=_("Name"))

@@ -1,0 +1,51 @@
+"""The project page's Chats tab, and its preview of what the next run would get."""
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from conversations import threads
+from conversations.context.pinning import pin
+from conversations.context.request import system_message
+from conversations.pages.forms import Paging
+from conversations.pages.lists import chat_rows
+from documents.shelf import shelf_of
+from projects import memory
+from projects.pages import is_fragment, owner, valid
+from projects.services import get_project
+
+DOCUMENTS_IN_SIGHT = 6
+UNLISTED_A_PAGE = 50
+
+
+def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = get_project(owner(request), project_id)
+    context = {"project": project, **chat_rows(threads.members_of(project), valid(Paging(request.GET))["offset"])}
+    if is_fragment(request):
+        return render(request, "conversations/_rows.html", context)
+    shelf = shelf_of(project)
+    context |= {"documents": shelf[:DOCUMENTS_IN_SIGHT], "document_count": shelf.count()}
+    return render(request, "conversations/project.html", context)
+
+
+def size(text: str | None) -> int:
+    return len((text or "").encode())
+
+
+def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = get_project(owner(request), project_id)
+    pinned = pin(owner(request), project_id)
+    unlisted = shelf_of(project)[pinned.project.shown if pinned.project else 0 :]
+    context = {
+        "project": project,
+        "rules": system_message()["content"],
+        "pinned": pinned,
+        "config": settings.CONFIG.projects,
+        "instructions_bytes": size(project.instructions),
+        "facts_bytes": size(memory.render(project.facts())) if settings.CONFIG.memory.enabled else 0,
+        "facts_limit": memory.MAX_RENDERED_BYTES,
+        "index_bytes": size(pinned.project.index if pinned.project else None),
+        "page": Paginator(unlisted, UNLISTED_A_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "conversations/context.html", context)

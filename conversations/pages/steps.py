@@ -1,0 +1,61 @@
+"""The agent's tool calls, in words."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import Event
+
+# Each tool's icon, and what to say before and after it has run.
+TOOLS = {
+    "list_project_documents": ("list-bullet", _("List the documents"), _("Listed the documents")),
+    "read_project_document": ("document-text", _("Read a document"), _("Read %(name)s")),
+    "search_project_documents": ("magnifying-glass", _("Search the documents"), _("Searched for “%(query)s”")),
+    "list_conversation_files": ("list-bullet", _("List this chat's files"), _("Listed this chat's files")),
+    "read_conversation_file": ("document-text", _("Read a file"), _("Read %(name)s")),
+    "write_output_file": ("pencil", _("Write a file"), _("Wrote %(name)s")),
+}
+
+
+@dataclass
+class Step:
+    kind: ClassVar[str] = "step"
+
+    call: dict[str, Any]
+    result: Event | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.result is not None and self.result.content["status"] != "success"
+
+    @property
+    def icon(self) -> str:
+        return "exclamation-triangle" if self.failed else TOOLS.get(self.call["name"], ["wrench"])[0]
+
+    @property
+    def returned(self) -> dict[str, Any]:
+        text = self.result.content["content"] if self.result else "{}"
+        try:
+            return dict(json.loads(text))
+        except (ValueError, TypeError):
+            return {"content": text}  # An imported chat may hold any text here.
+
+    @property
+    def label(self) -> str:
+        if self.call["name"] not in TOOLS:
+            return str(self.call["name"])
+        _icon, before, after = TOOLS[self.call["name"]]
+        if self.result is None or self.failed:
+            return str(before)
+        return after % {"name": self.returned.get("name"), "query": self.call["args"].get("query")}
+
+    def in_full(self) -> dict[str, str]:
+        returned = self.returned
+        text = returned.pop("content", "")
+        return {
+            "call": f"{self.call['name']} {json.dumps(self.call['args'], ensure_ascii=False)}",
+            "result": json.dumps(returned, ensure_ascii=False, indent=1),
+            "text": text,
+        }

@@ -1,0 +1,75 @@
+"""An answer in the making, as server-sent HTML."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
+
+from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
+from django.utils import timezone, translation
+
+from conversations.pages import transcript
+from conversations.runs import admission
+from conversations.runs.following import follow, from_database, streaming_response
+from conversations.runs.messages import Draft
+from documents import markdown
+from projects.pages import owner
+
+PAUSE_SECONDS = 0.05
+# A long table or code block is rendered whole each time, so the stream rests in proportion.
+REST_PER_SECOND_OF_WORK = 5
+
+
+@dataclass
+class Shown:
+    """How much of a draft the page has for good. Only the rest is rendered and sent again."""
+
+    thought: int = 0
+    text: int = 0
+
+    def catch_up(self, draft: Draft) -> dict[str, str]:
+        thought, text = transcript.split_thought(draft.content, draft.reasoning)
+        new_thought, rest = thought[self.thought :], text[self.text :]
+        settled = markdown.settled_length(rest)
+        self.thought, self.text = self.thought + len(new_thought), self.text + settled
+        return {
+            "thought": new_thought,
+            "settled": markdown.to_html(rest[:settled]),
+            "tail": markdown.to_html(rest[settled:]),
+        }
+
+
+def frame(event: str, data: object) -> str:
+    return f"event: {event}\ndata: {json.dumps(data, ensure_ascii=False)}\n\n"
+
+
+def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBase:
+    run = admission.get_run(owner(request), thread_id, run_id)
+    thread, language, zone = run.thread, translation.get_language(), timezone.get_current_timezone()
+
+    def turn_html(through: int) -> str:
+        with translation.override(language), timezone.override(zone):
+            turns, _has_earlier = transcript.current_turns(thread, 1, through=through)
+            context = {"thread": thread, "turns": turns, "user": request.user}
+            return render_to_string("conversations/_turns.html", context)
+
+    async def frames() -> AsyncIterator[str]:
+        shown = Shown()
+        async with aclosing(follow(run.pk, pause=PAUSE_SECONDS)) as following:
+            async for progress in following:
+                if progress.is_idle:
+                    yield ": idle\n\n"
+                if progress.events:
+                    shown = Shown()
+                    yield frame("turn", await from_database(partial(turn_html, progress.events[-1].seq)))
+                if progress.draft:
+                    began = time.monotonic()
+                    yield frame("draft", await asyncio.to_thread(shown.catch_up, progress.draft))
+                    await asyncio.sleep(min((time.monotonic() - began) * REST_PER_SECOND_OF_WORK, 2))
+        yield frame("end", None)
+
+    return streaming_response(frames())

@@ -1,0 +1,132 @@
+"""A stretch of a thread's journal as the turns that the chat page shows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from django.db.models import Q
+
+from conversations.citations import sources_of
+from conversations.models import Event, Run, Thread, ThreadFile
+from conversations.pages import sources
+from conversations.pages.steps import Step
+from conversations.runs.admission import can_retry
+from documents.models import BULKY_FIELDS, SourceKind
+
+LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|\Z)", re.S)
+
+
+def split_thought(content: str, reasoning: str) -> tuple[str, str]:
+    """The reasoning and the answer. Some servers leave the first at the start of the second."""
+    if found := LEADING_THOUGHT.match(content):
+        return (reasoning + found[2]).strip(), content[found.end() :]
+    return reasoning.strip(), content
+
+
+@dataclass
+class Said:
+    kind: ClassVar[str] = "said"
+
+    event: Event
+    thought: str
+    text: str
+    hits: list[dict[str, Any]] | None = None
+
+    @property
+    def was_cut_off(self) -> bool:
+        return bool(self.event.content.get("response_metadata", {}).get("finish_reason") == "length")
+
+
+@dataclass
+class Turn:
+    """A message of the user's, and all that followed it before the next."""
+
+    events: list[Event]
+    parts: list[Said | Step] = field(default_factory=list)
+    ending: Event | None = None
+    uploads: list[tuple[str, ThreadFile | None]] = field(default_factory=list)
+    outputs: list[ThreadFile] = field(default_factory=list)
+    cited: list[sources.Cited] = field(default_factory=list)
+    live_run_id: str | None = None
+
+    @property
+    def question(self) -> Event:
+        return self.events[0]
+
+    @property
+    def last_seq(self) -> int:
+        return self.events[-1].seq
+
+    @property
+    def answer(self) -> Said | None:
+        last = self.parts[-1] if self.parts else None
+        return last if isinstance(last, Said) else None
+
+    @property
+    def can_retry(self) -> bool:
+        return can_retry(next(event for event in reversed(self.events) if event.category == "message"))
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.ending is not None and self.ending.content.get("status") == Run.Status.INTERRUPTED
+
+    def add(self, event: Event) -> None:
+        self.events.append(event)
+        if event.ends_run:
+            self.ending = event
+        elif event.event_type == Event.Type.AI:
+            thought, text = split_thought(event.content["content"], event.extras.get("reasoning_content", ""))
+            self.parts += [Said(event, thought, text), *map(Step, event.content["tool_calls"])]
+        elif event.event_type == Event.Type.TOOL:
+            for part in reversed(self.parts):
+                if isinstance(part, Step) and part.call["id"] == event.content["tool_call_id"]:
+                    part.result = event
+                    break
+
+
+def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
+    sent = [[file["filename"] for file in turn.question.extras.get("files", [])] for turn in turns]
+    written = Q(kind=SourceKind.OUTPUT, message_seq__range=(turns[0].question.seq, turns[-1].last_seq))
+    attached = Q(kind=SourceKind.UPLOAD, name__in=[name for names in sent for name in names])
+    files = list(thread.files.filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at"))
+    uploads = {file.name: file for file in files if file.kind == SourceKind.UPLOAD}
+    for turn, names in zip(turns, sent, strict=True):
+        span = range(turn.question.seq, turn.last_seq + 1)
+        turn.uploads = [(name, uploads.get(name)) for name in names]
+        turn.outputs = [file for file in files if file.kind == SourceKind.OUTPUT and file.message_seq in span]
+
+
+def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
+    read = [sources_of(turn.events) for turn in turns]
+    documents = sources.look_up(thread.owner_id, [source for found in read for source in found])
+    for turn, found in zip(turns, read, strict=True):
+        turn.cited = [sources.Cited(source, documents.get(source.document_id)) for source in found]
+        for part in turn.parts:
+            if isinstance(part, Said) and "search_results" in part.event.extras:
+                part.hits = [sources.linked_hit(hit, documents) for hit in part.event.extras["search_results"]]
+
+
+def last_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
+    """The last turns up to the event `through`, and whether there are earlier ones."""
+    events = thread.events.filter(seq__lte=through)
+    starts = list(events.filter(event_type=Event.Type.HUMAN).reverse().values_list("seq", flat=True)[: count + 1])
+    if not starts:
+        return [], False
+    turns: list[Turn] = []
+    for event in events.filter(seq__gte=starts[:count][-1]):
+        if event.event_type == Event.Type.HUMAN:
+            turns.append(Turn([event]))
+        else:
+            turns[-1].add(event)
+    add_files(thread, turns)
+    add_sources(thread, turns)
+    return turns, len(starts) > count
+
+
+def current_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
+    """The same at the end of the journal, where the last turn may still be under way."""
+    turns, has_earlier = last_turns(thread, count, through=through)
+    if turns and not turns[-1].events[-1].ends_run:
+        turns[-1].live_run_id = turns[-1].events[-1].run_id
+    return turns, has_earlier

@@ -1,0 +1,42 @@
+"""What the pages of other apps show of conversations."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from agent.connection import current_connection
+from conversations.models import Thread
+from conversations.pages.sidebar import sidebar_of
+from documents.models import Document
+from projects.models import Fact
+from projects.pages import owner
+
+register = template.Library()
+
+register.simple_tag(sidebar_of)
+
+
+@register.filter
+def chat_title(thread: Thread) -> str:
+    return thread.title or _("New chat")
+
+
+@register.simple_tag
+def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[Any, Thread]:
+    """The chats that documents or facts came from, by id, unless they have been deleted."""
+    ids = {row.source_thread_id for row in rows if row.source_thread_id}
+    return Thread.objects.filter(owner=owner(request)).only("title").in_bulk(ids)
+
+
+@register.simple_tag
+def has_model() -> bool:
+    return current_connection() is not None
+
+
+@register.simple_tag
+def upload_limits() -> object:
+    return settings.CONFIG.uploads

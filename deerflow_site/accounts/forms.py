@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.utils.translation import gettext_lazy as _
+
+from deerflow_site.accounts import throttle
+from deerflow_site.accounts.models import User
+from deerflow_site.accounts.tokens import SCOPES
+from projects.errors import TooBusy
+
+PASSWORD_RULES = _("At least 8 characters, and not a common password.")
+
+
+class FirstAccountForm(UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username"]
+        help_texts = {"username": ""}
+
+    def __init__(self, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["password1"].help_text, self.fields["password2"].help_text = PASSWORD_RULES, ""
+
+
+class LoginForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        if self.errors or self.request is None:
+            return self.cleaned_data
+        attempt = self.cleaned_data["username"][:150], self.request.META.get("REMOTE_ADDR", "")[:64]
+        try:
+            throttle.begin_login(*attempt)
+        except TooBusy as error:
+            raise forms.ValidationError(str(error), code="throttled") from None
+        cleaned = super().clean()
+        throttle.login_succeeded(*attempt)
+        return cleaned
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=128)
+    scopes = forms.MultipleChoiceField(label=_("Scopes"), choices=[(scope, scope) for scope in SCOPES])
+    expires_in_days = forms.IntegerField(
+        label=_("Days until it expires"),
+        min_value=1,
+        max_value=365,
+        required=False,
+        help_text=_("Leave this empty for a token that never expires."),
+    )

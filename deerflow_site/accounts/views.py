@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.contrib import auth, messages
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from deerflow_site.accounts import first_account, tokens
+from deerflow_site.accounts.forms import PASSWORD_RULES, FirstAccountForm, LoginForm, TokenForm
+from projects.pages import leave, owner, valid
+
+
+@login_not_required
+@sensitive_post_parameters()
+def setup(request: HttpRequest, key: str) -> HttpResponse:
+    first_account.check_link(key)
+    form = FirstAccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    user = form.save(commit=False)
+    first_account.create_first_account(key, user)
+    auth.login(request, user)
+    return redirect("home")
+
+
+class Login(auth_views.LoginView):
+    form_class = LoginForm
+    template_name = "accounts/login.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs) | {"needs_first_account": first_account.is_needed()}
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error("__all__", "throttled"):
+            response.status_code = 429
+        return response
+
+
+@sensitive_post_parameters()
+def account(request: HttpRequest) -> HttpResponse:
+    form = PasswordChangeForm(owner(request), request.POST or None)
+    if form.is_valid():
+        auth.update_session_auth_hash(request, form.save())
+        messages.success(request, _("Password changed."))
+        return redirect("account")
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    form.fields["new_password1"].help_text, form.fields["new_password2"].help_text = PASSWORD_RULES, ""
+    return render(request, "accounts/account.html", {"form": form})
+
+
+def token_list(request: HttpRequest) -> HttpResponse:
+    secret = None
+    if request.method == "POST":
+        _token, secret = tokens.create_token(owner(request), **valid(TokenForm(request.POST)))
+    form = TokenForm(initial={"scopes": ["projects:read"]})
+    context = {"tokens": owner(request).tokens.all(), "form": form, "secret": secret, "now": timezone.now()}
+    return render(request, "accounts/tokens.html", context)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: str) -> HttpResponse:
+    tokens.revoke_token(owner(request), token_id)
+    return leave(request, message=_("Token revoked."))

@@ -1,0 +1,48 @@
+"""What every page needs around it."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+# The admin and the browsable API bring style attributes and data: images of their own.
+BORROWED_PAGES = ("/admin/", "/api/")
+BORROWED_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+
+known_zones = cache(available_timezones)
+
+
+class PageMiddleware:
+    """Dates in the browser's time zone, a strict content policy, and no page left in a cache after logging out."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        zone = request.COOKIES.get("time_zone")
+        # The API's times stay in UTC, whoever asks.
+        is_local = zone and not request.path.startswith("/api/") and zone in known_zones()
+        with timezone.override(zone if is_local else None):
+            response = self.get_response(request)
+        if response.get("Content-Type", "").startswith("text/html"):
+            borrowed = request.path.startswith(BORROWED_PAGES)
+            response.setdefault("Content-Security-Policy", BORROWED_POLICY if borrowed else POLICY)
+            response.setdefault("Cache-Control", "no-store")
+        return response
+
+
+class LoginMiddleware(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        htmx = HtmxDetails(request)
+        if htmx:
+            # A plain redirect would be followed, and the login page swapped in as a fragment.
+            return HttpResponseClientRedirect(redirect_to_login(htmx.current_url_abs_path or "/").url)
+        return super().handle_no_permission(request, view_func)

@@ -1,0 +1,88 @@
+"""Markdown that a model or a file wrote, as HTML that can run nothing and load nothing."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import nh3
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+MAX_HIGHLIGHTED_CHARS = 20_000
+ATTRIBUTES = {"*": {"class", "tabindex"}, "a": {"href", "title"}, "ol": {"start"}, "div": {"data-language"}}
+
+parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
+# Otherwise a file name such as notes.md would become a link to Moldova.
+parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+cleaner = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS - {"img"},
+    attributes=ATTRIBUTES,
+    url_schemes={"http", "https", "mailto"},
+    url_relative="deny",
+    set_tag_attribute_values={"a": {"target": "_blank"}},
+)
+
+
+def highlighted(code: str, language: str) -> str:
+    if language and len(code) <= MAX_HIGHLIGHTED_CHARS:
+        try:
+            return mark_safe(highlight(code, get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)))
+        except ClassNotFound:
+            pass
+    return code
+
+
+def code_block(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
+    language = "".join(tokens[at].info.split()[:1])[:30]
+    html = '<div class="code" data-language="{}"><pre tabindex="0"><code>{}</code></pre></div>'
+    return format_html(html, language, highlighted(tokens[at].content, language))
+
+
+def image_as_link(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
+    """Loading an image would send its address, and whatever a document had put there, to a stranger."""
+    address = tokens[at].attrs["src"]
+    return format_html('<a href="{}">{}</a>', address, tokens[at].content or address)
+
+
+def cell(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
+    """The content policy forbids the style attribute that would carry the alignment."""
+    alignment = str(tokens[at].attrs.get("style", "")).removeprefix("text-align:")
+    return f'<{tokens[at].tag} class="{alignment}">' if alignment else f"<{tokens[at].tag}>"
+
+
+def text_with_breaks(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
+    """<br> is the only way to break a line in a table's cell, and models use it."""
+    return re.sub(r"&lt;br ?/?&gt;", "<br>", escape(tokens[at].content))
+
+
+RULES: dict[str, Any] = {
+    "fence": code_block,
+    "code_block": code_block,
+    "image": image_as_link,
+    "th_open": cell,
+    "td_open": cell,
+    "text": text_with_breaks,
+    "table_open": lambda *_: '<div class="table" tabindex="0"><table>',
+    "table_close": lambda *_: "</table></div>",
+}
+for name, rule in RULES.items():
+    parser.add_render_rule(name, rule)
+
+
+def to_html(text: str) -> SafeString:
+    return mark_safe(cleaner.clean(parser.render(text)))
+
+
+def settled_length(text: str) -> int:
+    """How much of a growing text is whole blocks, which nothing added later can change."""
+    starts = [token.map[0] for token in parser.parse(text) if token.level == 0 and token.map]
+    # The last block may yet turn out to continue the one before it, as "2" does when it becomes "2. Next".
+    if len(starts) < 3:
+        return 0
+    return [found.end() for found in re.finditer(r"\r\n?|\n", text)][starts[-2] - 1]

@@ -1,0 +1,60 @@
+"""A look at any stored file: PDFs and images as they are, and everything as the text that the agent gets."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from documents.conversion.formats import extension
+from documents.forms import PreviewQuery
+from documents.models import StoredFile, TextSource
+from documents.storing import check_content
+from documents.text import reading
+from projects.errors import ContentMissing, NoText
+from projects.pages import is_fragment, valid
+
+IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
+CHARS_BEFORE_A_PASSAGE = 1000
+
+
+def text_window(file: StoredFile, page: int | None, offset: int | None, length: int) -> dict[str, Any]:
+    if offset is None:
+        offset = file.text_pages[min(page, len(file.text_pages)) - 1] if page and file.text_pages else 0
+    start = max(offset - CHARS_BEFORE_A_PASSAGE, 0) if length else offset
+    read = reading.read_text(file, start, reading.MAX_LIMIT, give_up=lambda: True)
+    text, begin = read["content"], offset - start
+    if length >= read["total_chars"]:
+        length = 0  # Marking everything would point at nothing.
+    return {
+        "read": read,
+        "before": text[:begin],
+        "passage": text[begin : begin + length],
+        "after": text[begin + length :],
+        "earlier": max(start - reading.MAX_LIMIT, 0) if start else None,
+        "end": start + len(text),
+    }
+
+
+def preview_response(request: HttpRequest, file: StoredFile, *, original_url: str, download_url: str) -> HttpResponse:
+    query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
+    native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
+    view = query["view"] or "original"
+    context = {
+        "file": file,
+        "native": native,
+        "view": "text" if view == "original" and not native else view,
+        "can_format": kind in {"md", "markdown"} or (file.text_source == TextSource.CONVERTED and not native),
+        "page": query["page"],
+        "original_url": original_url,
+        "download_url": download_url,
+    }
+    try:
+        if context["view"] == "original":
+            check_content(file)
+        else:
+            context |= text_window(file, query["page"], query["offset"], query["length"] or 0)
+    except reading.StillReading:
+        context["still_reading"] = True
+    except (NoText, ContentMissing) as problem:
+        context["problem"] = str(problem)
+    return render(request, "documents/_preview.html" if is_fragment(request) else "documents/preview.html", context)

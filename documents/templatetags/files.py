@@ -1,0 +1,16 @@
+from django import template
+
+from documents import markdown, snippets
+from documents.conversion.formats import extension
+from documents.text.causes import cause_in_words
+
+register = template.Library()
+
+register.filter("markdown", markdown.to_html)
+register.filter("cause_in_words", cause_in_words)
+register.simple_tag(snippets.snippet)
+
+
+@register.filter
+def file_type(name: str) -> str:
+    return extension(name)[:4].upper() or "·"

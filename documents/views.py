@@ -1,0 +1,69 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from documents import shelf
+from documents.forms import ShelfQuery, WatchedRows
+from documents.models import Document, TextStatus
+from documents.preview import preview_response
+from documents.search.ranking import search
+from documents.storing import damaged_ids
+from documents.text import extraction
+from projects.pages import is_fragment, owner, stay, valid
+from projects.services import get_project
+
+PAGE_SIZE = 50
+MAX_HITS = 20
+
+
+def rows(documents: Sequence[Document]) -> dict[str, Any]:
+    damaged = damaged_ids(documents)
+    unsettled = [d.pk for d in documents if d.text_status == TextStatus.PENDING or d.summary_due]
+    return {"documents": documents, "damaged": damaged, "watched": [pk for pk in unsettled if pk not in damaged]}
+
+
+def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
+    project, config = get_project(owner(request), project_id), settings.CONFIG.projects
+    query = valid(ShelfQuery(request.GET))["q"] if config.search_enabled else ""
+    context = {"project": project, "query": query, "config": config, "uploads": settings.CONFIG.uploads}
+    if query:
+        context["found"] = search(project, query, MAX_HITS)
+    else:
+        page = Paginator(shelf.shelf_of(project), PAGE_SIZE).get_page(request.GET.get("page"))
+        context |= {"page": page, **rows(list(page))}
+    return render(request, "documents/_shelf.html" if is_fragment(request) else "documents/tab.html", context)
+
+
+def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
+    """One request for all the rows of a page that are still being read or summarized."""
+    project = get_project(owner(request), project_id)
+    ids = valid(WatchedRows(request.GET))["ids"].split(",")
+    documents = list(shelf.shelf_of(project).filter(pk__in=ids).order_by())
+    return render(request, "documents/_progress.html", {"project": project, **rows(documents)})
+
+
+def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    document = shelf.get_document(owner(request), project_id, document_id)
+    url = reverse("api-document-content", args=[project_id, document_id])
+    return preview_response(request, document, original_url=f"{url}?original=true", download_url=f"{url}?download=true")
+
+
+@require_POST
+def read_again(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    document = shelf.get_document(owner(request), project_id, document_id)
+    if document.text_status != TextStatus.READY:
+        extraction.start_again(document)
+    return stay("", "shelf-changed")
+
+
+@require_POST
+def move_to_trash(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    shelf.trash_document(owner(request), project_id, document_id)
+    return stay(_("Moved to the trash."), "shelf-changed")

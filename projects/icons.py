@@ -1,0 +1,39 @@
+"""The pages' icons as one cached sprite, so that a long list does not repeat their paths."""
+
+import hashlib
+from functools import cache
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from heroicons.templatetags.heroicons import heroicon_outline
+
+from projects.appearance import ICONS
+
+NAMES = [
+    *ICONS,
+    *"""
+    archive-box arrow-down arrow-down-tray arrow-path arrow-right-start-on-rectangle arrow-top-right-on-square arrow-up
+    arrow-up-tray arrow-uturn-left arrows-pointing-in bars-3 bookmark chat-bubble-left check chevron-right cog-6-tooth
+    document-text ellipsis-horizontal exclamation-triangle folder-arrow-down folder-plus information-circle key
+    list-bullet magnifying-glass paper-clip pencil pencil-square plus queue-list share square-2-stack stop trash
+    wrench x-mark
+    """.split(),  # noqa: SIM905
+]
+
+
+@cache
+def sprite() -> str:
+    drawn = (heroicon_outline(name, size=None, id=name) for name in NAMES)
+    symbols = "".join(svg.replace("<svg", "<symbol").replace("</svg", "</symbol") for svg in drawn)
+    return f'<svg xmlns="http://www.w3.org/2000/svg">{symbols}</svg>'
+
+
+@cache
+def sprite_url() -> str:
+    return f"{reverse('icons')}?v={hashlib.sha256(sprite().encode()).hexdigest()[:8]}"
+
+
+@login_not_required
+def serve_sprite(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(sprite(), "image/svg+xml", headers={"Cache-Control": "max-age=31536000, immutable"})

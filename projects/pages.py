@@ -1,0 +1,52 @@
+"""What every app's pages share."""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
+
+from projects.errors import BadInput
+from projects.models import Owner
+from projects.services import with_plain_newlines
+
+
+class LongText(forms.CharField):
+    """A textarea's value as the browser counts it: untrimmed, with LF line breaks."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, strip=False)
+
+    def to_python(self, value: Any) -> str:
+        return with_plain_newlines(super().to_python(value) or "")
+
+
+def owner(request: HttpRequest) -> Owner:
+    return cast(Owner, request.user)
+
+
+def is_fragment(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def valid(form: forms.BaseForm) -> dict[str, Any]:
+    for name, errors in form.errors.items():
+        label = form.fields[name].label
+        raise BadInput(f"{label}: {errors[0]}" if label else errors[0])
+    return form.cleaned_data
+
+
+def leave(request: HttpRequest, url: str | None = None, message: str = "") -> HttpResponse:
+    """Send the browser to `url`, or reload its page, and show `message` there."""
+    if message:
+        messages.success(request, message)
+    return HttpResponseClientRedirect(url) if url else HttpResponseClientRefresh()
+
+
+def stay(message: str, *events: str, response: HttpResponse | None = None) -> HttpResponse:
+    """Close any dialog, show `message`, and tell the page's parts what has changed."""
+    response = response or HttpResponse(status=204)
+    for event in events:
+        trigger_client_event(response, event)
+    return trigger_client_event(response, "done", {"message": message})

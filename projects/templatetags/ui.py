@@ -1,0 +1,55 @@
+from collections.abc import Mapping
+from datetime import datetime
+
+from django import template
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from projects import icons
+from projects.appearance import look_of
+from projects.models import Project
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    if name not in icons.NAMES:
+        raise LookupError(f"Add {name} to projects.icons.NAMES")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', icons.sprite_url(), name)
+
+
+@register.simple_tag
+def emblem(project: Project) -> str:
+    look = look_of(project)
+    return format_html('<span class="emblem {}">{}</span>', look["color"], icon(look["icon"]))
+
+
+@register.simple_tag(takes_context=True)
+def link(context: template.RequestContext, name: str, *args: str) -> str:
+    """A link's address, marked if it is the page being shown."""
+    url = reverse(name, args=args)
+    return format_html('href="{}" aria-current="page"' if url == context.request.path else 'href="{}"', url)
+
+
+@register.filter
+def when(moment: datetime) -> str:
+    """The time of day for today, and the date otherwise."""
+    local, today = timezone.localtime(moment), timezone.localdate()
+    pattern = "H:i" if local.date() == today else "MONTH_DAY_FORMAT" if local.year == today.year else "DATE_FORMAT"
+    short, whole = formats.date_format(local, pattern), formats.date_format(local, "DATETIME_FORMAT")
+    if local.date() == today:
+        short = _("Today %(time)s") % {"time": short}
+    return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(timespec="seconds"), whole, short)
+
+
+@register.filter
+def at(mapping: Mapping[object, object], key: object) -> object:
+    return mapping.get(key)
+
+
+@register.filter
+def thousands(number: int) -> str:
+    return f"{number:,}"

@@ -1,0 +1,96 @@
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from projects import memory, services
+from projects.appearance import look_of
+from projects.errors import Conflict
+from projects.forms import ExpectedInstructions, ExtractionForm, InstructionsForm, ProjectForm
+from projects.pages import leave, owner, stay, valid
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "projects/_new.html", {"form": ProjectForm(initial={"icon": "folder", "color": "blue"})})
+    look = valid(ProjectForm(request.POST))
+    project = services.create_project(owner(request), name=look.pop("name"), presentation=look)
+    return leave(request, reverse("project", args=[project.pk]))
+
+
+def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = services.get_project(owner(request), project_id)
+    if request.method == "POST":
+        look = valid(ProjectForm(request.POST))
+        name = look.pop("name")
+        services.update_project(owner(request), project_id, name=name, presentation=project.presentation | look)
+        return leave(request, message=_("Saved."))
+    form = ProjectForm(initial={"name": project.name, **look_of(project)})
+    days = settings.CONFIG.projects.trash_retention_days
+    return render(request, "projects/settings.html", {"project": project, "form": form, "days": days})
+
+
+@require_POST
+def set_archived(request: HttpRequest, project_id: str, archived: bool) -> HttpResponse:
+    services.set_archived(owner(request), project_id, archived=archived)
+    return leave(request, message=_("Project archived.") if archived else _("Project unarchived."))
+
+
+def memory_context(pool: memory.Pool) -> dict[str, Any]:
+    return {
+        "pool": pool,
+        "facts": list(pool.facts()),
+        "max_facts": memory.MAX_FACTS,
+        "memory_is_on": settings.CONFIG.memory.enabled,
+    }
+
+
+def instructions(request: HttpRequest, project_id: str) -> HttpResponse:
+    if request.method == "POST":
+        return save_instructions(request, project_id)
+    project = services.get_project(owner(request), project_id)
+    context = {"project": project, "limit": settings.CONFIG.projects.instructions_max_bytes}
+    return render(request, "projects/instructions.html", context | memory_context(project))
+
+
+def save_instructions(request: HttpRequest, project_id: str) -> HttpResponse:
+    sent = valid(InstructionsForm(request.POST))
+    try:
+        project = services.update_project(
+            owner(request), project_id, instructions=sent["instructions"], expected_instructions=sent["expected"]
+        )
+    except Conflict:
+        project = services.get_project(owner(request), project_id)
+        return render(request, "projects/_saved.html", {"project": project, "conflict": True})
+    return stay(_("Instructions saved."), response=render(request, "projects/_saved.html", {"project": project}))
+
+
+def personal_memory(request: HttpRequest) -> HttpResponse:
+    return render(request, "projects/personal_memory.html", memory_context(memory.get_pool(owner(request), None)))
+
+
+def memory_section(request: HttpRequest, pool: memory.Pool, project_id: str | None) -> HttpResponse:
+    return render(request, "projects/_memory.html", {"project": project_id and pool} | memory_context(pool))
+
+
+@require_POST
+def set_extraction(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
+    pool = memory.set_extraction(owner(request), project_id, **valid(ExtractionForm(request.POST)))
+    return memory_section(request, pool, project_id)
+
+
+@require_POST
+def delete_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
+    pool = memory.delete_fact(owner(request), project_id, fact_id)
+    return stay(_("Fact deleted."), response=memory_section(request, pool, project_id))
+
+
+@require_POST
+def promote_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
+    expected = valid(ExpectedInstructions(request.POST))["expected"]
+    memory.promote_fact(owner(request), project_id, fact_id, expected_instructions=expected)
+    return leave(request, message=_("Moved into the instructions."))

@@ -1,0 +1,47 @@
+const [dialog, preview, confirmation] = ["dialog", "preview", "confirm"].map((id) => document.getElementById(id));
+
+function showPassage(host) {
+  host?.querySelector(".plain-text mark")?.scrollIntoView({ block: "start" });
+  host?.querySelector(".contents:has(mark)")?.scrollBy(0, -80);
+}
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target === dialog || target === preview) {
+    target.showModal();
+    target.querySelector("[data-select]")?.select();
+    target.querySelector(".choices :checked")?.scrollIntoView({ block: "nearest" });
+  }
+  if (target.matches(".preview-host")) showPassage(target);
+});
+
+for (const host of [dialog, preview]) {
+  // Emptied, so that a closed preview stops polling and holds no PDF.
+  host.addEventListener("close", () => host.open || host.replaceChildren());
+}
+document.addEventListener("done", () => dialog.close());
+
+// A click on the backdrop counts as one on the dialog itself.
+preview.addEventListener("mousedown", (event) => event.target === preview && preview.close());
+
+document.addEventListener("click", (event) => {
+  event.target.closest("[data-close]")?.closest("dialog").close();
+  const link = event.target.closest("a[data-preview]");
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    htmx.ajax("GET", link.href, { source: link, target: link.closest(".preview-host") ?? preview });
+  }
+});
+
+document.addEventListener("htmx:confirm", (event) => {
+  if (!event.detail.question) return;
+  event.preventDefault();
+  const [title, text, , agree] = confirmation.querySelectorAll("h2, p, button");
+  title.textContent = agree.textContent = event.target.textContent.trim();
+  text.textContent = event.detail.question;
+  confirmation.returnValue = "";
+  confirmation.onclose = () => confirmation.returnValue && event.detail.issueRequest(true);
+  event.target.closest(".menu")?.hidePopover();
+  confirmation.showModal();
+});
+
+showPassage(document.querySelector("div.preview-host"));

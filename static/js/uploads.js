@@ -1,0 +1,114 @@
+// One request a file, a few at a time, each with a row that shows its progress and its outcome.
+import { csrfHeader, explain } from "./requests.js";
+
+const AT_ONCE = 3;
+const queue = [];
+const folders = new WeakSet();
+let running = 0;
+
+function startNext() {
+  while (running < AT_ONCE && queue.length) {
+    running += 1;
+    queue.shift()().finally(() => {
+      running -= 1;
+      startNext();
+    });
+  }
+}
+
+function post(xhr, url, fields) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) body.append(name, value);
+  xhr.open("POST", url);
+  for (const header of Object.entries({ ...csrfHeader(), Accept: "application/json" })) xhr.setRequestHeader(...header);
+  xhr.send(body);
+  return new Promise((resolve) => (xhr.onloadend = resolve));
+}
+
+// Resolves to the server's answer, or to nothing if the file did not arrive.
+// `describe` turns that answer into the row's outcome; with no outcome the row goes away.
+export function upload(list, file, url, fields, describe = () => "") {
+  const words = list.dataset;
+  const row = list.querySelector("template").content.firstElementChild.cloneNode(true);
+  const [name, progress, outcome, button] = row.children;
+  name.textContent = name.title = file.name;
+  outcome.textContent = words.waiting;
+  list.append(row);
+
+  return new Promise((resolve) => {
+    const xhr = new XMLHttpRequest();
+    let ended = false;
+
+    function end(message, answer) {
+      if (ended) return;
+      ended = true;
+      progress.remove();
+      outcome.textContent = message;
+      outcome.classList.toggle("bad", !answer);
+      button.ariaLabel = button.dataset.dismiss;
+      button.onclick = () => row.remove();
+      if (!message) row.remove();
+      else if (!answer) list.prepend(row);
+      else if (message === words.added) setTimeout(() => row.remove(), 6000);
+      resolve(answer);
+    }
+
+    button.onclick = () => {
+      end(words.cancelled);
+      xhr.abort();
+    };
+    if (folders.has(file)) return end(words.folder);
+    if (file.size > Number(words.limit)) return end(words.tooLarge);
+
+    xhr.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / total);
+    // Once the last byte has left, the server keeps the file whatever the browser does.
+    xhr.upload.onload = () => (button.disabled = true);
+    queue.push(async () => {
+      if (ended) return;
+      outcome.textContent = "";
+      await post(xhr, url, fields);
+      button.disabled = false;
+      if (xhr.status !== 200 && xhr.status !== 201) return end(explain(xhr.status, xhr.responseText));
+      const answer = JSON.parse(xhr.responseText);
+      if (answer.success === false) end(answer.message);
+      else end(describe(answer), answer);
+    });
+    startNext();
+  });
+}
+
+export function pickFiles(input) {
+  const files = [...input.files];
+  input.value = "";
+  return files;
+}
+
+// Hands `receive` the files chosen in `input` or dropped anywhere on the page.
+export function acceptFiles(input, receive) {
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  input.addEventListener("change", () => receive(pickFiles(input)));
+  document.addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    document.body.dataset.dropping = input.dataset.drop;
+  });
+  document.addEventListener("dragleave", (event) => event.relatedTarget || delete document.body.dataset.dropping);
+  document.addEventListener("drop", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    delete document.body.dataset.dropping;
+    const files = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => {
+      const file = item.getAsFile();
+      if (item.webkitGetAsEntry()?.isDirectory) folders.add(file);
+      return file;
+    });
+    receive(files);
+  });
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-pick]");
+  if (button) document.getElementById(button.dataset.pick).click();
+});
+
+addEventListener("beforeunload", (event) => document.querySelector(".transfers progress") && event.preventDefault());
