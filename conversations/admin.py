@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from conversations import threads
+from conversations.models import Extraction, Run, Thread
+from conversations.runs.admission import stop_run
+from projects.models import Project
+from projects.service_admin import ReadOnlyAdmin, ServiceAdmin
+
+
+class ThreadForm(forms.ModelForm[Thread]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        usable = Q(status=Project.Status.ACTIVE) | Q(pk=self.instance.project_id)
+        project: Any = self.fields.get("project")
+        if project:
+            project.queryset = Project.objects.filter(usable, owner=self.instance.owner_id)
+
+
+@admin.register(Thread)
+class ThreadAdmin(ServiceAdmin):
+    deletion_means = gettext_lazy("erased permanently, with its messages and files")
+    form = ThreadForm
+    readonly_fields = ("id", "owner", "status", "pinned", "archived", "created_at", "updated_at")
+    fields = ("title", "project", *readonly_fields)
+    list_display = ["__str__", "owner", "project", "status", "archived", "updated_at"]
+    list_filter = ["status", "archived", "owner", "updated_at"]
+    list_select_related = ["owner", "project"]
+    search_fields = ["=id", "title", "project__name", "owner__username"]
+    ordering = ["-updated_at"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: Thread, form: ThreadForm, change: bool) -> None:
+        # Moving comes first, because a project is locked before its threads.
+        if "project" in form.changed_data:
+            threads.move_thread(obj.owner, obj.pk, obj.project_id)
+        if "title" in form.changed_data:
+            threads.rename_thread(obj.owner, obj.pk, obj.title)
+
+    def delete_model(self, request: HttpRequest, obj: Thread) -> None:
+        threads.delete_thread(obj.owner, obj.pk)
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    list_display = (
+        "id",
+        "thread",
+        "thread__owner",
+        "status",
+        "stop_reason",
+        "llm_call_count",
+        "total_input_tokens",
+        "total_output_tokens",
+        "created_at",
+    )
+    fields = ("id", "thread", "status", "stop_reason", *list_display[5:], "updated_at", "extraction")
+    list_filter = ["status", "stop_reason", "thread__owner", "created_at"]
+    list_select_related = ["thread__owner"]
+    search_fields = ["=id", "=thread__id", "thread__title", "thread__owner__username"]
+    actions = ["stop"]
+
+    @admin.action(description=gettext_lazy("Stop"), permissions=["act"])
+    def stop(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        self.perform(request, runs, _("Asked to stop"), lambda run: stop_run(run.thread.owner, run.thread_id, run.pk))
+
+
+@admin.register(Extraction)
+class ExtractionAdmin(ReadOnlyAdmin):
+    list_display = ["id", "thread", "thread__owner", "success", "project_memory_apply_success", "kept", "created_at"]
+    list_filter = ["success", "project_memory_apply_success", "thread__owner", "created_at"]
+    list_select_related = ["thread__owner"]
+    search_fields = ["=thread__id", "thread__title", "thread__owner__username", "error"]

@@ -1,0 +1,74 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from conversations.models import ThreadFile
+from deerflow_site.accounts.deleting import delete_user
+from deerflow_site.accounts.models import Token, User
+from deerflow_site.accounts.tokens import revoke_token
+from documents.models import Document
+from projects.errors import Conflict
+from projects.service_admin import ReadOnlyAdmin, ServiceAdmin
+
+
+def bytes_in(files: QuerySet[Any]) -> Coalesce:
+    total = files.filter(owner=OuterRef("pk")).order_by().values("owner").annotate(total=Sum("size_bytes"))
+    return Coalesce(Subquery(total.values("total")), 0, output_field=BigIntegerField())
+
+
+@admin.register(User)
+class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):  # type: ignore[misc]
+    deletion_means = gettext_lazy("erased permanently, with all their projects, documents, trash and conversations")
+    readonly_fields = ("id", "storage", "in_trash", "last_login", "date_joined")
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        (gettext_lazy("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser"]}),
+        (gettext_lazy("Use"), {"fields": readonly_fields}),
+    ]
+    list_display = ["username", "email", "is_active", "is_staff", "storage", "in_trash", "last_login"]
+    list_filter = ["is_active", "is_staff", "is_superuser"]
+    search_fields = ["=id", "username", "first_name", "last_name", "email"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        users = super().get_queryset(request)
+        return users.annotate(  # type: ignore[no-any-return]
+            stored_bytes=bytes_in(Document.objects.all()) + bytes_in(ThreadFile.objects.all()),
+            trashed_bytes=bytes_in(Document.objects.trashed()),
+        )
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        # Nobody locks themselves out, so an administrator always remains.
+        return [*self.readonly_fields, *(["is_active", "is_staff", "is_superuser"] if obj == request.user else [])]
+
+    @admin.display(description=gettext_lazy("Storage"), ordering="stored_bytes")
+    def storage(self, user: Any) -> str:
+        return filesizeformat(user.stored_bytes)
+
+    @admin.display(description=gettext_lazy("Of which in the trash"), ordering="trashed_bytes")
+    def in_trash(self, user: Any) -> str:
+        return filesizeformat(user.trashed_bytes)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        if obj == request.user:
+            raise Conflict(_("You cannot delete your own account."))
+        delete_user(obj)
+
+
+@admin.register(Token)
+class TokenAdmin(ReadOnlyAdmin):
+    list_display = ("name", "owner", "created_at", "last_used_at", "expires_at", "revoked_at")
+    fields = ("id", *list_display, "scopes")
+    list_filter = [("revoked_at", admin.EmptyFieldListFilter), "owner", "last_used_at"]
+    search_fields = ["=id", "name", "owner__username"]
+    actions = ["revoke"]
+
+    @admin.action(description=gettext_lazy("Revoke"), permissions=["act"])
+    def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> None:
+        self.perform(request, tokens, _("Revoked"), lambda token: revoke_token(token.owner, token.pk))

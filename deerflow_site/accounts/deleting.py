@@ -1,0 +1,56 @@
+from contextlib import suppress
+
+from django.db import IntegrityError, transaction
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from conversations.models import Run, Thread
+from conversations.runs.admission import request_stop, wait_until_ended
+from conversations.threads import delete_thread
+from deerflow_site.accounts.models import User
+from documents.staging import staging_area
+from documents.storage import store
+from projects.errors import Conflict, PurgeFailed
+from projects.models import Project
+from trash.deleting import delete_project
+from trash.purge import empty_trash, taking_turns
+
+ROUNDS = 5
+
+
+def delete_user(user: User) -> None:
+    """Erase an account with all that it owns, in many transactions.
+
+    The user's row goes last. After a failure the account is still there, deactivated, and can be deleted again.
+    """
+    User.objects.filter(pk=user.pk).update(is_active=False)
+    # Requests that began before the deactivation may still add rows, which then protect the user's.
+    for _round in range(ROUNDS):
+        with suppress(IntegrityError, Conflict):
+            delete_belongings(user)
+            with transaction.atomic(durable=True):
+                User.objects.filter(pk=user.pk).delete()
+            return
+    raise Conflict(_("The account is deactivated, but still in use. Delete it again shortly."))
+
+
+def delete_belongings(user: User) -> None:
+    running = list(Run.objects.filter(thread__owner=user, status=Run.Status.RUNNING))
+    for run in running:
+        request_stop(run)
+    for run in running:
+        wait_until_ended(run)
+    for thread_id in taking_turns(Thread.objects.filter(owner=user).values_list("pk", flat=True)):
+        with suppress(Http404):
+            delete_thread(user, thread_id)
+    for project_id in Project.objects.filter(owner=user).values_list("pk", flat=True):
+        with suppress(Http404):
+            delete_project(user, project_id)
+    empty_trash(user)
+    # The sweep looks only at the folders of existing users, so leftovers must go now.
+    try:
+        store().delete_tree(f"users/{user.pk}")
+        staging_area().delete_tree(f"users/{user.pk}")
+    except OSError as error:
+        message = _("Some files could not be erased, so the account is only deactivated. Please retry. (%(cause)s)")
+        raise PurgeFailed(message % {"cause": error}) from error

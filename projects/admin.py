@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from rest_framework import serializers
+
+from projects import services
+from projects.errors import Unprocessable
+from projects.models import Project
+from projects.service_admin import ServiceAdmin
+from projects.wire import FreeObject
+
+
+class InstructionsField(forms.CharField):
+    widget = forms.Textarea(attrs={"class": "vLargeTextField"})
+
+    def to_python(self, value: Any) -> str:
+        return services.with_plain_newlines(super().to_python(value) or "")
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
+
+
+class ProjectForm(forms.ModelForm[Project]):
+    instructions = InstructionsField(label=gettext_lazy("Instructions"), required=False, strip=False)
+
+    def clean_instructions(self) -> str:
+        instructions: str = self.cleaned_data["instructions"]
+        try:
+            if "instructions" in self.changed_data:
+                services.check_instructions(instructions)
+        except Unprocessable as error:
+            raise forms.ValidationError(str(error)) from error
+        return instructions
+
+    def clean_presentation(self) -> Any:
+        presentation = self.cleaned_data["presentation"]
+        try:
+            return FreeObject().to_internal_value({} if presentation is None else presentation)
+        except serializers.ValidationError as error:
+            raise forms.ValidationError([str(problem) for problem in error.detail]) from error
+
+
+class ProjectAdmin(ServiceAdmin):
+    """Deleting a project fills the trash, so trash.admin adds that and registers this."""
+
+    form = ProjectForm
+    fields = ["id", "owner", "name", "status", "instructions", "presentation", "created_at", "updated_at"]
+    autocomplete_fields = ["owner"]
+    list_display = ["name", "owner", "status", "created_at", "updated_at"]
+    list_filter = ["status", "owner", "created_at"]
+    search_fields = ["=id", "name", "owner__username"]
+    actions = ["archive", "unarchive", "delete_selected"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Project | None = None) -> list[str]:
+        return ["id", "status", "created_at", "updated_at", *(["owner"] if obj else [])]
+
+    def save_model(self, request: HttpRequest, obj: Project, form: ProjectForm, change: bool) -> None:
+        edits = {name: form.cleaned_data[name] for name in form.changed_data if name != "owner"}
+        if change:
+            services.update_project(obj.owner, obj.pk, **edits)
+        else:
+            obj.pk = services.create_project(obj.owner, **edits).pk
+
+    @admin.action(description=gettext_lazy("Archive"), permissions=["act"])
+    def archive(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
+        self.perform(request, projects, _("Archived"), lambda p: services.set_archived(p.owner, p.pk, archived=True))
+
+    @admin.action(description=gettext_lazy("Unarchive"), permissions=["act"])
+    def unarchive(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
+        self.perform(request, projects, _("Unarchived"), lambda p: services.set_archived(p.owner, p.pk, archived=False))

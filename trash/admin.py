@@ -1,0 +1,75 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.db.models.fields.json import KT
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from documents.admin import FileColumns
+from documents.models import BULKY_FIELDS, Document
+from projects.admin import ProjectAdmin
+from projects.models import Project
+from trash.deleting import delete_project
+from trash.models import TrashedDocument
+from trash.purge import purge_document
+from trash.restore import restore_document
+
+
+@admin.register(Project)
+class DeletableProjectAdmin(ProjectAdmin):
+    deletion_means = gettext_lazy("its documents go to the trash, and its conversations stay without a project")
+
+    def delete_model(self, request: HttpRequest, obj: Project) -> None:
+        delete_project(obj.owner, obj.pk)
+
+
+class RestoreForm(forms.ModelForm[Document]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        target: Any = self.fields["restore_into"]
+        target.queryset = Project.objects.filter(owner=self.instance.owner_id, status=Project.Status.ACTIVE)
+
+    restore_into = forms.ModelChoiceField(Project.objects.none(), label=gettext_lazy("Restore into"))
+
+
+@admin.register(TrashedDocument)
+class TrashAdmin(FileColumns):
+    """Nothing here may join the project's table, or documents whose project is gone would drop out."""
+
+    deletion_means = gettext_lazy("erased permanently; this cannot be undone")
+    form = RestoreForm
+    readonly_fields = (*FileColumns.details, "origin", "trashed_at")
+    fields = (*readonly_fields, "restore_into")
+    list_display = ["name", "origin", "owner", "size", "trashed_at"]
+    list_filter = ["owner", "trashed_at"]
+    list_select_related = ["owner"]
+    search_fields = ["=id", "=sha256", "name", "origin_name", "owner__username"]
+    ordering = ["-trashed_at"]
+    actions = ["restore", "delete_selected"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
+        trash = super().get_queryset(request).filter(trashed_at__isnull=False).defer(*BULKY_FIELDS)
+        return trash.alias(origin_name=KT("trash_origin__project_name"))
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    @admin.display(description=gettext_lazy("Origin"))
+    def origin(self, document: Document) -> str | None:
+        return (document.trash_origin or {}).get("project_name")
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        return super().change_view(request, object_id, extra_context={"show_save_and_continue": False})
+
+    def save_model(self, request: HttpRequest, obj: Document, form: RestoreForm, change: bool) -> None:
+        restore_document(obj.owner, obj.pk, form.cleaned_data["restore_into"].pk)
+
+    def delete_model(self, request: HttpRequest, obj: Document) -> None:
+        purge_document(obj.owner, obj.pk)
+
+    @admin.action(description=gettext_lazy("Restore to the project it came from"), permissions=["act"])
+    def restore(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
+        self.perform(request, documents, _("Restored"), lambda d: restore_document(d.owner, d.pk))
