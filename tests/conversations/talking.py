@@ -1,0 +1,79 @@
+"""Shorthands for driving conversations and reading what the model was sent."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from tests.client import ok
+from tests.scripted_model import Gate, calls, says
+
+SHELF_TOOLS = {"list_project_documents", "read_project_document", "search_project_documents"}
+FILE_TOOLS = {"list_conversation_files", "read_conversation_file", "write_output_file"}
+
+
+def blocks(request, tag="project"):
+    return [m["content"] for m in request["messages"] if m["role"] == "user" and m["content"].startswith(f"<{tag}")]
+
+
+def block(model, tag="project"):
+    [only] = blocks(model.requests[-1], tag)
+    return only
+
+
+def after_the_rules(request):
+    return json.dumps(request["messages"][1:], ensure_ascii=False)
+
+
+def roles(request):
+    return [message["role"] for message in request["messages"]]
+
+
+def tool_names(request):
+    return {tool["function"]["name"] for tool in request["tools"]}
+
+
+def texts(state):
+    return [message["content"] for message in state["messages"]]
+
+
+def edit(api, project, **fields):
+    return ok(api.patch(f"/api/projects/{project}", json=fields))
+
+
+def use_tool(api, model, thread, tool, /, **arguments):
+    """The result as the model received it."""
+    model.will(calls(tool, **arguments))
+    assert "__error__" not in api.ask(thread)
+    return model.last_result
+
+
+def hold(api, model, thread, *, before=(), then=None, text="Hello"):
+    """Start a run whose model says `before` and waits at the returned gate."""
+    gate = Gate()
+    model.will([*says(*before)[:-2], gate, *(then or says("Done."))])
+    run = api.start(thread, text)
+    gate.wait_until_reached()
+    return run, gate
+
+
+def cancel(api, thread, run):
+    ok(api.post(f"/api/threads/{thread}/runs/{run}/cancel?wait=1"), 204)
+
+
+def retry(api, thread):
+    return ok(api.post(f"/api/threads/{thread}/runs/wait", json={"input": None}))
+
+
+def events(api, thread, run, **query):
+    return ok(api.get(f"/api/threads/{thread}/runs/{run}/events", params=query))
+
+
+def at_once(*actions):
+    barrier = Barrier(len(actions))
+
+    def perform(action):
+        barrier.wait(20)
+        return action()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(perform, actions))
