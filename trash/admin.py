@@ -51,8 +51,8 @@ class TrashAdmin(FileColumns):
     actions = ["restore", "delete_selected"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
-        trash = super().get_queryset(request).filter(trashed_at__isnull=False).defer(*BULKY_FIELDS)
-        return trash.alias(origin_name=KT("trash_origin__project_name"))
+        trash: QuerySet[Document] = super().get_queryset(request).filter(trashed_at__isnull=False)
+        return trash.defer(*BULKY_FIELDS).alias(origin_name=KT("trash_origin__project_name"))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

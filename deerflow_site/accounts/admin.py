@@ -24,7 +24,7 @@ def bytes_in(files: QuerySet[Any]) -> Coalesce:
 
 
 @admin.register(User)
-class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):  # type: ignore[misc]
+class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
     deletion_means = gettext_lazy("erased permanently, with all their projects, documents, trash and conversations")
     readonly_fields = ("id", "storage", "in_trash", "last_login", "date_joined")
     fieldsets = [

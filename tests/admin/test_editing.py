@@ -1,0 +1,101 @@
+from conversations.models import Extraction
+from projects.models import Project
+from tests.client import ok
+from tests.documents.stored import archive, ids, in_trash, lose
+from tests.scripted_model import Gate, says
+
+
+def test_the_instructions_cap_holds_and_counts_a_line_break_once(operator, api, project):
+    route, full = f"/admin/projects/project/{project}/change/", " \r\n" * 4096
+
+    refused = operator.post(route, {"name": "Renamed", "instructions": full + "x"})
+    assert (refused.status_code, operator.log()) == (422, [])
+    assert "8193 bytes" in refused.text and 'value="Renamed"' in refused.text
+    assert operator.post(route, {"name": "Renamed", "presentation": "[]"}).status_code == 422
+
+    assert operator.post(route, {"name": "Renamed", "instructions": full}).status_code == 302
+    saved = ok(api.get(f"/api/projects/{project}"))
+    assert (saved["name"], saved["instructions"], operator.log()) == ("Renamed", " \n" * 4096, [project])
+
+
+def test_a_project_is_created_for_its_owner_and_cannot_change_hands(operator, owner):
+    assert operator.post("/admin/projects/project/add/", {"owner": owner.pk, "name": "New"}).status_code == 302
+    project = Project.objects.get()
+    operator.post(f"/admin/projects/project/{project.pk}/change/", {"owner": operator.user.pk, "name": "Taken"})
+
+    assert list(Project.objects.values_list("name", "owner")) == [("Taken", owner.pk)]
+    assert operator.log() == [project.pk] * 2
+
+
+def test_actions_follow_the_same_rules_as_the_owner(operator, api, project):
+    document = api.upload(project)
+
+    operator.act("projects/project", "archive", project)
+    assert "archived or deleted" in operator.act("documents/document", "move_to_trash", document)
+    operator.act("projects/project", "unarchive", project)
+    operator.act("documents/document", "move_to_trash", document)
+    assert ids(api.trashed()) == [document]
+    operator.act("trash/trasheddocument", "restore", document)
+
+    assert ids(api.shelf(project)) == [document]
+    assert operator.log() == [project, project, document, document]
+
+
+def test_a_document_can_be_restored_into_another_of_its_owners_projects(operator, api, outsider_api, project):
+    document, damaged, other = in_trash(api, project), in_trash(api, project), api.new_project("Other")
+    lose(damaged)
+    archive(api, project)
+
+    def restore(pk, target):
+        return operator.post(f"/admin/trash/trasheddocument/{pk}/change/", {"restore_into": target}, follow=True)
+
+    assert [restore(document, target).status_code for target in (project, outsider_api.new_project())] == [422, 422]
+    assert "Content missing" in restore(damaged, other).text
+    restore(document, other)
+    assert (ids(api.shelf(other)), operator.log()) == ([document], [document])
+
+
+def test_a_thread_is_renamed_and_moved_within_its_owners_projects(operator, api, outsider_api, project):
+    thread = api.new_thread()
+    route = f"/admin/conversations/thread/{thread}/change/"
+
+    assert operator.post(route, {"title": "x", "project": outsider_api.new_project()}).status_code == 422
+    operator.post(route, {"title": "New  title", "project": project})
+
+    assert api.thread(thread)["metadata"] == {"deerflow_project_id": project}
+    assert api.thread(thread)["values"]["title"] == "New title"
+
+
+def test_a_run_is_stopped_and_a_token_revoked(operator, api, owner, model):
+    model.will(says("Thinking", gate := Gate()))
+    run = api.start(thread := api.new_thread())
+    gate.wait_until_reached()
+
+    operator.act("conversations/run", "stop", run)
+    api.join(thread, run)
+    assert api.runs(thread)[0]["status"] == "interrupted"
+    operator.act("accounts/token", "revoke", owner.tokens.get().pk)
+    ok(api.get("/api/projects"), 401)
+
+
+def test_rows_without_a_service_for_it_cannot_be_added_edited_or_deleted(operator, api, project):
+    extraction = Extraction.objects.create(thread_id=api.new_thread())
+
+    for model, pk in [("documents/document", api.upload(project)), ("conversations/extraction", extraction.pk)]:
+        for page in ("add", f"{pk}/change", f"{pk}/delete"):
+            assert operator.post(f"/admin/{model}/{page}/", {"post": "yes"}).status_code == 403
+        operator.remove(model, pk, "bulk")
+        assert operator.listed(model) == {pk}
+
+
+def test_a_user_can_be_added_and_operators_cannot_lock_themselves_out(operator):
+    password = "a long and rare phrase"
+    form = {"username": "newcomer", "password1": password, "password2": password, "usable_password": "true"}
+    assert operator.get("/admin/accounts/user/add/").status_code == 200
+    assert operator.post("/admin/accounts/user/add/", form, follow=True).status_code == 200
+    operator.post(f"/admin/accounts/user/{operator.user.pk}/change/", {"username": "renamed"})
+    assert "your own account" in operator.remove("accounts/user", operator.user.pk, "bulk")
+
+    users = type(operator.user).objects
+    assert users.get(username="newcomer").check_password(password)
+    assert users.get(is_active=True, is_staff=True, is_superuser=True).username == "renamed"
