@@ -8,7 +8,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deerflow_site.settings")
 django_application = get_asgi_application()
 
 from conversations.runs import live  # noqa: E402
-from deerflow_site import startup  # noqa: E402
+from deerflow_site import startup, stopping  # noqa: E402
 from deerflow_site.asgi_support import Receive, Scope, Send  # noqa: E402
 from deerflow_site.body_limit import BodyLimit  # noqa: E402
 from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
@@ -16,8 +16,8 @@ from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
 
 async def lifespan(receive: Receive, send: Send) -> None:
     await receive()
-    for task in (startup.tidy_up, startup.follow_parent):
-        threading.Thread(target=task, daemon=True).start()
+    stopping.prepare()
+    threading.Thread(target=startup.tidy_up, daemon=True).start()
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await asyncio.to_thread(live.stop_all)

@@ -81,6 +81,9 @@ class BodyLimit:
             message = await receive()
             received += len(message.get("body", b""))
             await admit(received)
+            if received and not message.get("more_body") and not header(scope, b"content-length"):
+                # The API takes a body without a stated length for an empty one. Django reads the headers after this.
+                scope["headers"] = [*scope["headers"], (b"content-length", b"%d" % received)]
             return message
 
         async def noting_send(message: MutableMapping[str, Any]) -> None:

@@ -49,8 +49,8 @@ def database(folder: Path) -> dict[str, Any]:
         }
     if urlsplit(url).scheme not in {"postgres", "postgresql"}:
         raise ImproperlyConfigured("DEERFLOW_DATABASE_URL must look like postgres://user:password@host/database")
-    parsed: dict[str, Any] = dict(dj_database_url.parse(url, conn_health_checks=True))
-    parsed.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20, "timeout": 10}
+    parsed: dict[str, Any] = dict(dj_database_url.parse(url)) | {"ENGINE": "deerflow_site.postgresql"}
+    parsed.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20, "timeout": 10, "reconnect_timeout": 2}
     return parsed
 
 

@@ -1,10 +1,20 @@
 from django.conf import settings
 from django.core.files import locks
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 POSTGRES_LOCK = 0x0DEE_4F10
+
+
+def check_not_newer(loader: MigrationLoader) -> None:
+    known = {*loader.disk_migrations, *(key for squashed in loader.replacements.values() for key in squashed.replaces)}
+    for app, name in loader.applied_migrations.keys() - known:
+        if app in loader.migrated_apps:
+            raise CommandError(
+                f"A newer release has changed this database ({app}.{name}). Run that release, or restore a backup."
+            )
 
 
 def migrate() -> None:
@@ -16,6 +26,7 @@ def migrate() -> None:
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [POSTGRES_LOCK])
         try:
             executor = MigrationExecutor(connection)
+            check_not_newer(executor.loader)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         finally:

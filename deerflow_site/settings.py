@@ -136,6 +136,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "DISABLE_ERRORS_AND_WARNINGS": True,
+    "ENABLE_DJANGO_DEPLOY_CHECK": False,  # The schema has tests of its own, and no bearing on a deployment.
 }
 
 Q_CLUSTER = {
@@ -146,9 +147,8 @@ Q_CLUSTER = {
     "queue_limit": 3,
     "poll": 0.1,
     "timeout": 900,
-    "retry": 1200,
+    "retry": 1200,  # Only has to exceed the timeout: deerflow_site.task_delivery sets its own leases.
     "save_limit": -1,
-    "ack_failures": True,
     "recycle": 10_000,
     "log_level": "WARNING",
 }

@@ -1,9 +1,6 @@
 """What the web process does once, in the background, as it starts."""
 
 import logging
-import multiprocessing
-import os
-import signal
 from importlib import import_module
 
 from django.db import connection
@@ -25,13 +22,6 @@ def load_model_client() -> None:
     """Its import takes a second, which the first answer should not wait for."""
     if current_connection():
         import_module("agent.endpoint")
-
-
-def follow_parent() -> None:
-    """With several web processes, each stops when `serve` does, even if that was killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def tidy_up() -> None:

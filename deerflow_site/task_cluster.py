@@ -1,19 +1,25 @@
 """django-q2's cluster as a child of `serve`. It lives as long as its standard input, so it never outlives a kill."""
 
+import gc
 import logging
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import threading
+import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from importlib import import_module
+from typing import Any
 
 logger = logging.getLogger(__name__)
 
-STOP_SECONDS = 3
+STOP_SECONDS = 2
 RESTART_SECONDS = 2
+IDLE = -1
 
 
 def end_group(leader: int) -> None:
@@ -24,17 +30,16 @@ def end_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
+def start_child() -> subprocess.Popen[bytes]:
+    # It imports what this process imports, and keeps the working folder that relative settings start from.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", __name__]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+
+
 @contextmanager
 def supervised_cluster() -> Iterator[None]:
-    stopping, lock = threading.Event(), threading.Lock()
-
-    def start() -> subprocess.Popen[bytes]:
-        root = Path(__file__).resolve().parent.parent
-        return subprocess.Popen(
-            [sys.executable, "-m", __name__], stdin=subprocess.PIPE, cwd=root, start_new_session=True
-        )
-
-    child = start()
+    stopping, lock, child = threading.Event(), threading.Lock(), start_child()
 
     def keep_running() -> None:
         nonlocal child
@@ -43,7 +48,7 @@ def supervised_cluster() -> Iterator[None]:
                 if child.poll() is not None and not stopping.is_set():
                     logger.error("The task cluster stopped; starting it again")
                     end_group(child.pid)
-                    child = start()
+                    child = start_child()
 
     threading.Thread(target=keep_running, name="cluster-supervisor", daemon=True).start()
     try:
@@ -52,30 +57,45 @@ def supervised_cluster() -> Iterator[None]:
         with lock:
             stopping.set()
             child.communicate()
+            end_group(child.pid)
 
 
 def main() -> None:
     import django
 
-    # Background work gives way to pages and answers.
-    if sys.platform != "win32":
-        os.nice(5)
-    django.setup()
-    from django_q.cluster import Cluster
-
-    cluster = Cluster()
-    cluster.start()
+    stop = multiprocessing.Event()
 
     def until_input_closes() -> None:
         while os.read(sys.stdin.fileno(), 1):
             pass
-        cluster.stop_event.set()
-        # Tasks still running after this are cut short; the next start takes their work up again.
-        cluster.sentinel.join(STOP_SECONDS)
+        stop.set()
+        # Tasks still running after this are cut short, and are delivered again once their leases lapse.
+        time.sleep(STOP_SECONDS)
         end_group(os.getpid())
 
     threading.Thread(target=until_input_closes, daemon=True).start()
-    cluster.sentinel.join()
+    # Nothing here may query the database: forked workers would share the connection pool's sockets.
+    django.setup()
+    from django_q.cluster import Sentinel
+
+    from deerflow_site.task_delivery import LeasingBroker
+
+    class Guard(Sentinel):  # type: ignore[misc]
+        def reincarnate(self, process: Any) -> None:
+            # Killed while waiting on a queue, a process takes the queue's lock with it, and the rest wait for ever.
+            if process not in self.pool or process.timer.value == IDLE:
+                end_group(os.getpid())
+            super().reincarnate(process)
+
+    import_module("documents.followups")  # Loaded before the fork, the tasks' code is loaded once.
+    import_module("documents.text.extraction")
+    if sys.platform != "win32":
+        os.nice(5)  # Background work gives way to pages and answers.
+    gc.freeze()  # The collector would otherwise copy the shared pages into each worker.
+    try:
+        Guard(stop, multiprocessing.Event(), uuid.uuid4(), LeasingBroker())
+    except Exception:
+        logger.exception("The task cluster failed")
     end_group(os.getpid())
 
 

@@ -20,7 +20,7 @@ from conversations.transfer.writing import ZipWriter, portable
 from documents.models import StoredFile
 from documents.shelf import shelf_of
 from documents.storage import CHUNK_BYTES, StorageUnavailable
-from documents.storing import verified_chunks
+from documents.storing import still_there, verified_chunks
 from projects.errors import ContentMissing
 from projects.models import Project
 
@@ -112,7 +112,7 @@ class Export:
     def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, Entry | None]:
         """None if the file was deleted while the export ran."""
         chunks = intact_chunks(file)
-        if chunks is None and not file.live().filter(pk=file.pk).exists():
+        if chunks is None and not still_there([file]):
             return None
         path = self.zip.free_path(folder, portable(file.name))
         if chunks is None:

@@ -1,7 +1,7 @@
 import signal
 import socket
 import sys
-import threading
+import time
 from contextlib import ExitStack
 from typing import Any
 
@@ -9,12 +9,13 @@ import uvicorn
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError, connection
+from django.utils.crypto import salted_hmac
 
 from deerflow_site.accounts import first_account
 from deerflow_site.migrating import migrate
+from deerflow_site.models import SecretKeyCheck
+from deerflow_site.stopping import GRACE_SECONDS
 from deerflow_site.task_cluster import supervised_cluster
-
-GRACE_SECONDS = 3
 
 
 class Command(BaseCommand):
@@ -26,24 +27,33 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--workers", type=int, default=1, help="how many web processes")
         parser.add_argument("--only", choices=["web", "tasks"], help="run just one side")
+        parser.add_argument("--new-secret-key", action="store_true", help="accept that the secret key has changed")
 
     def handle(self, *args: Any, host: str, port: int, workers: int, only: str | None, **options: Any) -> None:
         # uvicorn raises the signal again once it has stopped; as an exception, it lets the cluster be stopped too.
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: sys.exit())
+        if workers < 1:
+            raise CommandError("--workers must be at least 1.")
         if only != "tasks":
             check_free(host, port)
+            if settings.PUBLIC_URL.startswith("https:") and not settings.TRUSTED_PROXIES:
+                raise CommandError("With an https DEERFLOW_PUBLIC_URL, name the proxy in DEERFLOW_TRUSTED_PROXIES.")
         try:
             migrate()
+            if connection.vendor == "postgresql":
+                check_secret_key(is_new=options["new_secret_key"])
         except OperationalError as error:
-            raise CommandError(f"The database cannot be reached: {error}") from error
+            raise CommandError(f"The database cannot be used: {error}") from error
 
         with ExitStack() as stack:
             if only != "web":
                 stack.enter_context(supervised_cluster())
             if only == "tasks":
                 self.say("Running background tasks.")
-                threading.Event().wait()
+                connection.close()
+                while True:
+                    time.sleep(3600)
             self.greet(host, port)
             connection.close()
             uvicorn.run(
@@ -73,6 +83,18 @@ class Command(BaseCommand):
         self.say(f"DeerFlow Projects is at {address} and keeps its data in {settings.DATA_DIR}")
         if first_account.is_needed():
             self.say(f"Create the first account with this one-time link: {address}{first_account.link_path()}")
+
+
+def check_secret_key(*, is_new: bool) -> None:
+    """Logins and queued tasks are signed, so a machine with another key would discard those of the others."""
+    mine = {"fingerprint": salted_hmac("secret-key-check", "", algorithm="sha256").hexdigest()}
+    save = SecretKeyCheck.objects.update_or_create if is_new else SecretKeyCheck.objects.get_or_create
+    if save(pk=1, defaults=mine)[0].fingerprint != mine["fingerprint"]:
+        raise CommandError(
+            "This database is used with another secret key. Give every machine the same DEERFLOW_SECRET_KEY; a "
+            "generated one is in the file secret_key in the first machine's data folder. "
+            "If you mean to change the key, add --new-secret-key."
+        )
 
 
 def check_free(host: str, port: int) -> None:

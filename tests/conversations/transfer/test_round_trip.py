@@ -37,6 +37,7 @@ def picture(api, project):
 
 
 def test_an_import_is_the_same_project_under_new_ids(api, outsider_api, busy_project):
+    run_tasks()
     copy = imported(outsider_api, export(api, busy_project))
     run_tasks()
     assert picture(outsider_api, copy) == picture(api, busy_project)

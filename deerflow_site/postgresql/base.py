@@ -1,0 +1,20 @@
+"""Django's PostgreSQL backend, quick to recover from a restart of the database."""
+
+from typing import Any
+
+from django.db.backends.postgresql import base
+from psycopg import OperationalError
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        connection = super().get_new_connection(conn_params)
+        if pool := self.pool:
+            try:
+                pool.check_connection(connection)
+            except OperationalError:
+                # The rest are as dead. The pool's own check would try them one by one, with growing pauses.
+                pool.putconn(connection)
+                pool.drain()
+                return super().get_new_connection(conn_params)
+        return connection

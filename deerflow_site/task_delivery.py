@@ -1,0 +1,103 @@
+"""How the cluster takes tasks from the queue, so that neither an outage nor a death loses one.
+
+A task's row stays in the queue until the task has ended. Its worker renews a short lease on it, and once that
+lapses any cluster takes it again.
+"""
+
+import errno
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+
+from django.db import Error as DatabaseError
+from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_q.brokers.orm import ORM
+from django_q.models import OrmQ
+from django_q.signing import SignedPackage
+
+from documents.storage import StorageUnavailable
+from documents.text import claims
+
+logger = logging.getLogger(__name__)
+
+RENEW_SECONDS = 3
+# It outlasts a dead worker's claim on a file, or the next attempt would find the file taken and do nothing.
+LEASE_SECONDS = claims.LEASE_SECONDS + 2 * RENEW_SECONDS
+MAX_DEATHS = 5
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=LEASE_SECONDS)
+
+
+class LeasingBroker(ORM):  # type: ignore[misc]
+    def timeout(self, task: OrmQ) -> datetime:
+        return lease_end()
+
+    def dequeue(self) -> list[tuple[int, str]]:
+        try:
+            taken = super().dequeue() or []
+        except DatabaseError as error:
+            logger.error("The task queue is unavailable: %s", error)
+            connection.close()
+            time.sleep(1)
+            return []
+        wrapper = {"name": "attempt", "func": f"{__name__}.attempt", "kwargs": {}}
+        return [(pk, SignedPackage.dumps(wrapper | {"id": pk, "args": (pk, payload)})) for pk, payload in taken]
+
+    def acknowledge(self, task_id: int) -> None:
+        """`attempt` removes the row itself."""
+
+
+def is_outage(error: BaseException) -> bool:
+    disk_is_full = isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}
+    return disk_is_full or isinstance(error, StorageUnavailable | OperationalError | InterfaceError)
+
+
+@contextmanager
+def leased(row_id: int) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(RENEW_SECONDS):
+            with suppress(DatabaseError):
+                OrmQ.objects.filter(pk=row_id).update(lock=lease_end())
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def run(row_id: int, payload: str) -> None:
+    task = SignedPackage.loads(payload)
+    deaths = task.get("deaths", 0)
+    if deaths >= MAX_DEATHS:
+        raise RuntimeError(f"{task['func']}{task['args']} has ended its worker {deaths} times")
+    # Counted beforehand, since a dead worker counts nothing. Of two deliveries, only one finds the payload unchanged.
+    started = SignedPackage.dumps(task | {"deaths": deaths + 1})
+    if OrmQ.objects.filter(pk=row_id, payload=payload).update(payload=started, lock=lease_end()):
+        with leased(row_id):
+            import_string(task["func"])(*task["args"])
+        OrmQ.objects.filter(pk=row_id).delete()
+
+
+def attempt(row_id: int, payload: str) -> None:
+    try:
+        run(row_id, payload)
+    except BaseException as error:  # django-q2 ends an overdue task with a SystemExit.
+        row = OrmQ.objects.filter(pk=row_id)
+        with suppress(DatabaseError):
+            if is_outage(error):
+                logger.warning("A task will be tried again in %d seconds: %s", LEASE_SECONDS, error)
+                row.update(payload=payload, lock=lease_end())
+            else:
+                logger.exception("A task failed and is dropped")
+                row.delete()
