@@ -33,7 +33,7 @@ TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".flac": "audio/flac",
 }
 ACTIVE_TYPES = {"text/html", "text/xml", "application/xml", "text/xsl", "image/svg"}
-CHARSETS = {"cp932": "shift_jis", "cp949": "euc-kr"}
+CHARSETS = {"big5hkscs": "big5", "cp932": "shift_jis", "cp949": "euc-kr"}
 
 
 def content_type_of(name: str) -> str | None:

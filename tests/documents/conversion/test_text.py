@@ -24,6 +24,24 @@ def test_text_is_served_as_itself_and_a_guess_is_named(read, text, encoding, gue
     assert read("notes.csv", text.encode(encoding))[:2] == (text, Converted(guessed, [], plain=True))
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("25°C", "utf-8"),
+        ("part;tolerance\n" + "bolt;±0.5\n" * 50, "utf-8"),
+        ("# coding: latin-1\ncity = '上海'\n", "utf-8"),
+        ("BMI,weight\n22,70\n", "utf-8"),
+        ("Délai: 15 octobre\n", "utf-16-le"),
+        ("项目预算", "gbk"),
+        ("São João;ação\n", "cp1252"),
+        ("a,b\n" * 100_000 + "José,1\n", "cp1252"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_text_with_few_telling_characters_is_read_rightly(text, encoding):
+    assert decode(text.encode(encoding))[0] == text
+
+
 def test_line_ends_become_lf_and_a_late_nul_is_replaced():
     assert decode(b"a\r\nb\rc\n")[0] == "a\nb\nc\n"
     assert decode(b"log line\n" * 1000 + b"\0end")[0].endswith("line\n\ufffdend")
