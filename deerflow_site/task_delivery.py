@@ -36,6 +36,11 @@ def lease_end() -> datetime:
 
 
 class LeasingBroker(ORM):  # type: ignore[misc]
+    @staticmethod
+    def get_connection(list_key: str | None = None) -> object:
+        # The original connects as the broker is made, before the fork, and every worker would share that socket.
+        return OrmQ.objects
+
     def timeout(self, task: OrmQ) -> datetime:
         return lease_end()
 
