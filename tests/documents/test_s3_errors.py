@@ -6,7 +6,7 @@ from urllib3.exceptions import SSLError
 
 from documents.storage import store
 from tests.client import ok
-from tests.documents.stored import content, failing, ids, in_trash, purge, put, restore, row, with_text
+from tests.documents.stored import content, failing, ids, in_trash, purge, put, restore, row, wait_for_sweeps, with_text
 
 pytestmark = pytest.mark.s3
 
@@ -51,6 +51,8 @@ def test_one_locked_object_does_not_hold_up_the_sweep(api, project):
 
     with mock.patch.object(store().client, "delete_object", refuse_one):
         assert "retry" in ok(purge(api, locked), 500)["detail"]
+        api.trashed()
+        wait_for_sweeps()
         assert ids(api.trashed()) == [locked]
 
 
