@@ -57,6 +57,8 @@ FileName = Annotated[str, AfterValidator(file_name)]
 DocumentId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 ThreadId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
+# A missing file's size is only a claim, and the sum of all sizes must still fit the database's integers.
+Size = Annotated[int, Field(ge=0, lt=2**40)]
 Seq = Annotated[int, Field(ge=0, le=2**30)]
 Kind = Literal["upload", "output"]
 # The years that a zip's own dates can hold.
@@ -69,7 +71,7 @@ class Record(BaseModel):
 
 class Content(Record):
     path: Annotated[Text, Field(max_length=1024)]
-    size_bytes: Count
+    size_bytes: Size
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
@@ -88,7 +90,7 @@ class Source(Record):
 
 class Document(Original):
     id: DocumentId
-    size_bytes: Annotated[Count, Field(gt=0)]
+    size_bytes: Annotated[Size, Field(gt=0)]
     updated_at: Time
     summary: Annotated[Text, Field(max_length=1024), AfterValidator(one_line)] | None
     source: Source

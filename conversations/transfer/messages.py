@@ -78,8 +78,12 @@ class Failure(Result):
     error: Text
 
 
+class FoundHit(Hit):
+    model_config = ConfigDict(extra="ignore")
+
+
 class Found(Result):
-    results: Many[Hit]
+    results: Many[FoundHit]
 
 
 class Listed(Result):

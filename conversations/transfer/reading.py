@@ -112,7 +112,7 @@ class Archive:
     def digest(self, entry: zipfile.ZipInfo) -> str:
         if entry not in self.digests:
             with self.open(entry) as file:
-                self.digests[entry] = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                self.digests[entry] = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
         return self.digests[entry]
 
     def find(self, content: Content) -> zipfile.ZipInfo:

@@ -60,7 +60,9 @@ def test_a_backup_taken_amid_uploads_and_purges_can_be_served(tmp_path):
     shutil.rmtree(live.folder)
 
     shutil.copytree(tmp_path / "backup", tmp_path / "restored")
-    with Installation(tmp_path / "restored") as restored:
+    restored = Installation(tmp_path / "restored")
+    restored.manage("check_shelf", "--hash")
+    with restored:
         api = Api(restored.url, api.token)
         assert (restored.folder / "secret_key").read_text() == key
         assert ok(api.get("/api/projects/config"))["trash_retention_days"] == 7

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 from conversations.citations import sources_of
 from conversations.models import Thread
@@ -71,6 +72,13 @@ def test_the_first_releases_archive_still_opens_and_its_conversation_goes_on(api
     assert api.ask(thread.pk, "Who comes?")["messages"][-1]["content"] == "Ada."
     assert model.last_result["content"] == "name\nAda\n"
     assert "It is in **May**." in [message["content"] for message in model.last_messages]
+
+
+def test_an_imported_conversations_page_links_to_the_imported_document(api, pages, version_1):
+    project = imported(api, version_1)
+    thread, plan = Thread.objects.get(pinned=True), Document.objects.get(name="plan.txt")
+    page = pages.get(reverse("chat", args=[thread.pk])).text
+    assert "<strong>May</strong>" in page and reverse("document", args=[project, plan.pk]) in page
 
 
 def test_a_conversation_that_is_still_answering_is_exported_as_it_stands(api, project, model):
