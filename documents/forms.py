@@ -14,6 +14,7 @@ class WatchedRows(forms.Form):
 
 class PreviewQuery(forms.Form):
     view = forms.ChoiceField(choices=[(name, name) for name in ("original", "text", "formatted")], required=False)
+    no_pdf_viewer = forms.BooleanField(required=False)
     page = forms.IntegerField(min_value=1, max_value=MAX_OFFSET, required=False)
     offset = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)
     length = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)

@@ -15,6 +15,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 MAX_HIGHLIGHTED_CHARS = 20_000
+CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
 ATTRIBUTES = {"*": {"class", "tabindex"}, "a": {"href", "title"}, "ol": {"start"}, "div": {"data-language"}}
 
 parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
@@ -32,7 +33,7 @@ cleaner = nh3.Cleaner(
 def highlighted(code: str, language: str) -> str:
     if language and len(code) <= MAX_HIGHLIGHTED_CHARS:
         try:
-            return mark_safe(highlight(code, get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)))
+            return SafeString(highlight(code, get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)))
         except ClassNotFound:
             pass
     return code
@@ -56,9 +57,10 @@ def cell(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
     return f'<{tokens[at].tag} class="{alignment}">' if alignment else f"<{tokens[at].tag}>"
 
 
-def text_with_breaks(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
-    """<br> is the only way to break a line in a table's cell, and models use it."""
-    return re.sub(r"&lt;br ?/?&gt;", "<br>", escape(tokens[at].content))
+def text_as_meant(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
+    """Two habits of models: <br> in a table's cell, and Chinese bold text, which CommonMark misses beside punctuation."""
+    text = re.sub(r"&lt;br ?/?&gt;", "<br>", escape(tokens[at].content))
+    return CHINESE_BOLD.sub(r"<strong>\1</strong>", text)
 
 
 RULES: dict[str, Any] = {
@@ -67,7 +69,7 @@ RULES: dict[str, Any] = {
     "image": image_as_link,
     "th_open": cell,
     "td_open": cell,
-    "text": text_with_breaks,
+    "text": text_as_meant,
     "table_open": lambda *_: '<div class="table" tabindex="0"><table>',
     "table_close": lambda *_: "</table></div>",
 }

@@ -38,7 +38,7 @@ def text_window(file: StoredFile, page: int | None, offset: int | None, length: 
 def preview_response(request: HttpRequest, file: StoredFile, *, original_url: str, download_url: str) -> HttpResponse:
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
     native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
-    view = query["view"] or "original"
+    view = query["view"] or ("text" if native == "pdf" and query["no_pdf_viewer"] else "original")
     context = {
         "file": file,
         "native": native,

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -23,10 +24,16 @@ PAGE_SIZE = 50
 MAX_HITS = 20
 
 
+def will_change(document: Document) -> bool:
+    if document.text_status != TextStatus.READY:
+        return document.text_status == TextStatus.PENDING
+    return document.summary_due or bool(document.summarizing_until and document.summarizing_until > timezone.now())
+
+
 def rows(documents: Sequence[Document]) -> dict[str, Any]:
     damaged = damaged_ids(documents)
-    unsettled = [d.pk for d in documents if d.text_status == TextStatus.PENDING or d.summary_due]
-    return {"documents": documents, "damaged": damaged, "watched": [pk for pk in unsettled if pk not in damaged]}
+    watched = [document.pk for document in documents if will_change(document) and document.pk not in damaged]
+    return {"documents": documents, "damaged": damaged, "watched": watched}
 
 
 def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:

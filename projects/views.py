@@ -16,7 +16,9 @@ from projects.pages import leave, owner, stay, valid
 
 def new_project(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "projects/_new.html", {"form": ProjectForm(initial={"icon": "folder", "color": "blue"})})
+        # The dialog opens over pages that have a name field of their own.
+        form = ProjectForm(initial={"icon": "folder", "color": "blue"}, auto_id="new_project_%s")
+        return render(request, "projects/_new.html", {"form": form})
     look = valid(ProjectForm(request.POST))
     project = services.create_project(owner(request), name=look.pop("name"), presentation=look)
     return leave(request, reverse("project", args=[project.pk]))

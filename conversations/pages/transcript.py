@@ -14,7 +14,8 @@ from conversations.pages.steps import Step
 from conversations.runs.admission import can_retry
 from documents.models import BULKY_FIELDS, SourceKind
 
-LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|\Z)", re.S)
+# While it streams, the closing tag may be missing or half there.
+LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|(?:</?\w{0,9})?\Z)", re.S)
 
 
 def split_thought(content: str, reasoning: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import datetime
 
 from django import template
@@ -48,6 +48,11 @@ def when(moment: datetime) -> str:
 @register.filter
 def at(mapping: Mapping[object, object], key: object) -> object:
     return mapping.get(key)
+
+
+@register.filter
+def has(container: Container[object], item: object) -> bool:
+    return item in container
 
 
 @register.filter

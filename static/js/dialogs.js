@@ -1,9 +1,6 @@
 const [dialog, preview, confirmation] = ["dialog", "preview", "confirm"].map((id) => document.getElementById(id));
 
-function showPassage(host) {
-  host?.querySelector(".plain-text mark")?.scrollIntoView({ block: "start" });
-  host?.querySelector(".contents:has(mark)")?.scrollBy(0, -80);
-}
+const showPassage = (host) => host?.querySelector(".plain-text mark")?.scrollIntoView();
 
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target === dialog || target === preview) {
@@ -28,7 +25,8 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-preview]");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    htmx.ajax("GET", link.href, { source: link, target: link.closest(".preview-host") ?? preview });
+    const values = navigator.pdfViewerEnabled ? {} : { no_pdf_viewer: "on" };
+    htmx.ajax("GET", link.href, { source: link, target: link.closest(".preview-host") ?? preview, values });
   }
 });
 

@@ -27,3 +27,8 @@ for (const failure of ["htmx:responseError", "htmx:sendError"]) {
 document.addEventListener("htmx:confirm", (event) => {
   if (event.detail.verb === "post" && event.target.classList.contains("htmx-request")) event.preventDefault();
 });
+
+// It also leaves a control busy while the page is being left, and the user may refuse to leave.
+document.addEventListener("htmx:afterRequest", ({ target }) => {
+  if (target.classList.contains("htmx-request")) setTimeout(() => target.classList.remove("htmx-request"), 3000);
+});

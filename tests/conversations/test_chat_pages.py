@@ -1,0 +1,118 @@
+import html
+
+import pytest
+
+from conversations.models import Thread
+from conversations.pages.stream import Shown
+from conversations.runs.messages import Draft
+from documents.markdown import to_html
+from tests.scripted_model import delta, says
+
+ANSWER = """\
+# Title
+
+1. One
+
+2. Two
+   - nested
+
+Line
+===
+
+```python
+a = 1
+
+b = 2
+```
+
+| a | b |
+|---|---|
+| 1 | 2 |
+
+> quoted
+
+The end."""
+
+
+def titles(response):
+    return [thread.title for thread in response.context["threads"]]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_answer_streamed_letter_by_letter_adds_up_to_the_whole(newline):
+    answer = ANSWER.replace("\n", newline)
+    shown, content, thought, settled = Shown(), f"<think>\nHm, so.\n</think>\n\n{answer}", "", ""
+    for length in range(len(content) + 1):
+        update = shown.catch_up(Draft(1, content[:length]))
+        thought, settled = thought + update["thought"], settled + update["settled"]
+    assert (thought, settled + update["tail"]) == ("Hm, so.", to_html(answer))
+    assert "<table>" not in update["tail"]
+
+
+def test_a_refused_first_message_leaves_no_empty_chat(pages, project):
+    assert pages.post("/workspace/new-chat", {"text": " \r\n", "project": project}).status_code == 422
+    assert not Thread.objects.exists()
+
+
+def test_an_answer_cut_off_by_length_says_so(pages, api, model):
+    thread = api.new_thread()
+    model.will([delta(content="It began"), delta("length")])
+    api.ask(thread)
+    assert "this answer is cut off" in pages.get(f"/workspace/chats/{thread}").text
+
+
+def test_a_compacted_chat_stays_whole_and_shows_the_summary(pages, api, model, configure):
+    configure(memory={"enabled": False})
+    thread = api.new_thread()
+    for question in ("First question", "Second question"):
+        api.ask(thread, question)
+    model.will_in_background(says("Notes so far."))
+    pages.post(f"/workspace/chats/{thread}/compact")
+    turns = pages.get(f"/workspace/chats/{thread}").text.partition('id="turns"')[2]
+    assert turns.index("First question") < turns.index("Notes so far.") < turns.index("Second question")
+
+
+def test_what_the_agent_sees_is_what_the_next_run_gets(pages, api, model, configure):
+    configure(projects={"shelf_index_max_entries": 1})
+    project = api.new_project(instructions="Use <b>metres</b>.")
+    for name in ("older.txt", "newer.txt"):
+        api.upload(project, name, name)
+    response = pages.get(f"/workspace/projects/{project}/context")
+    api.ask(api.new_thread(project))
+    rules, context, _question = (message["content"] for message in model.last_messages)
+    for block in (rules, *context.replace("</project>\n", "</project>\0").split("\0")):
+        assert f">{block}</pre>" in html.unescape(response.text)
+    assert [document.name for document in response.context["page"]] == ["older.txt"]
+
+
+def test_chats_are_found_by_title_or_message_and_archived_ones_apart(pages, api, model):
+    model.will(says("关于违约的条款"))
+    threads = {title: api.new_thread() for title in ("Contract", "100% done", "Old contract")}
+    for title, thread in threads.items():
+        api.ask(thread, title)
+    pages.post(f"/workspace/chats/{threads['Old contract']}/flags", {"deerflow_archived": "true"})
+    assert titles(pages.get("/workspace/chats", {"q": "CONTRACT"})) == ["Contract"]
+    assert titles(pages.get("/workspace/chats", {"q": "%"})) == ["100% done"]
+    assert titles(pages.get("/workspace/chats", {"q": "违约"})) == []
+    assert titles(pages.get("/workspace/chats", {"q": "违约", "in_messages": "on"})) == ["Contract"]
+    assert titles(pages.get("/workspace/chats", {"archived": "on"})) == ["Old contract"]
+
+
+def test_lists_and_the_sidebar_stay_short_with_pinned_chats_first(pages, owner, project):
+    chats = Thread.objects.bulk_create(Thread(owner=owner, project_id=project, title=f"Chat {n}") for n in range(45))
+    pages.post(f"/workspace/chats/{chats[0].pk}/flags", {"deerflow_pinned": "true"})
+    first = pages.get(f"/workspace/projects/{project}")
+    rest = pages.get(f"/workspace/projects/{project}", {"offset": first.context["next_offset"]})
+    assert titles(first)[0] == "Chat 0"
+    assert sorted(titles(first) + titles(rest)) == sorted(chat.title for chat in chats)
+    assert first.text.count("chat-link") == 3
+    pages.post("/workspace/sidebar", {"layout": "flat"})
+    assert pages.get("/").text.count("chat-link") == 20
+
+
+def test_attaching_from_an_archived_project_opens_a_chat_outside_it(pages, api, project):
+    document = api.upload(project)
+    pages.post(f"/workspace/projects/{project}/archive")
+    chat = pages.post(f"/workspace/projects/{project}/documents/{document}/attach")["HX-Redirect"]
+    assert [file.name for file in pages.get(chat).context["waiting"]] == ["notes.txt"]
+    assert Thread.objects.get().project is None

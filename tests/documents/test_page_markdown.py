@@ -1,0 +1,28 @@
+import pytest
+
+from documents.markdown import to_html
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
+        ("![chart](https://example.com/a.png)", '<a href="https://example.com/a.png"'),
+        ("see notes.md", "<p>see notes.md</p>"),
+        ("see https://example.com/a.", '<a href="https://example.com/a"'),
+        ("|a|\n|-:|\n|1<br>2|", '<td class="right">1<br>2</td>'),
+        ("**结论：**可以", "<strong>结论：</strong>可以"),
+        ("2 ** 3 ** 4", "<p>2 ** 3 ** 4</p>"),
+        ("```python\nif a < b: pass\n```", '<span class="k">if</span>'),
+        ('```"><b>\n<i>\n```', "<code>&lt;i&gt;\n</code>"),
+    ],
+)
+def test_markdown_is_rendered_as_meant(source, expected):
+    assert expected in to_html(source)
+
+
+@pytest.mark.parametrize("address", ["javascript:alert(1)", "data:image/png;base64,AA", "/logout", "//example.com/a"])
+def test_only_whole_web_addresses_become_links_and_nothing_is_loaded(address):
+    html = to_html(f"[a]({address}) ![b]({address})")
+    assert "href" not in html
+    assert "<img" not in html

@@ -1,0 +1,44 @@
+from projects.models import Fact, Project
+
+
+def test_the_cap_counts_a_browsers_crlf_as_one_byte(pages, project, configure):
+    configure(projects={"instructions_max_bytes": 256})
+    page, typed = f"/workspace/projects/{project}/instructions", "字\r\n" * 64
+    refused = pages.post(page, {"instructions": typed + "x"}, headers={"HX-Request": "true"})
+    assert refused.status_code == 422
+    assert "257 bytes" in refused.json()["detail"]
+    assert Project.objects.get().instructions == ""
+    pages.post(page, {"instructions": typed})
+    assert Project.objects.get().instructions == "字\n" * 64
+    pages.post(page, {"instructions": "Next", "expected": typed})
+    assert Project.objects.get().instructions == "Next"
+
+
+def test_saving_the_look_keeps_what_api_clients_put_beside_it(pages, api):
+    project = api.new_project(presentation={"icon": {"odd": 1}, "order": 3})
+    page = f"/workspace/projects/{project}/settings"
+    assert '<span class="emblem gray">' in pages.get(page).text
+    pages.post(page, {"name": " Renamed ", "icon": "beaker", "color": "red"})
+    saved = Project.objects.get()
+    assert (saved.name, saved.presentation) == ("Renamed", {"icon": "beaker", "color": "red", "order": 3})
+
+
+def test_an_archived_project_says_so_and_offers_no_writes(pages, api, project):
+    api.upload(project)
+    shelf, writes = f"/workspace/projects/{project}/documents", ('id="upload"', "Move to trash")
+    assert all(control in pages.get(shelf).text for control in writes)
+    pages.post(f"/workspace/projects/{project}/archive")
+    text = pages.get(shelf).text
+    assert "This project is archived." in text
+    assert "Attach to a chat" in text
+    assert not any(control in text for control in writes)
+
+
+def test_personal_facts_are_listed_apart_and_can_be_deleted(pages, owner, project):
+    mine = Fact.objects.create(owner=owner, content="Likes <tea>")
+    Fact.objects.create(owner=owner, project_id=project, content="Ships in May")
+    text = pages.get("/workspace/settings/memory").text
+    assert "Likes &lt;tea&gt;" in text
+    assert "Ships in May" not in text
+    pages.post(f"/workspace/settings/memory/{mine.public_id}/delete")
+    assert [fact.content for fact in Fact.objects.all()] == ["Ships in May"]

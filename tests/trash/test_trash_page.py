@@ -1,0 +1,36 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from documents.models import Document
+
+
+def test_the_page_names_the_origin_and_the_days_left_and_a_tab_shows_only_its_own(pages, api, project):
+    other = api.new_project("Other")
+    api.trash(project, api.upload(project, "ours.txt"))
+    api.trash(other, api.upload(other, "theirs.txt"))
+    Document.objects.filter(name="ours.txt").update(trashed_at=timezone.now() - timedelta(days=29, hours=1))
+    whole, tab = (pages.get(path).text for path in ("/workspace/trash", f"/workspace/projects/{project}/trash"))
+    assert all(text in whole for text in ("ours.txt", "1 day left", "theirs.txt", "30 days left"))
+    assert "ours.txt" in tab
+    assert "theirs.txt" not in tab
+
+
+def test_a_deleted_projects_document_is_restored_to_a_picked_one(pages, api, project):
+    document, target, archived = api.upload(project), api.new_project("Target"), api.new_project("Closed")
+    api.upload(target, "twin.txt")
+    pages.post(f"/workspace/projects/{archived}/archive")
+    pages.post(f"/workspace/projects/{project}/delete")
+    picker = pages.get(f"/workspace/trash/{document}/restore")
+    assert "“Roadmap”, has been deleted" in picker.text
+    assert [choice.pk for choice in picker.context["projects"]] == [target]
+    pages.post(f"/workspace/trash/{document}/restore", {"project": target})
+    assert "Merged with the identical “twin.txt”" in pages.get("/workspace/trash").text
+
+
+def test_emptying_the_trash_takes_a_post_and_says_how_much_went(pages, api, project):
+    api.trash(project, api.upload(project))
+    assert pages.get("/workspace/trash/empty").status_code == 405
+    pages.post("/workspace/trash/empty")
+    assert "1 document was deleted permanently." in pages.get("/workspace/trash").text
+    assert not Document.objects.exists()
