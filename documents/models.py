@@ -89,7 +89,7 @@ class StoredFile(models.Model):
 
 
 def stored_file_models() -> list[type[StoredFile]]:
-    return [model for model in apps.get_models() if issubclass(model, StoredFile)]
+    return [model for model in apps.get_models() if issubclass(model, StoredFile) and not model._meta.proxy]
 
 
 class SourceKind(models.TextChoices):

@@ -1,7 +1,6 @@
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import Document, StoredFile
+from documents.models import Document
 
 
 class TrashedDocument(Document):
@@ -11,10 +10,3 @@ class TrashedDocument(Document):
         proxy = True
         verbose_name = _("trashed document")
         verbose_name_plural = _("trashed documents")
-
-    @classmethod
-    def rows(cls) -> QuerySet[StoredFile]:
-        # Whoever walks over every kind of stored file has met these as Documents.
-        return cls.objects.none()
-
-    live = rows  # type: ignore[assignment]

@@ -28,6 +28,8 @@ class Child:
         reply = (self.process and self._exchange(self.process, request)) or self._exchange(self._start(), request)
         if reply is None:
             raise Refusal(Cause.CRASHED)
+        if "errno" in reply:
+            raise OSError(reply["errno"], os.strerror(reply["errno"]))
         if "refused" in reply:
             raise Refusal(Cause(reply["refused"]))
         return reply

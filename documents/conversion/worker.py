@@ -1,5 +1,6 @@
 """The child process: takes requests until its parent goes away or it has long been idle."""
 
+import errno
 import json
 import os
 import queue
@@ -28,7 +29,9 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"refused": refusal.cause}
     except MemoryError:
         return {"refused": Cause.TOO_LARGE}
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+            return {"errno": error.errno}  # no fault of the file's
         traceback.print_exc()
         return {"refused": Cause.CRASHED}
 

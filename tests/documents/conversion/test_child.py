@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -97,3 +98,9 @@ def test_the_calling_side_loads_no_parser():
     code = "import sys, documents.conversion.client, documents.conversion.plain; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"django", "markitdown", "numpy", "PIL", "lxml"} & set(loaded)
+
+
+def test_a_full_disk_is_not_blamed_on_the_file(tmp_path):
+    (source := tmp_path / "a.txt").write_text("text")
+    with pytest.raises(OSError, match="No space left"):
+        client.convert(source, "a.txt", Path("/dev/full"), {})
