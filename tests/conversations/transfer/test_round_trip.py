@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from conversations.citations import sources_of
-from conversations.models import Thread
+from conversations.models import Event, Thread
 from documents.models import Document
 from tests.background import run_tasks
 from tests.client import ok
@@ -87,7 +87,7 @@ def test_a_conversation_that_is_still_answering_is_exported_as_it_stands(api, pr
     api.start(thread)
     gate.wait_until_reached()
     # As if the tool were still at work.
-    Thread.objects.filter(pk=thread).update(last_seq=Thread.objects.get().events.get(event_type="llm.ai.response").seq)
+    Event.objects.filter(thread_id=thread, event_type=Event.Type.TOOL).delete()
     copy = Thread.objects.get(project_id=imported(api, export(api, project)))
     assert [event.content["type"] for event in copy.messages()] == ["human", "ai", "tool"]
     assert copy.status == "idle"
