@@ -20,8 +20,8 @@ from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
 from projects.wire import OwnerViewSet
 from trash.api import ProjectsViewSet, TrashViewSet
 
-PROJECT = "projects/<project_id>"
-THREAD = "threads/<thread_id>"
+PROJECT = "projects/<str:project_id>"
+THREAD = "threads/<str:thread_id>"
 POOL: dict[str, Any] = {"get": "retrieve", "patch": "partial_update"}
 
 
@@ -49,15 +49,15 @@ urlpatterns = [
     path("", ApiRootViewSet.as_view({"get": "list"}), name="api-root"),
     path("schema", SpectacularAPIView.as_view(authentication_classes=[]), name="api-schema"),
     path("memory", MemoryViewSet.as_view(POOL)),
-    path("memory/<fact_id>", MemoryViewSet.as_view({"delete": "destroy"})),
+    path("memory/<str:fact_id>", MemoryViewSet.as_view({"delete": "destroy"})),
     path("projects/import", TransferViewSet.as_view({"post": "import_project"}), name="api-project-import"),
     path(f"{PROJECT}/export", TransferViewSet.as_view({"get": "export_project"}), name="api-project-export"),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
-    path(f"{PROJECT}/memory/<fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
-    path(f"{PROJECT}/memory/<fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),
+    path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
+    path(f"{PROJECT}/memory/<str:fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),
     path(f"{PROJECT}/documents/from-thread", PromotionViewSet.as_view({"post": "save"})),
     path(
-        f"{PROJECT}/documents/<document_id>/attach-to-thread/<thread_id>", PromotionViewSet.as_view({"post": "attach"})
+        f"{PROJECT}/documents/<str:document_id>/attach-to-thread/<str:thread_id>", PromotionViewSet.as_view({"post": "attach"})
     ),
     path(f"{THREAD}/uploads", UploadViewSet.as_view({"post": "create"}), name="api-uploads"),
     # An upload may itself be called "list" or "limits".
@@ -65,8 +65,8 @@ urlpatterns = [
         path(f"{THREAD}/uploads/{name}", UploadViewSet.as_view({"get": name, "delete": "destroy"}), {"filename": name})
         for name in ("list", "limits")
     ),
-    path(f"{THREAD}/uploads/<filename>", UploadViewSet.as_view({"delete": "destroy"})),
-    path(f"{THREAD}/artifacts/mnt/user-data/<folder>/<filename>", UploadViewSet.as_view({"get": "artifact"})),
+    path(f"{THREAD}/uploads/<str:filename>", UploadViewSet.as_view({"delete": "destroy"})),
+    path(f"{THREAD}/artifacts/mnt/user-data/<str:folder>/<str:filename>", UploadViewSet.as_view({"get": "artifact"})),
     path("trash/purge", TrashViewSet.as_view({"post": "empty"})),
     *router.urls,
     re_path("", login_not_required(csrf_exempt(not_found))),

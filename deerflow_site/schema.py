@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -23,7 +24,7 @@ class Schema(AutoSchema):
         return bool(getattr(serializer, "many", False))
 
     def get_operation_id(self) -> str:
-        return f"{type(self.view).__name__.removesuffix('ViewSet').lower()}_{getattr(self.view, 'action', '')}"
+        return "_".join([self.method.lower(), *re.findall(r"\w+", self.path.removeprefix("/api"))])
 
     def get_description(self) -> str:  # type: ignore[override]
         scopes = getattr(self.view, "token_scopes", {}).get(getattr(self.view, "action", ""))

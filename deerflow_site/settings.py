@@ -135,8 +135,8 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "DISABLE_ERRORS_AND_WARNINGS": True,
-    "ENABLE_DJANGO_DEPLOY_CHECK": False,  # The schema has tests of its own, and no bearing on a deployment.
+    # Choices stay inline: as shared components, those that fields of two names have in common would clash.
+    "POSTPROCESSING_HOOKS": [],
 }
 
 Q_CLUSTER = {
