@@ -58,7 +58,7 @@ def cell(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
 
 
 def text_as_meant(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
-    """Two habits of models: <br> in a table's cell, and Chinese bold text, which CommonMark misses beside punctuation."""
+    """Models put <br> into table cells, and ** beside Chinese punctuation, where CommonMark does not see bold."""
     text = re.sub(r"&lt;br ?/?&gt;", "<br>", escape(tokens[at].content))
     return CHINESE_BOLD.sub(r"<strong>\1</strong>", text)
 

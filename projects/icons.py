@@ -5,6 +5,8 @@ from functools import cache
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.templatetags.static import static
 from django.urls import reverse
 from heroicons.templatetags.heroicons import heroicon_outline
 
@@ -37,3 +39,9 @@ def sprite_url() -> str:
 @login_not_required
 def serve_sprite(request: HttpRequest) -> HttpResponse:
     return HttpResponse(sprite(), "image/svg+xml", headers={"Cache-Control": "max-age=31536000, immutable"})
+
+
+@login_not_required
+def favicon(request: HttpRequest) -> HttpResponse:
+    """For the admin and the browsable API, which name none."""
+    return redirect(static("logo.svg"))

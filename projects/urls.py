@@ -7,6 +7,7 @@ MEMORY = "workspace/settings/memory"
 
 urlpatterns = [
     path("icons.svg", icons.serve_sprite, name="icons"),
+    path("favicon.ico", icons.favicon),
     path("workspace/new-project", views.new_project, name="new_project"),
     path(f"{PROJECT}/settings", views.project_settings, name="project_settings"),
     path(f"{PROJECT}/archive", views.set_archived, {"archived": True}, name="archive_project"),

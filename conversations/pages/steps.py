@@ -56,6 +56,6 @@ class Step:
         text = returned.pop("content", "")
         return {
             "call": f"{self.call['name']} {json.dumps(self.call['args'], ensure_ascii=False)}",
-            "result": json.dumps(returned, ensure_ascii=False, indent=1),
+            "result": json.dumps(returned, ensure_ascii=False, indent=None if text else 1),
             "text": text,
         }

@@ -77,6 +77,10 @@ class Turn:
         if event.ends_run:
             self.ending = event
         elif event.event_type == Event.Type.AI:
+            if self.answer and "search_results" in self.answer.event.extras:
+                # They stood in for this answer, and the model never saw them, so they are not its sources.
+                self.events.remove(self.answer.event)
+                self.parts.pop()
             thought, text = split_thought(event.content["content"], event.extras.get("reasoning_content", ""))
             self.parts += [Said(event, thought, text), *map(Step, event.content["tool_calls"])]
         elif event.event_type == Event.Type.TOOL:

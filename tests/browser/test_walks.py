@@ -2,7 +2,7 @@ import pytest
 from django.utils import translation
 from playwright.sync_api import expect
 
-from tests.browser.actions import answered, button, choose, dialog, file, follow, open_tab, send, shelf_row
+from tests.browser.actions import answered, button, choose, dialog, file, follow, send, shelf_row
 from tests.scripted_model import calls, says
 
 

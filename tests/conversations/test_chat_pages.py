@@ -61,6 +61,21 @@ def test_an_answer_cut_off_by_length_says_so(pages, api, model):
     assert "this answer is cut off" in pages.get(f"/workspace/chats/{thread}").text
 
 
+def test_a_models_answer_replaces_the_search_results_that_stood_in_for_it(
+    pages, api, project, scripted_model, configure
+):
+    api.upload(project)
+    thread = api.new_thread(project)
+    api.ask(thread, "When is the launch?")
+    assert "notes.txt" in pages.get(f"/workspace/chats/{thread}").text
+    configure(model={"base_url": scripted_model.url, "name": "scripted"})
+    pages.post(f"/workspace/chats/{thread}/retry")
+    api.join(thread, api.runs(thread)[0]["run_id"])
+    text = pages.get(f"/workspace/chats/{thread}").text
+    assert "Done." in text
+    assert "notes.txt" not in text
+
+
 def test_a_compacted_chat_stays_whole_and_shows_the_summary(pages, api, model, configure):
     configure(memory={"enabled": False})
     thread = api.new_thread()
