@@ -1,0 +1,65 @@
+import pytest
+
+from tests.scripted_model import call, calls, delta, says
+
+LIST = "list_conversation_files"
+
+
+def first_answer(model):
+    return model.last_messages[2]
+
+
+@pytest.mark.parametrize("pieces", [["Let me ", "look."], [""]])
+def test_reasoning_content_is_kept_apart_and_sent_back_in_later_turns(api, model, pieces):
+    model.will([*(delta(reasoning_content=piece) for piece in pieces), *calls(LIST)])
+    thread = api.new_thread()
+    shown = api.ask(thread)["messages"][1]
+    api.ask(thread)
+
+    assert (shown["content"], shown["additional_kwargs"].get("reasoning_content", "")) == ("", "".join(pieces))
+    assert [request["messages"][2]["reasoning_content"] for request in model.requests[1:]] == ["".join(pieces)] * 2
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"reasoning": "Hm."}, {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}]}],
+)
+def test_reasoning_under_another_name_is_shown_and_not_sent_back(api, model, fields):
+    model.will([delta(**fields), delta("stop", content=[{"type": "text", "text": "Yes."}])])
+    thread = api.new_thread()
+    shown = api.ask(thread)["messages"][1]
+    api.ask(thread)
+
+    assert shown["additional_kwargs"] == {"reasoning_content": "Hm."}
+    assert first_answer(model) == {"role": "assistant", "content": "Yes."}
+
+
+def test_a_signed_call_without_index_that_ends_in_stop_is_run_and_signed_back(api, model):
+    signed = call(LIST) | {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+    del signed["index"]
+    model.will([delta("stop", tool_calls=[signed])])
+    api.ask(api.new_thread())
+
+    assert first_answer(model)["tool_calls"] == [signed]
+    assert model.last_result["total"] == 0
+
+
+def test_reasoning_details_are_joined_and_sent_back(api, model):
+    text, sealed = {"type": "reasoning.text", "index": 0}, {"type": "reasoning.encrypted", "data": "c2ln", "index": 1}
+    parts = [text | {"text": "Let me ", "signature": None}, text | {"text": "look."}, text | {"signature": "s"}, sealed]
+    model.will([*(delta(reasoning_details=[part]) for part in parts), *calls(LIST)])
+    api.ask(api.new_thread())
+
+    assert first_answer(model)["reasoning_details"] == [text | {"text": "Let me look.", "signature": "s"}, sealed]
+
+
+def test_another_model_gets_none_of_it(api, model, configure):
+    extras = {"reasoning_content": "Hm.", "reasoning_details": [{"type": "reasoning.encrypted"}]}
+    model.will([delta("stop", tool_calls=[call(LIST) | {"extra_content": {"google": 1}}], **extras)], says("Done."))
+    thread = api.new_thread()
+    api.ask(thread)
+    configure(model={"name": "another"})
+    api.ask(thread)
+
+    assert set(first_answer(model)) == {"role", "content", "tool_calls"}
+    assert set(first_answer(model)["tool_calls"][0]) == {"id", "type", "function"}

@@ -1,0 +1,88 @@
+import pytest
+
+from tests.client import eventually, message, ok
+from tests.conversations.talking import at_once, events, hold, texts
+from tests.scripted_model import Gate, calls, says
+
+
+@pytest.fixture
+def thread(api):
+    return api.new_thread()
+
+
+def post(api, thread, text="Hello", **options):
+    return api.post(f"/api/threads/{thread}/runs", json=message(text) | options)
+
+
+def test_a_run_counts_its_calls_and_journals_its_steps(api, model, thread):
+    earlier = api.start(thread)
+    api.join(thread, earlier)
+    model.will(calls("list_conversation_files"))
+    run = api.start(thread, assistant_id="anything", metadata={"from": "test", "user_id": 7})
+    api.join(thread, run)
+
+    listed = api.runs(thread)
+    assert [each["run_id"] for each in listed] == [run, earlier]
+    expected = {"status": "success", "assistant_id": "anything", "metadata": {"from": "test"}, "stop_reason": None}
+    expected |= {"llm_call_count": 2, "message_count": 4, "total_input_tokens": 11, "total_tokens": 18}
+    assert expected.items() <= listed[0].items()
+    assert [(event["seq"], event["event_type"]) for event in events(api, thread, run)] == list(
+        enumerate(
+            ["run.start", "llm.human.input", "llm.ai.response", "llm.tool.result", "llm.ai.response", "run.end"], 5
+        )
+    )
+    assert [event["seq"] for event in events(api, thread, run, after_seq=6, limit=2)] == [7, 8]
+    assert texts(api.join(thread, earlier)) == ["Hello", "Done."]
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"command": {"resume": 1}}, "command"),
+        ({"checkpoint_id": "1"}, "checkpoint_id"),
+        ({"interrupt_before": ["tools"]}, "interrupt_before"),
+        ({"stream_mode": ["values", "debug"]}, "debug"),
+        ({"multitask_strategy": "enqueue"}, "enqueue"),
+        ({"input": {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}}, "text parts"),
+        (message(" \n"), "empty"),
+        (message("x" * 500_001), "500000"),
+        ({"input": None}, "no unanswered message"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(api, model, thread, options, named):
+    assert named in str(ok(post(api, thread, **options), 422))
+    assert api.runs(thread) == []
+
+
+def test_a_missing_thread_is_created_only_on_request(api, model):
+    assert post(api, "new").status_code == 404
+    assert texts(api.ask("new", if_not_exists="create")) == ["Hello", "Done."]
+
+
+def test_of_racing_messages_one_is_admitted(api, model, thread):
+    model.will(says(Gate()))
+    answers = at_once(*[lambda: post(api, thread)] * 5)
+
+    assert sorted(answer.status_code for answer in answers) == [200, 409, 409, 409, 409]
+    assert texts(api.thread(thread)["values"]) == ["Hello"]
+
+
+def test_a_refused_message_interrupts_nothing(api, model, thread):
+    run, gate = hold(api, model, thread)
+    assert post(api, thread, " ", multitask_strategy="interrupt").status_code == 422
+    gate.open()
+    assert texts(api.join(thread, run)) == ["Hello", "Done."]
+
+
+def test_interrupting_needs_the_scope_to_cancel(api_for, owner, model, thread):
+    assert post(api_for(owner, ["runs:create"]), thread, multitask_strategy="interrupt").status_code == 403
+
+
+def test_past_the_limit_of_concurrent_runs_a_message_is_refused_until_one_ends(api, model, thread, configure):
+    configure(runs={"max_concurrent": 1})
+    _run, gate = hold(api, model, api.new_thread())
+    assert "limit" in ok(post(api, thread), 429)["detail"]
+    assert api.thread(thread)["values"]["messages"] == []
+
+    gate.open()
+    eventually(lambda: post(api, thread).status_code == 200)

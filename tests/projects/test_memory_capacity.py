@@ -1,0 +1,41 @@
+import pytest
+
+from projects.memory import Change, apply_changes, render
+from projects.services import create_project
+
+
+@pytest.fixture
+def pool(owner):
+    return create_project(owner, name="Roadmap")
+
+
+def apply(pool, *changes):
+    apply_changes(pool, [Change(each) if isinstance(each, str) else each for each in changes], source_thread_id="t")
+    return [fact.content for fact in pool.facts()]
+
+
+def test_the_newest_thirty_stay_oldest_first(pool):
+    apply(pool, *map(str, range(20)))
+    assert apply(pool, *map(str, range(20, 35))) == list(map(str, range(5, 35)))
+
+
+@pytest.mark.parametrize(("extra", "kept"), [(0, 3), (1, 2)])
+def test_the_byte_cap_counts_the_heading_and_the_escapes(pool, extra, kept):
+    apply(pool, "字" * 300, "&" * 150)
+    room = 2048 - len(render(pool.facts()).encode()) - len("\n- ")
+    last = "x" * (room + extra)
+    assert apply(pool, last) == ["字" * 300, "&" * 150, last][-kept:]
+
+
+def test_whitespace_collapses_and_duplicates_ignore_case(pool):
+    assert apply(pool, " Uses\n Straße ", "USES STRASSE", "x" * 301, " ") == ["Uses Straße"]
+
+
+def test_a_fact_restated_as_its_own_correction_stays(pool):
+    apply(pool, "Old")
+    assert apply(pool, Change("old", pool.facts().get().public_id)) == ["Old"]
+
+
+def test_an_outdated_fact_stays_when_its_replacement_is_refused(pool):
+    apply(pool, "Old")
+    assert apply(pool, Change("x" * 301, pool.facts().get().public_id)) == ["Old"]
