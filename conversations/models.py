@@ -45,6 +45,11 @@ class Thread(models.Model):
         indexes = [
             models.Index(fields=["owner", "-pinned", "-updated_at", "-id"], name="threads_of_owner"),
             models.Index(fields=["project", "-pinned", "-updated_at", "-id"], name="threads_of_project"),
+            models.Index(
+                fields=["owner", "project", "-pinned", "-updated_at", "-id"],
+                condition=Q(project=None),
+                name="unassigned_threads",
+            ),
         ]
 
     def __str__(self) -> str:

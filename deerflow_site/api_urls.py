@@ -57,7 +57,8 @@ urlpatterns = [
     path(f"{PROJECT}/memory/<str:fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),
     path(f"{PROJECT}/documents/from-thread", PromotionViewSet.as_view({"post": "save"})),
     path(
-        f"{PROJECT}/documents/<str:document_id>/attach-to-thread/<str:thread_id>", PromotionViewSet.as_view({"post": "attach"})
+        f"{PROJECT}/documents/<str:document_id>/attach-to-thread/<str:thread_id>",
+        PromotionViewSet.as_view({"post": "attach"}),
     ),
     path(f"{THREAD}/uploads", UploadViewSet.as_view({"post": "create"}), name="api-uploads"),
     # An upload may itself be called "list" or "limits".

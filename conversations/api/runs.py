@@ -23,7 +23,13 @@ from conversations.runs import admission
 from conversations.runs.following import follow, from_database, streaming_response
 from projects.wire import Input, Text, limit_field, offset_field, validated
 
-EVENT_STREAM = {(200, "text/event-stream"): OpenApiTypes.STR}
+FRAME = {
+    "type": "object",
+    "description": "One server-sent event. Its data is JSON.",
+    "required": ["event", "data"],
+    "properties": {name: {"type": "string"} for name in ("event", "data", "id")},
+}
+EVENT_STREAM = {(200, "text/event-stream"): FRAME}
 
 
 class RunPaging(Input):

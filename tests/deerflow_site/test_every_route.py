@@ -114,7 +114,7 @@ def test_a_token_that_only_reads_can_change_nothing():
 
 
 def test_the_browsable_api_shows_every_route(pages, things):
-    streams = ("/stream", "/join", "/export", "/content", "/<folder>/<filename>")
+    streams = ("/stream", "/join", "/export", "/content", "/<str:folder>/<str:filename>")
     for route in {route for _method, route, _scopes in ROUTES if not route.endswith(streams)}:
         path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
         page = pages.get(path, {"q": "launch"}, headers={"Accept": "text/html"})
