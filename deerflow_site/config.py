@@ -1,6 +1,8 @@
 """config.yaml and its environment overrides, typed, bounded and read again when the file changes."""
 
 import logging
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -84,12 +86,43 @@ class Loaded:
     retention_is_certain: bool
 
 
+def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """A section written twice counts as one. A key with two values gets both, which no setting accepts."""
+    mapping: dict[Any, Any] = {}
+    for key, value in pairs:
+        earlier = mapping.get(key)
+        if isinstance(earlier, dict) and isinstance(value, dict | None):
+            value = merged([*earlier.items(), *(value or {}).items()])
+        elif earlier not in (None, value):
+            logger.warning("config.yaml gives %s two different values", key)
+            value = [earlier, value]
+        mapping[key] = value
+    return mapping
+
+
+class MergingLoader(yaml.SafeLoader):
+    """YAML loaders keep only the last of two equal keys, without a word."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        return merged(self.construct_pairs(node, deep=True))
+
+
 def parse(source: bytes | None) -> dict[str, Any] | None:
     try:
-        document = None if source is None else yaml.safe_load(source) or {}
-    except (yaml.YAMLError, ValueError):
+        document = None if source is None else yaml.load(source, MergingLoader) or {}
+    except (yaml.YAMLError, ValueError, TypeError):
         return None
     return document if isinstance(document, dict) else None
+
+
+def from_environment() -> tuple[dict[str, Any], list[str]]:
+    """The overrides, and the variables that look like one but are not spelt DEERFLOW_SECTION__KEY."""
+    source = EnvSettingsSource(Config)
+    sections = tuple(f"deerflow_{name}" for name in Config.model_fields)
+    meant = [name for name in source.env_vars if name.startswith(sections) or re.match("deerflow_.*retention", name)]
+    understood = [name for name in meant if name.partition("__")[0] in sections and "__" in name]
+    source.env_vars = {name: source.env_vars[name] for name in understood}
+    return source(), [name.upper() for name in meant if name not in understood]
 
 
 def validate(name: str, section: type[Section], values: dict[str, Any]) -> tuple[Section, set[str]]:
@@ -113,7 +146,11 @@ def load(source: bytes | None) -> Loaded:
         logger.warning("Ignoring the unknown setting %s", name)
         certain &= "retention" not in f"{name} {document[name]}"
 
-    environment = EnvSettingsSource(Config)()
+    environment, misspelt = from_environment()
+    for name in misspelt:
+        logger.warning("Ignoring the variable %s: an override is spelt DEERFLOW_SECTION__KEY", name)
+        certain &= "RETENTION" not in name
+
     sections: dict[str, Any] = {}
     for name, section in Config.__annotations__.items():
         values = document.get(name) or {}

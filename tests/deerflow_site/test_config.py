@@ -69,6 +69,9 @@ def test_an_invalid_value_gives_way_to_the_default_with_a_warning(config, caplog
         "projects: {trash_retention_day: 365}",
         "project: {trash_retention_days: 365}",
         "projects:\ntrash_retention_days: 365",
+        "projects: {trash_retention_days: 365, trash_retention_days: 30}",
+        "projects: {trash_retention_days: 365}\nprojects: {trash_retention_days: 30}",
+        "{[a]: b}",
         "projects: [unclosed",
         "projects: 7",
         "just words",
@@ -78,6 +81,26 @@ def test_retention_is_unknown_while_its_setting_is_doubtful(config, text):
     config.path.write_text(text)
     assert config.certain_retention_days is None
     assert config.projects.trash_retention_days == 30
+
+
+def test_a_section_written_twice_keeps_the_keys_of_both(config):
+    config.path.write_text("projects:\n  trash_retention_days: 365\nprojects:\n  search_enabled: false\nprojects:\n")
+    assert (config.certain_retention_days, config.projects.search_enabled) == (365, False)
+
+
+@pytest.mark.parametrize(
+    ("variable", "retention"),
+    [
+        ("DEERFLOW_PROJECTS_TRASH_RETENTION_DAYS", None),
+        ("DEERFLOW_PROJECT__TRASH_RETENTION_DAYS", None),
+        ("DEERFLOW_TRASH_RETENTION_DAYS", None),
+        ("DEERFLOW_MODEL", 30),
+    ],
+)
+def test_a_misspelt_variable_is_named_and_ignored(config, monkeypatch, caplog, variable, retention):
+    monkeypatch.setenv(variable, "365")
+    assert config.certain_retention_days == retention
+    assert variable in caplog.text
 
 
 def test_retention_is_unknown_while_the_file_cannot_be_opened(config):
