@@ -16,7 +16,7 @@ from agent import client
 from agent.connection import Connection, current_connection
 from agent.errors import ModelError
 from agent.tokens import cut_to_tokens
-from conversations.memory.grounding import Proposal, fault, proposals_in
+from conversations.memory.grounding import Proposal, fault, is_about, is_personal, proposals_in
 from conversations.models import Event, Extraction, Thread
 from projects import memory
 from projects.models import Fact, Project
@@ -102,7 +102,7 @@ def write(
     changes, dropped = [], Counter[str]()
     for proposal in proposals:
         old = known.get(proposal.replaces or "")
-        old = old if old and old.project_id == source.project_id else None
+        old = old if old and old.project_id == source.project_id and is_about(proposal, old.content) else None
         if reason := fault(proposal, source.messages, old.content if old else ""):
             dropped[reason] += 1
         else:
@@ -151,7 +151,8 @@ def learn(batch: Extraction) -> None:
     for item in propose(connection, [cut_to_tokens(message, share) for message in messages], known):
         try:
             proposal = Proposal.model_validate(item)
-            by_scope[proposal.scope].append(proposal)
+            scope = "personal" if is_personal(proposal, said_in_a_project=bool(project_id)) else "project"
+            by_scope[scope].append(proposal)
         except ValidationError:
             dropped["malformed"] += 1
 

@@ -22,6 +22,13 @@ ORDER = re.compile(
     r"|the (assistant|agent|ai) (must|should))\b|请(?![求假])|忽略|不要|务必|你(必须|应该|要)",
     re.I,
 )
+FILLER = FRAMING | set(words.tokens("and but not was were will with from this that these those have had now you our"))
+# English, German, French, Spanish, Portuguese, Russian, Chinese and Japanese.
+FIRST_PERSON = re.compile(
+    r"\b(i|me|my|mine|myself|ich|mich|mir|mein\w*|je|j(?=['’])|mon|ma|mes|yo|mi|soy|eu|meu|minha|sou|я|меня|мне|мо[йяи])\b"
+    r"|我(?![们們方司])|[私僕](?!たち)",
+    re.I,
+)
 QUOTATION_MARKS = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -59,15 +66,25 @@ def follows_from(content: str, message: str, replaced: str) -> bool:
     return len(claimed & set(words.tokens(said))) >= len(claimed) * MIN_SHARE_OF_OWN_WORDS > 0
 
 
+def is_about(proposal: Proposal, fact: str) -> bool:
+    """Without this check, any true quote would let a confused model erase any fact."""
+    shared = set(words.tokens(f"{proposal.quote}\n{proposal.content or ''}")) & set(words.tokens(fact))
+    telling = (token.removesuffix("*") for token in shared - FILLER)
+    return any(len(token) > (2 if token.isascii() else 1) for token in telling)
+
+
+def is_personal(proposal: Proposal, *, said_in_a_project: bool) -> bool:
+    """A personal fact reaches every project, so the model's label alone may not carry one out of a project."""
+    return proposal.scope == "personal" and not (said_in_a_project and not FIRST_PERSON.search(proposal.quote))
+
+
 def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | None:
     quote, content = comparable(proposal.quote).strip("\"' .。"), " ".join((proposal.content or "").split())
     sources = [message for message in messages if quote in comparable(message)]
     if len(quote.encode()) < MIN_QUOTE_BYTES or not sources:
         return "quote not found"
     if not content:
-        # Any true quote would otherwise let a confused model erase any fact.
-        is_about_it = (set(words.tokens(quote)) - FRAMING) & set(words.tokens(replaced))
-        return None if is_about_it else "empty"
+        return None if replaced else "empty"
     if len(content) > MAX_FACT_CHARS:
         return "too long"
     if ORDER.match(content):

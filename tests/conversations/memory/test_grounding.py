@@ -93,6 +93,25 @@ def test_a_fact_is_withdrawn_only_by_words_about_it(api, model, project, thread,
     assert remembered(api, project) == left
 
 
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [("The budget is limited to 5000 euros.", "We moved to Oslo."), ("预算不超过五千元。", "天气不错。")],
+)
+def test_an_unrelated_remark_neither_withdraws_nor_replaces_a_fact(api, model, project, thread, known, said):
+    teach(api, model, thread, known, fact(known))
+    teach(api, model, thread, said, fact(None, quote=said, replaces="project-1"), fact(said, replaces="project-1"))
+    assert remembered(api, project) == [known, said]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_personal"),
+    [("The client is Acme.", False), ("我们的客户是远山公司。", False), ("I’m a nurse.", True), ("我住在杭州。", True)],
+)
+def test_only_words_about_oneself_leave_a_project(api, model, project, thread, said, is_personal):
+    teach(api, model, thread, said, fact(said, "personal"))
+    assert (remembered(api), remembered(api, project)) == (([said], []) if is_personal else ([], [said]))
+
+
 def test_a_project_fact_cannot_retire_a_personal_one(api, model, project, thread):
     teach(api, model, thread, HOME, fact(HOME, "personal"))
     teach(api, model, thread, BUDGET, fact(BUDGET, replaces="personal-1"))
