@@ -85,7 +85,7 @@ def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response
         return Response({"detail": getattr(context["view"], "not_found", "Not found")}, 404)
     if isinstance(error, errors.Malformed):
         return Response({"detail": list(problems(error.detail, [error.part], error.sent))}, 422)
-    if isinstance(error, exceptions.ParseError):
+    if isinstance(error, exceptions.ParseError | exceptions.UnsupportedMediaType):
         return Response({"detail": list(problems(error.detail, ["body"], None))}, 422)
     response = exception_handler(error, context)
     if response is not None and isinstance(error, exceptions.NotAuthenticated):

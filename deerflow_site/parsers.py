@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Mapping
+from io import BytesIO
 from typing import IO, Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -19,6 +20,17 @@ class BoundedJSONParser(parsers.JSONParser):
             raise exceptions.ParseError("The JSON body is nested too deeply.") from None
 
 
+class FormOrJSONParser(parsers.FormParser):
+    """`curl -d` calls any body a form. JSON would become one unknown field, and the request would do something else."""
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        body = stream.read()
+        parse = BoundedJSONParser().parse if body.lstrip().startswith(b"{") else super().parse
+        return parse(BytesIO(body), media_type, parser_context)
+
+
 class NameKeepingParser(multipartparser.MultiPartParser):
     """Django shortens file names and drops characters from them. documents.names judges the name as sent."""
 
@@ -26,12 +38,14 @@ class NameKeepingParser(multipartparser.MultiPartParser):
 
     def sanitize_file_name(self, file_name: str) -> str:
         # Browsers send a quotation mark as %22.
-        self.sent_names.append(file_name.rpartition("/")[2].replace("%22", '"'))
+        self.sent_names.append((file_name.rpartition("/")[2] or file_name).replace("%22", '"'))
         return str(len(self.sent_names) - 1)
 
     def parse(self) -> Any:
         self.sent_names = []
         data, files = super().parse()
+        if sum(len(uploads) for _field, uploads in files.lists()) < len(self.sent_names):
+            raise multipartparser.MultiPartParserError("It ends in the middle of a file.")
         upload: UploadedFile[bytes]
         for _field, uploads in files.lists():
             for upload in uploads:

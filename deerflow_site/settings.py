@@ -122,7 +122,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["deerflow_site.accounts.authentication.HasScopes"],
     "DEFAULT_PARSER_CLASSES": [
         "deerflow_site.parsers.BoundedJSONParser",
-        "rest_framework.parsers.FormParser",
+        "deerflow_site.parsers.FormOrJSONParser",
         "deerflow_site.parsers.ExactNameMultiPartParser",
     ],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "deerflow_site.parsers.JSONUnlessBrowsing",

@@ -42,6 +42,17 @@ def test_unusable_names_are_skipped_and_the_rest_kept(api, thread):
     assert (answer["skipped_files"], names(api, thread)) == (["CON.txt"], ["a.txt", "a_1.txt"])
 
 
+def test_a_folders_name_is_skipped_too(api, thread):
+    assert ok(send(api, thread, ("folder/", b"1"), ("a.txt", b"2")))["skipped_files"] == ["folder/"]
+
+
+def test_a_body_that_ends_inside_a_file_keeps_nothing(api, thread):
+    whole = api.build_request("POST", "/", files=[("files", ("a.txt", b"1")), ("files", ("b.txt", b"2" * 500))])
+    headers = {"Content-Type": whole.headers["Content-Type"]}
+    ok(api.post(f"/api/threads/{thread}/uploads", content=whole.read()[:-200], headers=headers), 400)
+    assert names(api, thread) == []
+
+
 @pytest.mark.parametrize("sizes", [[1, 1, 1], [1, 11], [8, 8]], ids=["count", "file", "total"])
 def test_over_a_limit_nothing_is_kept(api, thread, configure, sizes):
     limits = {"max_files": 2, "max_file_size": 10, "max_total_size": 15}

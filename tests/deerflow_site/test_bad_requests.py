@@ -42,6 +42,18 @@ def test_an_unknown_path_is_a_json_404(api, path):
         assert isinstance(ok(api.request(method, path), 404)["detail"], str)
 
 
+def test_json_that_calls_itself_a_form_is_read_as_json(api, project):
+    as_curl_sends_it = {"Content-Type": "application/x-www-form-urlencoded"}
+    edited = api.patch(f"/api/projects/{project}", content=b'{"instructions": "a=b&c+d"}', headers=as_curl_sends_it)
+    assert ok(edited)["instructions"] == "a=b&c+d"
+    assert ok(api.patch(f"/api/projects/{project}", data={"name": "{Form}"}))["name"] == "{Form}"
+
+
+def test_a_body_of_another_type_is_a_422(api):
+    answer = api.post("/api/projects", content=b'{"name": "a"}', headers={"Content-Type": "text/plain"})
+    assert "text/plain" in ok(answer, 422)["detail"][0]["msg"]
+
+
 def test_an_unknown_method_is_a_405(api):
     assert api.put("/api/projects", json={}).status_code == 405
 
