@@ -3,6 +3,7 @@ import re
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from agent import client
@@ -46,8 +47,11 @@ def summarize_next() -> None:
     if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := waiting().first()):
         return
     row = Document.objects.filter(pk=document.pk)
-    if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=now + timedelta(seconds=seconds)):
-        return
+    with transaction.atomic():
+        until = now + timedelta(seconds=seconds)
+        if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=until):
+            return
+        enqueue(summarize_next, delay=seconds)  # Takes up the line again if this worker dies.
     summary = None
     try:
         summary = summary_of(document)

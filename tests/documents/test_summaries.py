@@ -2,7 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
+from django.utils import timezone
+from django_q.models import OrmQ
 
+from documents.models import Document
 from documents.summaries import summarize_next, tidy
 from tests import samples
 from tests.background import queued, run_tasks
@@ -37,6 +40,21 @@ def test_a_slow_summary_keeps_only_one_worker(api, project, model):
         gate.open()
     run_tasks()
     assert [document["summary"] for document in api.shelf(project)] == ["Second.", "First."]
+
+
+def test_the_line_moves_on_after_a_worker_dies(api, project, model):
+    model.will_in_background(says(gate := Gate(), "Never seen."), says("Second."))
+    api.upload(project, "a.txt", "One")
+    api.upload(project, "b.txt", "Two")
+    OrmQ.objects.all().delete()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(lambda: (summarize_next(), connection.close()))
+        gate.wait_until_reached()
+        claimed = Document.objects.filter(name="a.txt")
+        assert OrmQ.objects.get().lock >= claimed.get().summarizing_until
+        claimed.update(summarizing_until=timezone.now())
+        assert summary(api, project) == "Second."
+        gate.open()
 
 
 def test_a_converted_document_is_summarized_from_its_text_by_the_chosen_model(api, project, model, configure):
