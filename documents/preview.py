@@ -35,7 +35,9 @@ def text_window(file: StoredFile, page: int | None, offset: int | None, length: 
     }
 
 
-def preview_response(request: HttpRequest, file: StoredFile, *, original_url: str, download_url: str) -> HttpResponse:
+def preview_response(
+    request: HttpRequest, file: StoredFile, *, original_url: str, download_url: str, save_url: str | None = None
+) -> HttpResponse:
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
     native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
     view = query["view"] or ("text" if native == "pdf" and query["no_pdf_viewer"] else "original")
@@ -47,6 +49,7 @@ def preview_response(request: HttpRequest, file: StoredFile, *, original_url: st
         "page": query["page"],
         "original_url": original_url,
         "download_url": download_url,
+        "save_url": save_url,
     }
     try:
         if context["view"] == "original":

@@ -41,7 +41,12 @@ def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     query = valid(ShelfQuery(request.GET))["q"] if config.search_enabled else ""
     context = {"project": project, "query": query, "config": config, "uploads": settings.CONFIG.uploads}
     if query:
-        context["found"] = search(project, query, MAX_HITS)
+        found = search(project, query, MAX_HITS)
+        hit_ids = {hit["document_id"] for hit in found["results"]}
+        context |= {
+            "found": found,
+            "damaged": damaged_ids(list(shelf.shelf_of(project).filter(pk__in=hit_ids).order_by())),
+        }
     else:
         page = Paginator(shelf.shelf_of(project), PAGE_SIZE).get_page(request.GET.get("page"))
         context |= {"page": page, **rows(list(page))}

@@ -39,8 +39,8 @@ def remove(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
 
 def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     file = get_file(request, thread_id, file_id)
-    url = file.artifact_url
-    return preview_response(request, file, original_url=url, download_url=f"{url}?download=true")
+    url, save_url = file.artifact_url, reverse("save_file", args=[thread_id, file_id])
+    return preview_response(request, file, original_url=url, download_url=f"{url}?download=true", save_url=save_url)
 
 
 def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:

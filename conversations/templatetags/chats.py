@@ -38,5 +38,10 @@ def has_model() -> bool:
 
 
 @register.simple_tag
+def search_is_on() -> bool:
+    return bool(settings.CONFIG.projects.search_enabled)
+
+
+@register.simple_tag
 def upload_limits() -> object:
     return settings.CONFIG.uploads

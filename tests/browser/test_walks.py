@@ -89,7 +89,8 @@ def test_a_written_report_is_saved_to_the_project_and_read_in_another_chat(page,
     expect(page.locator(".toast")).to_have_text("Saved to the project as “Q3.md”.")
 
     page.goto(f"/workspace/projects/{project}/documents")
-    expect(shelf_row(page, "Q3.md")).to_contain_text("From “Write the report”")
+    expect(shelf_row(page, "Q3.md")).to_contain_text("From “Write the report” Written by the agent")
+    expect(shelf_row(page, "Q3.md")).to_contain_text("Named “report.md” in its chat")
     choose(shelf_row(page, "Q3.md"), "Attach to a chat")
     dialog(page).get_by_label("Search chats").fill("second")
     expect(dialog(page).get_by_role("radio")).to_have_count(2)
@@ -100,6 +101,19 @@ def test_a_written_report_is_saved_to_the_project_and_read_in_another_chat(page,
     send(page, "What does it say?")
     answered(page, "It rose.")
     assert model.last_result["content"] == "Revenue rose 7%."
+
+
+def test_an_upload_of_a_chat_outside_any_project_is_saved_from_its_preview(page, api, project, model):
+    thread = api.new_thread()
+    api.add_file(thread, "offer.txt", "Two cranes.")
+    api.ask(thread, "Look at this", "offer.txt")
+    page.goto(f"/workspace/chats/{thread}")
+    page.get_by_role("link", name="offer.txt").click()
+    button(page, "Save to project").click()
+    dialog(page).get_by_label("Roadmap").check()
+    button(dialog(page), "Save").click()
+    expect(page.locator(".toast")).to_have_text("Saved to the project as “offer.txt”.")
+    assert [document["name"] for document in api.shelf(project)] == ["offer.txt"]
 
 
 def test_an_exported_project_comes_back_through_import(page, api, project):

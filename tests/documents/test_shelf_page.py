@@ -14,10 +14,10 @@ def shelf(project):
 def test_a_row_without_its_content_can_only_be_trashed(pages, api, project, shelf):
     document = api.upload(project)
     store().delete_tree(Document.objects.get().namespace)
-    text = pages.get(shelf).text
-    assert "Content missing" in text
-    assert "Move to trash" in text
-    assert "Attach to a chat" not in text
+    for text in (pages.get(shelf).text, pages.get(shelf, {"q": "launch"}).text):
+        assert "Content missing" in text
+        assert "Move to trash" in text
+        assert "Attach to a chat" not in text
     assert "Content missing" in pages.get(f"{shelf}/{document}").text
 
 
