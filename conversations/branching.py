@@ -9,7 +9,7 @@ from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile
 from documents.staging import Staged, stage
 from documents.storing import storing, verified_chunks
 from documents.text import extraction
-from projects.errors import Conflict
+from projects.errors import Conflict, ContentMissing
 from projects.models import Owner
 from projects.services import lock_project
 
@@ -35,7 +35,10 @@ def branch_thread(user: Owner, thread_id: str, *, message_id: str, title: str | 
     with ExitStack() as staging:
         copies: list[tuple[ThreadFile, Staged]] = []
         for file in parent.files.filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq):
-            staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
+            try:
+                staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
+            except ContentMissing:
+                continue  # The parent has lost it too.
             copy = files.new_file(branch, file.kind, file.name, staged)
             copy.message_seq, copy.created_at = file.message_seq, file.created_at
             copies.append((copy, staged))

@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -52,7 +54,10 @@ class MemoryViewSet(OwnerViewSet):
 
 
 class ProjectMemoryViewSet(MemoryViewSet):
-    not_found = "Project not found"
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not self.user.projects.filter(pk=kwargs["project_id"]).exists():
+            self.not_found = "Project not found"
 
     @extend_schema(responses=shape("Promoted", instructions=serializers.CharField(), memory=MemorySerializer()))
     def promote(self, request: Request, project_id: str, fact_id: str) -> Response:

@@ -52,12 +52,18 @@ def purge_expired(user: Owner) -> Iterator[tuple[str, bool]]:
             yield document_id, True
 
 
+def sweep_shared_staging() -> None:
+    for leftover in reconcile.shared_staging_leftovers():
+        reconcile.remove(*leftover)
+
+
 def sweep(user: Owner) -> None:
     try:
         list(purge_expired(user))
         if retention_cutoff():
             for leftover in reconcile.survey(user).removable:
                 reconcile.remove(*leftover)
+            sweep_shared_staging()
     except Exception:
         logger.exception("Could not sweep the files of %s", user)
     finally:
@@ -100,5 +106,3 @@ def sweep_everyone() -> None:
         return
     for user in get_user_model().objects.all():
         sweep(user)
-    for leftover in reconcile.shared_staging_leftovers():
-        reconcile.remove(*leftover)

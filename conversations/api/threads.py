@@ -20,6 +20,8 @@ from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
 from conversations.models import MAX_TITLE_CHARS, THREAD_ID_PATTERN, Run, Thread
 from conversations.runs.ending import fail_abandoned
+from projects.api import ProjectViewSet
+from projects.errors import Unprocessable
 from projects.services import get_project
 from projects.wire import (
     MAX_OFFSET,
@@ -128,8 +130,12 @@ class ThreadViewSet(InThread):
 
     @extend_schema(responses={200: ThreadSerializer})
     def create(self, request: Request) -> Response:
-        self.not_found = "Thread or project not found"
-        return Response(ThreadSerializer(threads.create_thread(self.user, **self.body())).data)
+        body = self.body()
+        if body.get("thread_id") == "search":
+            raise Unprocessable("The thread id `search` is taken by a route.")
+        if body.get("project_id"):
+            self.not_found = ProjectViewSet.not_found
+        return Response(ThreadSerializer(threads.create_thread(self.user, **body)).data)
 
     @extend_schema(responses=ThreadSerializer(many=True))
     @action(detail=False, methods=["post"])
@@ -172,7 +178,8 @@ class ThreadViewSet(InThread):
     @extend_schema(responses=ThreadSerializer)
     @action(detail=True, methods=["post"])
     def move(self, request: Request, thread_id: str) -> Response:
-        self.not_found = "Thread or project not found"
+        threads.get_thread(self.user, thread_id)
+        self.not_found = ProjectViewSet.not_found
         return Response(ThreadSerializer(threads.move_thread(self.user, thread_id, **self.body())).data)
 
     @extend_schema(

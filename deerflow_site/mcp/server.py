@@ -75,6 +75,8 @@ def list_project_documents(context: Context, project_id: str, offset: int = 0, l
 @read_only
 def search_project_documents(context: Context, project_id: str, query: str, limit: int = 5) -> dict[str, Any]:
     """Find passages in a project's documents by keywords or a whole question."""
+    if not settings.CONFIG.projects.search_enabled:
+        raise MCPToolError("Search is turned off on this server. List and read the documents instead.")
     return on_shelf(context, project_id, "search_project_documents", query=query, limit=limit)
 
 

@@ -1,3 +1,5 @@
+from conversations.models import ThreadFile
+from documents.storage import store
 from tests.client import ok
 from tests.conversations.talking import after_the_rules, block, hold, texts, use_tool
 from tests.scripted_model import calls, says
@@ -17,6 +19,17 @@ def test_a_branch_continues_from_its_answer_in_the_same_project(api, model, proj
     assert texts(api.ask(made["thread_id"], "Other")) == ["One", "Done.", "Other", "Done."]
     assert [message["content"] for message in model.last_messages[1:]] == ["One", "Done.", block(model), "Other"]
     assert texts(api.thread(parent)["values"]) == ["One", "Done.", "Two", "Done."]
+
+
+def test_a_lost_file_does_not_prevent_it(api, model):
+    parent = api.new_thread()
+    api.add_file(parent, "lost.txt", "One")
+    api.add_file(parent, "kept.txt", "Two")
+    answer = api.ask(parent, "Both", "lost.txt", "kept.txt")["messages"][-1]
+    store().delete_tree(ThreadFile.objects.get(name="lost.txt").namespace)
+
+    listed = ok(api.get(f"/api/threads/{branch(api, parent, answer)['thread_id']}/uploads/list"))
+    assert [file["filename"] for file in listed["files"]] == ["kept.txt"]
 
 
 def test_titles_are_numbered_and_an_archived_project_is_not_inherited(api, model, project):

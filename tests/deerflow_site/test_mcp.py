@@ -74,7 +74,7 @@ def test_an_outsiders_token_sees_nothing(api, outsider_api, project):
 def test_search_can_be_turned_off(api, project, configure):
     api.upload(project)
     configure(projects={"search_enabled": False})
-    assert "no such tool" in call(api, "search_project_documents", project_id=project, query="launch")["error"]
+    assert "turned off" in call(api, "search_project_documents", project_id=project, query="launch")["error"]
 
 
 def test_it_needs_a_token_that_reads_projects(site, api_for, owner):

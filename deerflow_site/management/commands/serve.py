@@ -16,6 +16,7 @@ from deerflow_site.migrating import migrate
 from deerflow_site.models import SecretKeyCheck
 from deerflow_site.stopping import GRACE_SECONDS
 from deerflow_site.task_cluster import supervised_cluster
+from trash.sweep import sweep_shared_staging
 
 
 class Command(BaseCommand):
@@ -53,6 +54,7 @@ class Command(BaseCommand):
                 self.say("Running background tasks.")
                 connection.close()
                 while True:
+                    sweep_shared_staging()  # No web process here does it, and staging is on this machine's disk.
                     time.sleep(3600)
             self.greet(host, port)
             connection.close()
