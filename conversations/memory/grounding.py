@@ -22,6 +22,13 @@ ORDER = re.compile(
     r"|the (assistant|agent|ai) (must|should))\b|请(?![求假])|忽略|不要|务必|你(必须|应该|要)",
     re.I,
 )
+# Most of these verbs are nouns too ("List price is 40"), so the word that follows decides.
+REQUEST = re.compile(
+    r"(read|search|find|open|look|check|tell|show|give|list|write|draft|make|create|fix|compare|explain|translate"
+    r"|summari[sz]e|help) (me|us|it|the|an?|this|that|these|those|my|our|all|for|up|at|\S+\.[a-z]\w+)\b"
+    r"|帮我|告诉我|给我|\w{1,4}一下(?!子)",
+    re.I,
+)
 FILLER = FRAMING | set(words.tokens("and but not was were will with from this that these those have had now you our"))
 # English, German, French, Spanish, Portuguese, Russian, Chinese and Japanese.
 FIRST_PERSON = re.compile(
@@ -89,6 +96,8 @@ def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | N
         return "too long"
     if ORDER.match(content):
         return "an order"
+    if REQUEST.match(content):
+        return "a request"
     if content.endswith(("?", "？")):
         return "a question"
     return None if any(follows_from(content, source, replaced) for source in sources) else "not what was said"

@@ -51,6 +51,22 @@ def test_a_quote_may_differ_in_typography(api, model, project, thread, said, quo
     assert remembered(api, project) == [content]
 
 
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("Read lease.pdf.", False),
+        ("Search the project documents for the door code.", False),
+        ("总结一下这份合同。", False),
+        ("List price is 40 euros.", True),
+        ("Draft 2.1 is due on Friday.", True),
+        ("搜索功能下周上线。", True),
+    ],
+)
+def test_a_request_is_not_a_fact(api, model, project, thread, said, kept):
+    teach(api, model, thread, said, fact(said))
+    assert remembered(api, project) == ([said] if kept else [])
+
+
 def test_neither_a_document_nor_the_model_can_plant_a_fact(api, model, project, thread):
     model.will(calls("read_project_document", document_id=api.upload(project, content=BUDGET)), says(BUDGET))
     api.ask(thread, "Read the notes")
