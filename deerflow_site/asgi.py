@@ -2,16 +2,21 @@ import asyncio
 import os
 import threading
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deerflow_site.settings")
-django_application = get_asgi_application()
+django.setup(set_prefix=False)
 
 from conversations.runs import live  # noqa: E402
 from deerflow_site import startup, stopping  # noqa: E402
 from deerflow_site.asgi_support import Receive, Scope, Send  # noqa: E402
 from deerflow_site.body_limit import BodyLimit  # noqa: E402
+from deerflow_site.handler import OneHopHandler  # noqa: E402
 from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
+from deerflow_site.sqlite import base as sqlite  # noqa: E402
+
+django_application = OneHopHandler()
+sqlite.start_pool()
 
 
 async def lifespan(receive: Receive, send: Send) -> None:
@@ -21,6 +26,7 @@ async def lifespan(receive: Receive, send: Send) -> None:
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await asyncio.to_thread(live.stop_all)
+    sqlite.close_idle()
     await send({"type": "lifespan.shutdown.complete"})
 
 

@@ -67,7 +67,7 @@ class DocumentViewSet(OwnerViewSet):
         paging = self.query(Paging)
         documents = shelf.shelf_of(get_project(self.user, project_id))
         page = documents[paging["offset"] : paging["offset"] + paging["limit"]]
-        return Response({"documents": documents_json([*page]), "total": documents.count(), **paging})
+        return Response({"documents": documents_json(page), "total": documents.count(), **paging})
 
     @extend_schema(request={"multipart/form-data": Upload}, responses={200: ADDED, 201: ADDED})
     def create(self, request: Request, project_id: str) -> Response:

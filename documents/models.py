@@ -60,9 +60,13 @@ class StoredFile(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @classmethod
+    def key_of(cls, owner_id: str, stored_relpath: str) -> str:
+        return f"users/{owner_id}/{cls.area}/{stored_relpath}"
+
     @property
     def key(self) -> str:
-        return f"users/{self.owner_id}/{self.area}/{self.stored_relpath}"
+        return self.key_of(self.owner_id, self.stored_relpath)
 
     @property
     def namespace(self) -> str:

@@ -1,40 +1,41 @@
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from rest_framework import serializers
 
-from documents.models import Document, SourceKind, TextStatus
+from documents.models import Document, DocumentQuerySet, SourceKind, TextStatus
+from documents.storage import store
 from documents.storing import damaged_ids
 from documents.text.causes import cause_in_words
 from projects.wire import shape
 
-
-def common_fields(document: Document) -> dict[str, Any]:
-    # Written out because a serializer takes several times as long over a thousand rows.
-    return {
-        "id": document.pk,
-        "name": document.name,
-        "size_bytes": document.size_bytes,
-        "sha256": document.sha256,
-        "source_thread_id": document.source_thread_id,
-        "source_kind": document.source_kind,
-        "source_name": document.source_name,
-        "created_at": document.created_at,
-        "updated_at": document.updated_at,
-        "text_status": document.text_status,
-        "text_error": cause_in_words(document.text_cause),
-        "text_encoding": document.text_encoding,
-    }
+PLAIN_FIELDS = (
+    *("id", "name", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name"),
+    *("created_at", "updated_at", "text_status", "text_encoding"),
+)
 
 
-def documents_json(documents: Sequence[Document]) -> list[dict[str, Any]]:
-    damaged = damaged_ids(documents)
-    return [common_fields(d) | {"summary": d.summary, "content_missing": d.pk in damaged} for d in documents]
+def common_fields(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {field: row[field] for field in PLAIN_FIELDS} | {"text_error": cause_in_words(row["text_cause"])}
+
+
+def shelf_fields(row: Mapping[str, Any], *, damaged: bool) -> dict[str, Any]:
+    return common_fields(row) | {"summary": row["summary"], "content_missing": damaged}
+
+
+def document_json(document: Document) -> dict[str, Any]:
+    return shelf_fields(vars(document), damaged=bool(damaged_ids([document])))
+
+
+def documents_json(documents: DocumentQuerySet) -> list[dict[str, Any]]:
+    # Over a thousand rows, model instances or a serializer would take most of the time.
+    rows = list(documents.values(*PLAIN_FIELDS, "text_cause", "summary", "owner_id", "stored_relpath"))
+    sizes = store().sizes([Document.key_of(row["owner_id"], row["stored_relpath"]) for row in rows])
+    return [shelf_fields(row, damaged=size != row["size_bytes"]) for row, size in zip(rows, sizes, strict=True)]
 
 
 def added_json(document: Document, created: bool) -> dict[str, Any]:
-    damaged = not created and bool(damaged_ids([document]))
-    fields = common_fields(document) | {"summary": document.summary, "content_missing": damaged}
+    fields = shelf_fields(vars(document), damaged=False) if created else document_json(document)
     return {"document": fields, "deduplicated": not created}
 
 

@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from documents.serializers import CommonFields, DocumentSerializer, common_fields, documents_json
+from documents.serializers import CommonFields, DocumentSerializer, common_fields, document_json
 from projects.api import ProjectViewSet
 from projects.wire import Input, OwnerViewSet, Paging, Text, page_shape, shape
 from trash.deleting import delete_project
@@ -38,8 +38,8 @@ class TrashViewSet(OwnerViewSet):
         paging = self.query(Paging)
         trash = swept_trash(self.user)
         documents = [
-            common_fields(document) | {"trashed_at": document.trashed_at, "trash_origin": document.trash_origin}
-            for document in trash[paging["offset"] : paging["offset"] + paging["limit"]]
+            common_fields(row) | {"trashed_at": row["trashed_at"], "trash_origin": row["trash_origin"]}
+            for row in map(vars, trash[paging["offset"] : paging["offset"] + paging["limit"]])
         ]
         return Response({"documents": documents, "total": trash.count(), **paging})
 
@@ -51,7 +51,7 @@ class TrashViewSet(OwnerViewSet):
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, document_id: str) -> Response:
         document, merged = restore_document(self.user, document_id, **self.body())
-        return Response({"outcome": "merged" if merged else "restored", "document": documents_json([document])[0]})
+        return Response({"outcome": "merged" if merged else "restored", "document": document_json(document)})
 
     @extend_schema(responses={204: None})
     @action(detail=True, methods=["post"])

@@ -51,6 +51,8 @@ def attachments(thread: Thread, message: UserMessage) -> list[ThreadFile]:
         raise Unprocessable(
             _("A message can have %(limit)d characters. Attach longer text as a file.") % {"limit": MAX_MESSAGE_CHARS}
         )
+    if not message.filenames:
+        return []
     found = {file.name: file for file in thread.files.filter(kind=SourceKind.UPLOAD, name__in=message.filenames)}
     for name in message.filenames:
         if name not in found:
@@ -83,7 +85,8 @@ def admit(user: Owner, run: Run, sent: Sequence[UserMessage]) -> tuple[Pinned, l
     asked = [messages.human(message.text, files) for message, files in zip(sent, attached, strict=True)]
     events = journal.number(thread, run, [start, *asked])
     for event, files in zip(asked, attached, strict=True):
-        thread.files.filter(pk__in=[file.pk for file in files], message_seq=None).update(message_seq=event.seq)
+        if files:
+            thread.files.filter(pk__in=[file.pk for file in files], message_seq=None).update(message_seq=event.seq)
 
     thread.title = thread.title or (title_from(sent[0]) if sent else "")
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()

@@ -3,7 +3,6 @@ import string
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.crypto import get_random_string
@@ -61,9 +60,13 @@ def presented_secret(authorization: str | None, api_key: str | None) -> str | No
 
 
 def use_token(secret: str) -> Token | None:
+    try:
+        token = Token.objects.select_related("owner").get(digest=digest(secret))
+    except Token.DoesNotExist:
+        return None
     now = timezone.now()
-    usable = Token.objects.filter(Q(expires_at=None) | Q(expires_at__gt=now), revoked_at=None, owner__is_active=True)
-    token = usable.select_related("owner").filter(digest=digest(secret)).first()
-    if token and (token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION):
+    if token.revoked_at or (token.expires_at and token.expires_at <= now) or not token.owner.is_active:
+        return None
+    if token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

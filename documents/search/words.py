@@ -7,6 +7,7 @@ from functools import lru_cache
 import regex
 
 STEM_LETTERS = 5
+LONGEST_CACHED_WORD = 16
 UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 LETTER = r"[\p{L}\p{N}\p{M}]"
 SPACED_WORD = rf"[{LETTER}--[[{UNSPACED}]--\p{{Inherited}}]]+"
@@ -27,7 +28,6 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(PLAIN_LETTERS)
 
 
-@lru_cache(maxsize=16_384)
 def spaced_tokens(run: str) -> tuple[str, ...]:
     """Each word, its start as a stem that needs no dictionary, and an identifier such as HT-2026-0917 whole."""
     words = [word for word in JOINER.split(fold(run)) if word]
@@ -55,5 +55,15 @@ def tokens_with_spans(text: str) -> Iterator[tuple[str, int, int]]:
                     yield unicodedata.normalize("NFKC", text[at : at + size]), at, at + size
 
 
+def tokens_between_spaces(piece: str) -> tuple[str, ...]:
+    return tuple(token for token, _start, _end in tokens_with_spans(piece))
+
+
+tokens_of_word = lru_cache(maxsize=16_384)(tokens_between_spaces)
+
+
 def tokens(text: str) -> list[str]:
-    return [token for token, _start, _end in tokens_with_spans(unicodedata.normalize("NFC", text))]
+    found: list[str] = []
+    for piece in unicodedata.normalize("NFC", text).split():
+        found += tokens_of_word(piece) if len(piece) <= LONGEST_CACHED_WORD else tokens_between_spaces(piece)
+    return found

@@ -60,11 +60,15 @@ def everyday_work(product, model):
 
 
 def report(ours, peer):
-    def shown(name, value):
+    """Each argument holds one product's figures for each round."""
+
+    def shown(name, rounds):
+        value = statistics.median(figures[name] for figures in rounds)
         return f"{value:.0f} MiB" if name in MEMORY else f"{value:.2f} s" if value >= 1 else ms(value)
 
-    rows = [
-        (name, shown(name, value), *((shown(name, peer[name]), f"{peer[name] / value:.1f}×") if peer else ()))
-        for name, value in ours.items()
-    ]
-    print_table(("Work", "Ours", *(("Open WebUI", "Theirs ÷ ours") if peer else ())), rows)
+    def compared(name):
+        ratios = [theirs[name] / mine[name] for mine, theirs in zip(ours, peer, strict=True)]
+        return shown(name, peer), f"{statistics.median(ratios):.1f}×", f"{min(ratios):.1f}–{max(ratios):.1f}"
+
+    rows = [(name, shown(name, ours), *(compared(name) if peer else ())) for name in ours[0]]
+    print_table(("Work", "Ours", *(("Open WebUI", "Theirs ÷ ours", "Range") if peer else ())), rows)

@@ -15,15 +15,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--peer", metavar="EXECUTABLE", help="the open-webui command, to be measured after ours")
+    parser.add_argument("--rounds", type=int, default=1, help="how often to repeat the everyday work")
     options = parser.parse_args()
     model = ScriptedModel()
     model.otherwise_in_background = says("Done.")
     with tempfile.TemporaryDirectory() as scratch:
         if "everyday" in options.only:
-            ours = comparison.everyday_work(Ours(Path(scratch, "ours"), model), model)
-            peer = options.peer and comparison.everyday_work(
-                OpenWebUI(Path(scratch, "peer"), model, options.peer), model
-            )
+            ours, peer = [], []
+            for number in range(options.rounds):
+                ours.append(comparison.everyday_work(Ours(Path(scratch, f"ours-{number}"), model), model))
+                if options.peer:
+                    product = OpenWebUI(Path(scratch, f"peer-{number}"), model, options.peer)
+                    peer.append(comparison.everyday_work(product, model))
             comparison.report(ours, peer)
         parts = {
             "files": scaling.big_files,
