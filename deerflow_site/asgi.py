@@ -1,6 +1,7 @@
 import asyncio
 import os
 import threading
+from contextlib import suppress
 
 import django
 
@@ -44,4 +45,6 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "lifespan":
         await lifespan(receive, send)
     else:
-        await limited(scope, receive, send)
+        # uvicorn cancels what outlasts a stop's grace period, and says so itself.
+        with suppress(asyncio.CancelledError):
+            await limited(scope, receive, send)

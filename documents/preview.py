@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from documents.conversion.formats import extension
+from documents.conversion.results import Cause
 from documents.forms import PreviewQuery
 from documents.models import StoredFile, TextSource
 from documents.storing import check_content
@@ -40,7 +41,8 @@ def preview_response(
 ) -> HttpResponse:
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
     native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
-    view = query["view"] or ("text" if native == "pdf" and query["no_pdf_viewer"] else "original")
+    cannot_be_shown = file.text_cause == Cause.DAMAGED or (native == "pdf" and query["no_pdf_viewer"])
+    view = query["view"] or ("text" if cannot_be_shown else "original")
     context = {
         "file": file,
         "native": native,

@@ -32,6 +32,13 @@ def test_a_row_shows_scan_progress_then_a_failure_that_can_be_retried(pages, api
     assert "The launch is in May." in pages.get(f"{shelf}/{document}").text
 
 
+def test_the_preview_of_a_damaged_pdf_opens_on_the_cause(pages, api, project, shelf):
+    document = api.upload(project, "broken.pdf", "%PDF-1.7\n")
+    run_tasks()
+    assert "damaged or incomplete" in pages.get(f"{shelf}/{document}").text
+    assert "<iframe" in pages.get(f"{shelf}/{document}", {"view": "original"}).text
+
+
 def test_a_guessed_encoding_is_named_on_the_row_and_in_the_preview(pages, api, project, shelf):
     document = api.upload(project, "客户.csv", ("客户甲,北京,这是一个需要跟进的重要客户\n" * 20).encode("gbk"))
     run_tasks()

@@ -43,6 +43,16 @@ def test_stopping_ends_open_streams_and_leaves_no_process(tmp_path, scripted_mod
         site.stop()
 
 
+def test_stopping_cuts_a_stalled_download_without_a_traceback(tmp_path):
+    with Installation(tmp_path) as site, site.api() as api:
+        project = api.new_project()
+        document = api.upload(project, "big.bin", bytes(30_000_000))
+        with api.stream("GET", f"/api/projects/{project}/documents/{document}/content"):
+            site.stop()
+    assert "graceful shutdown exceeded" in site.log.read_text()
+    assert "Traceback" not in site.log.read_text()
+
+
 def test_the_cluster_outlasts_a_deadly_task_and_the_death_of_its_processes(tmp_path):
     with Installation(tmp_path) as site:
         api, tally = site.api(), tmp_path / "tally"
