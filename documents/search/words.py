@@ -28,6 +28,7 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(PLAIN_LETTERS)
 
 
+@lru_cache(maxsize=16_384)  # Snippets need spans, so they come here past the cache of whole words.
 def spaced_tokens(run: str) -> tuple[str, ...]:
     """Each word, its start as a stem that needs no dictionary, and an identifier such as HT-2026-0917 whole."""
     words = [word for word in JOINER.split(fold(run)) if word]
