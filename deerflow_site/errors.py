@@ -1,6 +1,5 @@
 """How domain errors and outages become HTTP responses."""
 
-import errno
 import logging
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +14,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from documents.disk_full import is_disk_full
 from documents.storage import StorageUnavailable
 from projects import errors
 
@@ -48,13 +48,6 @@ def explain(error: BaseException) -> tuple[int, str] | None:
         logger.error("The database is unavailable: %s", error)
         return 503, _("The database is unavailable. Nothing was lost; try again shortly.")
     return None
-
-
-def is_disk_full(error: BaseException) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in {errno.ENOSPC, errno.EDQUOT}
-    cause = error.__cause__
-    return getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL" or getattr(cause, "sqlstate", "") == "53100"
 
 
 def problems(detail: Any, location: list[str | int], sent: Any) -> Iterator[dict[str, Any]]:

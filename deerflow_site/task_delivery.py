@@ -4,7 +4,6 @@ A task's row stays in the queue until the task has ended. Its worker renews a sh
 lapses any cluster takes it again.
 """
 
-import errno
 import logging
 import threading
 import time
@@ -20,6 +19,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
+from documents.disk_full import is_disk_full
 from documents.storage import StorageUnavailable
 from documents.text import claims
 
@@ -60,8 +60,7 @@ class LeasingBroker(ORM):  # type: ignore[misc]
 
 
 def is_outage(error: BaseException) -> bool:
-    disk_is_full = isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}
-    return disk_is_full or isinstance(error, StorageUnavailable | OperationalError | InterfaceError)
+    return is_disk_full(error) or isinstance(error, StorageUnavailable | OperationalError | InterfaceError)
 
 
 @contextmanager

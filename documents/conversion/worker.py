@@ -1,6 +1,5 @@
 """The child process: takes requests until its parent goes away or it has long been idle."""
 
-import errno
 import json
 import os
 import queue
@@ -11,6 +10,8 @@ import traceback
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
+
+from documents.disk_full import is_disk_full
 
 from . import jobs, limits
 from .results import Cause, Refusal
@@ -30,7 +31,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     except MemoryError:
         return {"refused": Cause.TOO_LARGE}
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        if isinstance(error, OSError) and is_disk_full(error):
             return {"errno": error.errno}  # no fault of the file's
         traceback.print_exc()
         return {"refused": Cause.CRASHED}
