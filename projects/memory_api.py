@@ -1,5 +1,4 @@
-from typing import Any
-
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -54,10 +53,10 @@ class MemoryViewSet(OwnerViewSet):
 
 
 class ProjectMemoryViewSet(MemoryViewSet):
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if not self.user.projects.filter(pk=kwargs["project_id"]).exists():
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, Http404) and not self.user.projects.filter(pk=self.kwargs["project_id"]).exists():
             self.not_found = "Project not found"
+        return super().handle_exception(exc)
 
     @extend_schema(responses=shape("Promoted", instructions=serializers.CharField(), memory=MemorySerializer()))
     def promote(self, request: Request, project_id: str, fact_id: str) -> Response:

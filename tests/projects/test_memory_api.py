@@ -81,3 +81,9 @@ def test_writing_needs_the_write_scope(api_for, owner, url, fact):
         promote(reader, url, fact, ""),
     ]
     assert [answer.status_code for answer in refused] == [403] * 3
+
+
+def test_a_404_names_what_is_missing(api, outsider_api, project):
+    path = f"/api/projects/{project}/memory/nothing"
+    assert ok(api.delete(path), 404) == {"detail": "Fact not found"}
+    assert ok(outsider_api.delete(path), 404) == {"detail": "Project not found"}
