@@ -112,6 +112,11 @@ def project(api):
 
 
 @pytest.fixture
+def thread(api):
+    return api.new_thread()
+
+
+@pytest.fixture
 def scripted_model():
     """A running model server that the site has not been told about."""
     server = ScriptedModel()

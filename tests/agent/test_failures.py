@@ -12,11 +12,6 @@ def no_pauses(monkeypatch):
     monkeypatch.setattr(client, "RETRY_PAUSES", (0, 0))
 
 
-@pytest.fixture
-def thread(api):
-    return api.new_thread()
-
-
 def cause(state):
     return state["__error__"]["message"]
 

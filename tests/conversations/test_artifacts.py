@@ -6,11 +6,6 @@ OUTPUTS = "/mnt/user-data/outputs"
 
 
 @pytest.fixture
-def thread(api):
-    return api.new_thread()
-
-
-@pytest.fixture
 def write(api, model, thread):
     return lambda name, content="x": use_tool(api, model, thread, "write_output_file", name=name, content=content)
 

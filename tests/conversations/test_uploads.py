@@ -9,11 +9,6 @@ from tests.client import message, ok
 from tests.conversations.talking import at_once, use_tool
 
 
-@pytest.fixture
-def thread(api):
-    return api.new_thread()
-
-
 def send(api, thread, *files):
     return api.post(f"/api/threads/{thread}/uploads", files=[("files", file) for file in files])
 

@@ -5,11 +5,6 @@ from tests.conversations.talking import at_once, events, hold, texts
 from tests.scripted_model import Gate, calls, says
 
 
-@pytest.fixture
-def thread(api):
-    return api.new_thread()
-
-
 def post(api, thread, text="Hello", **options):
     return api.post(f"/api/threads/{thread}/runs", json=message(text) | options)
 

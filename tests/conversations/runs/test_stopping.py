@@ -1,16 +1,9 @@
-import pytest
-
 from conversations.models import Run
 from conversations.runs import live
 from conversations.tools.thread_files import FileTools
 from tests.client import eventually, ok
 from tests.conversations.talking import cancel, hold, retry, roles, texts
 from tests.scripted_model import Gate, call, calls, delta, says
-
-
-@pytest.fixture
-def thread(api):
-    return api.new_thread()
 
 
 def half_answered(api, model, thread):

@@ -9,11 +9,6 @@ from tests.scripted_model import Gate, Refusal, calls, delta, says
 MODES = ["values", "messages-tuple", "updates"]
 
 
-@pytest.fixture
-def thread(api):
-    return api.new_thread()
-
-
 def opened(api, thread, **options):
     return api.stream("POST", f"/api/threads/{thread}/runs/stream", json=message("Hello") | options)
 
