@@ -24,12 +24,14 @@ memory:
   enabled: true
   quiet_seconds: 5
 
-# Null leaves a value to the model settings page.
+# The default model. Null leaves a value to the model settings page, where more models can be added.
 model:
   base_url: null
   name: null
   api_key: null
   context_tokens: null
+  vision: null
+  search_first: null
   timeout_seconds: 300
 
 runs:

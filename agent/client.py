@@ -5,12 +5,13 @@ server is silent, and where connections are kept between calls. Callers block as
 """
 
 import asyncio
-import re
 import threading
-from collections.abc import Callable, Coroutine
+import time
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent import futures
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -18,14 +19,17 @@ from django.db import connection as database
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from agent.connection import Connection
-from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, Unavailable
+from agent.catalog import Model
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, RateLimited, Stopped, Unavailable
 from agent.reply import Reply
 
 T = TypeVar("T")
 
 RETRY_PAUSES = (0.5, 2.0)
-MAX_RETRY_AFTER = 20.0
+# For a rate limit whose length the server does not give. Most are counted by the minute.
+LONGER_PAUSES = (4.0, 8.0, 15.0, 30.0)
+SHORTEST_WAIT = 1.0
+BRIEF_WAIT = 5.0
 starting = threading.Lock()
 
 
@@ -56,62 +60,82 @@ def wait_for(call: Coroutine[Any, Any, T], seconds: float, stop: futures.Future[
     raise ModelTimeout(_("The model did not finish answering in time."))
 
 
-async def with_retries(connection: Connection, request: dict[str, Any], on_text: Callable[[Reply], None]) -> Reply:
-    from agent import endpoint  # The SDK takes a second to import.
+@dataclass(frozen=True)
+class Call:
+    model: Model
+    request: dict[str, Any]
+    deadline: float
+    longest_wait: float
+    on_text: Callable[[Reply], None]
+    on_wait: Callable[[float], None]
 
-    pauses = iter(RETRY_PAUSES)
-    while True:
-        reply = Reply()
-        try:
-            await endpoint.stream_into(reply, connection, request, on_text, settings.CONFIG.model.timeout_seconds)
-        except (Unavailable, ContextTooLong) as error:
-            # Once the user has seen part of an answer, starting over would put a different one after it.
-            if reply.content or reply.reasoning:
-                raise ModelError(str(error)) from error
-            pause = next(pauses, None)
-            if not isinstance(error, Unavailable) or pause is None or (error.retry_after or 0) > MAX_RETRY_AFTER:
-                raise
-            await asyncio.sleep(pause if error.retry_after is None else error.retry_after)
-        else:
-            reply.finish()
-            return reply
+    def pause_for(self, limit: RateLimited, guesses: Iterator[float]) -> float:
+        pause = next(guesses) if limit.retry_after is None else max(limit.retry_after, SHORTEST_WAIT)
+        if pause <= min(self.longest_wait, self.deadline - time.monotonic()):
+            return pause
+        if limit.retry_after is None:
+            raise limit
+        asked = _("It asks to wait %(seconds)d seconds, which is longer than the time left.") % {"seconds": pause}
+        raise RateLimited(f"{limit} {asked}", limit.retry_after)
+
+    async def with_retries(self) -> Reply:
+        from agent import endpoint  # The SDK takes a second to import.
+
+        pauses, guesses = iter(RETRY_PAUSES), chain(RETRY_PAUSES, LONGER_PAUSES, repeat(LONGER_PAUSES[-1]))
+        silence = settings.CONFIG.model.timeout_seconds
+        while True:
+            reply = Reply()
+            try:
+                await endpoint.stream_into(reply, self.model, self.request, self.on_text, silence)
+            except (Unavailable, ContextTooLong) as error:
+                # Once the user has seen part of an answer, starting over would put a different one after it.
+                if reply.has_begun:
+                    raise ModelError(str(error)) from error
+                if isinstance(error, RateLimited):
+                    self.on_wait(wait := self.pause_for(error, guesses))
+                    await asyncio.sleep(wait)
+                    self.on_wait(0)
+                elif isinstance(error, Unavailable) and (pause := next(pauses, None)) is not None:
+                    await asyncio.sleep(pause)
+                else:
+                    raise
+            else:
+                reply.finish()
+                return reply
 
 
 def stream(
-    connection: Connection,
+    model: Model,
     request: dict[str, Any],
     *,
     seconds: float,
-    on_text: Callable[[Reply], None] = lambda reply: None,
     stop: futures.Future[None] | None = None,
+    on_text: Callable[[Reply], None] = lambda reply: None,
+    on_wait: Callable[[float], None] | None = None,
 ) -> Reply:
-    """`on_text` is called on the event loop as the answer grows, so it must not block."""
+    """The callbacks are called on the event loop, so they must not block.
+
+    With `on_wait`, which gets the length of each wait and then 0, a rate limit is waited out for as long as `seconds`
+    allow. Without it only a brief one is, and the caller gets RateLimited to come back later.
+    """
     if stop and stop.done():
         raise Stopped
-    return wait_for(with_retries(connection, request, on_text), seconds, stop)
+    longest_wait = seconds if on_wait else BRIEF_WAIT
+    call = Call(model, request, time.monotonic() + seconds, longest_wait, on_text, on_wait or (lambda seconds: None))
+    return wait_for(call.with_retries(), seconds, stop)
 
 
-def ask(
-    connection: Connection,
-    rules: str,
-    material: str,
-    *,
-    seconds: float,
-    model: str | None = None,
-    stop: futures.Future[None] | None = None,
-    **options: Any,
-) -> Reply:
-    messages = [{"role": "system", "content": rules}, {"role": "user", "content": material}]
-    chosen = replace(connection, name=model or connection.name)
-    return stream(chosen, {"messages": messages, **options}, seconds=seconds, stop=stop)
+def question(rules: str, material: str) -> dict[str, Any]:
+    return {"messages": [{"role": "system", "content": rules}, {"role": "user", "content": material}]}
 
 
-def list_models(connection: Connection) -> list[str]:
-    from agent import endpoint
+def list_models(model: Model) -> list[str]:
+    from agent import discovery
 
-    return wait_for(endpoint.model_names(connection), 20)
+    return wait_for(discovery.model_names(model), 30)
 
 
-def without_reasoning(answer: str) -> str:
-    """Some servers leave a model's thinking at the start of its answer."""
-    return re.sub(r"^(\s*<(think|thinking|reasoning)>.*?(</\2>|$))+|^.*?</think>", "", answer, flags=re.S).strip()
+def context_size(model: Model) -> int | None:
+    from agent import discovery
+
+    return wait_for(discovery.context_size(model), 90)

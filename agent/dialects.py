@@ -3,9 +3,13 @@
 import hashlib
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-Body = dict[str, Any]
+from agent.catalog import Model
+from agent.history import text_part
+from agent.wire import Body, Wire, chat, responses
+
 Rewrite = Callable[[Body], Body]
 
 
@@ -17,41 +21,71 @@ def in_each(role: str, change: Rewrite) -> Rewrite:
     return lambda body: body | {"messages": [change(m) if m["role"] == role else m for m in body["messages"]]}
 
 
+def joined(*contents: Any) -> Any:
+    if all(isinstance(content, str) for content in contents):
+        return "\n\n".join(contents)
+    return [part for content in contents for part in ([text_part(content)] if isinstance(content, str) else content)]
+
+
 def alternating(body: Body) -> Body:
     """No user message straight after another, or after a tool's result."""
     messages: list[Body] = []
     for message in body["messages"]:
         before = messages[-1]["role"] if messages and message["role"] == "user" else None
         if before == "user":
-            message = message | {"content": f"{messages.pop()['content']}\n\n{message['content']}"}
+            message = message | {"content": joined(messages.pop()["content"], message["content"])}
         elif before == "tool":
-            messages.append({"role": "assistant", "content": "(The answer was interrupted here.)"})
+            messages.append({"role": "assistant", "content": "(No answer yet.)"})
         messages.append(message)
     return body | {"messages": messages}
 
 
 def with_short_ids(body: Body) -> Body:
-    """Mistral takes only nine letters and digits, which another provider's calls in the history do not have."""
+    """Nine letters and digits, never repeated, suit every provider. Another's calls in the history may not."""
+    messages: list[Body] = []
+    ids: dict[str, str] = {}
+    for place, message in enumerate(body["messages"]):
+        if calls := message.get("tool_calls"):
+            ids = {call["id"]: hashlib.sha256(f"{place} {call['id']}".encode()).hexdigest()[:9] for call in calls}
+            message = message | {"tool_calls": [call | {"id": ids[call["id"]]} for call in calls]}
+        elif message["role"] == "tool":
+            message = message | {"tool_call_id": ids[message["tool_call_id"]]}
+        messages.append(message)
+    return body | {"messages": messages}
 
-    def short(call_id: str) -> str:
-        return call_id if re.fullmatch("[A-Za-z0-9]{9}", call_id) else hashlib.sha256(call_id.encode()).hexdigest()[:9]
 
-    def renamed(message: Body) -> Body:
-        if "tool_calls" in message:
-            return message | {"tool_calls": [call | {"id": short(call["id"])} for call in message["tool_calls"]]}
-        return message | {"tool_call_id": short(message["tool_call_id"])} if message["role"] == "tool" else message
+def signed(message: Body) -> Body:
+    """With the stand-in that Gemini accepts for calls that another model made."""
+    stand_in = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
+    calls = message.get("tool_calls")
+    return message | {"tool_calls": [stand_in | calls[0], *calls[1:]]} if calls else message
 
-    return body | {"messages": [renamed(message) for message in body["messages"]]}
+
+def without_sealed_reasoning(body: Body) -> Body:
+    return body | {"input": [without("id")(item) for item in body["input"] if item.get("type") != "reasoning"]}
 
 
 REWRITES: dict[str, Rewrite] = {
     "stream_options": without("stream_options"),
-    "response_format": without("response_format"),
+    "response_format|json mode": without("response_format"),
     "must alternate|after role": alternating,
-    "tool call id": with_short_ids,
+    r"tool call id|tool_use\W{1,2}id|tool_calls\[\d+\]\.id": with_short_ids,
     "reasoning_content.{0,40}(passed back|missing)": in_each("assistant", lambda m: {"reasoning_content": ""} | m),
     "must be non-empty": in_each("assistant", lambda m: m | {"content": m["content"].strip() or None}),
+    "missing a thought_signature": in_each("assistant", signed),
+    r"reasoning_effort to \W{0,2}none": lambda body: body | {"reasoning_effort": "none"},
 }
+REWRITES_FOR_RESPONSES: dict[str, Rewrite] = {
+    "encrypted content is not supported": without("include"),
+    r"text\.format": without("text"),
+    "invalid_encrypted_content|items are not persisted": without_sealed_reasoning,
+}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    wire: Wire
+    body: Body
 
 
 class Dialect:
@@ -59,11 +93,23 @@ class Dialect:
 
     def __init__(self) -> None:
         self.refusals: set[str] = set()
+        self.asks_for_responses = False
+        self.lacks_responses = False
 
-    def rewrite(self, body: Body) -> Body:
-        for refusal, rewrite in REWRITES.items():
+    def speaks_responses(self, model: Model) -> bool:
+        is_wanted = model.responses_api or model.host == "api.openai.com" or self.asks_for_responses
+        return is_wanted and not self.lacks_responses
+
+    def attempt(self, model: Model, request: Body) -> Attempt:
+        wire: Wire = responses if self.speaks_responses(model) else chat
+        body = wire.body({"model": model.name, **request})
+        for refusal, rewrite in (REWRITES if wire is chat else REWRITES_FOR_RESPONSES).items():
             body = rewrite(body) if refusal in self.refusals else body
-        return body
+        return Attempt(wire, body)
 
-    def learn(self, error: str) -> None:
-        self.refusals |= {refusal for refusal in REWRITES if re.search(refusal, error, re.I)}
+    def learn(self, refused: Attempt, status: int, error: str) -> None:
+        self.refusals |= {each for each in REWRITES | REWRITES_FOR_RESPONSES if re.search(each, error, re.I)}
+        if refused.wire is chat:
+            self.asks_for_responses |= bool(re.search("v1/responses|responses api", error, re.I))
+        elif status in {404, 405, 501} and not re.search("model_not_found|items are not persisted", error, re.I):
+            self.lacks_responses = True

@@ -13,9 +13,21 @@ class ModelTimeout(ModelError):
 class Unavailable(ModelError):
     """A failure that may pass."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+
+class RateLimited(Unavailable):
+    """It will pass: after `retry_after` seconds, if the server said when."""
+
+    def __init__(self, message: str, retry_after: float | None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+    @property
+    def delay_for_a_task(self) -> float:
+        return min(self.retry_after or 60, 24 * 3600)
+
+
+class ToolsRefused(ModelError):
+    pass
 
 
 class ToolLimit(ModelError):

@@ -5,25 +5,14 @@ from django import forms
 from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
-from agent import connection
-
-PROVIDERS = {
-    "OpenAI": "https://api.openai.com/v1",
-    "Anthropic": "https://api.anthropic.com/v1",
-    "Google Gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
-    "DeepSeek": "https://api.deepseek.com/v1",
-    "Qwen": "https://dashscope.aliyuncs.com/compatible-mode/v1",
-    "Mistral": "https://api.mistral.ai/v1",
-    "OpenRouter": "https://openrouter.ai/api/v1",
-}
-LOCAL_SERVERS = {
-    "Ollama": "http://localhost:11434/v1",
-    "LM Studio": "http://localhost:1234/v1",
-    "llama.cpp": "http://localhost:8080/v1",
-}
+from agent import catalog
+from agent.addresses import base_of
+from agent.catalog import Model
+from agent.models import MIN_CONTEXT_TOKENS
+from core.stale_forms import KeepsNewerEdits
 
 
-class ConnectionForm(forms.Form):
+class ModelForm(KeepsNewerEdits, forms.Form):
     base_url = forms.CharField(
         label=_("Base URL"),
         max_length=500,
@@ -42,20 +31,40 @@ class ConnectionForm(forms.Form):
     name = forms.CharField(
         label=_("Model"),
         max_length=200,
-        help_text=_("It must be able to call tools."),
+        help_text=_("As the server names it."),
         widget=forms.TextInput({"spellcheck": "false", "autocomplete": "off"}),
+    )
+    label = forms.CharField(
+        label=_("Shown as"), max_length=200, required=False, help_text=_("Optional. A name that users will know.")
     )
     context_tokens = forms.IntegerField(
         label=_("Context window, in tokens"),
-        min_value=4096,
+        min_value=MIN_CONTEXT_TOKENS,
         max_value=100_000_000,
         help_text=_("Long chats are compacted to fit it."),
     )
+    tools = forms.BooleanField(
+        label=_("Calls tools"), required=False, help_text=_("It searches and reads by itself, and can write files.")
+    )
+    search_first = forms.BooleanField(
+        label=_("Search first"),
+        required=False,
+        help_text=_("The best passages go with each question. It helps small models, which use tools badly."),
+    )
+    vision = forms.BooleanField(
+        label=_("Sees pictures"), required=False, help_text=_("It gets attached pictures, and can look at PDF pages.")
+    )
+    responses_api = forms.BooleanField(
+        label=_("Use the Responses API"),
+        required=False,
+        help_text=_("Instead of Chat Completions. OpenAI, and any server that asks for it, get it anyway."),
+    )
+    tested = forms.CharField(max_length=64, required=False, widget=forms.HiddenInput)
 
-    def __init__(self, data: Any = None) -> None:
-        current = connection.effective(connection.saved_connection())
-        super().__init__(data, initial={key: getattr(current, key) for key in ("base_url", "name", "context_tokens")})
-        fixed = connection.overrides()
+    def __init__(self, saved: Model, data: Any = None) -> None:
+        current, fixed = catalog.effective(saved), catalog.overrides(saved)
+        shown = self.base_fields.keys() - {"api_key", "forget_key"}
+        super().__init__(data, initial={name: getattr(current, name) for name in shown})
         self.can_forget_key = bool(current.api_key) and "api_key" not in fixed
         if self.can_forget_key:
             self.fields["api_key"].help_text = _("A key is saved. Leave this empty to keep it for the same base URL.")
@@ -64,7 +73,7 @@ class ConnectionForm(forms.Form):
             self.fields[name].help_text = _("Fixed by config.yaml or the environment.")
 
     def clean_base_url(self) -> str:
-        url: str = self.cleaned_data["base_url"].rstrip("/").removesuffix("/chat/completions")
+        url: str = self.cleaned_data["base_url"]
         try:
             parts = urlsplit(url)
             usable = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
@@ -72,9 +81,11 @@ class ConnectionForm(forms.Form):
             usable = False
         if not usable or " " in url or not url.isprintable():
             raise forms.ValidationError(_("Enter an address that starts with http:// or https://."))
-        return url
+        return base_of(url)
 
-    def values(self) -> dict[str, Any]:
+    def changes(self) -> dict[str, Any]:
+        """Without `api_key` if the saved one is to be kept."""
         values = dict(self.cleaned_data)
-        forget = values.pop("forget_key")
-        return values | {"api_key": values["api_key"] or ("" if forget else None)}
+        if not (values.pop("forget_key") or values["api_key"]):
+            del values["api_key"]
+        return values

@@ -1,7 +1,7 @@
 """Ask the model, run the tools it calls, and ask again until it answers."""
 
+import json
 import time
-from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -9,20 +9,30 @@ from typing import Any, Protocol
 from django.utils.translation import gettext as _
 
 from agent import client
-from agent.connection import Connection
-from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
+from agent.catalog import Model
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit, ToolsRefused
 from agent.reply import Reply, ToolCall
 from agent.tools import Tool, execute
 
+CUT_OFF = json.dumps(
+    {"error": "The call was cut off at your output limit, so it was not run. Make it much shorter, or tell the user."}
+)
+
 
 class Conversation(Protocol):
+    tools: list[Tool]
+
     def messages(self) -> list[dict[str, Any]]:
         """The next request's messages, made to fit the model's context."""
 
     def shrink(self) -> None:
         """The model found the last request too long."""
 
+    def do_without_tools(self) -> None: ...
+
     def show_draft(self, reply: Reply) -> None: ...
+
+    def show_wait(self, seconds: float) -> None: ...
 
     def add_reply(self, reply: Reply) -> None: ...
 
@@ -40,31 +50,50 @@ class Limits:
         return self.deadline - time.monotonic()
 
 
-def answer(connection: Connection, conversation: Conversation, tools: Sequence[Tool], limits: Limits) -> None:
-    schemas = [tool.schema() for tool in tools]
-
-    def ask() -> Reply:
-        request = {"messages": conversation.messages(), "tools": schemas}
-        return client.stream(
-            connection, request, seconds=limits.seconds_left, on_text=conversation.show_draft, stop=limits.stop
-        )
-
-    for rounds_left in reversed(range(limits.tool_rounds + 1)):
+def next_reply(model: Model, conversation: Conversation, limits: Limits) -> Reply:
+    may_shrink = True
+    while True:
+        schemas = [tool.schema() for tool in conversation.tools]
+        request = {"messages": conversation.messages()} | ({"tools": schemas} if schemas else {})
         try:
-            reply = ask()
+            return client.stream(
+                model,
+                request,
+                seconds=limits.seconds_left,
+                stop=limits.stop,
+                on_text=conversation.show_draft,
+                on_wait=conversation.show_wait,
+            )
+        except ToolsRefused:
+            if not schemas:
+                raise
+            conversation.do_without_tools()
         except ContextTooLong:
+            if not may_shrink:
+                raise
+            may_shrink = False
             conversation.shrink()
-            reply = ask()
+
+
+def answer(model: Model, conversation: Conversation, limits: Limits) -> None:
+    was_told_of_a_cut = False
+    for rounds_left in reversed(range(limits.tool_rounds + 1)):
+        reply = next_reply(model, conversation, limits)
         if not (reply.content.strip() or reply.tool_calls):
+            if reply.was_cut_off:
+                raise ModelError(_("The model reached its length limit before it began to answer."))
             raise ModelError(_("The model ended without giving an answer."))
         conversation.add_reply(reply)
         if not reply.tool_calls:
             return
+        if (unfinished := reply.unfinished_call) and was_told_of_a_cut:
+            raise ModelError(_("The model's tool call was cut off twice by its length limit. Ask for less at a time."))
+        was_told_of_a_cut |= unfinished is not None
         for call in reply.tool_calls if rounds_left else []:
             if limits.stop.done():
                 raise Stopped
             if limits.seconds_left <= 0:
                 raise ModelTimeout(_("The model did not finish answering in time."))
-            conversation.add_result(call, execute(call, tools))
+            conversation.add_result(call, CUT_OFF if call is unfinished else execute(call, conversation.tools))
     message = _("The agent used tools %(rounds)d times without finishing, which is the limit. Ask it to continue.")
     raise ToolLimit(message % {"rounds": limits.tool_rounds})

@@ -1,19 +1,42 @@
 from django.db import models
+from django.utils import timezone
 
 DEFAULT_CONTEXT_TOKENS = 32_768
+MIN_CONTEXT_TOKENS = 4096
+SMALL_CONTEXT_TOKENS = 16_384  # Below this, room is short.
+# The id of the first connection and of its first model, which `model.*` in the configuration overrides.
+MAIN = "main"
 
 
-class ModelSettings(models.Model):
-    """The one connection that the settings page edits."""
+class Connection(models.Model):
+    """A server and its key. It exists as long as it has a model."""
 
-    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
-    base_url = models.CharField(max_length=500, blank=True)
-    name = models.CharField(max_length=200, blank=True)
+    id = models.CharField(primary_key=True, max_length=32, editable=False)
+    base_url = models.CharField(max_length=500)
     api_key = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.pk
+
+
+class SavedModel(models.Model):
+    id = models.CharField(primary_key=True, max_length=32, editable=False)
+    connection = models.ForeignKey(Connection, models.PROTECT, related_name="models")
+    name = models.CharField(max_length=200)
+    label = models.CharField(max_length=200, blank=True)
     context_tokens = models.PositiveIntegerField(default=DEFAULT_CONTEXT_TOKENS)
+    tools = models.BooleanField(default=True)
+    vision = models.BooleanField(default=False)
+    search_first = models.BooleanField(default=False)
+    responses_api = models.BooleanField(default=False)
+    # The seal of the address, key and name that last passed the test.
+    tested = models.CharField(max_length=64, blank=True)
+    is_default = models.BooleanField(default=False)
+    is_for_background = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_model_connection")]
+        ordering = ["created_at", "id"]
 
     def __str__(self) -> str:
         return self.name

@@ -1,4 +1,4 @@
-"""One answer, put together from streamed chunks in whichever dialect the provider speaks."""
+"""One answer of a model's, whichever wire format it came in."""
 
 import json
 import math
@@ -6,6 +6,8 @@ import re
 import uuid
 from dataclasses import dataclass, field
 from typing import Any
+
+from agent.thoughts import split_unopened
 
 
 def well_formed(text: str) -> str:
@@ -22,17 +24,6 @@ def well_formed_json(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return well_formed(value) if isinstance(value, str) else value
-
-
-def token_count(value: object) -> int:
-    return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
-
-
-def text_of(value: object, kind: str = "text") -> str:
-    """Mistral sends a list of text and thinking parts where others send a string."""
-    if isinstance(value, list):
-        return "".join(text_of(part.get(kind)) for part in value if isinstance(part, dict))
-    return value if isinstance(value, str) and kind == "text" else ""
 
 
 @dataclass
@@ -54,12 +45,6 @@ class ToolCall:
             return None
         return {} if parsed is None else parsed if isinstance(parsed, dict) else None
 
-    def is_followed_by(self, call_id: str, name: str, has_arguments: bool) -> bool:
-        """Whether a part that names a tool starts another call. Some servers repeat the name in every part."""
-        if name != self.name or (call_id and self.id and call_id != self.id):
-            return True
-        return has_arguments and self.arguments.endswith("}") and self.parsed_arguments() is not None
-
 
 @dataclass
 class Reply:
@@ -70,6 +55,10 @@ class Reply:
     tool_calls: list[ToolCall] = field(default_factory=list)
     # OpenRouter's signed reasoning, which the models behind it need back with their tool calls.
     reasoning_details: list[dict[str, Any]] = field(default_factory=list)
+    # All that the Responses API gave, to be sent back as it is.
+    output_items: list[dict[str, Any]] = field(default_factory=list)
+    # How many characters were streamed as the answer, and then turned out to be reasoning.
+    retracted: int = 0
     finish_reason: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -78,49 +67,28 @@ class Reply:
     def was_cut_off(self) -> bool:
         return self.finish_reason == "length"
 
-    def add(self, chunk: dict[str, Any]) -> None:
-        if usage := chunk.get("usage"):
-            self.input_tokens = token_count(usage.get("prompt_tokens"))
-            self.output_tokens = token_count(usage.get("completion_tokens"))
-        for choice in (chunk.get("choices") or [])[:1]:
-            delta = choice.get("delta") or choice.get("message") or {}
-            self.content += text_of(delta.get("content")) + text_of(delta.get("refusal"))
-            self.reasoning += text_of(delta.get("reasoning_content") or delta.get("reasoning"))
-            self.reasoning += text_of(delta.get("content"), "thinking")
-            self.wants_reasoning_back |= isinstance(delta.get("reasoning_content"), str)
-            for part in delta.get("reasoning_details") or []:
-                self.add_to_details(part)
-            for part in delta.get("tool_calls") or []:
-                self.add_to_call(part)
-            if reason := well_formed(text_of(choice.get("finish_reason"))):
-                self.finish_reason = "length" if reason == "model_length" else reason
+    @property
+    def has_begun(self) -> bool:
+        """Whether the user has seen any of it."""
+        return bool(self.content or self.reasoning)
 
-    def add_to_details(self, part: dict[str, Any]) -> None:
-        last = self.reasoning_details[-1] if self.reasoning_details else {}
-        key = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(part.get("type", ""))
-        if key and all(last.get(same) == part.get(same) for same in ("type", "index")):
-            whole = text_of(last.get(key)) + text_of(part.get(key))
-            last |= {name: value for name, value in part.items() if value} | {key: whole}
-        else:
-            self.reasoning_details.append(part)
+    @property
+    def size(self) -> int:
+        arguments = sum(len(call.arguments) + 100 for call in self.tool_calls)
+        return len(self.content) + len(self.reasoning) + arguments + 100 * len(self.output_items)
 
-    def add_to_call(self, part: dict[str, Any]) -> None:
-        function = part.get("function") or {}
-        index = part.get("index")
-        call_id = text_of(part.get("id"))
-        name, arguments = text_of(function.get("name")), function.get("arguments") or ""
-        call = next((call for call in reversed(self.tool_calls) if index in (None, call.index)), None)
-        # Without an index, or with the same one for every call, a new call shows itself by naming its tool.
-        if call is None or (name and call.name and call.is_followed_by(call_id, name, bool(arguments))):
-            call = ToolCall(index=index)
-            self.tool_calls.append(call)
-        call.id, call.name = call.id or call_id, call.name or name
-        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
-        call.extra_content = part.get("extra_content") or call.extra_content
+    @property
+    def unfinished_call(self) -> ToolCall | None:
+        last = self.tool_calls[-1] if self.was_cut_off and self.tool_calls else None
+        return last if last and not (last.arguments.strip() and last.parsed_arguments() is not None) else None
 
     def finish(self) -> None:
         self.content, self.reasoning = well_formed(self.content), well_formed(self.reasoning)
+        thought, answer = split_unopened(self.content)
+        self.retracted, self.content = len(self.content) - len(answer), answer
+        self.reasoning += thought
         self.reasoning_details = well_formed_json(self.reasoning_details)
+        self.output_items = well_formed_json(self.output_items)
         taken = {""}
         for call in self.tool_calls:
             call.id = well_formed(call.id)

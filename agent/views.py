@@ -1,47 +1,129 @@
+import json
 from typing import Any
 
-from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
-from django_htmx.http import HttpResponseClientRefresh
+from django.views.decorators.http import require_POST
 
-from agent import client, connection
+from agent import catalog, client, services
+from agent.addresses import LOCAL_SERVERS, PROVIDERS
+from agent.catalog import Model
 from agent.errors import ModelError
-from agent.forms import LOCAL_SERVERS, PROVIDERS, ConnectionForm
+from agent.forms import ModelForm
+from agent.models import MAIN
+from agent.trial import try_out
+from core.ids import new_id
+from core.pages import leave, owner
 
-TEST_SECONDS = 60
+
+def outcome(request: HttpRequest, **context: Any) -> HttpResponse:
+    """Only this goes back, so that a typed key stays in its field without ever being sent to the browser."""
+    return render(request, "agent/_outcome.html", context)
 
 
-def try_out(form: ConnectionForm, action: str) -> dict[str, Any]:
-    proposed = connection.effective(connection.proposed(**form.values()))
-    try:
-        if action == "list":
-            return {"listed": True, "models": client.list_models(proposed)}
-        client.ask(proposed, "Answer with one word.", "Say OK.", seconds=TEST_SECONDS)
-    except ModelError as error:
-        return {"problems": [str(error)]}
-    return {"works": proposed.name}
+def faults(request: HttpRequest, form: ModelForm) -> HttpResponse:
+    return outcome(request, findings=[("bad", f"{field.label}: {error}") for field in form for error in field.errors])
+
+
+def try_form(request: HttpRequest, saved: Model, action: str) -> HttpResponse:
+    form = ModelForm(saved, request.POST)
+    form.fields["name"].required = action != "list"
+    if not form.is_valid():
+        return faults(request, form)
+    proposed = catalog.effective(catalog.changed(saved, **form.changes()))
+    if action == "list":
+        try:
+            return outcome(request, listed=True, models=client.list_models(proposed))
+        except ModelError as error:
+            return outcome(request, findings=[("bad", str(error))])
+    trial = try_out(proposed)
+    fixed = {name: value for name, value in catalog.overrides(saved).items() if name in trial.suggested}
+    overruled = [form.fields[name].label for name, value in fixed.items() if trial.suggested[name] != value]
+    suggested = {name: value for name, value in trial.suggested.items() if name not in fixed}
+    context = {"findings": trial.findings, "suggested": json.dumps(suggested), "overruled": overruled}
+    return outcome(request, passed=bool(suggested["tested"]), name=proposed.name, **context)
+
+
+def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpResponse:
+    saved, action = services.saved_or_blank(model_id, connection_id), request.POST.get("action", "save")
+    if request.method != "POST":
+        models = catalog.all_models()
+        context = {
+            "form": ModelForm(saved),
+            "is_first": not models,
+            "neighbours": [
+                each for each in models if each.connection_id == saved.connection_id and each.id != model_id
+            ],
+            "providers": PROVIDERS,
+            "local_servers": LOCAL_SERVERS,
+        }
+        return render(request, "agent/model.html", context)
+    if action != "save":
+        return try_form(request, saved, action)
+    with transaction.atomic():
+        services.lock_models()
+        form = ModelForm(services.saved_or_blank(model_id, connection_id), request.POST)
+        if not form.is_valid():
+            return faults(request, form)
+        services.save_model(owner(request), model_id, connection_id, **form.changes())
+    return leave(request, reverse("model_settings"), _("Saved."))
 
 
 @sensitive_post_parameters("api_key")
 def model_settings(request: HttpRequest) -> HttpResponse:
-    if not request.user.is_staff:
-        raise PermissionDenied
-    if request.method != "POST":
-        context = {"form": ConnectionForm(), "providers": PROVIDERS, "local_servers": LOCAL_SERVERS}
-        return render(request, "agent/settings.html", context | {"connected": connection.current_connection()})
+    """The list, or the form for the first model while there is none."""
+    services.check_staff(owner(request))
+    models = catalog.all_models()
+    if request.method == "POST" or not models:
+        return model_form(request, MAIN, MAIN)
+    connections: dict[str, list[Model]] = {}
+    for model in models:
+        connections.setdefault(model.connection_id, []).append(model)
+    context = {
+        "connections": connections,
+        "default": models[0],
+        "background": catalog.background_model(),
+        "default_is_fixed": catalog.default_is_fixed(),
+        "has_choice": len(models) > 1,
+    }
+    return render(request, "agent/models.html", context)
 
-    # Only the outcome goes back, so that a typed key stays in its field without ever being sent to the browser.
-    form, action = ConnectionForm(request.POST), request.POST.get("action", "save")
-    form.fields["name"].required = action != "list"
-    if not form.is_valid():
-        problems = [f"{field.label}: {error}" for field in form for error in field.errors]
-        return render(request, "agent/_outcome.html", {"problems": problems})
-    if action != "save":
-        return render(request, "agent/_outcome.html", try_out(form, action))
-    connection.save_connection(**form.values())
-    messages.success(request, _("Saved."))
-    return HttpResponseClientRefresh()
+
+def new_model(request: HttpRequest, connection_id: str | None = None) -> HttpResponse:
+    """The form's address holds the new ids, so that sending it twice adds one model."""
+    services.check_staff(owner(request))
+    return redirect("add_model", connection_id or new_id(), new_id())
+
+
+@sensitive_post_parameters("api_key")
+def add_model(request: HttpRequest, connection_id: str, model_id: str) -> HttpResponse:
+    services.check_staff(owner(request))
+    return model_form(request, model_id, connection_id)
+
+
+@sensitive_post_parameters("api_key")
+def edit_model(request: HttpRequest, model_id: str) -> HttpResponse:
+    services.check_staff(owner(request))
+    return model_form(request, model_id, services.get_model(model_id).connection_id)
+
+
+@require_POST
+def make_default(request: HttpRequest, model_id: str) -> HttpResponse:
+    services.make_default(owner(request), model_id)
+    return leave(request, message=_("Saved."))
+
+
+@require_POST
+def use_for_background(request: HttpRequest, model_id: str) -> HttpResponse:
+    services.use_for_background(owner(request), model_id)
+    return leave(request, message=_("Saved."))
+
+
+@require_POST
+def remove_model(request: HttpRequest, model_id: str) -> HttpResponse:
+    services.remove_model(owner(request), model_id)
+    return leave(request, message=_("Model removed."))

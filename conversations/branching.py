@@ -36,7 +36,7 @@ def branch_thread(
     if point is None or point.content["tool_calls"]:
         raise Conflict(_("A branch can only start from one of the agent's finished answers."))
 
-    branch = Thread(id=branch_id, owner=user, last_seq=point.seq)
+    branch = Thread(id=branch_id, owner=user, model=parent.model, last_seq=point.seq)
     with ExitStack() as staging:
         copies: list[tuple[ThreadFile, Staged]] = []
         for file in parent.files.filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq):

@@ -17,6 +17,7 @@ LISTING_TOOLS = {
     "find_in_conversation_files": "matches",
 }
 READING_TOOLS = {"read_project_document", "read_conversation_file"}
+VIEWING_TOOLS = {"view_page", "view_conversation_file"}
 
 REF = re.compile(rf"\b{refs.PATTERN}\b")
 # The rules ask for [k3f9a]. Models also write [k3f9a, m2x7c], [ref: k3f9a], (ref k3f9a), [^k3f9a] and 【k3f9a】.
@@ -46,7 +47,7 @@ class Source:
 
 
 def place_of_hit(hit: Mapping[str, Any]) -> Place:
-    address, length = hit.get("path") or hit["document_id"], hit.get("length", len(hit["text"]))
+    address, length = hit.get("path") or hit["document_id"], hit["length"] if "length" in hit else len(hit["text"])
     return Place(address, hit["name"], hit["offset"], length, hit["page"], hit["page"], hit.get("line"), hit.get("ref"))
 
 
@@ -75,9 +76,12 @@ def places_in(events: Iterable[Event]) -> Iterator[Place]:
         message = event.content
         arguments |= {call["id"]: call["args"] for call in message.get("tool_calls", [])}
         yield from map(place_of_stored_hit, event.extras.get("search_results", []))
+        yield from map(place_of_hit, event.extras.get("passages", []))
         if event.event_type == Event.Type.TOOL and message["status"] == "success":
             if key := LISTING_TOOLS.get(message["name"]):
                 yield from map(place_of_hit, json.loads(message["content"])[key])
+            elif message["name"] in VIEWING_TOOLS:
+                yield place_of_hit(json.loads(message["content"]))
             elif message["name"] in READING_TOOLS:
                 yield place_of_read(json.loads(message["content"]), arguments.get(message["tool_call_id"], {}))
 

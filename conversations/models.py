@@ -45,6 +45,8 @@ class Thread(models.Model):
     pinned = models.BooleanField(_("pinned"), default=False)
     archived = models.BooleanField(_("archived"), default=False)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.IDLE)
+    # The id of the model that was last chosen for it. Empty, or naming one that was removed, it follows the project.
+    model = models.CharField(max_length=32, blank=True)
     last_seq = models.PositiveIntegerField(default=0)
     # What the model gets in place of the messages up to summary_through. The user still sees them all.
     summary = models.TextField(blank=True)

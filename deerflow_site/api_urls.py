@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
+from agent.api import ModelViewSet
 from conversations.api.files import PromotionViewSet, ThreadFilesViewSet, UploadViewSet
 from conversations.api.runs import RunViewSet
 from conversations.api.threads import MemberViewSet, ThreadViewSet
@@ -31,7 +32,7 @@ class ApiRootViewSet(OwnerViewSet):
 
     @extend_schema(exclude=True)
     def list(self, request: Request) -> Response:
-        routes = ("projects", "threads/search", "trash/documents", "memory", "v1/auth/pats", "schema")
+        routes = ("projects", "threads/search", "trash/documents", "memory", "models", "v1/auth/pats", "schema")
         return Response({route: request.build_absolute_uri(f"/api/{route}") for route in routes})
 
 
@@ -40,6 +41,7 @@ router.register("projects", ProjectsViewSet, "api-project")
 router.register(f"{PROJECT}/documents", DocumentViewSet, "api-document")
 router.register(f"{PROJECT}/threads", MemberViewSet, "api-member")
 router.register(f"{PROJECT}/thread-files", ThreadFilesViewSet, "api-thread-file")
+router.register("models", ModelViewSet, "api-model")
 router.register("threads", ThreadViewSet, "api-thread")
 router.register(f"{THREAD}/runs", RunViewSet, "api-run")
 router.register("trash/documents", TrashViewSet, "api-trash")

@@ -60,6 +60,8 @@ class Model(Section):
     name: str | None = None
     api_key: str | None = Field(None, repr=False)
     context_tokens: Number | None = Field(None, ge=4096)
+    vision: bool | None = None
+    search_first: bool | None = None
     timeout_seconds: Number = Field(300, ge=1, le=3600)
 
 

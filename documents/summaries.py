@@ -1,19 +1,26 @@
 import logging
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Count
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from agent import client
-from agent.connection import current_connection
-from agent.errors import ModelError
+from agent import catalog, client
+from agent.errors import ModelError, RateLimited
+from agent.thoughts import without_reasoning
 from agent.tokens import cut_to_tokens
 from core.background import MODEL_CALLS, enqueue
+from core.errors import Conflict
+from core.owners import Owner
 from documents.models import Document, DocumentQuerySet, TextStatus
 from documents.names import cut_to_bytes
 from documents.text.slices import read_slice
+from projects.models import Project
+from projects.services import lock_project
 
 logger = logging.getLogger(__name__)
 
@@ -25,11 +32,11 @@ PROMPT = (
 
 
 def are_wanted() -> bool:
-    return settings.CONFIG.projects.summaries_enabled and current_connection() is not None
+    return settings.CONFIG.projects.summaries_enabled and bool(catalog.all_models())
 
 
 def tidy(answer: str, max_bytes: int) -> str | None:
-    line = client.without_reasoning(answer)
+    line = without_reasoning(answer)
     line = " ".join(re.sub(r"^```[\w-]*[ \t]*\n|```", " ", line, flags=re.M).split())
     line = re.sub(r"^[-*•]\s+", "", line)
     if line[:1] + line[-1:] in {'""', "''", "“”", "‘’", "「」", "``"}:
@@ -37,14 +44,37 @@ def tidy(answer: str, max_bytes: int) -> str | None:
     return cut_to_bytes(line, max_bytes).rstrip() or None
 
 
+def missing(project: Project) -> DocumentQuerySet:
+    """Documents that have text but no summary, and none on the way."""
+    without = Document.objects.on_shelf(project.pk).filter(summary=None, summary_due=False)
+    return without.filter(text_status=TextStatus.READY, text_chars__gt=0).exclude(summarizing_until__gt=timezone.now())
+
+
+@transaction.atomic
+def write_missing(user: Owner, project_id: str) -> int:
+    project = lock_project(user, project_id, active=True)
+    if not are_wanted():
+        raise Conflict(_("Summaries need a model, and must not be turned off."))
+    if count := missing(project).update(summary_due=True):
+        enqueue(summarize_next, lane=MODEL_CALLS)
+    return count
+
+
 def waiting() -> DocumentQuerySet:
-    return Document.live().filter(summary_due=True, text_status=TextStatus.READY).order_by("created_at")
+    return Document.live().filter(summary_due=True, text_status=TextStatus.READY)
+
+
+def next_in_line() -> Document | None:
+    """The oldest of the owner with the fewest, so that a large batch delays nobody else."""
+    counts = waiting().values("owner_id").annotate(count=Count("pk")).order_by("count")
+    fewest = counts.values_list("owner_id", flat=True)[:1]
+    return waiting().filter(owner_id__in=list(fewest)).order_by("created_at").first()
 
 
 def summarize_next() -> None:
     """Summaries go one at a time, each calling the next, so that a slow model leaves workers free to read files."""
     now, seconds = timezone.now(), settings.CONFIG.projects.summary_timeout_seconds
-    if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := waiting().first()):
+    if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := next_in_line()):
         return
     row = Document.objects.filter(pk=document.pk)
     with transaction.atomic():
@@ -52,29 +82,38 @@ def summarize_next() -> None:
         if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=until):
             return
         enqueue(summarize_next, lane=MODEL_CALLS, delay=seconds)  # Takes up the line again if this worker dies.
-    summary = None
+    outcome: dict[str, object] = {"summarizing_until": None}
+    delay = 0.0
     try:
-        summary = summary_of(document)
+        outcome["summary"] = summary_of(document)
+    except RateLimited as limit:
+        # The document goes back into the line, and holds up the whole of it until the limit has passed.
+        delay = limit.delay_for_a_task
+        outcome = {"summary_due": True, "summarizing_until": timezone.now() + timedelta(seconds=delay)}
     except (ModelError, OSError) as error:
         logger.warning("No summary for document %s: %s", document.pk, error)
     finally:
-        row.update(summary=summary, summarizing_until=None)
-        if waiting().exists():
-            enqueue(summarize_next, lane=MODEL_CALLS)
+        with transaction.atomic():
+            row.update(**outcome)
+            if waiting().exists():
+                enqueue(summarize_next, lane=MODEL_CALLS, delay=delay)
+
+
+def summary_model() -> catalog.Model | None:
+    name = settings.CONFIG.projects.summary_model_name
+    if not name:
+        return catalog.background_model()
+    default = catalog.model_for()
+    return catalog.model_named(name) or (default and replace(default, name=name))
 
 
 def summary_of(document: Document) -> str | None:
-    config, connection = settings.CONFIG.projects, current_connection()
-    if not (config.summaries_enabled and connection):
+    config, model = settings.CONFIG.projects, summary_model()
+    if not (config.summaries_enabled and model):
         return None
-    text = cut_to_tokens(read_slice(document, 0, INPUT_CHARS), connection.context_tokens // 2)
+    text = cut_to_tokens(read_slice(document, 0, INPUT_CHARS), model.context_tokens // 2)
     if not text.strip():
         return None
-    reply = client.ask(
-        connection,
-        PROMPT,
-        f"File name: {document.name}\n\n{text}",
-        model=config.summary_model_name,
-        seconds=config.summary_timeout_seconds,
-    )
+    request = client.question(PROMPT, f"File name: {document.name}\n\n{text}")
+    reply = client.stream(model, request, seconds=config.summary_timeout_seconds)
     return None if reply.was_cut_off else tidy(reply.content, config.summary_max_bytes)

@@ -7,6 +7,7 @@ SHELF = "workspace/projects/<project_id>/documents"
 urlpatterns = [
     path(SHELF, views.documents_tab, name="documents"),
     path(f"{SHELF}/progress", views.reading_progress, name="reading_progress"),
+    path(f"{SHELF}/summaries", views.write_summaries, name="write_summaries"),
     path(f"{SHELF}/<document_id>", views.preview, name="document"),
     path(f"{SHELF}/<document_id>/read-again", views.read_again, name="read_again"),
     path(f"{SHELF}/<document_id>/trash", views.move_to_trash, name="trash_document"),

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, owner, stay, valid
-from documents import shelf
+from documents import shelf, summaries
 from documents.forms import ShelfQuery, WatchedRows
 from documents.models import Document, TextStatus
 from documents.preview import preview_response
@@ -75,6 +75,9 @@ def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     else:
         page = Paginator(shelf.shelf_of(project), PAGE_SIZE).get_page(request.GET.get("page"))
         context |= {"page": page, **rows(list(page))}
+        context["unsummarized"] = (
+            summaries.missing(project).count() if project.is_active and summaries.are_wanted() else 0
+        )
     return render(request, "documents/_shelf.html" if is_fragment(request) else "documents/tab.html", context)
 
 
@@ -102,6 +105,12 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
 def read_again(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
     extraction.read_again(shelf.get_document(owner(request), project_id, document_id))
     return stay("", "shelf-changed")
+
+
+@require_POST
+def write_summaries(request: HttpRequest, project_id: str) -> HttpResponse:
+    summaries.write_missing(owner(request), project_id)
+    return stay(_("The summaries will appear as they are written."), "shelf-changed")
 
 
 @require_POST

@@ -13,13 +13,15 @@ from core.wire import FreeObject, Input, OwnerViewSet, Text, shape
 from projects import services
 from projects.models import Project
 
+MODEL_HELP = "The id or name of the model that its chats start with. Empty for the default."
+
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
     presentation = FreeObject()
 
     class Meta:
         model = Project
-        fields = ["id", "name", "instructions", "presentation", "status", "created_at", "updated_at"]
+        fields = ["id", "name", "instructions", "presentation", "model", "status", "created_at", "updated_at"]
 
 
 class Instructions(Text):
@@ -35,12 +37,14 @@ class ProjectInput(Input):
     name = Text(max_length=128)
     instructions = Instructions(default="")
     presentation = FreeObject(default=dict)
+    model = Text(max_length=200, default="", allow_blank=True, help_text=MODEL_HELP)
 
 
 class ProjectChanges(Input):
     name = Text(max_length=128, required=False, allow_null=True)
     instructions = Instructions(required=False, allow_null=True)
     presentation = FreeObject(required=False, allow_null=True)
+    model = Text(max_length=200, required=False, allow_null=True, allow_blank=True, help_text=MODEL_HELP)
 
 
 class StatusFilter(Input):

@@ -1,6 +1,9 @@
+from typing import cast
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from agent.catalog import Model
 from core.pages import LongText, RequestKey
 from core.stale_forms import KeepsNewerEdits
 from projects.appearance import COLORS, ICONS
@@ -17,7 +20,16 @@ class NewProjectForm(ProjectForm):
 
 
 class ProjectSettingsForm(KeepsNewerEdits, ProjectForm):
-    pass
+    model = forms.ChoiceField(
+        label=_("Model"), required=False, help_text=_("New chats start with it. Each chat can choose another.")
+    )
+
+    def offer(self, models: list[Model]) -> None:
+        if len(models) < 2:
+            del self.fields["model"]
+            return
+        default = _("The default (%(name)s)") % {"name": models[0].title}
+        cast(forms.ChoiceField, self.fields["model"]).choices = [("", default), *((m.id, m.title) for m in models)]
 
 
 class ExpectedInstructions(forms.Form):

@@ -27,6 +27,8 @@ class Project(MemoryPool):
     name = models.CharField(_("name"), max_length=128)
     instructions = models.TextField(_("instructions"), blank=True)
     presentation = models.JSONField(_("presentation"), default=dict, blank=True)
+    # The id of the model that its chats start with. Empty, or naming one that was removed, it means the default.
+    model = models.CharField(max_length=32, blank=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     updated_at = models.DateTimeField(_("updated"), auto_now=True)

@@ -6,6 +6,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from agent import catalog
 from core.errors import Conflict, Unprocessable
 from core.ids import id_for
 from core.owners import Owner
@@ -56,11 +57,17 @@ def create_project(
     name: str,
     instructions: str = "",
     presentation: dict[str, Any] | None = None,
+    model: str = "",
     request_key: str | None = None,
 ) -> Project:
     """A second call with the same `request_key` returns the project that the first one made."""
     check_instructions(instructions)
-    fields = {"name": name, "instructions": instructions, "presentation": presentation or {}}
+    fields = {
+        "name": name,
+        "instructions": instructions,
+        "presentation": presentation or {},
+        "model": catalog.id_of(model),
+    }
     if request_key is None:
         return Project.objects.create(owner=user, **fields)
     return Project.objects.get_or_create(pk=id_for(user.pk, request_key, name).hex, owner=user, defaults=fields)[0]
@@ -74,6 +81,7 @@ def update_project(
     name: str | None = None,
     instructions: str | None = None,
     presentation: dict[str, Any] | None = None,
+    model: str | None = None,
     expected_instructions: str | None = None,
 ) -> Project:
     project = lock_project(user, project_id)
@@ -87,6 +95,8 @@ def update_project(
         project.instructions = instructions
     if presentation is not None:
         project.presentation = presentation
+    if model is not None and model != project.model:
+        project.model = catalog.id_of(model)
     project.save()
     return project
 

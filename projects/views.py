@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from agent import catalog
 from core.errors import Conflict
 from core.pages import leave, owner, stay, valid
 from projects import memory, services
@@ -30,7 +31,11 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 def settings_form(project: Project, sent: QueryDict | None = None) -> ProjectSettingsForm:
-    return ProjectSettingsForm(sent, initial={"name": project.name, **look_of(project)})
+    models = catalog.all_models()
+    chosen = project.model if any(model.id == project.model for model in models) else ""
+    form = ProjectSettingsForm(sent, initial={"name": project.name, "model": chosen, **look_of(project)})
+    form.offer(models)
+    return form
 
 
 def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
@@ -39,8 +44,8 @@ def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
             project = services.lock_project(owner(request), project_id)
             form = settings_form(project, request.POST)
             changes = {name: value for name, value in valid(form).items() if name in form.changed_data}
-            name = changes.pop("name", None)
-            services.update_project(owner(request), project_id, name=name, presentation=project.presentation | changes)
+            own = {name: changes.pop(name, None) for name in ("name", "model")}
+            services.update_project(owner(request), project_id, presentation=project.presentation | changes, **own)
         return leave(request, message=_("Saved."))
     project = services.get_project(owner(request), project_id)
     context = {

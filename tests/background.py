@@ -14,3 +14,7 @@ def run_tasks():
         task, arguments = import_string(row.func()), row.args()
         row.delete()
         task(*arguments)
+
+
+def drop_tasks_but(name):
+    OrmQ.objects.filter(pk__in=[row.pk for row in OrmQ.objects.all() if not row.func().endswith(f".{name}")]).delete()

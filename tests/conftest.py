@@ -9,7 +9,10 @@ from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.test import Client
 
+from agent import endpoint
+from agent.services import save_model
 from conversations.runs import live
+from core.ids import new_id
 from deerflow_site.accounts.tokens import SCOPES, create_token
 from documents.staging import staging_area
 from documents.storage import store
@@ -120,6 +123,24 @@ def thread(api):
 def scripted_model():
     """A running model server that the site has not been told about."""
     server = ScriptedModel()
+    yield server
+    server.close()
+    endpoint.dialects.clear()
+
+
+@pytest.fixture
+def staff(owner):
+    owner.is_staff = True
+    owner.save()
+    return owner
+
+
+@pytest.fixture
+def second_model(staff):
+    """Another server, whose model is saved as "Other"."""
+    server = ScriptedModel()
+    server.id = new_id()
+    save_model(staff, server.id, new_id(), base_url=server.url, api_key="sk-other", name="other", label="Other")
     yield server
     server.close()
 

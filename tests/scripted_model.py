@@ -1,5 +1,7 @@
 """An OpenAI-compatible server on loopback that plays a script and keeps the requests it received."""
 
+import base64
+import io
 import json
 import re
 import threading
@@ -9,7 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from urllib.parse import urlsplit
 
+from PIL import Image, ImageColor
+
+COLOURS = {name: ImageColor.getrgb(name) for name in ("red", "green", "blue", "yellow")}
 call_numbers = count(1)
 
 
@@ -68,6 +74,39 @@ def citing(answer):
     return reply
 
 
+def outputs(*items, status="completed", **fields):
+    """An answer of the Responses API. An item is a text, or a dictionary as that API gives it."""
+    events, output = [{"type": "response.created", "response": {"status": "in_progress", "error": None}}], []
+    for item in items:
+        if isinstance(item, str):
+            events.append({"type": "response.output_text.delta", "delta": item})
+            content = [{"type": "output_text", "text": item, "annotations": []}]
+            item = {"type": "message", "id": "msg_1", "role": "assistant", "phase": "final_answer", "content": content}
+        events += [
+            {"type": "response.reasoning_summary_text.delta", "delta": s["text"]} for s in item.get("summary", [])
+        ]
+        events.append({"type": "response.output_item.done", "item": item})
+        output.append(item)
+    response = {"status": status, "output": output, "usage": {"input_tokens": 11, "output_tokens": 7}, **fields}
+    return [*events, {"type": f"response.{status}", "response": response}]
+
+
+def pictures_in(request):
+    parts = [
+        part for message in request["messages"] if isinstance(message["content"], list) for part in message["content"]
+    ]
+    urls = [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+    return [Image.open(io.BytesIO(base64.b64decode(url.partition(";base64,")[2]))) for url in urls]
+
+
+def able(request):
+    """Passes the connection test: it calls the tool, repeats its result, and names a picture's colours."""
+    last = request["messages"][-1]
+    if shown := pictures_in(request):
+        return says(" and ".join(name for name, rgb in COLOURS.items() if rgb in {c for _n, c in shown[0].getcolors()}))
+    return says(last["content"]) if last["role"] == "tool" else calls("search_documents", query="lock")
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -83,17 +122,26 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
+    def refuse(self, refusal):
+        body = refusal.body or json.dumps({"error": {"message": refusal.message}})
+        self.send_whole(refusal.status, body, refusal.headers)
+
     def do_GET(self):
-        self.server.model.headers.append(self.headers)
-        self.send_whole(200, json.dumps({"data": [{"id": "scripted"}, {"id": "scripted-large"}]}))
+        model = self.server.model
+        model.headers.append(self.headers)
+        model.paths.append(self.path)
+        page = model.pages.get(urlsplit(self.path).path, Refusal(404))
+        page = page(self.headers) if callable(page) else page
+        self.refuse(page) if isinstance(page, Refusal) else self.send_whole(200, json.dumps(page))
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = self.server.model.reply_to(request, self.headers)
+        model, request = self.server.model, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        model.paths.append(self.path)
+        is_known = model.has_responses or "messages" in request
+        reply = model.reply_to(request, self.headers) if is_known else Refusal(404, "Not Found")
         with suppress(ConnectionError):
             if isinstance(reply, Refusal):
-                body = reply.body or json.dumps({"error": {"message": reply.message}})
-                self.send_whole(reply.status, body, reply.headers)
+                self.refuse(reply)
             else:
                 self.stream(reply)
 
@@ -125,16 +173,20 @@ class Server(ThreadingHTTPServer):
 class ScriptedModel:
     """A reply is a list of chunks, a Refusal, or a function from the request to one of those.
 
-    Chat requests, which offer tools, play `will`. Summaries, memory and compaction play `will_in_background`.
+    Chat requests play `will`. Summaries, memory and compaction play `will_in_background`. GET serves `pages`.
     """
 
-    def __init__(self):
+    def __init__(self, certificate=None):
+        self.paths, self.has_responses = [], False
+        self.pages = {"/v1/models": {"data": [{"id": "scripted"}, {"id": "scripted-large"}]}}
         self.requests, self.background_requests, self.headers, self.gates = [], [], [], []
         self.script, self.background_script = deque(), deque()
         self.otherwise, self.otherwise_in_background = says("Done."), says('{"facts": []}')
         self.server = Server(("127.0.0.1", 0), Handler)
         self.server.model = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}/v1"
+        if certificate:
+            self.server.socket = certificate.wrap_socket(self.server.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server.server_port}/v1"
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
 
     def will(self, *replies):
@@ -145,7 +197,7 @@ class ScriptedModel:
 
     def reply_to(self, request, headers):
         self.headers.append(headers)
-        if "tools" in request:
+        if "tools" in request or "assistant in DeerFlow" in str((request.get("messages") or request["input"])[0]):
             self.requests.append(request)
             reply = self.script.popleft() if self.script else self.otherwise
         else:

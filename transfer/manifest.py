@@ -1,4 +1,4 @@
-"""Version 1 of an export's manifest. Archives are kept for years: a change here needs a new version beside this one."""
+"""An export's manifest. Archives are kept for years: a change here raises the version, and must still read the old."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -12,7 +12,7 @@ from core.wire import MAX_OBJECT_CHARS, is_storable
 from documents.names import clean_name
 
 FORMAT = "deerflow-project"
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 DOCUMENTS = "documents"
 
@@ -144,7 +144,7 @@ class Header(BaseModel):
 
 class Manifest(Record):
     format: Literal["deerflow-project"]
-    version: Literal[1]
+    version: Literal[1, 2]
     exported_at: Time
     project: Project
     facts: Annotated[Many[Fact], Field(max_length=30)]

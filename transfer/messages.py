@@ -1,4 +1,4 @@
-"""Version 1 of an exported conversation's lines. Pages and models are later given these without further checks."""
+"""An exported conversation's lines. Pages and models are later given these without further checks."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -7,6 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 from transfer.manifest import Count, DocumentId, FileName, Many, Object, Record, Seq, Text, Time
 
 MessageId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,128}$")]
+
+
+def check_names_a_file(place: "Passage | FoundHit") -> None:
+    if not (place.path or place.document_id):
+        raise ValueError("a passage needs a document_id or a path")
 
 
 class Hit(Record):
@@ -41,14 +46,33 @@ class Call(Record):
     args: Object
 
 
+class Passage(Record):
+    """A place that the model was shown."""
+
+    ref: Text
+    document_id: DocumentId | None = None
+    path: Text | None = None
+    name: Text
+    page: Count | None
+    offset: Count
+    length: Count
+
+    @model_validator(mode="after")
+    def names_its_file(self) -> Self:
+        check_names_a_file(self)
+        return self
+
+
 class AnswerExtras(Record):
     reasoning_content: Text = ""
     partial: bool = False
     search_results: Many[Hit] = []
+    passages: Many[Passage] = []
 
 
 class Ending(Record):
     finish_reason: Text | None
+    model_name: Text = ""
 
 
 class Answer(Record):
@@ -94,8 +118,7 @@ class FoundHit(Citable):
 
     @model_validator(mode="after")
     def names_its_file(self) -> Self:
-        if not (self.path or self.document_id):
-            raise ValueError("a passage needs a document_id or a path")
+        check_names_a_file(self)
         return self
 
 
@@ -118,13 +141,17 @@ class Read(Citable):
     pages: tuple[Count, Count] = (0, 0)
 
 
+class Viewed(Passage):
+    warning: Text = ""
+
+
 class Written(Result):
     name: Text
     path: Annotated[Text, Field(pattern=r"^/mnt/user-data/outputs/")]
     size_bytes: Count
 
 
-RESULTS: dict[str, type[Result]] = {
+RESULTS: dict[str, type[BaseModel]] = {
     "list_project_documents": Listed,
     "list_conversation_files": Listed,
     "read_project_document": Read,
@@ -133,6 +160,8 @@ RESULTS: dict[str, type[Result]] = {
     "search_conversation_files": Found,
     "find_in_project_documents": Matches,
     "find_in_conversation_files": Matches,
+    "view_page": Viewed,
+    "view_conversation_file": Viewed,
     "write_output_file": Written,
 }
 

@@ -79,10 +79,13 @@ class Frames:
     def source(self, node: str) -> dict[str, str]:
         return {"run_id": self.run.pk, "thread_id": self.run.thread_id, "langgraph_node": node}
 
-    def chunk(self, draft: Draft, calls: Sequence[dict[str, Any]] = ()) -> list[Any] | None:
-        """What the client lacks of the draft."""
-        content, reasoning = draft.content[self.at.content :], draft.reasoning[self.at.reasoning :]
-        self.at.content, self.at.reasoning = self.at.content + len(content), self.at.reasoning + len(reasoning)
+    def chunk(self, draft: Draft, calls: Sequence[dict[str, Any]] = (), retracted: int = 0) -> list[Any] | None:
+        """What the client lacks of the draft, whose text first came after `retracted` characters of reasoning."""
+        content, reasoning = draft.content[max(self.at.content - retracted, 0) :], draft.reasoning[self.at.reasoning :]
+        self.at.content, self.at.reasoning = (
+            max(self.at.content, retracted) + len(content),
+            self.at.reasoning + len(reasoning),
+        )
         message = {
             "type": "AIMessageChunk",
             "id": answer_id(self.run.pk, draft.seq),
@@ -112,7 +115,7 @@ class Frames:
                 yield "messages", [event.content, self.source(node)]
             elif "messages-tuple" in self.modes:
                 whole = Draft(event.seq, event.content["content"], event.extras.get("reasoning_content", ""))
-                yield "messages", self.chunk(whole, event.content["tool_calls"])
+                yield "messages", self.chunk(whole, event.content["tool_calls"], event.metadata.get("retracted", 0))
             if "updates" in self.modes:
                 yield "updates", {node: {"messages": [event.content]}}
         if event.category == "message" and "values" in self.modes:

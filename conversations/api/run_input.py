@@ -92,6 +92,13 @@ class RunInput(Input):
         help_text="Null answers the last unanswered message again.",
     )
     assistant_id = Text(max_length=128, default=None, allow_null=True, allow_blank=True)
+    model = Text(
+        max_length=200,
+        default=None,
+        allow_null=True,
+        allow_blank=True,
+        help_text="The id or name of a model, which then also answers the thread's later runs.",
+    )
     metadata = FreeObject(default=None, allow_null=True)
     config = FreeObject(required=False, allow_null=True)
     context = FreeObject(required=False, allow_null=True)  # type: ignore[assignment]

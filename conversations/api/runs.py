@@ -110,6 +110,7 @@ class RunViewSet(InThread):
             thread_id,
             body["input"]["messages"] if body["input"] else [],
             create=admission.NewThread() if body["if_not_exists"] == "create" else None,
+            model=body["model"] or "",
             assistant_id=body["assistant_id"],
             metadata={k: v for k, v in (body["metadata"] or {}).items() if k not in threads.SERVER_KEYS},
             multitask_strategy=body["multitask_strategy"] or "reject",

@@ -7,6 +7,7 @@ RESERVED_TAGS = (
     "documents",
     "memory",
     "current_uploads",
+    "passages",
     "earlier_conversation",
     "system",
     "system-reminder",

@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Func, Subquery
 
+from agent.catalog import Model, model_for
+from agent.models import SMALL_CONTEXT_TOKENS
 from conversations.context import blocks
 from core.owners import Owner
 from documents.models import Document
@@ -29,6 +31,7 @@ class PinnedProject:
 
 @dataclass(frozen=True)
 class Pinned:
+    model: Model | None
     project: PinnedProject | None
     memory_block: str | None
     project_memory_revision: int | None
@@ -48,7 +51,13 @@ class Pinned:
         return {key: hashlib.sha256(text.encode()).hexdigest() if text else None for key, text in texts.items()}
 
 
-def pin_project(user: Owner, project_id: str) -> PinnedProject:
+def index_limit(model: Model | None) -> int:
+    """In a small context the index would leave no room for what the documents say."""
+    limit = int(settings.CONFIG.projects.shelf_index_max_bytes)
+    return min(limit, model.context_tokens // 4) if model and model.context_tokens < SMALL_CONTEXT_TOKENS else limit
+
+
+def pin_project(user: Owner, project_id: str, chosen_model: str) -> PinnedProject:
     config = settings.CONFIG.projects
     # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
     facts = list(Fact.objects.filter(project_id=project_id)) if settings.CONFIG.memory.enabled else []
@@ -59,23 +68,24 @@ def pin_project(user: Owner, project_id: str) -> PinnedProject:
     window = shelf.only("name", "size_bytes", "updated_at", "summary").annotate(total=Subquery(count))
     newest = list(window[: config.shelf_index_max_entries])
     total = vars(newest[0])["total"] if newest else 0
-    index, shown = blocks.documents_block(newest, total, config.shelf_index_max_bytes)
+    index, shown = blocks.documents_block(newest, total, index_limit(model_for(chosen_model, project.model)))
     return PinnedProject(project, blocks.project_block(project, facts), index, shown, total)
 
 
-def pin(user: Owner, project_id: str | None) -> Pinned:
+def pin(user: Owner, project_id: str | None, chosen_model: str = "") -> Pinned:
     pinned = None
     if project_id:
         try:
             # A savepoint, since on PostgreSQL a failed query would otherwise spoil the admission.
             with transaction.atomic():
-                pinned = pin_project(user, project_id)
+                pinned = pin_project(user, project_id, chosen_model)
         except Exception:
             logger.warning("Could not resolve project %s; the run goes on unassigned", project_id, exc_info=True)
+    model = model_for(chosen_model, pinned.project.model if pinned else "")
     if not settings.CONFIG.memory.enabled:
-        return Pinned(pinned, None, None, None)
+        return Pinned(model, pinned, None, None, None)
 
     personal, project = memory.get_pool(user, None), pinned.project if pinned else None
     project_revision = project.memory_revision if project and project.memory_enabled and project.is_active else None
     personal_revision = personal.memory_revision if personal.memory_enabled else None
-    return Pinned(pinned, blocks.memory_block(personal.facts()), project_revision, personal_revision)
+    return Pinned(model, pinned, blocks.memory_block(personal.facts()), project_revision, personal_revision)

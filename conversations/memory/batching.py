@@ -33,6 +33,13 @@ def claim_batch(thread_id: str) -> Extraction | None:
     return batch
 
 
+@transaction.atomic
+def put_off(batch: Extraction, seconds: float) -> None:
+    """Its runs are unread again, and make up a later batch."""
+    Extraction.objects.filter(pk=batch.pk).delete()
+    enqueue(remember, batch.thread_id, lane=MODEL_CALLS, delay=seconds)
+
+
 def remember(thread_id: str) -> None:
     from conversations.memory.extraction import extract  # Only task workers need it.
 

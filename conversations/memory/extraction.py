@@ -13,9 +13,10 @@ from django.http import Http404
 from pydantic import ValidationError
 
 from agent import client
-from agent.connection import Connection, current_connection
-from agent.errors import ModelError
+from agent.catalog import Model, background_model
+from agent.errors import ModelError, RateLimited
 from agent.tokens import cut_to_tokens
+from conversations.memory.batching import put_off
 from conversations.memory.grounding import Proposal, fault, is_about, is_personal, proposals_in
 from conversations.models import Event, Extraction, Thread
 from projects import memory
@@ -76,7 +77,7 @@ def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False
     return Learner(pool, project_id, said) if said else None
 
 
-def propose(connection: Connection, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
+def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
     # Lines, not one JSON object: small models answer in the shape of what they are given.
     material = [
         *(["Already known:"] if known else []),
@@ -84,9 +85,8 @@ def propose(connection: Connection, messages: Sequence[str], known: dict[str, Fa
         "Messages:",
         *(json.dumps(message, ensure_ascii=False) for message in messages),
     ]
-    reply = client.ask(
-        connection, PROMPT, "\n".join(material), seconds=SECONDS, response_format={"type": "json_object"}
-    )
+    request = client.question(PROMPT, "\n".join(material)) | {"response_format": {"type": "json_object"}}
+    reply = client.stream(model, request, seconds=SECONDS)
     try:
         return proposals_in(reply.content)[:MAX_PROPOSALS]
     except ValueError as error:
@@ -118,6 +118,9 @@ def extract(batch: Extraction) -> None:
     """A batch that fails is not tried again, because that would pay for the model call twice."""
     try:
         learn(batch)
+    except RateLimited as limit:
+        put_off(batch, limit.delay_for_a_task)
+        return
     except ModelError as error:
         logger.warning("Memory extraction for thread %s failed: %s", batch.thread_id, error)
         batch.success, batch.error = False, str(error)
@@ -134,7 +137,7 @@ def extract(batch: Extraction) -> None:
 
 
 def learn(batch: Extraction) -> None:
-    connection = current_connection()
+    model = background_model()
     project_id = batch.thread.project_id
     personal = learner_for(batch, None)
     project = learner_for(batch, project_id) if project_id else None
@@ -142,7 +145,7 @@ def learn(batch: Extraction) -> None:
     messages = list(dict.fromkeys(message for learner in learners for message in learner.messages))
     # Small talk skips the model call, except in a project, where even a "yes" may settle something.
     is_small_talk = project is None and all(SMALL_TALK.fullmatch(text) for text in messages)
-    if connection is None or not learners or is_small_talk:
+    if model is None or not learners or is_small_talk:
         batch.success = True
         return
     facts = [fact for learner in learners for fact in learner.pool.facts()]
@@ -150,8 +153,8 @@ def learn(batch: Extraction) -> None:
 
     by_scope: dict[str, list[Proposal]] = {"personal": [], "project": []}
     dropped = Counter[str]()
-    share = min(connection.context_tokens // 3, MAX_MESSAGE_TOKENS) // len(messages)
-    for item in propose(connection, [cut_to_tokens(message, share) for message in messages], known):
+    share = min(model.context_tokens // 3, MAX_MESSAGE_TOKENS) // len(messages)
+    for item in propose(model, [cut_to_tokens(message, share) for message in messages], known):
         try:
             proposal = Proposal.model_validate(item)
             scope = "personal" if is_personal(proposal, said_in_a_project=bool(project_id)) else "project"

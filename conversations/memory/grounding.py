@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from agent.client import without_reasoning
+from agent.thoughts import without_reasoning
 from core.wire import is_storable
 from documents.search import words
 from projects.memory import MAX_FACT_CHARS

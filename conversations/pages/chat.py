@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from conversations import files, threads
 from conversations.models import Event, Run, new_uuid
 from conversations.pages import transcript
-from conversations.pages.forms import MessageForm
+from conversations.pages.forms import MessageForm, ModelChoice
 from conversations.pages.steps import Step
 from conversations.runs import admission
 from core.ids import id_for
@@ -49,7 +49,7 @@ def start(request: HttpRequest) -> HttpResponse:
     user, sent = owner(request), valid(MessageForm(request.POST))
     message = admission.UserMessage(sent["text"], id=sent["message_id"])
     thread_id = str(id_for(user.pk, message.id)) if message.id else new_uuid()
-    admission.start_run(user, thread_id, [message], create=admission.NewThread(sent["project"]))
+    admission.start_run(user, thread_id, [message], create=admission.NewThread(sent["project"]), model=sent["model"])
     return accepted(leave(request, reverse("chat", args=[thread_id])))
 
 
@@ -65,7 +65,7 @@ def send(request: HttpRequest, thread_id: str) -> HttpResponse:
     thread, sent = threads.get_thread(owner(request), thread_id), valid(MessageForm(request.POST))
     names = [file.name for file in files.waiting_in_composer(thread) if file.pk in request.POST.getlist("files")]
     run = admission.start_run(
-        owner(request), thread_id, [admission.UserMessage(sent["text"], names, sent["message_id"])]
+        owner(request), thread_id, [admission.UserMessage(sent["text"], names, sent["message_id"])], model=sent["model"]
     )
     # The page may already show a message that is sent again, and whatever followed it.
     was_sent_before = run.thread.last_seq == thread.last_seq
@@ -74,7 +74,7 @@ def send(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, thread_id: str) -> HttpResponse:
-    return started(request, admission.start_run(owner(request), thread_id, []))
+    return started(request, admission.start_run(owner(request), thread_id, [], **valid(ModelChoice(request.POST))))
 
 
 @require_POST

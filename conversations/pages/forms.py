@@ -23,7 +23,11 @@ class ProjectChoice(forms.Form):
     project = forms.CharField(label=_("Project"), max_length=64, required=False, empty_value=None)
 
 
-class MessageForm(ProjectChoice):
+class ModelChoice(forms.Form):
+    model = forms.CharField(max_length=200, required=False)
+
+
+class MessageForm(ProjectChoice, ModelChoice):
     text = LongText()
     message_id = forms.RegexField(rf"\A{MESSAGE_ID_PATTERN}\Z", required=False, empty_value=None)
 

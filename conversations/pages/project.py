@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from conversations import threads
-from conversations.context.pinning import pin
-from conversations.context.request import system_message
+from conversations.context.pinning import index_limit, pin
+from conversations.context.rules import Abilities, rules_for
 from conversations.pages.forms import Paging
 from conversations.pages.lists import chat_rows
 from core.pages import is_fragment, owner, valid
@@ -39,13 +39,14 @@ def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     unlisted = shelf_of(project)[pinned.project.shown if pinned.project else 0 :]
     context = {
         "project": project,
-        "rules": system_message()["content"],
+        "rules": rules_for(Abilities.of(pinned.model)),
         "pinned": pinned,
         "config": settings.CONFIG.projects,
         "instructions_bytes": size(project.instructions),
         "facts_bytes": size(memory.render(project.facts())) if settings.CONFIG.memory.enabled else 0,
         "facts_limit": memory.MAX_RENDERED_BYTES,
         "index_bytes": size(pinned.project.index if pinned.project else None),
+        "index_limit": index_limit(pinned.model),
         "page": Paginator(unlisted, UNLISTED_A_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "conversations/context.html", context)

@@ -78,10 +78,13 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
 
 
 def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> list[Place]:
-    """What older tool results gave under these refs, since an answer may cite what an earlier turn read."""
-    mentions = (Q(content__content__icontains=ref) for ref in sorted(refs)[:MAX_EARLIER_REFS])
-    results = thread.events.filter(event_type=Event.Type.TOOL, seq__lt=before)
-    places = citations.places_read(results.filter(reduce(or_, mentions, Q(pk__in=[]))))
+    """What the model was given earlier under these refs, since an answer may cite what an earlier turn read."""
+    mentions = (
+        Q(event_type=Event.Type.TOOL, content__content__icontains=ref)
+        | Q(event_type=Event.Type.AI, content__additional_kwargs__passages__icontains=ref)
+        for ref in sorted(refs)[:MAX_EARLIER_REFS]
+    )
+    places = citations.places_read(thread.events.filter(reduce(or_, mentions, Q(pk__in=[])), seq__lt=before))
     return [place for place in places if place.ref in refs]
 
 
@@ -91,6 +94,10 @@ class Citable:
 
     given: Mapping[str, Place] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
+
+    def with_places(self, thread: Thread, places: Sequence[Place]) -> "Citable":
+        files = files_at(thread, {place.address for place in places})
+        return Citable({**self.given, **citations.by_ref(places)}, {**self.files, **files})
 
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)

@@ -20,6 +20,8 @@ TOOLS = {
     "outline_conversation_file": ("queue-list", _("Get an outline"), _("Got the outline of %(name)s")),
     "list_conversation_files": ("list-bullet", _("List this chat's files"), _("Listed this chat's files")),
     "read_conversation_file": ("document-text", _("Read a file"), _("Read %(name)s")),
+    "view_page": ("eye", _("Look at a page"), _("Looked at %(name)s")),
+    "view_conversation_file": ("eye", _("Look at a page"), _("Looked at %(name)s")),
     "write_output_file": ("pencil", _("Write a file"), _("Wrote %(name)s")),
 }
 

@@ -12,6 +12,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
 
+from agent.thoughts import split_thought
+from conversations import citations
 from conversations.pages import transcript
 from conversations.pages.sources import Citable
 from conversations.runs import admission
@@ -31,18 +33,23 @@ class Shown:
 
     citable: Citable = field(default_factory=Citable)
     thought: int = 0
-    text: int = 0
+    text: str = ""
 
-    def catch_up(self, draft: Draft) -> dict[str, str]:
-        thought, text = transcript.split_thought(draft.content, draft.reasoning)
-        new_thought, rest = thought[self.thought :], text[self.text :]
+    def catch_up(self, draft: Draft) -> dict[str, object]:
+        thought, text = split_thought(draft.content, draft.reasoning)
+        # What read as the answer can turn out to have been reasoning.
+        starts_over = not text.startswith(self.text)
+        kept = "" if starts_over else self.text
+        new_thought, rest = thought[self.thought :], text[len(kept) :]
         settled = markdown.settled_length(rest)
         self.thought += len(new_thought)
-        self.text += settled
+        self.text = kept + rest[:settled]
         return {
             "thought": new_thought,
+            "startsOver": starts_over,
             "settled": self.citable.html(rest[:settled]),
             "tail": self.citable.html(rest[settled:]),
+            "wait": draft.waiting_until and max(draft.waiting_until - time.time(), 0),
         }
 
 
@@ -63,7 +70,7 @@ def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBas
             citable = turns[-1].citable if turns else Citable()
             return render_to_string("conversations/_turns.html", context), citable
 
-    def news_in(draft: Draft, shown: Shown) -> dict[str, str]:
+    def news_in(draft: Draft, shown: Shown) -> dict[str, object]:
         with translation.override(language):
             return shown.catch_up(draft)
 
@@ -78,6 +85,12 @@ def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBas
                     shown = Shown(citable)
                     yield frame("turn", html)
                 if progress.draft:
+                    if places := [
+                        citations.place_of_hit(each)
+                        for each in progress.draft.passages
+                        if each["ref"] not in shown.citable.given
+                    ]:
+                        shown.citable = await from_database(partial(shown.citable.with_places, thread, places))
                     began = time.monotonic()
                     yield frame("draft", await asyncio.to_thread(news_in, progress.draft, shown))
                     await asyncio.sleep(min((time.monotonic() - began) * REST_PER_SECOND_OF_WORK, 2))

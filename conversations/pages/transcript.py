@@ -1,6 +1,5 @@
 """A stretch of a thread's journal as the turns that the chat page shows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -8,22 +7,13 @@ from typing import Any, ClassVar
 
 from django.db.models import Q
 
+from agent.thoughts import split_thought
 from conversations import citations
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.pages import sources
 from conversations.pages.steps import Step
 from conversations.runs.admission import can_retry
 from documents.models import BULKY_FIELDS, SourceKind
-
-# While it streams, the closing tag may be missing or half there.
-LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|(?:</?\w{0,9})?\Z)", re.S)
-
-
-def split_thought(content: str, reasoning: str) -> tuple[str, str]:
-    """The reasoning and the answer. Some servers leave the first at the start of the second."""
-    if found := LEADING_THOUGHT.match(content):
-        return (reasoning + found[2]).strip(), content[found.end() :]
-    return reasoning.strip(), content
 
 
 @dataclass
@@ -34,6 +24,10 @@ class Said:
     thought: str
     text: str
     hits: list[dict[str, Any]] | None = None
+
+    @property
+    def model_name(self) -> str:
+        return str(self.event.content.get("response_metadata", {}).get("model_name", ""))
 
     @property
     def was_cut_off(self) -> bool:

@@ -15,6 +15,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from agent import catalog
 from conversations import threads
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile
@@ -102,7 +103,9 @@ def not_yet_stored(thread: Thread, sent: Sequence[UserMessage]) -> list[UserMess
 
 
 @transaction.atomic(durable=True)
-def admit(user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread | None) -> tuple[Pinned, list[Event]]:
+def admit(
+    user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread | None, model_id: str
+) -> tuple[Pinned, list[Event]]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
     thread = run.thread = threads.lock_thread(user, run.thread_id)
@@ -111,7 +114,8 @@ def admit(user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread 
     if not sent and not can_retry(thread.messages().last()):
         raise Unprocessable(_("There is no unanswered message to retry."))
     attached = [attachments(thread, message) for message in sent]
-    pinned = pin(user, thread.project_id)
+    thread.model = model_id or thread.model
+    pinned = pin(user, thread.project_id, thread.model)
 
     if sent:
         run.project_memory_revision = pinned.project_memory_revision
@@ -127,7 +131,7 @@ def admit(user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread 
 
     thread.title = thread.title or (title_from(sent[0]) if sent else "")
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()
-    thread.save(update_fields=["title", "status", "updated_at", "last_seq"])
+    thread.save(update_fields=["title", "model", "status", "updated_at", "last_seq"])
     return pinned, events
 
 
@@ -143,10 +147,10 @@ def interrupt_for(user: Owner, thread_id: str, sent: Sequence[UserMessage]) -> N
         wait_until_ended(current)
 
 
-def launch(user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread | None) -> None:
+def launch(user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
-        pinned, events = admit(user, run, sent, create)
+        pinned, events = admit(user, run, sent, create, model_id)
         live_run.publish(events)
         # An empty context: the request's own would share its database connection and outlive it.
         work = (execute, user, run, pinned, live_run, translation.get_language(), timezone.get_current_timezone())
@@ -157,17 +161,24 @@ def launch(user: Owner, run: Run, sent: Sequence[UserMessage], create: NewThread
 
 
 def start_run(
-    user: Owner, thread_id: str, sent: Sequence[UserMessage], *, create: NewThread | None = None, **options: Any
+    user: Owner,
+    thread_id: str,
+    sent: Sequence[UserMessage],
+    *,
+    create: NewThread | None = None,
+    model: str = "",
+    **options: Any,
 ) -> Run:
     """Store the messages and start answering in the background. With no messages, answer the last one again.
 
     Messages that the thread already holds start nothing, and get the run that they started the first time.
+    A `model`, by id or name, answers this run and the thread's later ones.
     """
-    run = Run(thread_id=thread_id, **options)
+    run, model_id = Run(thread_id=thread_id, **options), catalog.id_of(model)
     try:
         if run.multitask_strategy == "interrupt":
             interrupt_for(user, thread_id, sent)
-        launch(user, run, sent, create)
+        launch(user, run, sent, create, model_id)
     except AlreadySent as repeat:
         return repeat.run
     return run

@@ -6,7 +6,6 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent.reply import Reply
 from conversations.memory.batching import queue_extraction
 from conversations.models import Event, Run, Thread
 from conversations.runs import journal, live, messages
@@ -30,7 +29,7 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
         return []
     said = [] if outcome.status == Run.Status.SUCCESS else messages.results_owed(list(run.events.all()))
     if draft and draft.seq > thread.last_seq and (draft.content or draft.reasoning):
-        said.append(messages.ai(Reply(draft.content, draft.reasoning), partial=True))
+        said.append(messages.unfinished(draft))
     last = Event(event_type=Event.Type.END, category="lifecycle", content={"status": outcome.status})
     if outcome.error:
         last.event_type, last.content = Event.Type.ERROR, {"name": outcome.reason, "message": outcome.error}

@@ -11,7 +11,6 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent import loop
-from agent.connection import current_connection
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
 from conversations.context.pinning import Pinned
 from conversations.models import Run
@@ -31,11 +30,10 @@ def answer(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Out
     config = settings.CONFIG.runs
     limits = loop.Limits(config.max_tool_rounds, time.monotonic() + config.timeout_seconds, live_run.stop)
     try:
-        connection = current_connection()
-        if connection is None:
+        if pinned.model is None:
             return answer_without_model(run, pinned, live_run)
-        turn = Turn(user, run, pinned, live_run, connection, limits)
-        loop.answer(connection, turn, turn.tools, limits)
+        turn = Turn(user, run, pinned, live_run, pinned.model, limits)
+        loop.answer(pinned.model, turn, limits)
     except Stopped:
         return server_stopped() if live_run.server_is_stopping else Outcome(Run.Status.INTERRUPTED, "stopped")
     except ModelError as error:

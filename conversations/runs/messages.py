@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from agent import history
 from agent.reply import Reply, well_formed
 from conversations.models import Event, ThreadFile, new_uuid
 
@@ -16,6 +17,11 @@ class Draft:
     seq: int
     content: str = ""
     reasoning: str = ""
+    model_name: str = ""
+    # The places that were handed to the model with the question.
+    passages: Sequence[dict[str, Any]] = ()
+    # While a rate limit is being waited out: the timestamp of the next try.
+    waiting_until: float | None = None
 
     def presentable(self) -> "Draft":
         # The second half of a surrogate pair may be in the next chunk.
@@ -23,7 +29,7 @@ class Draft:
             well_formed(text[:-1] if "\ud800" <= text[-1:] <= "\udbff" else text)
             for text in (self.content, self.reasoning)
         )
-        return Draft(self.seq, content, reasoning)
+        return replace(self, content=content, reasoning=reasoning)
 
 
 def answer_id(run_id: str | None, seq: int) -> str:
@@ -37,24 +43,24 @@ def human(text: str, files: Sequence[ThreadFile], message_id: str | None = None)
     return Event(event_type=Event.Type.HUMAN, category="message", content=content)
 
 
-def ai(reply: Reply, endpoint: str | None = None, **extras: Any) -> Event:
+def ai(reply: Reply, model_name: str = "", endpoint: str | None = None, **extras: Any) -> Event:
     """Its id is given when it enters the journal."""
+    extras |= {"reasoning_content": reply.reasoning}
     content = {
         "type": "ai",
         "content": reply.content,
-        "additional_kwargs": extras | ({"reasoning_content": reply.reasoning} if reply.reasoning else {}),
-        "response_metadata": {"finish_reason": reply.finish_reason},
-        # Arguments that are not JSON are kept as none: servers refuse a history that holds them.
-        "tool_calls": [
-            {"type": "tool_call", "id": call.id, "name": call.name, "args": call.parsed_arguments() or {}}
-            for call in reply.tool_calls
-        ],
+        "additional_kwargs": {key: value for key, value in extras.items() if value or key == "search_results"},
+        "response_metadata": {"finish_reason": reply.finish_reason}
+        | ({"model_name": model_name} if model_name else {}),
+        "tool_calls": history.calls_of(reply),
     }
-    signatures = {call.id: call.extra_content for call in reply.tool_calls if call.extra_content}
-    metadata: dict[str, Any]
-    metadata = {"endpoint": endpoint, "extra_content": signatures, "wants_reasoning_back": reply.wants_reasoning_back}
-    metadata |= {"reasoning_details": reply.reasoning_details} if reply.tool_calls and reply.reasoning_details else {}
+    metadata = {"endpoint": endpoint} | history.keepsakes_of(reply)
+    metadata |= {"retracted": reply.retracted} if reply.retracted else {}
     return Event(event_type=Event.Type.AI, category="message", content=content, metadata=metadata)
+
+
+def unfinished(draft: Draft) -> Event:
+    return ai(Reply(draft.content, draft.reasoning), draft.model_name, partial=True, passages=list(draft.passages))
 
 
 def tool_result(call_id: str, name: str, result: str) -> Event:

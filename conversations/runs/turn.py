@@ -1,17 +1,25 @@
 """The conversation as the tool loop sees it during one run."""
 
+import time
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agent.connection import Connection
+from agent.catalog import Model
 from agent.errors import ContextTooLong
+from agent.history import Message
 from agent.loop import Limits
 from agent.reply import Reply, ToolCall
 from agent.tokens import estimate
-from conversations.context import compaction
+from conversations.context import compaction, fitting
+from conversations.context.budget import Budget
+from conversations.context.passages import Passages, passages_for
+from conversations.context.pictures import Easel
 from conversations.context.pinning import Pinned
 from conversations.context.request import assemble
+from conversations.context.rules import Abilities
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
@@ -20,102 +28,140 @@ from conversations.tools.shelf import ShelfTools
 from conversations.tools.thread_files import FileTools
 from core.owners import Owner
 
-MAX_ANSWER_RESERVE = 8192
 MIN_RESULT_TOKENS = 200
-MIN_BUDGET = 1500
 
 
 class Turn:
-    def __init__(
-        self, user: Owner, run: Run, pinned: Pinned, live_run: LiveRun, connection: Connection, limits: Limits
-    ) -> None:
+    def __init__(self, user: Owner, run: Run, pinned: Pinned, live_run: LiveRun, model: Model, limits: Limits) -> None:
         self.run = run
         self.thread = run.thread
         self.pinned = pinned
+        self.project = pinned.project.project if pinned.project else None
         self.live_run = live_run
-        self.connection = connection
+        self.model = model
         self.limits = limits
         history = list(self.thread.messages().filter(seq__gt=self.thread.summary_through))
         for event in history:
             # One provider's reasoning and signatures are unknown fields to the next, which may refuse them.
-            if event.metadata.get("endpoint") != connection.fingerprint:
+            if event.metadata.get("endpoint") != model.fingerprint:
                 event.metadata = {}
         start = compaction.start_of_last_turn(history)
         self.earlier, self.events = history[:start], history[start:]
+        self.asked = [event for event in self.events if event.event_type == Event.Type.HUMAN]
 
-        caller = Caller(self.room_for_a_result, lambda: limits.stop.done() or limits.seconds_left <= 0)
-        self.tools = ShelfTools(pinned.project.project, caller).tools() if pinned.project else []
-        self.tools += FileTools(user, self.thread, caller).tools()
-
-        reserve = min(connection.context_tokens // 5, MAX_ANSWER_RESERVE)
-        self.budget = connection.context_tokens - reserve - estimate([tool.schema() for tool in self.tools])
+        self.abilities = Abilities.of(model)
+        self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
+        self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
+        self.tools = ShelfTools(self.project, self.caller).tools() if self.project and model.tools else []
+        self.tools += FileTools(user, self.thread, self.caller).tools() if model.tools else []
+        self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
+        self.passages: Passages | None = None
+        self.places_to_store: list[dict[str, Any]] = []
         self.refuse_if_hopeless()
+        if self.abilities.search_first:
+            self.search_first()
+
+    def has_ended(self) -> bool:
+        return self.limits.stop.done() or self.limits.seconds_left <= 0
+
+    def size_alone(self, blocks: Sequence[str], events: Sequence[Event]) -> int:
+        """Of a request without the turns before this one, and without pictures."""
+        return fitting.size_of(assemble(self.abilities, "", [], blocks, events), picture_tokens=0)
 
     def refuse_if_hopeless(self) -> None:
         """Some servers cut an oversized request without a word, so one that cannot fit is never sent."""
-        asked = [event for event in self.events if event.event_type == Event.Type.HUMAN]
-        # The estimate runs high, and a doubtful case is left to the server.
-        room = self.connection.context_tokens * 4 // 3 - estimate([tool.schema() for tool in self.tools])
-        if estimate(assemble("", [], self.pinned.blocks(), asked)) <= room:
+        if self.size_alone(self.pinned.blocks(), self.asked) <= self.budget.utmost:
             return
-        if estimate(assemble("", [], [], asked)) > room // 2:
+        if self.size_alone([], self.asked) > self.budget.utmost // 2:
             message = _("The message is too long for the model's context of %(tokens)d tokens. Attach it as a file.")
         else:
             message = _(
                 "The project's instructions, memory and document list do not fit into the model's context of "
                 "%(tokens)d tokens. Shorten them, or use a model with a larger context."
             )
-        raise ContextTooLong(message % {"tokens": self.connection.context_tokens})
+        raise ContextTooLong(message % {"tokens": self.model.context_tokens})
 
-    def assembled(self) -> list[dict[str, Any]]:
-        return assemble(self.thread.summary, self.earlier, self.pinned.blocks(), self.events)
+    def search_first(self) -> None:
+        room = max((self.budget.tokens - self.size_alone(self.pinned.blocks(), self.asked)) // 2, MIN_RESULT_TOKENS)
+        caller = replace(self.caller, room=lambda: room)
+        self.passages = passages_for(
+            self.thread, self.project, self.asked, self.earlier, caller, has_tools=bool(self.tools)
+        )
+        self.places_to_store = self.passages.places if self.passages else []
 
-    def least_size(self) -> int:
-        return estimate(compaction.clear_old_results(self.assembled(), 0))
+    def do_without_tools(self) -> None:
+        self.tools, self.budget.schemas = [], 0
+        self.abilities = replace(self.abilities, tools=False, search_first=True)
+        self.search_first()
+
+    def blocks(self) -> list[str]:
+        return self.pinned.blocks() + ([self.passages.block] if self.passages else [])
+
+    def assembled(self) -> list[Message]:
+        return assemble(self.abilities, self.thread.summary, self.earlier, self.blocks(), self.events)
+
+    def fitted(self, tokens: int) -> list[Message]:
+        return fitting.fit(self.assembled(), tokens, self.easel.tokens_each)
+
+    def size_of(self, request: Sequence[Message]) -> int:
+        return fitting.size_of(request, self.easel.tokens_each)
 
     def room_for_a_result(self) -> int:
+        budget = self.budget.tokens
         # A quarter goes to the JSON around the text and to its escapes.
-        return max(min(self.budget * 2 // 3, self.budget - self.least_size()) * 3 // 4, MIN_RESULT_TOKENS)
+        return max(min(budget * 2 // 3, budget - self.size_of(self.fitted(0))) * 3 // 4, MIN_RESULT_TOKENS)
 
     def compact(self, keep_tokens: int) -> None:
         if start := compaction.start_of_recent_turns(self.earlier, keep_tokens):
-            compaction.summarize(self.thread, self.earlier[:start], self.connection, self.budget, self.limits)
-            self.earlier = self.earlier[start:]
+            older, self.earlier = self.earlier[:start], self.earlier[start:]
+            compaction.summarize(self.thread, older, self.model, self.budget.tokens, self.limits, self.show_wait)
 
-    def messages(self) -> list[dict[str, Any]]:
+    def messages(self) -> list[Message]:
+        budget = self.budget.tokens
         # Compacting before the request is full leaves room for the turn's own reading.
-        threshold = self.budget if len(self.events) > 1 else self.budget * 4 // 5
-        request = self.assembled()
-        if estimate(request) > threshold and self.least_size() > threshold:
-            unavoidable = estimate(assemble("", [], self.pinned.blocks(), self.events))
-            self.compact(keep_tokens=(self.budget - unavoidable) // 4)
-            request = self.assembled()
-        request = compaction.clear_old_results(request, self.budget)
+        threshold = budget if len(self.events) > 1 else budget * 4 // 5
+        if self.size_of(self.assembled()) > threshold and self.size_of(self.fitted(0)) > threshold:
+            self.compact(keep_tokens=(budget - self.size_alone(self.blocks(), self.events)) // 4)
+        request = self.fitted(budget)
+        self.budget.note_request(request)
         if not self.context_is_recorded:
             self.record(Event(event_type=Event.Type.CONTEXT, category="context", content=self.pinned.fingerprints()))
             self.context_is_recorded = True
-        return request
+        return self.easel.with_pictures(request)
 
     def shrink(self) -> None:
-        self.budget = max(min(self.budget, estimate(self.assembled())) // 2, MIN_BUDGET)
+        self.budget.halve(self.size_of(self.assembled()))
         self.compact(keep_tokens=0)
+        if self.passages:
+            self.search_first()
         # What was read for a larger context has to be read again in smaller slices.
         for at, event in enumerate(self.events):
-            if event.event_type == Event.Type.TOOL and estimate(event.content["content"]) > self.budget // 2:
-                self.events[at] = messages.tool_result(event.content["tool_call_id"], "", compaction.CLEARED)
+            if event.event_type == Event.Type.TOOL and estimate(event.content["content"]) > self.budget.tokens // 2:
+                self.events[at] = messages.tool_result(event.content["tool_call_id"], "", fitting.CLEARED)
+
+    def show(self, **draft: Any) -> None:
+        seq = self.live_run.events[-1].seq + 1
+        self.live_run.draft = messages.Draft(seq, model_name=self.model.title, passages=self.places_to_store, **draft)
+        self.live_run.wake_followers()
 
     def show_draft(self, reply: Reply) -> None:
-        if reply.content or reply.reasoning:
-            self.live_run.draft = messages.Draft(self.live_run.events[-1].seq + 1, reply.content, reply.reasoning)
-            self.live_run.wake_followers()
+        if reply.has_begun:
+            self.show(content=reply.content, reasoning=reply.reasoning)
+
+    def show_wait(self, seconds: float) -> None:
+        self.show(waiting_until=time.time() + seconds if seconds else None)
 
     def record(self, event: Event, reply: Reply | None = None) -> Event:
         self.live_run.publish([journal.record(self.run, event, reply)])
         return event
 
     def add_reply(self, reply: Reply) -> None:
-        self.events.append(self.record(messages.ai(reply, self.connection.fingerprint), reply))
+        self.budget.learn_from(reply)
+        answer = messages.ai(reply, self.model.title, self.model.fingerprint, passages=self.places_to_store)
+        answer.metadata |= self.budget.lesson()
+        self.places_to_store = []
+        self.events.append(self.record(answer, reply))
 
     def add_result(self, call: ToolCall, result: str) -> None:
         self.events.append(self.record(messages.tool_result(call.id, call.name, result)))

@@ -2,20 +2,18 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from agent.reply import Reply
-from conversations import citations, files
+from conversations import citations
+from conversations.context.passages import collections_of
 from conversations.context.pinning import Pinned
 from conversations.models import Event, Run
 from conversations.runs import journal, live, messages
 from conversations.runs.ending import Outcome
-from documents.search.collection import Files
 from documents.search.searching import search
-from documents.shelf import searchable
 
 PASSAGES_FROM_EACH = 3
 
@@ -35,12 +33,9 @@ def as_text(hit: dict[str, Any]) -> str:
 
 def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
     how = _("No model is connected. An administrator can connect one at %(url)s.") % {"url": reverse("model_settings")}
-    has_files = run.thread.files.exists()
-    if not (settings.CONFIG.projects.search_enabled and (pinned.project or has_files)):
+    collections = collections_of(run.thread, pinned.project.project if pinned.project else None, live_run.stop.done)
+    if not collections:
         return Outcome(Run.Status.ERROR, "no_model", how)
-    collections: list[Files] = [files.searchable(run.thread, live_run.stop.done)] if has_files else []
-    if pinned.project:
-        collections.append(searchable(pinned.project.project))
     question = run.thread.events.filter(event_type=Event.Type.HUMAN).latest("seq").content["content"]
     found = [search(collection, question, PASSAGES_FROM_EACH) for collection in collections]
     hits, pending = [hit for each in found for hit in each["results"]], sum(each["pending"] for each in found)

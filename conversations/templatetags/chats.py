@@ -6,17 +6,19 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from agent.connection import current_connection
+from agent import catalog
 from conversations.models import Thread
 from conversations.pages.sidebar import sidebar_of
 from conversations.pages.sources import Citable
 from core.pages import owner
 from documents.models import Document
-from projects.models import Fact
+from documents.pictures import is_picture
+from projects.models import Fact, Project
 
 register = template.Library()
 
 register.simple_tag(sidebar_of)
+register.filter(is_picture)
 register.filter("as_html", Citable.html)
 register.filter("as_plain_text", Citable.plain)
 
@@ -34,8 +36,10 @@ def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[
 
 
 @register.simple_tag
-def has_model() -> bool:
-    return current_connection() is not None
+def model_choice(thread: Thread | None, project: Project | None) -> dict[str, Any]:
+    models, project = catalog.all_models(), thread.project if thread else project
+    chosen = catalog.preferred(models, thread.model if thread else "", project.model if project else "")
+    return {"models": models, "chosen": chosen}
 
 
 @register.simple_tag

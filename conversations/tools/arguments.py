@@ -66,6 +66,16 @@ class Outline(Arguments):
     limit: Annotated[int, clamped(1, outline.MAX_LIMIT)] = Field(outline.DEFAULT_LIMIT, description="How many.")
 
 
+class Page(Arguments):
+    page: int = Field(1, description="The page. The first is 1.")
+
+
+class DocumentPage(Page, OneDocument): ...
+
+
+class FilePage(Page, OneFile): ...
+
+
 class DocumentSlice(Slice, OneDocument): ...
 
 

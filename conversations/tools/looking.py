@@ -1,6 +1,7 @@
-"""Reading, searching, finding and outlining as tool results, for the shelf and for a conversation's files alike."""
+"""Looking into files as tool results, for the shelf and for a conversation's files alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from agent.tokens import cut_to_tokens, estimate
@@ -8,12 +9,14 @@ from agent.tools import ToolError
 from conversations.context.escaping import one_line
 from conversations.tools.results import Caller, page_of, that_fit
 from core.errors import ContentMissing, NoText, Unprocessable
+from documents import pictures
 from documents.models import StoredFile
 from documents.search import finding, searching
 from documents.search.collection import Files
 from documents.storage import StorageUnavailable
-from documents.text import reading
+from documents.text import places, reading
 from documents.text.outline import outline_of
+from documents.text.refs import ref_to
 
 Result = dict[str, Any]
 
@@ -22,9 +25,10 @@ def with_safe_names(entry: Result) -> Result:
     return entry | {key: one_line(entry[key]) for key in ("name", "path") if key in entry}
 
 
-def from_text(file: StoredFile, look: Callable[[StoredFile], Result], caller: Caller, no_text_hint: str) -> Result:
+@contextmanager
+def told_to_the_model(no_text_hint: str) -> Iterator[None]:
     try:
-        return with_safe_names(reading.from_text(file, look, caller.gave_up))
+        yield
     except ContentMissing:
         raise ToolError("content_missing: the stored file is gone or damaged. Tell the user.") from None
     except NoText as cause:
@@ -35,6 +39,24 @@ def from_text(file: StoredFile, look: Callable[[StoredFile], Result], caller: Ca
         raise ToolError(f"{progress} Tell the user; do not guess its contents.") from None
     except StorageUnavailable:
         raise ToolError("File storage is unavailable just now. Tell the user.") from None
+
+
+def from_text(file: StoredFile, look: Callable[[StoredFile], Result], caller: Caller, no_text_hint: str) -> Result:
+    with told_to_the_model(no_text_hint):
+        return with_safe_names(reading.from_text(file, look, caller.gave_up))
+
+
+def view(file: StoredFile, caller: Caller, page: int) -> Result:
+    """The result names the page. The picture follows it in the request. Its text is not waited for."""
+    assert caller.draw
+    with told_to_the_model("Tell the user."):
+        span = places.span_of_page(file, page) if file.text_pages else range(max(file.text_chars, 1))
+        caller.draw(file, page)
+    is_single = pictures.is_picture(file.name) and page == 1 and not file.text_pages
+    place = {"page": None if is_single else page, "offset": span.start, "length": len(span)}
+    # The page sets its ref apart from those of other pages while the text is not there yet.
+    ref = ref_to(file, span.start if file.text_pages else -page, len(span))
+    return with_safe_names({"ref": ref, **file.address, "name": file.name, **place})
 
 
 def read(file: StoredFile, caller: Caller, no_text_hint: str, **place: Any) -> Result:

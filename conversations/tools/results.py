@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.tokens import estimate
+from documents.models import StoredFile
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,8 @@ class Caller:
 
     room: Callable[[], int] = lambda: 1_000_000
     gave_up: Callable[[], bool] = lambda: False
+    # Only a model that sees has this. It draws a page for the next request.
+    draw: Callable[[StoredFile, int], str] | None = None
 
 
 def that_fit(items: list[dict[str, Any]], room: int) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ FIND = (
     "Count and list every occurrence of an exact word, phrase or code in the project's documents, with page and line."
 )
 READ = "Read a project document by page, line or offset. While `truncated` is true, more is at offset + returned_chars."
+VIEW = "See a PDF page or a picture from the project's documents: for a chart, a formula, or text that looks garbled."
 OUTLINE = "List a project document's headings with their pages. To read a section, pass its offset, and chars as limit."
 
 
@@ -45,7 +46,8 @@ class ShelfTools:
 
     def tools(self) -> list[Tool]:
         search_is_on = settings.CONFIG.projects.search_enabled
-        return [tool for tool in self.all_tools() if search_is_on or tool.name in OFFERED_WITHOUT_SEARCH]
+        offered = [tool for tool in self.all_tools() if search_is_on or tool.name in OFFERED_WITHOUT_SEARCH]
+        return [*offered, Tool("view_page", VIEW, arguments.DocumentPage, self.view)] if self.caller.draw else offered
 
     def page(self, offset: int, limit: int) -> dict[str, Any]:
         shelf = shelf_of(self.project)
@@ -64,6 +66,10 @@ class ShelfTools:
     def read(self, document_id: str, **place: Any) -> dict[str, Any]:
         with self.helping_with(document_id):
             return looking.read(self.document(document_id), self.caller, ATTACH_HINT, **place)
+
+    def view(self, document_id: str, page: int) -> dict[str, Any]:
+        with self.helping_with(document_id):
+            return looking.view(self.document(document_id), self.caller, page)
 
     def outline(self, document_id: str, **choice: Any) -> dict[str, Any]:
         with self.helping_with(document_id):

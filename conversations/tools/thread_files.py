@@ -23,6 +23,7 @@ LIST = "List the files uploaded to or written in this conversation."
 SEARCH = "Get the passages of this conversation's files that best match a question."
 FIND = "Count and list every occurrence of an exact text in this conversation's files."
 OUTLINE = "List the headings of one of this conversation's files, with their pages."
+VIEW = "See a PDF page or a picture from this conversation's files."
 NO_TEXT_HINT = "Tell the user that you cannot read it."
 
 
@@ -47,7 +48,10 @@ class FileTools:
             Tool("write_output_file", "Write a text file for the user to download.", arguments.Output, self.write),
         ]
         # Each tool takes room in every request, and gives a small model one more way to go wrong.
-        if settings.CONFIG.projects.search_enabled and self.thread.files.exists():
+        has_files = self.thread.files.exists()
+        if self.caller.draw and has_files:
+            offered.append(Tool("view_conversation_file", VIEW, arguments.FilePage, self.view))
+        if settings.CONFIG.projects.search_enabled and has_files:
             offered += [
                 Tool("search_conversation_files", SEARCH, arguments.FileSearch, self.search),
                 Tool("find_in_conversation_files", FIND, arguments.FileFind, self.find),
@@ -66,6 +70,9 @@ class FileTools:
     def read(self, name: str, **place: Any) -> dict[str, Any]:
         with unless_deleted():
             return looking.read(self.file_named(name), self.caller, NO_TEXT_HINT, **place)
+
+    def view(self, name: str, page: int) -> dict[str, Any]:
+        return looking.view(self.file_named(name), self.caller, page)
 
     def outline(self, name: str, **choice: Any) -> dict[str, Any]:
         with unless_deleted():

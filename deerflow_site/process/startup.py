@@ -5,7 +5,7 @@ from importlib import import_module
 
 from django.db import connection
 
-from agent.connection import current_connection
+from agent.catalog import all_models
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned
 from documents.text.extraction import resume_unfinished
@@ -21,7 +21,7 @@ def fail_abandoned_runs() -> None:
 
 def load_model_client() -> None:
     """Its import takes a second, which the first answer should not wait for."""
-    if current_connection():
+    if all_models():
         import_module("agent.endpoint")
 
 

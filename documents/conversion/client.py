@@ -57,3 +57,10 @@ def scan_page(source: Path, name: str, page: int) -> str:
     # Only one child ever loads OCR, so that scans leave the other free.
     with pool.borrow(pool.scanner) as child:
         return str(child.ask({"source": str(source.absolute()), "name": name, "page": page})["text"])
+
+
+def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:
+    """One page of a PDF or an image, as a data URL."""
+    request = {"source": str(source.absolute()), "name": name, "page": page, "pixels": max_pixels}
+    with pool.borrow(pool.general, pool.scanner) as child:
+        return str(child.ask(request)["url"])

@@ -26,6 +26,10 @@ UNUSED = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "xl
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     source, name = Path(request["source"]), request["name"]
     try:
+        if "pixels" in request:
+            from . import drawing
+
+            return {"url": drawing.as_data_url(source, name, request["page"], request["pixels"])}
         if "page" in request:
             return {"text": jobs.scan_page(source, name, request["page"])}
         return asdict(jobs.convert(source, name, Path(request["target"]), dict(request["scanned"])))

@@ -8,6 +8,7 @@ const toEnd = document.getElementById("to-end");
 const announcer = document.getElementById("announcer");
 const page = document.documentElement;
 let source;
+let countdown;
 let tail = [];
 let following = true;
 let lastTop = 0;
@@ -52,12 +53,27 @@ function showTurn(html) {
   tail = [];
 }
 
+function showWait(seconds) {
+  const notice = turns.lastElementChild.querySelector("[data-wait]");
+  const end = Date.now() + seconds * 1000;
+  const tick = () => {
+    const left = Math.max(Math.ceil((end - Date.now()) / 1000), 0);
+    notice.querySelector("[data-countdown]").textContent = `${Math.floor(left / 60)}:${`${left % 60}`.padStart(2, "0")}`;
+    if (left) countdown = setTimeout(tick, 250);
+  };
+  clearTimeout(countdown);
+  notice.hidden = !seconds;
+  tick();
+}
+
 function showDraft(draft) {
+  showWait(draft.wait);
   const [thought, text] = turns.lastElementChild.querySelectorAll("[data-draft-thought], [data-draft-text]");
   if (draft.thought) {
     thought.hidden = false;
     thought.lastElementChild.append(draft.thought);
   }
+  if (draft.startsOver) text.replaceChildren();
   tail.forEach((node) => node.remove());
   tail = [...parse(draft.tail).childNodes];
   text.append(parse(draft.settled), ...tail);

@@ -6,6 +6,7 @@ import { acceptFiles, upload } from "./uploads.js";
 const form = document.getElementById("composer");
 const field = form.elements.text;
 const send = document.getElementById("send");
+const model = form.elements.model;
 const transfers = form.querySelector(".transfers");
 const hasKeyboard = matchMedia("(pointer: fine)").matches || !navigator.maxTouchPoints;
 let batches = 0;
@@ -13,6 +14,8 @@ let newThread;
 
 function update() {
   send.disabled = batches > 0 || !(field.value.trim() || form.querySelector("[name=files]"));
+  const sees = "sees" in (model?.selectedOptions[0] ?? form).dataset;
+  document.getElementById("blind")?.toggleAttribute("hidden", sees || !form.querySelector("[data-picture]"));
 }
 
 function write(text) {
@@ -41,6 +44,7 @@ async function openNewThread() {
   keepDraft(form.dataset.draft, "");
   const refused = [...transfers.querySelectorAll("li:has(.bad)")];
   sessionStorage.setItem("refused", refused.map((row) => `${row.children[0].title}: ${row.children[1].textContent}`).join(" "));
+  if (model) sessionStorage.setItem("model", model.value);
   location.assign(`${form.dataset.chats}/${thread.id}`);
 }
 
@@ -97,7 +101,10 @@ form.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr, requestConf
 });
 
 document.addEventListener("htmx:afterSettle", update);
+model?.addEventListener("change", update);
 
+if (model) model.value = sessionStorage.getItem("model") ?? model.value;
+sessionStorage.removeItem("model");
 write(readDraft(form.dataset.draft));
 if (hasKeyboard) field.focus({ preventScroll: true });
 complain(sessionStorage.getItem("refused"));

@@ -6,3 +6,13 @@ form.addEventListener("click", ({ target }) => {
   field.value = target.value;
   field.focus();
 });
+
+const outcome = document.getElementById("outcome");
+
+outcome.addEventListener("htmx:afterSwap", () => {
+  const suggested = JSON.parse(outcome.querySelector("[data-suggested]")?.dataset.suggested ?? "{}");
+  for (const [name, value] of Object.entries(suggested)) {
+    form.elements[name][typeof value === "boolean" ? "checked" : "value"] = value;
+  }
+  outcome.scrollIntoView({ block: "nearest" });
+});

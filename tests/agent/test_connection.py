@@ -1,33 +1,38 @@
+import pytest
+
+from agent.catalog import model_for
 from agent.client import list_models
-from agent.connection import current_connection, save_connection
+from agent.services import save_model
+from tests.scripted_model import Refusal
 
 
-def save(base_url, api_key):
-    save_connection(base_url=base_url, name="saved", context_tokens=8192, api_key=api_key)
+@pytest.fixture
+def save(staff):
+    return lambda base_url, **key: save_model(staff, base_url=base_url, name="saved", **key)
 
 
-def test_the_saved_connection_answers_and_the_configuration_overrides_it(api, scripted_model, configure):
-    save(scripted_model.url, "sk-saved")
+def test_the_saved_connection_answers_and_the_configuration_overrides_it(api, scripted_model, configure, save):
+    save(scripted_model.url, api_key="sk-saved")
     api.ask(api.new_thread())
     configure(model={"name": "fixed"})
     api.ask(api.new_thread())
 
     assert [request["model"] for request in scripted_model.requests] == ["saved", "fixed"]
     assert {headers["Authorization"] for headers in scripted_model.headers} == {"Bearer sk-saved"}
-    assert list_models(current_connection()) == ["scripted", "scripted-large"]
+    assert list_models(model_for()) == ["scripted", "scripted-large"]
 
 
-def test_a_key_never_follows_to_another_address(installation, scripted_model, configure):
+def test_a_key_never_follows_to_another_address(save, scripted_model, configure):
     first, second = f"{scripted_model.url}/a", f"{scripted_model.url}/b"
-    save(first, "sk-saved")
-    save(f"{first}/", None)
-    assert current_connection().api_key == "sk-saved"
+    save(first, api_key="sk-saved")
+    save(f"{first}/")
+    assert model_for().api_key == "sk-saved"
 
     configure(model={"base_url": second})
-    assert current_connection().api_key == ""
+    assert model_for().api_key == ""
     configure(model={"base_url": None})
-    save(second, None)
-    assert current_connection().api_key == ""
+    save(second)
+    assert model_for().api_key == ""
 
 
 def test_the_sdks_own_variables_are_not_sent(api, model, monkeypatch):
@@ -35,3 +40,14 @@ def test_the_sdks_own_variables_are_not_sent(api, model, monkeypatch):
         monkeypatch.setenv(name, "meant-for-another")
     api.ask(api.new_thread())
     assert "meant-for-another" not in str(model.headers[0])
+
+
+def test_anthropics_models_are_listed_with_its_own_headers(save, scripted_model):
+    def listing(headers):
+        is_its_way = headers["x-api-key"] == "sk-ant" and headers["anthropic-version"] and not headers["Authorization"]
+        return {"data": [{"id": "claude"}]} if is_its_way else Refusal(401, "Invalid bearer token")
+
+    scripted_model.pages["/v1/models"] = listing
+    save(scripted_model.url, api_key="sk-ant")
+    assert list_models(model_for()) == ["claude"]
+    assert scripted_model.paths[-1] == "/v1/models?limit=1000"

@@ -24,19 +24,33 @@ def test_chunks_without_choices_and_a_missing_usage_do_no_harm(api, model, threa
     assert api.runs(thread)[0]["total_tokens"] == 0
 
 
+@pytest.mark.parametrize("usage", ["many", [1], 7, {"prompt_tokens": "11", "completion_tokens": {"total": 7}}])
+def test_a_malformed_usage_costs_no_answer(api, model, thread, usage):
+    model.will([delta("stop", content="Fine.") | {"usage": usage}])
+    assert "__error__" not in api.ask(thread)
+
+
 def test_a_server_that_does_not_stream_is_understood(api, model, thread):
     model.will(Refusal(200, body=json.dumps({"choices": [{"message": {"content": "Whole."}}]})))
     assert texts(api.ask(thread)) == ["Hello", "Whole."]
 
 
-@pytest.mark.parametrize("reason", ["length", "model_length"])
+@pytest.mark.parametrize("reason", ["length", "model_length", "MAX_TOKENS", "model_context_window_exceeded"])
 def test_an_answer_cut_by_the_token_limit_is_marked(api, model, thread, reason):
     model.will([delta(reason, content="Half")])
     api.ask(thread)
     assert api.runs(thread)[0]["stop_reason"] == "length"
 
 
-@pytest.mark.parametrize("failure", [Refusal(429), Refusal(503), [CUT], [{"error": {"message": "Overloaded"}}]])
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Refusal(503),
+        [CUT],
+        [delta("function_call_filter: MALFORMED_FUNCTION_CALL")],
+        [{"error": {"message": "Overloaded"}}],
+    ],
+)
 def test_a_passing_failure_is_retried_twice_and_no_more(api, model, thread, failure):
     model.will(failure, failure)
     assert texts(api.ask(thread)) == ["Hello", "Done."]
@@ -64,7 +78,10 @@ def test_a_stream_cut_midway_keeps_its_words_and_is_not_repeated(api, model, thr
     ("reply", "named"),
     [
         (Refusal(404, "The model does not exist"), "does not exist"),
-        (Refusal(429, "Token limit reached", {"Retry-After": "3600"}), "busy or failing (429)"),
+        (Refusal(429, "Token limit reached", {"Retry-After": "3600"}), "rate limit was reached (429)"),
+        (Refusal(403, "Country not supported"), "does not allow this request, model or region (403)"),
+        ([delta("content_filter: PROHIBITED_CONTENT")], "content filter"),
+        ([delta("length", reasoning="Hm")], "length limit before it began"),
         (Refusal(400, body='[{"error": {"message": "API key not valid"}}]'), "API key not valid"),
         (Refusal(400, body='{"error": {"message": "Provider error", "metadata": {"raw": "No tools"}}}'), "No tools"),
         (Refusal(200, headers={"Content-Type": "text/html"}, body="<html>"), "Check the base URL"),
@@ -121,6 +138,11 @@ def test_a_model_that_falls_silent_times_out(api, model, thread, configure):
         Refusal(400, "Range of input length should be [1, 30720]"),
         Refusal(400, "the request exceeds the available context size"),
         Refusal(400, body='{"error": "The number of tokens to keep is greater than the context length"}'),
+        Refusal(400, "The decoder prompt (length 10127) is longer than the maximum model length of 8192."),
+        Refusal(400, body='{"error": {"code": "1261", "message": "Prompt exceeds max length"}}'),
+        Refusal(400, body='{"error": {"code": "1261", "message": "Prompt 超长"}}'),
+        Refusal(429, "Request too large for gpt on tokens per min (TPM): Limit 30000, Requested 41000."),
+        [delta("model_context_window_exceeded")],
         Refusal(413),
     ],
 )

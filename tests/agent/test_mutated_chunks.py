@@ -3,14 +3,17 @@
 import json
 from dataclasses import asdict
 
-from agent.connection import Connection
-from agent.endpoint import explained
-from agent.errors import ModelError
-from agent.reply import Reply
-from tests.mutations import chances, change_json, places
-from tests.scripted_model import call, delta
+import pytest
 
-CONNECTION = Connection(base_url="http://127.0.0.1/v1", api_key="", name="scripted", context_tokens=8000)
+from agent.catalog import Model
+from agent.errors import ModelError
+from agent.failures import explained
+from agent.reply import Reply
+from agent.wire import Failed, chat, responses
+from tests.mutations import chances, change_json, places
+from tests.scripted_model import call, delta, outputs
+
+MODEL = Model("main", "main", base_url="http://127.0.0.1/v1", name="scripted")
 
 
 def every_dialect():
@@ -27,13 +30,18 @@ def every_dialect():
     ]
 
 
-def assembled(chunks):
+def every_item():
+    thought = {"type": "reasoning", "id": "rs_1", "encrypted_content": "c2ln", "summary": [{"text": "First"}]}
+    return outputs(thought, "Looking.", {"type": "function_call", "call_id": "a", "name": "read", "arguments": "{}"})
+
+
+def assembled(wire, chunks):
     reply = Reply()
     try:
-        with explained(CONNECTION):
+        with explained(MODEL):
             for chunk in chunks:
-                reply.add(chunk)
-    except ModelError:
+                wire.add(reply, chunk)
+    except (ModelError, Failed):
         return None
     reply.finish()
     return reply
@@ -50,13 +58,14 @@ def assert_storable(reply):
     assert all(0 <= tokens < 2**50 for tokens in (reply.input_tokens, reply.output_tokens))
 
 
-def test_damaged_chunks_give_a_storable_reply_or_a_model_error():
+@pytest.mark.parametrize(("wire", "sound_chunks"), [(chat, every_dialect), (responses, every_item)])
+def test_damaged_chunks_give_a_storable_reply_or_a_model_error(wire, sound_chunks):
     refused = set()
     for chance in chances(3000):
-        chunks = every_dialect()
+        chunks = sound_chunks()
         for _ in range(chance.choice([1, 1, 3])):
             change_json(chunks, chance)
-        if reply := assembled(chunks):
+        if reply := assembled(wire, chunks):
             assert_storable(reply)
         refused.add(reply is None)
     assert refused == {True, False}

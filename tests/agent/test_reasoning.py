@@ -63,3 +63,19 @@ def test_another_model_gets_none_of_it(api, model, configure):
 
     assert set(first_answer(model)) == {"role", "content", "tool_calls"}
     assert set(first_answer(model)["tool_calls"][0]) == {"id", "type", "function"}
+
+
+def test_what_precedes_a_lone_closing_tag_is_reasoning(api, model):
+    model.will(says("They greet me.", "\n</th", "ink>\n\nHello."))
+    thread = api.new_thread()
+    shown = api.ask(thread)["messages"][1]
+    api.ask(thread)
+
+    assert (shown["content"], shown["additional_kwargs"]) == ("Hello.", {"reasoning_content": "They greet me."})
+    assert first_answer(model) == {"role": "assistant", "content": "Hello."}
+
+
+@pytest.mark.parametrize("answer", ["End it with `</think>` there.", "```\n</think>\n```", "Put <think> and </think>."])
+def test_an_answer_about_that_tag_stays_whole(api, model, answer):
+    model.will(says(answer))
+    assert api.ask(api.new_thread())["messages"][1]["content"] == answer

@@ -1,6 +1,7 @@
 import pytest
 
-from agent.connection import current_connection
+from agent.catalog import all_models, background_model, model_for
+from agent.models import Connection
 from tests.scripted_model import Refusal
 
 PAGE = "/workspace/settings/model"
@@ -8,9 +9,7 @@ KEY = "sk-never-shown"
 
 
 @pytest.fixture
-def submit(pages, owner, scripted_model):
-    owner.is_staff = True
-    owner.save()
+def submit(pages, staff, scripted_model):
     form = {"base_url": scripted_model.url, "name": "scripted", "context_tokens": 8192}
     return lambda **changes: pages.post(PAGE, form | changes)
 
@@ -18,35 +17,41 @@ def submit(pages, owner, scripted_model):
 def test_only_staff_can_see_or_change_the_model(pages, scripted_model):
     form = {"base_url": scripted_model.url, "name": "scripted", "context_tokens": 8192}
     assert (pages.get(PAGE).status_code, pages.post(PAGE, form).status_code) == (403, 403)
-    assert current_connection() is None
+    assert model_for() is None
 
 
 def test_a_key_is_kept_and_used_but_never_shown(pages, submit, scripted_model):
-    scripted_model.will_in_background(Refusal(401, f"Wrong key {KEY}"))
-    responses = [submit(api_key=KEY), pages.get(PAGE), submit(api_key=KEY, context_tokens=1), submit(action="test")]
+    scripted_model.will(Refusal(401, f"Wrong key {KEY}"))
+    responses = [
+        submit(api_key=KEY),
+        pages.get(PAGE),
+        pages.get(f"{PAGE}/main"),
+        submit(api_key=KEY, context_tokens=1),
+        submit(action="test"),
+    ]
     assert "refused the API key" in responses[-1].text
     assert scripted_model.headers[-1]["Authorization"] == f"Bearer {KEY}"
     assert not any(KEY in response.text for response in responses)
     submit(name="other")
-    assert current_connection().api_key == KEY
+    assert model_for().api_key == KEY
     submit(forget_key="on")
-    assert current_connection().api_key == ""
+    assert model_for().api_key == ""
 
 
 def test_listing_needs_no_model_name_and_saves_nothing(submit):
     assert 'value="scripted-large"' in submit(action="list", name="").text
-    assert current_connection() is None
+    assert model_for() is None
 
 
 def test_a_pasted_completions_address_becomes_its_base(submit, scripted_model):
     submit(base_url=f" {scripted_model.url}/chat/completions/ ")
-    assert current_connection().base_url == scripted_model.url
+    assert model_for().base_url == scripted_model.url
 
 
 @pytest.mark.parametrize("changes", [{"base_url": "localhost:1"}, {"base_url": "http://[x"}, {"api_key": "sk-ａｂ c"}])
 def test_unusable_values_are_named_and_not_saved(submit, changes):
     assert ("Base URL: " if "base_url" in changes else "API key: ") in submit(**changes).text
-    assert current_connection() is None
+    assert model_for() is None
 
 
 def test_fields_fixed_by_the_configuration_say_so_and_stay(pages, submit, configure, scripted_model):
@@ -55,4 +60,54 @@ def test_fields_fixed_by_the_configuration_say_so_and_stay(pages, submit, config
     assert text.count("Fixed by config.yaml") == 2
     assert KEY not in text
     submit(base_url=f"{scripted_model.url}/other", name="chosen")
-    assert (current_connection().base_url, current_connection().name) == (scripted_model.url, "chosen")
+    assert (model_for().base_url, model_for().name) == (scripted_model.url, "chosen")
+
+
+def add(pages, where="", **fields):
+    url = pages.get(f"{PAGE}/new{where}").url
+    for _ in range(2):  # as after a lost reply
+        assert pages.post(url, {"context_tokens": 8192, "tools": "on"} | fields)["HX-Redirect"] == PAGE
+    return url.rpartition("/")[2]
+
+
+def test_models_of_one_connection_share_its_key_and_others_never_get_it(pages, submit, scripted_model):
+    submit(api_key=KEY)
+    add(pages, "/main", base_url=scripted_model.url, name="small")
+    add(pages, base_url=f"{scripted_model.url}/elsewhere", name="far")
+    assert [(model.name, model.api_key) for model in all_models()] == [("scripted", KEY), ("small", KEY), ("far", "")]
+
+
+def test_the_default_and_the_background_model_are_chosen_and_outlast_a_removal(pages, submit, second_model):
+    submit()
+    pages.post(f"{PAGE}/main/default")
+    assert (model_for().name, background_model().name) == ("scripted", "scripted")
+    pages.post(f"{PAGE}/{second_model.id}/background")
+    assert (model_for().name, background_model().name) == ("scripted", "other")
+
+    pages.post(f"{PAGE}/{second_model.id}/remove")
+    assert background_model().name == "scripted"
+    assert not Connection.objects.filter(api_key="sk-other").exists()
+
+
+def test_the_configured_model_stays_the_default_and_its_key_stays_its_own(pages, model, second_model, configure):
+    configure(model={"api_key": KEY, "vision": True})
+    assert pages.post(f"{PAGE}/{second_model.id}/default").status_code == 409
+    assert pages.post(f"{PAGE}/main/remove").status_code == 409
+    found = [(each.name, each.api_key, each.vision) for each in all_models()]
+    assert found == [("scripted", KEY, True), ("other", "sk-other", False)]
+
+
+def test_others_can_change_nothing(client, outsider, second_model):
+    client.force_login(outsider)
+    for path in (
+        "new",
+        f"new/main/{'0' * 32}",
+        *(second_model.id + end for end in ("", "/default", "/background", "/remove")),
+    ):
+        assert client.post(f"{PAGE}/{path}").status_code == 403
+
+
+def test_a_form_that_was_open_meanwhile_undoes_nothing(submit):
+    submit(context_tokens=9000)
+    submit(label="Ours", **{"initial-context_tokens": 8192})
+    assert (model_for().label, model_for().context_tokens) == ("Ours", 9000)

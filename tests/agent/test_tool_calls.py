@@ -76,3 +76,12 @@ def test_a_tool_that_crashes_is_logged_and_the_run_goes_on(api, model, monkeypat
     play(api, model, delta(tool_calls=[call(LIST)]))
     assert "failed on the server" in model.last_result["error"]
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_call_cut_off_by_the_length_limit_gets_one_more_chance(api, model):
+    model.otherwise = [part(WRITE, A[:20], index=0, id="a"), delta("length")]
+    state = api.ask(api.new_thread())
+
+    assert "cut off at your output limit" in model.last_result["error"]
+    assert "cut off twice" in state["__error__"]["message"]
+    assert (len(model.requests), state["artifacts"]) == (2, [])

@@ -1,5 +1,6 @@
 """What a user does on the pages."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 
@@ -58,3 +59,11 @@ def answered(page, text):
 def forgive(console_errors, *words):
     """Drop the errors that a refusal which the test provoked leaves in the console."""
     console_errors[:] = [error for error in console_errors if not any(word in error for word in words)]
+
+
+def serious_findings(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [found for found in violations if found["impact"] in {"serious", "critical"}]
+    return [
+        (page.url, found["id"], node["html"], node["failureSummary"]) for found in serious for node in found["nodes"]
+    ]

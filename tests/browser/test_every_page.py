@@ -1,8 +1,7 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.actions import button, choose, dialog, follow, shelf_row
+from tests.browser.actions import button, choose, dialog, follow, serious_findings, shelf_row
 from tests.scripted_model import calls, says
 
 HOSTILE = """"'><img src=x onerror=alert(1)><b id=planted>"""
@@ -40,14 +39,6 @@ def tour(api, model):
     others = ["", "/chats", f"/chats/{thread}", "/trash", "/settings", "/settings/memory", "/settings/tokens"]
     return [f"/workspace{path}" for path in others] + [
         f"/workspace/projects/{project}{tab}" for tab in [*tabs, "/documents"]
-    ]
-
-
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    serious = [found for found in violations if found["impact"] in {"serious", "critical"}]
-    return [
-        (page.url, found["id"], node["html"], node["failureSummary"]) for found in serious for node in found["nodes"]
     ]
 
 

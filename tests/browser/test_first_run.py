@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests import samples
 from tests.browser.actions import answered, button, dialog, file, follow, last_turn, open_tab, send, shelf_row
 from tests.conftest import PASSWORD
-from tests.scripted_model import Gate, calls, says
+from tests.scripted_model import Gate, able, calls, says
 from tests.servers import Installation
 
 
@@ -33,10 +33,11 @@ def test_from_the_one_time_link_to_an_answer_read_from_the_shelf(new_browser, sc
         page.get_by_label("API key").fill("sk-first-run")
         button(page, "List models").click()
         button(page, "scripted-large").click()
+        scripted_model.will(able, able)
         button(page, "Test connection").click()
         expect(page.locator("#outcome")).to_contain_text("scripted-large answered")
         follow(page, button(page, "Save"))
-        expect(page.get_by_label("API key")).to_have_value("")
+        expect(page.locator(".notice.good")).to_contain_text("New chats start with scripted-large.")
 
         button(page, "New project").click()
         dialog(page).get_by_label("Name").fill("Lease")

@@ -21,7 +21,11 @@ HTMX = {"HX-Request": "true", "HX-Current-URL": "http://testserver/workspace/cha
 
 def page_routes():
     apps = [entry for entry in get_resolver().url_patterns if isinstance(entry, URLResolver) and not str(entry.pattern)]
-    return [(route.name, list(route.pattern.converters)) for app in apps for route in app.url_patterns if route.name]
+    routes = [route for app in apps for route in app.url_patterns if route.name]
+    # Models belong to no user. Their pages are for staff, and have tests of their own.
+    return [
+        (route.name, list(route.pattern.converters)) for route in routes if "settings/model/" not in str(route.pattern)
+    ]
 
 
 @pytest.fixture

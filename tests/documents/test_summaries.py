@@ -116,3 +116,26 @@ def test_an_answer_is_tidied_to_one_plain_line(answer):
 
 def test_a_long_answer_is_cut_between_characters():
     assert tidy("计划" * 100, 64) == "计划" * 10 + "计"
+
+
+def test_missing_summaries_are_offered_once_there_is_a_model(api, pages, project, scripted_model, configure):
+    shelf = f"/workspace/projects/{project}/documents"
+    api.upload(project)
+    assert "no summary" not in pages.get(shelf).text
+    assert pages.post(f"{shelf}/summaries").status_code == 409
+
+    configure(model={"base_url": scripted_model.url, "name": "scripted"})
+    scripted_model.will_in_background(says("A launch plan."))
+    assert "1 document has no summary" in pages.get(shelf).text
+    for _ in range(2):
+        pages.post(f"{shelf}/summaries")
+    assert "no summary" not in pages.get(shelf).text
+    assert (summary(api, project), len(scripted_model.background_requests)) == ("A launch plan.", 1)
+
+
+def test_a_large_batch_does_not_delay_another_owners_summary(api, outsider_api, project, model):
+    for text in ("One", "Two", "Three"):
+        api.upload(project, f"{text}.txt", text)
+    outsider_api.upload(outsider_api.new_project(), "theirs.txt", "Theirs")
+    run_tasks()
+    assert "Theirs" in str(model.background_requests[0])

@@ -130,3 +130,17 @@ def test_an_installation_and_an_export_of_the_first_release_open_whole(tmp_path,
         eventually(lambda: "kiln" in str(scripted_model.background_requests), PATIENCE)
         assert "damaged: 0" in site.manage("check_shelf", "--hash").stdout
     assert "A task failed" not in site.log.read_text()
+
+
+def test_the_saved_connection_becomes_the_default_model_with_its_key(tmp_path, first_release, scripted_model):
+    site = Installation(tmp_path / "data", command=first_release)
+    site.manage("migrate")
+    saved = {"base_url": scripted_model.url, "name": "saved", "api_key": "sk-kept", "context_tokens": 9000}
+    site.manage("shell", "-c", f"ModelSettings.objects.create(**{saved!r})")
+    site.command = MANAGE
+    with site:
+        api = site.api()
+        api.ask(api.new_thread())
+        [model] = ok(api.get("/api/models"))["models"]
+    assert (model["name"], model["context_tokens"], model["is_default"]) == ("saved", 9000, True)
+    assert scripted_model.headers[0]["Authorization"] == "Bearer sk-kept"

@@ -1,0 +1,133 @@
+"""The models that can be used: what staff have saved, with the configuration laid over it."""
+
+import hashlib
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, SavedModel
+from core.errors import Unprocessable
+
+CONNECTION_FIELDS = {"base_url", "api_key"}
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    connection_id: str
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    name: str = ""
+    label: str = ""
+    context_tokens: int = DEFAULT_CONTEXT_TOKENS
+    tools: bool = True
+    vision: bool = False
+    search_first: bool = False
+    responses_api: bool = False
+    tested: str = ""
+    is_default: bool = False
+    is_for_background: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.base_url} {self.name}".encode()).hexdigest()[:12]
+
+    @property
+    def seal(self) -> str:
+        """Changes with the address, the key or the name, and gives none of them away."""
+        return salted_hmac("tested model", f"{self.fingerprint} {self.api_key}", algorithm="sha256").hexdigest()
+
+    @property
+    def is_tested(self) -> bool:
+        return self.tested == self.seal
+
+
+OWN_FIELDS = {each.name for each in fields(Model)} - CONNECTION_FIELDS
+
+
+def as_saved(row: SavedModel) -> Model:
+    own = {name: getattr(row, name) for name in OWN_FIELDS}
+    return Model(base_url=row.connection.base_url, api_key=row.connection.api_key, **own)
+
+
+def unsaved(model_id: str, connection_id: str) -> Model:
+    connection = Connection.objects.filter(pk=connection_id).first() or Connection()
+    return Model(model_id, connection_id, connection.base_url, connection.api_key)
+
+
+def overrides(model: Model) -> dict[str, Any]:
+    """What config.yaml or the environment has fixed, and the page therefore cannot change."""
+    names = CONNECTION_FIELDS if model.connection_id == MAIN else set()
+    if model.id == MAIN:
+        names = names | {"name", "context_tokens", "vision", "search_first"}
+    return {
+        key: value for key, value in settings.CONFIG.model.model_dump(include=names).items() if value not in (None, "")
+    }
+
+
+def changed(model: Model, **changes: Any) -> Model:
+    """A key belongs to its endpoint: it is never carried over to another address."""
+    if changes.get("base_url", model.base_url).rstrip("/") != model.base_url.rstrip("/"):
+        changes.setdefault("api_key", "")
+    return replace(model, **changes)
+
+
+def effective(saved: Model) -> Model:
+    return changed(saved, **overrides(saved))
+
+
+def default_is_fixed() -> bool:
+    return bool(settings.CONFIG.model.name)
+
+
+def all_models() -> list[Model]:
+    """The default model comes first."""
+    saved = [as_saved(row) for row in SavedModel.objects.select_related("connection")]
+    if default_is_fixed() and all(model.id != MAIN for model in saved):
+        neighbour = next((model for model in saved if model.connection_id == MAIN), Model(MAIN, MAIN))
+        saved.append(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key))
+    usable = [model for model in map(effective, saved) if model.base_url and model.name]
+    usable.sort(key=lambda model: model.id != MAIN if default_is_fixed() else not model.is_default)
+    return [replace(model, is_default=not place) for place, model in enumerate(usable)]
+
+
+def preferred(models: list[Model], *ids: str) -> Model | None:
+    """The first of `ids` that still exists, or else the default."""
+    by_id = {model.id: model for model in models}
+    return next((by_id[each] for each in ids if each in by_id), models[0] if models else None)
+
+
+def model_for(*ids: str) -> Model | None:
+    return preferred(all_models(), *ids)
+
+
+def background_model() -> Model | None:
+    models = all_models()
+    return preferred(models, *(model.id for model in models if model.is_for_background))
+
+
+def model_named(name: str) -> Model | None:
+    """The one with this id, or else the first with this label or name."""
+    models = all_models()
+    return next((model for key in ("id", "label", "name") for model in models if getattr(model, key) == name), None)
+
+
+def id_of(name: str) -> str:
+    """For storing a user's choice. An empty name is no choice."""
+    if not name:
+        return ""
+    if model := model_named(name):
+        return model.id
+    raise Unprocessable(_("There is no model “%(name)s”. It may have been removed; choose another.") % {"name": name})

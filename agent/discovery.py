@@ -1,0 +1,86 @@
+"""What a server tells about its models."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from agent import network
+from agent.catalog import Model
+from agent.errors import ModelError
+from agent.failures import explained
+from agent.wire import count_in
+
+SECONDS = 10
+# In the model lists of vLLM, OpenRouter, Anthropic, Mistral and Groq.
+SIZE_KEYS = ("max_model_len", "context_length", "max_input_tokens", "max_context_length", "context_window")
+
+
+async def get(model: Model, path: str, **options: Any) -> Any:
+    sent: Any = {"timeout": network.timeout(SECONDS), **options}
+    return await network.sdk(model.base_url, model.api_key).get(path, cast_to=object, options=sent)
+
+
+async def listed_models(model: Model) -> list[dict[str, Any]]:
+    try:
+        listed = await get(model, "/models")
+    except (openai.AuthenticationError, openai.BadRequestError):
+        # Anthropic chats like OpenAI, but lists its models only in its own way.
+        headers = {"Authorization": openai.omit, "x-api-key": model.api_key, "anthropic-version": "2023-06-01"}
+        listed = await get(model, "/models", headers=headers, params={"limit": 1000})
+    return list(listed if isinstance(listed, list) else listed["data"] or [])
+
+
+async def model_names(model: Model) -> list[str]:
+    with explained(model):
+        return sorted(str(entry["id"]) for entry in await listed_models(model))
+
+
+def in_list(entries: Any, name: str) -> int:
+    return next(
+        (size for each in entries if each["id"] == name for key in SIZE_KEYS if (size := count_in(each, key))), 0
+    )
+
+
+def in_ollama(running: Any, name: str) -> int:
+    names = {name.lower(), f"{name.lower()}:latest"}
+    return next((count_in(each, "context_length") for each in running["models"] if each["name"].lower() in names), 0)
+
+
+def in_llama_cpp(properties: Any, name: str) -> int:
+    return count_in(properties["default_generation_settings"], "n_ctx")
+
+
+def in_lm_studio(listed: Any, name: str) -> int:
+    loaded = [
+        each for model in listed["models"] for each in model["loaded_instances"] if name in (each["id"], model["key"])
+    ]
+    return count_in(loaded[0]["config"], "context_length") if loaded else 0
+
+
+def in_older_lm_studio(listed: Any, name: str) -> int:
+    return next((count_in(each, "loaded_context_length") for each in listed["data"] if each["id"] == name), 0)
+
+
+# A local server gives a model less than it was trained for, and tells how much only outside /v1, once it is loaded.
+LOCAL_SIZES: dict[str, Callable[[Any, str], int]] = {
+    "/api/ps": in_ollama,
+    "/props": in_llama_cpp,
+    "/api/v1/models": in_lm_studio,
+    "/api/v0/models": in_older_lm_studio,
+}
+
+
+async def context_size(model: Model) -> int | None:
+    with suppress(ModelError), explained(model):
+        if size := in_list(await listed_models(model), model.name):
+            return size
+    parts = urlsplit(model.base_url)
+    root = parts._replace(path=parts.path.rstrip("/").removesuffix("/v1"), query="").geturl()
+    for path, size_in in LOCAL_SIZES.items():
+        with suppress(ModelError), explained(model):
+            if size := size_in(await get(model, root + path), model.name):
+                return size
+    return None

@@ -1,0 +1,123 @@
+"""A provider's failures in plain words."""
+
+import re
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import openai
+from django.utils.http import parse_http_date_safe
+from django.utils.translation import gettext as _
+
+from agent.catalog import Model
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, RateLimited, ToolsRefused, Unavailable
+from agent.network import proxy_for
+from agent.reply import well_formed
+
+TOO_LONG = re.compile(
+    r"context[ _-]?(length|size|window|limit)|(prompt|input|message)s? (is |are )?too (long|large)|too many tokens"
+    r"|maximum number of tokens|token limit|(input|prompt) length|reduce the length|maximum model length"
+    r"|max_model_len|exceeds max length|prompt ?超长",
+    re.I,
+)
+# One request is over a whole minute's allowance, so no wait would let it through.
+NEVER_FITS = re.compile("request too large", re.I)
+NO_TOOLS = re.compile(
+    r"(does not|doesn't) support (tool|function)|support tool use|(tool|function) call(s|ing)? (is |are )?not supported"
+    r"|enable-auto-tool-choice|tools param requires",
+    re.I,
+)
+# Gemini words every limit as an exceeded quota, and only the quota's name tells a day's from a minute's.
+USED_UP = re.compile(
+    r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足|PerDayPer|limit: 0\b", re.I
+)
+
+
+def what_it_said(error: openai.APIError, model: Model) -> str:
+    body: Any = error.body
+    body = body[0] if isinstance(body, list) and body else body
+    body = body.get("error", body) if isinstance(body, dict) else body
+    if isinstance(body, dict):
+        # OpenRouter's own message says only that the provider behind it failed.
+        passed_on = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
+        body = passed_on or body.get("message") or body
+    said = str(body or error.message)
+    said = said.replace(model.api_key, "…") if len(model.api_key) > 3 else said
+    return well_formed(" ".join(said.split())[:400])
+
+
+def status_of(error: openai.APIError) -> int:
+    """An error inside a stream has no status but what its code suggests."""
+    if isinstance(error, openai.APIStatusError):
+        return error.status_code
+    code = str(error.code)
+    return int(code) if re.fullmatch(r"[45]\d\d", code) else 429 if "rate_limit" in code else 500
+
+
+def wait_asked_for(error: openai.APIError) -> float | None:
+    headers = error.response.headers if isinstance(error, openai.APIStatusError) else {}
+    asked = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", asked):
+        return float(asked)
+    if moment := parse_http_date_safe(asked):
+        return max(moment - time.time(), 0)
+    delay = re.search(r"retryDelay\W+([0-9]{1,9}(\.[0-9]+)?)s", str(error.body))
+    return float(delay[1]) if delay else None
+
+
+def refusal(error: openai.APIError, model: Model) -> ModelError:
+    status, said, wait = status_of(error), what_it_said(error, model), wait_asked_for(error)
+    facts = {"status": status, "said": said}
+    if status == 401:
+        return ModelError(_("The model's server refused the API key (%(status)d): %(said)s") % facts)
+    if status == 402 or USED_UP.search(str(error.body)):
+        return ModelError(
+            _("The account's credit or quota with the provider is used up (%(status)d): %(said)s") % facts
+        )
+    if status == 403:
+        return ModelError(_("The provider does not allow this request, model or region (%(status)d): %(said)s") % facts)
+    if NO_TOOLS.search(said):
+        return ToolsRefused(_("The model cannot call tools: %(said)s") % facts)
+    if status == 413 or (NEVER_FITS if status == 429 else TOO_LONG).search(f"{error.code} {said}"):
+        return ContextTooLong(_("The conversation is too long for the model: %(said)s") % facts)
+    if status == 429:
+        return RateLimited(_("The provider's rate limit was reached (%(status)d): %(said)s") % facts, wait)
+    if status == 408 or status >= 500:
+        message = _("The model's server is busy or failing (%(status)d): %(said)s") % facts
+        return RateLimited(message, wait) if wait else Unavailable(message)
+    return ModelError(_("The model's server refused the request (%(status)d): %(said)s") % facts)
+
+
+def unreachable(error: BaseException, model: Model) -> ModelError:
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+        cause = cause.__cause__ or cause.__context__
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        message = _(
+            "The certificate of %(host)s is not trusted: %(reason)s. If your own authority issued it, add that to the "
+            "system's trust store, or name its file in SSL_CERT_FILE."
+        )
+        return ModelError(message % {"host": model.host, "reason": str(getattr(cause, "verify_message", cause))})
+    if proxy_for(model.base_url):
+        message = _("The model at %(host)s could not be reached through the proxy in the server's environment.")
+    else:
+        message = _("The model at %(host)s could not be reached, or the connection was cut.")
+    return Unavailable(message % {"host": model.host})
+
+
+@contextmanager
+def explained(model: Model) -> Iterator[None]:
+    try:
+        yield
+    except openai.APITimeoutError as error:
+        raise ModelTimeout(_("The model at %(host)s took too long to answer.") % {"host": model.host}) from error
+    except openai.APIConnectionError as error:
+        raise unreachable(error, model) from error
+    except openai.APIError as error:
+        # Without its cause, whose text may repeat the key, so that no traceback can log it.
+        raise refusal(error, model) from None
+    except (ValueError, TypeError, AttributeError, KeyError) as error:
+        message = _("%(host)s did not answer like an OpenAI-compatible server. Check the base URL and the key.")
+        raise ModelError(message % {"host": model.host}) from error

@@ -1,0 +1,77 @@
+"""What staff do to the list of models."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Q
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from agent import catalog
+from agent.catalog import Model
+from agent.models import MAIN, Connection, SavedModel
+from core.errors import Conflict
+from core.owners import Owner
+
+
+def check_staff(user: Owner) -> None:
+    if not user.is_staff:
+        raise PermissionDenied
+
+
+def saved_or_blank(model_id: str, connection_id: str) -> Model:
+    row = SavedModel.objects.select_related("connection").filter(pk=model_id).first()
+    return catalog.as_saved(row) if row else catalog.unsaved(model_id, connection_id)
+
+
+def lock_models() -> None:
+    list(Connection.objects.select_for_update(no_key=True).order_by("pk"))
+
+
+def get_model(model_id: str) -> Model:
+    model = catalog.model_for(model_id)
+    if model is None or model.id != model_id:
+        raise Http404
+    return model
+
+
+@transaction.atomic
+def save_model(user: Owner, model_id: str = MAIN, connection_id: str = MAIN, **changes: Any) -> None:
+    """Add or change a model. Its `base_url` and `api_key` are those of all the models on its connection."""
+    check_staff(user)
+    lock_models()
+    model = catalog.changed(saved_or_blank(model_id, connection_id), **changes)
+    address = {name: getattr(model, name) for name in catalog.CONNECTION_FIELDS}
+    Connection.objects.update_or_create(address, pk=model.connection_id)
+    SavedModel.objects.update_or_create({name: getattr(model, name) for name in catalog.OWN_FIELDS}, pk=model_id)
+
+
+@transaction.atomic
+def make_default(user: Owner, model_id: str) -> None:
+    check_staff(user)
+    lock_models()
+    get_model(model_id)
+    if catalog.default_is_fixed():
+        raise Conflict(_("The default model is fixed by config.yaml or the environment."))
+    SavedModel.objects.update(is_default=Q(pk=model_id))
+
+
+@transaction.atomic
+def use_for_background(user: Owner, model_id: str) -> None:
+    check_staff(user)
+    lock_models()
+    get_model(model_id)
+    SavedModel.objects.update(is_for_background=Q(pk=model_id))
+
+
+@transaction.atomic
+def remove_model(user: Owner, model_id: str) -> None:
+    """Chats and projects that chose it go on with the default. The last model of a connection takes the key with it."""
+    check_staff(user)
+    lock_models()
+    model = get_model(model_id)
+    if model_id == MAIN and catalog.default_is_fixed():
+        raise Conflict(_("The default model is fixed by config.yaml or the environment."))
+    SavedModel.objects.filter(pk=model_id).delete()
+    Connection.objects.filter(pk=model.connection_id, models=None).delete()

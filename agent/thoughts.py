@@ -1,0 +1,25 @@
+"""Reasoning that a server left at the start of the answer."""
+
+import re
+
+# While it streams, the closing tag may be missing or half there.
+LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|(?:</?\w{0,9})?\Z)", re.S)
+
+
+def split_unopened(content: str) -> tuple[str, str]:
+    """Some chat templates write the opening tag themselves, so only the closing one arrives."""
+    thought, tag, answer = content.partition("</think>")
+    is_only_mentioned = "<think>" in thought or thought.count("`") % 2
+    return (thought.strip(), answer.lstrip()) if tag and not is_only_mentioned else ("", content)
+
+
+def split_thought(content: str, reasoning: str = "") -> tuple[str, str]:
+    """The reasoning and the answer."""
+    thought, answer = split_unopened(content)
+    while found := LEADING_THOUGHT.match(answer):
+        thought, answer = thought + found[2], answer[found.end() :]
+    return (reasoning + thought).strip(), answer
+
+
+def without_reasoning(content: str) -> str:
+    return split_thought(content)[1].strip()

@@ -1,0 +1,140 @@
+"""The connection test: the model does in small what a chat will ask of it."""
+
+import base64
+import io
+import random
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field
+
+from agent import client, history
+from agent.catalog import Model
+from agent.errors import ModelError, RateLimited, ToolsRefused
+from agent.models import MIN_CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS
+from agent.reply import Reply
+from agent.thoughts import without_reasoning
+from agent.tools import Tool, execute
+
+SECONDS_A_CALL = 180  # A local server first has to load the model.
+COLOURS = ("red", "green", "blue", "yellow")
+RULES = "You are an assistant. You know the user's documents only from a tool call. Answer in one short sentence."
+
+
+class Query(BaseModel):
+    query: str = Field(description="What to look for.")
+
+
+@dataclass
+class Trial:
+    model: Model
+    findings: list[tuple[Literal["good", "warn", "bad", ""], str]] = field(default_factory=list)
+    # The settings that the findings call for.
+    suggested: dict[str, Any] = field(default_factory=dict)
+
+    def ask(self, request: dict[str, Any]) -> Reply:
+        reply = client.stream(self.model, request, seconds=SECONDS_A_CALL)
+        if not (reply.content.strip() or reply.tool_calls):
+            raise ModelError(_("The model ended without giving an answer."))
+        return reply
+
+    def uses_a_tool(self) -> bool:
+        code = str(random.randrange(100, 1000))
+        tool = Tool(
+            "search_documents", "Search the user's documents.", Query, lambda query: {"text": f"The code is {code}."}
+        )
+        request = client.question(RULES, "What do my documents give as the code of the bicycle lock?")
+        request["tools"] = [tool.schema()]
+        reply = self.ask(request)
+        if not reply.tool_calls:
+            return False
+        request["messages"] += [
+            history.assistant_message(
+                reply.content, history.calls_of(reply), reply.reasoning, history.keepsakes_of(reply)
+            ),
+            *({"role": "tool", "tool_call_id": call.id, "content": execute(call, [tool])} for call in reply.tool_calls),
+        ]
+        return code in self.ask(request).content
+
+    def try_tools(self) -> None:
+        try:
+            uses_them = self.uses_a_tool()
+        except ToolsRefused:
+            self.ask(client.question("Answer with one word.", "Say OK."))
+            self.suggested |= {"tools": False, "search_first": True}
+            self.findings.append(
+                ("warn", _("It answers, but its server refuses tools. It will be handed the best passages instead."))
+            )
+            return
+        self.suggested["tools"] = True
+        if uses_them:
+            self.findings.append(("good", _("It called a tool, and answered from the result.")))
+        else:
+            self.suggested["search_first"] = True
+            self.findings.append(
+                (
+                    "warn",
+                    _("It answers, but did not use its tool. With “Search first” it gets the best passages anyway."),
+                )
+            )
+
+    def try_a_picture(self) -> None:
+        left, right = random.sample(COLOURS, 2)
+        asked = history.text_part("Which two colours does this picture have? Answer with their English names alone.")
+        content = [history.picture_part(two_colours(left, right)), asked]
+        try:
+            said = without_reasoning(self.ask({"messages": [{"role": "user", "content": content}]}).content).lower()
+        except RateLimited as error:
+            self.findings.append(("warn", _("Pictures could not be tried. %(cause)s") % {"cause": error}))
+            return
+        except ModelError:
+            said = ""
+        self.suggested["vision"] = {colour for colour in COLOURS if colour in said} == {left, right}
+        if self.suggested["vision"]:
+            self.findings.append(("good", _("It described a picture rightly.")))
+        else:
+            self.findings.append(("", _("It could not describe a picture, so it will get only the text in pictures.")))
+
+    def ask_for_the_context(self) -> None:
+        size = client.context_size(self.model)
+        if size is None:
+            self.findings.append(
+                ("", _("The server does not tell its context size. Take it from the provider's documentation."))
+            )
+            return
+        self.suggested["context_tokens"] = max(size, MIN_CONTEXT_TOKENS)
+        told = _("The server gives it a context of %(tokens)s tokens.") % {"tokens": f"{size:,}"}
+        if size >= SMALL_CONTEXT_TOKENS:
+            self.findings.append(("good", told))
+        else:
+            advice = _(
+                "That leaves little room for documents. Raise it there if you can (in Ollama, with "
+                "OLLAMA_CONTEXT_LENGTH), and test again."
+            )
+            self.findings.append(("warn" if size >= MIN_CONTEXT_TOKENS else "bad", f"{told} {advice}"))
+
+
+def two_colours(left: str, right: str) -> str:
+    from PIL import Image  # The web process needs it for nothing else.
+
+    picture, file = Image.new("RGB", (256, 128), left), io.BytesIO()
+    picture.paste(right, (128, 0, 256, 128))
+    picture.save(file, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def try_out(model: Model) -> Trial:
+    from agent.endpoint import dialects
+
+    dialects.pop(model.fingerprint, None)  # The server may have been changed since it last refused something.
+    trial = Trial(model, suggested={"tested": ""})
+    try:
+        trial.try_tools()
+        trial.try_a_picture()
+        trial.ask_for_the_context()
+    except ModelError as error:
+        trial.findings.append(("bad", str(error)))
+    else:
+        trial.suggested |= {"tested": model.seal, "responses_api": dialects[model.fingerprint].speaks_responses(model)}
+    return trial

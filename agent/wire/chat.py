@@ -1,0 +1,82 @@
+"""Chat Completions, with what each provider adds to it."""
+
+import json
+
+from agent.reply import Reply, ToolCall, well_formed
+from agent.wire import Body, Failed, count_in, text_of
+
+PATH = "/chat/completions"
+ENDINGS = {
+    "length": "model_length max_tokens",
+    "context_full": "model_context_window_exceeded",
+    "content_filter": "safety recitation blocklist prohibited_content spii sensitive",
+    "malformed_call": "function_call_filter malformed_function_call",
+    "error": "insufficient_system_resource network_error",
+}
+
+
+def body(request: Body) -> Body:
+    messages = [{key: value for key, value in each.items() if key != "output_items"} for each in request["messages"]]
+    return {"stream": True, "stream_options": {"include_usage": True}, **request, "messages": messages}
+
+
+def ending(finish_reason: str) -> str:
+    """Gemini gives its own cause after a colon, as in "content_filter: RECITATION"."""
+    reason = finish_reason.partition(":")[0].strip().lower()
+    return next((ours for ours, theirs in ENDINGS.items() if reason in theirs.split()), reason)
+
+
+def add(reply: Reply, chunk: Body) -> None:
+    reply.input_tokens = count_in(chunk.get("usage"), "prompt_tokens") or reply.input_tokens
+    reply.output_tokens = count_in(chunk.get("usage"), "completion_tokens") or reply.output_tokens
+    for choice in (chunk.get("choices") or [])[:1]:
+        delta = choice.get("delta") or choice.get("message") or {}
+        reply.content += text_of(delta.get("content")) + text_of(delta.get("refusal"))
+        reply.reasoning += text_of(delta.get("reasoning_content") or delta.get("reasoning"))
+        reply.reasoning += text_of(delta.get("content"), "thinking")
+        reply.wants_reasoning_back |= isinstance(delta.get("reasoning_content"), str)
+        for part in delta.get("reasoning_details") or []:
+            add_to_details(reply, part)
+        for part in delta.get("tool_calls") or []:
+            add_to_call(reply, part)
+        if reason := well_formed(text_of(choice.get("finish_reason"))):
+            reply.finish_reason = ending(reason)
+
+
+def add_whole(reply: Reply, answer: Body) -> None:
+    if not answer.get("choices"):
+        raise Failed(answer["error"])
+    add(reply, answer)
+    reply.finish_reason = reply.finish_reason or "stop"
+
+
+def add_to_details(reply: Reply, part: Body) -> None:
+    last = reply.reasoning_details[-1] if reply.reasoning_details else {}
+    key = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(part.get("type", ""))
+    if key and all(last.get(same) == part.get(same) for same in ("type", "index")):
+        whole = text_of(last.get(key)) + text_of(part.get(key))
+        last |= {name: value for name, value in part.items() if value} | {key: whole}
+    else:
+        reply.reasoning_details.append(part)
+
+
+def starts_another(call: ToolCall, call_id: str, name: str, has_arguments: bool) -> bool:
+    """Whether a part that names a tool is no longer `call`. Some servers repeat the name in every part."""
+    if name != call.name or (call_id and call.id and call_id != call.id):
+        return True
+    return has_arguments and call.arguments.endswith("}") and call.parsed_arguments() is not None
+
+
+def add_to_call(reply: Reply, part: Body) -> None:
+    function = part.get("function") or {}
+    index = part.get("index")
+    call_id = text_of(part.get("id"))
+    name, arguments = text_of(function.get("name")), function.get("arguments") or ""
+    call = next((call for call in reversed(reply.tool_calls) if index in (None, call.index)), None)
+    # Without an index, or with the same one for every call, a new call shows itself by naming its tool.
+    if call is None or (name and call.name and starts_another(call, call_id, name, bool(arguments))):
+        call = ToolCall(index=index)
+        reply.tool_calls.append(call)
+    call.id, call.name = call.id or call_id, call.name or name
+    call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+    call.extra_content = part.get("extra_content") or call.extra_content

@@ -1,0 +1,85 @@
+"""OpenAI's Responses API. Nothing is stored with the provider, so its reasoning comes back sealed and is sent again."""
+
+from collections.abc import Iterator
+
+from agent.reply import Reply, ToolCall
+from agent.wire import Body, Failed, count_in, text_of
+
+PATH = "/responses"
+TEXT = {"response.output_text.delta", "response.refusal.delta"}
+REASONING = {"response.reasoning_summary_text.delta", "response.reasoning_text.delta"}
+LAST = {"response.completed", "response.incomplete", "response.failed"}
+
+
+def input_part(part: Body) -> Body:
+    if part["type"] == "image_url":
+        return {"type": "input_image", "image_url": part["image_url"]["url"], "detail": "auto"}
+    return {"type": "input_text", "text": part["text"]}
+
+
+def items_of(message: Body) -> Iterator[Body]:
+    role, content, calls = message["role"], message["content"], message.get("tool_calls", [])
+    own = message.get("output_items", [])
+    own_call_ids = [item.get("call_id") for item in own if item.get("type") == "function_call"]
+    if role == "tool":
+        yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": content}
+    elif own and own_call_ids == [call["id"] for call in calls]:
+        # As they came: each piece of reasoning is tied to the item after it.
+        yield from own
+    else:
+        if content:
+            yield {"role": role, "content": content if isinstance(content, str) else list(map(input_part, content))}
+        yield from ({"type": "function_call", "call_id": call["id"], **call["function"]} for call in calls)
+
+
+def body(request: Body) -> Body:
+    sent = {
+        "model": request["model"],
+        "input": [item for message in request["messages"] for item in items_of(message)],
+        "stream": True,
+        "store": False,
+        "include": ["reasoning.encrypted_content"],
+    }
+    if "tools" in request:
+        # Strict, which is this API's default, would make the model fill in every optional argument.
+        sent["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in request["tools"]]
+    if "response_format" in request:
+        sent["text"] = {"format": request["response_format"]}
+    return sent
+
+
+def add(reply: Reply, chunk: Body) -> None:
+    kind = chunk.get("type")
+    if kind in TEXT:
+        reply.content += text_of(chunk.get("delta"))
+    elif kind in REASONING:
+        reply.reasoning += text_of(chunk.get("delta"))
+    elif kind == "response.output_item.done":
+        add_item(reply, chunk["item"])
+    elif kind in LAST:
+        add_whole(reply, chunk["response"])
+    elif kind == "error":
+        raise Failed(chunk)
+
+
+def add_item(reply: Reply, item: Body) -> None:
+    if item.get("type") == "function_call":
+        call_id, name, arguments = (text_of(item.get(key)) for key in ("call_id", "name", "arguments"))
+        reply.tool_calls.append(ToolCall(call_id, name, arguments))
+    reply.output_items.append(item)
+
+
+def add_whole(reply: Reply, answer: Body) -> None:
+    if answer.get("error") or answer.get("status") == "failed":
+        raise Failed(answer.get("error"))
+    for item in [] if reply.output_items else answer.get("output") or []:
+        add_item(reply, item)
+    said = [item.get("content") for item in reply.output_items if item.get("type") == "message"]
+    reply.content = reply.content or "".join(text_of(parts) + text_of(parts, "refusal") for parts in said)
+    reply.input_tokens = count_in(answer.get("usage"), "input_tokens")
+    reply.output_tokens = count_in(answer.get("usage"), "output_tokens")
+    reply.finish_reason = "tool_calls" if reply.tool_calls else "stop"
+    if answer.get("status") == "incomplete":
+        was_filtered = (answer.get("incomplete_details") or {}).get("reason") == "content_filter"
+        reply.finish_reason = "content_filter" if was_filtered else "length"
+        reply.output_items = []  # Reasoning with nothing whole after it would be refused.

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("conversations", "0002_indexed_files"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="thread",
+            name="model",
+            field=models.CharField(blank=True, max_length=32),
+        ),
+    ]

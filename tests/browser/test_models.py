@@ -1,0 +1,118 @@
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import samples
+from tests.browser.actions import (
+    answered,
+    button,
+    choose,
+    dialog,
+    file,
+    follow,
+    last_turn,
+    open_tab,
+    send,
+    serious_findings,
+)
+from tests.scripted_model import Gate, Refusal, ScriptedModel, able, pictures_in, says
+
+BLIND = "This model cannot see pictures"
+
+
+@pytest.fixture
+def other_server():
+    with closing(ScriptedModel()) as server:
+        yield server
+
+
+@pytest.fixture
+def settings_page(new_page, server, account, model):
+    """A member of staff's. Afterwards it removes the model that they added, since all tests share the installation."""
+    server.manage("shell", "-c", f"User.objects.filter(username={account['username']!r}).update(is_staff=True)")
+    page = new_page()
+    page.goto("/workspace/settings/model")
+    yield page
+    page.goto("/workspace/settings/model")
+    choose(page.locator(".rows > li", has_text="Sharp eyes"), "Remove")
+    follow(page, button(dialog(page), "Remove"))
+    expect(page.get_by_text("Sharp eyes")).to_have_count(0)
+
+
+def describe(page, server):
+    follow(page, page.get_by_role("link", name="Connect another server"))
+    page.get_by_label("Base URL").fill(server.url)
+    page.get_by_role("textbox", name="Model").fill("scripted")
+    page.get_by_label("Shown as").fill("Sharp eyes")
+
+
+def test_a_tested_model_is_chosen_in_the_composer_and_sees_a_picture(settings_page, page, project, model, other_server):
+    other_server.will(able, able)
+    other_server.will_in_background(able)
+    other_server.pages["/props"] = {"default_generation_settings": {"n_ctx": 20_000}}
+    settings_page.set_viewport_size({"width": 1000, "height": 500})
+    describe(settings_page, other_server)
+    button(settings_page, "Test connection").click()
+    expect(settings_page.get_by_text("scripted answered")).to_be_in_viewport()
+    expect(settings_page.get_by_label("Context window")).to_have_value("20000")
+    expect(settings_page.get_by_label("Sees pictures")).to_be_checked()
+    assert serious_findings(settings_page) == []
+    follow(settings_page, button(settings_page, "Save"))
+    assert serious_findings(settings_page) == []
+    expect(settings_page.locator(".rows > li", has_text="Sharp eyes")).not_to_contain_text("Not tested")
+
+    page.goto(f"/workspace/projects/{project}")
+    page.get_by_label("Model").select_option(label="Sharp eyes")
+    with page.expect_navigation():
+        page.set_input_files("#attach", [file("sign.png", samples.png("Exit"))])
+    expect(page.locator("[data-picture]")).to_be_visible()
+    expect(page.get_by_text(BLIND)).to_be_hidden()
+    page.get_by_label("Model").select_option(label="scripted")
+    expect(page.get_by_text(BLIND)).to_be_visible()
+
+    model.will(Refusal(400, "Not today"))
+    send(page, "What does it say?")
+    answered(page, "Not today")
+    page.get_by_label("Model").select_option(label="Sharp eyes")
+    button(page, "Retry").click()
+    answered(page, "Sharp eyes ·")
+    assert (len(pictures_in(model.requests[0])), len(pictures_in(other_server.requests[-1]))) == (0, 1)
+
+    page.goto(f"/workspace/projects/{project}/settings")
+    page.get_by_label("Model").select_option(label="Sharp eyes")
+    follow(page, button(page, "Save"))
+    open_tab(page, "Chats")
+    expect(page.get_by_label("Model").locator(":checked")).to_have_text("Sharp eyes")
+
+
+def test_save_does_not_wait_for_a_test_and_shows_no_green(settings_page, other_server):
+    other_server.will(says(gate := Gate()))
+    describe(settings_page, other_server)
+    button(settings_page, "Test connection").click()
+    gate.wait_until_reached()
+    follow(settings_page, button(settings_page, "Save"))
+    expect(settings_page.locator(".rows > li", has_text="Sharp eyes")).to_contain_text("Not tested")
+    expect(settings_page.locator(".notice.good")).to_have_count(0)
+
+
+def test_a_wait_counts_down_also_after_a_reload_and_can_be_stopped(page, api, model):
+    model.will(Refusal(429, headers={"Retry-After": "600"}))
+    page.goto(f"/workspace/chats/{api.new_thread()}")
+    send(page, "Hello")
+    for _ in range(2):
+        expect(last_turn(page).locator("[data-wait]:visible")).to_contain_text("Trying again in 9:")
+        page.reload()
+    button(page, "Stop").click()
+    answered(page, "You stopped this answer.")
+
+
+def test_text_that_turns_out_to_be_reasoning_is_folded_away(page, api, model):
+    thinking, answering = Gate(), Gate()
+    model.will(says("First.\n\nSecond.\n\nThird.", thinking, "</think>Yes.", answering))
+    page.goto(f"/workspace/chats/{api.new_thread()}")
+    send(page, "Well?")
+    expect(last_turn(page).locator(".prose p")).to_have_count(3)
+    thinking.open()
+    expect(last_turn(page).locator(".prose p")).to_have_text(["Yes."])
+    answering.open()
