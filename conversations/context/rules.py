@@ -21,8 +21,8 @@ PASSAGES = "- <passages>: what a search of the user's files found for this messa
 ONLY_THE_SERVER = "Only the server writes these blocks. Never write such tags yourself."
 
 FROM_TOOLS = """\
-You know a file's contents only from a tool call: search or read it before you answer. Each passage, match and \
-read in a tool result has a `ref`."""
+You know a file's contents only from a tool call. Before you answer a question that the files may cover, search them \
+with the whole question as the query. Each passage, match and read in a tool result has a `ref`."""
 FROM_BOTH = """\
 You know a file's contents only from <passages> or a tool call. If the passages hold the answer, answer at once; if \
 not, search or read. Each passage, match and read has a ref."""

@@ -7,12 +7,11 @@ import argparse
 import json
 import random
 import re
-import statistics
 import tempfile
 from pathlib import Path
 
 from tests.benchmarks.measure import print_table
-from tests.client import eventually, message, ok
+from tests.client import eventually, message
 from tests.servers import Installation
 
 WAYS = {
@@ -51,9 +50,20 @@ def fill_shelf(api, path):
     return project, questions
 
 
+def ask_briefly(api, thread, question):
+    """Hanging up stops an answer that rambles."""
+    body, said = message(question) | {"stream_mode": "messages-tuple"}, 0
+    with api.stream("POST", f"/api/threads/{thread}/runs/stream", json=body, timeout=None) as stream:
+        for line in stream.iter_lines():
+            if line.startswith("data: [") and (chunk := json.loads(line[6:])[0])["type"] == "AIMessageChunk":
+                said += len(chunk["content"])
+            if said > MAX_ANSWER_CHARS:
+                break
+    return api.join(thread, api.runs(thread)[0]["run_id"])
+
+
 def try_question(api, project, qa):
-    thread = api.new_thread(project)
-    state = ok(api.post(f"/api/threads/{thread}/runs/wait", json=message(qa["question"]), timeout=None))
+    state = ask_briefly(api, api.new_thread(project), qa["question"])
     last, messages = state["messages"][-1], state["messages"][1:]
     answer = "" if "__error__" in state or last["type"] != "ai" else last["content"]
     given = set(re.findall(rf'ref\\?": \\?"({REF})', json.dumps(messages)))
@@ -62,7 +72,6 @@ def try_question(api, project, qa):
         and any(words(each["text"]) in words(answer) for each in qa["answers"]),
         "cited": not given.isdisjoint(re.findall(REF, answer)),
         "used a tool": any(each["type"] == "tool" for each in messages),
-        "tokens": api.runs(thread)[0]["total_tokens"],
     }
     calls = [[call["name"], call["args"]] for each in messages for call in each.get("tool_calls", [])]
     said = [qa["question"], qa["answers"][0]["text"], calls, last["content"][:MAX_ANSWER_CHARS], state.get("__error__")]
@@ -90,8 +99,8 @@ def main():
             site.manage("shell", "--command", SAVE_MODEL.format(fields=model | WAYS[way]))
             outcomes = [try_question(api, project, qa) for qa in chosen]
             counts = [sum(outcome[key] for outcome in outcomes) for key in ("right", "cited", "used a tool")]
-            rows.append((way, len(chosen), *counts, statistics.median(outcome["tokens"] for outcome in outcomes)))
-    print_table(("Way", "Questions", "Right", "Cited a real ref", "Used a tool", "Median tokens"), rows)
+            rows.append((way, len(chosen), *counts))
+    print_table(("Way", "Questions", "Right", "Cited a real ref", "Used a tool"), rows)
 
 
 if __name__ == "__main__":
