@@ -8,7 +8,6 @@ import re
 
 import olefile
 
-from .. import mail
 from ..formats import OLE, ZIP, Kind, named_kind
 from ..readers import InputFile, Reading, raised
 from ..results import Cause, Refusal
@@ -52,8 +51,6 @@ def read_ole(source: InputFile) -> Reading:
         return xls.read(ole, file)
     if ole.exists("PowerPoint Document"):
         return ppt.read(ole)
-    if ole.exists("__properties_version1.0"):
-        return mail.read_outlook(source)
     if named_kind(source.name) is Kind.OFFICE:
         return Reading([markdown(source.data)])
     raise Refusal(Cause.BINARY)
