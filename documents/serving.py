@@ -11,7 +11,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from core.errors import ContentMissing
-from documents.conversion import plain
+from documents.conversion import formats, plain
 from documents.conversion.results import Refusal
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.storage import CHUNK_BYTES, store
@@ -52,7 +52,7 @@ def is_text(file: StoredFile) -> bool:
         plain.decode(head if file.size_bytes <= SMALL_BYTES else head.rpartition(b"\n")[0])
     except (Refusal, FileNotFoundError):
         return False
-    return not plain.needs_converter(file.name, head[:2048])
+    return not formats.needs_converter(file.name, head[:2048])
 
 
 def original_response(request: HttpRequest, file: StoredFile, *, download: bool, any_inline: bool) -> HttpResponseBase:

@@ -5,10 +5,11 @@ import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 from .child import Child
-from .results import Converted, NeedsScan
+from .results import AUTOMATIC, Converted, NeedsScan, ReadAs
 
 
 class Pool:
@@ -44,11 +45,13 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.reset)
 
 
-def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str]) -> Converted | NeedsScan:
+def convert(
+    source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs = AUTOMATIC
+) -> Converted | NeedsScan:
     """Write the text of `source` to `target`, or name the pages whose `scan_page` results `scanned` must hold."""
     request = {"source": str(source.absolute()), "name": name, "target": str(target.absolute())}
     with pool.borrow(pool.general, pool.scanner) as child:
-        reply = child.ask(request | {"scanned": list(scanned.items())})
+        reply = child.ask(request | {"scanned": list(scanned.items()), "read_as": asdict(read_as)})
     return Converted(**reply) if "plain" in reply else NeedsScan(**reply)
 
 

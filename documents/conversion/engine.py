@@ -1,61 +1,34 @@
-"""markitdown, with our readers registered as its converters."""
+"""markitdown, which hands each file to the converter that accepts its type."""
 
 import io
-from collections.abc import Callable
-from typing import Any, BinaryIO
 
-from markitdown import DocumentConverter, DocumentConverterResult, FileConversionException, MarkItDown, StreamInfo
+from markitdown import MarkItDown, StreamInfo
+from markitdown.converters import RssConverter
 
-from . import images, mail, notebook, office, pdf, web
-from .formats import Kind
-from .readers import InputFile, Reading
+from . import converters
+from .converters import Result, Unreadable
+from .formats import HEAD_BYTES, media_type_of
+from .readers import InputFile, Reading, parsing
 
-READERS: dict[Kind, Callable[[InputFile], Reading]] = {
-    Kind.PDF: pdf.read,
-    Kind.OFFICE: office.read,
-    Kind.IMAGE: images.read,
-    Kind.HTML: web.read,
-    Kind.MAIL: mail.read,
-    Kind.NOTEBOOK: notebook.read,
-}
-
-
-class Result(DocumentConverterResult):
-    """Keeps the pages apart: markitdown tidies `markdown`, which would move their offsets."""
-
-    def __init__(self, reading: Reading) -> None:
-        super().__init__(markdown="")
-        self.reading = reading
-
-
-class Converter(DocumentConverter):
-    def __init__(self, kind: Kind) -> None:
-        self.kind = kind
-
-    def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **kwargs: Any) -> bool:
-        return stream_info.mimetype == media_type(self.kind)
-
-    def convert(self, file_stream: BinaryIO, stream_info: StreamInfo, **kwargs: Any) -> Result:
-        return Result(READERS[self.kind](kwargs["source"]))
-
-
-def media_type(kind: Kind) -> str:
-    # Types of our own, so that a file its reader refuses is not tried again under markitdown's next guess.
-    return f"application/x.deerflow.{kind}"
-
-
-# Without the built-in converters, which would serve a damaged file as plain text.
+# Of the built-in converters, that for feeds serves as it is, and that for HTML inside ours. docs/files.md says what
+# each of the others would get wrong. A converter that is registered later is asked first.
 markitdown = MarkItDown(enable_builtins=False)
-for each in READERS:
-    markitdown.register_converter(Converter(each))
+markitdown.register_converter(RssConverter())  # type: ignore[no-untyped-call]
+markitdown.register_converter(converters.PdfConverter())
+markitdown.register_converter(converters.OfficeConverter())
+markitdown.register_converter(converters.PictureConverter())
+markitdown.register_converter(converters.WebConverter())
+markitdown.register_converter(converters.NotebookConverter())
+markitdown.register_converter(converters.MailConverter())
 
 
-def read(kind: Kind, source: InputFile) -> Reading:
-    info = StreamInfo(mimetype=media_type(kind))
-    try:
-        result = markitdown.convert_stream(io.BytesIO(source.data), stream_info=info, source=source)
-    except FileConversionException as failure:
-        assert failure.attempts and failure.attempts[0].exc_info
-        raise failure.attempts[0].exc_info[1] from None
-    assert isinstance(result, Result)
-    return result.reading
+def convert(source: InputFile) -> Result:
+    info = StreamInfo(mimetype=media_type_of(source.name, source.data[:HEAD_BYTES]), filename=source.name)
+    with parsing():
+        try:
+            result = markitdown.convert_stream(
+                io.BytesIO(source.data), stream_info=info, scanned=source.scanned, encoding=source.encoding
+            )
+        except Unreadable as failure:
+            raise failure.__cause__ or failure from None
+    return result if isinstance(result, Result) else Result(Reading([result.markdown]))

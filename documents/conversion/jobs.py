@@ -1,46 +1,42 @@
-"""The two things that the child process does. Each imports only the parsers it needs."""
+"""The things that the child process does. Each imports only the parsers it needs."""
 
-import re
 from collections.abc import Mapping
-from itertools import accumulate
+from importlib import import_module
 from pathlib import Path
 
 from . import limits
-from .formats import HEAD_BYTES, Kind, identify
-from .plain import decode, with_plain_lines
-from .readers import InputFile, Reading, check_size, parsing
-from .results import Converted, NeedsScan
+from .formats import HEAD_BYTES, Kind, identify, needs_converter
+from .plain import decode
+from .readers import InputFile, check_size, parsing
+from .results import Converted, NeedsScan, ReadAs
+from .stand_ins import import_markitdown
 
-SURROGATE = re.compile("[\ud800-\udfff]")
+
+def warm_up() -> None:
+    """Load what a PDF needs, the commonest file by far."""
+    import_markitdown()
+    for module in ("engine", "pdf"):
+        import_module(f"{__package__}.{module}")
 
 
-def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str]) -> Converted | NeedsScan:
+def convert(
+    source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs
+) -> Converted | NeedsScan:
     check_size(source.stat().st_size, limits.MEMORY_BYTES)
     data = source.read_bytes()
-    if kind := identify(name, data[:HEAD_BYTES]):
+    if needs_converter(name, data[:HEAD_BYTES], as_source=read_as.source):
+        import_markitdown()
         from . import engine
 
-        with parsing():
-            reading = engine.read(kind, InputFile(data, name, scanned))
+        result = engine.convert(InputFile(data, name, scanned, read_as.encoding))
+        if result.unscanned:
+            return NeedsScan(result.unscanned)
+        text, converted = result.markdown, Converted(result.encoding, result.pages, plain=False)
     else:
-        text, encoding = decode(data)
-        reading = Reading([text], encoding=encoding, plain=True)
-    if reading.unscanned:
-        return NeedsScan(reading.unscanned)
-    parts = reading.parts if reading.plain else lay_out(reading)
-    with target.open("w", encoding="utf-8", newline="") as output:
-        output.writelines(parts)
-    starts = list(accumulate(map(len, parts[:-1]), initial=0)) if reading.unit and reading.parts else []
-    return Converted(reading.encoding, starts, reading.plain)
-
-
-def lay_out(reading: Reading) -> list[str]:
-    check_size(sum(map(len, reading.parts)), limits.OUTPUT_CHARACTERS)
-    texts = [SURROGATE.sub("\ufffd", with_plain_lines(part)).strip() for part in reading.parts]
-    if not (reading.unit and texts):
-        return [("\n\n".join(filter(None, texts)) or "[No text was found in this file.]") + "\n"]
-    nothing = f"[No text was found on this {reading.unit.lower()}.]"
-    return [f"[{reading.unit} {number}]\n{text or nothing}\n\n" for number, text in enumerate(texts, 1)]
+        text, guessed = decode(data, read_as.encoding)
+        converted = Converted(guessed, [], plain=True)
+    target.write_text(text, encoding="utf-8", newline="")
+    return converted
 
 
 def scan_page(source: Path, name: str, page: int) -> str:
@@ -48,6 +44,11 @@ def scan_page(source: Path, name: str, page: int) -> str:
 
     with source.open("rb") as file:
         kind = identify(name, file.read(HEAD_BYTES))
+    if kind not in {Kind.PDF, Kind.IMAGE}:
+        import_markitdown()
+        from . import mail
+
+        return mail.scan_attachment(InputFile(source.read_bytes(), name), page, scan_page)
     with parsing():
         image = pdf.render(source, page) if kind is Kind.PDF else images.frame(source, page)
     return ocr.recognise(image)

@@ -1,32 +1,52 @@
-"""Text files, which are served as themselves."""
+"""From bytes to text. A text file is served as itself."""
 
 import codecs
+import re
 
-import chardet
-
-from .formats import identify
 from .results import Cause, Refusal
 
-UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-LEGACY = ["gb18030", "big5hkscs", "cp932", "cp949", "cp1252", "cp1251"]
+# What a program sends to a terminal: colours, cursor moves, titles and links.
+TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
+# Text has none of these. With a dollar sign, an escape switches to a Japanese or Korean alphabet.
+CONTROLS = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]|\x1b\$")
+REPLACEMENT = "\ufffd"
 
 
-def needs_converter(name: str, head: bytes) -> bool:
-    return identify(name, head) is not None
-
-
-def decode(data: bytes) -> tuple[str, str | None]:
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     """The text, and the legacy encoding if one had to be guessed."""
-    # Without the spaces, chardet takes a table that starts with "BMI" for a bitmap.
-    sample = b"  " + data if data[:2].isalpha() else data
-    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=UNICODE + LEGACY, compat_names=False)
-    encoding = found["encoding"] and codecs.lookup(found["encoding"]).name
-    # Zero bytes are valid ASCII, and a stray one does not make a log binary.
-    if not encoding or (text := data.decode(encoding, "replace")).count("\0") > 1 + len(text) // 100:
+    guessed = None if encoding or is_utf8(data) else guess(data)
+    text = data.decode(encoding or guessed or "utf-8", "replace").removeprefix("\ufeff")
+    # Zero bytes are valid in every encoding, and a stray one does not make a log binary.
+    if text.count("\0") > 1 + len(text) // 100:
         raise Refusal(Cause.BINARY)
-    return with_plain_lines(text.removeprefix("\ufeff")), None if encoding in UNICODE else encoding
+    if "\x1b" in text:
+        text = re.sub(rf"{TERMINAL_CODE}|\x1b\(B", "", text)
+    return with_plain_lines(text), None if guessed and guessed.startswith("utf") else guessed
+
+
+def is_utf8(data: bytes) -> bool:
+    """Even with a few stray bytes. In any other encoding, most bytes beyond ASCII would be strays."""
+    text = data.decode("utf-8", "replace")
+    strays = text.count(REPLACEMENT) - data.count(REPLACEMENT.encode())
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return 3 * strays <= beyond_ascii and CONTROLS.subn(b"", data)[1] <= 1 + len(data) // 100
+
+
+def guess(data: bytes) -> str:
+    import chardet  # Few files need it, and loading it would delay the converter's start.
+
+    encoding = chardet.detect(
+        re.sub(TERMINAL_CODE.encode(), b"", data),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise Refusal(Cause.BINARY)
+    return codecs.lookup(encoding).name
 
 
 def with_plain_lines(text: str) -> str:
     """With LF line ends, and without NUL, which databases refuse."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", REPLACEMENT)

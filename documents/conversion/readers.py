@@ -15,6 +15,7 @@ class InputFile:
     data: bytes
     name: str
     scanned: Mapping[int, str] = field(default_factory=dict)
+    encoding: str | None = None  # chosen by the user
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,6 @@ class Reading:
     parts: list[str]
     unit: str | None = None  # "Page" or "Slide", when each part is one
     encoding: str | None = None
-    plain: bool = False
     unscanned: list[int] = field(default_factory=list)
 
 

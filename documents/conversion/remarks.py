@@ -13,13 +13,20 @@ WHOLE_REMARKS = (
     r"This includes rows or columns that are hidden or filtered out in the file\.",
     r"\d+ empty rows",
     r"formula with no saved result",
-    r"The body is stored only as Outlook rich text, which was not read\.",
-    r"Attached message",
+    r"The body of this message could not be read\.",
+    r"This page could not be read\.",
+    r"(?:Picture|Embedded object), not read",
+    r"Attached message|End of the attachment|Invitation",
     r"Output(?:, not read: [^\]\n]*)?",
     r"Comment(?: on [A-Z]+\d+)?|Header|Footer|Notes|Text boxes",
 )
 # What follows one of these inside the brackets is the document's own: a name or a formula.
-OPENINGS = ("Attachment, not read:", "Comment by", "formula with no saved result:")
+OPENINGS = (
+    "Attachment:",
+    "(?:Attachment|Picture|Embedded object), not read:",
+    "Comment by",
+    "formula with no saved result:",
+)
 
 # Followed by a parenthesis, the brackets are a link.
 REMARK = re.compile(rf"\[(?:(?:{'|'.join(WHOLE_REMARKS)})\](?!\()|(?:{'|'.join(OPENINGS)}) )")

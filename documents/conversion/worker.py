@@ -17,18 +17,19 @@ from core.disk_full import is_disk_full
 from core.standard_input import take_standard_input
 
 from . import jobs, limits
-from .results import Cause, Refusal
-
-# markitdown imports these whenever they are installed, for converters that ours replace.
-UNUSED = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "xlrd"]
+from .results import Cause, ReadAs, Refusal
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
-    source, name = Path(request["source"]), request["name"]
     try:
+        if not request:
+            jobs.warm_up()
+            return {}
+        source, name = Path(request["source"]), request["name"]
         if "page" in request:
             return {"text": jobs.scan_page(source, name, request["page"])}
-        return asdict(jobs.convert(source, name, Path(request["target"]), dict(request["scanned"])))
+        target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
+        return asdict(jobs.convert(source, name, target, scanned, read_as))
     except Refusal as refusal:
         return {"refused": refusal.cause}
     except MemoryError:
@@ -74,7 +75,6 @@ def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
 
 def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int) -> NoReturn:
     confine(memory_bytes)
-    sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints must not pass for a reply
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from core.background import MODEL_CALLS, REINDEXING, SCANS, enqueue
 from documents import followups, summaries
-from documents.conversion import client, plain
+from documents.conversion import client, formats, plain
 from documents.conversion.results import Cause, Converted, NeedsScan, Refusal
 from documents.models import StoredFile, TextSource, TextStatus, stored_file_model, stored_file_models
 from documents.search import index
@@ -30,7 +30,7 @@ SMALL_BYTES = 128 * 1024
 
 def needs_converter(name: str, path: Path) -> bool:
     with path.open("rb") as file:
-        return plain.needs_converter(name, file.read(2048))
+        return formats.needs_converter(name, file.read(2048))
 
 
 def read_at_once(file: StoredFile, staged: Staged) -> str | None:

@@ -1,0 +1,39 @@
+"""Pictures, films and frames are not fetched or read. Each leaves a remark at its place."""
+
+from bs4 import BeautifulSoup, Tag
+
+OBJECTS = ["iframe", "object", "embed", "video", "audio", "canvas"]
+SPACER_PIXELS = 3
+
+
+def leave_remarks(soup: BeautifulSoup) -> None:
+    for picture in soup.find_all("img"):
+        picture.replace_with(f" {picture_remark(picture, str(picture.get('alt') or picture.get('title') or ''))} ")
+    for drawing in reversed(soup.find_all("svg")):
+        labels = " ".join(label.get_text(" ") for label in drawing.find_all(["text", "foreignobject"]))
+        title = drawing.find("title")
+        is_icon = not (labels or title) and drawing.find_parent(["a", "button"])
+        remark = "" if is_icon else picture_remark(drawing, title.get_text() if title else "")
+        drawing.replace_with(f" {remark} {labels} ")
+    for holder in soup.find_all(OBJECTS):
+        # What it holds is shown where it cannot be, or follows it if it was left unclosed.
+        if not is_decoration(holder):
+            holder.insert(0, f" {remark_on('Embedded object', str(holder.get('title', '')))} ")
+        holder.name = "span"
+
+
+def picture_remark(picture: Tag, description: str) -> str:
+    if len(description.strip()) == 1:  # an emoji or a sign, drawn as a picture
+        return description
+    return "" if is_decoration(picture) else remark_on("Picture", description)
+
+
+def remark_on(what: str, description: str) -> str:
+    description = " ".join(description.split())
+    return f"[{what}, not read: {description}]" if description else f"[{what}, not read]"
+
+
+def is_decoration(tag: Tag) -> bool:
+    sizes = (str(tag.get(side, "")).removesuffix("px") for side in ("width", "height"))
+    is_spacer = any(size.isdecimal() and float(size) <= SPACER_PIXELS for size in sizes)
+    return is_spacer or tag.get("aria-hidden") == "true" or tag.get("role") in {"presentation", "none"}
