@@ -44,7 +44,7 @@ def branch_thread(
                 staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
             except ContentMissing:
                 continue  # The parent has lost it too.
-            copy = files.new_file(branch, file.kind, file.name, staged)
+            copy = files.new_file(branch, file.kind, file.name, staged, file.read_as)
             copy.message_seq, copy.created_at = file.message_seq, file.created_at
             copies.append((copy, staged))
 

@@ -1,9 +1,11 @@
 """What the agent really read. It is taken from the tool results, so an answer can cite nothing else."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from conversations.models import Event
@@ -36,6 +38,9 @@ class Place:
     last_page: int | None = None
     line: int | None = None
     ref: str | None = None
+    # What stood there, and when. By these the place is found again after the file has been read anew.
+    text: str = field(default="", compare=False)
+    read_at: datetime | None = field(default=None, compare=False)
 
 
 @dataclass
@@ -47,7 +52,17 @@ class Source:
 
 def place_of_hit(hit: Mapping[str, Any]) -> Place:
     address, length = hit.get("path") or hit["document_id"], hit.get("length", len(hit["text"]))
-    return Place(address, hit["name"], hit["offset"], length, hit["page"], hit["page"], hit.get("line"), hit.get("ref"))
+    return Place(
+        address,
+        hit["name"],
+        hit["offset"],
+        length,
+        hit["page"],
+        hit["page"],
+        hit.get("line"),
+        hit.get("ref"),
+        hit["text"],
+    )
 
 
 def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Place:
@@ -55,7 +70,9 @@ def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Plac
     address = read.get("path") or read.get("document_id") or str(arguments.get("document_id"))
     first, last = read.get("pages", (None, None))
     extent = read["offset"], read["returned_chars"]
-    return Place(address, read["name"], *extent, first, last, read.get("line"), read.get("ref"))
+    return Place(
+        address, read["name"], *extent, first, last, read.get("line"), read.get("ref"), read.get("content", "")
+    )
 
 
 def as_stored(hit: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,14 +89,18 @@ def place_of_stored_hit(hit: Mapping[str, Any]) -> Place:
 def places_in(events: Iterable[Event]) -> Iterator[Place]:
     arguments: dict[str, dict[str, Any]] = {}
     for event in events:
-        message = event.content
-        arguments |= {call["id"]: call["args"] for call in message.get("tool_calls", [])}
-        yield from map(place_of_stored_hit, event.extras.get("search_results", []))
-        if event.event_type == Event.Type.TOOL and message["status"] == "success":
-            if key := LISTING_TOOLS.get(message["name"]):
-                yield from map(place_of_hit, json.loads(message["content"])[key])
-            elif message["name"] in READING_TOOLS:
-                yield place_of_read(json.loads(message["content"]), arguments.get(message["tool_call_id"], {}))
+        arguments |= {call["id"]: call["args"] for call in event.content.get("tool_calls", [])}
+        yield from (dataclasses.replace(place, read_at=event.created_at) for place in places_given_by(event, arguments))
+
+
+def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) -> Iterator[Place]:
+    message = event.content
+    yield from map(place_of_stored_hit, event.extras.get("search_results", []))
+    if event.event_type == Event.Type.TOOL and message["status"] == "success":
+        if key := LISTING_TOOLS.get(message["name"]):
+            yield from map(place_of_hit, json.loads(message["content"])[key])
+        elif message["name"] in READING_TOOLS:
+            yield place_of_read(json.loads(message["content"]), arguments.get(message["tool_call_id"], {}))
 
 
 def places_read(events: Iterable[Event]) -> list[Place]:

@@ -16,6 +16,7 @@ from conversations.models import Thread, ThreadFile
 from conversations.threads import get_thread, lock_thread
 from core.errors import TooLarge
 from core.owners import Owner
+from core.read_as import AUTOMATIC, ReadAs
 from core.wire import is_storable
 from documents.erasing import erase
 from documents.models import BULKY_FIELDS, SourceKind
@@ -24,7 +25,7 @@ from documents.search import index
 from documents.search.readiness import index_now
 from documents.staging import Staged, check_size, stage
 from documents.storing import storing
-from documents.text import extraction
+from documents.text import extraction, head_start
 
 
 def files_of(thread: Thread) -> list[ThreadFile]:
@@ -49,18 +50,24 @@ def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
     return get_object_or_404(ThreadFile, owner=user, thread_id=thread_id, kind=kind, name=name)
 
 
-def new_file(thread: Thread, kind: str, name: str, staged: Staged) -> ThreadFile:
+def new_file(thread: Thread, kind: str, name: str, staged: Staged, read_as: ReadAs) -> ThreadFile:
     """An unsaved row with a namespace of its own."""
     file = ThreadFile(
         owner_id=thread.owner_id, thread=thread, kind=kind, name=name, sha256=staged.sha256, size_bytes=staged.size
     )
     file.stored_relpath = f"{file.pk[:2]}/{file.pk}/original/{name_in_storage(name)}"
+    file.read_as = read_as
     extraction.read_at_once(file, staged)
     return file
 
 
 def add_files(
-    user: Owner, thread_id: str, incoming: Sequence[tuple[str, Iterable[bytes]]], *, kind: str = SourceKind.UPLOAD
+    user: Owner,
+    thread_id: str,
+    incoming: Sequence[tuple[str, Iterable[bytes]]],
+    *,
+    kind: str = SourceKind.UPLOAD,
+    read_as: ReadAs = AUTOMATIC,
 ) -> list[ThreadFile]:
     """The one way in for uploads, attached documents and outputs: all of them are stored, or none."""
     thread, limits = get_thread(user, thread_id), settings.CONFIG.uploads
@@ -70,7 +77,7 @@ def add_files(
         staged_files: list[tuple[ThreadFile, Staged]] = []
         for sent_name, chunks in incoming:
             name, staged = clean_name(sent_name), staging.enter_context(stage(chunks))
-            staged_files.append((new_file(thread, kind, name, staged), staged))
+            staged_files.append((new_file(thread, kind, name, staged, read_as), staged))
             check_size(sum(staged.size for _file, staged in staged_files), limits.max_total_size)
 
         with storing(staged_files):
@@ -82,7 +89,7 @@ def add_files(
                 file.message_seq = thread.last_seq if kind == SourceKind.OUTPUT else None
                 taken.add(file.name)
                 file.save(force_insert=True)
-                extraction.queue(file)
+                head_start.queue_new(file)
     return [file for file, _staged in staged_files]
 
 

@@ -23,12 +23,14 @@ def save_to_project(
     if damaged_ids([file]):
         raise Http404
     source = shelf.Provenance(kind, thread_id, name)
-    return shelf.add_document(user, project_id, name=shelf_name or name, chunks=verified_chunks(file), source=source)
+    return shelf.add_document(
+        user, project_id, name=shelf_name or name, chunks=verified_chunks(file), source=source, read_as=file.read_as
+    )
 
 
 def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
     document = shelf.get_document(user, project_id, document_id)
-    return files.add_files(user, thread_id, [(document.name, verified_chunks(document))])[0]
+    return files.add_files(user, thread_id, [(document.name, verified_chunks(document))], read_as=document.read_as)[0]
 
 
 @dataclass(frozen=True)

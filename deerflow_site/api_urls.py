@@ -69,6 +69,7 @@ urlpatterns = [
         for name in ("list", "limits")
     ),
     path(f"{THREAD}/uploads/<str:filename>", UploadViewSet.as_view({"delete": "destroy"})),
+    path(f"{THREAD}/uploads/<str:filename>/read-as", UploadViewSet.as_view({"post": "read_as"})),
     path(f"{THREAD}/artifacts/mnt/user-data/<str:folder>/<str:filename>", UploadViewSet.as_view({"get": "artifact"})),
     path("trash/purge", TrashViewSet.as_view({"post": "empty"})),
     *router.urls,

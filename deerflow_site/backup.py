@@ -22,7 +22,7 @@ PASSES_WITHOUT_LOCK = 2
 
 
 def stored_files() -> list[StoredFile]:
-    fields = ("owner_id", "stored_relpath", "sha256", "text_source")
+    fields = ("owner_id", "stored_relpath", "sha256", "text_source", "text_name")
     return [file for model in stored_file_models() for file in model.rows().only(*fields)]
 
 

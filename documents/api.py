@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.errors import NoText
+from core.read_as import ReadAs
 from core.wire import FileName, Input, OwnerViewSet, Paging, Text, limit_field, offset_field, page_shape, shape
 from documents import shelf
 from documents.models import StoredFile
@@ -21,11 +22,12 @@ from documents.serializers import (
     OutlineSerializer,
     TextSerializer,
     added_json,
+    document_json,
     documents_json,
 )
 from documents.serving import shelf_response
 from documents.staging import check_size
-from documents.text import outline, reading
+from documents.text import choices, outline, reading, rereading
 from projects.services import get_project
 
 FILE_CONTENT = {(200, "*/*"): OpenApiTypes.BINARY, (206, "*/*"): OpenApiTypes.BINARY, 416: None}
@@ -64,13 +66,19 @@ class OutlineQuery(Input):
     limit = limit_field(outline.DEFAULT_LIMIT, outline.MAX_LIMIT)
 
 
+class ReadAsInput(Input):
+    encoding = serializers.ChoiceField(choices.ENCODINGS, allow_null=True, default=None)
+    as_source = serializers.BooleanField(default=False)
+
+
 class DocumentViewSet(OwnerViewSet):
     not_found = "Project document not found"
     lookup_url_kwarg = "document_id"
-    inputs = {"create": Upload}
+    inputs = {"create": Upload, "read_as": ReadAsInput}
     token_scopes = {
         **{name: ["projects:read"] for name in ("list", "content", "text", "outline")},
         "create": ["projects:write"],
+        "read_as": ["projects:write"],
         "destroy": ["projects:delete"],
     }
 
@@ -111,6 +119,13 @@ class DocumentViewSet(OwnerViewSet):
     @action(detail=True)
     def outline(self, request: Request, project_id: str, document_id: str) -> Response:
         return self.from_text(project_id, document_id, partial(outline.outline_of, **self.query(OutlineQuery)))
+
+    @extend_schema(responses=DocumentSerializer)
+    @action(detail=True, methods=["post"], url_path="read-as")
+    def read_as(self, request: Request, project_id: str, document_id: str) -> Response:
+        choice = ReadAs(**self.body())
+        rereading.read_as(shelf.get_document(self.user, project_id, document_id), choice)
+        return Response(document_json(shelf.get_document(self.user, project_id, document_id)))
 
     def from_text(self, project_id: str, document_id: str, read: Callable[[StoredFile], dict[str, Any]]) -> Response:
         try:

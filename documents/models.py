@@ -8,9 +8,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
+from core.read_as import ReadAs
 from projects.models import Project
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages")
+# Raise it when the readers change what they give. Files read by an earlier version are then read again.
+READER_VERSION = 1
 
 
 class TextStatus(models.TextChoices):
@@ -44,6 +47,11 @@ class StoredFile(models.Model):
     text_source = models.CharField(max_length=16, choices=TextSource, blank=True)
     text_encoding = models.CharField(max_length=32, null=True)
     text_chars = models.PositiveBigIntegerField(default=0)
+    text_name = models.CharField(max_length=64, default="converted.md")
+    text_version = models.PositiveSmallIntegerField(default=0)
+    text_read_at = models.DateTimeField(null=True)
+    read_as_encoding = models.CharField(max_length=32, null=True)
+    read_as_source = models.BooleanField(default=False)
     text_claim = models.CharField(max_length=32, blank=True)
     text_claimed_until = models.DateTimeField(null=True)
     scan_total = models.PositiveIntegerField(default=0)
@@ -80,8 +88,24 @@ class StoredFile(models.Model):
         return self.key.rsplit("/", 2)[0]
 
     @property
+    def derived_key(self) -> str:
+        return f"{self.namespace}/derived/{self.text_name}"
+
+    @property
     def text_key(self) -> str:
-        return self.key if self.text_source == TextSource.ORIGINAL else f"{self.namespace}/derived/converted.md"
+        return self.key if self.text_source == TextSource.ORIGINAL else self.derived_key
+
+    @property
+    def read_as(self) -> ReadAs:
+        return ReadAs(self.read_as_encoding, self.read_as_source)
+
+    @read_as.setter
+    def read_as(self, choice: ReadAs) -> None:
+        self.read_as_encoding, self.read_as_source = choice.encoding, choice.as_source
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        return None if self.read_as_encoding else self.text_encoding
 
     @property
     def home_id(self) -> str:

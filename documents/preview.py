@@ -7,19 +7,24 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from core.errors import ContentMissing, NoText
-from core.pages import is_fragment, valid
+from core.pages import is_fragment, stay, valid
+from core.read_as import ReadAs
 from documents.conversion.formats import extension
 from documents.conversion.results import Cause
-from documents.forms import PreviewQuery
+from documents.forms import PreviewQuery, ReadAsForm
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.storing import check_content
-from documents.text import reading
+from documents.text import choices, quotes, reading, rereading
 
 IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
 CHARS_BEFORE_A_PASSAGE = 1000
 
 
-def text_window(file: StoredFile, page: int | None, offset: int | None, length: int) -> dict[str, Any]:
+def text_window(file: StoredFile, page: int | None, offset: int | None, length: int, quote: str) -> dict[str, Any]:
+    is_gone = False
+    if quote and offset is not None:
+        found = quotes.find_again(file, quote, offset=offset, length=length, page=page)
+        offset, length, is_gone = (found.start, len(found), False) if found else (None, 0, True)
     if offset is None:
         offset = file.text_pages[min(page, len(file.text_pages)) - 1] if page and file.text_pages else 0
     start = max(offset - CHARS_BEFORE_A_PASSAGE, 0) if length else offset
@@ -27,6 +32,7 @@ def text_window(file: StoredFile, page: int | None, offset: int | None, length: 
     text, begin = read["content"], offset - start
     return {
         "read": read,
+        "passage_is_gone": is_gone,
         "before": text[:begin],
         "passage": text[begin : begin + length],
         "after": text[begin + length :],
@@ -42,6 +48,7 @@ def preview_response(
     original_url: str,
     download_url: str,
     read_again_url: str,
+    read_as_url: str,
     save_url: str | None = None,
 ) -> HttpResponse:
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
@@ -58,11 +65,20 @@ def preview_response(
         "download_url": download_url,
         "save_url": save_url,
         "read_again_url": read_again_url if file.text_status == TextStatus.FAILED else None,
+        "read_as_url": read_as_url,
+        "scripts": choices.SCRIPTS,
     }
     try:
+        context["offered"] = choices.offered_for(file)
         # A cited passage is marked above a PDF's page too, since the browser's viewer cannot mark it.
         if context["view"] != "original" or (query["length"] and file.text_status == TextStatus.READY):
-            window = partial(text_window, page=query["page"], offset=query["offset"], length=query["length"] or 0)
+            window = partial(
+                text_window,
+                page=query["page"],
+                offset=query["offset"],
+                length=query["length"] or 0,
+                quote=query["quote"],
+            )
             context |= reading.from_text(file, window, give_up=lambda: True)
         else:
             check_content(file)
@@ -71,3 +87,8 @@ def preview_response(
     except (NoText, ContentMissing) as problem:
         context["problem"] = str(problem)
     return render(request, "documents/_preview.html" if is_fragment(request) else "documents/preview.html", context)
+
+
+def read_as_response(request: HttpRequest, file: StoredFile) -> HttpResponse:
+    rereading.read_as(file, ReadAs(**valid(ReadAsForm(request.POST))))
+    return stay("", "shelf-changed", "read-anew")

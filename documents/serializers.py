@@ -20,7 +20,9 @@ def common_fields(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def shelf_fields(row: Mapping[str, Any], *, damaged: bool) -> dict[str, Any]:
-    return common_fields(row) | {"summary": row["summary"], "content_missing": damaged}
+    choice = {"encoding": row["read_as_encoding"], "as_source": row["read_as_source"]}
+    chosen = {"read_as": choice} if any(choice.values()) else {}
+    return common_fields(row) | {"summary": row["summary"], "content_missing": damaged} | chosen
 
 
 def document_json(document: Document) -> dict[str, Any]:
@@ -29,7 +31,8 @@ def document_json(document: Document) -> dict[str, Any]:
 
 def documents_json(documents: DocumentQuerySet) -> list[dict[str, Any]]:
     # Over a thousand rows, model instances or a serializer would take most of the time.
-    rows = list(documents.values(*PLAIN_FIELDS, "text_cause", "summary", "owner_id", "stored_relpath"))
+    further = ("text_cause", "summary", "owner_id", "stored_relpath", "read_as_encoding", "read_as_source")
+    rows = list(documents.values(*PLAIN_FIELDS, *further))
     sizes = store().sizes([Document.key_of(row["owner_id"], row["stored_relpath"]) for row in rows])
     return [shelf_fields(row, damaged=size != row["size_bytes"]) for row, size in zip(rows, sizes, strict=True)]
 
@@ -54,9 +57,15 @@ class CommonFields(serializers.Serializer[Any]):
     text_encoding = serializers.CharField(allow_null=True)
 
 
+class ChoiceSerializer(serializers.Serializer[Any]):
+    encoding = serializers.CharField(allow_null=True)
+    as_source = serializers.BooleanField()
+
+
 class DocumentSerializer(CommonFields):
     summary = serializers.CharField(allow_null=True)
     content_missing = serializers.BooleanField()
+    read_as = ChoiceSerializer(required=False)
 
 
 class TextSerializer(serializers.Serializer[Any]):

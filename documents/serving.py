@@ -33,7 +33,18 @@ TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".flac": "audio/flac",
 }
 ACTIVE_TYPES = {"text/html", "text/xml", "application/xml", "text/xsl", "image/svg"}
-CHARSETS = {"big5hkscs": "big5", "cp932": "shift_jis", "cp949": "euc-kr"}
+# Where browsers do not know Python's name for an encoding.
+CHARSETS = {
+    "big5hkscs": "big5",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "cp874": "windows-874",
+    "mac-roman": "macintosh",
+    "euc_jis_2004": "euc-jp",
+    "iso2022_jp_2": "iso-2022-jp",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+}
 
 
 def content_type_of(name: str) -> str | None:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import BadInput
 from core.owners import Owner
+from core.read_as import AUTOMATIC, ReadAs
 from documents import summaries
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.names import clean_name, name_in_storage
@@ -15,7 +16,7 @@ from documents.search import index
 from documents.staging import Staged, stage
 from documents.storage import store
 from documents.storing import damaged_ids, storing
-from documents.text import extraction
+from documents.text import extraction, head_start
 from projects.models import Project
 from projects.services import get_project, lock_project
 
@@ -46,7 +47,7 @@ def get_document(user: Owner, project_id: str, document_id: str) -> Document:
     return get_object_or_404(Document.objects.on_shelf(project_id), owner=user, pk=document_id)
 
 
-def new_document(project: Project, name: str, staged: Staged, source: Provenance) -> Document:
+def new_document(project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs) -> Document:
     """An unsaved row with a namespace of its own."""
     document = Document(
         owner_id=project.owner_id,
@@ -58,13 +59,20 @@ def new_document(project: Project, name: str, staged: Staged, source: Provenance
         source_thread_id=source.thread_id,
         source_name=source.name,
     )
+    document.read_as = read_as
     namespace = f"{project.pk}/documents/{staged.sha256[:2]}/{staged.sha256}/{document.pk}"
     document.stored_relpath = f"{namespace}/original/{name_in_storage(name)}"
     return document
 
 
 def add_document(
-    user: Owner, project_id: str, *, name: str, chunks: Iterable[bytes], source: Provenance = DIRECT_UPLOAD
+    user: Owner,
+    project_id: str,
+    *,
+    name: str,
+    chunks: Iterable[bytes],
+    source: Provenance = DIRECT_UPLOAD,
+    read_as: ReadAs = AUTOMATIC,
 ) -> tuple[Document, bool]:
     """The document with this content, and whether it is new. Of two with the same content, the first stays."""
     # Only spares needless work: the check that counts is the one under the lock.
@@ -77,7 +85,7 @@ def add_document(
         twin = same_content.first()
         if twin and keep_twin(twin, staged):
             return twin, False
-        document = new_document(project, name, staged, source)
+        document = new_document(project, name, staged, source, read_as)
         document.summary_due = summaries.are_wanted()
         text = extraction.read_at_once(document, staged)
         entries = None if text is None else index.index_at_once(document, text)
@@ -89,7 +97,7 @@ def add_document(
             document.save(force_insert=True)
             if entries:
                 entries.save()
-            extraction.queue(document)
+            head_start.queue_new(document)
     return document, True
 
 
@@ -100,11 +108,12 @@ def keep_twin(twin: Document, staged: Staged) -> bool:
     """
     if not damaged_ids([twin]):
         return True
+    checksum = store().checksum(staged.path)
     with transaction.atomic():
         # Under the row's lock, so that a purge cannot come between the check and the new file.
         if not Document.live().filter(pk=twin.pk).select_for_update().only("pk").first():
             return False
-        store().place(staged.path, twin.key)
+        store().place(staged.path, twin.key, checksum)
         if twin.text_status == TextStatus.FAILED:
             extraction.start_again(twin)
         else:

@@ -9,5 +9,6 @@ urlpatterns = [
     path(f"{SHELF}/progress", views.reading_progress, name="reading_progress"),
     path(f"{SHELF}/<document_id>", views.preview, name="document"),
     path(f"{SHELF}/<document_id>/read-again", views.read_again, name="read_again"),
+    path(f"{SHELF}/<document_id>/read-as", views.read_as, name="read_as"),
     path(f"{SHELF}/<document_id>/trash", views.move_to_trash, name="trash_document"),
 ]

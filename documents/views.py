@@ -15,7 +15,7 @@ from core.pages import is_fragment, owner, stay, valid
 from documents import shelf
 from documents.forms import ShelfQuery, WatchedRows
 from documents.models import Document, TextStatus
-from documents.preview import preview_response
+from documents.preview import preview_response, read_as_response
 from documents.search import finding, searching
 from documents.storing import damaged_ids
 from documents.text import extraction
@@ -95,6 +95,7 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
         original_url=f"{url}?original=true",
         download_url=f"{url}?download=true",
         read_again_url=reverse("read_again", args=[project_id, document_id]),
+        read_as_url=reverse("read_as", args=[project_id, document_id]),
     )
 
 
@@ -102,6 +103,11 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
 def read_again(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
     extraction.read_again(shelf.get_document(owner(request), project_id, document_id))
     return stay("", "shelf-changed")
+
+
+@require_POST
+def read_as(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    return read_as_response(request, shelf.get_document(owner(request), project_id, document_id))
 
 
 @require_POST

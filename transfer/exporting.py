@@ -4,6 +4,7 @@ import json
 import logging
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +16,7 @@ from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import results_owed
 from core.errors import ContentMissing
+from core.read_as import AUTOMATIC
 from core.wire import is_storable
 from documents.models import StoredFile
 from documents.shelf import shelf_of
@@ -125,7 +127,8 @@ class Export:
             self.missing.append(path)
         else:
             yield from self.zip.add(path, chunks, file.created_at, file.size_bytes)
-        return fields(file, "name size_bytes sha256 created_at") | {"path": path, "missing": chunks is None}
+        chosen = {} if file.read_as == AUTOMATIC else {"read_as": asdict(file.read_as)}
+        return fields(file, "name size_bytes sha256 created_at") | {"path": path, "missing": chunks is None} | chosen
 
     def documents(self) -> Generator[bytes, None, list[Entry]]:
         entries = []

@@ -16,6 +16,7 @@ from core.background import enqueue
 from core.errors import Conflict
 from core.ids import new_id
 from core.owners import Owner
+from core.read_as import AUTOMATIC, ReadAs
 from core.turns import taking_turns
 from documents import shelf
 from documents.conversion.results import Cause
@@ -35,6 +36,10 @@ UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 BATCH = 40
 
 T = TypeVar("T")
+
+
+def read_as_of(original: manifest.Original) -> ReadAs:
+    return ReadAs(**dict(original.read_as)) if original.read_as else AUTOMATIC
 
 
 class Import:
@@ -80,7 +85,7 @@ class Import:
     def document(self, entry: manifest.Document) -> Document:
         staged = self.stage(entry)
         source = shelf.Provenance(entry.source.kind, self.source_thread(entry.source.thread_id), entry.source.name)
-        document = shelf.new_document(self.project, entry.name, staged, source)
+        document = shelf.new_document(self.project, entry.name, staged, source, read_as_of(entry))
         document.summary, document.updated_at = entry.summary, entry.updated_at
         if not entry.missing:
             extraction.read_at_once(document, staged)
@@ -107,7 +112,7 @@ class Import:
             file.sha256 = entry.sha256
             file.size_bytes = entry.size_bytes
         else:
-            file = files.new_file(thread, entry.kind, entry.name, staged)
+            file = files.new_file(thread, entry.kind, entry.name, staged, read_as_of(entry))
         file.message_seq = entry.message_seq
         self.keep(file, entry, staged)
         return file

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, FailF
 from core.errors import BadInput
 from core.wire import MAX_OBJECT_CHARS, is_storable
 from documents.names import clean_name
+from documents.text.choices import ENCODINGS
 
 FORMAT = "deerflow-project"
 VERSION = 1
@@ -44,6 +45,12 @@ def file_name(name: str) -> str:
         raise ValueError(str(error)) from None
 
 
+def known_encoding(name: str) -> str:
+    if name not in ENCODINGS:
+        raise ValueError("it is not an encoding that can be chosen")
+    return name
+
+
 def check_unique(what: str, values: Iterable[Hashable]) -> None:
     for value, times in Counter(values).most_common(1):
         if times > 1:
@@ -75,11 +82,17 @@ class Content(Record):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
+class ReadAs(Record):
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None
+    as_source: bool
+
+
 class Original(Content):
     name: FileName
     created_at: Time
     # True if the stored file was already lost or damaged, and so is not in the archive.
     missing: bool
+    read_as: ReadAs | None = None
 
 
 class Origin(Record):

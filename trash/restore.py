@@ -9,7 +9,7 @@ from documents.erasing import erase
 from documents.models import Document
 from documents.search import index
 from documents.storing import check_content
-from documents.text import extraction
+from documents.text import extraction, rereading
 from projects.services import lock_project
 
 
@@ -44,4 +44,5 @@ def restore_or_merge(user: Owner, seen: Document, project_id: str) -> tuple[Docu
     document.updated_at = timezone.now()
     document.save(update_fields=["project", "trashed_at", "trash_origin", "updated_at"])
     extraction.queue(document)
+    rereading.queue_if_outdated(document)
     return document, False

@@ -12,12 +12,14 @@ from conversations import files, promotion, threads
 from conversations.api.threads import DONE, InThread, ThreadId
 from conversations.models import ThreadFile
 from core.errors import BadInput, ContentMissing
+from core.read_as import ReadAs
 from core.wire import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
-from documents.api import FILE_CONTENT, DocumentViewSet
+from documents.api import FILE_CONTENT, DocumentViewSet, ReadAsInput
 from documents.models import SourceKind
 from documents.names import clean_name
 from documents.serializers import ADDED, added_json
 from documents.serving import original_response
+from documents.text import rereading
 from projects.services import get_project
 
 LIMITS = ("max_files", "max_file_size", "max_total_size")
@@ -87,10 +89,11 @@ class GroupQuery(Input):
 
 class UploadViewSet(InThread):
     not_found = "Thread or file not found"
-    inputs = {"create": Uploads}
+    inputs = {"create": Uploads, "read_as": ReadAsInput}
     token_scopes = {
         **{name: ["threads:read"] for name in ("list", "limits", "artifact")},
         "create": ["threads:write"],
+        "read_as": ["threads:write"],
         "destroy": ["threads:delete"],
     }
 
@@ -135,6 +138,12 @@ class UploadViewSet(InThread):
     def destroy(self, request: Request, thread_id: str, filename: str) -> Response:
         files.delete_upload(self.user, thread_id, filename)
         return Response({"success": True, "message": f"Deleted {filename}"})
+
+    @extend_schema(responses={200: DONE})
+    def read_as(self, request: Request, thread_id: str, filename: str) -> Response:
+        choice = ReadAs(**self.body())
+        rereading.read_as(files.get_file(self.user, thread_id, SourceKind.UPLOAD, filename), choice)
+        return Response({"success": True, "message": f"Reading {filename} again"})
 
     @extend_schema(parameters=[DownloadQuery], responses=FILE_CONTENT)
     def artifact(self, request: Request, thread_id: str, folder: str, filename: str) -> HttpResponseBase:

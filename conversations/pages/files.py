@@ -14,7 +14,7 @@ from conversations.models import Thread, ThreadFile
 from conversations.pages.forms import AttachForm, ChatQuery, Paging, SaveForm
 from core.owners import Owner
 from core.pages import leave, owner, stay, valid
-from documents.preview import preview_response
+from documents.preview import preview_response, read_as_response
 from documents.shelf import get_document
 from documents.text import extraction
 from projects.models import Project
@@ -60,6 +60,7 @@ def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
         original_url=file.artifact_url,
         download_url=f"{file.artifact_url}?download=true",
         read_again_url=reverse("read_file_again", args=[thread_id, file_id]),
+        read_as_url=reverse("read_file_as", args=[thread_id, file_id]),
         save_url=reverse("save_file", args=[thread_id, file_id]),
     )
 
@@ -68,6 +69,11 @@ def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
 def read_again(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     extraction.read_again(get_file(request, thread_id, file_id))
     return stay("", "shelf-changed")
+
+
+@require_POST
+def read_as(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+    return read_as_response(request, get_file(request, thread_id, file_id))
 
 
 def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:

@@ -20,6 +20,7 @@ from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile
 from core import markdown
 from documents.models import Document
+from documents.text.quotes import quote_of
 
 MAX_EARLIER_REFS = 100
 # In cleaned HTML: code, links and tags, none of which may gain a link.
@@ -45,7 +46,9 @@ class LinkedSource:
         else:
             preview = reverse("chat_file", args=[self.file.thread_id, self.file.pk])
         page = {"page": place.first_page} if place.first_page else {}
-        return f"{preview}?{urlencode({'offset': place.offset, 'length': place.length} | page)}"
+        is_read_anew = self.file.text_read_at and place.read_at and self.file.text_read_at > place.read_at
+        quote = {"quote": quote_of(place.text)} if is_read_anew else {}
+        return f"{preview}?{urlencode({'offset': place.offset, 'length': place.length} | page | quote)}"
 
     @property
     def links(self) -> list[tuple[str, str | None]]:
@@ -69,10 +72,10 @@ def linked(places: Sequence[Place], files: Files) -> list[LinkedSource]:
 
 
 def files_at(thread: Thread, addresses: Collection[str]) -> Files:
-    documents = Document.objects.filter(owner_id=thread.owner_id).only("project_id", "trashed_at")
+    documents = Document.objects.filter(owner_id=thread.owner_id).only("project_id", "trashed_at", "text_read_at")
     files: dict[str, Document | ThreadFile] = dict(documents.in_bulk(addresses))
     if any(address.startswith("/") for address in addresses):
-        for file in thread.files.only("thread_id", "kind", "name"):
+        for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
             files[file.virtual_path] = files[one_line(file.virtual_path)] = file
     return files
 

@@ -9,6 +9,7 @@ from agent.connection import current_connection
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned
 from documents.text.extraction import resume_unfinished
+from documents.text.rereading import queue_outdated
 from trash.reserve import keep_reserve
 from trash.sweep import sweep_everyone
 
@@ -26,7 +27,14 @@ def load_model_client() -> None:
 
 
 def tidy_up() -> None:
-    for step in (fail_abandoned_runs, keep_reserve, resume_unfinished, load_model_client, sweep_everyone):
+    for step in (
+        fail_abandoned_runs,
+        keep_reserve,
+        resume_unfinished,
+        queue_outdated,
+        load_model_client,
+        sweep_everyone,
+    ):
         try:
             step()
         except Exception:

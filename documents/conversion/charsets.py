@@ -12,7 +12,9 @@ DEFAULTS = {"", "ascii", "us-ascii", "utf-8", "utf8"}
 # Names in use for mail that browsers do not take.
 MAIL_ONLY = {
     **dict.fromkeys(["utf-7", "unicode-1-1-utf-7"], "utf-7"),
-    **{"utf-16": "utf-16", "iso-2022-kr": "iso2022_kr", "hz-gb-2312": "hz"},
+    "utf-16": "utf-16",
+    "iso-2022-kr": "iso2022_kr",
+    "hz-gb-2312": "hz",
     **{f"cp{number}": f"cp{number}" for number in (437, 850, 852, 874, 932, 949, 950)},
     "cp936": "gb18030",
 }
@@ -37,16 +39,19 @@ class Decoder:
         self.guessed: str | None = None
 
     def decode(self, data: bytes, charset: str | None) -> str:
-        # Bytes are not UTF-8 by chance, so a piece that is, and says otherwise, is mislabelled.
-        if not data.isascii() and plain.is_utf8(data):
-            return plain.decode(data)[0]
-        declared = codec_for(charset or "")
-        encoding = declared if data.isascii() else self.chosen or declared
+        """A piece that is no text gives what little it holds, so that it does not fail the whole file."""
         try:
-            text, guessed = plain.decode(data, encoding)
+            return self.decode_or_refuse(data, charset)
         except Refusal:
-            if not data.isascii():
-                raise
-            return data.decode().replace("\0", "")  # Some programs pad a piece with zeros.
+            return plain.with_plain_lines(data.decode("utf-8", "replace").replace("\0", ""))
+
+    def decode_or_refuse(self, data: bytes, charset: str | None) -> str:
+        if data.isascii():
+            encoding = codec_for(charset or "")
+        elif plain.is_utf8(data):  # Bytes are not UTF-8 by chance, so a piece that says otherwise is mislabelled.
+            encoding = "utf-8"
+        else:
+            encoding = self.chosen or codec_for(charset or "")
+        text, guessed = plain.decode(data, encoding)
         self.guessed = self.guessed or guessed
         return text

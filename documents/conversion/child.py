@@ -41,18 +41,28 @@ class Child:
             raise Refusal(Cause(reply["refused"]))
         return reply
 
+    @property
+    def is_running(self) -> bool:
+        process = self.process
+        return process is not None and process.returncode is None
+
+    def warm_up(self) -> None:
+        if not self.is_running:
+            self.stop()
+            self._start("warm")
+
     def stop(self) -> None:
         if process := self.process:
             self.process = None
             with contextlib.suppress(OSError), process:
                 process.kill()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, *options: str) -> subprocess.Popen[bytes]:
         search_path = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         caps = [limits.IDLE_SECONDS, limits.CPU_SECONDS_PER_CALL, limits.MEMORY_BYTES]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker", *map(str, caps)],
+            [sys.executable, "-P", "-m", f"{__package__}.worker", *map(str, caps), *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=inherited | SETTINGS | {"PYTHONPATH": search_path},

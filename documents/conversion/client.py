@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from core.read_as import AUTOMATIC, ReadAs
+
 from .child import Child
-from .results import AUTOMATIC, Converted, NeedsScan, ReadAs
+from .results import Converted, NeedsScan
 
 
 class Pool:
@@ -34,6 +36,11 @@ class Pool:
                 self._busy.remove(child)
                 self._freed.notify_all()
 
+    def warm_up(self) -> None:
+        with self._freed:
+            if self.general not in self._busy:
+                self.general.warm_up()
+
     def stop(self) -> None:
         for child in {self.general, self.scanner} - self._busy:
             child.stop()
@@ -43,6 +50,15 @@ pool = Pool()
 atexit.register(pool.stop)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.reset)
+
+
+def is_warm() -> bool:
+    return pool.general.is_running
+
+
+def warm_up() -> None:
+    """Start a child, if none runs, so that it loads its parsers while a file is on its way."""
+    pool.warm_up()
 
 
 def convert(

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
+from core.read_as import ReadAs
+
 from . import limits
 from .formats import HEAD_BYTES, Kind, identify, needs_converter
 from .plain import decode
 from .readers import InputFile, check_size, parsing
-from .results import Converted, NeedsScan, ReadAs
+from .results import Converted, NeedsScan
 from .stand_ins import import_markitdown
 
 
@@ -24,7 +26,7 @@ def convert(
 ) -> Converted | NeedsScan:
     check_size(source.stat().st_size, limits.MEMORY_BYTES)
     data = source.read_bytes()
-    if needs_converter(name, data[:HEAD_BYTES], as_source=read_as.source):
+    if needs_converter(name, data[:HEAD_BYTES], as_source=read_as.as_source):
         import_markitdown()
         from . import engine
 

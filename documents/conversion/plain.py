@@ -7,8 +7,8 @@ from .results import Cause, Refusal
 
 # What a program sends to a terminal: colours, cursor moves, titles and links.
 TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
-# Text has none of these. With a dollar sign, an escape switches to a Japanese or Korean alphabet.
-CONTROLS = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]|\x1b\$")
+CONTROLS = bytes([*range(0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])  # that text does not hold
+SWITCH_TO_JAPANESE = b"\x1b$B"  # in ISO-2022-JP, all of whose bytes are ASCII
 REPLACEMENT = "\ufffd"
 
 
@@ -19,9 +19,11 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     # Zero bytes are valid in every encoding, and a stray one does not make a log binary.
     if text.count("\0") > 1 + len(text) // 100:
         raise Refusal(Cause.BINARY)
-    if "\x1b" in text:
-        text = re.sub(rf"{TERMINAL_CODE}|\x1b\(B", "", text)
-    return with_plain_lines(text), None if guessed and guessed.startswith("utf") else guessed
+    return with_plain_lines(without_terminal_codes(text)), None if guessed and guessed.startswith("utf") else guessed
+
+
+def without_terminal_codes(text: str) -> str:
+    return re.sub(rf"{TERMINAL_CODE}|\x1b\(B", "", text) if "\x1b" in text else text
 
 
 def is_utf8(data: bytes) -> bool:
@@ -29,7 +31,8 @@ def is_utf8(data: bytes) -> bool:
     text = data.decode("utf-8", "replace")
     strays = text.count(REPLACEMENT) - data.count(REPLACEMENT.encode())
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return 3 * strays <= beyond_ascii and CONTROLS.subn(b"", data)[1] <= 1 + len(data) // 100
+    controls = len(data) - len(data.translate(None, CONTROLS))
+    return 3 * strays <= beyond_ascii and controls <= 1 + len(data) // 100 and SWITCH_TO_JAPANESE not in data
 
 
 def guess(data: bytes) -> str:

@@ -9,6 +9,8 @@ WHOLE_REMARKS = (
     r"These lines of the page, as printed, are missing or broken up above:",
     r"This page also has a picture, which was not read\.",
     r"A document embedded here was not read\.",
+    r"Only the plain text of this old file was read\.",
+    r"(?:Chart|Drawing|Recording), not read|Chart|Background|Text box|At [A-Z]+\d+",
     r"This sheet (?:has no filled cells|is a chart, which was not read|could not be read)\.",
     r"This includes rows or columns that are hidden or filtered out in the file\.",
     r"\d+ empty rows",
@@ -23,7 +25,9 @@ WHOLE_REMARKS = (
 # What follows one of these inside the brackets is the document's own: a name or a formula.
 OPENINGS = (
     "Attachment:",
+    "Hidden on the page:",
     "(?:Attachment|Picture|Embedded object), not read:",
+    "(?:Chart|Drawing|Recording), not read:",
     "Comment by",
     "formula with no saved result:",
 )

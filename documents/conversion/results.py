@@ -20,17 +20,6 @@ class Refusal(Exception):
 
 
 @dataclass(frozen=True)
-class ReadAs:
-    """How the user wants a file to be read."""
-
-    encoding: str | None = None  # in place of the one that it declares, or that is guessed
-    source: bool = False  # a web page, e-mail, notebook or feed as the text that it is written in
-
-
-AUTOMATIC = ReadAs()
-
-
-@dataclass(frozen=True)
 class Converted:
     encoding: str | None  # set only when a legacy encoding was guessed
     pages: list[int]  # the character offset at which each page or slide starts

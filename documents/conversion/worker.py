@@ -14,18 +14,16 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core.disk_full import is_disk_full
+from core.read_as import ReadAs
 from core.standard_input import take_standard_input
 
 from . import jobs, limits
-from .results import Cause, ReadAs, Refusal
+from .results import Cause, Refusal
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
+    source, name = Path(request["source"]), request["name"]
     try:
-        if not request:
-            jobs.warm_up()
-            return {}
-        source, name = Path(request["source"]), request["name"]
         if "page" in request:
             return {"text": jobs.scan_page(source, name, request["page"])}
         target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
@@ -73,12 +71,14 @@ def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
     os._exit(0)
 
 
-def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int) -> NoReturn:
+def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int, *, warm: bool) -> NoReturn:
     confine(memory_bytes)
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints must not pass for a reply
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
+    if warm:
+        jobs.warm_up()
     while True:
         try:
             request = json.loads(requests.get(timeout=idle_seconds))
@@ -91,4 +91,4 @@ def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int) -> NoReturn
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]))
+    main(float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]), warm="warm" in sys.argv[4:])

@@ -3,6 +3,7 @@
 import logging
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -80,6 +81,13 @@ def index_at_once(file: StoredFile, text: str) -> Batch:
     return batch
 
 
+def first_batch(file: StoredFile, text: Path) -> Batch:
+    """For a text that is about to replace the file's own, so that search never lacks the file."""
+    with text.open(encoding="utf-8", newline="") as lines:
+        opening = lines.read(BATCH_CHARS)
+    return batch_of(file, opening, words.language_of(opening[:LANGUAGE_SAMPLE_CHARS]))
+
+
 def awaiting_index(model: type[StoredFile]) -> QuerySet[StoredFile]:
     return model.live().filter(indexed=False).exclude(text_status=TextStatus.PENDING)
 
@@ -90,6 +98,7 @@ def index_next_batch(model: type[StoredFile], file_id: str) -> bool:
     file = waiting.first()
     if file is None:
         return False
+    same_text = waiting.filter(text_status=file.text_status, text_name=file.text_name)
     last_first = Passage.objects.filter(file_id=file_id).order_by("-number")
     previous = last_first.first()
     try:
@@ -97,11 +106,11 @@ def index_next_batch(model: type[StoredFile], file_id: str) -> bool:
         text = read_slice(file, previous.end if previous else 0, BATCH_CHARS)
     except FileNotFoundError:
         logger.warning("The text of %s is lost. It is not searched until it is read or uploaded again", file_id)
-        waiting.update(index_scope="")  # It waits to be read now, and no longer for a rebuild.
+        same_text.update(index_scope="")  # It waits to be read now, and no longer for a rebuild.
         return False
     batch = batch_of(file, text, language, previous)
     with transaction.atomic():
-        unchanged = waiting.filter(text_status=file.text_status).select_for_update().only("pk").first()
+        unchanged = same_text.select_for_update().only("pk").first()
         if not unchanged or last_first.first() != previous:
             return True  # Someone else indexed this stretch, or withdrew the text, meanwhile.
         batch.save()

@@ -24,7 +24,10 @@ class Entry:
 
 
 class FileStore(Protocol):
-    def place(self, source: Path, key: str) -> None:
+    def checksum(self, source: Path) -> str:
+        """What `place` must otherwise work out. A caller that places under a lock gets it beforehand."""
+
+    def place(self, source: Path, key: str, checksum: str | None = None) -> None:
         """Give `key` the contents of the synced local file, whole or not at all. `source` may be consumed."""
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:

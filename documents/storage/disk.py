@@ -59,7 +59,10 @@ class DiskStorage(FileSystemStorage):
                     raise
         return path
 
-    def place(self, source: Path, key: str) -> None:
+    def checksum(self, source: Path) -> str:
+        return ""  # The file is only moved.
+
+    def place(self, source: Path, key: str, checksum: str | None = None) -> None:
         target = self.in_folder(key, source.replace)
         # Any of these folders may be new, and a power cut loses an entry that its folder has not synced.
         for folder in target.parents[: key.count("/") + 1]:

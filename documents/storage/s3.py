@@ -47,6 +47,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             # Some S3-compatible stores refuse boto3's checksum trailers. `place` sends the older Content-MD5 instead.
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
+            # The signature covers that header. Over plain HTTP, boto3 would hash the body again as it sends it.
+            s3={"payload_signing_enabled": False},
         )
         super().__init__(client_config=config, **options)
         self._client: Any = None
@@ -65,11 +67,14 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def _at(self, key: str) -> dict[str, str]:
         return {"Bucket": self.bucket_name, "Key": self._full(key)}
 
-    def place(self, source: Path, key: str) -> None:
-        with as_os_errors(), source.open("rb") as body:
+    def checksum(self, source: Path) -> str:
+        with source.open("rb") as body:
             digest = hashlib.file_digest(body, lambda: hashlib.md5(usedforsecurity=False)).digest()
-            body.seek(0)
-            self.client.put_object(Body=body, ContentMD5=base64.b64encode(digest).decode(), **self._at(key))
+        return base64.b64encode(digest).decode()
+
+    def place(self, source: Path, key: str, checksum: str | None = None) -> None:
+        with as_os_errors(), source.open("rb") as body:
+            self.client.put_object(Body=body, ContentMD5=checksum or self.checksum(source), **self._at(key))
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
         if len(keys) == 1:

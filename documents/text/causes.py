@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from documents.conversion.results import Cause
 
 TURNED_OFF = "off"
+LOST = "lost"
 
 MESSAGES = {
     Cause.PASSWORD: _("The file is password-protected. Save a copy without the password and add that."),
@@ -12,7 +13,10 @@ MESSAGES = {
     Cause.TOO_LARGE: _("The file is too large once unpacked. Split it into smaller files."),
     Cause.TOO_SLOW: _("Reading the file took too long. Try again, or split it into smaller files."),
     Cause.CRASHED: _("The program that reads this file stopped unexpectedly. Try again."),
-    Cause.BINARY: _("The file is binary, or text in an unknown encoding. If it is text, save it as UTF-8."),
+    Cause.BINARY: _(
+        "The file is binary, or text in an unknown encoding. If it is text, use “Read as…” in its preview."
+    ),
+    LOST: _("The stored file was lost before it could be read. Upload it again."),
     TURNED_OFF: _("Conversion is turned off on this server (uploads.auto_convert_documents)."),
 }
 

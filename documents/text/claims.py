@@ -11,11 +11,13 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core.ids import new_id
-from documents.models import StoredFile, TextStatus
+from documents.models import READER_VERSION, StoredFile, TextStatus
 
 logger = logging.getLogger(__name__)
 
 LEASE_SECONDS = 15
+PENDING = Q(text_status=TextStatus.PENDING)
+OUTDATED = Q(text_version__lt=READER_VERSION) & ~PENDING
 
 
 def lease_end() -> datetime:
@@ -27,17 +29,18 @@ def unclaimed() -> Q:
 
 
 def still_unread(file: StoredFile) -> QuerySet[StoredFile]:
-    """The file's row, unless it was trashed, purged or read by someone else meanwhile.
+    """The file's row, unless it was trashed, purged, read by someone else or set to be read otherwise meanwhile.
 
     On a busy machine a living worker's claim can lapse. Its result is as good as the next worker's, so it still counts.
     """
-    return type(file).live().filter(pk=file.pk, text_status=TextStatus.PENDING)
+    as_chosen = {"read_as_encoding": file.read_as_encoding, "read_as_source": file.read_as_source}
+    return type(file).live().filter(PENDING | OUTDATED, pk=file.pk, **as_chosen)
 
 
 @contextmanager
-def claim(model: type[StoredFile], file_id: str) -> Iterator[StoredFile | None]:
+def claim(model: type[StoredFile], file_id: str, state: Q = PENDING) -> Iterator[StoredFile | None]:
     token, done = new_id(), threading.Event()
-    waiting = model.live().filter(unclaimed(), pk=file_id, text_status=TextStatus.PENDING)
+    waiting = model.live().filter(unclaimed(), state, pk=file_id)
     if not waiting.update(text_claim=token, text_claimed_until=lease_end()):
         yield None
         return

@@ -1,25 +1,27 @@
 """From a stored file to its published text."""
 
-import hashlib
 import io
 import logging
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
 
 from core.background import MODEL_CALLS, REINDEXING, SCANS, enqueue
+from core.read_as import AUTOMATIC
 from documents import followups, summaries
 from documents.conversion import client, formats, plain
-from documents.conversion.results import Cause, Converted, NeedsScan, Refusal
-from documents.models import StoredFile, TextSource, TextStatus, stored_file_model, stored_file_models
+from documents.conversion.results import Converted, NeedsScan, Refusal
+from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus, stored_file_model, stored_file_models
 from documents.search import index
 from documents.staging import Staged, scratch_file
 from documents.storage import store
 from documents.storing import damaged_ids
 from documents.text import claims, scanning
-from documents.text.causes import TURNED_OFF
+from documents.text.causes import LOST, TURNED_OFF
+from documents.text.publishing import publish, refuse
 from documents.text.slices import measure
 
 logger = logging.getLogger(__name__)
@@ -28,23 +30,23 @@ logger = logging.getLogger(__name__)
 SMALL_BYTES = 128 * 1024
 
 
-def needs_converter(name: str, path: Path) -> bool:
-    with path.open("rb") as file:
-        return formats.needs_converter(name, file.read(2048))
+def needs_converter(file: StoredFile, path: Path) -> bool:
+    with path.open("rb") as original:
+        return formats.needs_converter(file.name, original.read(formats.HEAD_BYTES), as_source=file.read_as_source)
 
 
 def read_at_once(file: StoredFile, staged: Staged) -> str | None:
     """Mark a new, unsaved row as ready if it is a small file that already is its own text, and return that text."""
-    if staged.size > SMALL_BYTES or needs_converter(file.name, staged.path):
+    if staged.size > SMALL_BYTES or file.read_as != AUTOMATIC or needs_converter(file, staged.path):
         return None
     data = staged.path.read_bytes()
     try:
-        text = plain.decode(data)[0] if data else ""
+        text = plain.decode(data)[0]
     except Refusal:
         return None
     if text.encode() != data:
         return None
-    file.text_status, file.text_source = TextStatus.READY, TextSource.ORIGINAL
+    file.text_status, file.text_source, file.text_version = TextStatus.READY, TextSource.ORIGINAL, READER_VERSION
     measure(file, io.BytesIO(data))
     return text
 
@@ -70,12 +72,19 @@ def resume_unfinished() -> None:
 
 @transaction.atomic
 def start_again(file: StoredFile) -> None:
-    """Forget a failure, or text whose stored copy was lost, and read the file anew."""
-    row = type(file).live().filter(pk=file.pk, text_status=file.text_status).exclude(text_status=TextStatus.PENDING)
-    if row.update(text_status=TextStatus.PENDING, text_cause="", text_source="", text_chars=0, text_claim=""):
-        file.text_status = TextStatus.PENDING
-        index.forget(file)
-        queue(file)
+    """Forget a failure, or text whose stored copy was lost, and read the file anew, unless that has happened since."""
+    unchanged = type(file).live().filter(pk=file.pk, text_status=file.text_status, text_name=file.text_name)
+    if unchanged.exclude(text_status=TextStatus.PENDING).select_for_update().only("pk").first():
+        withdraw_text(file)
+
+
+def withdraw_text(file: StoredFile) -> None:
+    """The caller holds the lock on the file's row."""
+    no_text = {"text_cause": "", "text_source": "", "text_chars": 0, "text_claim": ""}
+    type(file).rows().filter(pk=file.pk).update(text_status=TextStatus.PENDING, **no_text, **scanning.NO_SCAN)
+    file.text_status = TextStatus.PENDING
+    index.forget(file)
+    queue(file)
 
 
 def read_again(file: StoredFile) -> None:
@@ -86,13 +95,12 @@ def read_again(file: StoredFile) -> None:
 
 def extract(label: str, file_id: str) -> None:
     with claims.claim(stored_file_model(label), file_id) as file:
-        if file is None or damaged_ids([file]):
+        if file is None:
             return
-        try:
+        with refusing(file):
+            check_original(file)
             if not scanning.pages_left(file):
                 convert_and_publish(file)
-        except Refusal as refusal:
-            refuse(file, refusal.cause)
     if file.text_status == TextStatus.PENDING and scanning.pages_left(file):
         enqueue(scan, lane=SCANS)
 
@@ -106,13 +114,10 @@ def scan() -> None:
         with claims.claim(type(waiting), waiting.pk) as file:
             if file is None:
                 return
-            try:
-                if damaged_ids([file]):
-                    raise Refusal(Cause.DAMAGED)
+            with refusing(file):
+                check_original(file)
                 if scanning.take_turn(file):
                     convert_and_publish(file)
-            except Refusal as refusal:
-                refuse(file, refusal.cause)
     except OSError:
         logger.warning("Scanning %s failed; trying again in a minute", waiting.pk, exc_info=True)
         enqueue(scan, lane=SCANS, delay=60)
@@ -120,52 +125,33 @@ def scan() -> None:
         enqueue(scan, lane=SCANS)
 
 
+def check_original(file: StoredFile) -> None:
+    if damaged_ids([file]):
+        raise FileNotFoundError(file.key)
+
+
+@contextmanager
+def refusing(file: StoredFile) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        refuse(file, refusal.cause)
+    except FileNotFoundError:
+        refuse(file, LOST)
+
+
 def convert_and_publish(file: StoredFile) -> None:
     with store().local_copy(file.key) as source, scratch_file() as target:
         outcome: Converted | NeedsScan
-        convertible = needs_converter(file.name, source)
+        convertible = needs_converter(file, source)
         if convertible and not settings.CONFIG.uploads.auto_convert_documents:
             return refuse(file, TURNED_OFF)
         if convertible or file.size_bytes > SMALL_BYTES:
-            outcome = client.convert(source, file.name, target, scanning.pages_read(file))
+            outcome = client.convert(source, file.name, target, scanning.pages_read(file), file.read_as)
         else:
-            text, encoding = plain.decode(source.read_bytes())
+            text, guessed = plain.decode(source.read_bytes(), file.read_as.encoding)
             target.write_bytes(text.encode())
-            outcome = Converted(encoding=encoding, pages=[], plain=True)
+            outcome = Converted(encoding=guessed, pages=[], plain=True)
         if isinstance(outcome, NeedsScan):
             return scanning.begin(file, outcome.pages)
         return publish(file, outcome, target)
-
-
-def publish(file: StoredFile, converted: Converted, text: Path) -> None:
-    file.text_status = TextStatus.READY
-    file.text_encoding = converted.encoding
-    file.text_pages = converted.pages
-    file.text_source = TextSource.DECODED if converted.plain else TextSource.CONVERTED
-    measure(file, text.open("rb"))
-    with text.open("r+b") as written:
-        if converted.plain and hashlib.file_digest(written, "sha256").hexdigest() == file.sha256:
-            file.text_source = TextSource.ORIGINAL
-        else:
-            os.fsync(written.fileno())
-    settle(file, None if file.text_source == TextSource.ORIGINAL else text)
-
-
-def refuse(file: StoredFile, cause: str) -> None:
-    file.text_status = TextStatus.NONE if cause in {Cause.BINARY, TURNED_OFF} else TextStatus.FAILED
-    file.text_cause = cause
-    settle(file, None)
-
-
-@transaction.atomic
-def settle(file: StoredFile, text: Path | None) -> None:
-    # The lock keeps a purge from slipping between this check and the new file.
-    if claims.still_unread(file).select_for_update().only("pk").first() is None:
-        return
-    if text:
-        store().place(text, file.text_key)
-    file.scanned_pages = {}
-    file.scan_total = 0
-    file.scan_done = 0
-    file.save(update_fields=[f.name for f in file._meta.fields if f.name.startswith(("text_", "scan"))])
-    followups.queue(file)

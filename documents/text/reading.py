@@ -14,7 +14,7 @@ from core.errors import ContentMissing, NoText, Unprocessable
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.storing import check_content
 from documents.text import extraction, places
-from documents.text.causes import TURNED_OFF, cause_in_words
+from documents.text.causes import LOST, TURNED_OFF, cause_in_words
 from documents.text.refs import ref_to
 from documents.text.slices import page_at, read_slice
 
@@ -70,7 +70,7 @@ def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
 
 def with_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
     check_content(file)
-    if file.text_cause == TURNED_OFF and settings.CONFIG.uploads.auto_convert_documents:
+    if file.text_cause == LOST or (file.text_cause == TURNED_OFF and settings.CONFIG.uploads.auto_convert_documents):
         extraction.start_again(file)
         file = wait_for_text(file, give_up)
     elif file.text_status == TextStatus.PENDING:
@@ -120,8 +120,9 @@ def slice_of(
         result["pages"] = [page_at(file, offset), page_at(file, offset + len(content) - 1)]
     if file.text_encoding:
         result["text_encoding"] = file.text_encoding
+    if file.guessed_encoding:
         result["note"] = (
-            f"The file is not Unicode, and its encoding was guessed to be {file.text_encoding}. "
-            "If the text looks wrong, saving the file as UTF-8 removes the guess."
+            f"The file is not Unicode, and its encoding was guessed to be {file.guessed_encoding}. "
+            'If the text looks wrong, the user can choose another with "Read as…" in the file\'s preview.'
         )
     return result | {"content": content}

@@ -10,6 +10,7 @@ from documents.storage import store
 from documents.text import claims
 
 TURN_SECONDS = 20
+NO_SCAN = {"scanned_pages": {}, "scan_total": 0, "scan_done": 0}
 
 
 def pages_read(file: StoredFile) -> dict[int, str]:

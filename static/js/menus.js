@@ -22,7 +22,7 @@ document.addEventListener("click", ({ target }) => target.closest(".menu > :is(a
 
 document.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step || !openMenu()) return;
+  if (!step || !openMenu() || event.target.matches("select")) return;
   event.preventDefault();
   const items = [...openMenu().querySelectorAll("a, button")];
   const at = items.indexOf(document.activeElement);

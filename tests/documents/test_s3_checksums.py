@@ -7,9 +7,10 @@ class Unsent(Exception):
     pass
 
 
-def test_an_upload_over_https_has_a_plain_body_and_its_md5(tmp_path):
+@pytest.mark.parametrize("scheme", ["https", "http"])
+def test_an_upload_has_a_plain_body_and_no_hash_but_its_md5(tmp_path, scheme):
     # boto3 uses trailers only over HTTPS, so the suite's own S3 server would never meet one.
-    storage = BucketStorage(bucket_name="tests", endpoint_url="https://127.0.0.1", access_key="a", secret_key="b")
+    storage = BucketStorage(bucket_name="tests", endpoint_url=f"{scheme}://127.0.0.1", access_key="a", secret_key="b")
 
     def hold_back(request, **_):
         raise Unsent({name.lower(): value for name, value in request.headers.items()}, request.body.read())
@@ -22,3 +23,4 @@ def test_an_upload_over_https_has_a_plain_body_and_its_md5(tmp_path):
     headers, body = caught.value.args
     assert (body, headers["content-md5"]) == (b"abc", b"kAFQmDzST7DWlj99KOF/cg==")
     assert not [name for name in headers if "checksum" in name or "trailer" in name]
+    assert headers["x-amz-content-sha256"] == b"UNSIGNED-PAYLOAD"

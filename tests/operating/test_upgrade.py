@@ -1,6 +1,8 @@
 """What the first release stored, queued and exported opens with today's code."""
 
+import html
 import io
+import re
 import subprocess
 import sys
 import tarfile
@@ -128,5 +130,49 @@ def test_an_installation_and_an_export_of_the_first_release_open_whole(tmp_path,
         ok(api.post(f"/api/trash/documents/{trashed}/restore"))
         eventually(lambda: found_in(api, project, "quokka"), PATIENCE)
         eventually(lambda: "kiln" in str(scripted_model.background_requests), PATIENCE)
+        assert "damaged: 0" in site.manage("check_shelf", "--hash").stdout
+    assert "A task failed" not in site.log.read_text()
+
+
+PRICES = "<p>Berths cost <span style='text-decoration:line-through'>80</span><span>65</span> crowns.</p>"
+STORMS = "The harbour master may close the northern quay in a storm, and owes no refund for the days that it stays shut"
+RULES = f"{PRICES}<p>{'Each berth has two fenders. ' * 9}</p><p>{STORMS}.</p>"
+
+
+def marked_by_source(browser, thread):
+    [link] = set(re.findall(r'href="([^"]*offset=[^"]*)"', browser.get(f"/workspace/chats/{thread}").text))
+    return re.search(r"<mark>(.*?)</mark>", browser.get(html.unescape(link)).text, re.S)[1]
+
+
+def test_what_the_first_release_misread_is_read_again_and_its_sources_still_open(
+    tmp_path, first_release, scripted_model
+):
+    site = Installation(tmp_path / "data", model=scripted_model, command=first_release)
+    scripted_model.otherwise_in_background = says("A summary.")
+    with site:
+        api = site.api()
+        project = api.new_project()
+        rules = api.upload(project, "rules.html", RULES)
+        api.upload(project, "backup.log", "\x1b[31mERROR\x1b[0m quota\n")
+        eventually(lambda: found_in(api, project, "storm") and not api.search(project, "storm")["pending"], PATIENCE)
+        assert not found_in(api, project, "quota")
+        thread = api.new_thread(project)
+        scripted_model.will(calls("search_project_documents", query="storm", limit=1))
+        api.ask(thread)
+        archive, session = api.get(f"/api/projects/{project}/export").content, last_line(site, LOG_IN)
+
+    site.command = MANAGE
+    try:
+        site.start("--only", "web")
+        assert "8065" in ok(api.text(project, rules))["content"]
+    finally:
+        site.stop()
+    with site, Api(site.url) as browser:
+        browser.cookies["sessionid"] = session
+        for each in (project, import_archive(api, archive)):
+            eventually(lambda each=each: found_in(api, each, "quota") and found_in(api, each, "65"), PATIENCE)
+            [chat] = ok(api.get(f"/api/projects/{each}/threads"))
+            assert marked_by_source(browser, chat["thread_id"]) == STORMS
+        assert "~~80~~65" in ok(api.text(project, rules))["content"]
         assert "damaged: 0" in site.manage("check_shelf", "--hash").stdout
     assert "A task failed" not in site.log.read_text()

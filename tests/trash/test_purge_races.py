@@ -5,7 +5,7 @@ import pytest
 
 from documents.models import Document, Passage
 from documents.storage import store
-from documents.text import extraction
+from documents.text import extraction, publishing
 from tests.background import run_tasks
 from tests.client import ok
 from tests.documents.stored import WIDE, content, failing, ids, in_trash, keys, purge, restore, row
@@ -71,7 +71,7 @@ def test_emptying_the_trash_skips_a_document_being_restored(api, project, docume
 def test_a_conversion_that_ends_after_the_purge_publishes_nothing(api, project):
     document = api.upload(project, "wide.txt", WIDE)
 
-    with held(run_tasks, (extraction, "settle")) as conversion:
+    with held(run_tasks, (publishing, "settle")) as conversion:
         assert not any("derived" in key for key in keys())
         api.trash(project, document)
         ok(purge(api, document), 204)

@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 import sys
@@ -18,6 +19,7 @@ from deerflow_site.models import SecretKeyCheck
 from deerflow_site.process.migrating import migrate
 from deerflow_site.process.stopping import GRACE_SECONDS
 from deerflow_site.process.task_cluster import supervised_cluster
+from documents.text import head_start
 from trash.sweep import sweep_shared_staging
 
 
@@ -59,6 +61,8 @@ class Command(BaseCommand):
                 sweep_shared_staging()  # Staging is on this machine's disk, where no web process sweeps at its start.
                 while True:
                     time.sleep(60)  # Only a signal ends this.
+            if only is None:
+                os.environ[head_start.SWITCH] = "1"
             self.greet(host, port)
             connection.close()
             uvicorn.run(

@@ -108,7 +108,7 @@ def attachment_text(numbered: Numbered, message: InputFile, decoder: Decoder, un
         if kind_of(attachment) is None:
             if not attachment.charset:
                 plain.decode(attachment.data)  # Refuses a binary file, whatever encoding the user has chosen.
-            text = decoder.decode(attachment.data, attachment.charset)
+            text = decoder.decode_or_refuse(attachment.data, attachment.charset)
         else:
             scanned = {page - first: text for page, text in message.scanned.items() if page in numbered.pages}
             result = engine.convert(InputFile(attachment.data, file_name_of(attachment), scanned))

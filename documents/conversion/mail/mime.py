@@ -9,7 +9,7 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 
-from .. import web
+from .. import plain, web
 from ..charsets import Decoder
 from .pieces import AttachedMessage, Attachment, Piece, heading
 
@@ -27,8 +27,8 @@ class RawHeaders(Compat32):
 
 
 def pieces(data: bytes, decoder: Decoder) -> Iterator[Piece]:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # saved again by a Windows editor
-        data = data.decode("utf-16", "replace").encode()
+    if b"\0" in data[:4]:  # saved again as UTF-16, by a Windows editor
+        data = plain.decode(data)[0].encode()
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=RawHeaders())
     yield from message_pieces(message, decoder)
 
@@ -44,9 +44,10 @@ def header_text(raw: str, charset: str | None, decoder: Decoder) -> str:
 
     def decoded(words: re.Match[str]) -> str:
         try:
-            return "".join(decoder.decode(data, label.partition("*")[0]) for data, label in decode_header(words[0]))
-        except (HeaderParseError, AttributeError):
+            labelled = decode_header(words[0])
+        except HeaderParseError:
             return words[0]
+        return "".join(decoder.decode(data, (label or "").partition("*")[0]) for data, label in labelled)
 
     text = raw if raw.isascii() else decoder.decode(raw.encode("utf-8", "surrogateescape"), charset)
     return ENCODED_WORDS.sub(decoded, text)
@@ -87,16 +88,16 @@ def attached_pieces(part: Message, decoder: Decoder) -> Iterator[Piece]:
 
 def alternative_pieces(forms: list[Message], decoder: Decoder) -> Iterator[Piece]:
     """Mail programs show the richest form. The plain one is often only "view this in a browser"."""
-    plain = [form for form in forms if form.get_content_type() == "text/plain"]
+    simple = [form for form in forms if form.get_content_type() == "text/plain"]
     rich = [form for form in forms if form.is_multipart() or form.get_content_type() == "text/html"]
-    for form in [*reversed(rich), *plain]:
+    for form in [*reversed(rich), *simple]:
         shown = list(body_pieces(form, decoder))
         if any(not isinstance(piece, str) or piece.strip() for piece in shown):
             yield from shown
             break
     for form in forms:
         is_another_form = form.get_content_maintype() == "text" and form.get_content_subtype() != "calendar"
-        if is_attached(form) or not (form.is_multipart() or (is_another_form and (plain or rich))):
+        if is_attached(form) or not (form.is_multipart() or (is_another_form and (simple or rich))):
             yield from body_pieces(form, decoder)
 
 

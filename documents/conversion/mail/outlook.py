@@ -1,5 +1,6 @@
 """Messages and appointments as Outlook saves them: msg files."""
 
+import email
 import io
 import re
 from collections.abc import Iterator
@@ -11,9 +12,10 @@ from .. import web
 from ..charsets import Decoder
 from ..readers import parsing
 from ..results import Refusal
-from . import rich_text
+from . import mime, rich_text
+from .code_pages import charset_of
 from .pieces import AttachedMessage, Attachment, Piece, heading
-from .properties import ATTACHED_HEADER_BYTES, INTERNET_CODE_PAGE, TABLE, TOP_HEADER_BYTES, Folder, charset_of
+from .properties import ATTACHED_HEADER_BYTES, INTERNET_CODE_PAGE, TABLE, TOP_HEADER_BYTES, Folder
 
 MESSAGE_CLASS, SUBJECT, SENT, RECEIVED = 0x001A, 0x0037, 0x0039, 0x0E06
 SENDER_NAMES, SENDER_ADDRESSES = (0x0042, 0x0C1A), (0x5D02, 0x0065, 0x5D01, 0x0C1F)
@@ -21,13 +23,18 @@ RECIPIENT_TYPE, DISPLAY_NAME, RECIPIENT_ADDRESSES = 0x0C15, 0x3001, (0x39FE, 0x3
 RECIPIENT_LINES = {"To": 0x0E04, "Cc": 0x0E03, "Bcc": 0x0E02}
 PLAIN_BODY, RICH_BODY, HTML_BODY = 0x1000, 0x1009, 0x1013
 CONTENT, FILE_NAMES, MEDIA_TYPE, CONTENT_ID = 0x3701, (0x3707, 0x3704, DISPLAY_NAME), 0x370E, 0x3712
+CONTENT_LOCATION, TRAVELLED_HEADERS = 0x3713, 0x007D
 ATTACHED_FOLDER = "__substg1.0_3701000D"
 STARTS, ENDS = 0x0060, 0x0061
 NAMED_TIMES = {"Starts": 0x820D, "Ends": 0x820E, "Due": 0x8105}
 NAMED_TEXTS = {"Repeats": 0x8232, "Where": 0x8208, "E-mail": 0x8083}
 CONTACT = {
-    **{"Company": 0x3A16, "Job title": 0x3A17, "Address": 0x3A15},
-    **{"Business phone": 0x3A08, "Home phone": 0x3A09, "Mobile phone": 0x3A1C},
+    "Company": 0x3A16,
+    "Job title": 0x3A17,
+    "Address": 0x3A15,
+    "Business phone": 0x3A08,
+    "Home phone": 0x3A09,
+    "Mobile phone": 0x3A1C,
 }
 
 
@@ -44,16 +51,24 @@ def pieces(data: bytes, decoder: Decoder) -> Iterator[Piece]:
 
 def message_pieces(message: Folder) -> Iterator[Piece]:
     yield heading(headers(message) | details(message))
+    attachments = message.folders("__attach_version1.0_")
+    if len(attachments) == 1 and attachments[0].text(MEDIA_TYPE) == "multipart/signed":
+        # A signed message is kept as it arrived, with its body and its own attachments.
+        yield from mime.pieces(attachments[0].data(CONTENT), message.decoder)
+        return
     text, html = body(message)
     yield text
-    for attachment in message.folders("__attach_version1.0_"):
-        identity = attachment.text(CONTENT_ID)
-        if not (identity and f"cid:{identity}" in html):  # A picture in the body has left its remark there.
+    sources = set(re.findall(r"(?i)(?:src|background)=[\"']?(?:cid:)?([^\s\"'>]+)", html))
+    for attachment in attachments:
+        # A picture in the body has left its remark there.
+        if sources.isdisjoint(map(attachment.text, (CONTENT_ID, CONTENT_LOCATION))):
             yield attached(attachment)
 
 
 def headers(message: Folder) -> dict[str, str]:
-    fields = {"From": mailbox(message, SENDER_NAMES, SENDER_ADDRESSES)}
+    travelled = email.message_from_string(message.text(TRAVELLED_HEADERS), policy=mime.RawHeaders())
+    sender = mime.header_text(travelled.get("From", ""), None, message.decoder)
+    fields = {"From": sender if "@" in sender else mailbox(message, SENDER_NAMES, SENDER_ADDRESSES)}
     recipients = message.folders("__recip_version1.0_")
     for number, (label, line) in enumerate(RECIPIENT_LINES.items(), 1):
         listed = [each for each in recipients if (each.number(RECIPIENT_TYPE) & 3 or 1) == number]
@@ -65,8 +80,8 @@ def headers(message: Folder) -> dict[str, str]:
 def mailbox(folder: Folder, names: tuple[int, ...], addresses: tuple[int, ...]) -> str:
     """Within one company, an address can be a path in its directory, which tells a reader nothing."""
     name = folder.text(*names).strip("'")
-    address = next((each for each in map(folder.text, addresses) if "@" in each), "")
-    return f"{name} <{address}>" if name and address and name != address else name or address
+    address = next((each for each in map(folder.text, addresses) if "@" in each and each[0] != "/"), "")
+    return f"{name} <{address}>" if name and address not in name else name or address
 
 
 def details(message: Folder) -> dict[str, str]:
@@ -105,7 +120,5 @@ def attached(attachment: Folder) -> Piece:
     if attachment.stream(ATTACHED_FOLDER, TABLE):
         return AttachedMessage(message_pieces(attachment.folder(ATTACHED_FOLDER, ATTACHED_HEADER_BYTES)))
     name, media_type = " ".join(attachment.text(*FILE_NAMES).split()), attachment.text(MEDIA_TYPE).lower()
-    if media_type == "multipart/signed":  # The whole of a signed message, as it arrived.
-        return Attachment("signed.eml", media_type, attachment.data(CONTENT))
     embedded = (attachment.stream(ATTACHED_FOLDER, stream) for stream in ("Package", "CONTENTS"))
     return Attachment(name, media_type or "unnamed", attachment.data(CONTENT) or next(filter(None, embedded), b""))

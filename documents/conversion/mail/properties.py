@@ -11,30 +11,13 @@ from functools import cached_property
 import olefile
 
 from ..charsets import Decoder
+from .code_pages import WINDOWS_CODE_PAGES, charset_of, code_page_of
 
 TABLE = "__properties_version1.0"
 # What precedes the rows of the table, in the message, in an attached message, and in any other folder.
 TOP_HEADER_BYTES, ATTACHED_HEADER_BYTES, HEADER_BYTES = 32, 24, 8
 NARROW_TEXT, WIDE_TEXT, BINARY = 0x001E, 0x001F, 0x0102
-MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FDE
-CODE_PAGES = {
-    **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
-    **dict.fromkeys([50220, 50221, 50222], "iso-2022-jp"),
-    **{1200: "utf-16", 10000: "macintosh", 20127: "ascii", 20866: "koi8-r", 20932: "euc-jp", 20936: "gbk"},
-    **{21866: "koi8-u", 38598: "iso-8859-8", 50225: "iso-2022-kr", 51932: "euc-jp", 51949: "euc-kr"},
-    **{52936: "hz-gb-2312", 54936: "gb18030", 65000: "utf-7", 65001: "utf-8"},
-}
-# Outlook keeps its own texts in the Windows code page of the script in which the message travelled.
-WINDOWS_CODE_PAGES = {
-    **dict.fromkeys([50220, 50221, 50222, 51932, 20932], 932),
-    **dict.fromkeys([20866, 21866, 28595], 1251),
-    **{28592: 1250, 28594: 1257, 28596: 1256, 28597: 1253, 28598: 1255, 38598: 1255, 28605: 1252},
-    **{50225: 949, 52936: 936, 65000: 65001},
-}
-
-
-def charset_of(code_page: int) -> str:
-    return CODE_PAGES.get(code_page, f"cp{code_page}")
+MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE, LOCALE = 0x3FFD, 0x3FDE, 0x3FF1
 
 
 class Folder:
@@ -88,7 +71,7 @@ class Folder:
 
     @cached_property
     def charset(self) -> str | None:
-        if own := self.number(MESSAGE_CODE_PAGE):
+        if own := self.number(MESSAGE_CODE_PAGE) or code_page_of(self.number(LOCALE)):
             return charset_of(own)
         if travelled := self.number(INTERNET_CODE_PAGE):
             return charset_of(WINDOWS_CODE_PAGES.get(travelled, travelled))

@@ -10,7 +10,7 @@ import compressed_rtf
 from .. import office
 from ..charsets import codec_for
 from ..readers import InputFile
-from .properties import charset_of
+from .code_pages import charset_of
 
 TOKEN = re.compile(
     rb"\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|\\(?P<sign>.)|[{}]|[^\\{}\r\n]+", re.S
@@ -19,9 +19,18 @@ FONT = re.compile(rb"\\f(\d+)[^;{}]{0,80}?\\fcharset(\d+)")
 FONT_CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256}
 FONT_CODE_PAGES |= {0: 1252, 186: 1257, 204: 1251, 222: 874, 238: 1250}
 CHARACTERS = {
-    **{b"par": "\n", b"line": "\n", b"tab": "\t", b"bullet": "•", b"endash": "–", b"emdash": "—"},
-    **{b"lquote": "‘", b"rquote": "’", b"ldblquote": "“", b"rdblquote": "”"},
-    **{b"~": "\u00a0", b"_": "-"},
+    b"par": "\n",
+    b"line": "\n",
+    b"tab": "\t",
+    b"bullet": "•",
+    b"endash": "–",
+    b"emdash": "—",
+    b"lquote": "‘",
+    b"rquote": "’",
+    b"ldblquote": "“",
+    b"rdblquote": "”",
+    b"~": "\u00a0",
+    b"_": "-",
 }
 TABLES = {b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pntext", b"pict"}
 

@@ -4,17 +4,21 @@ markitdown's converter writes the Markdown. The modules here first spell out wha
 """
 
 import re
+import warnings
 
 from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
+from bs4.element import PageElement
 from markitdown.converters import HtmlConverter
 
 from .. import marks, plain
 from ..charsets import Decoder
 from ..readers import InputFile, Reading
-from . import embedded, forms, formulas, styles, tables
+from . import css, embedded, forms, formulas, styles, tables
 
 SOFT_HYPHEN = "\u00ad"
+# As XHTML writes an empty element. Read as HTML it would stay open, and take in the rest of the page.
+SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|span|div|su[bp]|s|del|svg)(\s[^<>]*[\s\"']|\s*)/>")
 
 
 def read(source: InputFile) -> Reading:
@@ -22,7 +26,7 @@ def read(source: InputFile) -> Reading:
     if source.encoding:
         html = plain.decode(source.data, source.encoding)[0]
     else:
-        html = decoder.decode(source.data, declared_charset(source.data))
+        html = decoder.decode_or_refuse(source.data, declared_charset(source.data))
     return Reading([markdown(html)], encoding=decoder.guessed)
 
 
@@ -33,24 +37,25 @@ def declared_charset(html: bytes) -> str | None:
 
 
 def markdown(html: str) -> str:
-    # Unlike markitdown's parser, lxml closes the <td> and <li> that a page leaves open.
-    soup = BeautifulSoup(styles.inlined(html), "lxml")
+    if not html.strip():
+        return ""
+    soup = parsed(html)
     title = next((each.get_text(strip=True) for each in soup.find_all("title") if not each.find_parent("svg")), "")
     has_unseen_styles = soup.find("link", rel="stylesheet") is not None
-    for unseen in soup.find_all(["script", "style", "template"]):
-        unseen.extract()
+    for unseen in soup.find_all(["script", "style", "template", "title"]):
+        unseen.clear()
     formulas.spell_out(soup)
     forms.spell_out(soup)
     embedded.leave_remarks(soup)
     styles.spell_out(soup, has_unseen_styles=has_unseen_styles)
+    for line_break in soup.find_all("br"):
+        move_out_of_emphasis(line_break)
     tables.straighten(soup)
-    for link in soup.find_all("a", href=True):
+    for link in soup.find_all("a"):
         keep_target(link)
     # Browsers show what follows the end of the body too, as with a footer that a mail server has added.
     for frame in soup.find_all(["html", "head", "body"]):
         frame.name = "div"
-    for each in soup.find_all("title"):
-        each.extract()
     converted = HtmlConverter().convert_string(
         str(soup), table_infer_header=True, escape_asterisks=False, escape_underscores=False
     )
@@ -58,10 +63,31 @@ def markdown(html: str) -> str:
     return re.sub(r"\n\s*\n", "\n\n", text if title in text else f"# {title}\n\n{text}")
 
 
+def parsed(html: str) -> BeautifulSoup:
+    """Unlike markitdown's parser, lxml closes the <td> and <li> that a page leaves open."""
+    with warnings.catch_warnings(action="ignore"):  # It warns of XHTML, and of a text that looks like an address.
+        return BeautifulSoup(css.inlined(SELF_CLOSED.sub(r"<\1\2></\1>", html)), "lxml")
+
+
+def move_out_of_emphasis(line_break: Tag) -> None:
+    """markdownify drops a line break at either end of bold text or a link."""
+    while (around := line_break.parent) and around.name in {"a", "b", "em", "i", "strong", "u"}:
+        if all(map(is_blank, line_break.next_siblings)):
+            around.insert_after(line_break)
+        elif all(map(is_blank, line_break.previous_siblings)):
+            around.insert_before(line_break)
+        else:
+            break
+
+
+def is_blank(element: PageElement) -> bool:
+    return isinstance(element, str) and not element.strip()
+
+
 def keep_target(link: Tag) -> None:
     """markitdown keeps the targets of web links only. One within the page says nothing."""
-    target = str(link["href"]).strip()
+    target = str(link.get("href", "#")).strip()
     if target.startswith("#"):
-        del link["href"]
+        link.name = "span"
     elif re.match(r"(?i)(?!https?:|file:|javascript:|data:|cid:)[a-z][a-z0-9+.-]+:", target):
-        link.replace_with(marks.link(link.get_text(), target))
+        link.string, link.name = marks.link(link.get_text(), target), "span"

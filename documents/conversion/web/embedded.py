@@ -8,13 +8,14 @@ SPACER_PIXELS = 3
 
 def leave_remarks(soup: BeautifulSoup) -> None:
     for picture in soup.find_all("img"):
-        picture.replace_with(f" {picture_remark(picture, str(picture.get('alt') or picture.get('title') or ''))} ")
+        remark = picture_remark(picture, str(picture.get("alt") or picture.get("title") or ""))
+        picture.string, picture.name = f" {remark} " if remark else "", "span"
     for drawing in reversed(soup.find_all("svg")):
         labels = " ".join(label.get_text(" ") for label in drawing.find_all(["text", "foreignobject"]))
         title = drawing.find("title")
         is_icon = not (labels or title) and drawing.find_parent(["a", "button"])
         remark = "" if is_icon else picture_remark(drawing, title.get_text() if title else "")
-        drawing.replace_with(f" {remark} {labels} ")
+        drawing.string, drawing.name = f" {remark} {labels} ", "span"
     for holder in soup.find_all(OBJECTS):
         # What it holds is shown where it cannot be, or follows it if it was left unclosed.
         if not is_decoration(holder):

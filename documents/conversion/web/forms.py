@@ -12,8 +12,8 @@ def spell_out(soup: BeautifulSoup) -> None:
         suggestions.extract()
     for field in soup.find_all(["input", "select", "textarea", "progress", "meter"]):
         field.string = f" {shown_in(field)} "
-        field.name = "span"
-    for drawn_box in soup.find_all(attrs={"aria-checked": ["true", "false"]}):
+        field.name, field["style"] = "span", f"white-space: pre-line; {field.get('style', '')}"
+    for drawn_box in soup.find_all(True, attrs={"aria-checked": ["true", "false"]}):
         if not {marks.TICKED, marks.UNTICKED} & set(drawn_box.get_text()):
             drawn_box.insert(0, f" {marks.box(drawn_box['aria-checked'] == 'true')} ")
 

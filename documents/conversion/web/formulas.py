@@ -13,7 +13,7 @@ def spell_out(soup: BeautifulSoup) -> None:
     for formula in soup.find_all("math"):
         annotation = formula.find("annotation", encoding="application/x-tex")
         latex = annotation.get_text() if annotation else formula.get("alttext")
-        formula.replace_with(f"${str(latex).strip()}$" if latex else in_a_line(formula))
+        formula.string, formula.name = f"${str(latex).strip()}$" if latex else in_a_line(formula), "span"
 
 
 def in_a_line(element: Tag) -> str:

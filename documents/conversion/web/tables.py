@@ -1,19 +1,34 @@
 """Tables in a form that Markdown can hold."""
 
-from bs4 import BeautifulSoup, Comment, Tag
+import re
+
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString, PageElement
 
 WIDEST_SPAN = 100
 
 
 def straighten(soup: BeautifulSoup) -> None:
     for table in soup.find_all("table"):
-        if table.find("table") or table.get("role") == "presentation" or len(table.find_all(["td", "th"], limit=2)) < 2:
+        if lays_out_page(table):
             make_blocks(table)
             continue
         fill_row_spans(soup, table)
-        for string in table.find_all(string=lambda text: "|" in text):
-            if not isinstance(string, Comment):
+        for string in table.find_all(string=re.compile(r"\|")):
+            if type(string) is NavigableString:
                 string.replace_with(string.replace("|", r"\|"))
+        for line_break in table.find_all("br"):
+            if has_text(line_break.previous_sibling) and has_text(line_break.next_sibling):
+                line_break.string, line_break.name = "<br>", "span"
+
+
+def has_text(element: PageElement | None) -> bool:
+    return element is not None and next(iter(element.stripped_strings), None) is not None
+
+
+def lays_out_page(table: Tag) -> bool:
+    is_one_cell = len(table.find_all(["td", "th"], limit=2)) < 2
+    return bool(table.find("table")) or table.get("role") == "presentation" or is_one_cell or not has_text(table)
 
 
 def make_blocks(table: Tag) -> None:
@@ -21,9 +36,20 @@ def make_blocks(table: Tag) -> None:
     waiting = [table]
     while waiting:
         part = waiting.pop()
+        if part.name == "tr" and is_one_line(part):
+            cells = part.find_all(["td", "th"])
+            for cell in list(filter(has_text, cells))[1:]:
+                cell.insert(0, " | ")
+            for cell in cells:
+                cell.name = "span"
         if part is table or part.name in {"thead", "tbody", "tfoot", "tr", "td", "th"}:
             part.name = "div"
         waiting += [child for child in part.children if isinstance(child, Tag) and child.name != "table"]
+
+
+def is_one_line(row: Tag) -> bool:
+    """Such as an item and its price on a receipt, which belong together."""
+    return row.find(["table", "p", "div", "ul", "ol", "h1", "h2", "h3"]) is None
 
 
 def fill_row_spans(soup: BeautifulSoup, table: Tag) -> None:

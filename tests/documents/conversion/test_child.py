@@ -8,10 +8,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from documents.conversion import client, jobs, limits
+from documents.conversion import client, converters, limits
 from documents.conversion.readers import Reading
 from documents.conversion.results import Cause, Refusal
 from tests import samples
+from tests.client import eventually
 
 from . import converting
 
@@ -39,7 +40,17 @@ def test_one_child_serves_file_after_file_and_knows_no_secrets(read, pool, monke
     read("a.pdf", samples.pdf(["two"]))
     assert (pool.general.process.pid, pool.scanner.process) == (child.pid, None)
     assert "DEERFLOW_MODEL__API_KEY" not in child.environ()
-    assert not [each.path for each in child.memory_maps() if "/cv2/" in each.path or "/pandas/" in each.path]
+    heavy = ("/cv2/", "/pandas/", "/onnxruntime/", "/numpy/")
+    assert not [each.path for each in child.memory_maps() if any(library in each.path for library in heavy)]
+
+
+def test_a_child_warmed_beforehand_has_its_parser_and_serves_the_next_file(read, pool):
+    client.warm_up()
+    child = psutil.Process(pool.general.process.pid)
+    eventually(lambda: any("pdfium" in each.path for each in child.memory_maps()))
+    client.warm_up()
+    assert "Oars" in read("a.pdf", samples.pdf(["Oars"])).text
+    assert pool.general.process.pid == child.pid
 
 
 def test_many_threads_each_get_their_own_text(tmp_path):
@@ -114,7 +125,7 @@ def test_memory_is_capped(read, refusal, monkeypatch):
 def test_output_is_capped(monkeypatch):
     monkeypatch.setattr(limits, "OUTPUT_CHARACTERS", 5)
     with pytest.raises(Refusal, match=Cause.TOO_LARGE):
-        jobs.lay_out(Reading(["abc", "def"]))
+        converters.lay_out(Reading(["abc", "def"]))
 
 
 def test_the_calling_side_loads_no_parser():

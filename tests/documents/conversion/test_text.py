@@ -1,6 +1,7 @@
 import pytest
 
-from documents.conversion.plain import decode, needs_converter
+from documents.conversion.formats import needs_converter
+from documents.conversion.plain import decode
 from documents.conversion.results import Cause, Converted
 from tests import samples
 
@@ -14,7 +15,10 @@ from tests import samples
         ("plain line\n" * 9000 + "café 上海", "utf-8", None),
         ("", "utf-8", None),
         ("客户,城市,金额\n南方电力有限公司,广州,1200\n西部矿业集团,西安,860\n", "gbk", "gb18030"),
-        ("Name;Stadt;Preis\nMüller;Orléans;12,50 €\n", "cp1252", "cp1252"),
+        ("Name;Stadt;Preis\nJürgen Weiß;Besançon;12,50 €\nHélène;Köln;3,00 €\n", "cp1252", "cp1252"),
+        ("Imię;Nazwisko;Miasto\nPaweł;Wiśniewski;Kraków\nMałgorzata;Dąbrowska;Poznań\n", "cp1250", "cp1250"),
+        ("Zboží;Město\nŽlutá barva;Plzeň\nDřevěné uhlí;České Budějovice\n", "cp1250", "cp1250"),
+        ("Ürün;Şehir\nSarı boya;İstanbul\nÇelik vida;Muğla\n", "cp1254", "cp1254"),
         ("Поставка задерживается на две недели.\n", "cp1251", "cp1251"),
     ],
     ids=lambda value: str(value)[:12],
@@ -32,7 +36,8 @@ def test_text_is_served_as_itself_and_a_guess_is_named(read, text, encoding, gue
         ("# coding: latin-1\ncity = '上海'\n", "utf-8"),
         ("BMI,weight\n22,70\n", "utf-8"),
         ("Délai: 15 octobre\n", "utf-16-le"),
-        ("项目预算", "gbk"),
+        ("MZ,Mozambique\n", "utf-8"),
+        ("会議は月曜です。\n", "iso-2022-jp"),
         ("São João;ação\n", "cp1252"),
         ("a,b\n" * 100_000 + "José,1\n", "cp1252"),
     ],
@@ -40,6 +45,18 @@ def test_text_is_served_as_itself_and_a_guess_is_named(read, text, encoding, gue
 )
 def test_text_with_few_telling_characters_is_read_rightly(text, encoding):
     assert decode(text.encode(encoding))[0] == text
+
+
+@pytest.mark.parametrize("line", ["码头周一关闭。\n", "Livré à Orléans.\n", "Причал закрыт.\n"])
+@pytest.mark.parametrize("stray", [b"\xff", b"\x92", b"\xe9\xa2"])
+def test_a_stray_byte_spoils_only_itself(line, stray):
+    assert decode(line.encode() + stray + line.encode() * 2) == (f"{line}\ufffd{line * 2}", None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_a_log_is_read_without_its_terminal_codes(read, encoding):
+    log = "\x1b]0;build\x07\x1b[1;31m错误\x1b[0m 磁盘空间不足，备份已经停止\x1b[K\n\x1b[38;5;208mretry\x1b[m\n"
+    assert read("build.log", log.encode(encoding)).text == "错误 磁盘空间不足，备份已经停止\nretry\n"
 
 
 def test_line_ends_become_lf_and_a_late_nul_is_replaced():
@@ -60,6 +77,8 @@ def test_binary_is_refused(refusal, data):
         ("mail.EML", b"From: a"),
         ("notes.txt", b"%PDF-1.4\n"),
         ("download", b"HTTP/1.1 200 OK\r\n\r\n%PDF-1.7\n%\xe2\xe3\xcf\xd3"),
+        ("book.xlsb", b"anything"),
+        ("photo", b"\0\0\0\x18ftypheic"),
         ("letter", b"{\\rtf1"),
         ("export.xls", "<html><table>".encode("utf-16")),
     ],

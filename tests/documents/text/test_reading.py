@@ -61,7 +61,7 @@ def test_a_guessed_encoding_is_named(api, project):
     text = "客户名称,城市,备注\n北方贸易有限公司,哈尔滨,每月结算一次\n南方电子股份公司,深圳,需要提前付款\n"
     read = ok(api.text(project, api.upload(project, "客户.csv", text.encode("gbk"))))
     assert (read["content"], read["text_encoding"]) == (text, "gb18030")
-    assert "UTF-8" in read["note"]
+    assert "Read as…" in read["note"]
     assert api.shelf(project)[0]["text_encoding"] == "gb18030"
 
 

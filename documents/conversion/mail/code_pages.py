@@ -1,0 +1,65 @@
+"""The numbers by which Windows names encodings and languages."""
+
+import locale
+
+CODE_PAGES = {
+    **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
+    **dict.fromkeys([50220, 50221, 50222], "iso-2022-jp"),
+    1200: "utf-16",
+    10000: "macintosh",
+    20127: "ascii",
+    20866: "koi8-r",
+    20932: "euc-jp",
+    20936: "gbk",
+    21866: "koi8-u",
+    38598: "iso-8859-8",
+    50225: "iso-2022-kr",
+    51932: "euc-jp",
+    51949: "euc-kr",
+    52936: "hz-gb-2312",
+    54936: "gb18030",
+    65000: "utf-7",
+    65001: "utf-8",
+}
+# Outlook keeps its own texts in the Windows code page of the script in which the message travelled.
+WINDOWS_CODE_PAGES = {
+    **dict.fromkeys([50220, 50221, 50222, 51932, 20932], 932),
+    **dict.fromkeys([20866, 21866, 28595], 1251),
+    28592: 1250,
+    28594: 1257,
+    28596: 1256,
+    28597: 1253,
+    28598: 1255,
+    38598: 1255,
+    28605: 1252,
+    50225: 949,
+    52936: 936,
+    65000: 65001,
+}
+LANGUAGES = {
+    874: "th",
+    932: "ja",
+    936: "zh_CN zh_SG zh_CHS",
+    949: "ko",
+    950: "zh",
+    1250: "bs cs hr hu pl ro sk sl sq",
+    1251: "be bg kk ky mk mn ru tt uk",
+    1252: "ca da de es eu fi fr gl is it nb nl nn pt sv",
+    1253: "el",
+    1254: "tr",
+    1255: "he",
+    1256: "ar fa ur",
+    1257: "et lt lv",
+    1258: "vi",
+}
+CODE_PAGE_OF_LANGUAGE = {language: page for page, languages in LANGUAGES.items() for language in languages.split()}
+
+
+def code_page_of(locale_id: int) -> int | None:
+    """None for English, which people all over the world have their Outlook in."""
+    name = locale.windows_locale.get(locale_id, "")
+    return CODE_PAGE_OF_LANGUAGE.get(name) or CODE_PAGE_OF_LANGUAGE.get(name.partition("_")[0])
+
+
+def charset_of(code_page: int) -> str:
+    return CODE_PAGES.get(code_page, f"cp{code_page}")

@@ -1,0 +1,54 @@
+"""The web process reads a new upload itself when it has nothing else to read.
+
+Each worker of the task cluster has a converter of its own, and which one will take a task is not known. The web
+process can start its converter while the upload is still arriving.
+"""
+
+import logging
+import os
+import threading
+from contextlib import suppress
+from functools import partial
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+
+from documents.conversion import client, formats
+from documents.models import StoredFile, TextStatus
+from documents.text import extraction
+
+logger = logging.getLogger(__name__)
+
+# `serve` sets it for its web processes, unless they are to leave background work to another machine.
+SWITCH = "READ_UPLOADS_IN_WEB_PROCESS"
+
+one_at_a_time = threading.Lock()
+
+
+def is_worth_warming_for(name: str) -> bool:
+    will_convert = settings.CONFIG.uploads.auto_convert_documents and formats.named_kind(name) is not None
+    return SWITCH in os.environ and will_convert and not client.is_warm()
+
+
+def queue_new(file: StoredFile) -> None:
+    """The task is queued in any case. It does nothing if it finds the file claimed or read."""
+    extraction.queue(file)
+    if SWITCH in os.environ and file.text_status == TextStatus.PENDING:
+        transaction.on_commit(partial(start_reading, file))
+
+
+def start_reading(file: StoredFile) -> None:
+    if one_at_a_time.acquire(blocking=False):
+        threading.Thread(target=read, args=[file], name="head-start", daemon=True).start()
+
+
+def read(file: StoredFile) -> None:
+    try:
+        extraction.extract(file._meta.label, file.pk)
+    except Exception:
+        logger.warning("Could not read %s at once; the task cluster will", file.pk, exc_info=True)
+        with suppress(DatabaseError):  # The next start queues it too.
+            extraction.queue(file)
+    finally:
+        one_at_a_time.release()
+        connection.close()

@@ -1,0 +1,104 @@
+"""The end of a reading: its text, or the cause of its failure, takes the place of what the file had."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.ids import new_id
+from documents import followups
+from documents.conversion.results import Cause, Converted
+from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus
+from documents.search import index
+from documents.storage import store
+from documents.text import claims, scanning
+from documents.text.causes import LOST, TURNED_OFF
+from documents.text.slices import measure
+
+RESULT_FIELDS = [
+    *("text_status", "text_cause", "text_source", "text_name", "text_encoding", "text_chars", "text_offsets"),
+    *("text_pages", "text_version", "text_read_at"),
+]
+
+
+class Copy(NamedTuple):
+    path: Path
+    checksum: str
+
+
+def publish(file: StoredFile, converted: Converted, text: Path) -> None:
+    """Until the row changes, readers and search are served the text that it had."""
+    is_replacing = file.text_status == TextStatus.READY
+    with text.open("r+b") as written:
+        digest = hashlib.file_digest(written, "sha256").hexdigest()
+        os.fsync(written.fileno())
+    if is_replacing and digest == digest_of_text(file):
+        return keep_text(file)
+    if file.text_offsets:
+        # Under the old name, a reader who still holds the old row would cut the new text in the wrong places.
+        file.text_name = f"converted-{new_id()}.md"
+    file.text_status, file.text_cause = TextStatus.READY, ""
+    file.text_version, file.text_read_at = READER_VERSION, timezone.now()
+    file.text_encoding = file.read_as.encoding or converted.encoding
+    file.text_pages = converted.pages
+    file.text_source = TextSource.DECODED if converted.plain else TextSource.CONVERTED
+    if converted.plain and digest == file.sha256:
+        file.text_source = TextSource.ORIGINAL
+    measure(file, text.open("rb"))
+    entries = index.first_batch(file, text) if is_replacing else None
+    copy = None if file.text_source == TextSource.ORIGINAL else Copy(text, store().checksum(text))
+    if is_replacing:
+        index.shrink(claims.still_unread(file))
+    return settle(file, copy, entries)
+
+
+def digest_of_text(file: StoredFile) -> str:
+    digest = hashlib.sha256()
+    with suppress(FileNotFoundError):
+        for chunk in store().read(file.text_key, 0, file.text_offsets[-1]):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def keep_text(file: StoredFile) -> None:
+    claims.still_unread(file).filter(text_status=TextStatus.READY).update(
+        text_version=READER_VERSION, **scanning.NO_SCAN
+    )
+    file.scanned_pages = {}
+
+
+def refuse(file: StoredFile, cause: str) -> None:
+    """A file that has text from an older reader keeps it."""
+    if file.text_status == TextStatus.READY:
+        if cause not in {LOST, TURNED_OFF}:
+            keep_text(file)
+        return
+    file.text_status = TextStatus.NONE if cause in {Cause.BINARY, TURNED_OFF} else TextStatus.FAILED
+    file.text_cause = cause
+    # A lost original may come back, so it counts as not yet tried.
+    file.text_version = 0 if cause == LOST else READER_VERSION
+    settle(file)
+
+
+@transaction.atomic
+def settle(file: StoredFile, copy: Copy | None = None, entries: index.Batch | None = None) -> None:
+    row = claims.still_unread(file)
+    # The lock keeps a purge from slipping between this check and the new file.
+    before = row.select_for_update().only("owner_id", "stored_relpath", "text_name").first()
+    if before is None:
+        return
+    if copy:
+        store().place(copy.path, file.text_key, copy.checksum)
+    if before.text_name != file.text_name:
+        transaction.on_commit(lambda: store().delete(before.derived_key), robust=True)
+    index.forget(file)
+    if entries:
+        entries.save()
+    indexing = {"indexed": False} | (entries.changes if entries else {})
+    row.update(**{name: getattr(file, name) for name in RESULT_FIELDS}, **scanning.NO_SCAN, **indexing)
+    file.indexed, file.scanned_pages = indexing["indexed"], {}
+    followups.queue(file)

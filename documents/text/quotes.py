@@ -1,0 +1,87 @@
+"""Finding a cited passage again, in a file that has been read anew since.
+
+Two readings of a page differ in their spaces, marks and tables, and sometimes in their order, so only letters and
+digits are compared, in short runs.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+
+from documents.conversion.remarks import without_remarks
+from documents.models import StoredFile
+from documents.text import places
+from documents.text.slices import read_slice
+
+END_LETTERS = 120
+GAP = "-"
+MAX_QUOTE_CHARS = 2 * END_LETTERS + len(GAP)
+RUN_LETTERS = 6
+# Runs count as one find while what lies between them has grown or shrunk by less than this.
+DRIFT_LETTERS = 48
+SHARE_TO_FIND = 0.4
+CHARS_EITHER_WAY = 300_000
+
+
+def quote_of(passage: str) -> str:
+    """Its first and last letters, few enough for a link."""
+    letters = Letters.of(passage).text
+    return letters if len(letters) <= 2 * END_LETTERS else f"{letters[:END_LETTERS]}{GAP}{letters[-END_LETTERS:]}"
+
+
+@dataclass(frozen=True)
+class Letters:
+    text: str
+    offsets: list[int]
+
+    @classmethod
+    def of(cls, text: str, start: int = 0) -> "Letters":
+        letters, offsets = list[str](), list[int]()
+        for word in re.finditer(r"[^\W_]+", without_remarks(text)):
+            if word[0].isascii():
+                letters.append(word[0].lower())
+                offsets += range(start + word.start(), start + word.end())
+                continue
+            for offset, character in enumerate(word[0], start + word.start()):
+                plain = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", character).casefold()))
+                letters.append(plain)
+                offsets += [offset] * len(plain)
+        return cls("".join(letters), offsets)
+
+    def find(self, wanted: str, near: int) -> range | None:
+        """The characters where most of `wanted` stands, and of equally good places the nearest."""
+        size = min(RUN_LETTERS, len(wanted))
+        runs = range(len(wanted) - size + 1) if size else range(0)
+        found_by_drift: dict[int, dict[int, int]] = defaultdict(dict)
+        for run in runs:
+            for found in re.finditer(re.escape(wanted[run : run + size]), self.text):
+                drift = (found.start() - run) // DRIFT_LETTERS
+                for bucket in (drift, drift + 1):
+                    found_by_drift[bucket].setdefault(run, found.start())
+        candidates = [found for found in found_by_drift.values() if len(found) >= SHARE_TO_FIND * len(runs)]
+        if not candidates:
+            return None
+        best = max(candidates, key=lambda found: (len(found), -abs(self.offsets[min(found.values())] - near)))
+        return range(self.offsets[min(best.values())], self.offsets[max(best.values()) + size - 1] + 1)
+
+
+def find_again(file: StoredFile, quote: str, *, offset: int, length: int, page: int | None) -> range | None:
+    """Where the passage that was at `offset` is now. Pages stay pages, so it is looked for on its own first."""
+    if quote_of(read_slice(file, offset, min(length, CHARS_EITHER_WAY))) == quote:
+        return range(offset, offset + length)
+    if page and page <= len(file.text_pages):
+        on_page = places.span_of_page(file, page)
+        start, near, stop = on_page.start, on_page.start, on_page.stop + 2 * length
+    else:
+        near = min(offset, file.text_chars)
+        start, stop = max(near - CHARS_EITHER_WAY, 0), near + CHARS_EITHER_WAY
+    letters = Letters.of(read_slice(file, start, min(stop - start, 2 * CHARS_EITHER_WAY)), start)
+    first_letters, _gap, last_letters = quote.partition(GAP)
+    opening = letters.find(first_letters, near)
+    closing = letters.find(last_letters, (opening.start if opening else near) + length)
+    if opening and closing and opening.start < closing.stop < opening.start + 3 * length:
+        return range(opening.start, closing.stop)
+    if opening:
+        return range(opening.start, opening.start + length) if last_letters else opening
+    return range(max(closing.stop - length, start), closing.stop) if closing else None

@@ -1,0 +1,96 @@
+"""Reading a file again that has been read: by a newer reader after an upgrade, or in the way that its owner chooses."""
+
+import time
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.background import REINDEXING, enqueue
+from core.errors import BadInput
+from core.read_as import ReadAs
+from documents import summaries
+from documents.models import (
+    Document,
+    StoredFile,
+    TextSource,
+    stored_file_model,
+    stored_file_models,
+)
+from documents.search import index
+from documents.text import choices, claims, extraction, scanning
+
+TURN_SECONDS = 5
+GIVE_WAY_SECONDS = 5
+
+
+def read_as(file: StoredFile, choice: ReadAs) -> None:
+    """Keep the owner's choice with the file, and read it again that way."""
+    offered = choices.offered_for(file)
+    if choice.encoding and not offered.encoding:
+        raise BadInput(_("This kind of file has no encoding to choose."))
+    if choice.as_source and not offered.source:
+        raise BadInput(_("Only a web page, an e-mail, a notebook or a feed can be read as its source."))
+    row = type(file).live().filter(pk=file.pk)
+    index.shrink(row)
+    with transaction.atomic():
+        get_object_or_404(row.select_for_update().only("pk"))
+        row.update(read_as_encoding=choice.encoding, read_as_source=choice.as_source)
+        if isinstance(file, Document) and summaries.are_wanted():
+            Document.objects.filter(pk=file.pk).update(summary=None, summary_due=True)
+        file.read_as = choice
+        extraction.withdraw_text(file)
+
+
+def outdated(model: type[StoredFile]) -> QuerySet[StoredFile]:
+    files = model.live().filter(claims.OUTDATED)
+    return files if settings.CONFIG.uploads.auto_convert_documents else files.exclude(text_source=TextSource.CONVERTED)
+
+
+def queue_outdated() -> None:
+    for model in stored_file_models():
+        if outdated(model).exists():
+            enqueue(read_outdated, model._meta.label, lane=REINDEXING)
+
+
+def queue_if_outdated(file: StoredFile) -> None:
+    """For a document that was in the trash during an upgrade."""
+    if outdated(type(file)).filter(pk=file.pk).exists():
+        enqueue(read_outdated, file._meta.label, file.pk, lane=REINDEXING)
+
+
+def read_outdated(label: str, from_id: str = "") -> None:
+    """A task. It takes one worker, goes in short turns, and waits while someone's new file is being read."""
+    model, deadline = stored_file_model(label), time.monotonic() + TURN_SECONDS
+    if is_reading_new_files():
+        enqueue(read_outdated, label, from_id, lane=REINDEXING, delay=GIVE_WAY_SECONDS)
+        return
+    waiting = outdated(model).order_by("pk").values_list("pk", flat=True)
+    file_id = waiting.filter(pk__gte=from_id).first()
+    while file_id:
+        if not has_more_after_step(model, file_id):
+            file_id = waiting.filter(pk__gt=file_id).first()
+        if file_id and time.monotonic() > deadline:
+            enqueue(read_outdated, label, file_id, lane=REINDEXING)
+            return
+
+
+def is_reading_new_files() -> bool:
+    now = timezone.now()
+    being_read = (model.live().filter(claims.PENDING, text_claimed_until__gt=now) for model in stored_file_models())
+    return any(files.exists() for files in being_read)
+
+
+def has_more_after_step(model: type[StoredFile], file_id: str) -> bool:
+    """Read the file again, or give its scan a turn and say that more is to come."""
+    with claims.claim(model, file_id, claims.OUTDATED) as file:
+        if file is not None:
+            with extraction.refusing(file):
+                extraction.check_original(file)
+                if not scanning.pages_left(file) or scanning.take_turn(file):
+                    extraction.convert_and_publish(file)
+                return bool(scanning.pages_left(file))
+    return False
