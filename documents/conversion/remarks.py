@@ -8,6 +8,8 @@ WHOLE_REMARKS = (
     r"Read by OCR, which can mistake characters\.",
     r"These lines of the page, as printed, are missing or broken up above:",
     r"This page also has a picture, which was not read\.",
+    r"Chart or drawing, not read|in red",
+    r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
     r"A document embedded here was not read\.",
     r"Only the plain text of this old file was read\.",
     r"(?:Chart|Drawing|Recording), not read|Chart|Background|Text box|At [A-Z]+\d+",

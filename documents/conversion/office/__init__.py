@@ -1,29 +1,34 @@
-"""Documents, workbooks and presentations.
+"""Documents, workbooks, presentations and books, told apart by what their containers hold.
 
-anydoc parses them. Each module here first amends a copy of the file where anydoc would drop or join text.
+anydoc writes most of the Markdown. The modules here first amend a copy of the file where it would drop or join text.
 """
 
 import io
-import re
+from dataclasses import replace
 
 import olefile
 
-from ..formats import OLE, ZIP, Kind, named_kind
-from ..readers import InputFile, Reading, raised
+from ..formats import OLE, ZIP, named_kind
+from ..readers import InputFile, Reading
 from ..results import Cause, Refusal
-from . import doc, docx, opendocument, ppt, pptx, rtf, xls, xlsx
-from .markdown import markdown
+from ..symbols import with_unknown_marked
+from . import epub, opendocument
 from .package import Package, tag
+from .slides import ppt, pptx
+from .word import doc, docx, rtf
+from .workbooks import xls, xlsb, xlsx
 
 OPEN_XML_READERS = {"document": docx.read, "workbook": xlsx.read, "presentation": pptx.read}
 
 
 def read(source: InputFile) -> Reading:
     if source.data.startswith(ZIP):
-        return read_zip(source)
-    if source.data.startswith(OLE):
-        return read_ole(source)
-    return rtf.read(source.data)
+        reading = read_zip(source)
+    elif source.data.startswith(OLE):
+        reading = read_ole(source)
+    else:
+        reading = rtf.read(source.data)
+    return replace(reading, parts=[with_unknown_marked(part) for part in reading.parts])
 
 
 def read_zip(source: InputFile) -> Reading:
@@ -31,39 +36,28 @@ def read_zip(source: InputFile) -> Reading:
     if "mimetype" in package and b"opendocument" in package["mimetype"]:
         return opendocument.read(package)
     if "META-INF/container.xml" in package:
-        return read_epub(package)
+        return epub.read(package)
     for main in package.related("", "officeDocument").values():
-        if not main.endswith(".xml"):  # a binary workbook
-            raise Refusal(Cause.BINARY)
+        if main.endswith(".bin"):
+            return xlsb.read(package, main)
         if reader := OPEN_XML_READERS.get(tag(package.tree(main))):
             return reader(package, main)
-    raise Refusal(Cause.DAMAGED if named_kind(source.name) else Cause.BINARY)
+    raise unknown(source)
 
 
 def read_ole(source: InputFile) -> Reading:
-    file = io.BytesIO(source.data)
-    ole = olefile.OleFileIO(file, write_mode=True)
+    ole = olefile.OleFileIO(io.BytesIO(source.data))
     if ole.exists("EncryptedPackage"):
         raise Refusal(Cause.PASSWORD)
     if ole.exists("WordDocument"):
-        return doc.read(ole, file)
-    if ole.exists("Workbook"):
-        return xls.read(ole, file)
+        return doc.read(ole, source.encoding)
     if ole.exists("PowerPoint Document"):
         return ppt.read(ole)
-    if named_kind(source.name) is Kind.OFFICE:
-        return Reading([markdown(source.data)])
-    raise Refusal(Cause.BINARY)
+    for name in ("Workbook", "Book"):  # the latter is Excel 95's
+        if ole.exists(name):
+            return xls.read(ole.openstream(name).read())
+    raise unknown(source)
 
 
-def read_epub(package: Package) -> Reading:
-    locks = "META-INF/encryption.xml"  # which may list only fonts
-    if locks in package and re.search(rb'URI="[^"]+\.x?html?"', package[locks]):
-        raise Refusal(Cause.PASSWORD)
-    for name in package.names(r".*\.x?html?"):
-        package[name] = re.sub(rb"(<sup\b[^<>]*>)([-+\d]+)", raise_match, package[name])
-    return Reading([markdown(package.pack(), "epub")])
-
-
-def raise_match(match: re.Match[bytes]) -> bytes:
-    return match[1] + raised(match[2].decode()).encode("ascii", "xmlcharrefreplace")
+def unknown(source: InputFile) -> Refusal:
+    return Refusal(Cause.DAMAGED if named_kind(source.name) else Cause.BINARY)

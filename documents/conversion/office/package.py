@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -15,8 +16,14 @@ from ..readers import check_size
 from ..results import Cause, Refusal
 
 Element = Any  # lxml has no type annotations
-MEDIA = re.compile(r".*\.(png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|mp[34]|m4[av]|mov|wav|wmv|avi|[ot]tf|odttf|bin)", re.I)
-PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
+MEDIA = re.compile(
+    r".*\.(png|jpe?g|gif|tiff?|bmp|webp|[ew]mf|mp[34]|m4[av]|mov|wav|wmv|avi|[ot]tf|odttf|bin|vml)", re.I
+)
+BINARY_WORKBOOK_PART = re.compile(r"xl/(worksheets/)?(?!vba)[^/]*\.bin")
+PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True)
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+LINKS = "http://schemas.openxmlformats.org/package/2006/relationships"
+RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
 def tag(element: Element) -> str:
@@ -29,17 +36,53 @@ def attribute(element: Element, name: str) -> str:
 
 
 def sibling_tag(element: Element, name: str) -> str:
-    return f"{{{etree.QName(element).namespace}}}{name}"
+    return str(element.tag).partition("}")[0] + "}" + name
 
 
-def paragraphs(element: Element) -> list[str]:
-    """The plain text of the Open XML paragraphs inside an element."""
-    etree.strip_elements(element, "{*}Fallback")  # a second copy, for older programs
-    lines: dict[Element, list[str]] = {}
-    for leaf in element.iter("{*}t", "{*}tab", "{*}br"):
-        paragraph = next(leaf.iterancestors("{*}p"), None)
-        lines.setdefault(paragraph, []).append(leaf.text or "" if tag(leaf) == "t" else " ")
-    return ["".join(line) for line in lines.values()]
+def value(element: Element | None, path: str) -> str:
+    """Open XML keeps most settings in the `val` of a child."""
+    child = None if element is None else element.find(path)
+    return "" if child is None else attribute(child, "val")
+
+
+def number(text: str, default: int = 0) -> int:
+    return int(text) if re.fullmatch(r"-?\d{1,18}", text) else default
+
+
+def is_on(switch: Element | None) -> bool:
+    return switch is not None and attribute(switch, "val") not in ("0", "false", "off")
+
+
+def add(parent: Element, name: str, text: str | None = None, **attributes: str) -> Element:
+    """A new last child, in its parent's namespace, as are its attributes."""
+    child = etree.SubElement(parent, sibling_tag(parent, name))
+    child.text = text and xml_text(text)
+    for key, setting in attributes.items():
+        child.set(sibling_tag(parent, key), xml_text(setting))
+    return child
+
+
+def xml_text(text: str) -> str:
+    return NOT_IN_XML.sub("", text)
+
+
+def replace(element: Element, others: Iterable[Element]) -> None:
+    for other in list(others):
+        element.addprevious(other)
+    element.getparent().remove(element)
+
+
+def choose_alternatives(tree: Element) -> None:
+    """Newer content comes with a stand-in for older programs. Of the two, keep the one that says more."""
+    for both in reversed(tree.findall(".//{*}AlternateContent")):
+        choice, fallback = both.find("{*}Choice"), both.find("{*}Fallback")
+        is_readable = choice is not None and next(choice.iter("{*}t", "{*}graphic"), None) is not None
+        chosen = choice if is_readable or fallback is None else fallback
+        replace(both, [] if chosen is None else chosen)
+
+
+def is_media(name: str) -> bool:
+    return bool(MEDIA.fullmatch(name)) and not BINARY_WORKBOOK_PART.fullmatch(name)
 
 
 class Package:
@@ -64,6 +107,7 @@ class Package:
         if self._entries[key].flag_bits & 1:
             raise Refusal(Cause.PASSWORD)
         check_size(self._unpacked_size, limits.UNPACKED_BYTES)
+        check_size(self._entries[key].file_size, limits.UNPACKED_BYTES)
         with self._zip.open(self._entries[key]) as part:
             return part.read(self._entries[key].file_size)  # whatever it really holds
 
@@ -73,7 +117,7 @@ class Package:
 
     @cached_property
     def _unpacked_size(self) -> int:
-        return sum(entry.file_size for name, entry in self._entries.items() if not MEDIA.fullmatch(name))
+        return sum(entry.file_size for name, entry in self._entries.items() if not is_media(name))
 
     def names(self, pattern: str) -> list[str]:
         return [name for name in self._entries if re.fullmatch(pattern, name)]
@@ -91,20 +135,57 @@ class Package:
         path = posixpath.join(folder, "_rels", f"{file}.rels")
         return self.tree(path) if path in self else []
 
-    def related(self, name: str, relation: str) -> dict[str, str]:
+    def related(self, name: str, relation: str = "") -> dict[str, str]:
         """The parts that a part links to, by the id of the link."""
         folder = "/" + posixpath.dirname(name)
         targets = {
             link.get("Id"): posixpath.normpath(posixpath.join(folder, unquote(link.get("Target")))).lstrip("/")
             for link in self.links(name)
-            if link.get("Type", "").endswith(f"/{relation}")
+            if relation in ("", link.get("Type", "").rpartition("/")[2])
         }
         return {key: target for key, target in targets.items() if target in self}
 
+    def related_trees(self, name: str, relation: str) -> list[Element]:
+        return [self.tree(each) for each in self.related(name, relation).values()]
+
+    def addresses(self, name: str) -> dict[str, str]:
+        """What a part links to outside the file, by the id of the link."""
+        return {link.get("Id"): link.get("Target") for link in self.links(name) if link.get("TargetMode") == "External"}
+
     def pack(self) -> bytes:
         """Without the bytes of pictures, films and fonts."""
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as output:
-            for key, entry in self._entries.items():
-                output.writestr(entry.filename.replace("\\", "/"), b"" if MEDIA.fullmatch(key) else self[key])
-        return buffer.getvalue()
+        names = {key: entry.filename.replace("\\", "/") for key, entry in self._entries.items()}
+        return zipped({name: b"" if is_media(key) else self[key] for key, name in names.items()})
+
+
+class Part:
+    """One XML part, with what its links lead to."""
+
+    def __init__(self, package: Package, name: str) -> None:
+        self.package = package
+        self.tree = package.tree(name)
+        self.related = package.related(name)
+        self.addresses = package.addresses(name)
+
+    def linked_tree(self, key: str) -> Element | None:
+        """None for a part that is missing or damaged, which need not cost the whole file."""
+        try:
+            return self.package.tree(self.related[key])
+        except (KeyError, etree.XMLSyntaxError):
+            return None
+
+
+def zipped(parts: Mapping[str, str | bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as output:
+        for name, data in parts.items():
+            output.writestr(name, data)
+    return buffer.getvalue()
+
+
+def relationships(kinds: Mapping[str, str]) -> str:
+    """Links to parts, whose names also serve as the ids."""
+    links = (
+        f'<Relationship Id="{name}" Type="{RELATIONSHIPS}/{kind}" Target="{name}"/>' for name, kind in kinds.items()
+    )
+    return f'<Relationships xmlns="{LINKS}">{"".join(links)}</Relationships>'

@@ -3,11 +3,12 @@ import datetime
 import openpyxl
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from documents.conversion.results import Cause
 from tests import samples
 
-from .builders import legacy, opendocument
+from .builders import legacy, links, opendocument, xlsb
 from .converting import unzipped, zipped
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -27,6 +28,20 @@ def with_rows(rows: str) -> bytes:
         (123456789012, "General", "123456789012"),
         (0.125, "0.0%", "12.5%"),
         (-1234.5, "#,##0.00;(#,##0.00)", "(1,234.50)"),
+        (-20, "0.0;[Red]0.0", "-20.0"),
+        (-20, "General;[Color10]General", "-20"),
+        (-20, "[$£-809]0;[Red][$£-809]0_)", "-£20"),
+        (-20, '0;0" CR"', "20 CR"),
+        (-20, "0;[Red]-0", "-20"),
+        (20, "¥#,##0", "¥20"),
+        (20, "0.0 USD", "20.0 USD"),
+        (20, "[DBNum1][$-804]0元", "20元"),
+        (2.5, '0.0\\"', '2.5"'),
+        (62.25 / 86400, "mm:ss.00", "00:01:02.25"),
+        (46085.5 + 0.125 / 86400, "yyyy-mm-dd hh:mm:ss.000", "2026-03-04 12:00:00.125"),
+        (46085, "yyyy年m月d日", "2026-03-04"),
+        (46085, '[$-411]ggge"年"m"月"d"日"', "2026-03-04"),
+        ("one_x000D_\ntwo_x005F_x0041_", "General", "one<br>two_x0041_"),
         (datetime.date(2026, 3, 4), "dd/mm/yyyy", "2026-03-04"),
         (r"*a* _b_ [1] <c> $5 $6 C:\_d &amp;", "General", r"*a* _b_ [1] <c> $5 $6 C:\_d &amp;"),
         ('say hidden="1"', "General", 'say hidden="1"'),
@@ -44,7 +59,7 @@ def test_a_cell_reads_as_displayed(read, value, number_format, shown):
 
 
 @pytest.mark.parametrize(
-    ("number", "shown"), [(31, "2026-03-04"), (58, "2026-03-04"), (32, "12:00:00"), (44, "46,085.50")]
+    ("number", "shown"), [(31, "2026-03-04"), (58, "2026-03-04"), (32, "12:00:00"), (44, "$46,085.50"), (41, "46,086")]
 )
 def test_a_built_in_regional_format_is_not_a_bare_number(read, number, shown):
     workbook = openpyxl.Workbook()
@@ -110,6 +125,50 @@ def test_a_huge_empty_range_ends_in_text_or_a_refusal(read, refusal):
     assert read("a.xlsx", with_rows(first + corner.format(""))).text == "## Sheet\n\n| 1 |\n| --- |\n"
     far_down = with_rows(first + '<row r="90002"><c r="A90002"><v>2</v></c></row>')
     assert read("a.xlsx", far_down).text.endswith("| [90000 empty rows] |\n| 2 |\n")
+
+
+def test_a_struck_cell_strikes_only_the_text_that_has_no_font_of_its_own(read):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"].font = Font(strike=True)
+    runs = "<r><t>60</t></r><r><rPr><b/></rPr><t> 65</t></r>"
+    rows = f'<row/><row><c><v>1</v></c><c s="1" t="inlineStr"><is>{runs}</is></c></row>'
+    parts = unzipped(samples.saved(workbook)) | {SHEET: unzipped(with_rows(rows))[SHEET]}
+    assert "| 1 | ~~60~~ 65 |" in read("a.xlsx", zipped(parts)).text
+
+
+def test_a_link_made_by_a_formula_keeps_its_target(read):
+    rows = '<row r="4"><c r="C4" t="str"><f>HYPERLINK("https://example.org/?a&amp;b","open")</f><v>open</v></c></row>'
+    assert "| [open](https://example.org/?a&b) |" in read("a.xlsx", with_rows(rows)).text
+
+
+def test_a_tick_box_is_read_in_the_cell_under_it(read):
+    shape = """<shape><textbox>{}<br></textbox><ClientData ObjectType="Checkbox">
+        <Anchor>{}, 0, 0, 0, 3, 0, 1, 0</Anchor>{}</ClientData></shape>"""
+    boxes = shape.format("Paid", 1, "<Checked>1</Checked>") + shape.format("Sent", 2, "")
+    added = {
+        "xl/worksheets/_rels/sheet1.xml.rels": links(vmlDrawing="a.vml"),
+        "xl/worksheets/a.vml": f"<xml>{boxes}</xml>",
+    }
+    assert "| Order | ☒ Paid | ☐ Sent |" in read("a.xlsx", zipped(unzipped(samples.xlsx([["Order"]])) | added)).text
+
+
+def test_a_damaged_sheet_says_so_beside_the_sound_ones(read):
+    workbook = openpyxl.Workbook()
+    workbook.create_sheet("Data")["A1"] = "x"
+    text = read("a.xlsx", zipped(unzipped(samples.saved(workbook)) | {SHEET: "<worksheet><sheetD"})).text
+    assert text == "## Sheet\n\n[This sheet could not be read.]\n\n## Data\n\n| x |\n| --- |\n"
+
+
+def test_a_binary_workbook_keeps_its_formats_marks_and_hidden_parts(read):
+    assert read("a.xlsb", xlsb()).text.splitlines() == [
+        "## 窑 (hidden sheet)",
+        "",
+        "| ~~60~~65 | $8.50 | -75.50 | ~~2026-03-04~~ |",
+        "| --- | --- | --- | --- |",
+        "| [manual](https://example.org/kiln) | TRUE |  | #DIV/0! |",
+        "",
+        "[This includes rows or columns that are hidden or filtered out in the file.]",
+    ]
 
 
 def test_an_old_workbook_keeps_its_formats_and_hidden_parts(read):

@@ -1,0 +1,73 @@
+"""Marks that anydoc has no place for. They pass through it between noncharacters, and are resolved in its Markdown."""
+
+import re
+from collections.abc import Callable
+from enum import Enum
+
+from .. import marks
+
+
+class Span(Enum):
+    """What opens and closes each kind, from the innermost to the outermost."""
+
+    RAISED = "\ufdd0", "\ufdd1"
+    LOWERED = "\ufdd2", "\ufdd3"
+    STRUCK = "\ufdd4", "\ufdd5"
+    HIDDEN = "\ufdd6", "\ufdd7"
+
+    def around(self, text: str) -> str:
+        opening, closing = self.value
+        return marks.inside_spaces(text, lambda core: opening + core + closing)
+
+
+WRITERS: dict[Span, Callable[[str], str]] = {
+    Span.RAISED: marks.raised,
+    Span.LOWERED: marks.lowered,
+    Span.STRUCK: marks.struck,
+    Span.HIDDEN: lambda text: f"[Hidden on the page: {text}]",
+}
+INDENT = "\ufdd8"  # anydoc strips the spaces that begin a line
+VERBATIM = re.compile("\ufdd9((?:[0-9a-f]{2})*)\ufdd9")
+NONCHARACTER = re.compile("[\ufdd0-\ufdd9]")
+LINE_WITH_NONCHARACTER = re.compile("^[^\n\ufdd0-\ufdd9]*+[\ufdd0-\ufdd9].*", re.MULTILINE)
+
+
+def verbatim(markdown: str) -> str:
+    """Finished Markdown, which anydoc would otherwise escape and put on one line."""
+    return f"\ufdd9{markdown.encode(errors='replace').hex()}\ufdd9" if markdown else ""
+
+
+def set_apart(markdown: str) -> str:
+    """Finished Markdown in the middle of a paragraph: one line between spaces, and more as a block."""
+    if "\n" in markdown:
+        return verbatim(f"\n\n{markdown}\n\n")
+    return f" {verbatim(markdown)} " if markdown else ""
+
+
+def resolve(markdown: str) -> str:
+    if not NONCHARACTER.search(markdown):
+        return markdown
+    return LINE_WITH_NONCHARACTER.sub(lambda line: resolve_line(line[0]), markdown)
+
+
+def resolve_line(line: str) -> str:
+    def unpacked(match: re.Match[str]) -> str:
+        text = bytes.fromhex(match[1]).decode(errors="replace")
+        return table_cell(text) if line.startswith("|") else text
+
+    text = line
+    for span in Span:
+        text = resolve_span(text, span)
+    text = re.sub(f"^{INDENT}", "   ", text)
+    return NONCHARACTER.sub("", VERBATIM.sub(unpacked, text))
+
+
+def resolve_span(line: str, span: Span) -> str:
+    """Neighbours become one, as a file may store the 1 and the 2 of a raised 12 apart."""
+    opening, closing = span.value
+    line = re.sub(f"{closing}( *){opening}", r"\1", line)
+    return re.sub(f"{opening}([^{opening}{closing}]*){closing}", lambda match: WRITERS[span](match[1]), line)
+
+
+def table_cell(text: str) -> str:
+    return "<br>".join(filter(None, map(str.strip, text.splitlines()))).replace("|", "\\|")

@@ -1,0 +1,1 @@
+"""PowerPoint files, and the order in which any slide is read."""

@@ -1,0 +1,1 @@
+"""Excel files: xlsx, xlsb and xls."""
