@@ -3,13 +3,15 @@
 import io
 from pathlib import Path
 
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
 from . import limits
 from .readers import InputFile, Reading, await_scans, check_size, scanned_text
 
+register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # checked below, with a refusal
-FORMATS = ["PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP", "AVIF"]
+FORMATS = ["PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP", "AVIF", "HEIF"]
 
 
 def read(source: InputFile) -> Reading:
@@ -28,7 +30,7 @@ def frame(path: Path, page: int) -> Image.Image:
     with Image.open(path, formats=FORMATS) as file:
         file.seek(page - 1)
         check_size(file.width * file.height, limits.IMAGE_PIXELS)
-        across, down = file.info.get("dpi") or (1, 1)
+        across, down = map(float, file.info.get("dpi") or (1, 1))
         file.draft(None, (2000, 2000))
         image = ImageOps.exif_transpose(file)
     if image.mode.startswith("I;16"):  # else clipped to white

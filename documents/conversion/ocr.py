@@ -2,19 +2,28 @@
 
 import math
 import os
+import re
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import rapidocr
 from PIL import Image
-from rapidocr.utils.output import RapidOCROutput
+
+from .marks import UNKNOWN_GLYPH
+from .unread_glyphs import checked
 
 MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 FEWEST_PIXELS, MOST_PIXELS = 300_000, 4_000_000
-LEGIBLE, SURE = 0.5, 0.9
+LEGIBLE, SURE, CERTAIN = 0.5, 0.9, 0.95
+MOST_UNREAD = 0.25  # of a line's ink
+UNREAD_REMARK = "[Text that could not be read: it is unclear, or in a script that OCR does not know.]"
+# The model has the Greek letters of formulas, and fills in Greek words with Latin ones.
+GREEK, LATIN = re.compile("[Α-ω].*[Α-ω]"), re.compile("[A-Za-z]")
+# Cyrillic and Greek have capitals of the same shapes.
+LOOKALIKES = re.compile(r"(?=.*[A-Z]{2})[ABCEHIKMNOPTXYZ\W\d]+")
 # Waiting threads spin, so one for each core of a large machine could use up a page's CPU time.
 MOST_THREADS = 4
 
@@ -22,6 +31,7 @@ MOST_THREADS = 4
 class Box(NamedTuple):
     text: str
     score: float
+    unread: float  # the share of its ink that no character accounts for
     left: float
     right: float
     middle: float
@@ -36,7 +46,8 @@ def engine() -> rapidocr.RapidOCR:
     # Pages are scaled and turned here, as a whole.
     sizes = {"Global.max_side_len": 30_000, "Det.limit_side_len": 32, "Global.use_cls": False}
     threads = {"EngineConfig.onnxruntime.intra_op_num_threads": min(os.cpu_count() or 1, MOST_THREADS)}
-    return rapidocr.RapidOCR(params=paths | sizes | threads | {"Global.log_level": "error", "Global.text_score": 0})
+    output = {"Global.log_level": "error", "Global.return_word_box": True}
+    return rapidocr.RapidOCR(params=paths | sizes | threads | output)
 
 
 def recognise(image: Image.Image) -> str:
@@ -49,8 +60,28 @@ def recognise(image: Image.Image) -> str:
         boxes = find(image)
     if boxes and sum(box.score for box in boxes) < SURE * len(boxes):
         boxes = max(boxes, find(image.transpose(Image.Transpose.ROTATE_180)), key=merit)
-    legible = [box for box in boxes if box.score >= LEGIBLE]
-    return "\n".join(in_reading_order(rows(legible), image.width))
+    lines = in_reading_order(rows(without_nonsense(boxes)), image.width)
+    stretches = groupby(lines, lambda line: UNKNOWN_GLYPH in line and not line.strip(f"{UNKNOWN_GLYPH} |"))
+    return "\n".join(UNREAD_REMARK if is_unread else "\n".join(stretch) for is_unread, stretch in stretches)
+
+
+def without_nonsense(boxes: list[Box]) -> list[Box]:
+    """What was made of an unknown script gives way to a mark. A speck is not worth one."""
+    boxes = [box for box in boxes if is_legible(box) or box.right - box.left > 1.5 * box.height]
+    unread = sum(box.right - box.left for box in boxes if not is_legible(box))
+    is_foreign = 2 * unread > sum(box.right - box.left for box in boxes)
+
+    def is_believed(box: Box) -> bool:
+        is_doubtful = box.score < CERTAIN or UNKNOWN_GLYPH in box.text or LOOKALIKES.fullmatch(box.text)
+        return is_legible(box) and not (is_foreign and is_doubtful)
+
+    return [box if is_believed(box) else box._replace(text=UNKNOWN_GLYPH) for box in boxes]
+
+
+def is_legible(box: Box) -> bool:
+    if any(GREEK.search(word) and LATIN.search(word) for word in re.findall(r"[^\W\d]{5,}", box.text)):
+        return False
+    return box.unread < MOST_UNREAD and box.score >= (CERTAIN if UNKNOWN_GLYPH in box.text else LEGIBLE)
 
 
 def length(boxes: list[Box]) -> int:
@@ -58,21 +89,26 @@ def length(boxes: list[Box]) -> int:
 
 
 def merit(boxes: list[Box]) -> float:
-    return sum(len(box.text) * box.score**4 for box in boxes)
+    return sum(len(box.text) * (box.score * (1 - box.unread)) ** 4 for box in boxes)
 
 
 def find(image: Image.Image) -> list[Box]:
-    result = engine()(image)
-    if not isinstance(result, RapidOCROutput) or result.boxes is None:
+    # Step by step, since the engine's result leaves out the lines in which it recognised nothing.
+    detected, _, recognised, pictures = engine().run_ocr_steps(*engine().preprocess_img(engine().load_img(image)))
+    if detected.boxes is None or recognised.txts is None:
         return []
-    corners = result.boxes.tolist()
+    corners = detected.boxes.tolist()
     # A page is seldom scanned straight: heights are measured along its lines.
     slopes = [(b[1] - a[1]) / (b[0] - a[0]) for a, b, _, d in corners if b[0] - a[0] > 2 * abs(d[1] - a[1])]
     slope = median(slopes or [0])
-    return [
-        Box(text, score, a[0], c[0], (a[1] + c[1] - slope * (a[0] + c[0])) / 2, math.dist(a, d))
-        for text, score, (a, _, c, d) in zip(result.txts or [], result.scores or [], corners, strict=True)
-    ]
+    boxes = []
+    for text, score, words, picture, (a, _, c, d) in zip(
+        recognised.txts, recognised.scores, recognised.word_results, pictures, corners, strict=True
+    ):
+        places = [(step + 0.5) / words.line_txt_len for steps in words.word_cols for step in steps]
+        text, unread = checked(text, places, picture)
+        boxes.append(Box(text, score, unread, a[0], c[0], (a[1] + c[1] - slope * (a[0] + c[0])) / 2, math.dist(a, d)))
+    return boxes
 
 
 def rows(boxes: list[Box]) -> list[list[Box]]:

@@ -1,14 +1,24 @@
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+from PIL.TiffImagePlugin import IFDRational
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from documents.conversion import client
+from documents.conversion.remarks import without_remarks
 from documents.conversion.results import Cause, NeedsScan
 from tests import samples
 
 LINES = "Forty pallets arrived\nThe penalty is 2500 euros"
 NOTICE = "[Read by OCR, which can mistake characters.]\n"
+UNREAD = "[Text that could not be read: it is unclear, or in a script that OCR does not know.]"
+FILES = Path(__file__).parent / "files"
 
 
 def drawn(size, *placed):
@@ -16,6 +26,16 @@ def drawn(size, *placed):
     for place, text in placed:
         ImageDraw.Draw(image).text(place, text, font=ImageFont.load_default(20))
     return image
+
+
+def outlines_of(image):
+    """For each letter, its outer edge and its holes, with y growing upwards."""
+    ink = np.asarray(image.resize((4 * image.width, 4 * image.height), Image.Resampling.BICUBIC))[::-1] < 128
+    edges, (nesting,) = cv2.findContours(ink.astype("uint8"), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    letters = defaultdict(list)
+    for index, (edge, (*_, outer)) in enumerate(zip(edges, nesting, strict=True)):
+        letters[index if outer < 0 else outer].append((edge[:, 0] / 4).tolist())
+    return letters.values()
 
 
 def test_only_pages_that_need_it_are_asked_for(tmp_path):
@@ -90,6 +110,55 @@ def test_scanned_columns_are_read_one_after_the_other(read):
     ]
     image = drawn((700, 220), *(((x, 36 * n), text) for x, n, text in lines))
     assert read("a.png", samples.saved(image, format="PNG")).text.splitlines()[1:] == [text for *_, text in lines]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "TIFF"])
+@pytest.mark.parametrize("down", [IFDRational(2997, 10), IFDRational(0, 0)], ids=["fraction", "undefined"])
+def test_a_fractional_resolution_is_no_reason_to_refuse(read, kind, down):
+    exif = Image.Exif()
+    exif.update({282: IFDRational(2997, 10), 283: down, 296: 2})
+    assert LINES in read(f"a.{kind}", samples.saved(samples.picture(LINES), format=kind, exif=exif)).text
+
+
+def test_a_heic_photo_is_read(read):
+    assert "Twelve sacks of flour" in read("a.heic", (FILES / "photo.heic").read_bytes()).text
+
+
+def test_lines_in_an_unknown_script_say_that_they_could_not_be_read(read):
+    text = read("a.png", (FILES / "partly-cyrillic.png").read_bytes()).text
+    assert text == f"{NOTICE}Delivery note 2041\n{UNREAD}\nTotal 950 euros\n"
+    assert without_remarks(text).split() == ["Delivery", "note", "2041", "Total", "950", "euros"]
+
+
+def test_a_script_that_resembles_latin_is_not_read_as_latin(read):
+    canvas = Canvas(None, pagesize=samples.CARD, initialFontName="Symbol", initialFontSize=14)
+    canvas.drawString(30, 110, "Το συμβολαιο ληγει τον Ιουνιο".replace("μ", "µ"))
+    canvas.drawString(30, 80, "ΤΙΜΟΛΟΓΙΟ ΠΑΡΟΧΗΣ")
+    image = pdfium.PdfDocument(canvas.getpdfdata())[0].render(scale=2).to_pil()
+    assert read("a.png", samples.saved(image, format="PNG")).text == f"{NOTICE}{UNREAD}\n"
+
+
+def test_text_that_is_drawn_as_outlines_is_read_beside_typed_text(read):
+    canvas = Canvas(None, pagesize=samples.CARD)
+    canvas.drawString(40, 20, "Typed in the usual way")
+    shape = samples.picture("The deposit is 640 euros")
+    canvas.scale(0.5, 0.5)
+    for letter in outlines_of(shape):
+        path = canvas.beginPath()
+        for first, *others in letter:
+            path.moveTo(*first)
+            for point in others:
+                path.lineTo(*point)
+            path.close()
+        canvas.drawPath(path, stroke=0, fill=1)
+    text = read("a.pdf", canvas.getpdfdata()).text
+    assert f"Typed in the usual way\n\n{NOTICE}The deposit is 640 euros" in text
+
+
+def test_a_blank_page_with_a_rule_needs_no_scan(read):
+    canvas = Canvas(None)
+    canvas.line(40, 800, 550, 800)
+    assert read("a.pdf", canvas.getpdfdata()).scanned == []
 
 
 def test_a_picture_without_text_says_so(read):

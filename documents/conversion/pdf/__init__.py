@@ -1,0 +1,5 @@
+"""PDF. PDFium gives the glyphs and the drawn lines, and the modules here find the words, columns and tables in them."""
+
+from .document import read, render
+
+__all__ = ["read", "render"]

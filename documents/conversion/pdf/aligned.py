@@ -1,0 +1,239 @@
+"""Finds the tables that have few rules or none, by phrases that stand in columns."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from ..marks import UNKNOWN_GLYPH
+from .columns import ALIGNMENTS, are_aligned
+from .drawings import Fill, Rules, shading_edges
+from .geometry import Box, around, centre, shared_width
+from .grouping import merged
+from .lines import Line, Phrase, is_list_item
+from .rows import has_figures, starts_lower
+from .tables import Table
+
+CAPTION = re.compile(
+    r"(?i)(?:table|figure|fig\.|exhibit|chart|tabelle|tableau|tabla|[表图]) ?[A-Z]{0,2}[-.]?\d"
+    r"|(?:sources?|notes?) ?[:.]"
+)
+MOST_LINES_BETWEEN_ROWS = 8
+OPERATORS = {"=", "+", "≤", "≥", "∈", "<-", "|", "{", "}", UNKNOWN_GLYPH}
+
+
+def tables_among(lines: list[Line], rules: Rules, fills: list[Fill]) -> Iterator[tuple[int, int, Table]]:
+    """Each table, after the range of lines that it takes."""
+    index = floor = 0
+    while index < len(lines):
+        if not is_row(lines[index]) or lines[index][0].size > 1.4 * lines[index][-1].size:
+            index += 1
+            continue
+        stop = last_row(lines, index) + 1
+        rows = [line for line in lines[index:stop] if is_row(line)]
+        if len(rows) > 1:
+            start, end = first_line(lines, index, floor, rows, rules), end_of_last_row(lines, stop, rows, rules)
+            phrases = [phrase for line in lines[start:end] for phrase in line]
+            box = around(phrases).grown(2)
+            shading = shading_edges([fill for fill in fills if box.touches(fill.box)])
+            table = Table(phrases, rules.within(box).adding(shading), is_grid=False)
+            if is_convincing(table, rows):
+                yield start, end, table
+                floor = stop = end
+        index = stop
+
+
+def is_row(line: Line) -> bool:
+    return len(line) > 1 and not (CAPTION.match(line[0].text) or is_list_item(line) or is_stretched(line))
+
+
+def is_stretched(line: Line) -> bool:
+    """A sentence whose gaps were widened to reach the margin."""
+    return (
+        all(after.left - before.right < 1.2 * after.size for before, after in pairwise(line))
+        and sum(len(phrase.words) for phrase in line) > max(8, 3 * len(line))
+        and not line[-1].is_value
+    )
+
+
+def step(above: Line, below: Line) -> float:
+    return (below[0].baseline - above[0].baseline) / max(below[0].size, above[0].size)
+
+
+def second_column(rows: list[Line]) -> Box:
+    """Where the phrases after the labels mostly lie."""
+    margin = min(row[0].left for row in rows)
+    seconds = [row[1] if row[0].left < margin + 6 * row[0].size else row[0] for row in rows]
+    return Box(median(phrase.left for phrase in seconds), 0, median(phrase.right for phrase in seconds), 0)
+
+
+def last_row(lines: list[Line], first: int) -> int:
+    last, rows = first, [lines[first]]
+    for index in range(first + 1, len(lines)):
+        line, distance = lines[index], step(lines[index - 1], lines[index])
+        is_next_row = distance < 7 and has_figures(line) and len(line) == len(rows[-1]) > 2
+        if (distance > 4 and not is_next_row) or index - last > MOST_LINES_BETWEEN_ROWS or CAPTION.match(line[0].text):
+            break
+        if is_row(line):
+            if (index - last > 1 or distance > 2) and starts_another(line, rows, distance):
+                break
+            last = index
+            rows.append(line)
+        elif line[0].size > 1.25 * max(row[0].size for row in rows[-5:]) or is_text_across(
+            line[-1] if is_list_item(line) else merged(line) if len(line) > 1 else line[0], rows[-5:]
+        ):
+            break
+    return last
+
+
+def is_text_across(phrase: Phrase, rows: list[Line]) -> bool:
+    second, whole = second_column(rows), around([phrase for row in rows for phrase in row])
+    if (
+        phrase.left > min(second.left - 2 * phrase.size, whole.left + 0.15 * whole.width)
+        or phrase.right < second.left + phrase.size
+    ):
+        return False
+    # The heading of a group of rows may run on over the empty cells beside it.
+    is_group_heading = (
+        phrase.right < whole.left + 0.75 * whole.width and not phrase.text.endswith(".") and len(rows[-1]) > 2
+    )
+    return not is_group_heading
+
+
+def starts_another(line: Line, rows: list[Line], distance: float) -> bool:
+    """For a line that is set apart from the rows above it."""
+    recent = [phrase for row in rows[-6:] for phrase in row]
+    if len(rows) == 1 and is_page_header(rows[0]) and not are_aligned(recent[-1], line[-1], 0.2):
+        return True
+    if len(rows) == 1 and not has_figures(rows[0]):
+        return distance > 2.6 and not all(
+            any(shared_width(phrase, other) > 0 for other in line) for phrase in recent[1:]
+        )
+    if all(map(has_figures, rows[-2:])) and not has_figures(line):
+        return True
+    if sum(map(has_figures, rows)) < 2 and has_figures(line):  # so far there may only have been headings
+        return (
+            sum(any(shared_width(phrase, other) > -3 * phrase.size for other in line) for phrase in recent)
+            <= len(recent) / 2
+        )
+    fitting = sum(any(are_aligned(phrase, other, 1.0) for other in recent) for phrase in line)
+    return fitting < (0.7 if len(rows) > 3 and not has_figures(line) else 0.5) * len(line)
+
+
+def is_page_header(line: Line) -> bool:
+    return len(line) == 2 and any(phrase.text.isdecimal() and len(phrase.text) < 4 for phrase in line)
+
+
+def first_line(lines: list[Line], start: int, floor: int, rows: list[Line], rules: Rules) -> int:
+    """Takes in headings that stand alone on their line, over one column or several."""
+    whole, second = around([phrase for row in rows for phrase in row]), second_column(rows)
+    labels_end = median(row[0].right for row in rows)
+    index = start
+    while index > max(floor, start - 5):
+        line = lines[index - 1]
+        phrase = line[0]
+        between = [
+            rule for rule in rules.horizontal if phrase.baseline < rule.top < lines[index][0].baseline - phrase.size / 2
+        ]
+        is_closed = any(rule.left < whole.left + 5 and rule.width > 0.8 * whole.width for rule in between)
+        if (
+            is_closed
+            or step(line, lines[index]) > 2.2
+            or CAPTION.match(phrase.text)
+            or phrase.size > 1.25 * rows[0][0].size
+        ):
+            break
+        is_title = (
+            abs(centre(phrase) - centre(whole)) < phrase.size
+            and not between
+            and not are_aligned(phrase, rows[-1][-1], 0.2)
+        )
+        is_in_box = phrase.right < second.left and any(
+            0 < phrase.top - rule.top < phrase.size and rule.width > 0.8 * whole.width for rule in rules.horizontal
+        )
+        if (
+            (phrase.left < min(labels_end, second.left) and not is_in_box)
+            or phrase.right > whole.right + 3 * phrase.size
+            or is_title
+        ):
+            break
+        index -= 1
+    return index
+
+
+def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules) -> int:
+    """Takes in the rest of cells that wrap."""
+    second = second_column(rows)
+    while stop < len(lines) and len(lines[stop]) == 1 and step(lines[stop - 1], lines[stop]) < 1.45:
+        phrase, above = lines[stop][0], lines[stop - 1][0]
+        is_closed = any(
+            above.baseline < rule.top < phrase.baseline and shared_width(rule, phrase) > 0 for rule in rules.horizontal
+        )
+        in_one_column = phrase.left > second.left - phrase.size or (phrase.right < second.left and starts_lower(phrase))
+        is_total = phrase.is_value and any(abs(phrase.right - other.right) < 4 for other in rows[-1][1:])
+        if not is_total and (is_closed or not in_one_column or CAPTION.match(phrase.text)):
+            break
+        stop += 1
+    return stop
+
+
+def is_convincing(table: Table, rows: list[Line]) -> bool:
+    """Formulas, program code and tables of contents also have wide gaps."""
+    width = len(table.edges) + 1
+    full = [row for row in table.rows if len({column for line in row for column in line.cells}) > 1]
+    figures = sum(map(has_figures, rows))
+    if width < 2 or len(full) < (2 if figures and width > 2 else 3) or is_contents(rows):
+        return False
+    if (
+        2 * figures < len(rows)
+        and len(table.rules.horizontal) < len(rows)
+        and 2 * sum(map(is_formula_or_code, rows)) >= len(rows)
+    ):
+        return False
+    by_column: dict[int, list[Phrase]] = {}
+    for line in table.lines:
+        for entry in line.entries if len(line.entries) > 1 else ():
+            by_column.setdefault(entry.first, []).append(entry.phrase)
+    aligned = sum(map(count_aligned, by_column.values()))
+    return aligned >= 0.7 * sum(map(len, by_column.values())) or (figures > 0 and has_columns_of_figures(table))
+
+
+def has_columns_of_figures(table: Table) -> bool:
+    """Signs and brackets keep figures from lining up exactly."""
+    lines = [line for line in table.lines if line.values]
+    is_tidy = 5 * sum(len(line.cells) < len(line.entries) for line in lines) <= len(lines)
+    shared = max((len(above.values & below.values) for above, below in pairwise(lines)), default=0)
+    if len(lines) == 1 and len(lines[0].values) > 2:
+        shared = len(lines[0].values & table.lines[0].cells.keys())
+    return (
+        is_tidy
+        and shared >= (1 if table.rules.horizontal else 2)
+        and not any(is_formula_or_code([*line.cells.values()]) for line in lines)
+    )
+
+
+def is_formula_or_code(line: Line) -> bool:
+    words = [word for phrase in line for word in phrase.words]
+    return any(word.text in OPERATORS for word in words) or (
+        len(line) == 2 and all(word.style.font.monospaced for word in words)
+    )
+
+
+def count_aligned(column: list[Phrase]) -> int:
+    """How many share their left edge, their right edge or their centre with another."""
+    aligned: set[Phrase] = set()
+    for edge in ALIGNMENTS:
+        for one, other in pairwise(sorted(column, key=edge)):
+            if edge(other) - edge(one) < 0.15 * one.size:
+                aligned |= {one, other}
+    return len(aligned)
+
+
+def is_contents(rows: list[Line]) -> bool:
+    pages = [
+        int(row[-1].text)
+        for row in rows
+        if row[-1].text.isdecimal() and len(row[-1].text) < 5 and len(row) <= 3 and not row[-2].is_value
+    ]
+    rising = sum(before <= after for before, after in pairwise(pages))
+    return any(row[-2].led for row in rows) and len(pages) > 0.6 * len(rows) and rising >= 0.9 * (len(pages) - 1)

@@ -1,0 +1,100 @@
+"""What lies on top of a page: filled-in fields, links, comments and a reviewer's strokes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from .. import marks
+from .geometry import Box
+from .native import narrow_string, wide_string
+
+TICK_BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+LINKED_SCHEMES = ("http:", "https:", "mailto:", "ftp:")
+
+
+class Field(NamedTuple):
+    box: Box
+    name: str
+    value: str
+    is_tick_box: bool
+
+
+@dataclass
+class Annotations:
+    fields: list[Field] = field(default_factory=list)
+    links: list[tuple[Box, str]] = field(default_factory=list)
+    struck: list[Box] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+    def turned(self, degrees: int) -> "Annotations":
+        return Annotations(
+            [answer._replace(box=answer.box.turned(degrees)) for answer in self.fields],
+            [(box.turned(degrees), target) for box, target in self.links],
+            [box.turned(degrees) for box in self.struck],
+            self.comments,
+        )
+
+
+def annotations_of(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Annotations:
+    found = Annotations()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        if kind == raw.FPDF_ANNOT_WIDGET:
+            found.fields += filled_in(document, annotation)
+        elif kind == raw.FPDF_ANNOT_LINK:
+            action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
+            target = narrow_string(raw.FPDFAction_GetURIPath, document, action).strip()
+            if target.lower().startswith(LINKED_SCHEMES):
+                found.links += [(box, target) for box in marked_boxes(annotation)]
+        elif kind != raw.FPDF_ANNOT_POPUP:
+            if kind == raw.FPDF_ANNOT_STRIKEOUT:
+                found.struck += marked_boxes(annotation)
+            if comment := wide_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"):
+                found.comments.append(comment)
+        raw.FPDFPage_CloseAnnot(annotation)
+    return found
+
+
+def box_of(annotation: Any) -> Box:
+    rectangle = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, rectangle)
+    return Box.from_pdf(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
+
+
+def marked_boxes(annotation: Any) -> list[Box]:
+    """One for each line of text that it covers."""
+    boxes, corners = [], raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+        raw.FPDFAnnot_GetAttachmentPoints(annotation, index, corners)
+        xs, ys = (corners.x1, corners.x2, corners.x3, corners.x4), (corners.y1, corners.y2, corners.y3, corners.y4)
+        boxes.append(Box.from_pdf(min(xs), min(ys), max(xs), max(ys)))
+    return boxes or [box_of(annotation)]
+
+
+def filled_in(document: pdfium.PdfDocument, widget: Any) -> Iterator[Field]:
+    form = document.formenv
+    if not form or raw.FPDFAnnot_GetFlags(widget) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+        return
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
+    if kind in TICK_BOXES:
+        value = marks.box(bool(raw.FPDFAnnot_IsChecked(form, widget)))
+    else:
+        value = ", ".join(chosen_options(form, widget)) or wide_string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+    name = wide_string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget) or wide_string(
+        raw.FPDFAnnot_GetFormFieldName, form, widget
+    )
+    if value.strip():
+        yield Field(box_of(widget), name, " ".join(value.split()), kind in TICK_BOXES)
+
+
+def chosen_options(form: Any, widget: Any) -> list[str]:
+    """As the list shows them. The field's value may be only a code."""
+    return [
+        wide_string(raw.FPDFAnnot_GetOptionLabel, form, widget, index)
+        for index in range(raw.FPDFAnnot_GetOptionCount(form, widget))
+        if raw.FPDFAnnot_IsOptionSelected(form, widget, index)
+    ]

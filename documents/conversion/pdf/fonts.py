@@ -1,0 +1,67 @@
+"""What a font says about its text, and what its glyphs mean where it names no characters for them."""
+
+import ctypes
+import re
+import unicodedata
+from typing import NamedTuple
+
+from pypdfium2 import raw
+
+from .. import symbols
+from ..marks import UNKNOWN_GLYPH
+from .native import narrow_string
+
+SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
+BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|-bd|^(?:cm|ec|sf)(?:ss)?bx|^cmb\d")
+ITALIC = re.compile(r"(?i)ital|obli|-[a-z]*it$|^(?:cm|ec|sf)(?:bx)?(?:ti|mi|sl)")
+MONOSPACED = re.compile(r"(?i)courier|mono(?!type)|monl|consol|menlo|typewriter|^(?:cm|ec|sf|tx)(?:sl|i)?tt")
+# Where TeX's two encodings keep ligatures, quotation marks and dashes.
+TEX_CODES = dict(
+    zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
+) | dict(zip("\x10\x11\x15\x16", "“”–—", strict=True))
+WORDLIKE = re.compile(r"\W*(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z\x0b-\x0f\x1b-\x1f]{2,}\W*")
+LETTER = re.compile("[A-Za-z]")
+NO_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe\uffff]")
+# Ligatures, the joined forms of Arabic letters, and radicals that stand in for Chinese characters. Nobody types these.
+PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+# In a symbol font these are signs that PDFium has already recognised, and no longer the font's own codes.
+LATIN_1_SIGNS = "°±×÷¬®©µ·•…ƒ€"
+
+
+class Font(NamedTuple):
+    name: str
+    bold: bool = False
+    monospaced: bool = False
+    symbolic: bool = False
+    italic: bool = False
+
+
+def described(handle: int | None) -> Font:
+    font = ctypes.cast(handle or 0, raw.FPDF_FONT)
+    name = SUBSET_PREFIX.sub("", narrow_string(raw.FPDFFont_GetBaseFontName, font))
+    family = re.split("[,-]", name)[0]
+    return Font(
+        family,
+        bold=bool(BOLD.search(name)),
+        monospaced=bool(MONOSPACED.search(name)),
+        symbolic=symbols.is_symbol_font(family),
+        italic=bool(ITALIC.search(name)),
+    )
+
+
+def codes_are_ascii(unmapped_words: list[str]) -> bool:
+    """Fonts made by TeX and by printer drivers often name no characters, yet keep each letter at its usual code."""
+    wordlike = sum(bool(WORDLIKE.fullmatch(word)) for word in unmapped_words)
+    return wordlike >= max(2, sum(bool(LETTER.search(word)) for word in unmapped_words) / 5)
+
+
+def character(code: str, font: Font, unmapped: bool, ascii_codes: bool) -> str:
+    if font.symbolic and code > " " and (unmapped or code not in LATIN_1_SIGNS):
+        return symbols.with_unknown_marked(symbols.as_drawn(code, font.name))
+    if unmapped:
+        return TEX_CODES.get(code, code if " " < code <= "~" else UNKNOWN_GLYPH) if ascii_codes else UNKNOWN_GLYPH
+    return NO_CHARACTER.sub(UNKNOWN_GLYPH, code)
+
+
+def as_typed(text: str) -> str:
+    return PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)

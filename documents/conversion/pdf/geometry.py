@@ -1,0 +1,134 @@
+"""Places on a page, in points. Text runs from left to right, and y grows downwards."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Placed(Protocol):
+    @property
+    def left(self) -> float: ...
+    @property
+    def top(self) -> float: ...
+    @property
+    def right(self) -> float: ...
+    @property
+    def bottom(self) -> float: ...
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def from_pdf(cls, left: float, bottom: float, right: float, top: float) -> "Box":
+        """In a PDF's own coordinates y grows upwards, and a rectangle may name either corner first."""
+        return cls(min(left, right), -max(top, bottom), max(left, right), -min(top, bottom))
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def holds(self, other: Placed) -> bool:
+        """Whether the other's centre is inside."""
+        return (
+            self.top <= (other.top + other.bottom) / 2 <= self.bottom
+            and self.left <= (other.left + other.right) / 2 <= self.right
+        )
+
+    def touches(self, other: Placed) -> bool:
+        return (
+            self.top <= other.bottom
+            and other.top <= self.bottom
+            and self.left <= other.right
+            and other.left <= self.right
+        )
+
+    def turned(self, degrees: int) -> "Box":
+        """As seen by someone who turns the page to read text that runs at this angle."""
+        if not degrees:
+            return self
+        xs, ys = zip(
+            *(turned(x, y, degrees) for x in (self.left, self.right) for y in (self.top, self.bottom)), strict=True
+        )
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def turned(x: float, y: float, degrees: int) -> tuple[float, float]:
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return x * cos - y * sin, x * sin + y * cos
+
+
+def around(things: Sequence[Placed]) -> Box:
+    return Box(
+        min([thing.left for thing in things]),
+        min([thing.top for thing in things]),
+        max([thing.right for thing in things]),
+        max([thing.bottom for thing in things]),
+    )
+
+
+def centre(thing: Placed) -> float:
+    return (thing.left + thing.right) / 2
+
+
+def middle(thing: Placed) -> float:
+    return (thing.top + thing.bottom) / 2
+
+
+def shared_width(one: Placed, other: Placed) -> float:
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def clusters(things: Iterable[T], position: Callable[[T], float], tolerance: float) -> list[list[T]]:
+    """Groups, in order, whose positions lie within the tolerance of the group's first."""
+    groups: list[list[T]] = []
+    first = -math.inf
+    for thing in sorted(things, key=position):
+        if position(thing) - first > tolerance:
+            groups.append([])
+            first = position(thing)
+        groups[-1].append(thing)
+    return groups
+
+
+def partition(things: Iterable[T], test: Callable[[T], object]) -> tuple[list[T], list[T]]:
+    """Those that pass, and the rest."""
+    passed: list[T] = []
+    rest: list[T] = []
+    for thing in things:
+        (passed if test(thing) else rest).append(thing)
+    return passed, rest
+
+
+def heaps(boxes: Iterable[Box], margin: float) -> list[tuple[Box, list[Box]]]:
+    """Boxes that lie within the margin of each other's heap, with the box around each heap."""
+    finished: list[tuple[Box, list[Box]]] = []
+    growing: list[tuple[Box, list[Box]]] = []
+    for box in sorted(boxes, key=lambda box: box.top):
+        reach, members = box.grown(margin), [box]
+        apart: list[tuple[Box, list[Box]]] = []
+        for heap in growing:
+            if reach.touches(heap[0]):
+                box = around([box, heap[0]])
+                smaller, members = sorted([members, heap[1]], key=len)
+                members += smaller
+            else:
+                (finished if heap[0].bottom < reach.top else apart).append(heap)
+        growing = [*apart, (box, members)]
+    return finished + growing

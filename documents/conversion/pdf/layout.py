@@ -1,0 +1,81 @@
+"""Lays out the text of a page that runs in one direction."""
+
+from itertools import pairwise
+
+from . import aligned, figures, grids, order, prose, tables
+from .columns import with_close_figures_parted
+from .drawings import Drawings, Rules
+from .geometry import Box, around, middle, partition
+from .grouping import phrases_of
+from .lines import Line, is_typed_rule, lines_of
+from .order import Block, Item
+from .prose import Passage
+from .words import Word
+from .writing import written
+
+PICTURE_REMARK = "[Picture, not read]"
+CHART_REMARK = "[Chart or drawing, not read]"
+
+
+def laid_out(
+    words: list[Word], drawings: Drawings, rules: Rules, networks: list[tuple[Box, Rules]], pictures: list[Box]
+) -> list[Passage]:
+    phrases = phrases_of(words, rules.vertical)
+    blocks = [Block(*place, PICTURE_REMARK) for box in pictures if (place := figures.place_of(box, phrases))]
+    frames = [box for box, _ in networks]
+    charts = figures.charts(drawings, frames, phrases)
+    for box, network in networks:
+        table = grids.grid_table(box, network, phrases, frames)
+        if table and not (is_sparse(table) and any(box.holds(chart) and chart.area > box.area / 3 for chart in charts)):
+            taken = {word for cell in table.cells for phrase in cell.phrases for word in phrase.words}
+            phrases = [phrase for phrase in phrases if phrase.words[0] not in taken]
+            blocks.append(Block(box.left, table.box.top, box.right, table.box.bottom, tables.markdown(table.texts())))
+            charts = [chart for chart in charts if not box.holds(chart)]
+    for chart in charts:
+        labels = figures.labels_of(chart, phrases)
+        taken_labels = set(labels)
+        phrases = [phrase for phrase in phrases if phrase not in taken_labels]
+        blocks.append(
+            Block(
+                *(figures.place_of(chart, phrases) or figures.corner(chart)),
+                "\n".join([CHART_REMARK, *map(written, lines_of(labels))]),
+            )
+        )
+    items: list[Item] = [*phrases, *blocks]
+    regions = order.regions(items, rules.horizontal)
+    passages = [passage for region in regions for passage in region_passages(region, rules, drawings)]
+    return [
+        passage
+        for before, passage in pairwise([None, *passages])
+        if passage and not (passage == before and passage.text in (PICTURE_REMARK, CHART_REMARK))
+    ]
+
+
+def is_sparse(table: tables.Table) -> bool:
+    return len(table.cells) < 0.7 * len(table.rows) * (len(table.edges) + 1) or len(table.rows) < 3
+
+
+def region_passages(items: list[Item], rules: Rules, drawings: Drawings) -> list[Passage]:
+    box = around(items)
+    typed, lines = partition(lines_of(order.phrases_in(items)), is_typed_rule)
+    lines = with_close_figures_parted(lines)
+    rules = rules.within(box.grown(4)).adding(
+        [Box(part.left, middle(part), part.right, middle(part)) for line in typed for part in line]
+    )
+    blocks = sorted((item for item in items if isinstance(item, Block)), key=lambda block: (block.top, block.left))
+    entries: list[Line | Block] = []
+    done = 0
+    for start, stop, table in aligned.tables_among(lines, rules, drawings.fills):
+        entries += [*lines[done:start], Block(*table.box, tables.markdown(table.texts()))]
+        done = stop
+    entries += [*lines[done:], *blocks]
+    entries.sort(key=lambda entry: entry.top if isinstance(entry, Block) else entry[0].baseline - entry[0].size / 2)
+    passages: list[Passage] = []
+    run: list[Line] = []
+    for entry in entries:
+        if isinstance(entry, Block):
+            passages += [*prose.passages(run, box.left, box.right), Passage(entry.text)]
+            run = []
+        else:
+            run.append(entry)
+    return passages + prose.passages(run, box.left, box.right)

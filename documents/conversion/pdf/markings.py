@@ -1,0 +1,131 @@
+"""What is drawn on or beside words and changes their meaning: strokes through them, signs, tick boxes and links."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+
+from .. import marks
+from .drawings import Drawings, Fill, Rules
+from .geometry import Box, around, centre, shared_width
+from .words import Word, joined
+
+DARK = 100  # of 255
+TICKS = {"x", "X", "✓", "✔", "✗", "✘", "×"}
+
+
+class WordIndex:
+    """Finds words by their height on the page."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = sorted(words, key=lambda word: word.style.baseline)
+        self.baselines = [word.style.baseline for word in self.words]
+
+    def between(self, top: float, bottom: float) -> list[Word]:
+        return self.words[bisect_left(self.baselines, top) : bisect_right(self.baselines, bottom)]
+
+    def inside(self, box: Box) -> list[Word]:
+        return [word for word in self.between(box.top, box.bottom + box.height) if box.holds(word)]
+
+
+def marked(
+    words: list[Word], index: WordIndex, rules: Rules, struck: list[Box], glyphs_of: Callable[[Word], list[Word]]
+) -> list[Word]:
+    """The words, with those that a rule strikes out only in part cut in two."""
+    strokes: dict[Word, list[Box]] = {}
+    for rule in rules.horizontal:
+        near = [
+            word
+            for word in index.between(rule.top - 4, rule.top + 12)
+            if word.left < rule.right + 5 and rule.left - 2 < word.right
+        ]
+        crossed = [word for word in near if 0.15 < (word.style.baseline - rule.top) / word.style.size < 0.5]
+        if len(crossed) == 1 and is_minus_before(rule, crossed[0]):
+            crossed[0].text, crossed[0].left = "−" + crossed[0].text, rule.left
+        elif rule.width < 8 and (sides := joined_by_underscore(rule, near)):
+            sides[0].text, sides[0].right, sides[1].continues = sides[0].text + "_", sides[1].left, True
+        elif fits(rule, crossed):
+            for word in crossed:
+                strokes.setdefault(word, []).append(rule)
+        elif fits(
+            rule, above := [word for word in near if 0 <= (rule.top - word.style.baseline) / word.style.size < 0.3]
+        ):
+            for word in above:
+                word.underlined = rule.left < centre(word) < rule.right
+    for box in struck:
+        for word in index.between(box.top + box.height / 3, box.bottom + box.height / 3):
+            if shared_width(box, word) > 0:
+                strokes.setdefault(word, []).append(box)
+    if not strokes:
+        return words
+    return [
+        part for word in words for part in (struck_parts(glyphs_of(word), strokes[word]) if word in strokes else [word])
+    ]
+
+
+def is_minus_before(rule: Box, word: Word) -> bool:
+    size = word.style.size
+    return (
+        rule.width < size and -0.1 < (word.left - rule.right) / size < 0.35 and word.text.lstrip("$€£.")[:1].isdigit()
+    )
+
+
+def joined_by_underscore(rule: Box, near: list[Word]) -> list[Word]:
+    """TeX draws an underscore as a rule."""
+    level = [word for word in near if abs(word.style.baseline - rule.top) < 0.1 * word.style.size]
+    sides = [word for word in level if -0.5 < rule.left - word.right < 2] + [
+        word for word in level if -0.5 < word.left - rule.right < 2
+    ]
+    return sides if len(sides) == 2 else []
+
+
+def fits(rule: Box, words: list[Word]) -> bool:
+    """The border of a cell or a chart's grid line goes on beyond the words."""
+    if not words:
+        return False
+    size = words[0].style.size
+    covered = sum(max(shared_width(rule, word), 0) for word in words)
+    return covered > max(0.6 * rule.width - size / 2, 0.3 * size) and rule.width < around(words).width + 1.5 * size
+
+
+def struck_parts(glyphs: list[Word], strokes: list[Box]) -> list[Word]:
+    for glyph in glyphs:
+        glyph.struck = any(stroke.left < centre(glyph) < stroke.right for stroke in strokes)
+    return joined(glyphs)
+
+
+def add_links(index: WordIndex, links: list[tuple[Box, str]]) -> None:
+    """A word that is a piece of the address itself needs no link."""
+    for box, target in links:
+        words = index.inside(box)
+        text = "".join(word.text for word in words).strip(".,;:()<>")
+        if not (text in target and any(sign in text for sign in "./@")):
+            for word in words:
+                word.link = target
+
+
+def with_tick_boxes(words: list[Word], index: WordIndex, drawings: Drawings, squares: list[Box]) -> list[Word]:
+    """Small squares that are drawn before or after a label, and the tick that is drawn or typed in them."""
+    shaded = {square for square in squares for fill in drawings.fills if fills_out(fill, square)}
+    # The key to a chart has squares too, but all of them are filled.
+    if len(shaded) == len(squares):
+        return words
+    drawn = [
+        *(shape.box for shape in drawings.shapes),
+        *(fill.box for fill in drawings.fills if max(fill.colour) < DARK),
+    ]
+    boxes, ticks = [], set()
+    for square in squares:
+        inside = index.inside(square)
+        labels = [
+            word
+            for word in index.between(square.top + square.height / 2, square.bottom + 4)
+            if word not in inside and -shared_width(word, square) < 3 * word.style.size
+        ]
+        is_ticked = bool(inside) or any(square.holds(box) and box.area < 3 * square.area for box in drawn)
+        if labels and all(word.text in TICKS for word in inside) and (is_ticked or square not in shaded):
+            boxes.append(Word(marks.box(is_ticked), square.left, square.right, labels[0].style, labels[0].order))
+            ticks.update(inside)
+    return [word for word in words if word not in ticks] + boxes
+
+
+def fills_out(fill: Fill, square: Box) -> bool:
+    return square.holds(fill.box) and square.area / 2 < fill.box.area < 2 * square.area

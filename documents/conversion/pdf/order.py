@@ -1,0 +1,193 @@
+"""Divides a page into columns and the stretches above and below them, in the order in which they are read."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from .geometry import Box, around, middle, partition
+from .lines import Phrase, lines_of
+from .writing import is_right_to_left
+
+NARROWEST_COLUMN = 9  # in units of the type size
+TRIED_GUTTERS = 6
+
+
+class Block(NamedTuple):
+    """A table or a figure, already written."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    text: str
+
+
+Item = Phrase | Block
+Paragraph = list[Phrase]
+
+
+def regions(items: list[Item], rules: list[Box]) -> list[list[Item]]:
+    found, waiting = [], [items]
+    paragraphs = running_text(phrases_in(items))
+    while waiting:
+        region = waiting.pop()
+        if parts := divided(region, paragraphs, rules):
+            waiting += filter(None, reversed(parts))
+        elif region:
+            found.append(region)
+    return found
+
+
+def phrases_in(items: Sequence[Item]) -> list[Phrase]:
+    return [item for item in items if isinstance(item, Phrase)]
+
+
+def running_text(phrases: list[Phrase]) -> list[Paragraph]:
+    """Long lines under each other that fill their column or whose sentences run on, which the labels of a table's rows do not."""
+    stacks: list[Paragraph] = []
+    growing: list[Paragraph] = []
+    for phrase in sorted(phrases, key=attrgetter("baseline")):
+        size = phrase.size
+        if phrase.right - phrase.left < NARROWEST_COLUMN * size or phrase.led:
+            continue
+        growing = [stack for stack in growing if phrase.baseline - stack[-1].baseline < 2.1 * size]
+        for stack in growing:
+            if abs(stack[-1].left - phrase.left) < 3 * size or abs(stack[-1].right - phrase.right) < size:
+                stack.append(phrase)
+                break
+        else:
+            stacks.append([phrase])
+            growing.append(stacks[-1])
+    return [stack for stack in stacks if len(stack) >= 3 and is_running_text(stack)]
+
+
+def is_running_text(stack: Paragraph) -> bool:
+    if 2 * sum(map(runs_on, stack[1:])) >= len(stack) - 1:
+        return True
+    width = around(stack).width
+    return sum(len(line.words) > 5 and line.right - line.left > 0.85 * width for line in stack) > max(
+        3, 0.7 * len(stack)
+    )
+
+
+def runs_on(phrase: Phrase) -> bool:
+    return phrase.text[0].isalpha() and not phrase.text[0].isupper()
+
+
+def gutters(phrases: list[Phrase], paragraphs: list[Paragraph], page: Box) -> Iterator[tuple[float, float]]:
+    """Points that may lie between two columns: beside running text, and where the drawing jumps back up the page."""
+    for paragraph in sorted(paragraphs, key=len, reverse=True)[:TRIED_GUTTERS]:
+        box, size = around(paragraph), paragraph[0].size
+        if box.right < page.right - 4 * size:
+            yield box.right + 0.2 * size, middle(box)
+        if box.left > page.left + NARROWEST_COLUMN * size:
+            yield box.left - 0.2 * size, middle(box)
+    jumps = [
+        (before.top - after.top, after.left - 0.2 * after.size, middle(after))
+        for before, after in pairwise(sorted(phrases, key=attrgetter("order")))
+        if before.top - after.top > 2 * after.size and after.left > before.right
+    ]
+    for _, x, y in sorted(jumps, reverse=True)[:TRIED_GUTTERS]:
+        yield x, y
+
+
+def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]) -> list[list[Item]] | None:
+    """What is above two columns, the two, and what is below."""
+    phrases = phrases_in(items)
+    if len(phrases) < 4:
+        return None
+    present = set(phrases)
+    paragraphs = [paragraph for paragraph in all_paragraphs if paragraph[1] in present]
+    prose = {phrase for paragraph in paragraphs for phrase in paragraph}
+    for x, y in gutters(phrases, paragraphs, around(items)):
+        across: list[Item | Box] = [item for item in items if item.left < x < item.right]
+        across += [rule for rule in rules if rule.left + 20 < x < rule.right - 20]
+        top = max((middle(item) for item in across if middle(item) < y), default=-math.inf)
+        bottom = min((middle(item) for item in across if middle(item) >= y), default=math.inf)
+        beside = trimmed([item for item in items if top < middle(item) < bottom], x, y, prose)
+        left, right = partition(beside, lambda item: item.left < x)  # noqa: B023
+        if left and right and are_columns(left, right, prose):
+            taken, start = set(beside), min(map(middle, beside))
+            above, below = partition((item for item in items if item not in taken), lambda item: middle(item) < start)  # noqa: B023
+            return [above, right, left, below] if is_right_to_left(phrases) else [above, left, right, below]
+    return None
+
+
+def trimmed(items: list[Item], x: float, y: float, prose: set[Phrase]) -> list[Item]:
+    """Without a page's header or footer, or a wide table, through which the gutter only happens to run."""
+    strips: list[list[Item]] = []
+    reached = -math.inf
+    for item in sorted(items, key=attrgetter("top")):
+        if item.top - reached > 1.3 * min(item.bottom - item.top, 12):
+            strips.append([])
+        strips[-1].append(item)
+        reached = max(reached, item.bottom)
+    kept = [
+        index
+        for index, strip in enumerate(strips)
+        if strip[0].top <= y <= around(strip).bottom
+        or any(item in prose or isinstance(item, Block) for item in strip)
+        or (len(strip) > 4 and turns(phrases_in(strip), x) == 2)
+    ]
+    return [item for strip in strips[kept[0] : kept[-1] + 1] for item in strip] if kept else []
+
+
+def runs_by_side(phrases: list[Phrase], x: float) -> list[list[Phrase]]:
+    return [list(run) for _, run in groupby(sorted(phrases, key=attrgetter("order")), lambda phrase: phrase.left < x)]
+
+
+def turns(phrases: list[Phrase], x: float) -> int:
+    return len(runs_by_side(phrases, x))
+
+
+def are_columns(left: list[Item], right: list[Item], prose: set[Phrase]) -> bool:
+    """Rather than the two halves of a table, which is drawn row by row."""
+    boxes, sides = (around(left), around(right)), (phrases_in(left), phrases_in(right))
+    if min(box.bottom for box in boxes) <= max(box.top for box in boxes):
+        return False
+    has_prose = [not prose.isdisjoint(side) for side in sides]
+    if not all(sides):
+        return any(has_prose)
+    runs = runs_by_side(sides[0] + sides[1], boxes[1].left)
+    if all(has_prose):
+        return not are_cells(runs)
+    is_drawn_apart = len(runs) <= (4 if any(has_prose) else 2) and min(map(len, sides)) >= 3
+    is_wide = min(box.width for box in boxes) > max(
+        NARROWEST_COLUMN * sides[0][0].size, 0.3 * max(box.width for box in boxes)
+    )
+    if any(has_prose):
+        text, other = sides if has_prose[0] else sides[::-1]
+        if are_figures_of(other, text):
+            return False
+        return is_wide and (
+            (is_drawn_apart and not are_cells(runs)) or is_unrelated(other, [*prose.intersection(text)])
+        )
+    return is_drawn_apart and is_wide and all(map(is_list, sides))
+
+
+def are_figures_of(figures: list[Phrase], labels: list[Phrase]) -> bool:
+    baselines = {round(label.baseline) for label in labels}
+    return sum(phrase.is_value and round(phrase.baseline) in baselines for phrase in figures) > 0.7 * len(figures)
+
+
+def is_list(phrases: list[Phrase]) -> bool:
+    """Such as an address or an index, rather than some of a table's headings or columns."""
+    lines = lines_of(phrases)
+    has_one_column = len(phrases) < 1.3 * len(lines) or (len(lines) > 5 and len(phrases) <= 2 * len(lines))
+    return has_one_column and 2 * sum(phrase.is_value for phrase in phrases) <= len(phrases) + 2
+
+
+def are_cells(runs: list[list[Phrase]]) -> bool:
+    """Whether the drawing changes sides after every few lines, and starts level each time."""
+    level = sum(abs(one[0].baseline - other[0].baseline) < 1 for one, other in pairwise(runs))
+    wrapped = sum(run[-1].baseline - run[0].baseline > run[0].size / 2 for run in runs)
+    return level >= max(2, len(runs) / 3) and 3 * wrapped > len(runs)
+
+
+def is_unrelated(other: list[Phrase], prose: list[Phrase]) -> bool:
+    """In a table, little stands beside the later lines of a long cell."""
+    later = [phrase for phrase in prose if runs_on(phrase)]
+    accompanied = [line for line in later if any(abs(line.baseline - phrase.baseline) < line.size for phrase in other)]
+    return len(accompanied) >= max(3, 0.8 * len(later)) and 2 * sum(phrase.is_value for phrase in other) < len(other)

@@ -1,0 +1,101 @@
+"""Reads one page."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import pypdfium2 as pdfium
+
+from . import figures, forms, grids, markings
+from .annotations import Annotations, annotations_of
+from .drawings import Drawings, Rules, drawn_on, is_small_square
+from .geometry import Box, around, middle, partition
+from .grouping import phrases_of
+from .layout import laid_out
+from .prose import Passage
+from .scans import looks_garbled
+from .words import DESCENT, PageText, Word
+from .writing import phrase_text
+
+LARGE_PICTURES = 0.2  # of the page's area
+LITTLE_TEXT = 500  # characters: a stamp, a letterhead or a caption
+LETTERHEAD = 0.15  # of the page's height, at its top and at its foot
+FEW_STROKES = 20
+
+
+@dataclass
+class Page:
+    passages: list[Passage]
+    comments: list[str]
+    garbled: bool
+    needs_scan: bool
+
+
+def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
+    text, drawings, annotations = PageText(page), drawn_on(page), annotations_of(document, page)
+    words, sheet = text.words(), Box.from_pdf(*page.get_bbox())
+    printed = " ".join([word.text for word in words])
+    has_little_text = len(printed) < LITTLE_TEXT
+    pictures = figures.pictures(drawings)
+    if pictures and 2 * sum(word.style.invisible for word in words) > len(words):
+        pictures = []  # a scan, with the text that was recognised in it
+    is_scan = has_little_text and sum(box.area for box in pictures) > LARGE_PICTURES * math.prod(page.get_size())
+    # OCR takes seconds, which a logo on every page is not worth.
+    logos, outlines = partition(
+        figures.outlined_text(drawings.shapes), lambda box: not has_little_text and is_logo(box, sheet)
+    )
+    is_only_drawn = not (words or annotations.fields) and bool(
+        drawings.shapes or drawings.pictures or len(drawings.strokes) > FEW_STROKES
+    )
+    garbled = looks_garbled(printed)
+    passages = passages_of(words, text, drawings, annotations, [] if is_scan else pictures + logos)
+    return Page(
+        passages, annotations.comments, garbled, needs_scan=garbled or is_scan or is_only_drawn or bool(outlines)
+    )
+
+
+def is_logo(box: Box, sheet: Box) -> bool:
+    from_edge = min(middle(box) - sheet.top, sheet.bottom - middle(box))
+    return from_edge < LETTERHEAD * sheet.height
+
+
+def passages_of(
+    words: list[Word], text: PageText, drawings: Drawings, annotations: Annotations, pictures: list[Box]
+) -> list[Passage]:
+    """First the text that runs in the page's main direction, and then what is set sideways or aslant."""
+    by_direction: dict[int, list[Word]] = defaultdict(list)
+    for word in words:
+        by_direction[word.style.direction].append(word)
+    main = max(by_direction, key=lambda direction: len(by_direction[direction]), default=0)
+    words, drawings, annotations = by_direction.pop(main, []), drawings.turned(main), annotations.turned(main)
+    rules = Rules.joining(drawings.strokes)
+    networks = grids.networks(rules)
+    if rules.horizontal or drawings.squares or annotations.links or annotations.struck:
+        index = markings.WordIndex(words)
+        markings.add_links(index, annotations.links)
+        words = markings.marked(words, index, rules, annotations.struck, text.glyphs_of)
+        squares = [*drawings.squares, *(box for box, _ in networks if is_small_square(box))]
+        squares = [box for box in squares if not any(box.holds(field.box) for field in annotations.fields)]
+        words = markings.with_tick_boxes(words, index, drawings, squares)
+    if annotations.fields:
+        words = forms.with_answers(words, annotations.fields)
+    tables = [box for box, network in networks if len(network.vertical) > 2]
+    aside = []
+    for direction, turned in by_direction.items():
+        headings, others = set_level(turned, main - direction, tables)
+        words += headings
+        aside += laid_out(others, Drawings(), Rules([], []), [], [])
+    return laid_out(words, drawings, rules, networks, [box.turned(main) for box in pictures]) + aside
+
+
+def set_level(words: list[Word], degrees: int, tables: list[Box]) -> tuple[list[Word], list[Word]]:
+    """A heading that stands upright in a table becomes one level word. Returns those, and the other words."""
+    level, others = [], []
+    for phrase in phrases_of(words, []):
+        box = around([phrase]).turned(degrees)
+        if degrees % 90 == 0 and any(table.holds(box) for table in tables):
+            style = phrase.words[0].style._replace(baseline=box.bottom - DESCENT * phrase.size)
+            level.append(Word(phrase_text(phrase), box.left + 1, box.right - 1, style, phrase.order))
+        else:
+            others.append(phrase)
+    return level, [word for phrase in others for word in phrase.words] if level else words
