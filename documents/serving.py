@@ -11,7 +11,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from core.errors import ContentMissing
-from documents.conversion import plain
+from documents.conversion import formats, plain
 from documents.conversion.results import Refusal
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.storage import CHUNK_BYTES, store
@@ -33,7 +33,18 @@ TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".flac": "audio/flac",
 }
 ACTIVE_TYPES = {"text/html", "text/xml", "application/xml", "text/xsl", "image/svg"}
-CHARSETS = {"big5hkscs": "big5", "cp932": "shift_jis", "cp949": "euc-kr"}
+# Where browsers do not know Python's name for an encoding.
+CHARSETS = {
+    "big5hkscs": "big5",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "cp874": "windows-874",
+    "mac-roman": "macintosh",
+    "euc_jis_2004": "euc-jp",
+    "iso2022_jp_2": "iso-2022-jp",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+}
 
 
 def content_type_of(name: str) -> str | None:
@@ -52,7 +63,7 @@ def is_text(file: StoredFile) -> bool:
         plain.decode(head if file.size_bytes <= SMALL_BYTES else head.rpartition(b"\n")[0])
     except (Refusal, FileNotFoundError):
         return False
-    return not plain.needs_converter(file.name, head[:2048])
+    return not formats.needs_converter(file.name, head[:2048])
 
 
 def original_response(request: HttpRequest, file: StoredFile, *, download: bool, any_inline: bool) -> HttpResponseBase:

@@ -5,7 +5,10 @@ import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
+
+from core.read_as import AUTOMATIC, ReadAs
 
 from .child import Child
 from .results import Converted, NeedsScan
@@ -33,6 +36,11 @@ class Pool:
                 self._busy.remove(child)
                 self._freed.notify_all()
 
+    def warm_up(self) -> None:
+        with self._freed:
+            if self.general not in self._busy:
+                self.general.warm_up()
+
     def stop(self) -> None:
         for child in {self.general, self.scanner} - self._busy:
             child.stop()
@@ -44,11 +52,22 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.reset)
 
 
-def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str]) -> Converted | NeedsScan:
+def is_warm() -> bool:
+    return pool.general.is_running
+
+
+def warm_up() -> None:
+    """Start a child, if none runs, so that it loads its parsers while a file is on its way."""
+    pool.warm_up()
+
+
+def convert(
+    source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs = AUTOMATIC
+) -> Converted | NeedsScan:
     """Write the text of `source` to `target`, or name the pages whose `scan_page` results `scanned` must hold."""
     request = {"source": str(source.absolute()), "name": name, "target": str(target.absolute())}
     with pool.borrow(pool.general, pool.scanner) as child:
-        reply = child.ask(request | {"scanned": list(scanned.items())})
+        reply = child.ask(request | {"scanned": list(scanned.items()), "read_as": asdict(read_as)})
     return Converted(**reply) if "plain" in reply else NeedsScan(**reply)
 
 

@@ -8,18 +8,31 @@ WHOLE_REMARKS = (
     r"Read by OCR, which can mistake characters\.",
     r"These lines of the page, as printed, are missing or broken up above:",
     r"This page also has a picture, which was not read\.",
+    r"Chart or drawing, not read|in red",
+    r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
     r"A document embedded here was not read\.",
+    r"Only the plain text of this old file was read\.",
+    r"(?:Chart|Drawing|Recording), not read|Chart|Background|Text box|At [A-Z]+\d+",
     r"This sheet (?:has no filled cells|is a chart, which was not read|could not be read)\.",
     r"This includes rows or columns that are hidden or filtered out in the file\.",
     r"\d+ empty rows",
     r"formula with no saved result",
-    r"The body is stored only as Outlook rich text, which was not read\.",
-    r"Attached message",
+    r"The body of this message could not be read\.",
+    r"This page could not be read\.",
+    r"(?:Picture|Embedded object), not read",
+    r"Attached message|End of the attachment|Invitation",
     r"Output(?:, not read: [^\]\n]*)?",
     r"Comment(?: on [A-Z]+\d+)?|Header|Footer|Notes|Text boxes",
 )
 # What follows one of these inside the brackets is the document's own: a name or a formula.
-OPENINGS = ("Attachment, not read:", "Comment by", "formula with no saved result:")
+OPENINGS = (
+    "Attachment:",
+    "Hidden on the page:",
+    "(?:Attachment|Picture|Embedded object), not read:",
+    "(?:Chart|Drawing|Recording), not read:",
+    "Comment by",
+    "formula with no saved result:",
+)
 
 # Followed by a parenthesis, the brackets are a link.
 REMARK = re.compile(rf"\[(?:(?:{'|'.join(WHOLE_REMARKS)})\](?!\()|(?:{'|'.join(OPENINGS)}) )")

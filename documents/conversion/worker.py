@@ -14,13 +14,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core.disk_full import is_disk_full
+from core.read_as import ReadAs
 from core.standard_input import take_standard_input
 
 from . import jobs, limits
 from .results import Cause, Refusal
-
-# markitdown imports these whenever they are installed, for converters that ours replace.
-UNUSED = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "xlrd"]
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
@@ -32,7 +30,8 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
             return {"url": drawing.as_data_url(source, name, request["page"], request["pixels"])}
         if "page" in request:
             return {"text": jobs.scan_page(source, name, request["page"])}
-        return asdict(jobs.convert(source, name, Path(request["target"]), dict(request["scanned"])))
+        target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
+        return asdict(jobs.convert(source, name, target, scanned, read_as))
     except Refusal as refusal:
         return {"refused": refusal.cause}
     except MemoryError:
@@ -76,13 +75,14 @@ def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
     os._exit(0)
 
 
-def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int) -> NoReturn:
+def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int, *, warm: bool) -> NoReturn:
     confine(memory_bytes)
-    sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints must not pass for a reply
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
+    if warm:
+        jobs.warm_up()
     while True:
         try:
             request = json.loads(requests.get(timeout=idle_seconds))
@@ -95,4 +95,4 @@ def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int) -> NoReturn
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]))
+    main(float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]), warm="warm" in sys.argv[4:])
