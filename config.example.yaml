@@ -24,7 +24,7 @@ memory:
   enabled: true
   quiet_seconds: 5
 
-# The default model. Null leaves a value to the model settings page, where more models can be added.
+# The first model. Null leaves a value to the model settings page, where more models can be added.
 model:
   base_url: null
   name: null

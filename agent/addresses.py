@@ -25,3 +25,7 @@ def base_of(url: str) -> str:
     """People paste the address of an endpoint where its base is meant. Azure's carries a query, which stays."""
     parts = urlsplit(url)
     return parts._replace(path=re.sub(r"/(chat/completions|responses)$", "", parts.path.rstrip("/"))).geturl()
+
+
+def names_responses(url: str) -> bool:
+    return url.partition("?")[0].strip().rstrip("/").endswith("/responses")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from agent.addresses import names_responses
 from agent.catalog import Model
 from agent.history import text_part
 from agent.wire import Body, Wire, chat, responses
@@ -97,8 +98,8 @@ class Dialect:
         self.lacks_responses = False
 
     def speaks_responses(self, model: Model) -> bool:
-        is_wanted = model.responses_api or model.host == "api.openai.com" or self.asks_for_responses
-        return is_wanted and not self.lacks_responses
+        is_chosen = model.responses_api or model.host == "api.openai.com" or names_responses(model.base_url)
+        return (is_chosen or self.asks_for_responses) and not self.lacks_responses
 
     def attempt(self, model: Model, request: Body) -> Attempt:
         wire: Wire = responses if self.speaks_responses(model) else chat
@@ -111,5 +112,7 @@ class Dialect:
         self.refusals |= {each for each in REWRITES | REWRITES_FOR_RESPONSES if re.search(each, error, re.I)}
         if refused.wire is chat:
             self.asks_for_responses |= bool(re.search("v1/responses|responses api", error, re.I))
-        elif status in {404, 405, 501} and not re.search("model_not_found|items are not persisted", error, re.I):
+        elif status in {404, 405, 501} and not re.search(
+            "(model|deployment)_?not_?found|items are not persisted", error, re.I
+        ):
             self.lacks_responses = True

@@ -23,7 +23,8 @@ class RateLimited(Unavailable):
 
     @property
     def delay_for_a_task(self) -> float:
-        return min(self.retry_after or 60, 24 * 3600)
+        """Never very long, since staff may switch to another model meanwhile."""
+        return min(self.retry_after or 60, 900)
 
 
 class ToolsRefused(ModelError):

@@ -25,14 +25,17 @@ TOO_LONG = re.compile(
 # One request is over a whole minute's allowance, so no wait would let it through.
 NEVER_FITS = re.compile("request too large", re.I)
 NO_TOOLS = re.compile(
-    r"(does not|doesn't) support (tool|function)|support tool use|(tool|function) call(s|ing)? (is |are )?not supported"
+    r"(does not|doesn't) support (tool|function)|support tool use|(tool|function) call(s|ing)?`? (is |are )?not (supported|enabled)"
     r"|enable-auto-tool-choice|tools param requires",
     re.I,
 )
 # Gemini words every limit as an exceeded quota, and only the quota's name tells a day's from a minute's.
 USED_UP = re.compile(
-    r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足|PerDayPer|limit: 0\b", re.I
+    r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足|PerDayPer|-per-day|limit: 0\b",
+    re.I,
 )
+# Qwen gives its limit on tokens a minute the code of an empty account.
+PASSING_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
 
 
 def what_it_said(error: openai.APIError, model: Model) -> str:
@@ -72,7 +75,7 @@ def refusal(error: openai.APIError, model: Model) -> ModelError:
     facts = {"status": status, "said": said}
     if status == 401:
         return ModelError(_("The model's server refused the API key (%(status)d): %(said)s") % facts)
-    if status == 402 or USED_UP.search(str(error.body)):
+    if status == 402 or (USED_UP.search(str(error.body)) and not PASSING_QUOTA.search(said)):
         return ModelError(
             _("The account's credit or quota with the provider is used up (%(status)d): %(said)s") % facts
         )

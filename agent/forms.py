@@ -6,10 +6,10 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
 from agent import catalog
-from agent.addresses import base_of
+from agent.addresses import base_of, names_responses
 from agent.catalog import Model
 from agent.models import MIN_CONTEXT_TOKENS
-from core.stale_forms import KeepsNewerEdits
+from core.stale_forms import CHANGED_ELSEWHERE, KeepsNewerEdits
 
 
 class ModelForm(KeepsNewerEdits, forms.Form):
@@ -82,6 +82,16 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         if not usable or " " in url or not url.isprintable():
             raise forms.ValidationError(_("Enter an address that starts with http:// or https://."))
         return base_of(url)
+
+    def clean(self) -> dict[str, Any] | None:
+        typed_for = self.cleaned_data.get("base_url")
+        super().clean()
+        # The newer address has taken the place of the one on the page, and the typed key was not meant for it.
+        if self.cleaned_data.get("api_key") and self.cleaned_data.get("base_url", typed_for) != typed_for:
+            self.add_error("base_url", CHANGED_ELSEWHERE)
+        if names_responses(self.data.get("base_url", "")):
+            self.cleaned_data["responses_api"] = True
+        return self.cleaned_data
 
     def changes(self) -> dict[str, Any]:
         """Without `api_key` if the saved one is to be kept."""

@@ -9,7 +9,8 @@ LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|(?:<
 def split_unopened(content: str) -> tuple[str, str]:
     """Some chat templates write the opening tag themselves, so only the closing one arrives."""
     thought, tag, answer = content.partition("</think>")
-    is_only_mentioned = "<think>" in thought or thought.count("`") % 2
+    is_inside_a_sentence = thought.endswith((" ", '"', "'", "“", "(")) and not answer.startswith("\n")
+    is_only_mentioned = is_inside_a_sentence or "<think>" in thought or thought.count("`") % 2
     return (thought.strip(), answer.lstrip()) if tag and not is_only_mentioned else ("", content)
 
 

@@ -8,14 +8,23 @@ import json
 BYTES_PER_TOKEN = 3
 
 
+def digits_in(data: bytes) -> int:
+    return len(data) - len(data.translate(None, b"0123456789"))
+
+
 def weight(data: bytes) -> int:
-    digits = len(data) - len(data.translate(None, b"0123456789"))
-    return len(data) + digits * (BYTES_PER_TOKEN - 1)
+    return len(data) + digits_in(data) * (BYTES_PER_TOKEN - 1)
 
 
 def estimate(value: object) -> int:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return weight(text.encode()) // BYTES_PER_TOKEN + 1
+
+
+def at_least(value: object) -> int:
+    """A hopeful estimate. English takes about four bytes a token."""
+    data = json.dumps(value, ensure_ascii=False).encode()
+    return digits_in(data) + (len(data) - digits_in(data)) // 4
 
 
 def cut_to_tokens(text: str, tokens: int) -> str:

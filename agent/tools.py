@@ -28,7 +28,7 @@ class Tool:
         fields = self.arguments.model_fields
         properties = {
             name: {
-                "type": "string" if field.annotation in (str, str | None) else "integer",
+                "type": "integer" if field.annotation in (int, int | None) else "string",
                 "description": field.description,
             }
             for name, field in fields.items()

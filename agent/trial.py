@@ -3,6 +3,7 @@
 import base64
 import io
 import random
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from agent import client, history
 from agent.catalog import Model
-from agent.errors import ModelError, RateLimited, ToolsRefused
+from agent.errors import ModelError, ModelTimeout, ToolsRefused, Unavailable
 from agent.models import MIN_CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS
 from agent.reply import Reply
 from agent.thoughts import without_reasoning
@@ -85,10 +86,11 @@ class Trial:
         content = [history.picture_part(two_colours(left, right)), asked]
         try:
             said = without_reasoning(self.ask({"messages": [{"role": "user", "content": content}]}).content).lower()
-        except RateLimited as error:
-            self.findings.append(("warn", _("Pictures could not be tried. %(cause)s") % {"cause": error}))
-            return
-        except ModelError:
+        except ModelError as error:
+            # llama.cpp refuses a picture with a 500.
+            if isinstance(error, Unavailable | ModelTimeout) and not re.search("image|multimodal", str(error), re.I):
+                self.findings.append(("warn", _("Pictures could not be tried. %(cause)s") % {"cause": error}))
+                return
             said = ""
         self.suggested["vision"] = {colour for colour in COLOURS if colour in said} == {left, right}
         if self.suggested["vision"]:

@@ -19,6 +19,7 @@ LISTING_TOOLS = {
     "find_in_conversation_files": "matches",
 }
 READING_TOOLS = {"read_project_document", "read_conversation_file"}
+QUERYING_TOOLS = {"query_tables", "draw_chart"}
 VIEWING_TOOLS = {"view_page", "view_conversation_file"}
 
 REF = re.compile(rf"\b{refs.PATTERN}\b")
@@ -42,6 +43,9 @@ class Place:
     # What stood there, and when. By these the place is found again after the file has been read anew.
     text: str = field(default="", compare=False)
     read_at: datetime | None = field(default=None, compare=False)
+    # Instead of a stretch of text, the result of this query over one of its sheets.
+    sql: str | None = None
+    sheet: str | None = None
 
 
 @dataclass
@@ -78,6 +82,12 @@ def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Plac
     )
 
 
+def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
+    for table in result["tables"]:
+        address = table.get("path") or table["document_id"]
+        yield Place(address, table["name"], 0, 1, ref=result["ref"], sql=result["sql"], sheet=table["sheet"])
+
+
 def as_stored(hit: Mapping[str, Any]) -> dict[str, Any]:
     """A hit for an answer without a model. Exports fix its fields, so a conversation's file is named by its path."""
     file = {"document_id": hit.get("document_id", "0" * 32), "name": hit.get("path", hit["name"])}
@@ -105,6 +115,8 @@ def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) ->
             yield from map(place_of_hit, json.loads(message["content"])[key])
         elif message["name"] in VIEWING_TOOLS:
             yield place_of_hit(json.loads(message["content"]))
+        elif message["name"] in QUERYING_TOOLS:
+            yield from places_of_query(json.loads(message["content"]))
         elif message["name"] in READING_TOOLS:
             yield place_of_read(json.loads(message["content"]), arguments.get(message["tool_call_id"], {}))
 

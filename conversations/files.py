@@ -19,9 +19,10 @@ from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
 from core.wire import is_storable
 from documents.erasing import erase
-from documents.models import BULKY_FIELDS, SourceKind
+from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.names import clean_name, name_in_storage, numbered_name
 from documents.search import index
+from documents.search.collection import Files
 from documents.search.readiness import index_now
 from documents.staging import Staged, check_size, stage
 from documents.storing import storing
@@ -42,6 +43,15 @@ def searchable(thread: Thread, give_up: Callable[[], bool], file_id: str | None 
     files = thread.files.filter(pk=file_id) if file_id else thread.files.all()
     index_now(files, give_up)
     return files
+
+
+def queryable(thread: Thread) -> list[Files]:
+    """The files whose tables a query in this chat can name."""
+    return (
+        [Document.objects.on_shelf(thread.project_id), thread.files.all()]
+        if thread.project_id
+        else [thread.files.all()]
+    )
 
 
 def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:

@@ -201,6 +201,9 @@ class ThreadFile(StoredFile):
     def home_id(self) -> str:
         return self.thread_id
 
+    def neighbours(self) -> models.QuerySet["ThreadFile"]:
+        return ThreadFile.objects.filter(thread_id=self.thread_id)
+
     @property
     def address(self) -> dict[str, str]:
         return {"path": self.virtual_path}

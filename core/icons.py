@@ -16,7 +16,7 @@ NAMES = """
     bookmark briefcase chart-bar chat-bubble-left check chevron-right clock code-bracket cog-6-tooth document-text
     ellipsis-horizontal exclamation-triangle eye folder folder-arrow-down folder-plus globe-alt heart information-circle
     key light-bulb list-bullet magnifying-glass paper-clip pencil pencil-square plus queue-list rocket-launch scale
-    share sparkles square-2-stack star stop trash wrench x-mark
+    share sparkles square-2-stack star stop table-cells trash wrench x-mark
 """.split()  # noqa: SIM905
 
 

@@ -18,6 +18,7 @@ from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.http.errors import not_found
 from documents.api import DocumentViewSet
 from documents.search.api import SearchViewSet
+from documents.tables.api import TableViewSet
 from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
 from transfer.api import TransferViewSet
 from trash.api import ProjectsViewSet, TrashViewSet
@@ -56,6 +57,8 @@ urlpatterns = [
     path(f"{PROJECT}/export", TransferViewSet.as_view({"get": "export_project"}), name="api-project-export"),
     path(f"{PROJECT}/search", SearchViewSet.as_view({"get": "search"})),
     path(f"{PROJECT}/find", SearchViewSet.as_view({"get": "find"})),
+    path(f"{PROJECT}/tables", TableViewSet.as_view({"get": "tables"})),
+    path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
     path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
     path(f"{PROJECT}/memory/<str:fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),

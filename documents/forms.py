@@ -2,6 +2,7 @@ from django import forms
 
 from core.wire import MAX_OFFSET
 from documents.search.searching import MAX_QUERY_CHARS
+from documents.tables.pages import FORMATS
 from documents.text.choices import ENCODINGS
 from documents.text.quotes import MAX_QUOTE_CHARS
 
@@ -21,9 +22,14 @@ class ReadAsForm(forms.Form):
 
 
 class PreviewQuery(forms.Form):
-    view = forms.ChoiceField(choices=[(name, name) for name in ("original", "text", "formatted")], required=False)
+    view = forms.ChoiceField(
+        choices=[(name, name) for name in ("original", "text", "formatted", "table")], required=False
+    )
     no_pdf_viewer = forms.BooleanField(required=False)
     page = forms.IntegerField(min_value=1, max_value=MAX_OFFSET, required=False)
     offset = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)
     length = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)
+    sheet = forms.IntegerField(min_value=1, max_value=MAX_OFFSET, required=False)
+    sql = forms.CharField(required=False)
+    download = forms.ChoiceField(choices=[(name, name) for name in FORMATS], required=False)
     quote = forms.CharField(max_length=MAX_QUOTE_CHARS, required=False)

@@ -11,7 +11,7 @@ from core.ids import new_id
 from core.read_as import ReadAs
 from projects.models import Project
 
-BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages")
+BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
 # Raise it when the readers change what they give. Files read by an earlier version are then read again.
 READER_VERSION = 1
 
@@ -27,6 +27,11 @@ class TextSource(models.TextChoices):
     ORIGINAL = "original"  # The original already is UTF-8 with LF.
     DECODED = "decoded"
     CONVERTED = "converted"
+
+
+class TableState(models.TextChoices):
+    DUE = "due"
+    BUILT = "built"
 
 
 class StoredFile(models.Model):
@@ -62,6 +67,12 @@ class StoredFile(models.Model):
     text_pages = models.JSONField(default=list)
     # While scanning: page number to its text, or to null until it has been read.
     scanned_pages = models.JSONField(default=dict)
+
+    # Null for a file that holds no tables.
+    table_state = models.CharField(max_length=8, choices=TableState, null=True)
+    table_cause = models.CharField(max_length=16, blank=True)
+    # For each: its name, sheet, stored file, columns, first rows and notes.
+    tables = models.JSONField(default=list)
 
     indexed = models.BooleanField(default=False)
     # These three are set when indexing ends. A scope on a file that is not indexed means that it is being rebuilt.
@@ -115,6 +126,10 @@ class StoredFile(models.Model):
     @property
     def address(self) -> dict[str, str]:
         """The field that names this file in the results of the API and the tools."""
+        raise NotImplementedError
+
+    def neighbours(self) -> "models.QuerySet[StoredFile]":
+        """The files on its shelf or in its conversation, itself among them."""
         raise NotImplementedError
 
     @classmethod
@@ -191,6 +206,7 @@ class Document(StoredFile):
                 condition=Q(trashed_at=None),
                 name="shelf_statistics",
             ),
+            models.Index(fields=["project", "trashed_at"], condition=Q(table_state__isnull=False), name="with_tables"),
             models.Index(fields=["created_at"], condition=Q(summary_due=True), name="awaiting_summary"),
             models.Index(
                 fields=["summarizing_until"], condition=Q(summarizing_until__isnull=False), name="summarizing"
@@ -204,6 +220,9 @@ class Document(StoredFile):
     @property
     def home_id(self) -> str:
         return self.stored_relpath.partition("/")[0]
+
+    def neighbours(self) -> DocumentQuerySet:
+        return Document.objects.on_shelf(self.project_id)
 
     @property
     def address(self) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """A look at any stored file: PDFs and images as they are, and everything as the text that the agent gets."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from core.errors import ContentMissing, NoText
@@ -13,7 +14,9 @@ from documents.conversion.formats import extension
 from documents.conversion.results import Cause
 from documents.forms import PreviewQuery, ReadAsForm
 from documents.models import StoredFile, TextSource, TextStatus
+from documents.search.collection import Files
 from documents.storing import check_content
+from documents.tables.pages import download_response, grid_of
 from documents.text import choices, quotes, reading, rereading
 
 IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
@@ -50,12 +53,25 @@ def preview_response(
     read_again_url: str,
     read_as_url: str,
     save_url: str | None = None,
-) -> HttpResponse:
+    collections: Sequence[Files] = (),
+) -> HttpResponseBase:
+    """`collections` hold the files whose tables its SQL box can query, if those are more than its neighbours."""
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
+    collections = collections or [file.neighbours()]
+    if query["download"]:
+        return download_response(file.owner_id, collections, query["sql"], file.name, query["download"])
     native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
     cannot_be_shown = file.text_cause == Cause.DAMAGED or (native == "pdf" and query["no_pdf_viewer"])
     view = query["view"] or ("text" if cannot_be_shown else "original")
+    grid: dict[str, Any] = {}
+    has_tables = file.table_state is not None and file.text_status == TextStatus.READY
+    if has_tables and (view == "table" or not (query["view"] or query["offset"] is not None)):
+        grid = grid_of(file, collections, query["sheet"] or 1, query["page"] or 1, query["sql"])
+    # A file that turns out to have no table is shown as text.
+    view = "table" if grid.get("tables") or grid.get("still_reading") else "text" if view == "table" else view
     context = {
+        "grid": grid,
+        "has_tables": has_tables,
         "file": file,
         "native": native,
         "view": "text" if view == "original" and not native else view,
@@ -71,7 +87,9 @@ def preview_response(
     try:
         context["offered"] = choices.offered_for(file)
         # A cited passage is marked above a PDF's page too, since the browser's viewer cannot mark it.
-        if context["view"] != "original" or (query["length"] and file.text_status == TextStatus.READY):
+        if view == "table":
+            check_content(file)
+        elif context["view"] != "original" or (query["length"] and file.text_status == TextStatus.READY):
             window = partial(
                 text_window,
                 page=query["page"],

@@ -48,6 +48,18 @@ def scratch_file(folder: str = "") -> Iterator[Path]:
             logger.warning("Could not remove the staging file %s; the sweep will", path, exc_info=True)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    key = f"{STAGING}/{new_id()}"
+    try:
+        yield staging_area().in_folder(f"{key}/held", Path.touch).parent
+    finally:
+        try:
+            staging_area().delete_tree(key)
+        except OSError:
+            logger.warning("Could not remove the staging folder %s; the sweep will", key, exc_info=True)
+
+
 def check_size(size: int, limit: int | None = None) -> None:
     limit = limit or settings.CONFIG.uploads.max_file_size
     if size > limit:

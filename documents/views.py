@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
@@ -89,7 +89,7 @@ def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
     return render(request, "documents/_progress.html", {"project": project, **rows(documents)})
 
 
-def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponseBase:
     document = shelf.get_document(owner(request), project_id, document_id)
     url = reverse("api-document-content", args=[project_id, document_id])
     return preview_response(

@@ -9,7 +9,7 @@ from transfer.manifest import Count, DocumentId, FileName, Many, Object, Record,
 MessageId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,128}$")]
 
 
-def check_names_a_file(place: "Passage | FoundHit") -> None:
+def check_names_a_file(place: "Passage | FoundHit | Queried") -> None:
     if not (place.path or place.document_id):
         raise ValueError("a passage needs a document_id or a path")
 
@@ -141,6 +141,33 @@ class Read(Citable):
     pages: tuple[Count, Count] = (0, 0)
 
 
+class Queried(Result):
+    table: Text
+    document_id: DocumentId | None = None
+    path: Text | None = None
+    name: Text
+    sheet: Text | None
+
+    @model_validator(mode="after")
+    def names_its_file(self) -> Self:
+        check_names_a_file(self)
+        return self
+
+
+class Query(Result):
+    ref: Text
+    sql: Text
+    tables: Many[Queried]
+    columns: list[str]
+    rows: list[list[Any]]
+    notes: list[str] = []
+
+
+class Chart(Query):
+    name: Text
+    path: Text
+
+
 class Viewed(Passage):
     warning: Text = ""
 
@@ -160,6 +187,8 @@ RESULTS: dict[str, type[BaseModel]] = {
     "search_conversation_files": Found,
     "find_in_project_documents": Matches,
     "find_in_conversation_files": Matches,
+    "query_tables": Query,
+    "draw_chart": Chart,
     "view_page": Viewed,
     "view_conversation_file": Viewed,
     "write_output_file": Written,

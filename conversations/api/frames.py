@@ -13,6 +13,7 @@ from conversations.runs.following import follow, from_database
 from conversations.runs.messages import Draft, answer_id
 
 BYTES_FOR_STATES_IN_BETWEEN = 2 * 1024 * 1024
+WRITING_TOOLS = {"write_output_file", "draw_chart"}
 
 
 def frame(event: str, data: object, position: object = None) -> str:
@@ -54,7 +55,7 @@ class WholeState:
 
     async def follow(self, event: Event) -> None:
         is_message = event.category == "message"
-        if event.event_type == Event.Type.START or event.content.get("name") == "write_output_file":
+        if event.event_type == Event.Type.START or event.content.get("name") in WRITING_TOOLS:
             self.values = await from_database(lambda: values_after(self.run, event.seq))
             self.size = len(json.dumps(self.values))
         elif is_message:

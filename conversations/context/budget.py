@@ -7,7 +7,7 @@ from typing import Self
 from agent.catalog import Model
 from agent.history import Message
 from agent.reply import Reply
-from agent.tokens import estimate
+from agent.tokens import at_least, estimate
 from agent.tools import Tool
 from conversations.context import fitting
 from conversations.models import Event
@@ -40,10 +40,9 @@ class Budget:
         tokens = max(int((self.context_tokens - reserve) / self.correction) - self.schemas, MIN_TOKENS)
         return min(tokens, self.ceiling or tokens)
 
-    @property
-    def utmost(self) -> int:
-        """The estimate mostly runs high, so a request up to this size is left for the server to judge."""
-        return self.context_tokens * 4 // 3 - self.schemas
+    def might_hold(self, messages: Sequence[Message], share: float = 1.0) -> bool:
+        """The estimate mostly runs high, so a doubtful request is left for the server to judge."""
+        return at_least(messages) <= (self.context_tokens / self.correction - self.schemas * 3 / 4) * share
 
     def halve(self, refused: int) -> None:
         self.ceiling = max(min(self.tokens, refused) // 2, MIN_TOKENS)

@@ -1,7 +1,7 @@
 """The best passages for a question, for a model that is not left to search by itself."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -9,13 +9,15 @@ from django.conf import settings
 
 from agent.tokens import estimate
 from agent.tools import ToolError
-from conversations import files
 from conversations.context.escaping import neutralize, one_line
+from conversations.context.pictures import pictures_in
+from conversations.context.rules import Abilities
 from conversations.models import Event, Thread
 from conversations.tools import looking
 from conversations.tools.results import Caller
 from documents.models import SourceKind
 from documents.search.collection import Files
+from documents.search.readiness import index_now
 from documents.search.searching import search
 from documents.shelf import searchable
 from projects.models import Project
@@ -24,9 +26,8 @@ Hit = dict[str, Any]
 
 MAX_PASSAGES = 5
 OPENING_CHARS = 2400
+MIN_OPENING_TOKENS = 40
 FOLLOW_UP_CHARS = 60
-# Small models follow what they read last, and have forgotten the rules by then.
-CLOSING = "If a passage answers the message, answer from it, and end the sentence with that passage's ref: {refs}."
 NOTHING = "No passage matches this message."
 
 
@@ -38,11 +39,12 @@ class Passages:
     places: list[Hit]
 
 
-def collections_of(thread: Thread, project: Project | None, give_up: Callable[[], bool]) -> list[Files]:
+def collections_of(own: Files, project: Project | None, give_up: Callable[[], bool]) -> list[Files]:
+    """`own` are the conversation's files."""
     if not settings.CONFIG.projects.search_enabled:
         return []
-    own: list[Files] = [files.searchable(thread, give_up)] if thread.files.exists() else []
-    return [*own, searchable(project)] if project else own
+    index_now(own, give_up)
+    return [*([own] if own.exists() else []), *([searchable(project)] if project else [])]
 
 
 def queries_for(asked: Sequence[Event], earlier: Sequence[Event]) -> list[str]:
@@ -52,12 +54,14 @@ def queries_for(asked: Sequence[Event], earlier: Sequence[Event]) -> list[str]:
     return [question, *(f"{question} {each}" for each in before if len(question.encode()) < FOLLOW_UP_CHARS)]
 
 
-def openings(thread: Thread, asked: Sequence[Event], caller: Caller, notes: list[str]) -> Iterator[Hit]:
-    """How each attached file starts, since "Summarize this" matches nothing in it."""
-    names = [file["filename"] for event in asked for file in event.extras.get("files", [])]
-    for file in thread.files.filter(kind=SourceKind.UPLOAD, name__in=names).order_by("created_at"):
+def openings(own: Files, asked: Sequence[Event], caller: Caller, notes: list[str]) -> Iterator[Hit]:
+    """How each attached file starts, since "Summarize this" matches nothing in it. Together they take half the room."""
+    paths = {file["path"] for event in asked for file in event.extras.get("files", [])}
+    attached = [file for file in own.order_by("created_at") if file.address["path"] in paths]
+    share = replace(caller, room=lambda: max(caller.room() // (2 * len(attached)), MIN_OPENING_TOKENS))
+    for file in attached:
         try:
-            read = looking.read(file, caller, "", limit=OPENING_CHARS)
+            read = looking.read(file, share, "", limit=OPENING_CHARS)
         except ToolError as error:
             notes.append(f"{one_line(file.name)}: {error}")
         else:
@@ -83,29 +87,28 @@ def passages_for(
     asked: Sequence[Event],
     earlier: Sequence[Event],
     caller: Caller,
-    *,
-    has_tools: bool,
+    abilities: Abilities,
 ) -> Passages | None:
     """None if there is nothing to search."""
     notes: list[str] = []
-    collections = collections_of(thread, project, caller.gave_up)
+    # A picture that the model is shown need not wait for OCR.
+    shown = [picture.name for event in asked for picture in pictures_in(event)] if abilities.vision else []
+    own = thread.files.exclude(kind=SourceKind.UPLOAD, name__in=shown)
+    collections = collections_of(own, project, caller.gave_up)
     found = [search(each, query, MAX_PASSAGES) for query in queries_for(asked, earlier) for each in collections]
-    starts = list(openings(thread, asked, caller, notes))
-    if not (found or starts or notes):
+    chosen = list(openings(own, asked, caller, notes))
+    if not (found or chosen or notes):
         return None
     notes += [note for each in found[: len(collections)] for note in looking.unsearched_note(each).values()]
+
+    def text_of(hit: Hit) -> str:
+        return as_text(hit, with_id=abilities.tools)
+
     # Scores from different searches do not compare, so their results take turns.
-    in_turn = chain.from_iterable(zip_longest(*(each["results"] for each in found), starts))
-    hits = list({hit["ref"]: hit for hit in in_turn if hit}.values())[: MAX_PASSAGES + len(starts)]
-    room = caller.room()
-    fitting: list[Hit] = []
-    texts = []
-    for hit in hits:
-        text = as_text(hit, with_id=has_tools)
-        if estimate(text) <= room or not fitting:
-            fitting.append(hit)
-            texts.append(text)
-            room -= estimate(text)
-    closing = CLOSING.format(refs=" or ".join(f"[{hit['ref']}]" for hit in fitting)) if fitting else NOTHING
-    body = "\n\n".join([*texts, *notes, closing])
-    return Passages(f"<passages>\n{body}\n</passages>", list(map(as_place, fitting)))
+    in_turn = chain.from_iterable(zip_longest(*(each["results"] for each in found)))
+    opened = {hit["ref"] for hit in chosen}
+    for hit in list({hit["ref"]: hit for hit in in_turn if hit and hit["ref"] not in opened}.values())[:MAX_PASSAGES]:
+        if not chosen or estimate("".join(map(text_of, [*chosen, hit]))) <= caller.room():
+            chosen.append(hit)
+    body = "\n\n".join([*(map(text_of, chosen) if chosen else [NOTHING]), *notes])
+    return Passages(f"<passages>\n{body}\n</passages>", list(map(as_place, chosen)))

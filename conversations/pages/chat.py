@@ -1,16 +1,23 @@
-from django.http import Http404, HttpRequest, HttpResponse
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from conversations import files, threads
-from conversations.models import Event, Run, new_uuid
+from conversations.models import Event, Run, Thread, new_uuid
 from conversations.pages import transcript
 from conversations.pages.forms import MessageForm, ModelChoice
 from conversations.pages.steps import Step
 from conversations.runs import admission
+from conversations.tools.looking import with_safe_names
+from core.errors import Conflict
 from core.ids import id_for
 from core.pages import leave, owner, valid
+from documents.tables import catalog
+from documents.tables.pages import FORMATS, download_response
 
 TURNS_A_PAGE = 15
 
@@ -28,14 +35,35 @@ def earlier(request: HttpRequest, thread_id: str, before: int) -> HttpResponse:
     return render(request, "conversations/_turns.html", {"thread": thread, "turns": turns, "has_earlier": has_earlier})
 
 
-def step(request: HttpRequest, thread_id: str, seq: int) -> HttpResponse:
-    events = threads.get_thread(owner(request), thread_id).events
-    result = get_object_or_404(events, seq=seq, event_type=Event.Type.TOOL)
-    for asked in events.filter(seq__lt=seq, event_type=Event.Type.AI).reverse()[:1]:
+def step_at(thread: Thread, seq: int) -> Step:
+    result = get_object_or_404(thread.events, seq=seq, event_type=Event.Type.TOOL)
+    for asked in thread.events.filter(seq__lt=seq, event_type=Event.Type.AI).reverse()[:1]:
         for call in asked.content["tool_calls"]:
             if call["id"] == result.content["tool_call_id"]:
-                return render(request, "conversations/_step_detail.html", Step(call, result).in_full())
+                return Step(call, result)
     raise Http404
+
+
+def download_result(thread: Thread, returned: dict[str, Any], file_format: str) -> HttpResponseBase:
+    """The query is run again, so it has to meet the same files under the same names."""
+    collections = files.queryable(thread)
+    tables = catalog.built(collections).tables
+    for then in returned["tables"]:
+        now = tables.get(then["table"])
+        if now is None or with_safe_names(now.origin) != then:
+            raise Conflict(_("“%(name)s” is no longer here, so the query cannot be run again.") % then)
+    name = returned["tables"][0]["name"] if returned["tables"] else "query"
+    return download_response(thread.owner_id, collections, returned["sql"], name, file_format)
+
+
+def step(request: HttpRequest, thread_id: str, seq: int) -> HttpResponseBase:
+    thread = threads.get_thread(owner(request), thread_id)
+    found = step_at(thread, seq)
+    if not found.is_query:
+        return render(request, "conversations/_step_detail.html", found.in_full())
+    if (file_format := request.GET.get("download")) in FORMATS:
+        return download_result(thread, found.returned, file_format)
+    return render(request, "conversations/_query.html", {"result": found.returned})
 
 
 def accepted(response: HttpResponse) -> HttpResponse:

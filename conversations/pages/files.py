@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -52,11 +52,12 @@ def remove(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     return waiting(request, thread_id)
 
 
-def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponseBase:
     file = get_file(request, thread_id, file_id)
     return preview_response(
         request,
         file,
+        collections=files.queryable(file.thread),
         original_url=file.artifact_url,
         download_url=f"{file.artifact_url}?download=true",
         read_again_url=reverse("read_file_again", args=[thread_id, file_id]),

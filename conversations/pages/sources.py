@@ -23,6 +23,7 @@ from documents.models import Document
 from documents.text.quotes import quote_of
 
 MAX_EARLIER_REFS = 100
+MAX_SQL_IN_A_LINK = 2000
 # In cleaned HTML: code, links and tags, none of which may gain a link.
 NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]*")*>)', re.S)
 
@@ -45,6 +46,9 @@ class LinkedSource:
             preview = reverse("document", args=[self.file.project_id, self.file.pk])
         else:
             preview = reverse("chat_file", args=[self.file.thread_id, self.file.pk])
+        if place.sql:
+            sql = place.sql if len(place.sql) < MAX_SQL_IN_A_LINK else ""
+            return f"{preview}?{urlencode({'view': 'table', 'sql': sql})}"
         page = {"page": place.first_page} if place.first_page else {}
         is_read_anew = self.file.text_read_at and place.read_at and self.file.text_read_at > place.read_at
         quote = {"quote": quote_of(place.text)} if is_read_anew else {}
@@ -60,6 +64,8 @@ class LinkedSource:
 
 
 def label_of(place: Place) -> str:
+    if place.sql:
+        return place.sheet or _("query")
     if place.first_page is None:
         return _("line %(number)s") % {"number": place.line} if place.line else ""
     if place.first_page == place.last_page:

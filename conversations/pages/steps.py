@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from django.utils.translation import gettext_lazy as _
 
+from conversations.citations import QUERYING_TOOLS
 from conversations.models import Event
 
 # Each tool's icon, and what to say before and after it has run.
@@ -22,6 +23,9 @@ TOOLS = {
     "read_conversation_file": ("document-text", _("Read a file"), _("Read %(name)s")),
     "view_page": ("eye", _("Look at a page"), _("Looked at %(name)s")),
     "view_conversation_file": ("eye", _("Look at a page"), _("Looked at %(name)s")),
+    "describe_tables": ("table-cells", _("Look at the tables"), _("Looked at the tables")),
+    "query_tables": ("table-cells", _("Run a query"), _("Queried %(name)s")),
+    "draw_chart": ("chart-bar", _("Draw a chart"), _("Drew %(name)s")),
     "write_output_file": ("pencil", _("Write a file"), _("Wrote %(name)s")),
 }
 
@@ -36,6 +40,14 @@ class Step:
     @property
     def failed(self) -> bool:
         return self.result is not None and self.result.content["status"] != "success"
+
+    @property
+    def is_query(self) -> bool:
+        return self.call["name"] in QUERYING_TOOLS and self.result is not None and not self.failed
+
+    @property
+    def is_chart(self) -> bool:
+        return self.is_query and self.call["name"] == "draw_chart"
 
     @property
     def icon(self) -> str:
@@ -57,7 +69,10 @@ class Step:
         if self.result is None or self.failed:
             return str(before)
         asked = self.call["args"]
-        return after % {"name": self.returned.get("name"), "query": asked.get("query"), "text": asked.get("text")}
+        returned = self.returned
+        name = ", ".join(dict.fromkeys(table["name"] for table in returned["tables"])) if self.is_query else ""
+        name = returned.get("name") or name or "SQL"
+        return after % {"name": name, "query": asked.get("query"), "text": asked.get("text")}
 
     def in_full(self) -> dict[str, str]:
         returned = self.returned

@@ -62,6 +62,16 @@ class Turn:
         return last if isinstance(last, Said) else None
 
     @property
+    def charts(self) -> list[tuple[ThreadFile, str]]:
+        """Each with its title."""
+        titles = {
+            part.returned["path"]: part.call["args"].get("title", "")
+            for part in self.parts
+            if isinstance(part, Step) and part.is_chart
+        }
+        return [(file, titles[file.virtual_path]) for file in self.outputs if file.virtual_path in titles]
+
+    @property
     def refs_cited(self) -> list[str]:
         return [ref for part in self.parts if isinstance(part, Said) for ref in citations.refs_in(part.text)]
 

@@ -13,6 +13,7 @@ from agent.history import Message
 from agent.loop import Limits
 from agent.reply import Reply, ToolCall
 from agent.tokens import estimate
+from conversations import files
 from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
@@ -25,6 +26,7 @@ from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
 from conversations.tools.results import Caller
 from conversations.tools.shelf import ShelfTools
+from conversations.tools.tables import TableTools
 from conversations.tools.thread_files import FileTools
 from core.owners import Owner
 
@@ -53,7 +55,8 @@ class Turn:
         self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
         self.tools = ShelfTools(self.project, self.caller).tools() if self.project and model.tools else []
-        self.tools += FileTools(user, self.thread, self.caller).tools() if model.tools else []
+        tables = TableTools(user.pk, files.queryable(self.thread), self.caller)
+        self.tools += FileTools(user, self.thread, self.caller, tables).tools() if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None
@@ -71,9 +74,9 @@ class Turn:
 
     def refuse_if_hopeless(self) -> None:
         """Some servers cut an oversized request without a word, so one that cannot fit is never sent."""
-        if self.size_alone(self.pinned.blocks(), self.asked) <= self.budget.utmost:
+        if self.budget.might_hold(assemble(self.abilities, "", [], self.pinned.blocks(), self.asked)):
             return
-        if self.size_alone([], self.asked) > self.budget.utmost // 2:
+        if not self.budget.might_hold(assemble(self.abilities, "", [], [], self.asked), share=0.5):
             message = _("The message is too long for the model's context of %(tokens)d tokens. Attach it as a file.")
         else:
             message = _(
@@ -85,9 +88,7 @@ class Turn:
     def search_first(self) -> None:
         room = max((self.budget.tokens - self.size_alone(self.pinned.blocks(), self.asked)) // 2, MIN_RESULT_TOKENS)
         caller = replace(self.caller, room=lambda: room)
-        self.passages = passages_for(
-            self.thread, self.project, self.asked, self.earlier, caller, has_tools=bool(self.tools)
-        )
+        self.passages = passages_for(self.thread, self.project, self.asked, self.earlier, caller, self.abilities)
         self.places_to_store = self.passages.places if self.passages else []
 
     def do_without_tools(self) -> None:

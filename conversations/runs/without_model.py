@@ -33,7 +33,9 @@ def as_text(hit: dict[str, Any]) -> str:
 
 def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
     how = _("No model is connected. An administrator can connect one at %(url)s.") % {"url": reverse("model_settings")}
-    collections = collections_of(run.thread, pinned.project.project if pinned.project else None, live_run.stop.done)
+    collections = collections_of(
+        run.thread.files.all(), pinned.project.project if pinned.project else None, live_run.stop.done
+    )
     if not collections:
         return Outcome(Run.Status.ERROR, "no_model", how)
     question = run.thread.events.filter(event_type=Event.Type.HUMAN).latest("seq").content["content"]

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -98,6 +98,20 @@ class FileFind(AnyFiles, Find): ...
 
 
 class FileOutline(Outline, OneFile): ...
+
+
+class Describing(Arguments):
+    contains: str = Field("", description="Only tables with this in their name or in a column's.")
+    offset: Offset = Field(0, description="How many tables to skip.")
+
+
+class Query(Arguments):
+    sql: str = Field(min_length=1, description="One SELECT in DuckDB's SQL. Put column names in double quotes.")
+
+
+class Chart(Query):
+    kind: Literal["bar", "line", "scatter"] = Field(description="bar, line or scatter.")
+    title: str = Field(min_length=1, max_length=90, description="What the chart shows.")
 
 
 class Output(Arguments):

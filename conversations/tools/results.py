@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from agent.tokens import estimate
 from documents.models import StoredFile
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Caller:
     draw: Callable[[StoredFile, int], str] | None = None
 
 
-def that_fit(items: list[dict[str, Any]], room: int) -> list[dict[str, Any]]:
+def that_fit(items: list[Item], room: int) -> list[Item]:
     """The leading items that fit, and at least one."""
     for count, item in enumerate(items):
         room -= estimate(item)

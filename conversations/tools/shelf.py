@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404
 from agent.tools import Tool, ToolError
 from conversations.context.escaping import one_line
 from conversations.tools import arguments, looking, results
+from conversations.tools.tables import TableTools
 from documents.api import ATTACH_HINT
 from documents.models import Document
 from documents.shelf import searchable, shelf_of
@@ -34,6 +35,10 @@ OUTLINE = "List a project document's headings with their pages. To read a sectio
 class ShelfTools:
     project: Project
     caller: results.Caller = field(default_factory=results.Caller)
+
+    @property
+    def tables(self) -> TableTools:
+        return TableTools(self.project.owner_id, [searchable(self.project)], self.caller)
 
     def all_tools(self) -> list[Tool]:
         return [
@@ -65,7 +70,9 @@ class ShelfTools:
 
     def read(self, document_id: str, **place: Any) -> dict[str, Any]:
         with self.helping_with(document_id):
-            return looking.read(self.document(document_id), self.caller, ATTACH_HINT, **place)
+            document = self.document(document_id)
+            read = looking.read(document, self.caller, ATTACH_HINT, **place)
+        return self.tables.pointer_for(document) | read
 
     def view(self, document_id: str, page: int) -> dict[str, Any]:
         with self.helping_with(document_id):

@@ -15,6 +15,7 @@ from conversations import files
 from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, looking, results
+from conversations.tools.tables import ChartTool, TableTools
 from core.errors import DomainError
 from core.owners import Owner
 from documents.models import SourceKind
@@ -40,6 +41,8 @@ class FileTools:
     user: Owner
     thread: Thread
     caller: results.Caller
+    # Those of the run's shelf and of this conversation.
+    tables: TableTools
 
     def tools(self) -> list[Tool]:
         offered = [
@@ -57,6 +60,8 @@ class FileTools:
                 Tool("find_in_conversation_files", FIND, arguments.FileFind, self.find),
                 Tool("outline_conversation_file", OUTLINE, arguments.FileOutline, self.outline),
             ]
+        if self.tables.have_any():
+            offered += [*self.tables.tools(), ChartTool(self.user, self.thread, self.tables).tool()]
         return offered
 
     def page(self, offset: int, limit: int) -> dict[str, Any]:
@@ -69,7 +74,9 @@ class FileTools:
 
     def read(self, name: str, **place: Any) -> dict[str, Any]:
         with unless_deleted():
-            return looking.read(self.file_named(name), self.caller, NO_TEXT_HINT, **place)
+            file = self.file_named(name)
+            read = looking.read(file, self.caller, NO_TEXT_HINT, **place)
+        return self.tables.pointer_for(file) | read
 
     def view(self, name: str, page: int) -> dict[str, Any]:
         return looking.view(self.file_named(name), self.caller, page)

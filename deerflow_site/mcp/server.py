@@ -19,6 +19,7 @@ from agent.reply import ToolCall
 from agent.tools import Tool, ToolError, result_of
 from conversations.tools.arguments import Arguments
 from conversations.tools.shelf import ShelfTools
+from conversations.tools.tables import TableTools
 from core.owners import Owner
 from core.wire import is_storable
 from deerflow_site.accounts.models import User
@@ -27,7 +28,7 @@ from projects import services
 from projects.models import Project
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-SHELF_TOOL_NAMES = {tool.name for tool in ShelfTools(Project()).all_tools()}
+SHELF_TOOL_NAMES = {tool.name for tool in [*ShelfTools(Project()).all_tools(), *TableTools("", []).tools()]}
 keep_alive: list[asyncio.Task[None]] = []
 
 
@@ -57,6 +58,11 @@ def project_tools(user: Owner) -> list[Tool]:
     ]
 
 
+def shelf_tools(project: Project) -> list[Tool]:
+    shelf = ShelfTools(project)
+    return shelf.tools() + shelf.tables.tools()
+
+
 def with_project_id(tool: Tool) -> Tool:
     """For describing a shelf tool, which here takes one more argument than it does in a chat."""
     return replace(tool, arguments=create_model(tool.name, __base__=(tool.arguments, OneProject)))
@@ -75,7 +81,7 @@ def described(tool: Tool) -> types.Tool:
 def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     try:
         if name in SHELF_TOOL_NAMES:
-            tools = ShelfTools(project_of(user, str(arguments.pop("project_id", "")))).tools()
+            tools = shelf_tools(project_of(user, str(arguments.pop("project_id", ""))))
             if name not in {tool.name for tool in tools}:
                 raise ToolError("Search is turned off on this server. List and read the documents instead.")
         else:
@@ -89,7 +95,7 @@ def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 class ProjectsServer(MCPServer):
     async def list_tools(self) -> list[types.Tool]:
-        tools = [*project_tools(User()), *map(with_project_id, ShelfTools(Project()).tools())]
+        tools = [*project_tools(User()), *map(with_project_id, shelf_tools(Project()))]
         return list(map(described, tools))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:

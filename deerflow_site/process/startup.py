@@ -8,6 +8,7 @@ from django.db import connection
 from agent.catalog import all_models
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned
+from documents.tables.building import resume_building
 from documents.text.extraction import resume_unfinished
 from documents.text.rereading import queue_outdated
 from trash.reserve import keep_reserve
@@ -31,6 +32,7 @@ def tidy_up() -> None:
         fail_abandoned_runs,
         keep_reserve,
         resume_unfinished,
+        resume_building,
         queue_outdated,
         load_model_client,
         sweep_everyone,

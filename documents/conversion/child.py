@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from . import limits
@@ -25,9 +26,10 @@ def cause_of_death(returncode: int) -> Cause:
 
 
 class Child:
-    """Serves one thread at a time."""
+    """Serves one thread at a time. `caps` is a module of limits, such as this package's own."""
 
-    def __init__(self) -> None:
+    def __init__(self, module: str = f"{__package__}.worker", caps: ModuleType = limits) -> None:
+        self.module, self.caps = module, caps
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -60,9 +62,9 @@ class Child:
     def _start(self, *options: str) -> subprocess.Popen[bytes]:
         search_path = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
-        caps = [limits.IDLE_SECONDS, limits.CPU_SECONDS_PER_CALL, limits.MEMORY_BYTES]
+        caps = [self.caps.IDLE_SECONDS, self.caps.CPU_SECONDS_PER_CALL, self.caps.MEMORY_BYTES]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker", *map(str, caps), *options],
+            [sys.executable, "-P", "-m", self.module, *map(str, caps), *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=inherited | SETTINGS | {"PYTHONPATH": search_path},
@@ -78,7 +80,7 @@ class Child:
             overdue.set()
             process.kill()
 
-        timer = threading.Timer(limits.CLOCK_SECONDS_PER_CALL, expire)
+        timer = threading.Timer(self.caps.CLOCK_SECONDS_PER_CALL, expire)
         timer.daemon = True
         timer.start()
         taken = line = b""

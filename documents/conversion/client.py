@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from core.read_as import AUTOMATIC, ReadAs
 
@@ -83,3 +84,12 @@ def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:
     request = {"source": str(source.absolute()), "name": name, "page": page, "pixels": max_pixels}
     with pool.borrow(pool.general, pool.scanner) as child:
         return str(child.ask(request)["url"])
+
+
+def build_tables(text: Path, workbook: Path | None, name: str, folder: Path) -> list[dict[str, Any]]:
+    """Write a Parquet file for each table into `folder`, and describe them."""
+    paths = {"source": text, "workbook": workbook, "folder": folder}
+    with pool.borrow(pool.general, pool.scanner) as child:
+        return list(
+            child.ask({key: path and str(path.absolute()) for key, path in paths.items()} | {"name": name})["tables"]
+        )

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -20,18 +20,30 @@ from core.standard_input import take_standard_input
 from . import jobs, limits
 from .results import Cause, Refusal
 
+Answer = Callable[[dict[str, Any]], dict[str, Any]]
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+
+def read_a_file(request: dict[str, Any]) -> dict[str, Any]:
     source, name = Path(request["source"]), request["name"]
-    try:
-        if "pixels" in request:
-            from . import drawing
+    if "folder" in request:
+        from documents.tables.engine.building import build
 
-            return {"url": drawing.as_data_url(source, name, request["page"], request["pixels"])}
-        if "page" in request:
-            return {"text": jobs.scan_page(source, name, request["page"])}
-        target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
-        return asdict(jobs.convert(source, name, target, scanned, read_as))
+        return {
+            "tables": build(source, request["workbook"] and Path(request["workbook"]), name, Path(request["folder"]))
+        }
+    if "pixels" in request:
+        from . import drawing
+
+        return {"url": drawing.as_data_url(source, name, request["page"], request["pixels"])}
+    if "page" in request:
+        return {"text": jobs.scan_page(source, name, request["page"])}
+    target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
+    return asdict(jobs.convert(source, name, target, scanned, read_as))
+
+
+def reply_to(request: dict[str, Any], answer: Answer) -> dict[str, Any]:
+    try:
+        return answer(request)
     except Refusal as refusal:
         return {"refused": refusal.cause}
     except MemoryError:
@@ -75,13 +87,14 @@ def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
     os._exit(0)
 
 
-def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int, *, warm: bool) -> NoReturn:
+def main(answer: Answer) -> NoReturn:
+    idle_seconds, cpu_seconds, memory_bytes = float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3])
     confine(memory_bytes)
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints must not pass for a reply
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
-    if warm:
+    if "warm" in sys.argv[4:]:
         jobs.warm_up()
     while True:
         try:
@@ -89,10 +102,10 @@ def main(idle_seconds: float, cpu_seconds: float, memory_bytes: int, *, warm: bo
         except queue.Empty:
             os._exit(0)
         print("taken", file=replies, flush=True)
-        with time_limit(cpu_seconds):
-            reply = answer(request)
+        with time_limit(request.get("cpu_seconds", cpu_seconds)):
+            reply = reply_to(request, answer)
         print(json.dumps(reply), file=replies, flush=True)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]), warm="warm" in sys.argv[4:])
+    main(read_a_file)

@@ -19,6 +19,7 @@ from documents.search import index
 from documents.staging import Staged, scratch_file
 from documents.storage import store
 from documents.storing import damaged_ids
+from documents.tables import kinds
 from documents.text import claims, scanning
 from documents.text.causes import LOST, TURNED_OFF
 from documents.text.publishing import publish, refuse
@@ -37,6 +38,7 @@ def needs_converter(file: StoredFile, path: Path) -> bool:
 
 def read_at_once(file: StoredFile, staged: Staged) -> str | None:
     """Mark a new, unsaved row as ready if it is a small file that already is its own text, and return that text."""
+    file.table_state = kinds.state_for(file)
     if staged.size > SMALL_BYTES or file.read_as != AUTOMATIC or needs_converter(file, staged.path):
         return None
     data = staged.path.read_bytes()
@@ -47,6 +49,7 @@ def read_at_once(file: StoredFile, staged: Staged) -> str | None:
     if text.encode() != data:
         return None
     file.text_status, file.text_source, file.text_version = TextStatus.READY, TextSource.ORIGINAL, READER_VERSION
+    file.table_state = kinds.state_for(file, text)
     measure(file, io.BytesIO(data))
     return text
 

@@ -15,13 +15,14 @@ from documents.conversion.results import Cause, Converted
 from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus
 from documents.search import index
 from documents.storage import store
+from documents.tables import kinds
 from documents.text import claims, scanning
 from documents.text.causes import LOST, TURNED_OFF
 from documents.text.slices import measure
 
 RESULT_FIELDS = [
     *("text_status", "text_cause", "text_source", "text_name", "text_encoding", "text_chars", "text_offsets"),
-    *("text_pages", "text_version", "text_read_at"),
+    *("text_pages", "text_version", "text_read_at", "table_state"),
 ]
 
 
@@ -48,6 +49,7 @@ def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     file.text_source = TextSource.DECODED if converted.plain else TextSource.CONVERTED
     if converted.plain and digest == file.sha256:
         file.text_source = TextSource.ORIGINAL
+    file.table_state = kinds.state_for(file)
     measure(file, text.open("rb"))
     entries = index.first_batch(file, text) if is_replacing else None
     copy = None if file.text_source == TextSource.ORIGINAL else Copy(text, store().checksum(text))

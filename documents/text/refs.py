@@ -11,5 +11,9 @@ ALPHABETS = [string.ascii_lowercase, string.digits, *[string.ascii_lowercase + s
 
 
 def ref_to(file: StoredFile, offset: int, length: int) -> str:
-    digest = hashlib.sha256(f"{file.pk} {offset} {length}".encode()).digest()
+    return ref_from(f"{file.pk} {offset} {length}")
+
+
+def ref_from(description: str) -> str:
+    digest = hashlib.sha256(description.encode()).digest()
     return "".join(alphabet[byte % len(alphabet)] for alphabet, byte in zip(ALPHABETS, digest, strict=False))

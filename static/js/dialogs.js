@@ -36,6 +36,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !document.querySelector(":modal, :popover-open")) preview.close();
 });
 
+document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+  if (key === "Enter" && (ctrlKey || metaKey) && target.matches("[data-submits]")) target.form.requestSubmit();
+});
+
 document.addEventListener("click", (event) => {
   event.target.closest("[data-close]")?.closest("dialog").close();
   const link = event.target.closest("a[data-preview]");

@@ -51,7 +51,8 @@ def test_a_limit_is_waited_out_however_often_it_comes(api, model, thread, monkey
     monkeypatch.setattr(client, "RETRY_PAUSES", (0.01, 0.01))
     monkeypatch.setattr(client, "LONGER_PAUSES", (0.01,))
     in_stream = [{"error": {"code": 429, "message": "Slow down"}}]
-    model.will(*[Refusal(429)] * 4, in_stream, Refusal(429, headers={"Retry-After": "1"}))
+    from_qwen = Refusal(429, "insufficient_quota. For details, see: error-code#token-limit")
+    model.will(*[Refusal(429)] * 4, in_stream, from_qwen, Refusal(429, headers={"Retry-After": "1"}))
     assert texts(api.ask(thread)) == ["Hello", "Done."]
 
 
@@ -68,6 +69,7 @@ def test_a_wait_past_the_runs_limit_is_not_begun(api, model, thread, configure):
         Refusal(429, body='{"error": {"message": "You exceeded your current quota.", "code": "insufficient_quota"}}'),
         Refusal(400, "Your credit balance is too low to access the API."),
         Refusal(429, body='{"error": {"code": "1113", "message": "余额不足或无可用资源包"}}'),
+        Refusal(429, "Rate limit exceeded: free-models-per-day"),
         from_gemini("GenerateRequestsPerDayPerProjectPerModel-FreeTier"),
     ],
 )

@@ -75,7 +75,15 @@ def test_what_precedes_a_lone_closing_tag_is_reasoning(api, model):
     assert first_answer(model) == {"role": "assistant", "content": "Hello."}
 
 
-@pytest.mark.parametrize("answer", ["End it with `</think>` there.", "```\n</think>\n```", "Put <think> and </think>."])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "End it with `</think>` there.",
+        "```\n</think>\n```",
+        "Put <think> and </think>.",
+        "It ends with the </think> tag.",
+    ],
+)
 def test_an_answer_about_that_tag_stays_whole(api, model, answer):
     model.will(says(answer))
     assert api.ask(api.new_thread())["messages"][1]["content"] == answer

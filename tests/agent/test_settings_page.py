@@ -111,3 +111,17 @@ def test_a_form_that_was_open_meanwhile_undoes_nothing(submit):
     submit(context_tokens=9000)
     submit(label="Ours", **{"initial-context_tokens": 8192})
     assert (model_for().label, model_for().context_tokens) == ("Ours", 9000)
+
+
+def test_a_key_typed_for_one_address_never_goes_to_the_one_that_replaced_it(submit, scripted_model):
+    submit(base_url=f"{scripted_model.url}/newer")
+    for action in ("list", "save"):
+        assert (
+            "changed elsewhere" in submit(api_key=KEY, action=action, **{"initial-base_url": scripted_model.url}).text
+        )
+    assert (scripted_model.headers, model_for().api_key) == ([], "")
+
+
+def test_a_pasted_responses_address_chooses_that_api(submit, scripted_model):
+    submit(base_url=f"{scripted_model.url}/responses?api-version=preview")
+    assert (model_for().base_url, model_for().responses_api) == (f"{scripted_model.url}?api-version=preview", True)

@@ -67,6 +67,12 @@ def test_a_model_that_refuses_or_guesses_at_a_picture_does_not_see(try_out, scri
     assert (found["vision"], bool(found["tested"])) == (False, True)
 
 
+def test_an_outage_says_nothing_about_pictures(try_out, scripted_model, monkeypatch):
+    monkeypatch.setattr("agent.client.RETRY_PAUSES", ())
+    scripted_model.otherwise_in_background = Refusal(503)
+    assert "vision" not in try_out()[1]
+
+
 def listing(**fields):
     return {"data": [{"id": "another", **dict.fromkeys(fields, 999_999)}, {"id": "scripted", **fields}]}
 

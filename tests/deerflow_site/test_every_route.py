@@ -47,6 +47,7 @@ def send(client, method, route, things):
     if method == "POST" and route.endswith(("/documents", "/uploads")):
         return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
     body = {"name": "a.txt", "kind": "upload", "project_id": None, "enabled": False, "expected_instructions": ""}
+    body |= {"sql": "SELECT 1"}
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body

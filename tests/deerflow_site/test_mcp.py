@@ -29,14 +29,23 @@ def call(api, tool, **arguments):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_it_offers_the_agents_shelf_tools_with_the_same_arguments(api, model, project, mode):
     tools = through_the_official_client(api, lambda client: client.list_tools(), mode=mode).tools
+    api.upload(project, "sales.csv", "Item,Amount\nTea,2\n")
     api.ask(api.new_thread(project))
     agents = {tool["function"]["name"]: tool["function"]["parameters"] for tool in model.requests[-1]["tools"]}
     assert {tool.name: set(tool.input_schema["properties"]) for tool in tools} == {
         "list_projects": set(),
         "get_project": {"project_id"},
-        **{name: {"project_id", *agents[name]["properties"]} for name in SHELF_TOOLS},
+        **{
+            name: {"project_id", *agents[name]["properties"]}
+            for name in {*SHELF_TOOLS, "describe_tables", "query_tables"}
+        },
     }
     assert all(tool.annotations.read_only_hint for tool in tools)
+
+
+def test_a_client_queries_a_table(api, project):
+    api.upload(project, "sales.csv", "Item,Amount\nTea,0.10\nJam,0.20\n")
+    assert call(api, "query_tables", project_id=project, sql="SELECT sum(amount) FROM sales")["rows"] == [[0.3]]
 
 
 def test_a_client_finds_and_reads_a_document(api, api_for, owner):

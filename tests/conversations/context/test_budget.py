@@ -30,3 +30,9 @@ def test_what_the_server_counts_corrects_the_next_reads_in_this_run_and_the_next
         assert model.last_result["returned_chars"] > 3000
     api.ask(thread, "word " * 1500)
     assert all(2 * estimate(request) < 16_384 for request in model.requests)
+
+
+def test_numbers_that_would_be_cut_in_silence_are_not_sent(api, model, thread, configure):
+    configure(model={"context_tokens": 4096})
+    assert api.ask(thread, "1234567890" * 420)["__error__"]["error"] == "context_too_long"
+    assert not model.requests

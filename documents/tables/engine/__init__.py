@@ -1,0 +1,1 @@
+"""What runs in the capped child processes. Nothing here imports Django."""

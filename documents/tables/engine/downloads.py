@@ -1,0 +1,70 @@
+"""A whole result as a file that a spreadsheet opens without running any of its text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from . import limits
+from .statement import Rejected
+from .values import for_json, size_of
+
+Rows = Iterable[Iterable[Any]]
+
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+MAX_CELL_CHARS = 32_767
+FIRST_YEAR = 1900  # of Excel's calendar
+
+
+def within_limits(rows: Iterator[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+    size = 0
+    for number, row in enumerate(rows, 1):
+        size += size_of(row)
+        if number > limits.DOWNLOAD_ROWS or size > limits.DOWNLOAD_BYTES:
+            raise Rejected("download_too_large")
+        yield row
+
+
+def as_cell(value: Any) -> Any:
+    plain = for_json(value)
+    return json.dumps(plain, ensure_ascii=False) if isinstance(plain, list | dict) else plain
+
+
+def for_csv(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return f"'{cell}" if FORMULA.match(cell) else cell
+    return format(cell, "f") if isinstance(cell, Decimal) else as_cell(cell)
+
+
+def write_csv(columns: list[str], rows: Rows, target: Path) -> None:
+    # Without the byte order mark, Excel takes the file for a legacy encoding.
+    with target.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(for_csv, row) for row in chain([columns], rows))
+
+
+def write_xlsx(columns: list[str], rows: Rows, target: Path) -> None:
+    with xlsxwriter.Workbook(target, {"constant_memory": True, "tmpdir": str(target.parent)}) as workbook:
+        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        days, times = (workbook.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(columns) - 1, 18)
+        for number, row in enumerate(chain([columns], rows)):
+            for column, cell in enumerate(row):
+                if isinstance(cell, date) and cell.year >= FIRST_YEAR:
+                    sheet.write_datetime(number, column, cell, times if isinstance(cell, datetime) else days)
+                elif not isinstance(plain := as_cell(cell), str):
+                    sheet.write(number, column, plain)
+                elif len(plain) > MAX_CELL_CHARS:
+                    raise Rejected("cell_too_long")
+                else:
+                    sheet.write_string(number, column, plain, None if number else bold)
+
+
+WRITERS = {"csv": write_csv, "xlsx": write_xlsx}

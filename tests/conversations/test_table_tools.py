@@ -1,0 +1,100 @@
+import html
+import re
+
+import pytest
+
+from agent.tokens import estimate
+from conversations.models import Event
+from tests.conversations.talking import tool_names, use_tool
+from tests.documents.tables.asking import SALES, refusal
+from tests.scripted_model import calls, citing
+
+BY_REGION = "SELECT region, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 1"
+
+
+@pytest.fixture
+def chat(api, project):
+    return api.new_thread(project)
+
+
+@pytest.fixture
+def sales(api, project):
+    return api.upload(project, "sales.csv", SALES + "Total,5.30\n")
+
+
+def test_the_tools_come_with_the_first_table_and_two_calls_give_the_answer(api, model, project, chat):
+    api.ask(chat)
+    assert "query_tables" not in tool_names(model.requests[-1])
+    api.upload(project, "sales.csv", SALES + "Total,5.30\n")
+
+    [table] = use_tool(api, model, chat, "describe_tables")["tables"]
+    assert (table["table"], table["types"], table["sample"][0]) == (
+        "sales",
+        ["VARCHAR", "DECIMAL(18,2)"],
+        ["West", 0.1],
+    )
+    result = use_tool(api, model, chat, "query_tables", sql=BY_REGION)
+    assert result["rows"] == [["East", 5], ["West", 0.3]]
+    assert "not counted twice" in result["notes"][0]
+    assert "Nearest tables" in use_tool(api, model, chat, "query_tables", sql="FROM sale")["error"]
+
+
+def test_reading_a_table_as_text_points_to_it(api, model, chat, sales):
+    read = use_tool(api, model, chat, "read_project_document", document_id=sales)
+    assert (read["tables"], "query_tables" in read["hint"]) == (["sales"], True)
+
+
+def test_an_attached_table_joins_the_shelfs_in_its_chat_alone(api, model, project, chat, sales):
+    api.add_file(chat, "staff.csv", "Region,Person\nWest,Ann\n")
+    joined = "SELECT person, sum(amount) FROM sales JOIN staff USING (region) GROUP BY 1"
+    assert use_tool(api, model, chat, "query_tables", sql=joined)["rows"] == [["Ann", 0.3]]
+    assert "no table" in use_tool(api, model, api.new_thread(project), "query_tables", sql=joined)["error"]
+    assert "no table" in refusal(api, project, joined)
+
+
+def test_a_long_result_is_cut_to_the_context_and_says_so(api, model, chat, sales, configure):
+    configure(model={"context_tokens": 8192})
+    result = use_tool(api, model, chat, "query_tables", sql="SELECT range, 'some words' FROM range(900)")
+    assert result["truncated"]
+    assert f"first {len(result['rows'])} rows" in result["notes"][0]
+    assert estimate(model.requests[-1]) < 8192
+
+
+def test_a_query_is_a_source_with_a_grid_and_a_download_for_as_long_as_its_file_is_there(
+    api, pages, model, project, chat, sales
+):
+    model.will(calls("query_tables", sql=BY_REGION), citing("The West sold 0.30 [{0}]."))
+    api.ask(chat)
+    api.cookies["sessionid"] = pages.session.session_key
+    page = pages.get(f"/workspace/chats/{chat}").text
+    assert "Queried sales.csv" in page
+    source = html.unescape(re.search(r'class="citation" data-preview href="([^"]*)"', page)[1])
+    step = f"/workspace/chats/{chat}/steps/{Event.objects.get(event_type=Event.Type.TOOL).seq}"
+    for url in (source, step):
+        assert all(part in pages.get(url).text for part in (BY_REGION, '<td class="number">0.3</td>'))
+    assert api.get(step, params={"download": "csv"}).text.splitlines()[1:] == ["East,5.00", "West,0.30"]
+
+    api.trash(project, sales)
+    api.upload(project, "sales.csv", "Region,Amount\nWest,9\n")
+    assert api.get(step, params={"download": "csv"}).status_code == 409
+
+
+def test_a_chart_is_a_file_of_the_chat_that_shows_in_the_answer_also_after_an_import(
+    api, pages, model, project, chat, sales
+):
+    assert (
+        "holds 'West'"
+        in use_tool(api, model, chat, "draw_chart", sql="SELECT amount, region FROM sales", kind="bar", title="x")[
+            "error"
+        ]
+    )
+    drawn = use_tool(api, model, chat, "draw_chart", sql=BY_REGION, kind="bar", title="Sales by region")
+    assert ">West</text>" in api.get(f"/api/threads/{chat}/artifacts{drawn['path']}").text
+
+    exported = api.get(f"/api/projects/{project}/export").content
+    copy = api.post("/api/projects/import", files={"file": ("p.zip", exported)}).json()["id"]
+    [imported] = api.get(f"/api/projects/{copy}/threads").json()
+    for thread in (chat, imported["thread_id"]):
+        page = pages.get(f"/workspace/chats/{thread}").text
+        assert f'<img class="chart" src="/api/threads/{thread}/artifacts{drawn["path"]}" alt="Sales by region">' in page
+        assert "No longer available" not in page
