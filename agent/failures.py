@@ -25,13 +25,14 @@ TOO_LONG = re.compile(
 # One request is over a whole minute's allowance, so no wait would let it through.
 NEVER_FITS = re.compile("request too large", re.I)
 NO_TOOLS = re.compile(
-    r"(does not|doesn't) support (tool|function)|support tool use|(tool|function) call(s|ing)?`? (is |are )?not (supported|enabled)"
-    r"|enable-auto-tool-choice|tools param requires",
+    r"(does not|doesn't) support (tool|function)|support tool use|enable-auto-tool-choice|tools param requires"
+    r"|(tool|function) call(s|ing)?`? (is |are )?not (supported|enabled)",
     re.I,
 )
 # Gemini words every limit as an exceeded quota, and only the quota's name tells a day's from a minute's.
 USED_UP = re.compile(
-    r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足|PerDayPer|-per-day|limit: 0\b",
+    r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足"
+    r"|PerDayPer|-per-day|limit: 0\b",
     re.I,
 )
 # Qwen gives its limit on tokens a minute the code of an empty account.

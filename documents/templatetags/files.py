@@ -24,7 +24,7 @@ def file_type(name: str) -> str:
 
 
 def as_table_cell(value: object) -> str:
-    text = "" if value is None else str(value)
+    text = "" if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
     shown = escape(text[:MAX_CELL_CHARS]) + "…" * (len(text) > MAX_CELL_CHARS)
     return f'<td class="number">{shown}</td>' if isinstance(value, int | float) else f"<td>{shown}</td>"
 

@@ -170,6 +170,7 @@ def test_what_the_first_release_misread_is_read_again_and_its_sources_still_open
         api.upload(project, "backup.log", "\x1b[31mERROR\x1b[0m quota\n")
         eventually(lambda: found_in(api, project, "storm") and not api.search(project, "storm")["pending"], PATIENCE)
         assert not found_in(api, project, "quota")
+        api.upload(project, "fees.csv", "Berth;Fee\nA;1.000,10\nB;0,20\n")
         thread = api.new_thread(project)
         scripted_model.will(calls("search_project_documents", query="storm", limit=1))
         api.ask(thread)
@@ -187,6 +188,10 @@ def test_what_the_first_release_misread_is_read_again_and_its_sources_still_open
             eventually(lambda each=each: found_in(api, each, "quota") and found_in(api, each, "65"), PATIENCE)
             [chat] = ok(api.get(f"/api/projects/{each}/threads"))
             assert marked_by_source(browser, chat["thread_id"]) == STORMS
+        eventually(lambda: list(site.folder.rglob("*.parquet")) or "DEERFLOW_STORAGE_URL" in site.env, PATIENCE)
+        assert ok(api.post(f"/api/projects/{project}/query", json={"sql": "SELECT sum(fee) FROM fees"}))["rows"] == [
+            [1000.3]
+        ]
         assert "~~80~~65" in ok(api.text(project, rules))["content"]
         assert "damaged: 0" in site.manage("check_shelf", "--hash").stdout
     assert "A task failed" not in site.log.read_text()

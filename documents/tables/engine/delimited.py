@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from .sheet import Notes, Row, Sheet
+from .sheet import Notes, Row, Sheet, as_typed
 
 HEAD_CHARS = 65_536
 LINES_TO_JUDGE_BY = 100
@@ -72,7 +72,7 @@ def rows_in(path: Path, skip: int, delimiter: str, notes: Notes) -> Iterator[Row
     if not is_sound:
         notes.add("stray_quotes")
     with path.open(encoding="utf-8", newline="\n") as file:
-        lines = islice(file, skip, None)
+        lines = map(as_typed, islice(file, skip, None))
         if is_sound:
             yield from split(lines, delimiter)
         else:

@@ -27,6 +27,11 @@ class Sheet:
     notes: Notes = field(default_factory=Notes)
 
 
+def as_typed(text: str) -> str:
+    """So that it cannot pass for a stored number."""
+    return text.replace(STORED_NUMBER, "\ufffd")
+
+
 def shown(cell: str) -> str:
     text = " ".join(cell.replace(STORED_NUMBER, "").split())
     return text if len(text) <= MAX_EXAMPLE_CHARS else f"{text[:MAX_EXAMPLE_CHARS]}…"

@@ -8,7 +8,7 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from .sheet import STORED_NUMBER, Notes, Row, Sheet
+from .sheet import STORED_NUMBER, Notes, Row, Sheet, as_typed
 
 CELL_ERROR = re.compile(r"\| (?:#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!) |\[formula with no saved result)")
 ZERO_PADDED = re.compile(r"0\d+")
@@ -22,7 +22,7 @@ def number_as_text(number: float) -> str:
 
 def as_text(value: Any) -> str:
     if isinstance(value, str):
-        return value
+        return as_typed(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
