@@ -14,10 +14,10 @@ def markdown(title: str, tables: list[list[list[str]]]) -> str:
     if not tables:
         return Unread.CHART.remark(title)
     drawn = [table([[table_cell(cell) for cell in row] for row in rows]) for rows in tables]
-    return "\n\n".join([aside("Chart", [title]) or "[Chart]", *drawn])
+    return "\n\n".join([aside("Chart", title.splitlines()) or "[Chart]", *drawn])
 
 
-def open_xml_rows(chart: Element) -> list[list[list[str]]]:
+def open_xml_tables(chart: Element) -> list[list[list[str]]]:
     """Series that share their categories share a table."""
     tables = []
     every = [*classic_series(chart), *extended_series(chart)]
@@ -26,9 +26,7 @@ def open_xml_rows(chart: Element) -> list[list[list[str]]]:
         if any(columns):
             positions = sorted(set(categories).union(*columns))
             rows = [[categories.get(at, str(at + 1)), *(column.get(at, "") for column in columns)] for at in positions]
-            tables.append([[axis_title(chart, "catAx", "dateAx"), *names], *rows])
-    if tables and (unit := axis_title(chart, "valAx")):
-        tables[0][0][0] = " / ".join(filter(None, [tables[0][0][0], unit]))
+            tables.append([[category_title(chart), *names], *rows])
     return tables
 
 
@@ -56,9 +54,9 @@ def name(series: Element) -> str:
     return " ".join(each.text or "" for each in series.iterfind("{*}tx//{*}v"))
 
 
-def axis_title(chart: Element, *kinds: str) -> str:
-    titles = (title for kind in kinds for title in chart.iterfind(f".//{{*}}{kind}/{{*}}title"))
-    return " / ".join("".join(text.text or "" for text in title.iter("{*}t", "{*}v")) for title in titles)
+def category_title(chart: Element) -> str:
+    titles = (title for axis in chart.iter("{*}catAx", "{*}dateAx") for title in axis.iterchildren("{*}title"))
+    return "".join(text.text or "" for title in titles for text in title.iter("{*}t", "{*}v"))
 
 
 def points(sources: list[Element]) -> Points:

@@ -13,11 +13,7 @@ def content(shape: Element, part: Part) -> str:
     """As Markdown, what a shape shows other than text of its own. A line or an empty box shows nothing."""
     description = describe(shape)
     if (chart := shape.find(".//{*}chart")) is not None:
-        tree = part.linked_tree(attribute(chart, "id"))
-        title = (
-            "" if tree is None else " ".join(line for each in tree.findall("{*}chart/{*}title") for line in lines(each))
-        )
-        return charts.markdown(title or description, [] if tree is None else charts.open_xml_rows(tree))
+        return chart_text(part.linked_tree(attribute(chart, "id")), description)
     if (diagram := shape.find(".//{*}relIds")) is not None:
         tree = part.linked_tree(attribute(diagram, "dm"))
         points = [] if tree is None else [" ".join(lines(point)) for point in tree.iter("{*}pt")]
@@ -30,7 +26,16 @@ def content(shape: Element, part: Part) -> str:
         return Unread.RECORDING.remark(description)
     if first(shape, "pic", "blip", "imagedata") is not None:
         return Unread.PICTURE.remark(description)
-    return Unread.DRAWING.remark(description) if description or first(shape, "contentPart") is not None else ""
+    is_drawing = first(shape, "contentPart", "wgp", "wpc", "group") is not None  # ink, or several shapes as one
+    return Unread.DRAWING.remark(description) if description or is_drawing else ""
+
+
+def chart_text(chart: Element | None, description: str) -> str:
+    if chart is None:
+        return Unread.CHART.remark(description)
+    titles = [*chart.iterfind("{*}chart/{*}title"), *chart.iterfind(".//{*}valAx/{*}title")]
+    title = "\n".join(" ".join(lines(each)) or each.findtext(".//{*}v", "") for each in titles)
+    return charts.markdown(title.strip() or description, charts.open_xml_tables(chart))
 
 
 def first(element: Element, *names: str) -> Element | None:

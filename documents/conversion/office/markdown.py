@@ -11,7 +11,7 @@ from . import carried
 
 ESCAPE = r"\\(?P<mark>[\\`*_\[\]<>$#~!+.)=-])|&amp;"
 LINE_BREAK = r"\\(?P<line_end>\n)"
-CODE_OR_MATH = r"(?P<fence>`+)[^`].*?(?P=fence)|\$\$.+?\$\$|\$(?=\S)[^$\n]*[^\s$\\]\$"
+CODE_OR_MATH = r"(?P<fence>`+)[^`].*?(?P=fence)|\$\$\n.+?\n[> ]*\$\$|\$(?=\S)[^$\n]*[^\s$\\]\$"
 # Only around plain words: stars in two cells, or in an address, are not escaped and must not be taken for a pair.
 EMPHASIS = r"(?P<stars>\*{1,3})(?P<stressed>(?!\s)[^*\n\\|<\[\]/]++)(?<!\s)(?P=stars)"
 ADDRESS = r"\]\([^\s()\\]*+\)"

@@ -62,6 +62,12 @@ def words_of(read, document) -> str:
     return " ".join(read("a.docx", samples.saved(document)).text.split())
 
 
+def test_a_style_strikes_out_its_text(read):
+    (document := Document()).styles.add_style("Void", 2).font.double_strike = True
+    add_paragraphs(document, run("60", '<w:rStyle w:val="Void"/>') + run("65"))
+    assert words_of(read, document) == "~~60~~65"
+
+
 def test_stars_in_two_cells_are_not_taken_for_emphasis(read):
     document = Document()
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["2*3", "4*5"], strict=True):
@@ -131,6 +137,7 @@ def test_word_95_gives_its_plain_text_and_says_so(read):
         (r'{\field{\*\fldinst SYMBOL 109 \\f "Symbol"}{\fldrslt}}g', "μg"),
         (r"{\f1\'b1\u-3987\'3f}5", "±μ5"),
         (r"x\super\u8722?1\nosupersub  y\sub 2\plain  z", "x⁻¹ y₂ z"),
+        (r"10{\up6 3}{\xe\v index}", "10³"),
         (r"{\listtext\f1\'b7\tab}\ls1 Milk", "- Milk"),
         (r"{\object{\*\objclass Excel.Sheet}{\result{\pict 00}}}", "[Embedded object, not read: Excel.Sheet]"),
         (r"{\*\shppict{\pict 00}}{\nonshppict{\pict 00}}", "[Picture, not read]"),

@@ -2,6 +2,7 @@ import pytest
 from pptx import Presentation
 from pptx.chart.data import XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.enum.shapes import MSO_SHAPE
 
 from tests import samples
 
@@ -82,6 +83,14 @@ def test_words_on_the_master_are_read_unless_they_lie_off_the_slide(read):
     for text, left in [("Internal use", 1), ("Designer's note", -4)]:
         deck.slide_master.shapes._spTree.append(text_box(slide, text, left, 1)._txBody.getparent())
     assert read("a.pptx", samples.saved(deck)).pages == ["[Slide 1]\n[Background]\nInternal use"]
+
+
+def test_a_drawing_of_many_shapes_leaves_a_remark(read):
+    deck = Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[6])
+    for left in range(8):
+        slide.shapes.add_shape(MSO_SHAPE.OVAL, left * 10, 0, 9, 9)
+    assert read("a.pptx", samples.saved(deck)).pages == ["[Slide 1]\n[Drawing, not read]"]
 
 
 def test_a_scatter_chart_gives_its_points_in_their_format(read):

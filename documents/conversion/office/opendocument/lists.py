@@ -35,15 +35,19 @@ STYLES = {
     "First": "ordinalText",
 }
 PLAIN_BULLET = "-"
+ITEMS = ("list-item", "list-header")
 
 Counts = dict[int, int]  # by level, from 1
 Levels = dict[int, Element]
 
 
 def write_labels(body: Element, trees: list[Element]) -> None:
+    for outline in [each for tree in trees for each in tree.iter("{*}outline-style")]:
+        label_headings(body, levels_of(outline))
+        outline.getparent().remove(outline)
     styles = {attribute(each, "name"): levels_of(each) for tree in trees for each in tree.iter("{*}list-style")}
     counts_by_key: dict[str, Counts] = {}  # under a list's id, and under its style while it is the latest with it
-    for listing in [each for each in body.iter("{*}list") if tag(each.getparent()) not in ("list-item", "list-header")]:
+    for listing in [each for each in body.iter("{*}list") if tag(each.getparent()) not in ITEMS]:
         style = attribute(listing, "style-name")
         former = attribute(listing, "continue-list") or (
             style if attribute(listing, "continue-numbering") == "true" else ""
@@ -56,10 +60,6 @@ def write_labels(body: Element, trees: list[Element]) -> None:
                 prefix(paragraph, label, level)
             for part in list(listing.iter("{*}list", "{*}list-item", "{*}list-header")):
                 part.tag = sibling_tag(part, "section")
-            listing.set("is-list", "true")
-    for outline in [each for tree in trees for each in tree.iter("{*}outline-style")]:
-        label_headings(body, levels_of(outline))
-        outline.getparent().remove(outline)
 
 
 def levels_of(style: Element) -> Levels:
@@ -81,7 +81,7 @@ def label_headings(body: Element, levels: Levels) -> None:
     counts: Counts = {}
     for heading in body.iter("{*}h"):
         level = number(attribute(heading, "outline-level"), 1)
-        is_listed = any(each.get("is-list") or tag(each) == "list" for each in heading.iterancestors())
+        is_listed = tag(heading.getparent()) in ITEMS
         if level in levels and not is_listed and attribute(heading, "is-list-header") != "true":
             prefix(heading, next_label(levels, counts, level, attribute(heading, "start-value")), 1)
 

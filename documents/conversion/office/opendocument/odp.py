@@ -23,7 +23,9 @@ class Slide:
         self.for_anydoc: list[tuple[Shape, Element]] = []
         self.shapes = self.read_shapes(page)
         self.notes = Shape(NOWHERE)
-        self.for_anydoc += [(self.notes, notes) for notes in page.iterchildren("{*}notes")]
+        for notes in page.iterchildren("{*}notes"):
+            notes[:] = [frame for frame in notes if attribute(frame, "class") not in FOOTERS]
+            self.for_anydoc.append((self.notes, notes))
         master = document.masters.get(attribute(page, "master-page-name"))
         fixed = (
             [] if master is None else [each for each in master.iterchildren(f"{DRAW}*") if not attribute(each, "class")]

@@ -7,10 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..carried import table_cell
-from ..markdown import aside, table
+from ..markdown import Unread, aside, table
 
 ACROSS, DOWN = 0, 1
 MARGIN = 0.1  # of a box, on each side. Neighbours often overlap by this much where they have no text.
+SHAPES_IN_A_DRAWING = 8  # without text. Fewer are mostly rules, frames and arrows.
 SHORT_LINE = re.compile(r"[^\n\[|]{1,60}")
 FIGURE = re.compile(r"\d")
 
@@ -43,8 +44,19 @@ class Shape:
 
 def slide_text(shapes: list[Shape], footer: Iterable[str], background: Iterable[str], others: Iterable[str]) -> str:
     fixed = dict.fromkeys(line for line in background if re.search(r"\w", line))
-    parts = [in_reading_order(shapes), aside("Footer", dict.fromkeys(footer)), aside("Background", fixed), *others]
+    drawing = Unread.DRAWING.remark() if count_wordless(shapes) >= SHAPES_IN_A_DRAWING else ""
+    parts = [
+        in_reading_order(shapes),
+        drawing,
+        aside("Footer", dict.fromkeys(footer)),
+        aside("Background", fixed),
+        *others,
+    ]
     return "\n\n".join(filter(None, map(str.strip, parts)))
+
+
+def count_wordless(shapes: list[Shape]) -> int:
+    return sum(count_wordless(shape.members) if shape.members else not shape.text.strip() for shape in shapes)
 
 
 def in_reading_order(shapes: list[Shape]) -> str:

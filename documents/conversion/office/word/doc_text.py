@@ -108,14 +108,19 @@ class Translator:
         elif text == PICTURE_MARK:
             add_remark(element, picture_remark(fields[-1].instruction if fields else ""))
         elif text == SHAPE_MARK:
-            for shape in self.shapes.pop(self.shape_ids.get(run.start, b""), []):
-                self.add_shape(element, shape)
+            self.add_shapes(element, self.shapes.pop(self.shape_ids.get(run.start, b""), []))
         elif len(symbol := run.character.get(SYMBOL, b"")) == 4 and not text.strip("("):
             font, code = unpack_from("<HH", symbol)
             for _ in text:
                 add(element, "sym", font=self.file.fonts.get(font, ""), char=f"{code:X}")
         else:
             add(element, "t", text)
+
+    def add_shapes(self, run: Element, members: list[Record]) -> None:
+        for shape in members:
+            self.add_shape(run, shape)
+        if len(members) > 1 and run.find(".//{*}t") is None:
+            add_remark(run, Unread.DRAWING.remark())
 
     def add_shape(self, run: Element, shape: Record) -> None:
         properties = records.shape_properties(shape)

@@ -11,6 +11,7 @@ from ...symbols import as_drawn, is_symbol_font
 from ..carried import Span, set_apart, verbatim
 from ..markdown import Unread, markdown
 from . import fields
+from .runs import LEAST_SHIFT
 
 TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|"
@@ -28,6 +29,7 @@ DATA = {
     *("fonttbl", "panose", "falt", "fname", "stylesheet", "listtable", "info", "bkmkstart", "bkmkend", "sp", "mmath"),
     *("fldinst", "datafield", "formfield", "ffl", "objclass", "objname", "objdata", "pict"),
 }
+UNSEEN = ("shprslt", "xe", "tc")  # a copy of a shape for older programs, and entries for the index and the contents
 LABELS = ("listtext", "pntext")
 NUMBERING = ("ls", "pnlvlbody", "pnlvlblt", "pndec")
 HEIGHTS = {"super": Span.RAISED, "sub": Span.LOWERED, "nosupersub": None}
@@ -37,6 +39,7 @@ HEIGHTS = {"super": Span.RAISED, "sub": Span.LOWERED, "nosupersub": None}
 class Look:
     font: int = -1
     height: Span | None = None
+    shift: int = 0  # upwards, in half points
     hidden: bool = False
     fallback_length: int = 1  # how many characters follow a Unicode one, for programs that lack it
 
@@ -171,6 +174,8 @@ def changed(look: Look, word: str, number: int) -> Look:
     match word:
         case "super" | "sub" | "nosupersub":
             return replace(look, height=HEIGHTS[word] if number else None)
+        case "up" | "dn":
+            return replace(look, shift=number if word == "up" else -number)
         case "plain":
             return Look(fallback_length=look.fallback_length)
         case "f":
@@ -184,7 +189,7 @@ def changed(look: Look, word: str, number: int) -> Look:
 
 def replacement(group: Group) -> str | None:
     """The text that takes the place of a whole group, if any does."""
-    if group.name in ASIDES or group.name == "shprslt":  # the latter is a copy of a shape, for older programs
+    if group.name in ASIDES or group.name in UNSEEN:
         return ""
     if group.name == "pict":
         return set_apart(Unread.PICTURE.remark())
@@ -212,7 +217,8 @@ def form_answer(details: Details) -> str:
 
 
 def marked(raw: bytes, look: Look) -> bytes:
-    for span in filter(None, (look.height, Span.HIDDEN if look.hidden else None)):
+    shifted = None if abs(look.shift) < LEAST_SHIFT else Span.RAISED if look.shift > 0 else Span.LOWERED
+    for span in filter(None, (look.height or shifted, Span.HIDDEN if look.hidden else None)):
         opening, closing = map(encoded, span.value)
         raw = opening + raw + closing
     return raw

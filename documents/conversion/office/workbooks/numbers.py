@@ -60,6 +60,8 @@ def understood(code: str) -> str:
     plain = [as_date(section) or list(map(as_number, section)) for section in sections]
     if len(plain) > 1 and hides_the_sign(plain[0], plain[1]):
         plain[1].insert(0, '"-"')
+    # anydoc gives a section with a condition a minus sign of its own.
+    plain = [[token for token in section if token != '"-"'] if "[<0]" in section else section for section in plain]
     return ";".join(map("".join, plain))
 
 
