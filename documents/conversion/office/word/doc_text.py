@@ -7,6 +7,7 @@ from struct import unpack_from
 
 from lxml import etree
 
+from ...symbols import is_symbol_font
 from .. import records
 from ..carried import set_apart
 from ..markdown import Unread
@@ -22,7 +23,7 @@ DELETED, HEIGHT, SYMBOL, DATA_PLACE = 0x0800, 0x2A48, 0x6A09, 0x6A03
 LIST, LIST_DEPTH, DROP_CAP = 0x460B, 0x260A, 0x442C
 EMPHASES = {0x0835: "b", 0x0836: "i"}
 SWITCHES = {0x0837: "strike", 0x2A53: "dstrike", 0x083C: "vanish"}
-MEASURES = {0x4845: "position", 0x4A43: "sz"}
+SHIFT, SIZE = 0x4845, 0x4A43
 HEIGHTS = {1: "superscript", 2: "subscript"}
 PICTURE_MARK, CELL_MARK, SHAPE_MARK = "\x01", "\x07", "\x08"
 PARAGRAPH_MARKS = ("\r", CELL_MARK, "\x0c")
@@ -86,10 +87,11 @@ class Translator:
                 add(settings, name)
         if integer(run.character, HEIGHT) in HEIGHTS:
             add(settings, "vertAlign", val=HEIGHTS[integer(run.character, HEIGHT)])
-        for code in MEASURES.keys() & run.character.keys():
-            add(settings, MEASURES[code], val=str(integer(run.character, code)))
-        if FONT in run.character:
-            add(settings, "rFonts", ascii=self.file.fonts.get(integer(run.character, FONT), ""))
+        if shift := integer(run.character, SHIFT):
+            add(settings, "position", val=str(shift))
+            add(settings, "sz", val=str(integer(run.character, SIZE, 20)))
+        if is_symbol_font(font := self.file.fonts.get(integer(run.character, FONT, -1), "")):
+            add(settings, "rFonts", ascii=font)
         return element
 
     def add_content(self, element: Element, text: str, run: Run, fields: list[Field]) -> None:

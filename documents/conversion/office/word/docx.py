@@ -47,7 +47,7 @@ def with_asides(package: Package, body: Element, asides: list[tuple[str, Element
     for content in [*(list(element) for _, element in asides), []]:
         add(body, "p").append(runs.new_run(body, mark))
         body.extend(content)
-    text, *others, notes = re.split(rf"\S*{mark}\S*", markdown(package.pack(), "docx"))
+    text, *others, notes = re.split(rf"\*{{0,3}}{mark}\*{{0,3}}", markdown(package.pack(), "docx"))
     labelled = [(label, aside(label, other.splitlines())) for (label, _), other in zip(asides, others, strict=True)]
     headers, footers = (
         dict.fromkeys(each for label, each in labelled if label == kind) for kind in ("Header", "Footer")
