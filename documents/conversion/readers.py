@@ -53,5 +53,7 @@ def parsing() -> Iterator[None]:
         yield
     except (Refusal, MemoryError, ImportError):
         raise
+    except RecursionError as error:  # nested thousands deep
+        raise Refusal(Cause.TOO_LARGE) from error
     except Exception as error:
         raise Refusal(Cause.DAMAGED) from error

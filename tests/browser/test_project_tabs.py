@@ -123,3 +123,17 @@ def test_a_fact_moves_into_the_instructions_only_once_they_are_saved(page, api, 
     expect(page.locator("#editor textarea")).to_have_value(f"Be brief.\n- {fact}")
     page.get_by_role("switch").click()
     expect(page.locator("#memory")).to_contain_text("No new facts are learned.")
+
+
+def test_a_misread_page_is_read_again_as_the_user_chooses(page, api, project):
+    api.upload(project, "towns.html", "<p>Plzeň a Třebíč</p>".encode("cp852"))
+    page.goto(f"/workspace/projects/{project}/documents")
+    page.get_by_role("link", name="towns.html").click()
+    preview = dialog(page)
+    expect(preview).to_contain_text("Encoding guessed")
+    button(preview, "Read as…").click()
+    preview.get_by_label("Encoding").select_option(label="Central European (DOS)")
+    preview.get_by_label("Its source").check()
+    button(preview, "Read again").click()
+    expect(preview.locator(".plain-text")).to_have_text("<p>Plzeň a Třebíč</p>")
+    expect(page.locator("body")).not_to_contain_text("Encoding guessed")

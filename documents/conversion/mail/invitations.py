@@ -1,11 +1,14 @@
 """Invitations in iCalendar form, as a mail program shows them."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any
 
 import icalendar
 
+from ..readers import parsing
+from ..results import Refusal
 from .pieces import heading
 
 KINDS = {"CANCEL": "Cancelled", "REPLY": "A reply", "COUNTER": "A proposal of another time"}
@@ -13,13 +16,12 @@ KINDS = {"CANCEL": "Cancelled", "REPLY": "A reply", "COUNTER": "A proposal of an
 
 def describe(text: str) -> str:
     """One that cannot be parsed is given as it is, which can still be read."""
-    try:
-        calendar = icalendar.Calendar.from_ical(text)
+    with suppress(Refusal), parsing():
+        calendar = icalendar.Calendar.from_ical(text.encode())  # A string of one line would be taken for a path.
         entries = [entry for entry in calendar.walk() if entry.name in {"VEVENT", "VTODO"}]
         kind = KINDS.get(str(calendar.get("METHOD", "")).upper(), "")
         return "\n\n".join(entry_text(entry, kind) for entry in entries) or text
-    except (ValueError, AttributeError):
-        return text
+    return text
 
 
 def entry_text(entry: Any, kind: str) -> str:

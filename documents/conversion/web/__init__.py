@@ -8,13 +8,12 @@ import warnings
 
 from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
-from bs4.element import PageElement
 from markitdown.converters import HtmlConverter
 
 from .. import marks, plain
 from ..charsets import Decoder
 from ..readers import InputFile, Reading
-from . import css, embedded, forms, formulas, styles, tables
+from . import css, embedded, forms, formulas, lists, styles, tables
 
 SOFT_HYPHEN = "\u00ad"
 # As XHTML writes an empty element. Read as HTML it would stay open, and take in the rest of the page.
@@ -40,16 +39,16 @@ def markdown(html: str) -> str:
     if not html.strip():
         return ""
     soup = parsed(html)
-    title = next((each.get_text(strip=True) for each in soup.find_all("title") if not each.find_parent("svg")), "")
+    titles = [each for each in soup.find_all("title") if not each.find_parent("svg")]
+    title = " ".join(titles[0].get_text().split()) if titles else ""
     has_unseen_styles = soup.find("link", rel="stylesheet") is not None
-    for unseen in soup.find_all(["script", "style", "template", "title"]):
+    for unseen in [*titles, *soup.find_all(["script", "style", "template"])]:
         unseen.clear()
     formulas.spell_out(soup)
     forms.spell_out(soup)
     embedded.leave_remarks(soup)
+    lists.spell_out_labels(soup)
     styles.spell_out(soup, has_unseen_styles=has_unseen_styles)
-    for line_break in soup.find_all("br"):
-        move_out_of_emphasis(line_break)
     tables.straighten(soup)
     for link in soup.find_all("a"):
         keep_target(link)
@@ -67,21 +66,6 @@ def parsed(html: str) -> BeautifulSoup:
     """Unlike markitdown's parser, lxml closes the <td> and <li> that a page leaves open."""
     with warnings.catch_warnings(action="ignore"):  # It warns of XHTML, and of a text that looks like an address.
         return BeautifulSoup(css.inlined(SELF_CLOSED.sub(r"<\1\2></\1>", html)), "lxml")
-
-
-def move_out_of_emphasis(line_break: Tag) -> None:
-    """markdownify drops a line break at either end of bold text or a link."""
-    while (around := line_break.parent) and around.name in {"a", "b", "em", "i", "strong", "u"}:
-        if all(map(is_blank, line_break.next_siblings)):
-            around.insert_after(line_break)
-        elif all(map(is_blank, line_break.previous_siblings)):
-            around.insert_before(line_break)
-        else:
-            break
-
-
-def is_blank(element: PageElement) -> bool:
-    return isinstance(element, str) and not element.strip()
 
 
 def keep_target(link: Tag) -> None:

@@ -1,8 +1,10 @@
 """Pictures, films and frames are not fetched or read. Each leaves a remark at its place."""
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 
 OBJECTS = ["iframe", "object", "embed", "video", "audio", "canvas"]
+NOT_DRAWN = {"title", "desc", "metadata"}
 SPACER_PIXELS = 3
 
 
@@ -10,8 +12,9 @@ def leave_remarks(soup: BeautifulSoup) -> None:
     for picture in soup.find_all("img"):
         remark = picture_remark(picture, str(picture.get("alt") or picture.get("title") or ""))
         picture.string, picture.name = f" {remark} " if remark else "", "span"
-    for drawing in reversed(soup.find_all("svg")):
-        labels = " ".join(label.get_text(" ") for label in drawing.find_all(["text", "foreignobject"]))
+    for drawing in [each for each in soup.find_all("svg") if not each.find_parent("svg")]:
+        drawn = (text for text in drawing.find_all(string=True) if type(text) is NavigableString and text.strip())
+        labels = " ".join(text for text in drawn if text.parent and text.parent.name not in NOT_DRAWN)
         title = drawing.find("title")
         is_icon = not (labels or title) and drawing.find_parent(["a", "button"])
         remark = "" if is_icon else picture_remark(drawing, title.get_text() if title else "")

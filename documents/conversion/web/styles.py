@@ -17,6 +17,7 @@ BLOCKS = {
 }
 BOXES = {"button", "label", "output"}
 TEXT_LEVEL = {"a", "b", "cite", "em", "font", "i", "label", "small", "span", "strong", "time", "u"}
+TRIMMED = {"a", "b", "em", "i", "strong", "u"}
 FRAMES = {"html", "body", "table", "thead", "tbody", "tfoot", "tr", "ul", "ol"}
 STRUCK = {"s", "strike", "del"}
 SHIFTS = {"sup": marks.raised, "super": marks.raised, "sub": marks.lowered}
@@ -33,6 +34,7 @@ class Looks:
     font: str = ""
     is_code: bool = False
     keeps_lines: bool = False
+    is_hidden: bool = False
 
     def inside(self, tag: Tag, style: dict[str, str]) -> "Looks":
         decoration = style.get("text-decoration-line") or style.get("text-decoration")
@@ -42,6 +44,8 @@ class Looks:
             font=font.partition(",")[0].strip() or self.font,
             is_code=self.is_code or tag.name in {"pre", "code"},
             keeps_lines=self.keeps_lines or tag.name == "pre" or style.get("white-space", "").startswith("pre"),
+            is_hidden=self.is_hidden
+            or (tag.name not in FRAMES and (style.get("display") == "none" or tag.has_attr("hidden"))),
         )
 
     def drawn(self, child: PageElement) -> PageElement | str:
@@ -61,12 +65,12 @@ def spell_out(soup: BeautifulSoup, *, has_unseen_styles: bool) -> None:
         style = style_of(tag)
         within, is_row = around.inside(tag, style), style.get("display", "").endswith(("flex", "grid"))
         waiting += [(child, within, is_row) for child in tag.contents if isinstance(child, Tag)]
-        children = list(map(within.drawn, tag.contents))
+        children = [within.drawn(each) for child in list(tag.contents) for each in with_breaks_outside(child)]
         if tag.name in FRAMES:
             pass  # Text of ours between their rows or items would break them up.
         elif mark := SHIFTS.get(tag.name) or (tag.name in TEXT_LEVEL and SHIFTS.get(style.get("vertical-align", ""))):
             shifted.append((tag, mark))
-        elif (style.get("display") == "none" or tag.has_attr("hidden")) and next(tag.stripped_strings, None):
+        elif within.is_hidden and not around.is_hidden and next(tag.stripped_strings, None):
             children = [" [Hidden on the page: ", *children, "] "]
         elif not around.is_code and (is_in_row or stands_apart(tag, style, has_unseen_styles)):
             children = [" ", *children, " "]
@@ -77,6 +81,18 @@ def spell_out(soup: BeautifulSoup, *, has_unseen_styles: bool) -> None:
             tag.name = "span"
     for tag, mark in reversed(shifted):
         spell_out_shift(tag, mark)
+
+
+def with_breaks_outside(child: PageElement) -> list[PageElement]:
+    """markdownify drops a line break at either end of bold text or a link."""
+    if not (isinstance(child, Tag) and child.name in TRIMMED):
+        return [child]
+    shown = [each for each in child.contents if not isinstance(each, str) or each.strip()]
+    before, after = (
+        [each.extract() for each in end if isinstance(each, Tag) and each.name == "br"]
+        for end in (shown[:1], shown[1:][-1:])
+    )
+    return [*before, child, *after]
 
 
 def refill(tag: Tag, children: list[PageElement | str]) -> None:

@@ -115,6 +115,18 @@ def test_a_form_shows_what_was_filled_in(shown):
     assert shown(html) == "Boats 3 ☐ Sail ☒ Motor ☒ Insured Bergen First Arrives late"
 
 
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<ol start=4><li>Oars<li>Sails</ol>", "4. Oars 5. Sails"),
+        ("<ol type=a start=3><li>Oars<li value=7>Sails</ol>", "* c. Oars * g. Sails"),
+        ("<style>ol { list-style: upper-roman inside }</style><ol reversed><li>Oars<li>Sails", "* II. Oars * I. Sails"),
+    ],
+)
+def test_a_list_has_the_labels_that_a_browser_gives_it(shown, html, text):
+    assert shown(html) == text
+
+
 def test_links_keep_their_targets(shown):
     html = '<a href="https://example.org/t">terms</a>, <a href="mailto:a@example.org">Ann</a>, <a href="#top">top</a>'
     assert shown(html) == "[terms](https://example.org/t), [Ann](mailto:a@example.org), top"
@@ -129,6 +141,10 @@ def test_what_is_not_read_or_not_shown_leaves_a_remark_that_search_ignores(shown
         "[Embedded object, not read] **[Hidden on the page: Draft]**"
     )
     assert "read" not in without_remarks(text)
+
+
+def test_a_line_break_at_the_end_of_bold_text_is_kept(read):
+    assert read("a.html", b"<b>Sold to:<br> </b>Ann").text == "**Sold to:**\nAnn\n"
 
 
 def test_a_cell_that_spans_rows_shifts_nothing(read):
