@@ -9,7 +9,6 @@ from ..marks import UNKNOWN_GLYPH
 from .columns import ALIGNMENTS, are_aligned
 from .drawings import Fill, Rules, shading_edges
 from .geometry import Box, around, centre, shared_width
-from .grouping import merged
 from .lines import Line, Phrase, is_list_item
 from .rows import has_figures, starts_lower
 from .tables import Table
@@ -71,33 +70,33 @@ def last_row(lines: list[Line], first: int) -> int:
     last, rows = first, [lines[first]]
     for index in range(first + 1, len(lines)):
         line, distance = lines[index], step(lines[index - 1], lines[index])
-        is_next_row = distance < 7 and has_figures(line) and len(line) == len(rows[-1]) > 2
-        if (distance > 4 and not is_next_row) or index - last > MOST_LINES_BETWEEN_ROWS or CAPTION.match(line[0].text):
+        is_like_last_row = has_figures(line) and len(line) == len(rows[-1]) > 2
+        if distance > (7 if is_like_last_row else 4) or index - last > MOST_LINES_BETWEEN_ROWS:
             break
-        if is_row(line):
-            if (index - last > 1 or distance > 2) and starts_another(line, rows, distance):
+        if not is_row(line):
+            if ends_table(line, rows[-5:]):
                 break
+        elif (index - last > 1 or distance > 2) and starts_another(line, rows, distance):
+            break
+        else:
             last = index
             rows.append(line)
-        elif line[0].size > 1.25 * max(row[0].size for row in rows[-5:]) or is_text_across(
-            line[-1] if is_list_item(line) else merged(line) if len(line) > 1 else line[0], rows[-5:]
-        ):
-            break
     return last
 
 
-def is_text_across(phrase: Phrase, rows: list[Line]) -> bool:
-    second, whole = second_column(rows), around([phrase for row in rows for phrase in row])
-    if (
-        phrase.left > min(second.left - 2 * phrase.size, whole.left + 0.15 * whole.width)
-        or phrase.right < second.left + phrase.size
+def ends_table(line: Line, rows: list[Line]) -> bool:
+    """A caption, a heading or running text does. The rest of a cell, or the heading of a group of rows, does not."""
+    if CAPTION.match(line[0].text) or (
+        any(map(has_figures, rows)) and line[0].size > 1.25 * max(row[0].size for row in rows)
     ):
-        return False
-    # The heading of a group of rows may run on over the empty cells beside it.
-    is_group_heading = (
-        phrase.right < whole.left + 0.75 * whole.width and not phrase.text.endswith(".") and len(rows[-1]) > 2
+        return True
+    text, size = around(line[-1:] if is_list_item(line) else line), line[-1].size
+    second, whole = second_column(rows), around([phrase for row in rows for phrase in row])
+    starts_in_first_column = text.left <= min(second.left - 2 * size, whole.left + 0.15 * whole.width)
+    may_head_group = (
+        text.right < whole.left + 0.75 * whole.width and not line[-1].text.endswith(".") and len(rows[-1]) > 2
     )
-    return not is_group_heading
+    return starts_in_first_column and text.right > second.left + size and not may_head_group
 
 
 def starts_another(line: Line, rows: list[Line], distance: float) -> bool:
@@ -105,19 +104,19 @@ def starts_another(line: Line, rows: list[Line], distance: float) -> bool:
     recent = [phrase for row in rows[-6:] for phrase in row]
     if len(rows) == 1 and is_page_header(rows[0]) and not are_aligned(recent[-1], line[-1], 0.2):
         return True
+    # Figures need not line up with the headings above them, nor with a total.
+    if has_figures(line) and (sum(map(has_figures, rows[-6:])) < 2 or len(line) == len(rows[-1]) > 2):
+        return 2 * sum(stands_over(phrase, line, 3) for phrase in recent) < len(recent)
     if len(rows) == 1 and not has_figures(rows[0]):
-        return distance > 2.6 and not all(
-            any(shared_width(phrase, other) > 0 for other in line) for phrase in recent[1:]
-        )
-    if all(map(has_figures, rows[-2:])) and not has_figures(line):
+        return distance > 2.6 and not all(stands_over(phrase, line, 0) for phrase in recent[1:])
+    if not has_figures(line) and all(map(has_figures, rows[-2:])):
         return True
-    if sum(map(has_figures, rows)) < 2 and has_figures(line):  # so far there may only have been headings
-        return (
-            sum(any(shared_width(phrase, other) > -3 * phrase.size for other in line) for phrase in recent)
-            <= len(recent) / 2
-        )
     fitting = sum(any(are_aligned(phrase, other, 1.0) for other in recent) for phrase in line)
     return fitting < (0.7 if len(rows) > 3 and not has_figures(line) else 0.5) * len(line)
+
+
+def stands_over(phrase: Phrase, line: Line, slack: float) -> bool:
+    return any(shared_width(phrase, other) > -slack * phrase.size for other in line)
 
 
 def is_page_header(line: Line) -> bool:
@@ -126,39 +125,26 @@ def is_page_header(line: Line) -> bool:
 
 def first_line(lines: list[Line], start: int, floor: int, rows: list[Line], rules: Rules) -> int:
     """Takes in headings that stand alone on their line, over one column or several."""
-    whole, second = around([phrase for row in rows for phrase in row]), second_column(rows)
-    labels_end = median(row[0].right for row in rows)
     index = start
-    while index > max(floor, start - 5):
-        line = lines[index - 1]
-        phrase = line[0]
-        between = [
-            rule for rule in rules.horizontal if phrase.baseline < rule.top < lines[index][0].baseline - phrase.size / 2
-        ]
-        is_closed = any(rule.left < whole.left + 5 and rule.width > 0.8 * whole.width for rule in between)
-        if (
-            is_closed
-            or step(line, lines[index]) > 2.2
-            or CAPTION.match(phrase.text)
-            or phrase.size > 1.25 * rows[0][0].size
-        ):
-            break
-        is_title = (
-            abs(centre(phrase) - centre(whole)) < phrase.size
-            and not between
-            and not are_aligned(phrase, rows[-1][-1], 0.2)
-        )
-        is_in_box = phrase.right < second.left and any(
-            0 < phrase.top - rule.top < phrase.size and rule.width > 0.8 * whole.width for rule in rules.horizontal
-        )
-        if (
-            (phrase.left < min(labels_end, second.left) and not is_in_box)
-            or phrase.right > whole.right + 3 * phrase.size
-            or is_title
-        ):
-            break
+    while index > max(floor, start - 5) and is_column_heading(lines[index - 1], lines[index], rows, rules):
         index -= 1
     return index
+
+
+def is_column_heading(line: Line, below: Line, rows: list[Line], rules: Rules) -> bool:
+    phrase, whole, second = line[0], around([phrase for row in rows for phrase in row]), second_column(rows)
+    if step(line, below) > 2.2 or CAPTION.match(phrase.text) or phrase.size > 1.25 * rows[0][0].size:
+        return False
+    under = [rule for rule in rules.horizontal if phrase.baseline < rule.top < below[0].baseline - phrase.size / 2]
+    if any(rule.runs_across(whole) for rule in under):
+        return False
+    if phrase.left < min(median(row[0].right for row in rows), second.left):
+        over = [rule for rule in rules.horizontal if 0 < phrase.top - rule.top < phrase.size]
+        return phrase.right < second.left and any(rule.runs_across(whole) for rule in over)
+    is_title = abs(centre(phrase) - centre(whole)) < phrase.size and not (
+        under or are_aligned(phrase, rows[-1][-1], 0.2)
+    )
+    return phrase.right < whole.right + 3 * phrase.size and not is_title
 
 
 def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules) -> int:
@@ -180,9 +166,9 @@ def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules
 def is_convincing(table: Table, rows: list[Line]) -> bool:
     """Formulas, program code and tables of contents also have wide gaps."""
     width = len(table.edges) + 1
-    full = [row for row in table.rows if len({column for line in row for column in line.cells}) > 1]
+    full_rows = sum(count > 1 for count in table.filled_columns)
     figures = sum(map(has_figures, rows))
-    if width < 2 or len(full) < (2 if figures and width > 2 else 3) or is_contents(rows):
+    if width < 2 or full_rows < (2 if figures and width > 2 else 3) or is_contents(rows):
         return False
     if (
         2 * figures < len(rows)

@@ -44,7 +44,7 @@ def annotations_of(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Annota
         annotation = raw.FPDFPage_GetAnnot(page, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         if kind == raw.FPDF_ANNOT_WIDGET:
-            found.fields += filled_in(document, annotation)
+            found.fields += as_field(document, annotation)
         elif kind == raw.FPDF_ANNOT_LINK:
             action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
             target = narrow_string(raw.FPDFAction_GetURIPath, document, action).strip()
@@ -75,7 +75,7 @@ def marked_boxes(annotation: Any) -> list[Box]:
     return boxes or [box_of(annotation)]
 
 
-def filled_in(document: pdfium.PdfDocument, widget: Any) -> Iterator[Field]:
+def as_field(document: pdfium.PdfDocument, widget: Any) -> Iterator[Field]:
     form = document.formenv
     if not form or raw.FPDFAnnot_GetFlags(widget) & raw.FPDF_ANNOT_FLAG_HIDDEN:
         return
@@ -87,7 +87,7 @@ def filled_in(document: pdfium.PdfDocument, widget: Any) -> Iterator[Field]:
     name = wide_string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget) or wide_string(
         raw.FPDFAnnot_GetFormFieldName, form, widget
     )
-    if value.strip():
+    if kind != raw.FPDF_FORMFIELD_PUSHBUTTON:
         yield Field(box_of(widget), name, " ".join(value.split()), kind in TICK_BOXES)
 
 

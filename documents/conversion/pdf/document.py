@@ -38,7 +38,7 @@ def read(source: InputFile) -> Reading:
     for number, page in enumerate(pages, 1):
         text = "".join(passage.markdown(body_size) for passage in page.passages)
         if page.needs_scan:
-            text = with_scan(text, source.scanned[number], page.garbled)
+            text = with_scan(text, source.scanned[number], page.garbled, page.is_scan)
         texts.append("\n\n".join([text.strip(), *(f"[Comment]\n{comment}" for comment in page.comments)]))
     return Reading(with_hyphens_settled(texts), "Page")
 
@@ -68,5 +68,5 @@ def render(path: Path, number: int) -> "Image":
             for text in page.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
                 raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         scale = min(RENDER_SCALE, math.sqrt(RENDER_PIXELS / math.prod(page.get_size())))
-        image: Image = page.render(scale=scale).to_pil().convert("RGB")
+        image: Image = page.render(scale=scale, may_draw_forms=False).to_pil().convert("RGB")
         return image

@@ -14,6 +14,7 @@ from . import native
 from .geometry import Box, centre, clusters, heaps, middle, partition
 
 THIN = 3.2  # points: anything narrower is a line
+WIDEST_RULE = 8  # points: a wider stroke is a highlight
 BROKEN = 2.5  # points: a line goes on across a gap this small
 SLANT = 0.6  # points by which a straight line's ends may differ
 RECTANGLE_POINTS = 5
@@ -149,7 +150,7 @@ class Collector:
             return
         if stroked and is_small_square(box) and len(sides) >= 4:
             self.found.squares.append(box)
-        elif stroked:
+        elif stroked and not (len(sides) == 1 and min(box.width, box.height) > WIDEST_RULE):
             self.found.strokes += square
         for outline in outlines if filled else ():
             xs, ys = zip(*outline, strict=True)

@@ -1,10 +1,12 @@
 """Finds pictures, charts and text that is drawn as outlines, none of which can be read as text."""
 
 from .drawings import ROUNDED_RECTANGLE_POINTS, Drawings, Fill, Shape
-from .geometry import Box, around, clusters, heaps
+from .geometry import Box, around, clusters, heaps, partition
 from .lines import Phrase, lines_of
 from .order import running_text
 
+PICTURE_REMARK = "[Picture, not read]"
+CHART_REMARK = "[Chart or drawing, not read]"
 SMALLEST_PICTURE = 900  # square points: anything less is an icon
 LARGEST_PANEL = 40_000
 SMALLEST_CHART = 45  # points each way
@@ -32,7 +34,8 @@ def corner(box: Box) -> Box:
 
 def outlined_text(shapes: list[Shape]) -> list[Box]:
     """Rows of small filled shapes of many kinds. The markers of a chart are all of a kind."""
-    letters = {shape.box: shape.points for shape in shapes if shape.filled and 2 < shape.box.height < TALLEST_LETTER}
+    small, others = partition(shapes, lambda shape: shape.filled and shape.box.height < TALLEST_LETTER)
+    letters = {shape.box: shape.points for shape in small if shape.box.height > 2}
     rows = []
     for level in clusters(letters, lambda box: box.bottom, 4):
         for box, members in heaps(level, max(member.height for member in level)):
@@ -40,7 +43,8 @@ def outlined_text(shapes: list[Shape]) -> list[Box]:
             is_varied = len(set(points)) > 3 or max(points) >= OUTLINED_WORDS_POINTS
             if is_varied and sum(points) >= OUTLINED_WORDS_POINTS and box.width > 4 * box.height:
                 rows.append(box)
-    return rows
+    # Inside a drawing they are its details.
+    return [row for row in rows if sum(row.touches(shape.box) for shape in others) < 2]
 
 
 def bars(fills: list[Fill]) -> list[Box]:

@@ -59,6 +59,10 @@ class Box(NamedTuple):
             and other.left <= self.right
         )
 
+    def runs_across(self, other: "Box") -> bool:
+        """From its left edge, over most of its width."""
+        return self.left < other.left + 5 and self.width > 0.8 * other.width
+
     def turned(self, degrees: int) -> "Box":
         """As seen by someone who turns the page to read text that runs at this angle."""
         if not degrees:

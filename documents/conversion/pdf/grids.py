@@ -1,10 +1,9 @@
 """Finds the tables whose rules cross."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from itertools import pairwise
 
-from .drawings import Rules
+from .drawings import Rules, is_small_square
 from .geometry import Box, around, centre, partition
 from .lines import Line, Phrase, is_list_item, lines_of
 from .rows import Entry, has_figures, starts_lower
@@ -38,8 +37,12 @@ def networks(rules: Rules) -> list[tuple[Box, Rules]]:
 
 
 def grid_table(box: Box, rules: Rules, phrases: list[Phrase], frames: list[Box]) -> Table | None:
+    if len(rules.horizontal) + len(rules.vertical) < 3 or is_small_square(box):
+        return None
     inside, outside = partition(phrases, box.holds)
     if len(inside) < 4:
+        return None
+    if len(rules.vertical) == 1 and any(len(line) > 2 and has_figures(line) for line in lines_of(inside)):
         return None
     text = around(inside)
     other_grids = [frame for frame in frames if not frame.touches(box)]
@@ -47,8 +50,7 @@ def grid_table(box: Box, rules: Rules, phrases: list[Phrase], frames: list[Box])
     if not any(text.left < rule.left < text.right for rule in rules.vertical) or goes_on_outside(box, inside, outside):
         return None
     table = Table(without_title_and_notes(inside, rules), rules, is_grid=True)
-    cells_in_row = Counter(row for cell in table.cells for row in cell.rows)
-    return table if sum(count > 1 for count in cells_in_row.values()) >= 2 and not misses_columns(table) else None
+    return table if sum(count > 1 for count in table.filled_columns) >= 2 and not misses_columns(table) else None
 
 
 def misses_columns(table: Table) -> bool:

@@ -4,14 +4,24 @@ import re
 from bisect import bisect_left
 
 from .geometry import Box, centre
-from .lines import BULLETS, CURRENCY, LEFT, Line, Phrase, is_list_item, is_note_mark, is_typed_rule, lines_of
+from .lines import (
+    BULLETS,
+    CURRENCY,
+    LEADING_SIGNS,
+    LEFT,
+    Line,
+    Phrase,
+    is_list_item,
+    is_note_mark,
+    is_typed_rule,
+    lines_of,
+)
 from .words import ACCENTS, LEADER, Word, accented
 
 # In units of the type size. A space is about 0.3 wide, and 0.6 on a typewriter.
 WIDE_GAP, WIDE_TYPEWRITER_GAP = 0.7, 1.0
 WIDEST_JUSTIFIED_GAP = 2.5
 DRAWN_APART = 150  # characters
-LEADING_SIGNS = {"$", "£", "¥", "₹"}
 NUMBER_ENDING = re.compile(r"\)?%\)?|\)")
 
 
@@ -95,7 +105,9 @@ def merged(phrases: list[Phrase]) -> Phrase:
     words = sorted((word for phrase in phrases for word in phrase.words), key=LEFT)
     kept = words[:1]
     for word in words[1:]:
-        if not (is_overprint(word, kept[-1]) or takes_accent(kept[-1], word)):
+        if is_overprint(kept[-1], word):
+            kept[-1] = word
+        elif not (is_overprint(word, kept[-1]) or takes_accent(kept[-1], word)):
             kept.append(word)
     phrase = Phrase.of(kept)
     phrase.right, phrase.led = max(part.right for part in phrases), phrases[-1].led
@@ -103,8 +115,14 @@ def merged(phrases: list[Phrase]) -> Phrase:
 
 
 def is_overprint(word: Word, other: Word) -> bool:
-    shift = abs(word.left - other.left)
-    return word.text == other.text and shift < min(0.2 * word.style.size, (word.right - word.left) / 2)
+    """Whether it only repeats the other, or a part of the other, at the same place."""
+    slack = min(0.2 * word.style.size, (word.right - word.left) / 2)
+    return (
+        word.text in other.text
+        and other.left - slack < word.left
+        and word.right < other.right + slack
+        and abs(word.top - other.top) < slack
+    )
 
 
 def takes_accent(word: Word, accent: Word) -> bool:
@@ -147,7 +165,9 @@ def belong_together(before: Phrase, after: Phrase) -> bool:
 
 def interleave(one: Phrase, other: Phrase) -> bool:
     return any(
-        min(word.right, rival.right) - max(word.left, rival.left) > 0.5 * one.size and not is_overprint(word, rival)
+        min(word.right, rival.right) - max(word.left, rival.left) > 0.5 * one.size
+        and word.text not in rival.text
+        and rival.text not in word.text
         for word in one.words
         for rival in other.words
     )

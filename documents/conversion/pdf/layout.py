@@ -1,20 +1,18 @@
 """Lays out the text of a page that runs in one direction."""
 
-from itertools import pairwise
-
-from . import aligned, figures, grids, order, prose, tables
+from . import aligned, figures, grids, order, prose
+from .cells import markdown
 from .columns import with_close_figures_parted
 from .drawings import Drawings, Rules
+from .figures import CHART_REMARK, PICTURE_REMARK
 from .geometry import Box, around, middle, partition
 from .grouping import phrases_of
-from .lines import Line, is_typed_rule, lines_of
+from .lines import Line, Phrase, is_typed_rule, lines_of
 from .order import Block, Item
 from .prose import Passage
+from .tables import Table
 from .words import Word
 from .writing import written
-
-PICTURE_REMARK = "[Picture, not read]"
-CHART_REMARK = "[Chart or drawing, not read]"
 
 
 def laid_out(
@@ -26,33 +24,32 @@ def laid_out(
     charts = figures.charts(drawings, frames, phrases)
     for box, network in networks:
         table = grids.grid_table(box, network, phrases, frames)
-        if table and not (is_sparse(table) and any(box.holds(chart) and chart.area > box.area / 3 for chart in charts)):
-            taken = {word for cell in table.cells for phrase in cell.phrases for word in phrase.words}
-            phrases = [phrase for phrase in phrases if phrase.words[0] not in taken]
-            blocks.append(Block(box.left, table.box.top, box.right, table.box.bottom, tables.markdown(table.texts())))
+        if table and not any(is_grid_of(chart, box, table) for chart in charts):
+            phrases = without(phrases, table.phrases)
+            blocks.append(Block(box.left, table.box.top, box.right, table.box.bottom, markdown(table)))
             charts = [chart for chart in charts if not box.holds(chart)]
     for chart in charts:
         labels = figures.labels_of(chart, phrases)
-        taken_labels = set(labels)
-        phrases = [phrase for phrase in phrases if phrase not in taken_labels]
-        blocks.append(
-            Block(
-                *(figures.place_of(chart, phrases) or figures.corner(chart)),
-                "\n".join([CHART_REMARK, *map(written, lines_of(labels))]),
-            )
-        )
-    items: list[Item] = [*phrases, *blocks]
-    regions = order.regions(items, rules.horizontal)
+        phrases = without(phrases, labels)
+        place = figures.place_of(chart, phrases) or figures.corner(chart)
+        blocks.append(Block(*place, "\n".join([CHART_REMARK, *map(written, lines_of(labels))])))
+    regions = order.regions([*phrases, *blocks], rules.horizontal)
     passages = [passage for region in regions for passage in region_passages(region, rules, drawings)]
     return [
         passage
-        for before, passage in pairwise([None, *passages])
-        if passage and not (passage == before and passage.text in (PICTURE_REMARK, CHART_REMARK))
+        for index, passage in enumerate(passages)
+        if not (index and passage.text in (PICTURE_REMARK, CHART_REMARK) and passage == passages[index - 1])
     ]
 
 
-def is_sparse(table: tables.Table) -> bool:
-    return len(table.cells) < 0.7 * len(table.rows) * (len(table.edges) + 1) or len(table.rows) < 3
+def without(phrases: list[Phrase], taken: list[Phrase]) -> list[Phrase]:
+    gone = set(taken)
+    return [phrase for phrase in phrases if phrase not in gone]
+
+
+def is_grid_of(chart: Box, frame: Box, table: Table) -> bool:
+    is_sparse = sum(table.filled_columns) < 0.7 * len(table.rows) * (len(table.edges) + 1) or len(table.rows) < 3
+    return is_sparse and frame.holds(chart) and chart.area > frame.area / 3
 
 
 def region_passages(items: list[Item], rules: Rules, drawings: Drawings) -> list[Passage]:
@@ -66,7 +63,7 @@ def region_passages(items: list[Item], rules: Rules, drawings: Drawings) -> list
     entries: list[Line | Block] = []
     done = 0
     for start, stop, table in aligned.tables_among(lines, rules, drawings.fills):
-        entries += [*lines[done:start], Block(*table.box, tables.markdown(table.texts()))]
+        entries += [*lines[done:start], Block(*table.box, markdown(table))]
         done = stop
     entries += [*lines[done:], *blocks]
     entries.sort(key=lambda entry: entry.top if isinstance(entry, Block) else entry[0].baseline - entry[0].size / 2)

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from .words import ASCENT, DESCENT, Style, Word
 
+LEADING_SIGNS = {"$", "£", "¥", "₹"}
 CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹]\(?|[(<>≤≥±]")
 VALUE = re.compile(
     r"\W*(?:[A-Z]{1,2}[$€£¥]\W*)?\d[\d\W]*(?:[a-zA-Z]{1,2}\W*)?|[-–—−.…*†‡#xX☒☐✓✗$% ]+|\(?(?i:n\.?/?[am]\.?|[dsxz])\)?"
@@ -42,7 +43,9 @@ class Phrase:
         size, baseline = style.size, style.baseline
         text = " ".join([word.text for word in words])
         top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
-        return cls(words, text, first.left, last.right, baseline, size, top, bottom, first.order)
+        # A currency sign may stand far from its figure, and closer to the column before.
+        left = words[1].left if first.text in LEADING_SIGNS and len(words) > 1 else first.left
+        return cls(words, text, left, last.right, baseline, size, top, bottom, first.order)
 
     def parts(self, is_boundary: Callable[[Word, Word], bool]) -> list["Phrase"]:
         runs = [self.words[:1]]

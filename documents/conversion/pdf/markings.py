@@ -42,7 +42,7 @@ def marked(
             crossed[0].text, crossed[0].left = "−" + crossed[0].text, rule.left
         elif rule.width < 8 and (sides := joined_by_underscore(rule, near)):
             sides[0].text, sides[0].right, sides[1].continues = sides[0].text + "_", sides[1].left, True
-        elif fits(rule, crossed):
+        elif fits(rule, crossed) and any(sign.isalnum() for word in crossed for sign in word.text):
             for word in crossed:
                 strokes.setdefault(word, []).append(rule)
         elif fits(

@@ -45,7 +45,7 @@ def phrases_in(items: Sequence[Item]) -> list[Phrase]:
 
 
 def running_text(phrases: list[Phrase]) -> list[Paragraph]:
-    """Long lines under each other that fill their column or whose sentences run on, which the labels of a table's rows do not."""
+    """Long lines under each other that fill their column or run on, as the labels of a table's rows do not."""
     stacks: list[Paragraph] = []
     growing: list[Paragraph] = []
     for phrase in sorted(phrases, key=attrgetter("baseline")):

@@ -28,6 +28,7 @@ class Page:
     passages: list[Passage]
     comments: list[str]
     garbled: bool
+    is_scan: bool  # it is mostly picture
     needs_scan: bool
 
 
@@ -44,13 +45,17 @@ def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
     logos, outlines = partition(
         figures.outlined_text(drawings.shapes), lambda box: not has_little_text and is_logo(box, sheet)
     )
-    is_only_drawn = not (words or annotations.fields) and bool(
+    is_only_drawn = not (words or any(field.value for field in annotations.fields)) and bool(
         drawings.shapes or drawings.pictures or len(drawings.strokes) > FEW_STROKES
     )
     garbled = looks_garbled(printed)
-    passages = passages_of(words, text, drawings, annotations, [] if is_scan else pictures + logos)
+    passages = passages_of(words, text, drawings, annotations, pictures + logos if words or not is_scan else [])
     return Page(
-        passages, annotations.comments, garbled, needs_scan=garbled or is_scan or is_only_drawn or bool(outlines)
+        passages,
+        annotations.comments,
+        garbled,
+        is_scan,
+        needs_scan=garbled or is_scan or is_only_drawn or bool(outlines),
     )
 
 

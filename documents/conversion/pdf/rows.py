@@ -9,7 +9,7 @@ from .columns import are_aligned
 from .geometry import centre
 from .lines import JOINING_WORDS, Phrase
 
-YEAR = re.compile(r"\W*(?:FY ?)?(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?\(?\w\)?)?\W*|\(\d{1,2}\)")
+YEAR = re.compile(r"\W*(?:FY ?)?(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?\(?\w\)?)?\W*|\(\d\)")
 
 
 def has_figures(line: list[Phrase]) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 
 from ..marks import UNKNOWN_GLYPH
 from ..readers import scanned_text
+from .figures import PICTURE_REMARK
 
 NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 LETTERS_TO_JUDGE = 200
@@ -30,12 +31,14 @@ def looks_garbled(text: str) -> bool:
     )
 
 
-def with_scan(text: str, scan: str, garbled: bool) -> str:
-    """The page's own text, which is exact, and then what only OCR saw."""
+def with_scan(text: str, scan: str, garbled: bool, is_scan: bool = False) -> str:
+    """The page's own text, which is exact, with what only OCR saw."""
     known = squeezed(text)
     if garbled:
         words = [word for word in map(squeezed, scan.split()) if word]
         contradicted = sum(len(word) for word in words if word not in known) > sum(map(len, words)) / 2
         return scanned_text(scan) if contradicted else text
-    new = [line for line in scan.split("\n") if squeezed(line) not in known] if known else [scan]
-    return f"{text.strip()}\n\n" + scanned_text("\n".join(new))
+    scanned = scanned_text(scan)
+    if is_scan and scanned and text.count(PICTURE_REMARK) == 1:
+        return text.replace(PICTURE_REMARK, scanned)
+    return f"{text.replace(PICTURE_REMARK, '') if is_scan and scanned else text}\n\n{scanned}"

@@ -77,6 +77,14 @@ def test_a_reviewers_stroke_is_marked(read):
     assert "~~Nine~~ days" in read("a.pdf", data).text
 
 
+def test_a_highlight_strikes_nothing_out(sheet, text):
+    sheet.setStrokeColor("yellow")
+    sheet.setLineWidth(11)
+    sheet.line(60, 703, 60 + sheet.stringWidth("Pay today"), 703)
+    sheet.drawString(60, 700, "Pay today")
+    assert "\nPay today\n" in text()
+
+
 def test_an_underline_or_a_long_rule_strikes_nothing_out(sheet, text):
     sheet.lines(60, 700, "Read this first\nAnd then this")
     sheet.line(85, 698.5, 102, 698.5)
@@ -107,9 +115,9 @@ def test_a_choice_is_read_as_the_list_shows_it(sheet, text):
 
 def test_fields_in_rows_and_columns_are_a_table(sheet, text):
     sheet.table([["Month", "Gas", "Water"], ["May", "", ""], ["June", "", ""]], GRID, colWidths=80, rowHeights=20)
-    for value, x, y in ("11", 142, 661), ("12", 222, 661), ("21", 142, 641), ("22", 222, 641):
+    for value, x, y in ("", 142, 661), ("12", 222, 661), ("21", 142, 641), ("22", 222, 641):
         sheet.acroForm.textfield(name=f"f{value}", value=value, x=x, y=y, width=76, height=18)
-    assert tables_in(text()) == [[["Month", "Gas", "Water"], ["May", "11", "12"], ["June", "21", "22"]]]
+    assert tables_in(text()) == [[["Month", "Gas", "Water"], ["May", "", "12"], ["June", "21", "22"]]]
 
 
 def test_a_field_without_a_label_is_known_by_its_name(sheet, text):

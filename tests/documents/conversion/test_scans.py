@@ -155,6 +155,13 @@ def test_text_that_is_drawn_as_outlines_is_read_beside_typed_text(read):
     assert f"Typed in the usual way\n\n{NOTICE}The deposit is 640 euros" in text
 
 
+def test_a_large_picture_in_which_ocr_finds_nothing_leaves_a_remark(read):
+    canvas = Canvas(None, pagesize=samples.CARD)
+    canvas.drawImage(ImageReader(samples.picture("")), 0, 40, *samples.CARD)
+    canvas.drawString(40, 20, "The harbour at dawn")
+    assert read("a.pdf", canvas.getpdfdata()).pages == ["[Page 1]\n[Picture, not read]\n\nThe harbour at dawn"]
+
+
 def test_a_blank_page_with_a_rule_needs_no_scan(read):
     canvas = Canvas(None)
     canvas.line(40, 800, 550, 800)

@@ -1,0 +1,178 @@
+"""Finds which rows and columns each of a table's cells spans, and writes the table."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import reduce
+from operator import attrgetter
+
+from .geometry import Box, around, centre
+from .lines import Phrase, lines_of
+from .rows import Entry, spans_several, starts_lower
+from .tables import DOUBLE_RULE, Table
+from .writing import continued, is_right_to_left, written
+
+# A short text is repeated in each place that its cell spans, so that every row and column can be read alone.
+LONGEST_REPEATED = 60
+
+
+@dataclass(eq=False)
+class Cell:
+    phrases: list[Phrase]
+    rows: range
+    columns: range
+
+    @property
+    def text(self) -> str:
+        lines = [written(line) for line in lines_of(self.phrases)] if len(self.phrases) > 1 else [written(self.phrases)]
+        return reduce(in_one_cell, lines).removesuffix(" ....").replace("|", "\\|")
+
+
+def in_one_cell(text: str, next_line: str) -> str:
+    """100 above 200 is not "100 200"."""
+    return f"{text}<br>{next_line}" if text[-1].isdigit() and next_line[0].isdigit() else continued(text, next_line)
+
+
+def markdown(table: Table) -> str:
+    cells = cells_of(table)
+    heading_rows = max(table.heading_rows, 1)
+    places: dict[tuple[int, int], str] = {}
+    for cell in cells:
+        text, row, column = cell.text, cell.rows.start, cell.columns.start
+        places[row, column] = text
+        if len(text) > LONGEST_REPEATED:
+            continue
+        is_label = row >= heading_rows and not (column and cell.phrases[0].is_value)
+        for spanned_row in cell.rows if is_label else [row]:
+            for spanned_column in cell.columns if column and row <= heading_rows else [column]:
+                places.setdefault((spanned_row, spanned_column), text)
+    is_mirrored = is_right_to_left([phrase for cell in cells for phrase in cell.phrases])
+    columns = sorted({cell.columns.start for cell in cells}, reverse=is_mirrored)
+    heading, *body = (
+        "|" + "|".join(places.get((row, column), "") for column in columns) + "|"
+        for row in sorted({cell.rows.start for cell in cells})
+    )
+    return "\n".join([heading, "|---" * len(columns) + "|", *body])
+
+
+def cells_of(table: Table) -> list[Cell]:
+    return joined_downwards(table, [cell for index in range(len(table.rows)) for cell in cells_in_row(table, index)])
+
+
+def cells_in_row(table: Table, index: int) -> list[Cell]:
+    cells: list[Cell] = []
+    for phrase, first, last in sorted(
+        (entry for line in table.rows[index] for entry in line.entries), key=lambda entry: entry.first
+    ):
+        if cells and first < cells[-1].columns.stop:
+            cells[-1].phrases.append(phrase)
+            cells[-1].columns = range(cells[-1].columns.start, max(last + 1, cells[-1].columns.stop))
+        else:
+            cells.append(Cell([phrase], range(index, index + 1), range(first, last + 1)))
+    for place, cell in enumerate(cells) if table.is_grid or index < table.heading_rows - 1 else ():
+        start = cells[place - 1].columns.stop if place else 0
+        free = range(start, cells[place + 1].columns.start if place + 1 < len(cells) else len(table.edges) + 1)
+        room = between_rules(table, cell) if table.is_grid else headed_by(table, cell, free)
+        if free.start <= room.start <= cell.columns.start and cell.columns.stop <= room.stop <= free.stop:
+            cell.columns = room
+    return cells
+
+
+def between_rules(table: Table, cell: Cell) -> range:
+    """The columns between the rules on either side of it."""
+    phrase = cell.phrases[-1]
+    y = phrase.baseline - 0.3 * phrase.size
+    sides = [rule.left for rule in table.rules.vertical if rule.top < y < rule.bottom]
+    if not sides or (phrase.is_value and cell.rows.start > table.heading_rows):
+        return cell.columns
+    left = max((x for x in sides if x < centre(phrase)), default=table.box.left - DOUBLE_RULE)
+    right = min((x for x in sides if x > centre(phrase)), default=table.box.right + DOUBLE_RULE)
+    return range(bisect_right(table.edges, left + 1), bisect_right(table.edges, right - DOUBLE_RULE) + 1)
+
+
+def headed_by(table: Table, cell: Cell, free: range) -> range:
+    """The columns that the rule under a heading covers, or else those over which it is centred."""
+    phrase = max(cell.phrases, key=attrgetter("baseline"))
+    next_line = table.rows[cell.rows.stop][0]
+    boxes = column_boxes(table)
+    places = {column: box for column, box in boxes.items() if column in free}
+    rules = [
+        rule
+        for rule in table.rules.horizontal
+        if phrase.baseline < rule.top < next_line.middle and rule.left < centre(phrase) < rule.right
+    ]
+    if rules:
+        covered = [column for column, box in boxes.items() if rules[0].left < centre(box) < rules[0].right]
+        if covered and places.keys() >= set(covered):
+            return range(min(covered), max(covered) + 1)
+    elif len(cell.columns) == 1 and not spans_several(Entry(phrase, cell.columns[0], cell.columns[-1]), next_line):
+        return cell.columns
+    offsets = {
+        range(first, last + 1): abs((places[first].left + places[last].right) / 2 - centre(phrase))
+        for first in places
+        for last in places
+        if first <= cell.columns.start and last >= cell.columns[-1]
+    }
+    centred = [
+        columns
+        for columns, offset in offsets.items()
+        if offset < min(offsets.values()) + phrase.size / 2 and offset < 2 * phrase.size
+    ]
+    return max(centred, key=len, default=cell.columns)
+
+
+def column_boxes(table: Table) -> dict[int, Box]:
+    """Of all but the first, which holds the labels of the rows."""
+    phrases = defaultdict(list)
+    for line in table.lines:
+        for phrase, first, last in line.entries:
+            if 0 < first == last:
+                phrases[first].append(phrase)
+    return {column: around(own) for column, own in phrases.items()}
+
+
+def is_ruled_above(table: Table, row: int, x: float) -> bool | None:
+    """None where no rule at all parts the two rows."""
+    upper, lower = table.rows[row - 1][-1].middle, table.rows[row][0].middle
+    between = table.rules.horizontal[bisect_right(table.levels, upper) : bisect_right(table.levels, lower)]
+    return any(rule.left < x < rule.right for rule in between) if between else None
+
+
+def joined_downwards(table: Table, cells: list[Cell]) -> list[Cell]:
+    """A cell spans the rows whose rules stop short of it."""
+    kept: list[Cell] = []
+    last_in: dict[int, Cell] = {}
+    for cell in cells:
+        x, above = centre(cell.phrases[0]), last_in.get(cell.columns.start)
+        start, stop = cell.rows.start, cell.rows.stop
+        if table.is_grid or stop <= table.heading_rows:
+            while start and is_open_above(table, start, x):
+                start -= 1
+            while stop < len(table.rows) and is_open_above(table, stop, x):
+                stop += 1
+        if above and above.rows.stop > start:
+            if above.columns == cell.columns and reads_on(table, above, cell):
+                above.phrases += cell.phrases
+                continue
+            start = cell.rows.start
+            above.rows = range(above.rows.start, min(above.rows.stop, start))
+        cell.rows = range(start, stop)
+        kept.append(cell)
+        last_in |= dict.fromkeys(cell.columns, cell)
+    return kept
+
+
+def is_open_above(table: Table, row: int, x: float) -> bool:
+    is_ruled = is_ruled_above(table, row, x)
+    return not is_ruled if row < table.heading_rows else is_ruled is False and table.is_grid
+
+
+def reads_on(table: Table, above: Cell, cell: Cell) -> bool:
+    last, first = max(above.phrases, key=lambda phrase: phrase.baseline), cell.phrases[0]
+    if cell.rows.stop <= table.heading_rows or starts_lower(first):
+        return True
+    return (
+        not first.is_value
+        and first.baseline - last.baseline < 1.3 * first.size
+        and len(above.rows) < 2 * len(above.phrases) + 4
+    )
