@@ -32,7 +32,7 @@ def is_utf8(data: bytes) -> bool:
     strays = text.count(REPLACEMENT) - data.count(REPLACEMENT.encode())
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     controls = len(data) - len(data.translate(None, CONTROLS))
-    return 3 * strays <= beyond_ascii and controls <= 1 + len(data) // 100 and SWITCH_TO_JAPANESE not in data
+    return 3 * strays <= beyond_ascii + 1 and controls <= 1 + len(data) // 100 and SWITCH_TO_JAPANESE not in data
 
 
 def guess(data: bytes) -> str:

@@ -1,9 +1,10 @@
 """Reading a file again that has been read: by a newer reader after an upgrade, or in the way that its owner chooses."""
 
+import logging
 import time
 
 from django.conf import settings
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -21,7 +22,10 @@ from documents.models import (
     stored_file_models,
 )
 from documents.search import index
+from documents.storage import StorageUnavailable
 from documents.text import choices, claims, extraction, scanning
+
+logger = logging.getLogger(__name__)
 
 TURN_SECONDS = 5
 GIVE_WAY_SECONDS = 5
@@ -71,7 +75,14 @@ def read_outdated(label: str, from_id: str = "") -> None:
     waiting = outdated(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
     while file_id:
-        if not has_more_after_step(model, file_id):
+        try:
+            has_more = has_more_after_step(model, file_id)
+        except (StorageUnavailable, DatabaseError):
+            raise  # The task is delivered again when the outage is over.
+        except Exception:
+            logger.exception("Could not read %s again. It keeps its text, and the next start tries once more", file_id)
+            has_more = False
+        if not has_more:
             file_id = waiting.filter(pk__gt=file_id).first()
         if file_id and time.monotonic() > deadline:
             enqueue(read_outdated, label, file_id, lane=REINDEXING)

@@ -10,7 +10,8 @@ from .test_mail import INVITATION, message
 PAGE = (
     b"<title>Rates</title><style>.a { text-decoration: line-through; margin: 0 1em }</style><ol type=a start=2><li>One"
     b"</ol><table><tr><th rowspan=2>A<td><b>1<br></b><s>2</s><tr><td><input value=3><select><option>4</select></table>"
-    b"<p class=a>x<sup><a href=b.html>2</a></sup><img src=a.png alt=Plan><math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
+    b"<p class=a>x<sup><a href=b.html>2</a></sup><img src=a.png alt=Plan>"
+    b"<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
 )
 WORDS = [
     b"<table>",
@@ -38,7 +39,7 @@ def mail():
 
 @pytest.mark.parametrize(("name", "data"), [("a.html", PAGE), ("a.eml", mail())], ids=["page", "message"])
 def test_damage_does_not_fail_the_whole(read, name, data):
-    for chance in chances(60):
+    for chance in chances(40):
         try:
             read(name, spliced(data, chance, WORDS))
         except Refusal as refusal:

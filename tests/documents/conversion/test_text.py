@@ -47,10 +47,10 @@ def test_text_with_few_telling_characters_is_read_rightly(text, encoding):
     assert decode(text.encode(encoding))[0] == text
 
 
-@pytest.mark.parametrize("line", ["码头周一关闭。\n", "Livré à Orléans.\n", "Причал закрыт.\n"])
+@pytest.mark.parametrize("line", ["码头周一关闭。\n", "Livré à Orléans.\n", "One café.\n", "Причал закрыт.\n"])
 @pytest.mark.parametrize("stray", [b"\xff", b"\x92", b"\xe9\xa2"])
 def test_a_stray_byte_spoils_only_itself(line, stray):
-    assert decode(line.encode() + stray + line.encode() * 2) == (f"{line}\ufffd{line * 2}", None)
+    assert decode(line.encode() + stray + b"end") == (f"{line}\ufffdend", None)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])

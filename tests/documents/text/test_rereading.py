@@ -83,6 +83,13 @@ def test_the_old_text_stays_if_the_new_reading_fails(api, project, read_long_ago
     assert not rereading.outdated(Document).exists()
 
 
+def test_an_error_with_one_file_does_not_hold_up_the_others(read_long_ago):
+    first, _second = sorted(read_long_ago(OLD, data=samples.docx([word])) for word in ("Oars", "Sails"))
+    with mock.patch.object(client, "convert", wraps=client.convert, side_effect=[PermissionError, mock.DEFAULT]):
+        upgrade()
+    assert [file.pk for file in rereading.outdated(Document)] == [first]
+
+
 def test_text_that_comes_out_the_same_is_left_alone(read_long_ago):
     before = row(read_long_ago(NEW))
     upgrade()
