@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
+from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tokens import estimate
 from agent.tools import ToolError
 from conversations.context.escaping import neutralize, one_line
@@ -25,6 +26,8 @@ from projects.models import Project
 Hit = dict[str, Any]
 
 MAX_PASSAGES = 5
+# A small model mixes up what it is given, and answers from the wrong passage.
+MAX_PASSAGES_IN_A_SMALL_CONTEXT = 3
 OPENING_CHARS = 2400
 MIN_OPENING_TOKENS = 40
 FOLLOW_UP_CHARS = 60
@@ -88,14 +91,16 @@ def passages_for(
     earlier: Sequence[Event],
     caller: Caller,
     abilities: Abilities,
+    context_tokens: int,
 ) -> Passages | None:
     """None if there is nothing to search."""
     notes: list[str] = []
     # A picture that the model is shown need not wait for OCR.
     shown = [picture.name for event in asked for picture in pictures_in(event)] if abilities.vision else []
     own = thread.files.exclude(kind=SourceKind.UPLOAD, name__in=shown)
+    most = MAX_PASSAGES_IN_A_SMALL_CONTEXT if context_tokens < SMALL_CONTEXT_TOKENS else MAX_PASSAGES
     collections = collections_of(own, project, caller.gave_up)
-    found = [search(each, query, MAX_PASSAGES) for query in queries_for(asked, earlier) for each in collections]
+    found = [search(each, query, most) for query in queries_for(asked, earlier) for each in collections]
     chosen = list(openings(own, asked, caller, notes))
     if not (found or chosen or notes):
         return None
@@ -107,7 +112,7 @@ def passages_for(
     # Scores from different searches do not compare, so their results take turns.
     in_turn = chain.from_iterable(zip_longest(*(each["results"] for each in found)))
     opened = {hit["ref"] for hit in chosen}
-    for hit in list({hit["ref"]: hit for hit in in_turn if hit and hit["ref"] not in opened}.values())[:MAX_PASSAGES]:
+    for hit in list({hit["ref"]: hit for hit in in_turn if hit and hit["ref"] not in opened}.values())[:most]:
         if not chosen or estimate("".join(map(text_of, [*chosen, hit]))) <= caller.room():
             chosen.append(hit)
     body = "\n\n".join([*(map(text_of, chosen) if chosen else [NOTHING]), *notes])

@@ -88,7 +88,9 @@ class Turn:
     def search_first(self) -> None:
         room = max((self.budget.tokens - self.size_alone(self.pinned.blocks(), self.asked)) // 2, MIN_RESULT_TOKENS)
         caller = replace(self.caller, room=lambda: room)
-        self.passages = passages_for(self.thread, self.project, self.asked, self.earlier, caller, self.abilities)
+        self.passages = passages_for(
+            self.thread, self.project, self.asked, self.earlier, caller, self.abilities, self.model.context_tokens
+        )
         self.places_to_store = self.passages.places if self.passages else []
 
     def do_without_tools(self) -> None:

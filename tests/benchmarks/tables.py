@@ -26,9 +26,8 @@ def write_sales(path, rows):
         file.write("Day,Region,Product,Units,Amount\n")
         for _ in range(rows):
             day, product = f"2026-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}", f"P{chance.randrange(40)}"
-            file.write(
-                f"{day},{chance.choice(REGIONS)},{product},{chance.randint(1, 9)},{chance.randrange(100_000) / 100:.2f}\n"
-            )
+            amount = chance.randrange(100_000) / 100
+            file.write(f"{day},{chance.choice(REGIONS)},{product},{chance.randint(1, 9)},{amount:.2f}\n")
 
 
 def main():
