@@ -35,7 +35,8 @@ def grid_of(file: StoredFile, collections: Sequence[Files], sheet: int, page: in
         result = querying.query(file.owner_id, collections, asked)
     except (Unprocessable, TooBusy) as error:
         return context | {"sql_error": str(error)}
-    return context | {"result": result}
+    queried = [each for each in result.tables if each.file == file]
+    return context | {"result": result, "table": queried[0] if queried else table}
 
 
 def download_response(
