@@ -69,6 +69,7 @@ def without_sealed_reasoning(body: Body) -> Body:
 REWRITES: dict[str, Rewrite] = {
     "stream_options": without("stream_options"),
     "response_format|json mode": without("response_format"),
+    "temperature": without("temperature"),
     "must alternate|after role": alternating,
     r"tool call id|tool_use\W{1,2}id|tool_calls\[\d+\]\.id": with_short_ids,
     "reasoning_content.{0,40}(passed back|missing)": in_each("assistant", lambda m: {"reasoning_content": ""} | m),

@@ -14,6 +14,8 @@ from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, Tool
 from agent.reply import Reply, ToolCall
 from agent.tools import Tool, execute
 
+# Local servers default to 0.8, at which a small model strays from the passages.
+SMALL_MODELS_TEMPERATURE = 0.2
 CUT_OFF = json.dumps(
     {"error": "The call was cut off at your output limit, so it was not run. Make it much shorter, or tell the user."}
 )
@@ -55,6 +57,8 @@ def next_reply(model: Model, conversation: Conversation, limits: Limits) -> Repl
     while True:
         schemas = [tool.schema() for tool in conversation.tools]
         request = {"messages": conversation.messages()} | ({"tools": schemas} if schemas else {})
+        if model.search_first or not schemas:
+            request["temperature"] = SMALL_MODELS_TEMPERATURE
         try:
             return client.stream(
                 model,

@@ -28,6 +28,8 @@ You know a file's contents only from <passages> or a tool call. If the passages 
 not, search or read. Each passage, match and read has a ref."""
 FROM_PASSAGES = """\
 You know a file's contents only from <passages>. If they do not hold the answer, say that you did not find it."""
+# The longer a small model writes, the more it makes up.
+BRIEFLY = "Answer in one or two sentences, in the passage's words, unless the user asks for more."
 CITING = """\
 Right after a claim that rests on one, write that ref in square brackets: [ref]. The user sees it as a link to the \
 page. Cite only refs that you were given."""
@@ -54,6 +56,7 @@ class Abilities:
 def rules_for(abilities: Abilities) -> str:
     blocks = [OPENING, *([PASSAGES] if abilities.search_first else []), ONLY_THE_SERVER]
     knowing = FROM_PASSAGES if not abilities.tools else FROM_BOTH if abilities.search_first else FROM_TOOLS
+    knowing = f"{knowing} {BRIEFLY}" if abilities.search_first else knowing
     seeing = f" {PICTURES}" if abilities.vision else ""
     closing = f"{CAUTION} {WRITING}" if abilities.tools else CAUTION
     return "\n\n".join(

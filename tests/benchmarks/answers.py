@@ -33,7 +33,7 @@ SETTINGS = {
 }
 REF = r"[a-z][0-9][a-z0-9]{3}"
 # A longer reply has copied out the passages, and would hold the answer without having found it.
-MAX_ANSWER_CHARS = 600
+MAX_ANSWER_CHARS = 400
 
 
 def words(text):

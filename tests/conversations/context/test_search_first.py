@@ -53,6 +53,12 @@ def test_a_cited_passage_links_to_its_page_in_this_turn_and_later_and_after_an_i
         assert "scripted · " in shown
 
 
+def test_the_temperature_is_low_unless_the_server_refuses_that(api, model, chat):
+    model.will(Refusal(400, "Unsupported value: 'temperature' does not support 0.2 with this model."))
+    assert "__error__" not in api.ask(chat)
+    assert [request.get("temperature") for request in model.requests] == [0.2, None]
+
+
 def test_a_short_follow_up_is_searched_with_the_question_before_it(api, model, chat):
     api.ask(chat, "How much is the rent?")
     api.ask(chat, "Are you sure?")
