@@ -86,10 +86,14 @@ class TableTools:
         ref = ref_from(f"{sql} {[table.key for table in result.tables]}")
         return result, {"ref": ref, "sql": sql, "tables": [with_safe_names(table.origin) for table in result.tables]}
 
+    def notes_on(self, result: querying.Result) -> list[str]:
+        notes = [f"{table.name}: {note}" for table in result.tables for note in table.notes]
+        fitting = results.that_fit(notes, self.room() // 4)
+        return fitting if fitting == notes else [*fitting, "There are more notes. describe_tables has them all."]
+
     def query(self, sql: str) -> dict[str, Any]:
         result, source = self.run(sql)
-        notes = [f"{table.name}: {note}" for table in result.tables for note in table.notes]
-        notes = results.that_fit(notes, self.room() // 4)
+        notes = self.notes_on(result)
         room = self.room() - estimate([source, notes, result.columns])
         rows = results.that_fit(result.rows, room)
         if estimate(rows) > self.room():
@@ -131,6 +135,7 @@ class ChartTool:
             [file] = files.add_files(self.user, self.thread.pk, [(f"{name}.svg", [drawn])], kind=SourceKind.OUTPUT)
         rows = results.that_fit(result.rows[: charts.MAX_BARS], self.tables.room() // 2)
         shown = {"columns": result.columns, "rows": rows, "truncated": len(rows) < len(result.rows)}
+        shown["notes"] = self.tables.notes_on(result)
         return (
             source
             | shown

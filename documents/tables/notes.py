@@ -32,7 +32,10 @@ WORDING = {
     "strays": _("“%(column)s” stays text, because some values are not numbers (%(count)d), such as “%(example)s”."),
     "placeholders": _("In “%(column)s”, values such as “%(example)s” are NULL (%(count)d)."),
     "decimal_comma": _("In “%(column)s”, the comma is the decimal mark, as in %(example)s."),
-    "decimal_point": _("In “%(column)s”, the point is the decimal mark, as in %(example)s."),
+    "mark_inferred": _(
+        "In “%(column)s”, %(example)s was read with “%(mark)s” as the decimal mark, like other columns."
+    ),
+    "century": _("In “%(column)s”, years of two digits were taken to lie between 1969 and 2068."),
     "grouped": _("In “%(column)s”, thousands separators were removed, as from %(example)s."),
     "currency": _("“%(column)s” is in %(currency)s. The sign was removed."),
     "negative": _("In “%(column)s”, a value such as %(example)s is negative."),

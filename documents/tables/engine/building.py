@@ -65,7 +65,7 @@ def drop_totals_and_type(database: Database, names: dict[str, str], count: int, 
     """A total's label would make a column of dates or years text, so columns are first judged without such rows."""
     suspects, first_notes = totals.mark_suspects(database, list(names), count, notes), Notes()
     types = types_of(database, names, "(FROM raw ANTI JOIN suspects USING (place))" if suspects else "raw", first_notes)
-    dropped = totals.totals_in(database, list(names), types, count, notes) if suspects else []
+    dropped = totals.totals_in(database, list(names), types, notes) if suspects else []
     rows_of(database, "DELETE FROM raw WHERE list_contains(?::BIGINT[], place)", dropped)
     if len(dropped) < suspects:
         return types_of(database, names, "raw", notes)

@@ -33,9 +33,7 @@ def types_of(database: Database, names: dict[str, str], rows: str, notes: Notes)
         None if number else Dates.of(database, column, rows) for column, number in zip(columns, numbers, strict=True)
     ]
     # What is ambiguous in one column can be settled by another.
-    marks = {
-        mark for number in numbers if number and len(number.marks) == 1 and not number.code() for mark in number.marks
-    }
+    marks = {mark for number in numbers if number for mark in number.proven_marks}
     orders = {order for date in dates if date for order in date.proven_order}
     types = []
     for column, number, date in zip(columns, numbers, dates, strict=True):

@@ -43,6 +43,20 @@ def forms_for(column: Column, order: str) -> list[str]:
     return sorted(set(found), key=lambda form: ("%Y" in form, form))
 
 
+def by_their_years(database: Database, readings: dict[str, Typed], rows: str) -> dict[str, Typed]:
+    """In 15/01/26 the year could be first or last. Taking days for years spreads the dates far more widely."""
+    spans = {
+        order: rows_of(
+            database, f"SELECT date_diff('day', min({each.expression}), max({each.expression})) FROM {rows}"
+        )[0][0]
+        for order, each in readings.items()
+    }
+    first, last = spans.pop(YEAR_FIRST), min(spans.values())
+    if first > 10 * last:
+        return {order: readings[order] for order in spans}
+    return {YEAR_FIRST: readings[YEAR_FIRST]} if last > 10 * first else readings
+
+
 @dataclass
 class Dates:
     """A column in which every value is a date, in each of the orders that fit them all."""
@@ -71,6 +85,8 @@ class Dates:
             for order, typed in candidates.items()
             if rows_of(database, f"SELECT count({typed.expression}) FROM {rows}") == [(total,)]
         }
+        if YEAR_FIRST in readings and len(readings) > 1:
+            readings = by_their_years(database, readings, rows)
         if len(readings) < 2:
             return cls(column, readings) if readings else None
         first, *others = (typed.expression for typed in readings.values())
@@ -95,4 +111,6 @@ class Dates:
             notes.add(f"{order}_first", **facts)
         elif any((found := ISO.fullmatch(shape.mask)) and found["zone"] for shape in self.column.shapes):
             notes.add("utc", **facts)
+        if "%y" in self.readings[order].expression:
+            notes.add("century", **facts)
         return self.readings[order]

@@ -60,11 +60,18 @@ def has_sound_quotes(path: Path, skip: int, delimiter: str) -> bool:
     """Unsound ones let a cell swallow the rows after it."""
     with path.open(encoding="utf-8", newline="\n") as file:
         try:
-            for _row in split(islice(file, skip, None), delimiter, strict=True):
-                pass
+            rows = split(islice(file, skip, None), delimiter, strict=True)
+            # Files with tabs seldom quote, so two stray marks can pair up. No real cell has both a tab and a break.
+            return not any(delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in row) for row in rows)
         except csv.Error:
             return False
-    return True
+
+
+def cells_of(line: str, delimiter: str) -> Row:
+    try:
+        return next(split([line], delimiter, strict=True), [])
+    except csv.Error:
+        return line.split(delimiter)
 
 
 def rows_in(path: Path, skip: int, delimiter: str, notes: Notes) -> Iterator[Row]:
@@ -76,7 +83,7 @@ def rows_in(path: Path, skip: int, delimiter: str, notes: Notes) -> Iterator[Row
         if is_sound:
             yield from split(lines, delimiter)
         else:
-            yield from (row for line in lines for row in split([line.rstrip("\n")], delimiter))
+            yield from (cells_of(line.rstrip("\n"), delimiter) for line in lines)
 
 
 def sheet_of(path: Path) -> Sheet:

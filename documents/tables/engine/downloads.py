@@ -50,7 +50,9 @@ def write_csv(columns: list[str], rows: Rows, target: Path) -> None:
 
 
 def write_xlsx(columns: list[str], rows: Rows, target: Path) -> None:
-    with xlsxwriter.Workbook(target, {"constant_memory": True, "tmpdir": str(target.parent)}) as workbook:
+    with xlsxwriter.Workbook(
+        target, {"constant_memory": True, "remove_timezone": True, "tmpdir": str(target.parent)}
+    ) as workbook:
         sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
         days, times = (workbook.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
         sheet.freeze_panes(1, 0)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from itertools import chain, groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise, zip_longest
 
 from .numbers import parts_of
 from .shapes import PLACEHOLDER
@@ -14,6 +14,8 @@ HEAD_ROWS = 200
 MAX_ROWS_ABOVE = 30
 MAX_FOOTNOTES = 20
 MAX_PREAMBLE_ROWS = 8
+FULL = 0.7
+FOOTNOTE = re.compile(r"\*|(sources?|notes?|quelle|注|备注|(数据|资料)?来源) ?[:：]", re.I)
 DATE = re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ T].*)?")
 YEAR = re.compile(r"(19|20)\d\d")
 
@@ -36,58 +38,68 @@ def is_period(cell: str) -> bool:
 
 def is_labels(row: Row, below: Row) -> bool:
     """Years and dates can be headers too, where the cells below them are something else."""
-    values = [
-        (cell, under) for cell, under in zip(row, chain(below, [""] * len(row)), strict=False) if is_value(cell.strip())
-    ]
-    return all(is_period(cell) and not is_period(under) for cell, under in values)
+    values = [(cell, under) for cell, under in zip_longest(row, below, fillvalue="") if is_value(cell.strip())]
+    are_periods = all(is_period(cell) for cell, _under in values)
+    return not values or (are_periods and not all(is_period(under) for _cell, under in values))
+
+
+def is_preamble(block: list[Row], header: Row) -> bool:
+    """Pairs such as "Account, 1234" can stand above a table. Rows of numbers that are as wide as it are data."""
+    as_wide = [row for row in block if len(filled(row)) >= len(filled(header))]
+    with_numbers = [row for row in as_wide if any(parts_of(shown(cell)) for cell in filled(row))]
+    return len(block) <= MAX_PREAMBLE_ROWS and len(with_numbers) < 2
 
 
 def header_row(head: list[Row]) -> int | None:
     """The place of the header among the first rows. None if the data starts at once."""
     places = [at for at, row in enumerate(head) if filled(row)]
-    counts = sorted(len(filled(head[at])) for at in places)
-    width = counts[len(counts) * 3 // 4]
+    counts = {at: len(filled(head[at])) for at in places}
+    width = sorted(counts.values())[len(places) * 3 // 4]
     below = {at: head[following] for at, following in pairwise(places)}
-    wide = [at for at in places if 2 * len(filled(head[at])) >= width and len(filled(head[at])) >= min(width, 2)]
-    labels = [at for at in wide if at <= MAX_ROWS_ABOVE and is_labels(head[at], below.get(at, []))]
-    if width == 2 and places[0] < wide[0] and not labels:
-        labels = [at for at in places if at + 1 == wide[0] and not head[at][0].strip()]  # over an unnamed first column
-    if not labels:
-        return None
 
-    # Pairs such as "Account, 1234" can stand above the table, with an empty row after them.
-    blocks = [list(run) for is_filled, run in groupby(range(len(head)), lambda at: at in places) if is_filled]
+    def can_be_header(at: int) -> bool:
+        is_wide = counts[at] >= max(min(width, 2), width / 2) or (width == 2 and not head[at][0].strip())
+        return at <= MAX_ROWS_ABOVE and is_wide and is_labels(head[at], below.get(at, []))
+
+    start = 0
+    blocks = [list(run) for is_filled, run in groupby(range(len(head)), counts.__contains__) if is_filled]
     for block, following in pairwise(blocks):
-        starts_a_table = len(following) > 1 and following[0] in labels and not is_labels(head[following[1]], [])
-        if len(block) > MAX_PREAMBLE_ROWS:
+        if not is_preamble([head[at] for at in block], head[following[0]]):
             break
-        if starts_a_table and len(following) >= min(len(block), 3):
-            labels = [at for at in labels if at >= following[0]]
+        if len(following) > 1 and can_be_header(following[0]) and not is_labels(head[following[1]], []):
+            start = following[0]
             break
 
-    first_data = next((at for at in wide if at > labels[0] and at not in labels), None)
-    if sum(at < labels[0] for at in wide) > MAX_PREAMBLE_ROWS:
-        return None
-    if first_data is None or first_data - labels[0] > MAX_PREAMBLE_ROWS:
-        return next(
-            at
-            for at in labels
-            if extent(head[at]) >= min(width, max(extent(head[each]) for each in labels)) - (width > 2)
-        )
-    return max((at for at in labels if at < first_data), key=lambda at: len(filled(head[at])))
+    # Only titles may be skipped from here on. A row that is nearly full is the header, or else already data.
+    candidates = []
+    for at in (at for at in places if at >= start):
+        if can_be_header(at):
+            candidates.append(at)
+        if counts[at] > FULL * width or at > MAX_ROWS_ABOVE:
+            break
+    return next((at for at in candidates if counts[at] >= max(counts[each] for each in candidates) - 1), None)
 
 
-def with_groups(header: Row, above: Row, notes: Notes) -> Row:
-    """Repeated headers, such as Q1 and Q2 under each year, take the label that spans them."""
-    names = filled(header)
-    if len(filled(above)) < 2 or len(set(names)) == len(names):
-        return header
-    group, joined = "", []
-    for name, over in zip(header, chain(above, [""] * len(header)), strict=False):
-        group = over.strip() or group
-        joined.append(name if group == name.strip() else f"{group} {name}")
-    notes.add("two_header_rows")
-    return joined
+def continues_header(header: Row, row: Row, below: Row) -> bool:
+    """Whether `row` names the columns that a merged cell of the header spans, and adds nothing to another."""
+    pairs = [(over.strip(), under.strip()) for over, under in zip_longest(header, row, fillvalue="")]
+    fills_a_gap = any(
+        left_over and left_under and under and not over for (left_over, left_under), (over, under) in pairwise(pairs)
+    )
+    return fills_a_gap and pairs[0][1] in ("", pairs[0][0]) and is_labels(row, below)
+
+
+def spans(above: Row, header: Row) -> bool:
+    """Whether repeated headers, such as Q1 and Q2, are told apart by the row above."""
+    return len(filled(above)) > 1 and len(set(filled(header))) < len(filled(header))
+
+
+def joined(above: Row, header: Row) -> Row:
+    group, names = "", []
+    for over, name in zip_longest(above, header, fillvalue=""):
+        group = over.strip() or (group if name.strip() else "")
+        names.append(name if group == name.strip() else f"{group} {name}")
+    return names
 
 
 def column_names(header: Row, width: int, notes: Notes) -> list[str]:
@@ -117,16 +129,20 @@ class Layout:
         self.header = self.names = [] if at is None else head[at]
         if at is None:
             self.notes.add("no_header")
-        elif at:
-            self.names = with_groups(self.header, head[at - 1], self.notes)
-            above = [" ".join(filled(row)) for row in head[: at - (self.names is not self.header)] if filled(row)]
-            if above:
+        else:
+            first = at - 1 if at and spans(head[at - 1], head[at]) else at
+            if first == at and len(head) > at + 2 and continues_header(*head[at : at + 3]):
+                at += 1
+            if first < at:
+                self.header, self.names = head[at], joined(head[first], head[at])
+                self.notes.add("two_header_rows")
+            if above := [" ".join(filled(row)) for row in head[:first] if filled(row)]:
                 self.notes.add("above_header", count=len(above), text=" / ".join(above))
         self.rows = chain(head[0 if at is None else at + 1 :], rows)
         self.width = extent(self.names)
 
     def without_footnotes(self) -> Iterator[Row]:
-        """Footnotes are last rows with one cell each, set apart by an empty row or a total."""
+        """Footnotes are last rows with one cell each, set apart by an empty row, a total or a word like "Source:"."""
         last: deque[Row] = deque()
         for row in self.rows:
             if not last or any(row) or any(last[-1]):
@@ -138,7 +154,8 @@ class Layout:
             cells = filled(tail[at])
             if len(cells) > 1 or (cells and is_value(cells[0])):
                 break
-            if cells and (not filled(tail[at - 1]) or any(map(TOTAL_LABEL.search, tail[at - 1]))):
+            is_set_apart = not filled(tail[at - 1]) or any(map(TOTAL_LABEL.search, tail[at - 1]))
+            if cells and (is_set_apart or FOOTNOTE.match(cells[0])):
                 end = at
         if footnotes := [cell for row in tail[end:] for cell in filled(row)]:
             self.notes.add("below_table", count=len(footnotes), text=" / ".join(footnotes))

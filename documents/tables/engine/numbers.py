@@ -81,6 +81,14 @@ class Numbers:
     def depending_on_the_mark(self) -> Shape | None:
         return next((shape for shape, parts in self.written if re.search("[.,]", parts["digits"])), None)
 
+    @property
+    def proven_marks(self) -> set[str]:
+        """Only an amount speaks for other columns. A version such as 1.2 has a point in any language."""
+        has_amounts = any(
+            re.search(r"[.,]\d\d$|\d[.,'’\s]\d{3}[.,]", parts["digits"]) for _shape, parts in self.written
+        )
+        return self.marks if len(self.marks) == 1 and has_amounts and not self.code() else set()
+
     def currencies(self) -> set[str]:
         return {currency for _shape, parts in self.written if (currency := parts["before"] or parts["after"])}
 
@@ -104,7 +112,8 @@ class Numbers:
     def note_the_reading(self, mark: str, notes: Notes) -> None:
         name = self.column.name
         if (telling := self.depending_on_the_mark()) and (mark == COMMA or len(self.marks) > 1):
-            notes.add("decimal_comma" if mark == COMMA else "decimal_point", column=name, example=telling.example)
+            kind = "mark_inferred" if len(self.marks) > 1 else "decimal_comma"
+            notes.add(kind, column=name, example=telling.example, mark=mark)
         elif grouped := next((shape for shape, parts in self.written if re.search(r"[,'’\s]", parts["digits"])), None):
             notes.add("grouped", column=name, example=grouped.example)
         for currency in self.currencies():

@@ -10,7 +10,15 @@ READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE
 TABLE_FUNCTIONS = {"range", "generate_series", "unnest"}
 # DuckDB's views of its settings and its catalogue. A name from a WITH would open them outside that WITH.
 OWN_VIEWS = ("duckdb_", "sqlite_", "pragma_", "pg_")
-FORBIDDEN_FUNCTIONS = {"current_setting", "getvariable", "sleep_ms", "write_log", "setseed", "json_serialize_plan"}
+FORBIDDEN_FUNCTIONS = {
+    "current_setting",
+    "getvariable",
+    "sleep_ms",
+    "pg_sleep",
+    "write_log",
+    "setseed",
+    "json_serialize_plan",
+}
 
 
 class Rejected(Exception):

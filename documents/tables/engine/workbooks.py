@@ -8,6 +8,7 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from .numbers import MAX_COUNTING_DIGITS, parts_of
 from .sheet import STORED_NUMBER, Notes, Row, Sheet, as_typed
 
 CELL_ERROR = re.compile(r"\| (?:#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!) |\[formula with no saved result)")
@@ -26,7 +27,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return STORED_NUMBER + number_as_text(value)
+        is_a_long_code = 10**MAX_COUNTING_DIGITS <= value < 10**20
+        return f"{value:.0f}" if is_a_long_code else STORED_NUMBER + number_as_text(value)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
@@ -48,13 +50,17 @@ def padded_numbers(text: str) -> dict[tuple[int, str], str]:
     }
 
 
+def is_number(cell: str) -> bool:
+    return cell.startswith(STORED_NUMBER) or bool(parts_of(cell.strip()))
+
+
 def fill_merged(rows: list[Row], source: CalamineSheet, notes: Notes) -> None:
     """A label that is merged over several rows holds for each. A number does not, or it would be added up twice."""
     top_row, left_column = source.start or (0, 0)
     filled = 0
     for (top, left), (bottom, _right) in source.merged_cell_ranges or []:
         covered, column = rows[max(top - top_row, 0) : max(bottom - top_row + 1, 0)], left - left_column
-        if len(covered) > 1 and 0 <= column < len(covered[0]) and not covered[0][column].startswith(STORED_NUMBER):
+        if len(covered) > 1 and 0 <= column < len(covered[0]) and not is_number(covered[0][column]):
             for row in filter(any, covered[1:]):
                 row[column], filled = covered[0][column], filled + 1
     if filled:

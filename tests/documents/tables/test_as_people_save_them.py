@@ -102,6 +102,8 @@ def test_numbers_have_the_value_that_was_meant(read, written, meant):
         (["3/4/2026", "4/13/2026"], [date(2026, 3, 4), date(2026, 4, 13)]),
         (["03.04.2026", "1.2.2026"], [date(2026, 4, 3), date(2026, 2, 1)]),
         (["11/18/16", "1/2/17"], [date(2016, 11, 18), date(2017, 1, 2)]),
+        (["15/01/26", "16/01/26"], [date(2026, 1, 15), date(2026, 1, 16)]),
+        (["26/01/15", "26/01/16"], [date(2026, 1, 15), date(2026, 1, 16)]),
         (["5-Jan-24", "17 March 2024"], [date(2024, 1, 5), date(2024, 3, 17)]),
         (["2026年4月3日", "2026/4/5"], [date(2026, 4, 3), date(2026, 4, 5)]),
         (["2026-04-03", "n/a"], [date(2026, 4, 3), None]),
@@ -160,12 +162,54 @@ def test_a_single_column_is_not_split_at_its_decimal_commas(read):
         ("Name,City\nAnn,Oslo\nBo,Rome\n\nCy,Bern\n", ["Name", "City"], 3),
         ("Staff list\nName,City,Team\nAnn,Oslo,\nBo,Rome,Blue\n", ["Name", "City", "Team"], 2),
         ("Name,Note,Paid\nAnn,new,\nBo,old,5\n", ["Name", "Note", "Paid"], 2),
+        ("Name,Dept,\nAnn,HR,new\nBob,IT,\nCy,IT,\nDi,IT,5\n", ["Name", "Dept", "column_3"], 4),
+        ("Name,Amount\nAnn,10\nBob,20\n\nCy,pending\nDi,30\nEd,40\n", ["Name", "Amount"], 5),
+        ("A,1,2\nB,3,4\nC,closed,closed\nD,5,6\n", ["column_1", "column_2", "column_3"], 4),
+        ("Country,2020,2021\nA,2050,30\nB,300,400\n", ["Country", "2020", "2021"], 2),
+        ("Region,Sales,\nRegion,2025,2026\nWest,1,2\n", ["Region", "Sales 2025", "Sales 2026"], 1),
+        (
+            "Konto;12\nSaldo;5,00\nStand;7\n\nTag;Text;Betrag\n1.2.2026;a;1,50\n2.2.2026;b;2\n",
+            ["Tag", "Text", "Betrag"],
+            2,
+        ),
         ("Name,Amount\n", ["Name", "Amount"], 0),
     ],
 )
 def test_the_header_is_found_and_every_column_has_a_name_of_its_own(read, text, columns, count):
     table = read(text)
     assert (table.columns, len(table.rows)) == (columns, count)
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        ("Company,Year,Amount\nShell,2024,284\nTotal SA,2024,195\nBP,2024,189\n", [284, 195, 189]),
+        ("Item,Units,Amount\nSoap,1,3\nComb,1,4\nColgate Total,2,5\n", [3, 4, 5]),
+        ("Item,Units,Amount\nA,1,10\nB,1,20\n,2,7\n", [10, 20, 7]),
+        ("Region;Betrag\nW;10\nE;20\nGesamtergebnis;30\n", [10, 20]),
+        ("Region,Amount\nW,10\nE,20\nAll,30\n", [10, 20]),
+        ("Region,Amount\nW,10\nE,20\n,30\nSource: the census\n", [10, 20]),
+        ("Region,Amount\nW,10\nE,20\n,30\nN,5\nS,6\n,11\n,41\n", [10, 20, 5, 6]),
+        ("Region,Amount\nW,10\nE,20\nTotal,30\nAverage,15\n", [10, 20]),
+        ("Region,Share\nW,33\nE,33\nN,33\nTotal,100\n", [33, 33, 33]),
+        ("Region,Price,Amount\nW,4,10\nE,6,20\nTotal,5,30\n", [10, 20]),
+        ("Town,Sex,People\nA,Total,7\nA,Male,3\nA,Female,4\nB,Total,11\nB,Male,5\nB,Female,6\n", [3, 4, 5, 6]),
+    ],
+)
+def test_totals_are_left_out_and_rows_that_only_resemble_one_are_not(read, text, amounts):
+    assert read(text).column(-1) == amounts
+
+
+def test_a_total_beside_the_data_costs_no_row(read):
+    assert read("Name,Amount,,,\na,10,,,\nb,20,,,\nc,30,,Total,60\n").column(1) == [10, 20, 30]
+
+
+def test_a_version_number_says_nothing_about_amounts(read):
+    assert read("Item;Betrag;Version\nA;1.234;1.2\nB;2.500;2.1\n").column(1) == ["1.234", "2.500"]
+
+
+def test_two_stray_quotes_between_tabs_swallow_no_rows(read):
+    assert read('N\tNote\tAmount\nA\t"open\t1\nB\tx\t2\nC\t12"\t3\nD\ty\t4\n').column(2) == [1, 2, 3, 4]
 
 
 def test_a_company_called_total_is_kept_and_counted_in_the_closing_total(read):

@@ -54,3 +54,4 @@ def test_an_xlsx_download_has_text_as_text_and_numbers_as_numbers(download):
     sheet = openpyxl.load_workbook(io.BytesIO(download(sql="FROM odd", download="xlsx").content)).active
     assert [(cell.value, cell.data_type) for cell in sheet[2][:3]] == [("00123", "s"), ("=1+1", "s"), (-0.1, "n")]
     assert (sheet["B1"].data_type, sheet["D2"].is_date) == ("s", True)
+    assert download(sql="SELECT now(), [1], INTERVAL 1 DAY", download="xlsx").status_code == 200

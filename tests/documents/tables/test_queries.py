@@ -63,6 +63,7 @@ def test_it_can_do_nothing_but_read_its_own_tables(api, project, tmp_path):
         "SHOW ALL TABLES",
         "SELECT current_setting('home_directory')",
         "FROM duckdb_settings()",
+        "SELECT pg_sleep(1)",
         "FROM (WITH duckdb_tables AS (SELECT 1) FROM duckdb_tables) a, duckdb_tables",
         "FROM information_schema.tables",
         "FROM query('DELETE FROM sales')",

@@ -52,6 +52,15 @@ def test_each_sheet_is_a_table_of_its_stored_values(api, project):
     assert rows(api, project, joined) == [["Ann", 1.334]]
 
 
+def test_long_codes_stay_apart_and_a_merged_amount_counts_once(api, project):
+    book = openpyxl.Workbook()
+    for cells in (["Card", "Paid"], [1234567890123456, "$10.00"], [1234567890123457, None]):
+        book.active.append(cells)
+    book.active.merge_cells("B2:B3")
+    api.upload(project, "a.xlsx", samples.saved(book))
+    assert rows(api, project, "FROM a_sheet") == [["1234567890123456", 10], ["1234567890123457", None]]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
