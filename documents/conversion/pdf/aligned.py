@@ -17,7 +17,7 @@ CAPTION = re.compile(
     r"(?i)(?:table|figure|fig\.|exhibit|chart|tabelle|tableau|tabla|[表图]) ?[A-Z]{0,2}[-.]?\d"
     r"|(?:sources?|notes?) ?[:.]"
 )
-MOST_LINES_BETWEEN_ROWS = 8
+MOST_LINES_BETWEEN_ROWS = 14
 OPERATORS = {"=", "+", "≤", "≥", "∈", "<-", "|", "{", "}", UNKNOWN_GLYPH}
 
 
@@ -73,7 +73,7 @@ def last_row(lines: list[Line], first: int) -> int:
         is_like_last_row = has_figures(line) and len(line) == len(rows[-1]) > 2
         if distance > (7 if is_like_last_row else 4) or index - last > MOST_LINES_BETWEEN_ROWS:
             break
-        if not is_row(line):
+        if not (is_row(line) or keeps_columns(line, rows[-1])):
             if ends_table(line, rows[-5:]):
                 break
         elif (index - last > 1 or distance > 2) and starts_another(line, rows, distance):
@@ -82,6 +82,11 @@ def last_row(lines: list[Line], first: int) -> int:
             last = index
             rows.append(line)
     return last
+
+
+def keeps_columns(line: Line, row: Line) -> bool:
+    """Cells full of text can look like one stretched sentence."""
+    return len(line) > 1 and all(any(abs(phrase.left - other.left) < 0.5 for other in row) for phrase in line)
 
 
 def ends_table(line: Line, rows: list[Line]) -> bool:

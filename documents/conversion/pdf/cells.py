@@ -36,16 +36,18 @@ def in_one_cell(text: str, next_line: str) -> str:
 def markdown(table: Table) -> str:
     cells = cells_of(table)
     heading_rows = max(table.heading_rows, 1)
+    own: dict[tuple[int, int], list[str]] = defaultdict(list)
     places: dict[tuple[int, int], str] = {}
     for cell in cells:
         text, row, column = cell.text, cell.rows.start, cell.columns.start
-        places[row, column] = text
+        own[row, column].append(text)
         if len(text) > LONGEST_REPEATED:
             continue
         is_label = row >= heading_rows and not (column and cell.phrases[0].is_value)
         for spanned_row in cell.rows if is_label else [row]:
             for spanned_column in cell.columns if column and row <= heading_rows else [column]:
                 places.setdefault((spanned_row, spanned_column), text)
+    places |= {place: " ".join(texts) for place, texts in own.items()}
     is_mirrored = is_right_to_left([phrase for cell in cells for phrase in cell.phrases])
     columns = sorted({cell.columns.start for cell in cells}, reverse=is_mirrored)
     heading, *body = (

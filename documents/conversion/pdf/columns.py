@@ -173,7 +173,7 @@ def fitted(phrase: Phrase, columns: list[Column], edges: list[float]) -> list[Ph
     if len(phrase.words) > 1 and bisect_right(edges, phrase.left) != bisect_right(edges, phrase.right):
         for edge in ALIGNMENTS:
             by_column = groupby(phrase.words, lambda word: bisect_right(edges, edge(word)))  # noqa: B023
-            parts = {column: Phrase.of(list(words)) for column, words in by_column}
-            if len(parts) > 1 and all(columns[column].lines_up_with(part, edge) for column, part in parts.items()):
-                return list(parts.values())
+            parts = [(column, Phrase.of(list(words))) for column, words in by_column]
+            if len(parts) > 1 and all(columns[column].lines_up_with(part, edge) for column, part in parts):
+                return [part for _, part in parts]
     return cut(phrase, edges)

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from .geometry import Box, around, middle, partition
+from .geometry import Box, Placed, around, middle
 from .lines import Phrase, lines_of
 from .writing import is_right_to_left
 
@@ -102,17 +102,30 @@ def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]
     paragraphs = [paragraph for paragraph in all_paragraphs if paragraph[1] in present]
     prose = {phrase for paragraph in paragraphs for phrase in paragraph}
     for x, y in gutters(phrases, paragraphs, around(items)):
-        across: list[Item | Box] = [item for item in items if item.left < x < item.right]
-        across += [rule for rule in rules if rule.left + 20 < x < rule.right - 20]
-        top = max((middle(item) for item in across if middle(item) < y), default=-math.inf)
-        bottom = min((middle(item) for item in across if middle(item) >= y), default=math.inf)
-        beside = trimmed([item for item in items if top < middle(item) < bottom], x, y, prose)
-        left, right = partition(beside, lambda item: item.left < x)  # noqa: B023
-        if left and right and are_columns(left, right, prose):
+        along = unbroken(items, y, [item for item in items if item.left < x < item.right])
+        beside = trimmed(
+            unbroken(along, y, [rule for rule in rules if rule.left + 20 < x < rule.right - 20]), x, y, prose
+        )
+        left, right = [item for item in beside if item.left < x], [item for item in beside if item.left >= x]
+        if (
+            left
+            and right
+            and are_columns(left, right, prose)
+            and not parts_cells(phrases_in(along), around(right).left, paragraphs)
+        ):
             taken, start = set(beside), min(map(middle, beside))
-            above, below = partition((item for item in items if item not in taken), lambda item: middle(item) < start)  # noqa: B023
+            above = [item for item in items if item not in taken and middle(item) < start]
+            below = [item for item in items if item not in taken and middle(item) >= start]
             return [above, right, left, below] if is_right_to_left(phrases) else [above, left, right, below]
     return None
+
+
+def unbroken(items: list[Item], y: float, obstacles: Sequence[Placed]) -> list[Item]:
+    """The items between the nearest obstacles above and below."""
+    heights = [middle(obstacle) for obstacle in obstacles]
+    top = max((height for height in heights if height < y), default=-math.inf)
+    bottom = min((height for height in heights if height >= y), default=math.inf)
+    return [item for item in items if top < middle(item) < bottom]
 
 
 def trimmed(items: list[Item], x: float, y: float, prose: set[Phrase]) -> list[Item]:
@@ -129,7 +142,7 @@ def trimmed(items: list[Item], x: float, y: float, prose: set[Phrase]) -> list[I
         for index, strip in enumerate(strips)
         if strip[0].top <= y <= around(strip).bottom
         or any(item in prose or isinstance(item, Block) for item in strip)
-        or (len(strip) > 4 and turns(phrases_in(strip), x) == 2)
+        or (len(strip) > 4 and len(runs_by_side(phrases_in(strip), x)) == 2)
     ]
     return [item for strip in strips[kept[0] : kept[-1] + 1] for item in strip] if kept else []
 
@@ -138,33 +151,23 @@ def runs_by_side(phrases: list[Phrase], x: float) -> list[list[Phrase]]:
     return [list(run) for _, run in groupby(sorted(phrases, key=attrgetter("order")), lambda phrase: phrase.left < x)]
 
 
-def turns(phrases: list[Phrase], x: float) -> int:
-    return len(runs_by_side(phrases, x))
-
-
 def are_columns(left: list[Item], right: list[Item], prose: set[Phrase]) -> bool:
     """Rather than the two halves of a table, which is drawn row by row."""
     boxes, sides = (around(left), around(right)), (phrases_in(left), phrases_in(right))
     if min(box.bottom for box in boxes) <= max(box.top for box in boxes):
         return False
     has_prose = [not prose.isdisjoint(side) for side in sides]
-    if not all(sides):
+    if all(has_prose) or not all(sides):
         return any(has_prose)
-    runs = runs_by_side(sides[0] + sides[1], boxes[1].left)
-    if all(has_prose):
-        return not are_cells(runs)
-    is_drawn_apart = len(runs) <= (4 if any(has_prose) else 2) and min(map(len, sides)) >= 3
-    is_wide = min(box.width for box in boxes) > max(
-        NARROWEST_COLUMN * sides[0][0].size, 0.3 * max(box.width for box in boxes)
-    )
-    if any(has_prose):
-        text, other = sides if has_prose[0] else sides[::-1]
-        if are_figures_of(other, text):
-            return False
-        return is_wide and (
-            (is_drawn_apart and not are_cells(runs)) or is_unrelated(other, [*prose.intersection(text)])
-        )
-    return is_drawn_apart and is_wide and all(map(is_list, sides))
+    narrower, wider = sorted(box.width for box in boxes)
+    if narrower < max(NARROWEST_COLUMN * sides[0][0].size, 0.3 * wider):
+        return False
+    changes = len(runs_by_side(sides[0] + sides[1], boxes[1].left)) - 1
+    is_drawn_apart = changes <= (3 if any(has_prose) else 1) and min(map(len, sides)) >= 3
+    if not any(has_prose):
+        return is_drawn_apart and all(map(is_list, sides))
+    text, other = sides if has_prose[0] else sides[::-1]
+    return not are_figures_of(other, text) and (is_drawn_apart or is_unrelated(other, [*prose.intersection(text)]))
 
 
 def are_figures_of(figures: list[Phrase], labels: list[Phrase]) -> bool:
@@ -179,11 +182,21 @@ def is_list(phrases: list[Phrase]) -> bool:
     return has_one_column and 2 * sum(phrase.is_value for phrase in phrases) <= len(phrases) + 2
 
 
-def are_cells(runs: list[list[Phrase]]) -> bool:
-    """Whether the drawing changes sides after every few lines, and starts level each time."""
-    level = sum(abs(one[0].baseline - other[0].baseline) < 1 for one, other in pairwise(runs))
-    wrapped = sum(run[-1].baseline - run[0].baseline > run[0].size / 2 for run in runs)
-    return level >= max(2, len(runs) / 3) and 3 * wrapped > len(runs)
+def parts_cells(phrases: list[Phrase], x: float, paragraphs: list[Paragraph]) -> bool:
+    """Whether the drawing crosses to this edge again and again, each time after a whole text, as it does in a table."""
+    runs = runs_by_side(phrases, x)
+    run_of = {phrase: number for number, run in enumerate(runs) for phrase in run}
+    if any(len({run_of.get(line) for line in paragraph}) > 2 for paragraph in paragraphs):
+        return False  # columns that are drawn line by line
+    crossings = [
+        (around(before), around(after))
+        for before, after in pairwise(runs)
+        if abs(after[0].left - x) < 3 * after[0].size
+    ]
+    level = sum(
+        before.left < x and before.top < after.bottom and after.top < before.bottom for before, after in crossings
+    )
+    return level >= 3
 
 
 def is_unrelated(other: list[Phrase], prose: list[Phrase]) -> bool:

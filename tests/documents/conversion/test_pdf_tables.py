@@ -149,3 +149,16 @@ def test_a_table_of_contents_is_no_table(read, sheet):
         [60, 300], [[f"{title} {'. ' * 25}", page] for title, page in [("Aims", "2"), ("Costs", "5"), ("Risks", "9")]]
     )
     assert "Aims .... 2\nCosts .... 5\nRisks .... 9" in read("a.pdf", sheet.getpdfdata()).text
+
+
+@pytest.mark.parametrize("style", [ABOVE_AND_BELOW, []], ids=["rules", "bare"])
+def test_cells_full_of_running_text_are_not_taken_for_the_columns_of_a_page(sheet, tables, style):
+    rows = [
+        [
+            f"The {thing} is checked in the spring\nand again in the late autumn,\nwhen the boats are out",
+            f"Any fault in the {thing} is put right\nby the yard within a fortnight\nand at its own cost",
+        ]
+        for thing in ("hull", "mast", "keel")
+    ]
+    sheet.table([["Duty", "Remedy"], *rows], style)
+    assert tables() == [[["Duty", "Remedy"], *([cell.replace("\n", " ") for cell in row] for row in rows)]]
