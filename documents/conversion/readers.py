@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from . import limits
 from .results import Cause, Refusal
 
-SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-
 
 @dataclass(frozen=True)
 class InputFile:
@@ -35,11 +33,6 @@ def await_scans(source: InputFile, pages: list[int]) -> Reading | None:
     check_size(len(pages), limits.SCANNED_PAGES)
     missing = [page for page in pages if page not in source.scanned]
     return Reading([], unscanned=missing) if missing else None
-
-
-def raised(text: str) -> str:
-    """Keeps 10² from reading as 102."""
-    return text.translate(SUPERSCRIPTS)
 
 
 def scanned_text(text: str) -> str:
