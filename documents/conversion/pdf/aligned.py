@@ -49,7 +49,7 @@ def is_row(line: Line) -> bool:
 def is_stretched(line: Line) -> bool:
     """A sentence whose gaps were widened to reach the margin."""
     return (
-        all(after.left - before.right < 1.2 * after.size for before, after in pairwise(line))
+        all(before.gap_in_sentence(after) < 1.2 for before, after in pairwise(line))
         and sum(len(phrase.words) for phrase in line) > max(8, 3 * len(line))
         and not line[-1].is_value
     )

@@ -154,7 +154,8 @@ def belong_together(before: Phrase, after: Phrase) -> bool:
     if gap < (WIDE_TYPEWRITER_GAP if after.words[0].style.font.monospaced else WIDE_GAP):
         # Two long phrases that overlap are two texts, such as one that overflows its cell.
         return gap > -1 or min(len(before.words), len(after.words)) == 1 or not interleave(before, after)
-    if gap < 1.3 and before.text[-1] in ".,;:?!" and len(before.words) + len(after.words) > 5 and not after.is_value:
+    is_in_text = len(before.words) + len(after.words) > 5 and not after.is_value
+    if before.text[-1] in ".,;:?!" and is_in_text and before.gap_in_sentence(after) < 1.3:
         return True  # the space after a full stop is often wider than the others
     if CURRENCY.fullmatch(before.text):
         return gap < 12 and after.is_value and not CURRENCY.fullmatch(after.text)
@@ -177,7 +178,7 @@ def justified_words(line: Line) -> set[Phrase]:
     """In a line that was stretched to the margin the gaps are alike, though the words' widths are not."""
     found = set()
     for before, word, after in zip(line, line[1:], line[2:], strict=False):
-        gap, next_gap = (word.left - before.right) / word.size, (after.left - word.right) / word.size
+        gap, next_gap = before.gap_in_sentence(word), word.gap_in_sentence(after)
         if (
             gap < WIDEST_JUSTIFIED_GAP
             and abs(gap - next_gap) < 0.06

@@ -1,5 +1,6 @@
 """Words that follow each other closely are a phrase, and phrases side by side are a line."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -46,6 +47,13 @@ class Phrase:
         # A currency sign may stand far from its figure, and closer to the column before.
         left = words[1].left if first.text in LEADING_SIGNS and len(words) > 1 else first.left
         return cls(words, text, left, last.right, baseline, size, top, bottom, first.order)
+
+    def gap_in_sentence(self, after: "Phrase") -> float:
+        """In units of the type size. It is endless unless the other was drawn next, as a sentence's next word is."""
+        last = self.words[-1]
+        return (
+            (after.left - self.right) / after.size if 0 <= after.order - last.order <= len(last.text) + 4 else math.inf
+        )
 
     def parts(self, is_boundary: Callable[[Word, Word], bool]) -> list["Phrase"]:
         runs = [self.words[:1]]

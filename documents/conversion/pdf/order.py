@@ -186,7 +186,7 @@ def parts_cells(phrases: list[Phrase], x: float, paragraphs: list[Paragraph]) ->
     """Whether the drawing crosses to this edge again and again, each time after a whole text, as it does in a table."""
     runs = runs_by_side(phrases, x)
     run_of = {phrase: number for number, run in enumerate(runs) for phrase in run}
-    if any(len({run_of.get(line) for line in paragraph}) > 2 for paragraph in paragraphs):
+    if any(len({run_of.get(line) for line in paragraph}) > max(2, 0.7 * len(paragraph)) for paragraph in paragraphs):
         return False  # columns that are drawn line by line
     crossings = [
         (around(before), around(after))
