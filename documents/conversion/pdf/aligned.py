@@ -18,6 +18,7 @@ CAPTION = re.compile(
     r"|(?:sources?|notes?) ?[:.]"
 )
 MOST_LINES_BETWEEN_ROWS = 14
+PAGE_NUMBERS = re.compile(r"\d{1,3}(?:(?:, |–)\d{1,3})*")
 OPERATORS = {"=", "+", "≤", "≥", "∈", "<-", "|", "{", "}", UNKNOWN_GLYPH}
 
 
@@ -221,6 +222,9 @@ def count_aligned(column: list[Phrase]) -> int:
 
 
 def is_contents(rows: list[Line]) -> bool:
+    """Or an index. Unlike a table whose labels end in dots, these have no headings."""
+    if all(len(row) == 2 and row[0].led and PAGE_NUMBERS.fullmatch(row[1].text) for row in rows):
+        return True
     pages = [
         int(row[-1].text)
         for row in rows

@@ -1,7 +1,6 @@
 """Finds a table's columns from the white space between them."""
 
 import re
-import string
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from .words import Word
 
 WIDER_THAN_A_SPACE, TYPEWRITER_SPACE = 0.36, 0.66  # of the type size
 GROUP_OF_THOUSANDS = re.compile(r"\d{3}(?!\d)")
-NO_DIGITS = str.maketrans("", "", string.digits)
+NOT_DIGITS = bytes(code for code in range(256) if not bytes([code]).isdigit())
 NUMBER = re.compile(r"[-–−+$€£]?\.?\d[\d.,/:-]*%?")
 # What the cells of a column have in common, depending on how they are set.
 ALIGNMENTS: tuple[Callable[[Placed], float], ...] = (attrgetter("right"), attrgetter("left"), centre)
@@ -124,7 +123,8 @@ def with_close_figures_parted(lines: list[Line]) -> list[Line]:
     dense = {
         number
         for number, line in enumerate(lines)
-        if len(line) == 1 and 3 * len(line[0].text.translate(NO_DIGITS)) < 2 * len(line[0].text)
+        if len(line) == 1
+        and 3 * len(line[0].text.encode(errors="replace").translate(None, NOT_DIGITS)) > len(line[0].text)
     }
     result = list(lines)
     for number in dense:

@@ -32,7 +32,9 @@ def laid_out(
         labels = figures.labels_of(chart, phrases)
         phrases = without(phrases, labels)
         place = figures.place_of(chart, phrases) or figures.corner(chart)
-        blocks.append(Block(*place, "\n".join([CHART_REMARK, *map(written, lines_of(labels))])))
+        blocks.append(
+            Block(*place, "\n".join([CHART_REMARK, *(prose.escaped(written(line)) for line in lines_of(labels))]))
+        )
     regions = order.regions([*phrases, *blocks], rules.horizontal)
     passages = [passage for region in regions for passage in region_passages(region, rules, drawings)]
     return [

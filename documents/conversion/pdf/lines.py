@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
@@ -68,10 +69,15 @@ class Phrase:
         """A number, or a sign that stands for one."""
         last = self.words[-1]
         has_note = last.style.size < 0.85 * self.size
-        return bool(VALUE.fullmatch(self.text.removesuffix(last.text) if has_note else self.text))
+        return reads_as_value(self.text.removesuffix(last.text) if has_note else self.text)
 
 
 Line = list[Phrase]
+
+
+@lru_cache(maxsize=1024)
+def reads_as_value(text: str) -> bool:
+    return bool(VALUE.fullmatch(text))
 
 
 def main_style(words: list[Word]) -> Style:

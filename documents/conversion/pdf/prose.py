@@ -93,7 +93,11 @@ def emphasised(lines: list[Line]) -> str:
     if first.style.bold or first.underlined:
         words = [word for line in lines for phrase in line for word in phrase.words]
         text = with_opening_marked(text, words)
-    return "\\" + text if MARKUP_START.match(text) else BULLET.sub("- ", text)
+    return BULLET.sub("- ", escaped(text))
+
+
+def escaped(line: str) -> str:
+    return "\\" + line if MARKUP_START.match(line) else line
 
 
 def with_opening_marked(text: str, words: list[Word]) -> str:

@@ -106,11 +106,10 @@ class PageText:
             self.ascii_codes = fonts.codes_are_ascii(doubtful)
         lefts = native.character_boxes(self.handle, firsts)[0::4]
         rights = native.character_boxes(self.handle, lasts)[2::4]
-        first_objects = map(native.character_object, handles, firsts)
-        last_objects = map(native.character_object, handles, lasts)
+        objects = list(map(native.character_object, handles, firsts))
         words = []
-        for (start, end), left, right, first, last, is_unmapped in zip(
-            spans, lefts, rights, first_objects, last_objects, unmapped, strict=True
+        for (start, end), left, right, first, following, is_unmapped in zip(
+            spans, lefts, rights, objects, [*objects[1:], None], unmapped, strict=False
         ):
             token, style = text[start:end], styles.get(first) or self.style(start, first)
             is_ascii = token.isascii() and token.isprintable()
@@ -119,15 +118,18 @@ class PageText:
                 and (self.ascii_codes or not is_unmapped)
                 and 0.15 < (right - left) / (style.size * (end - start)) < (1.02 if is_ascii else 1.2)
                 and not (style.direction or style.font.symbolic)
-                and (first == last or self.is_even(start, end, style, last))
+                and (first == following or self.is_even(start, end, style, first))
             ):
                 words.append(Word(token if is_ascii else fonts.as_typed(token), left, right, style, start))
             else:
                 words += joined(self.glyphs(start, end))
         return words
 
-    def is_even(self, start: int, end: int, style: Style, last_object: int | None) -> bool:
-        """Whether a word that was drawn in several pieces is in one style, with no gap or step."""
+    def is_even(self, start: int, end: int, style: Style, first_object: int | None) -> bool:
+        """Whether a word is in one style, with no gap or step, though it may be drawn in several pieces."""
+        last_object = native.character_object(self.handle, end - 1)
+        if last_object == first_object:
+            return True
         if style != (self.styles.get(last_object) or self.style(end - 1, last_object)):
             return False
         boxes, slack = native.character_boxes(self.handle, range(start, end)), 0.15 * style.size
