@@ -3,6 +3,7 @@
 import ctypes
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from pypdfium2 import raw
@@ -37,8 +38,12 @@ class Font(NamedTuple):
 
 
 def described(handle: int | None) -> Font:
-    font = ctypes.cast(handle or 0, raw.FPDF_FONT)
-    name = SUBSET_PREFIX.sub("", narrow_string(raw.FPDFFont_GetBaseFontName, font))
+    return named(narrow_string(raw.FPDFFont_GetBaseFontName, ctypes.cast(handle or 0, raw.FPDF_FONT)))
+
+
+@lru_cache(maxsize=256)
+def named(base_name: str) -> Font:
+    name = SUBSET_PREFIX.sub("", base_name)
     family = re.split("[,-]", name)[0]
     return Font(
         family,
