@@ -5,6 +5,7 @@ from documents import views
 SHELF = "workspace/projects/<project_id>/documents"
 
 urlpatterns = [
+    path("workspace/expect-upload", views.expect_upload, name="expect_upload"),
     path(SHELF, views.documents_tab, name="documents"),
     path(f"{SHELF}/progress", views.reading_progress, name="reading_progress"),
     path(f"{SHELF}/<document_id>", views.preview, name="document"),

@@ -13,12 +13,13 @@ from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, owner, stay, valid
 from documents import shelf
+from documents.conversion import client
 from documents.forms import ShelfQuery, WatchedRows
 from documents.models import Document, TextStatus
 from documents.preview import preview_response, read_as_response
 from documents.search import finding, searching
 from documents.storing import damaged_ids
-from documents.text import extraction
+from documents.text import extraction, head_start
 from projects.models import Project
 from projects.services import get_project
 
@@ -84,6 +85,13 @@ def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
     ids = valid(WatchedRows(request.GET))["ids"].split(",")
     documents = list(shelf.shelf_of(project).filter(pk__in=ids).order_by())
     return render(request, "documents/_progress.html", {"project": project, **rows(documents)})
+
+
+@require_POST
+def expect_upload(request: HttpRequest) -> HttpResponse:
+    if head_start.is_worth_warming():
+        client.warm_up()
+    return HttpResponse(status=204)
 
 
 def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:

@@ -24,7 +24,7 @@ from conversations.runs.following import from_database
 from deerflow_site.accounts.tokens import presented_secret, use_token
 from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, language, send_json
 from deerflow_site.http.errors import explain
-from documents.conversion import client
+from documents.conversion import client, formats
 from documents.text import head_start
 
 MULTIPART_OVERHEAD = 64 * 1024
@@ -61,7 +61,7 @@ def begins_file_to_convert(scope: Scope, chunk: bytes) -> bool:
     if not any(route.fullmatch(scope["path"]) for route in UPLOAD_ROUTES.values()):
         return False
     named = re.search(rb'filename="([^"]*)"', chunk[:OPENING_BYTES])
-    return named is not None and head_start.is_worth_warming_for(named[1].decode(errors="replace"))
+    return bool(named and formats.named_kind(named[1].decode(errors="replace"))) and head_start.is_worth_warming()
 
 
 def check_sender(scope: Scope) -> None:

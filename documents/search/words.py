@@ -34,9 +34,14 @@ RUN = regex.compile(
     rf"(?P<number>{NUMBER})|(?P<spaced>{WORD}(?:{JOINER}{WORD})*)|[{LETTER}&&[{UNSPACED}\p{{M}}]]+", regex.V1
 )
 split_at_joiners = regex.compile(JOINER).split
-# The seams of WarehouseLease2026 and HTTPServer.
+# As readers write the mark of a footnote. Unicode counts these as digits and letters.
+RAISED = "¹²³⁰⁴-⁹ᵃ-ᵛᶜᶠᶻʰ-ʸˡˢˣⁱⁿ"
+has_raised = regex.compile(f"[{RAISED}]").search
+# The seams of WarehouseLease2026, HTTPServer and Revenue¹.
 split_at_seams = regex.compile(
-    r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})", regex.V1
+    r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})"
+    rf"|(?<=[^{RAISED}])(?=[{RAISED}])|(?<=[{RAISED}])(?=[^{RAISED}])",
+    regex.V1,
 ).split
 # One letter of these alphabets says little, unlike one Chinese character, so their groups are longer.
 UNSPACED_ALPHABET = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
@@ -105,7 +110,8 @@ def word_terms(word: str, language: str) -> Terms:
 
 def glued_terms(word: str, language: str) -> Terms:
     """A word, and the pieces of one such as loadAll or FY2018."""
-    pieces = [word] if word.isdecimal() or (word.isalpha() and word[1:].islower()) else split_at_seams(word)
+    is_plain = word.isdecimal() or (word.isalpha() and word[1:].islower() and not has_raised(word))
+    pieces = [word] if is_plain else split_at_seams(word)
     if len(pieces) == 1:
         return word_terms(word, language)
     whole = languages.stem(fold(word), language)

@@ -1,7 +1,7 @@
 """The web process reads a new upload itself when it has nothing else to read.
 
 Each worker of the task cluster has a converter of its own, and which one will take a task is not known. The web
-process can start its converter while the upload is still arriving.
+process can start its converter while the file is still being chosen or arriving.
 """
 
 import logging
@@ -13,7 +13,7 @@ from functools import partial
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 
-from documents.conversion import client, formats
+from documents.conversion import client
 from documents.models import StoredFile, TextStatus
 from documents.text import extraction
 
@@ -25,9 +25,8 @@ SWITCH = "READ_UPLOADS_IN_WEB_PROCESS"
 one_at_a_time = threading.Lock()
 
 
-def is_worth_warming_for(name: str) -> bool:
-    will_convert = settings.CONFIG.uploads.auto_convert_documents and formats.named_kind(name) is not None
-    return SWITCH in os.environ and will_convert and not client.is_warm()
+def is_worth_warming() -> bool:
+    return SWITCH in os.environ and settings.CONFIG.uploads.auto_convert_documents and not client.is_warm()
 
 
 def queue_new(file: StoredFile) -> None:

@@ -85,13 +85,20 @@ export function pickFiles(input) {
   return files;
 }
 
+// The server starts its converter while the user is still choosing. If this fails, the upload starts it.
+function expectUpload() {
+  fetch(document.querySelector(".transfers").dataset.expectUrl, { method: "POST", headers: csrfHeader() }).catch(() => {});
+}
+
 // Hands `receive` the files chosen in `input` or dropped anywhere on the page.
 export function acceptFiles(input, receive) {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  input.addEventListener("click", expectUpload);
   input.addEventListener("change", () => receive(pickFiles(input)));
   document.addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
+    if (!document.body.dataset.dropping) expectUpload();
     document.body.dataset.dropping = input.dataset.drop;
   });
   document.addEventListener("dragleave", (event) => event.relatedTarget || delete document.body.dataset.dropping);

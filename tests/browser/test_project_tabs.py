@@ -2,6 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
+from documents.conversion import client
+from documents.text import head_start
 from tests import samples
 from tests.browser.actions import answered, button, dialog, file, follow, forgive, send, shelf_row
 from tests.client import eventually
@@ -137,3 +139,14 @@ def test_a_misread_page_is_read_again_as_the_user_chooses(page, api, project):
     button(preview, "Read again").click()
     expect(preview.locator(".plain-text")).to_have_text("<p>Plzeň a Třebíč</p>")
     expect(page.locator("body")).not_to_contain_text("Encoding guessed")
+
+
+def test_the_converter_starts_while_the_user_is_choosing_a_file(page, project, monkeypatch):
+    monkeypatch.setenv(head_start.SWITCH, "1")
+    monkeypatch.setattr(client, "pool", pool := client.Pool())
+    page.goto(f"/workspace/projects/{project}/documents")
+    assert not client.is_warm()
+    with page.expect_file_chooser():
+        page.locator('[data-pick="upload"]').first.click()
+    eventually(client.is_warm)
+    pool.stop()
