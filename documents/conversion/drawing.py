@@ -17,7 +17,7 @@ def as_data_url(source: Path, name: str, page: int, max_pixels: int) -> str:
     with source.open("rb") as file:
         kind = identify(name, file.read(HEAD_BYTES))
     with parsing():
-        image = pdf.render(source, page) if kind is Kind.PDF else images.frame(source, page)
+        image = pdf.render_whole(source, page) if kind is Kind.PDF else images.frame(source, page)
     side = min(max(image.size) * math.sqrt(max_pixels / math.prod(image.size)), MAX_SIDE)
     image.thumbnail((side, side))
     image.info.clear()  # A photo's own notes, such as where it was taken, stay here.

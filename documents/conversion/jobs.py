@@ -52,5 +52,5 @@ def scan_page(source: Path, name: str, page: int) -> str:
 
         return mail.scan_attachment(InputFile(source.read_bytes(), name), page, scan_page)
     with parsing():
-        image = pdf.render(source, page) if kind is Kind.PDF else images.frame(source, page)
+        image = pdf.render_for_ocr(source, page) if kind is Kind.PDF else images.frame(source, page)
     return ocr.recognise(image)

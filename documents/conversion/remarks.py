@@ -18,6 +18,7 @@ WHOLE_REMARKS = (
     r"\d+ empty rows",
     r"formula with no saved result",
     r"The body of this message could not be read\.",
+    r"This is an XFA form, whose contents could not be read\.",
     r"This page could not be read\.",
     r"(?:Picture|Embedded object), not read",
     r"Attached message|End of the attachment|Invitation",

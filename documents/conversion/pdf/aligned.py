@@ -17,7 +17,8 @@ CAPTION = re.compile(
     r"(?i)(?:table|figure|fig\.|exhibit|chart|tabelle|tableau|tabla|[表图]) ?[A-Z]{0,2}[-.]?\d"
     r"|(?:sources?|notes?) ?[:.]"
 )
-MOST_LINES_BETWEEN_ROWS = 8
+MOST_LINES_BETWEEN_ROWS = 14
+PAGE_NUMBERS = re.compile(r"\d{1,3}(?:(?:, |–)\d{1,3})*")
 OPERATORS = {"=", "+", "≤", "≥", "∈", "<-", "|", "{", "}", UNKNOWN_GLYPH}
 
 
@@ -49,7 +50,7 @@ def is_row(line: Line) -> bool:
 def is_stretched(line: Line) -> bool:
     """A sentence whose gaps were widened to reach the margin."""
     return (
-        all(after.left - before.right < 1.2 * after.size for before, after in pairwise(line))
+        all(before.gap_in_sentence(after) < 1.2 for before, after in pairwise(line))
         and sum(len(phrase.words) for phrase in line) > max(8, 3 * len(line))
         and not line[-1].is_value
     )
@@ -73,7 +74,7 @@ def last_row(lines: list[Line], first: int) -> int:
         is_like_last_row = has_figures(line) and len(line) == len(rows[-1]) > 2
         if distance > (7 if is_like_last_row else 4) or index - last > MOST_LINES_BETWEEN_ROWS:
             break
-        if not is_row(line):
+        if not (is_row(line) or keeps_columns(line, rows[-1])):
             if ends_table(line, rows[-5:]):
                 break
         elif (index - last > 1 or distance > 2) and starts_another(line, rows, distance):
@@ -82,6 +83,11 @@ def last_row(lines: list[Line], first: int) -> int:
             last = index
             rows.append(line)
     return last
+
+
+def keeps_columns(line: Line, row: Line) -> bool:
+    """Cells full of text can look like one stretched sentence."""
+    return len(line) > 1 and all(any(abs(phrase.left - other.left) < 0.5 for other in row) for phrase in line)
 
 
 def ends_table(line: Line, rows: list[Line]) -> bool:
@@ -216,6 +222,9 @@ def count_aligned(column: list[Phrase]) -> int:
 
 
 def is_contents(rows: list[Line]) -> bool:
+    """Or an index. Unlike a table whose labels end in dots, these have no headings."""
+    if all(len(row) == 2 and row[0].led and PAGE_NUMBERS.fullmatch(row[1].text) for row in rows):
+        return True
     pages = [
         int(row[-1].text)
         for row in rows

@@ -1,7 +1,8 @@
-"""Reads a whole PDF, and draws the pages that need OCR."""
+"""Reads a whole PDF, and draws its pages."""
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import accumulate
 from pathlib import Path
@@ -31,6 +32,7 @@ def read(source: InputFile) -> Reading:
         for index in range(len(document)):
             with closing(document[index]) as page:
                 pages.append(read_page(document, page))
+        unread = list(unread_parts(document))
     if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):
         return waiting
     body_size = running_text_size(pages)
@@ -40,7 +42,16 @@ def read(source: InputFile) -> Reading:
         if page.needs_scan:
             text = with_scan(text, source.scanned[number], page.garbled, page.is_scan)
         texts.append("\n\n".join([text.strip(), *(f"[Comment]\n{comment}" for comment in page.comments)]))
-    return Reading(with_hyphens_settled(texts), "Page")
+    texts = with_hyphens_settled(texts)
+    return Reading(["\n\n".join([*unread, first]) for first in texts[:1]] + texts[1:], "Page")
+
+
+def unread_parts(document: pdfium.PdfDocument) -> Iterator[str]:
+    """Remarks on what belongs to no page."""
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        yield "[This is an XFA form, whose contents could not be read.]"
+    for index in range(document.count_attachments()):
+        yield f"[Attachment, not read: {' '.join(document.get_attachment(index).get_name().split())}]"
 
 
 def running_text_size(pages: list[Page]) -> float:
@@ -60,13 +71,23 @@ def load(file: bytes | Path) -> pdfium.PdfDocument:
     return document
 
 
-def render(path: Path, number: int) -> "Image":
+def render_for_ocr(path: Path, number: int) -> "Image":
     with closing(load(path)) as document:
         page = document[number - 1]
         if not looks_garbled(" ".join(word.text for word in PageText(page).words())):
             # OCR is then left with what is not known yet, and cannot add its own misreading of the rest.
             for text in page.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
                 raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-        scale = min(RENDER_SCALE, math.sqrt(RENDER_PIXELS / math.prod(page.get_size())))
-        image: Image = page.render(scale=scale, may_draw_forms=False).to_pil().convert("RGB")
-        return image
+        return picture_of(page, with_forms=False)
+
+
+def render_whole(path: Path, number: int) -> "Image":
+    """As a viewer shows it."""
+    with closing(load(path)) as document:
+        return picture_of(document[number - 1], with_forms=True)
+
+
+def picture_of(page: pdfium.PdfPage, *, with_forms: bool) -> "Image":
+    scale = min(RENDER_SCALE, math.sqrt(RENDER_PIXELS / math.prod(page.get_size())))
+    image: Image = page.render(scale=scale, may_draw_forms=with_forms).to_pil().convert("RGB")
+    return image

@@ -1,8 +1,10 @@
 """Words that follow each other closely are a phrase, and phrases side by side are a line."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
@@ -47,6 +49,13 @@ class Phrase:
         left = words[1].left if first.text in LEADING_SIGNS and len(words) > 1 else first.left
         return cls(words, text, left, last.right, baseline, size, top, bottom, first.order)
 
+    def gap_in_sentence(self, after: "Phrase") -> float:
+        """In units of the type size. It is endless unless the other was drawn next, as a sentence's next word is."""
+        last = self.words[-1]
+        return (
+            (after.left - self.right) / after.size if 0 <= after.order - last.order <= len(last.text) + 4 else math.inf
+        )
+
     def parts(self, is_boundary: Callable[[Word, Word], bool]) -> list["Phrase"]:
         runs = [self.words[:1]]
         for before, after in pairwise(self.words):
@@ -60,10 +69,15 @@ class Phrase:
         """A number, or a sign that stands for one."""
         last = self.words[-1]
         has_note = last.style.size < 0.85 * self.size
-        return bool(VALUE.fullmatch(self.text.removesuffix(last.text) if has_note else self.text))
+        return reads_as_value(self.text.removesuffix(last.text) if has_note else self.text)
 
 
 Line = list[Phrase]
+
+
+@lru_cache(maxsize=1024)
+def reads_as_value(text: str) -> bool:
+    return bool(VALUE.fullmatch(text))
 
 
 def main_style(words: list[Word]) -> Style:

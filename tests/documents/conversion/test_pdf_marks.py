@@ -1,10 +1,11 @@
+import pypdfium2
 import pytest
 from reportlab.lib.utils import ImageReader
 
 from documents.conversion.remarks import without_remarks
 from tests import samples
 
-from .pdfs import GRID, Sheet, tables_in, with_nameless_font, written_by_hand
+from .pdfs import GRID, Sheet, stream, tables_in, with_nameless_font, written_by_hand
 
 BAR, BLOCK = "50 250 500 70 re", "50 0 500 700 re"
 
@@ -161,3 +162,17 @@ def test_a_chart_leaves_a_remark_at_its_place(sheet, text, kind):
     found = text()
     assert "months\n\n[Chart or drawing, not read]\nMay\n\nCosts" in found
     assert "Chart" not in without_remarks(found)
+
+
+def test_an_attached_file_is_named_as_not_read(read):
+    document = pypdfium2.PdfDocument(samples.pdf(["Invoice 17"]))
+    document.new_attachment("invoice.xml").set_data(b"<total>5</total>")
+    assert "[Attachment, not read: invoice.xml]" in read("a.pdf", samples.saved(document)).text
+
+
+def test_a_form_that_only_acrobat_shows_says_so(read):
+    stand_in = written_by_hand("BT /H 10 Tf 60 700 Td (Please wait...) Tj ET", "null", stream("<xdp/>"))
+    form = stand_in.replace(
+        b"/Type /Catalog", b"/Type /Catalog /NeedsRendering true /AcroForm << /Fields [] /XFA 6 0 R >>"
+    )
+    assert "XFA form, whose contents could not be read" in read("a.pdf", form).text
