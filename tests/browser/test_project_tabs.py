@@ -2,8 +2,6 @@ import json
 
 from playwright.sync_api import expect
 
-from documents.conversion import client
-from documents.text import head_start
 from tests import samples
 from tests.browser.actions import answered, button, dialog, file, follow, forgive, send, shelf_row
 from tests.client import eventually
@@ -141,12 +139,8 @@ def test_a_misread_page_is_read_again_as_the_user_chooses(page, api, project):
     expect(page.locator("body")).not_to_contain_text("Encoding guessed")
 
 
-def test_the_converter_starts_while_the_user_is_choosing_a_file(page, project, monkeypatch):
-    monkeypatch.setenv(head_start.SWITCH, "1")
-    monkeypatch.setattr(client, "pool", pool := client.Pool())
+def test_the_server_is_told_while_the_user_is_choosing_a_file(page, project):
     page.goto(f"/workspace/projects/{project}/documents")
-    assert not client.is_warm()
-    with page.expect_file_chooser():
+    with page.expect_response("**/expect-upload") as answer, page.expect_file_chooser():
         page.locator('[data-pick="upload"]').first.click()
-    eventually(client.is_warm)
-    pool.stop()
+    assert answer.value.status == 204

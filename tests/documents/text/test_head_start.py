@@ -25,6 +25,12 @@ def test_the_converter_starts_while_a_document_is_still_arriving(api, project):
         eventually(client.is_warm)
 
 
+def test_it_starts_when_a_page_says_that_a_file_is_being_chosen(pages):
+    assert not client.is_warm()
+    pages.post("/workspace/expect-upload")
+    assert client.is_warm()
+
+
 def test_neither_a_text_file_nor_a_stranger_starts_it(api, site, project):
     api.upload(project, "notes.txt", "Oars")
     with Api(site) as stranger:
