@@ -51,6 +51,9 @@ class LinkedSource:
             return f"{preview}?{urlencode({'view': 'table', 'sql': sql})}"
         page = {"page": place.first_page} if place.first_page else {}
         is_read_anew = self.file.text_read_at and place.read_at and self.file.text_read_at > place.read_at
+        if is_read_anew and not place.text:
+            # Without its words the passage cannot be found again, and its old offset would mark another.
+            return f"{preview}?{urlencode(page or {'offset': place.offset})}"
         quote = {"quote": quote_of(place.text)} if is_read_anew else {}
         return f"{preview}?{urlencode({'offset': place.offset, 'length': place.length} | page | quote)}"
 
