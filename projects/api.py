@@ -23,6 +23,10 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         model = Project
         fields = ["id", "name", "instructions", "presentation", "model", "status", "created_at", "updated_at"]
 
+    def to_representation(self, instance: Project) -> dict[str, Any]:
+        """`model` is there only once one has been chosen."""
+        return {name: value for name, value in super().to_representation(instance).items() if name != "model" or value}
+
 
 class Instructions(Text):
     def __init__(self, **kwargs: Any) -> None:

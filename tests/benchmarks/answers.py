@@ -32,7 +32,7 @@ SETTINGS = {
     "DEERFLOW_MODEL__TIMEOUT_SECONDS": "600",
 }
 REF = r"[a-z][0-9][a-z0-9]{3}"
-# A longer reply has copied out the passages, and would hold the answer without having found it.
+# A longer reply is stopped. It may only be copying out the passages.
 MAX_ANSWER_CHARS = 400
 
 
@@ -67,9 +67,10 @@ def try_question(api, project, qa):
     last, messages = state["messages"][-1], state["messages"][1:]
     answer = "" if "__error__" in state or last["type"] != "ai" else last["content"]
     given = set(re.findall(rf'ref\\?": \\?"({REF})', json.dumps(messages)))
+    has_it = any(words(each["text"]) in words(answer[:MAX_ANSWER_CHARS]) for each in qa["answers"])
     outcome = {
-        "right": len(answer) <= MAX_ANSWER_CHARS
-        and any(words(each["text"]) in words(answer) for each in qa["answers"]),
+        "has it": has_it,
+        "right": has_it and len(answer) <= MAX_ANSWER_CHARS,
         "cited": not given.isdisjoint(re.findall(REF, answer)),
         "used a tool": any(each["type"] == "tool" for each in messages),
     }
@@ -98,9 +99,9 @@ def main():
         for way in options.ways:
             site.manage("shell", "--command", SAVE_MODEL.format(fields=model | WAYS[way]))
             outcomes = [try_question(api, project, qa) for qa in chosen]
-            counts = [sum(outcome[key] for outcome in outcomes) for key in ("right", "cited", "used a tool")]
+            counts = [sum(outcome[key] for outcome in outcomes) for key in ("has it", "right", "cited", "used a tool")]
             rows.append((way, len(chosen), *counts))
-    print_table(("Way", "Questions", "Right", "Cited a real ref", "Used a tool"), rows)
+    print_table(("Way", "Questions", "Has the answer", "And is short", "Cited a real ref", "Used a tool"), rows)
 
 
 if __name__ == "__main__":

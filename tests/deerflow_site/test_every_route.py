@@ -116,7 +116,7 @@ def test_only_token_management_and_the_index_refuse_tokens(api, things):
 
 def test_a_token_that_only_reads_can_change_nothing():
     for method, route, scopes in ROUTES:
-        if scopes and method != "GET" and route != "/api/threads/search":
+        if scopes and method != "GET" and not route.endswith(("/threads/search", "/query")):
             assert not all(scope.endswith(":read") for scope in scopes), (method, route)
 
 

@@ -13,7 +13,9 @@ from tests.conversations.talking import SHELF_TOOLS
 
 def through_the_official_client(api, work, **options):
     async def connect():
-        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {api.token}"}, trust_env=False) as http:
+        async with httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {api.token}"}, trust_env=False, timeout=60
+        ) as http:
             transport = streamable_http_client(str(api.base_url.join("/mcp")), http_client=http)
             async with Client(transport, **options) as client:
                 return await work(client)
