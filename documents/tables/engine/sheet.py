@@ -28,8 +28,8 @@ class Sheet:
 
 
 def as_typed(text: str) -> str:
-    """So that it cannot pass for a stored number."""
-    return text.replace(STORED_NUMBER, "\ufffd")
+    """So that it cannot pass for a stored number, and holds no NUL, which databases refuse."""
+    return text.replace(STORED_NUMBER, "\ufffd").replace("\0", "\ufffd")
 
 
 def shown(cell: str) -> str:
