@@ -20,6 +20,9 @@ from documents.text.refs import ref_to
 
 Result = dict[str, Any]
 
+# Small models put their whole question into the tool for exact text.
+WORDS_IN_A_PHRASE = 4
+
 
 def with_safe_names(entry: Result) -> Result:
     return entry | {key: one_line(entry[key]) for key in ("name", "path") if key in entry}
@@ -96,6 +99,8 @@ def find(files: Files, caller: Caller, *, text: str, offset: int, limit: int) ->
     holders = that_fit(list(map(with_safe_names, found["documents"])), caller.room() // 2)
     matches = that_fit(list(map(with_safe_names, found["matches"])), caller.room() - estimate(holders))
     result = found | {"documents": holders, "matches": matches} | unsearched_note(found)
+    if not found["total"] and len(text.split()) > WORDS_IN_A_PHRASE:
+        result["hint"] = "This tool matches only the exact text. For a question, use the search tool."
     if left_out := len(found["documents"]) - len(holders):
         result["documents_left_out"] = left_out
     if offset + len(matches) < found["total"]:

@@ -102,6 +102,6 @@ class BrowsableRenderer(renderers.BrowsableAPIRenderer):
         return form
 
     def get_context(self, data: Any, accepted_media_type: Any, renderer_context: Any) -> dict[str, Any]:
-        path, ids = renderer_context["request"].path, renderer_context["kwargs"]
-        links = sorted(set(links_beneath(path, ids, data)))
+        request = renderer_context["request"]
+        links = sorted(set(links_beneath(request.path, request.resolver_match.captured_kwargs, data)))
         return {**super().get_context(data, accepted_media_type, renderer_context), "links": links}

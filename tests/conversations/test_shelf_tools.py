@@ -140,3 +140,9 @@ def test_an_argument_that_a_tool_lacks_is_named(api, project, read):
 def test_the_model_is_told_of_documents_that_were_not_searched(api, project, tool):
     api.upload(project, "lease.pdf", samples.pdf(["Rent"]))
     assert "still being read" in tool("search_project_documents", query="rent")["note"]
+
+
+def test_a_question_put_to_the_exact_text_tool_is_sent_on_to_search(api, model, project):
+    api.upload(project)
+    result = use_tool(api, model, api.new_thread(project), "find_in_project_documents", text="When is the launch due?")
+    assert "use the search tool" in result["hint"]

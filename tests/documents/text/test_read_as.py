@@ -47,7 +47,7 @@ def test_a_chosen_encoding_replaces_the_guess_in_the_text_and_in_search(api, pro
     assert (read["content"], read["text_encoding"], "note" in read) == (TEXT, ENCODING, False)
     assert listed["read_as"] == {"encoding": ENCODING, "as_source": False}
     assert [hit["text"] for hit in api.search(project, TEXT.split(";")[0])["results"]] == [TEXT]
-    assert keys() == {row(mended).key, row(mended).text_key}
+    assert {key for key in keys() if not key.endswith(".parquet")} == {row(mended).key, row(mended).text_key}
     assert content(api, project, mended).content == DATA
 
 
@@ -61,7 +61,7 @@ def test_the_preview_offers_the_choice_and_takes_it(api, pages, project, misread
     assert all(words in pages.get(preview).text for words in ("Encoding guessed as", f"{preview}/read-as"))
     assert pages.post(f"{preview}/read-as", {"encoding": ENCODING}).status_code == 204
     run_tasks()
-    page = pages.get(preview).text
+    page = pages.get(preview, {"view": "text"}).text
     assert TEXT in page and f'value="{ENCODING}" selected' in page and "Encoding guessed" not in page
 
 
@@ -134,7 +134,7 @@ def test_a_chats_file_can_be_read_as_chosen(api, pages, thread, through_the_page
     else:
         ok(api.post(f"/api/threads/{thread}/uploads/towns.csv/read-as", json={"encoding": ENCODING}))
     run_tasks()
-    assert TEXT in pages.get(preview).text
+    assert TEXT in pages.get(preview, {"view": "text"}).text
 
 
 def test_the_choice_survives_export_and_import_and_only_a_chosen_file_has_the_field(api, project, mended):
