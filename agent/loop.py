@@ -56,7 +56,9 @@ def next_reply(model: Model, conversation: Conversation, limits: Limits) -> Repl
     may_shrink = True
     while True:
         schemas = [tool.schema() for tool in conversation.tools]
-        request = {"messages": conversation.messages()} | ({"tools": schemas} if schemas else {})
+        request: dict[str, Any] = {"messages": conversation.messages()}
+        if schemas:
+            request["tools"] = schemas
         if model.search_first or not schemas:
             request["temperature"] = SMALL_MODELS_TEMPERATURE
         try:

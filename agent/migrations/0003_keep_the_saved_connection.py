@@ -1,8 +1,9 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 
 
-def keep_the_saved_connection(apps: Apps, schema_editor: object) -> None:
+def keep_the_saved_connection(apps: Any, schema_editor: object) -> None:
     for saved in apps.get_model("agent", "ModelSettings").objects.all():
         connection = apps.get_model("agent", "Connection").objects.create(
             id="main", base_url=saved.base_url, api_key=saved.api_key
