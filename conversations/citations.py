@@ -55,48 +55,50 @@ class Source:
     places: list[Place] = field(default_factory=list)
 
 
+def address_of(result: Mapping[str, Any]) -> str:
+    return str(result.get("document_id") or result["path"])
+
+
+def shown_name(result: Mapping[str, Any]) -> str:
+    """A document in a folder goes by its path. The path of a conversation's file would only tell its kind."""
+    return str((result.get("document_id") and result.get("path")) or result["name"])
+
+
 def place_of_hit(hit: Mapping[str, Any]) -> Place:
     """A passage of search first, or a page that was viewed, is stored without its text."""
-    address, text = hit.get("path") or hit["document_id"], hit.get("text", "")
-    length = hit.get("length", len(text))
+    text = hit.get("text", "")
+    extent = hit["offset"], hit.get("length", len(text))
     return Place(
-        address,
-        hit["name"],
-        hit["offset"],
-        length,
-        hit["page"],
-        hit["page"],
-        hit.get("line"),
-        hit.get("ref"),
-        text,
+        address_of(hit), shown_name(hit), *extent, hit["page"], hit["page"], hit.get("line"), hit.get("ref"), text
     )
 
 
 def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Place:
     # Results stored by the first release name their document only in the call.
-    address = read.get("path") or read.get("document_id") or str(arguments.get("document_id"))
+    address = read.get("document_id") or read.get("path") or str(arguments.get("document_id"))
     first, last = read.get("pages", (None, None))
     extent = read["offset"], read["returned_chars"]
     return Place(
-        address, read["name"], *extent, first, last, read.get("line"), read.get("ref"), read.get("content", "")
+        address, shown_name(read), *extent, first, last, read.get("line"), read.get("ref"), read.get("content", "")
     )
 
 
 def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
     for table in result["tables"]:
-        address = table.get("path") or table["document_id"]
-        yield Place(address, table["name"], 0, 1, ref=result["ref"], sql=result["sql"], sheet=table["sheet"])
+        query = {"ref": result["ref"], "sql": result["sql"], "sheet": table["sheet"]}
+        yield Place(address_of(table), shown_name(table), 0, 1, **query)
 
 
 def as_stored(hit: Mapping[str, Any]) -> dict[str, Any]:
-    """A hit for an answer without a model. Exports fix its fields, so a conversation's file is named by its path."""
+    """A hit for an answer without a model. Exports fix its fields, so a file with a path is named by that."""
     file = {"document_id": hit.get("document_id", "0" * 32), "name": hit.get("path", hit["name"])}
     return file | {key: hit[key] for key in ("page", "offset", "text")}
 
 
 def place_of_stored_hit(hit: Mapping[str, Any]) -> Place:
-    folder, _slash, name = hit["name"].rpartition("/")
-    return place_of_hit({**hit, "name": name, "path": folder and hit["name"]})
+    if not hit["name"].startswith("/"):
+        return place_of_hit(hit)
+    return place_of_hit({**hit, "document_id": None, "path": hit["name"], "name": hit["name"].rpartition("/")[2]})
 
 
 def places_in(events: Iterable[Event]) -> Iterator[Place]:

@@ -77,7 +77,7 @@ def add_files(
     incoming: Sequence[tuple[str, Iterable[bytes]]],
     *,
     kind: str = SourceKind.UPLOAD,
-    read_as: ReadAs = AUTOMATIC,
+    read_as: Sequence[ReadAs] = (),
 ) -> list[ThreadFile]:
     """The one way in for uploads, attached documents and outputs: all of them are stored, or none."""
     thread, limits = get_thread(user, thread_id), settings.CONFIG.uploads
@@ -85,9 +85,9 @@ def add_files(
         raise TooLarge(_("Too many files: the limit is %(limit)d at a time.") % {"limit": limits.max_files})
     with ExitStack() as staging:
         staged_files: list[tuple[ThreadFile, Staged]] = []
-        for sent_name, chunks in incoming:
+        for (sent_name, chunks), choice in zip(incoming, read_as or [AUTOMATIC] * len(incoming), strict=True):
             name, staged = clean_name(sent_name), staging.enter_context(stage(chunks))
-            staged_files.append((new_file(thread, kind, name, staged, read_as), staged))
+            staged_files.append((new_file(thread, kind, name, staged, choice), staged))
             check_size(sum(staged.size for _file, staged in staged_files), limits.max_total_size)
 
         with storing(staged_files):

@@ -1,5 +1,6 @@
 """Copies between a conversation and a shelf. Each side then owns its own bytes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import F, Window
@@ -12,25 +13,31 @@ from conversations.threads import members_of
 from core.owners import Owner
 from documents import shelf
 from documents.models import BULKY_FIELDS, Document, SourceKind
+from documents.names import keeping_type
 from documents.storing import damaged_ids, verified_chunks
 from projects.models import Project
 
 
 def save_to_project(
     user: Owner, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None = None
-) -> tuple[Document, bool]:
+) -> shelf.Added:
     file = files.get_file(user, thread_id, kind, name)
     if damaged_ids([file]):
         raise Http404
     source = shelf.Provenance(kind, thread_id, name)
+    name = keeping_type(shelf_name, name) if shelf_name else name
     return shelf.add_document(
-        user, project_id, name=shelf_name or name, chunks=verified_chunks(file), source=source, read_as=file.read_as
+        user, project_id, name=name, chunks=verified_chunks(file), source=source, read_as=file.read_as
     )
 
 
 def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
-    document = shelf.get_document(user, project_id, document_id)
-    return files.add_files(user, thread_id, [(document.name, verified_chunks(document))], read_as=document.read_as)[0]
+    return attach_documents(user, [shelf.get_document(user, project_id, document_id)], thread_id)[0]
+
+
+def attach_documents(user: Owner, documents: Sequence[Document], thread_id: str) -> list[ThreadFile]:
+    incoming = [(document.name, verified_chunks(document)) for document in documents]
+    return files.add_files(user, thread_id, incoming, read_as=[document.read_as for document in documents])
 
 
 @dataclass(frozen=True)

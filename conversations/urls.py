@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from conversations.pages import actions, chat, files, lists, project, stream
+from conversations.pages import actions, attaching, chat, files, lists, project, stream
 
 CHAT = "workspace/chats/<thread_id>"
 PROJECT = "workspace/projects/<project_id>"
@@ -34,5 +34,6 @@ urlpatterns = [
     path(PROJECT, project.chats_tab, name="project"),
     path(f"{PROJECT}/context", project.context_tab, name="project_context"),
     path(f"{PROJECT}/chat-files", files.browser, name="chat_files"),
-    path(f"{PROJECT}/documents/<document_id>/attach", files.attach, name="attach_document"),
+    path(f"{PROJECT}/attach", attaching.attach_selection, name="attach_selection"),
+    path(f"{PROJECT}/documents/<document_id>/attach", attaching.attach_document, name="attach_document"),
 ]

@@ -1,7 +1,7 @@
 """Long work goes in short transactions, with room between them for everyone else's writes."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from django.db import connection
@@ -10,6 +10,10 @@ T = TypeVar("T")
 
 STRETCH_SECONDS = 0.02
 LONGEST_PAUSE_SECONDS = 0.11
+
+
+def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def taking_turns(steps: Iterable[T]) -> Iterator[T]:

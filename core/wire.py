@@ -6,6 +6,7 @@ from typing import Any, cast
 from django.http import QueryDict
 from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers, viewsets
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.fields import empty
 from rest_framework.renderers import BrowsableAPIRenderer
 from rest_framework.response import Response
@@ -31,7 +32,7 @@ class Text(serializers.CharField):
 
 
 class FileName(Text):
-    """Passed on as sent, because documents.names judges names and answers 400."""
+    """Passed on as sent, because the documents app judges names and folders, and answers 400."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(allow_blank=True, trim_whitespace=False, **kwargs)
@@ -132,6 +133,11 @@ class OwnerViewSet(viewsets.ViewSet):
         if request.method == "GET" and self.is_browsed:
             return Response({"detail": "This route has nothing to show. Use the form or the button on this page."})
         return super().http_method_not_allowed(request, *args, **kwargs)
+
+    def require_scope(self, scope: str) -> None:
+        """For what only some requests to a route do."""
+        if scope not in getattr(self.request.auth, "scopes", [scope]):
+            raise PermissionDenied(f"Permission denied: {scope}")
 
     def query(self, shape: type[Input]) -> dict[str, Any]:
         return validated(shape, self.request.query_params.dict(), "query")

@@ -17,6 +17,7 @@ from core.wire import OwnerViewSet
 from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.http.errors import not_found
 from documents.api import DocumentViewSet
+from documents.folders_api import FolderViewSet
 from documents.search.api import SearchViewSet
 from documents.tables.api import TableViewSet
 from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
@@ -57,6 +58,11 @@ urlpatterns = [
     path(f"{PROJECT}/export", TransferViewSet.as_view({"get": "export_project"}), name="api-project-export"),
     path(f"{PROJECT}/search", SearchViewSet.as_view({"get": "search"})),
     path(f"{PROJECT}/find", SearchViewSet.as_view({"get": "find"})),
+    path(f"{PROJECT}/folders", FolderViewSet.as_view({"get": "list"})),
+    path(f"{PROJECT}/folders/move", FolderViewSet.as_view({"post": "move"})),
+    path(f"{PROJECT}/folders/trash", FolderViewSet.as_view({"post": "trash"})),
+    path(f"{PROJECT}/documents/download", FolderViewSet.as_view({"get": "download"}), name="api-download"),
+    path(f"{PROJECT}/documents/unpack", FolderViewSet.as_view({"post": "unpack"}), name="api-unpack"),
     path(f"{PROJECT}/tables", TableViewSet.as_view({"get": "tables"})),
     path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
@@ -76,6 +82,7 @@ urlpatterns = [
     path(f"{THREAD}/uploads/<str:filename>", UploadViewSet.as_view({"delete": "destroy"})),
     path(f"{THREAD}/uploads/<str:filename>/read-as", UploadViewSet.as_view({"post": "read_as"})),
     path(f"{THREAD}/artifacts/mnt/user-data/<str:folder>/<str:filename>", UploadViewSet.as_view({"get": "artifact"})),
+    path("trash/restore", TrashViewSet.as_view({"post": "restore_many"})),
     path("trash/purge", TrashViewSet.as_view({"post": "empty"})),
     *router.urls,
     re_path("", login_not_required(csrf_exempt(not_found))),

@@ -15,6 +15,7 @@ class FileColumns(ServiceAdmin):
     details = (
         "id",
         "name",
+        "folder",
         "owner",
         "size",
         "sha256",
@@ -41,10 +42,10 @@ class FileColumns(ServiceAdmin):
 @admin.register(Document)
 class DocumentAdmin(FileColumns, ReadOnlyAdmin):
     fields = readonly_fields = (*FileColumns.details, "project", "text_cause", "summary", "updated_at")
-    list_display = ["name", "project", "owner", "size", "text_status", "updated_at"]
+    list_display = ["name", "folder", "project", "owner", "size", "text_status", "updated_at"]
     list_filter = ["text_status", "source_kind", "owner", "updated_at"]
     list_select_related = ["owner", "project"]
-    search_fields = ["=id", "=sha256", "name", "project__name", "owner__username"]
+    search_fields = ["=id", "=sha256", "name", "folder", "project__name", "owner__username"]
     ordering = ["-updated_at"]
     actions = ["move_to_trash"]
 

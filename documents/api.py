@@ -13,8 +13,19 @@ from rest_framework.response import Response
 
 from core.errors import NoText
 from core.read_as import ReadAs
-from core.wire import FileName, Input, OwnerViewSet, Paging, Text, limit_field, offset_field, page_shape, shape
-from documents import shelf
+from core.wire import (
+    FileName,
+    Input,
+    OwnerViewSet,
+    Paging,
+    StrictBoolean,
+    Text,
+    limit_field,
+    offset_field,
+    page_shape,
+    shape,
+)
+from documents import arranging, listing, shelf
 from documents.models import StoredFile
 from documents.serializers import (
     ADDED,
@@ -26,6 +37,7 @@ from documents.serializers import (
     documents_json,
 )
 from documents.serving import shelf_response
+from documents.shelf import IfTaken
 from documents.staging import check_size
 from documents.text import choices, outline, reading, rereading
 from projects.services import get_project
@@ -44,8 +56,32 @@ class OneFile(Input):
         return file
 
 
-class Upload(OneFile):
+class IntoFolder(OneFile):
+    folder = FileName(default="")
+    replace = serializers.BooleanField(default=False)
+    if_taken = serializers.ChoiceField([IfTaken.ADD, IfTaken.RENAME, IfTaken.SKIP], default=IfTaken.ADD)
+
+    def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if fields["replace"] and fields["if_taken"] != IfTaken.ADD:
+            raise serializers.ValidationError("Give either replace or if_taken.")
+        return fields
+
+
+class Upload(IntoFolder):
     name = FileName(required=False)
+
+
+class NewPath(Input):
+    name = FileName(required=False)
+    folder = FileName(required=False)
+    replace = StrictBoolean(default=False)
+
+
+class ListQuery(Paging):
+    folder = FileName(default="")
+    name = Text(default="", allow_blank=True, max_length=listing.MAX_FILTER_CHARS)
+    type = serializers.ChoiceField(list(listing.TYPES), default="", allow_blank=True)
+    sort = serializers.ChoiceField(list(listing.ORDERS), default="", allow_blank=True)
 
 
 class ContentQuery(Input):
@@ -71,21 +107,29 @@ class ReadAsInput(Input):
     as_source = serializers.BooleanField(default=False)
 
 
+def if_taken_of(view: OwnerViewSet, body: dict[str, Any]) -> IfTaken:
+    if not body["replace"]:
+        return IfTaken(body["if_taken"])
+    view.require_scope("projects:delete")
+    return IfTaken.REPLACE
+
+
 class DocumentViewSet(OwnerViewSet):
     not_found = "Project document not found"
     lookup_url_kwarg = "document_id"
-    inputs = {"create": Upload, "read_as": ReadAsInput}
+    inputs = {"create": Upload, "partial_update": NewPath, "read_as": ReadAsInput}
     token_scopes = {
         **{name: ["projects:read"] for name in ("list", "content", "text", "outline")},
-        "create": ["projects:write"],
-        "read_as": ["projects:write"],
+        **{name: ["projects:write"] for name in ("create", "partial_update", "read_as")},
         "destroy": ["projects:delete"],
     }
 
-    @extend_schema(parameters=[Paging], responses=page_shape("Documents", DocumentSerializer(many=True)))
+    @extend_schema(parameters=[ListQuery], responses=page_shape("Documents", DocumentSerializer(many=True)))
     def list(self, request: Request, project_id: str) -> Response:
-        paging = self.query(Paging)
-        documents = shelf.shelf_of(get_project(self.user, project_id))
+        query = self.query(ListQuery)
+        paging = {key: query[key] for key in ("limit", "offset")}
+        documents = shelf.searchable(get_project(self.user, project_id), folder=query["folder"])
+        documents = listing.ordered(listing.filtered(documents, name=query["name"], type=query["type"]), query["sort"])
         page = documents[paging["offset"] : paging["offset"] + paging["limit"]]
         return Response({"documents": documents_json(page), "total": documents.count(), **paging})
 
@@ -94,10 +138,22 @@ class DocumentViewSet(OwnerViewSet):
         body = self.body()
         file = body["file"]
         check_size(file.size)
-        document, created = shelf.add_document(
-            self.user, project_id, name=body.get("name") or file.name, chunks=file.chunks()
+        added = shelf.add_document(
+            self.user,
+            project_id,
+            name=body.get("name") or file.name,
+            chunks=file.chunks(),
+            folder=body["folder"],
+            if_taken=if_taken_of(self, body),
         )
-        return Response(added_json(document, created), 201 if created else 200)
+        return Response(added_json(added), 201 if added.is_new else 200)
+
+    @extend_schema(responses=DocumentSerializer)
+    def partial_update(self, request: Request, project_id: str, document_id: str) -> Response:
+        body = self.body()
+        if body["replace"]:
+            self.require_scope("projects:delete")
+        return Response(document_json(arranging.change_path(self.user, project_id, document_id, **body)))
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, project_id: str, document_id: str) -> Response:

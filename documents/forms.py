@@ -1,13 +1,56 @@
-from django import forms
+from collections.abc import Callable
 
-from core.wire import MAX_OFFSET
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from core.wire import MAX_OFFSET, is_storable
+from documents import listing
+from documents.paths import clean_folder
 from documents.search.searching import MAX_QUERY_CHARS
 from documents.tables.pages import FORMATS
 from documents.text.choices import ENCODINGS
 from documents.text.quotes import MAX_QUOTE_CHARS
 
 
-class ShelfQuery(forms.Form):
+class ManyTexts(forms.TypedMultipleChoiceField):
+    """A repeated field with no fixed choices."""
+
+    def __init__(self, coerce: Callable[[str], str] = str) -> None:
+        super().__init__(coerce=coerce, required=False)
+
+    def valid_value(self, value: str) -> bool:
+        return is_storable(value)
+
+
+class ListQuery(forms.Form):
+    folder = forms.CharField(required=False)
+    name = forms.CharField(required=False, max_length=listing.MAX_FILTER_CHARS)
+    type = forms.ChoiceField(choices=[(key, key) for key in listing.TYPES], required=False)
+    sort = forms.ChoiceField(choices=[(key, key) for key in listing.ORDERS], required=False)
+
+    def clean_folder(self) -> str:
+        return clean_folder(self.cleaned_data["folder"])
+
+
+class SelectionQuery(ListQuery):
+    ids = ManyTexts()
+    folders = ManyTexts(clean_folder)
+    all = forms.BooleanField(required=False)
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(label=_("Name"))
+
+
+class MoveForm(forms.Form):
+    to = forms.CharField(required=False)
+
+
+class SeenCount(forms.Form):
+    count = forms.IntegerField()
+
+
+class ShelfQuery(ListQuery):
     q = forms.CharField(required=False, max_length=MAX_QUERY_CHARS)
     only = forms.CharField(required=False, max_length=64, empty_value=None)
 

@@ -4,11 +4,13 @@ from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
 from core.read_as import ReadAs
+from documents import paths
 from projects.models import Project
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
@@ -91,6 +93,11 @@ class StoredFile(models.Model):
         return f"users/{owner_id}/{cls.area}/{stored_relpath}"
 
     @property
+    def path(self) -> str:
+        """Its name, after its folder if it has one."""
+        return self.name
+
+    @property
     def key(self) -> str:
         return self.key_of(self.owner_id, self.stored_relpath)
 
@@ -125,7 +132,7 @@ class StoredFile(models.Model):
 
     @property
     def address(self) -> dict[str, str]:
-        """The field that names this file in the results of the API and the tools."""
+        """The fields that name this file in the results of the API and the tools."""
         raise NotImplementedError
 
     def neighbours(self) -> "models.QuerySet[StoredFile]":
@@ -160,6 +167,16 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def on_shelf(self, project_id: str) -> "DocumentQuerySet":
         return self.filter(project_id=project_id, trashed_at=None).order_by("-updated_at", "id")
 
+    def beneath(self, folder: str) -> "DocumentQuerySet":
+        if not folder:
+            return self
+        # Not startswith, which ignores letter case on SQLite.
+        return self.alias(start=Left("folder", len(folder) + 1)).filter(start__in=[folder, f"{folder}/"])
+
+    def at(self, folder: str, name: str) -> "DocumentQuerySet":
+        """Usually one at most, but an upload need not replace the document whose name it shares."""
+        return self.filter(folder=folder, name__in=paths.spellings(name))
+
     def trashed(self) -> "DocumentQuerySet":
         return self.filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
 
@@ -171,6 +188,9 @@ class Document(StoredFile):
     project = models.ForeignKey(
         Project, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+", verbose_name=_("project")
     )
+    folder = models.CharField(_("folder"), max_length=paths.MAX_FOLDER_BYTES, blank=True, default="")
+    # Set while the search index still knows it by an earlier path.
+    label_due = models.BooleanField(default=False)
     source_kind = models.CharField(_("came as"), max_length=16, choices=SourceKind, default=SourceKind.UPLOAD)
     source_thread_id = models.CharField(max_length=64, null=True)
     source_name = models.CharField(max_length=255, null=True)
@@ -193,6 +213,13 @@ class Document(StoredFile):
             models.Index(
                 fields=["project", "-updated_at", "id", "trashed_at"], condition=Q(trashed_at=None), name="shelf_order"
             ),
+            models.Index(
+                fields=["project", "folder", "-updated_at", "id", "trashed_at"],
+                condition=Q(trashed_at=None),
+                name="folder_order",
+            ),
+            models.Index(fields=["project", "folder", "name"], condition=Q(trashed_at=None), name="shelf_paths"),
+            models.Index(fields=["owner"], condition=Q(label_due=True), name="awaiting_label"),
             models.Index(
                 fields=["owner", "-trashed_at", "id"], condition=Q(trashed_at__isnull=False), name="trash_order"
             ),
@@ -225,8 +252,25 @@ class Document(StoredFile):
         return Document.objects.on_shelf(self.project_id)
 
     @property
+    def path(self) -> str:
+        return paths.join(self.folder, self.name)
+
+    @property
     def address(self) -> dict[str, str]:
-        return {"document_id": self.pk}
+        return {"document_id": self.pk} | ({"path": self.path} if self.folder else {})
+
+
+class Forwarding(models.Model):
+    """Leads from a document that old answers may cite to the one that has taken its place."""
+
+    # No foreign key: this outlives the old document.
+    old_id = models.CharField(primary_key=True, max_length=32)
+    successor = models.ForeignKey(Document, models.CASCADE, related_name="forwardings")
+    # True if the old one was merged into its twin, and false if it was replaced by a new version.
+    same_content = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"{self.old_id} to {self.successor_id}"
 
 
 class Passage(models.Model):

@@ -1,11 +1,13 @@
 """A look at any stored file: PDFs and images as they are, and everything as the text that the agent gets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, valid
@@ -17,13 +19,16 @@ from documents.models import StoredFile, TextSource, TextStatus
 from documents.search.collection import Files
 from documents.storing import check_content
 from documents.tables.pages import download_response, grid_of
-from documents.text import choices, quotes, reading, rereading
+from documents.text import choices, formatted, quotes, reading, rereading
+from documents.text.causes import cause_in_words
 
 IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
 CHARS_BEFORE_A_PASSAGE = 1000
 
 
-def text_window(file: StoredFile, page: int | None, offset: int | None, length: int, quote: str) -> dict[str, Any]:
+def text_window(
+    file: StoredFile, page: int | None, offset: int | None, length: int, quote: str, *, as_markdown: bool
+) -> dict[str, Any]:
     is_gone = False
     if quote and offset is not None:
         found = quotes.find_again(file, quote, offset=offset, length=length, page=page)
@@ -31,8 +36,10 @@ def text_window(file: StoredFile, page: int | None, offset: int | None, length: 
     if offset is None:
         offset = file.text_pages[min(page, len(file.text_pages)) - 1] if page and file.text_pages else 0
     start = max(offset - CHARS_BEFORE_A_PASSAGE, 0) if length else offset
-    read = reading.slice_of(file, offset=start, limit=reading.MAX_LIMIT + offset - start)
-    text, begin = read["content"], offset - start
+    limit = reading.MAX_LIMIT + offset - start
+    read = formatted.page_from(file, start) if as_markdown else reading.slice_of(file, offset=start, limit=limit)
+    text, start = read["content"], read["offset"]
+    begin = offset - start
     return {
         "read": read,
         "passage_is_gone": is_gone,
@@ -44,27 +51,38 @@ def text_window(file: StoredFile, page: int | None, offset: int | None, length: 
     }
 
 
+def from_text_in_trash(file: StoredFile, read: Callable[[StoredFile], dict[str, Any]]) -> dict[str, Any]:
+    """Nothing is read or mended in the trash, so only text that is there already can be shown."""
+    check_content(file)
+    if file.text_status == TextStatus.READY:
+        with suppress(FileNotFoundError):
+            return read(file)
+    raise NoText(cause_in_words(file.text_cause) or _("Its text will be read once it is restored."))
+
+
 def preview_response(
     request: HttpRequest,
     file: StoredFile,
     *,
     original_url: str,
     download_url: str,
-    read_again_url: str,
-    read_as_url: str,
+    read_again_url: str | None = None,
+    read_as_url: str | None = None,
     save_url: str | None = None,
     collections: Sequence[Files] = (),
+    in_trash: bool = False,
+    newer_url: str | None = None,
 ) -> HttpResponseBase:
     """`collections` hold the files whose tables its SQL box can query, if those are more than its neighbours."""
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
     collections = collections or [file.neighbours()]
-    if query["download"]:
+    if query["download"] and not in_trash:
         return download_response(file.owner_id, collections, query["sql"], file.name, query["download"])
     native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
     cannot_be_shown = file.text_cause == Cause.DAMAGED or (native == "pdf" and query["no_pdf_viewer"])
     view = query["view"] or ("text" if cannot_be_shown else "original")
     grid: dict[str, Any] = {}
-    has_tables = file.table_state is not None and file.text_status == TextStatus.READY
+    has_tables = file.table_state is not None and file.text_status == TextStatus.READY and not in_trash
     if has_tables and (view == "table" or not (query["view"] or query["offset"] is not None)):
         grid = grid_of(file, collections, query["sheet"] or 1, query["page"] or 1, query["sql"])
     # A file that turns out to have no table is shown as text.
@@ -83,9 +101,11 @@ def preview_response(
         "read_again_url": read_again_url if file.text_status == TextStatus.FAILED else None,
         "read_as_url": read_as_url,
         "scripts": choices.SCRIPTS,
+        "in_trash": in_trash,
+        "newer_url": newer_url,
     }
     try:
-        context["offered"] = choices.offered_for(file)
+        context["offered"] = read_as_url and choices.offered_for(file)
         # A cited passage is marked above a PDF's page too, since the browser's viewer cannot mark it.
         if view == "table":
             check_content(file)
@@ -96,8 +116,9 @@ def preview_response(
                 offset=query["offset"],
                 length=query["length"] or 0,
                 quote=query["quote"],
+                as_markdown=view == "formatted",
             )
-            context |= reading.from_text(file, window, give_up=lambda: True)
+            context |= from_text_in_trash(file, window) if in_trash else reading.from_text(file, window, lambda: True)
         else:
             check_content(file)
     except reading.StillReading:

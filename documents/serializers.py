@@ -5,12 +5,13 @@ from rest_framework import serializers
 
 from core.wire import shape
 from documents.models import Document, DocumentQuerySet, SourceKind, TextStatus
+from documents.shelf import Added
 from documents.storage import store
 from documents.storing import damaged_ids
 from documents.text.causes import cause_in_words
 
 PLAIN_FIELDS = (
-    *("id", "name", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name"),
+    *("id", "name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name"),
     *("created_at", "updated_at", "text_status", "text_encoding"),
 )
 
@@ -37,14 +38,16 @@ def documents_json(documents: DocumentQuerySet) -> list[dict[str, Any]]:
     return [shelf_fields(row, damaged=size != row["size_bytes"]) for row, size in zip(rows, sizes, strict=True)]
 
 
-def added_json(document: Document, created: bool) -> dict[str, Any]:
-    fields = shelf_fields(vars(document), damaged=False) if created else document_json(document)
-    return {"document": fields, "deduplicated": not created}
+def added_json(added: Added) -> dict[str, Any]:
+    fields = shelf_fields(vars(added.document), damaged=False) if added.is_new else document_json(added.document)
+    replaced = {"replaced": added.replaced} if added.replaced else {}
+    return {"document": fields, "deduplicated": not added.is_new} | replaced
 
 
 class CommonFields(serializers.Serializer[Any]):
     id = serializers.CharField()
     name = serializers.CharField()
+    folder = serializers.CharField(allow_blank=True)
     size_bytes = serializers.IntegerField()
     sha256 = serializers.CharField()
     source_thread_id = serializers.CharField(allow_null=True)
@@ -71,6 +74,7 @@ class DocumentSerializer(CommonFields):
 class TextSerializer(serializers.Serializer[Any]):
     ref = serializers.CharField()
     document_id = serializers.CharField()
+    path = serializers.CharField(required=False)
     name = serializers.CharField()
     total_chars = serializers.IntegerField()
     offset = serializers.IntegerField()
@@ -92,6 +96,7 @@ class HeadingSerializer(serializers.Serializer[Any]):
 
 
 class OutlineSerializer(serializers.Serializer[Any]):
+    path = serializers.CharField(required=False)
     name = serializers.CharField()
     total_pages = serializers.IntegerField(allow_null=True)
     total_chars = serializers.IntegerField()
@@ -99,4 +104,9 @@ class OutlineSerializer(serializers.Serializer[Any]):
     headings = HeadingSerializer(many=True)
 
 
-ADDED = shape("AddedDocument", document=DocumentSerializer(), deduplicated=serializers.BooleanField())
+ADDED = shape(
+    "AddedDocument",
+    document=DocumentSerializer(),
+    deduplicated=serializers.BooleanField(),
+    replaced=serializers.ListField(child=serializers.CharField(), required=False),
+)

@@ -12,8 +12,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, owner, stay, valid
-from documents import shelf, summaries
+from documents import listing, paths, shelf, summaries
+from documents.browsing import FolderContents
 from documents.conversion import client
+from documents.folders import Folder
 from documents.forms import ShelfQuery, WatchedRows
 from documents.models import Document, TextStatus
 from documents.preview import preview_response, read_as_response
@@ -47,9 +49,9 @@ def quoted_phrase(query: str) -> str | None:
     return quoted[1] if quoted and quoted.end() == len(query) and quoted[1].strip() else None
 
 
-def exact_matches(project: Project, phrase: str, only: str | None) -> dict[str, Any]:
+def exact_matches(project: Project, folder: str, phrase: str, only: str | None) -> dict[str, Any]:
     limit = finding.MAX_LIMIT if only else MAX_MATCHES
-    found = finding.find(shelf.searchable(project, only), phrase, limit=limit)
+    found = finding.find(shelf.searchable(project, only, folder), phrase, limit=limit)
     holders = [
         (document, [match for match in found["matches"] if match["document_id"] == document["document_id"]])
         for document in found["documents"][:MAX_MATCHES]
@@ -58,27 +60,44 @@ def exact_matches(project: Project, phrase: str, only: str | None) -> dict[str, 
     return {"phrase": phrase, "only": only, "found": found, "holders": holders, "is_cut": is_cut}
 
 
-def best_passages(project: Project, query: str) -> dict[str, Any]:
-    found = searching.search(shelf.searchable(project), query, MAX_HITS)
+def best_passages(project: Project, folder: str, query: str) -> dict[str, Any]:
+    found = searching.search(shelf.searchable(project, folder=folder), query, MAX_HITS)
     documents = shelf.shelf_of(project).filter(pk__in={hit["document_id"] for hit in found["results"]})
     return {"found": found, "damaged": damaged_ids(list(documents.order_by()))}
+
+
+def listed(project: Project, asked: dict[str, Any], page_number: str | None) -> dict[str, Any]:
+    page = Paginator[Any](FolderContents(project, asked), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
+    offers_summaries = project.is_active and not asked["folder"] and summaries.are_wanted()
+    return {
+        "page": page,
+        "folders": [entry for entry in page if isinstance(entry, Folder)],
+        **rows([entry for entry in page if isinstance(entry, Document)]),
+        "unsummarized": summaries.missing(project).count() if offers_summaries else 0,
+    }
 
 
 def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     project, config = get_project(owner(request), project_id), settings.CONFIG.projects
     asked = valid(ShelfQuery(request.GET))
-    query = asked["q"] if config.search_enabled else ""
-    context = {"project": project, "query": query, "config": config, "uploads": settings.CONFIG.uploads}
+    query, folder = asked["q"] if config.search_enabled else "", asked["folder"]
+    context = {
+        "project": project,
+        "query": query,
+        "asked": asked,
+        "trail": [(path, paths.split(path)[1]) for path in paths.trail(folder)],
+        "types": listing.TYPES,
+        "orders": listing.ORDERS,
+        "left_out": paths.LEFT_OUT.pattern,
+        "config": config,
+        "uploads": settings.CONFIG.uploads,
+    }
     if phrase := quoted_phrase(query):
-        context |= exact_matches(project, phrase, asked["only"])
+        context |= exact_matches(project, folder, phrase, asked["only"])
     elif query:
-        context |= best_passages(project, query)
+        context |= best_passages(project, folder, query)
     else:
-        page = Paginator(shelf.shelf_of(project), PAGE_SIZE).get_page(request.GET.get("page"))
-        context |= {"page": page, **rows(list(page))}
-        context["unsummarized"] = (
-            summaries.missing(project).count() if project.is_active and summaries.are_wanted() else 0
-        )
+        context |= listed(project, asked, request.GET.get("page"))
     return render(request, "documents/_shelf.html" if is_fragment(request) else "documents/tab.html", context)
 
 

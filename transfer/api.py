@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from core.wire import OwnerViewSet
 from documents.api import OneFile
-from documents.serving import disposition, streamed
+from documents.zips.packing import zip_response
 from projects.api import ProjectSerializer
 from projects.services import get_project
 from transfer.exporting import Export
@@ -25,13 +25,8 @@ class TransferViewSet(OwnerViewSet):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def export_project(self, request: Request, project_id: str) -> HttpResponseBase:
-        export = Export(get_project(self.user, project_id))
-        response = streamed(export.chunks())
-        response["Content-Type"] = "application/zip"
-        response["Content-Disposition"] = disposition(export.file_name, inline=False)
-        response["Cache-Control"] = "no-store"
-        response["X-Accel-Buffering"] = "no"
-        return response
+        project = get_project(self.user, project_id)
+        return zip_response(Export(project).archive(), project.name)
 
     @extend_schema(request={"multipart/form-data": OneFile}, responses={201: ProjectSerializer})
     def import_project(self, request: Request) -> Response:

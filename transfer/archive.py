@@ -1,29 +1,25 @@
-"""An uploaded zip, read within limits. No path from it ever reaches the file system."""
+"""An uploaded export: its manifest, and the contents that this names."""
 
 import hashlib
-import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO
 
-from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from core.errors import BadInput, TooLarge
 from documents.storage import CHUNK_BYTES
+from documents.zips.reader import ZipReader
 from transfer import limits
 from transfer.manifest import DOCUMENTS, MANIFEST, VERSION, Content, Header, Manifest
 
 # What file managers and office programs leave in a folder.
 LITTER = re.compile(r"(^|/)(__MACOSX/.*|\.[^/]*|~\$[^/]*|Thumbs\.db|desktop\.ini|)$", re.S)
-BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, OverflowError)
 
 
 def invalid(where: str, error: ValueError) -> BadInput:
@@ -35,34 +31,9 @@ def invalid(where: str, error: ValueError) -> BadInput:
     return BadInput(_("“%(where)s” is not valid: %(cause)s") % {"where": where, "cause": cause[:500]})
 
 
-class Bounded:
-    """zipfile takes a zip's whole directory in one read, and seeks wherever that says."""
-
+class Archive(ZipReader):
     def __init__(self, file: IO[bytes]) -> None:
-        self.file = file
-        self.tell = file.tell
-        self.seekable = file.seekable
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_SET and not 0 <= offset <= self.file.seek(0, io.SEEK_END):
-            raise zipfile.BadZipFile
-        return self.file.seek(offset, whence)
-
-    def read(self, size: int = -1) -> bytes:
-        if size > limits.DIRECTORY_BYTES:
-            raise limits.too_many_files()
-        return self.file.read(size)
-
-
-class Archive:
-    def __init__(self, file: IO[bytes]) -> None:
-        try:
-            self.zip = zipfile.ZipFile(Bounded(file))
-        except BROKEN:
-            raise BadInput(_("This is not a whole zip file. If its download was cut short, export it again.")) from None
-        limit = settings.CONFIG.uploads.max_import_size
-        if sum(entry.file_size for entry in self.zip.infolist()) > limit:
-            raise limits.unpacks_too_large(limit)
+        super().__init__(file)
         self.entries = self.below_root()
         self.by_size: dict[int, list[zipfile.ZipInfo]] = defaultdict(list)
         for entry in self.entries.values():
@@ -82,19 +53,6 @@ class Archive:
         if others:
             raise BadInput(_("This zip holds several exports. Import them one at a time."))
         return {path.removeprefix(root): entry for path, entry in named.items() if path.startswith(root)}
-
-    @contextmanager
-    def open(self, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
-        if entry.flag_bits & 1:
-            raise BadInput(_("This zip is protected by a password. Zip it again without one."))
-        # zipfile unpacks the other methods without a bound on memory, or not at all.
-        if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise BadInput(_("This zip uses an unsupported compression method. Zip it again with Deflate."))
-        try:
-            with self.zip.open(entry) as file:
-                yield file
-        except BROKEN:
-            raise BadInput(_("The zip is damaged at “%(path)s”.") % {"path": entry.filename}) from None
 
     def manifest(self) -> Manifest:
         entry = self.entries[MANIFEST]

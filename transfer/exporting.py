@@ -1,33 +1,27 @@
 """A project as a zip. It takes no lock, and holds one chunk of a file or one page of messages at a time."""
 
 import json
-import logging
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Generator, Iterator
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import results_owed
-from core.errors import ContentMissing
 from core.read_as import AUTOMATIC
 from core.wire import is_storable
-from documents.models import StoredFile
+from documents.models import Forwarding, StoredFile
 from documents.shelf import shelf_of
-from documents.storage import CHUNK_BYTES, StorageUnavailable
-from documents.storing import still_there, verified_chunks
+from documents.zips.packing import Packer
+from documents.zips.writer import portable
 from projects.models import Project
 from transfer import transcript
 from transfer.manifest import DOCUMENTS, FORMAT, MANIFEST, VERSION
-from transfer.zip_writer import ZipWriter, portable
-
-logger = logging.getLogger(__name__)
 
 MESSAGES_A_QUERY = 100
 FOLDER_NAME_BYTES = 80
@@ -37,20 +31,6 @@ Entry = dict[str, Any]
 
 def fields(row: object, names: str) -> Entry:
     return {name: getattr(row, name) for name in names.split()}
-
-
-def intact_chunks(file: StoredFile) -> Iterable[bytes] | None:
-    """None for a damaged file. What has been sent cannot be taken back, so a large file is read twice."""
-    try:
-        if file.size_bytes <= CHUNK_BYTES:
-            return list(verified_chunks(file))
-        deque(verified_chunks(file), maxlen=0)
-    except StorageUnavailable:
-        raise
-    except (ContentMissing, OSError) as error:
-        logger.warning("Leaving %r out of an export: %s", file.key, error)
-        return None
-    return verified_chunks(file)
 
 
 def messages_of(thread: Thread) -> Iterator[Event]:
@@ -77,16 +57,9 @@ def as_line(event: Event) -> bytes:
 class Export:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.zip = ZipWriter()
+        self.zip = Packer()
         self.now = timezone.now()
-        self.file_name = f"{portable(project.name, 200)}.zip"
         self.document_paths: dict[str, str] = {}
-        self.missing: list[str] = []
-
-    def chunks(self) -> Generator[bytes, None, None]:
-        for chunk in self.archive():
-            connection.close()  # A slow download must not keep it.
-            yield chunk
 
     def archive(self) -> Iterator[bytes]:
         project, facts = self.project, list(self.project.facts())
@@ -97,9 +70,8 @@ class Export:
         for thread_id in list(project.threads.order_by("created_at", "id").values_list("pk", flat=True)):
             if conversation := (yield from self.conversation(thread_id)):
                 conversations.append(conversation)
-        if self.missing:
-            warning = _("This export is incomplete. These files were lost or damaged in the server's storage:")
-            yield from self.text("INCOMPLETE.txt", "\n".join([warning, "", *self.missing, ""]))
+        warning = _("This export is incomplete. These files were lost or damaged in the server's storage:")
+        yield from self.zip.list_missing(warning)
         manifest = {
             "format": FORMAT,
             "version": VERSION,
@@ -119,25 +91,26 @@ class Export:
 
     def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, Entry | None]:
         """None if the file was deleted while the export ran."""
-        chunks = intact_chunks(file)
-        if chunks is None and not still_there([file]):
+        packed = yield from self.zip.original(file, folder)
+        if packed is None:
             return None
-        path = self.zip.free_path(folder, portable(file.name))
-        if chunks is None:
-            self.missing.append(path)
-        else:
-            yield from self.zip.add(path, chunks, file.created_at, file.size_bytes)
         chosen = {} if file.read_as == AUTOMATIC else {"read_as": asdict(file.read_as)}
-        return fields(file, "name size_bytes sha256 created_at") | {"path": path, "missing": chunks is None} | chosen
+        return fields(file, "name size_bytes sha256 created_at") | {"path": packed[0], "missing": packed[1]} | chosen
 
     def documents(self) -> Generator[bytes, None, list[Entry]]:
-        entries = []
-        for document in shelf_of(self.project).order_by("created_at", "id"):
-            if entry := (yield from self.original(document, DOCUMENTS)):
+        entries, shelf = [], shelf_of(self.project)
+        earlier: defaultdict[str, list[Entry]] = defaultdict(list)
+        for forwarding in Forwarding.objects.filter(successor__in=shelf).order_by("pk"):
+            earlier[forwarding.successor_id].append({"id": forwarding.old_id, "same_content": forwarding.same_content})
+        for document in shelf.order_by("created_at", "id"):
+            if entry := (yield from self.original(document, self.zip.folder_for(DOCUMENTS, document.folder))):
                 source = {key: getattr(document, f"source_{key}") for key in ("kind", "thread_id", "name")}
-                entries.append(entry | fields(document, "id updated_at summary") | {"source": source})
+                optional = {"folder": document.folder, "earlier": earlier[document.pk]}
+                entry |= fields(document, "id updated_at summary") | {"source": source}
+                entries.append(entry | {key: value for key, value in optional.items() if value})
                 if not entry["missing"]:
-                    self.document_paths[document.pk] = entry["path"]
+                    twins = [each["id"] for each in earlier[document.pk] if each["same_content"]]
+                    self.document_paths |= dict.fromkeys([document.pk, *twins], entry["path"])
         return entries
 
     def conversation(self, thread_id: str) -> Generator[bytes, None, Entry | None]:

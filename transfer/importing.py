@@ -17,10 +17,10 @@ from core.errors import Conflict
 from core.ids import new_id
 from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
-from core.turns import taking_turns
+from core.turns import in_batches, taking_turns
 from documents import shelf
 from documents.conversion.results import Cause
-from documents.models import BULKY_FIELDS, Document, StoredFile, TextStatus
+from documents.models import BULKY_FIELDS, Document, Forwarding, StoredFile, TextStatus
 from documents.staging import Staged, scratch_file, stage
 from documents.storage import store
 from documents.text import extraction
@@ -86,7 +86,7 @@ class Import:
         staged = self.stage(entry)
         source = shelf.Provenance(entry.source.kind, self.source_thread(entry.source.thread_id), entry.source.name)
         document = shelf.new_document(self.project, entry.name, staged, source, read_as_of(entry))
-        document.summary, document.updated_at = entry.summary, entry.updated_at
+        document.folder, document.summary, document.updated_at = entry.folder, entry.summary, entry.updated_at
         if not entry.missing:
             extraction.read_at_once(document, staged)
         self.keep(document, entry, staged)
@@ -130,10 +130,6 @@ def until(gave_up: Callable[[], bool], items: Iterable[T]) -> Iterator[T]:
         yield item
 
 
-def in_batches(rows: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
-
-
 def save_unseen(new: Import, rows: Iterable[Sequence[Any]], gave_up: Callable[[], bool]) -> None:
     for file, staged in until(gave_up, new.staged):
         store().place(staged.path, file.key)
@@ -153,7 +149,12 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
         documents = {entry.id: new.document(entry) for entry in until(gave_up, described.documents)}
         archive.check_nothing_was_added(described)
         scratch = cleanup.enter_context(cleanup.enter_context(scratch_file()).open("w+b"))
-        history = History(scratch, {old_id: document.pk for old_id, document in documents.items()})
+        forwardings = {
+            earlier.id: Forwarding(old_id=new_id(), successor=documents[entry.id], same_content=earlier.same_content)
+            for entry in described.documents
+            for earlier in entry.earlier
+        }
+        history = History(scratch, {old_id: row.pk for old_id, row in (documents | forwardings).items()})
         conversations, their_files = [], []
         for entry in until(gave_up, described.conversations):
             conversations.append(thread := new.thread(entry))
@@ -167,8 +168,8 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
             )
         )
         try:
-            rows = chain(in_batches(list(documents.values())), in_batches(their_files), history.batches())
-            save_unseen(new, rows, gave_up)
+            tables: list[Sequence[Any]] = [list(documents.values()), list(forwardings.values()), their_files]
+            save_unseen(new, chain(*(in_batches(rows, BATCH) for rows in tables), history.batches()), gave_up)
             with unfinished.step(project_id):
                 new.project.save(force_insert=True)
                 Fact.objects.bulk_create(memory.newest_that_fit([new.fact(entry) for entry in described.facts]))
@@ -188,7 +189,7 @@ def queue_reading(project_id: str) -> None:
     """One task queues the many, which keeps the import's last transaction short."""
     attached = ThreadFile.objects.filter(thread__project_id=project_id).defer(*BULKY_FIELDS)
     waiting = [*Document.objects.on_shelf(project_id).defer(*BULKY_FIELDS), *attached]
-    for batch in taking_turns(in_batches(waiting)):
+    for batch in taking_turns(in_batches(waiting, BATCH)):
         with transaction.atomic():
             for file in batch:
                 extraction.queue(file)

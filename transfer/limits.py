@@ -5,26 +5,17 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from core.errors import TooLarge
+from documents.zips.reader import unpacks_too_large
 from transfer.manifest import Manifest
 
 MIB = 1024 * 1024
 MESSAGE_BYTES = 16 * MIB
 INSTRUCTIONS_BYTES = MIB
 MANIFEST_BYTES = 256 * MIB
-DIRECTORY_BYTES = 256 * MIB
-
-
-def too_many_files() -> TooLarge:
-    return TooLarge(_("This zip lists too many files."))
 
 
 def message_too_large() -> TooLarge:
     return TooLarge(_("One message of an import can take %(limit)s.") % {"limit": filesizeformat(MESSAGE_BYTES)})
-
-
-def unpacks_too_large(limit: int) -> TooLarge:
-    message = _("This zip unpacks to more than %(limit)s, the limit that uploads.max_import_size sets.")
-    return TooLarge(message % {"limit": filesizeformat(limit)})
 
 
 def check(manifest: Manifest) -> None:

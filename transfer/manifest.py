@@ -1,7 +1,7 @@
 """An export's manifest. Archives are kept for years: a change here raises the version, and must still read the old."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, FailF
 from core.errors import BadInput
 from core.wire import MAX_OBJECT_CHARS, is_storable
 from documents.names import clean_name
+from documents.paths import clean_folder
 from documents.text.choices import ENCODINGS
 
 FORMAT = "deerflow-project"
@@ -38,11 +39,14 @@ def one_line(text: str) -> str:
     return text
 
 
-def file_name(name: str) -> str:
-    try:
-        return clean_name(name)
-    except BadInput as error:
-        raise ValueError(str(error)) from None
+def cleaned_by(clean: Callable[[str], str]) -> AfterValidator:
+    def check(sent: str) -> str:
+        try:
+            return clean(sent)
+        except BadInput as error:
+            raise ValueError(str(error)) from None
+
+    return AfterValidator(check)
 
 
 def known_encoding(name: str) -> str:
@@ -60,7 +64,7 @@ def check_unique(what: str, values: Iterable[Hashable]) -> None:
 Text = Annotated[str, AfterValidator(check_storable)]
 Object = Annotated[dict[str, Any], AfterValidator(check_storable)]
 Many = Annotated[list[T], FailFast()]
-FileName = Annotated[str, AfterValidator(file_name)]
+FileName = Annotated[str, cleaned_by(clean_name)]
 DocumentId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 ThreadId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
@@ -77,7 +81,7 @@ class Record(BaseModel):
 
 
 class Content(Record):
-    path: Annotated[Text, Field(max_length=1024)]
+    path: Annotated[Text, Field(max_length=2048)]
     size_bytes: Size
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -101,8 +105,17 @@ class Origin(Record):
     name: FileName | None
 
 
+class Earlier(Record):
+    """A document that messages may cite, and whose place this one has taken."""
+
+    id: DocumentId
+    same_content: bool
+
+
 class Document(Original):
     id: DocumentId
+    folder: Annotated[str, cleaned_by(clean_folder)] = ""
+    earlier: Many[Earlier] = []
     size_bytes: Annotated[Size, Field(gt=0)]
     updated_at: Time
     summary: Annotated[Text, Field(max_length=1024), AfterValidator(one_line)] | None
@@ -166,7 +179,8 @@ class Manifest(Record):
 
     @model_validator(mode="after")
     def entries_differ(self) -> Self:
-        check_unique("document id", (document.id for document in self.documents))
+        earlier = [each.id for document in self.documents for each in document.earlier]
+        check_unique("document id", [*(document.id for document in self.documents), *earlier])
         check_unique("document hash", (document.sha256 for document in self.documents))
         check_unique("conversation id", (conversation.id for conversation in self.conversations))
         return self

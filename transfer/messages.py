@@ -1,5 +1,6 @@
 """An exported conversation's lines. Pages and models are later given these without further checks."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
@@ -244,7 +245,9 @@ class Order:
         call = self.open_calls.pop(result.tool_call_id, None)
         if call is None or call.name != result.name:
             raise ValueError("this tool result answers no call")
-        if call.name == "read_project_document" and result.status == "success":
+        # Results stored by the first release name their document only in the call.
+        is_read = call.name == "read_project_document" and result.status == "success"
+        if is_read and not json.loads(result.content).get("document_id"):
             DOCUMENT_ID.validate_python(call.args.get("document_id"))
 
     def check_nothing_is_owed(self) -> None:

@@ -1,3 +1,7 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -5,11 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.wire import Input, OwnerViewSet, Paging, Text, page_shape, shape
+from documents import listing
+from documents.models import Document
 from documents.serializers import CommonFields, DocumentSerializer, common_fields, document_json
 from projects.api import ProjectViewSet
 from trash.deleting import delete_project
 from trash.purge import empty_trash, purge_document
-from trash.restore import restore_document
+from trash.restore import restore_document, restore_many, without_replaced_versions
 from trash.sweep import swept_trash
 
 
@@ -22,21 +28,39 @@ class RestoreTarget(Input):
     project_id = Text(default=None, allow_null=True)
 
 
+class RestoreMany(RestoreTarget):
+    ids = serializers.ListField(child=Text(max_length=64), default=list)
+    from_project_id = Text(default=None, allow_null=True, help_text="All that was trashed from this project.")
+
+    def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if bool(fields["ids"]) == bool(fields["from_project_id"]):
+            raise serializers.ValidationError("Give either ids or from_project_id.")
+        return fields
+
+
+class TrashQuery(Paging):
+    project_id = Text(default="", allow_blank=True, max_length=64)
+    name = Text(default="", allow_blank=True, max_length=listing.MAX_FILTER_CHARS)
+
+
 class TrashViewSet(OwnerViewSet):
     not_found = "Trash document not found"
     lookup_url_kwarg = "document_id"
-    inputs = {"restore": RestoreTarget}
+    inputs = {"restore": RestoreTarget, "restore_many": RestoreMany}
     token_scopes = {
         "list": ["projects:read"],
         "restore": ["projects:write"],
+        "restore_many": ["projects:write"],
         "purge": ["projects:delete"],
         "empty": ["projects:delete"],
     }
 
-    @extend_schema(parameters=[Paging], responses=page_shape("Trash", TrashDocumentSerializer(many=True)))
+    @extend_schema(parameters=[TrashQuery], responses=page_shape("Trash", TrashDocumentSerializer(many=True)))
     def list(self, request: Request) -> Response:
-        paging = self.query(Paging)
-        trash = swept_trash(self.user)
+        query = self.query(TrashQuery)
+        paging = {key: query[key] for key in ("limit", "offset")}
+        trash = listing.filtered(swept_trash(self.user), name=query["name"])
+        trash = trash.filter(project_id=query["project_id"]) if query["project_id"] else trash
         documents = [
             common_fields(row) | {"trashed_at": row["trashed_at"], "trash_origin": row["trash_origin"]}
             for row in map(vars, trash[paging["offset"] : paging["offset"] + paging["limit"]])
@@ -52,6 +76,26 @@ class TrashViewSet(OwnerViewSet):
     def restore(self, request: Request, document_id: str) -> Response:
         document, merged = restore_document(self.user, document_id, **self.body())
         return Response({"outcome": "merged" if merged else "restored", "document": document_json(document)})
+
+    @extend_schema(
+        operation_id="trash_restore_many",
+        responses=shape(
+            "RestoredMany",
+            restored=serializers.IntegerField(),
+            merged=serializers.IntegerField(),
+            content_missing=serializers.ListField(child=serializers.CharField()),
+        ),
+    )
+    def restore_many(self, request: Request) -> Response:
+        body, trash = self.body(), Document.objects.trashed().filter(owner=self.user)
+        if body["ids"]:
+            ids = list(trash.only("pk").in_bulk(body["ids"]))
+        else:
+            whole = without_replaced_versions(trash.filter(project_id=body["from_project_id"]))
+            ids = list(whole.values_list("pk", flat=True))
+        if not ids or len(ids) < len(set(body["ids"])):
+            raise Http404
+        return Response(asdict(restore_many(self.user, ids, body["project_id"])))
 
     @extend_schema(responses={204: None})
     @action(detail=True, methods=["post"])

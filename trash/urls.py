@@ -5,6 +5,9 @@ from trash import views
 urlpatterns = [
     path("workspace/trash", views.trash_page, name="trash"),
     path("workspace/trash/empty", views.empty_trash, name="empty_trash"),
+    path("workspace/trash/restore", views.restore_selection, name="restore_selection"),
+    path("workspace/trash/<document_id>", views.preview, name="trashed_document"),
+    path("workspace/trash/<document_id>/content", views.content, name="trashed_content"),
     path("workspace/trash/<document_id>/restore", views.restore, name="restore_document"),
     path("workspace/trash/<document_id>/purge", views.purge_document, name="purge_document"),
     path("workspace/projects/<project_id>/trash", views.trash_page, name="project_trash"),

@@ -1,34 +1,32 @@
 import math
 from datetime import timedelta
+from typing import Any
 
-from django import forms
 from django.conf import settings
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Count, OuterRef, Subquery
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from core.pages import leave, owner, valid
-from documents.models import Document
+from documents import listing
+from documents.forwarding import forwardings_from
+from documents.models import Document, DocumentQuerySet
+from documents.preview import preview_response
+from documents.serving import original_response
 from projects.models import Project
-from projects.services import get_project
+from projects.services import create_project, get_project
 from trash import deleting, purge
-from trash.restore import restore_document
+from trash.forms import NEW_PROJECT, RestoreForm, RestoreManyForm, SeenTrash, TrashQuery, TrashSelection
+from trash.restore import restore_document, restore_many, without_replaced_versions
 from trash.sweep import swept_trash
 
 PAGE_SIZE = 50
-
-
-class RestoreForm(forms.Form):
-    project = forms.CharField(label=gettext_lazy("Project"), max_length=64)
-
-
-class SeenTrash(forms.Form):
-    newest = forms.DateTimeField()
 
 
 def days_left(document: Document, retention_days: int) -> int:
@@ -36,35 +34,121 @@ def days_left(document: Document, retention_days: int) -> int:
     return max(math.ceil(retention_days - age / timedelta(days=1)), 0)
 
 
+def filtered(trash: DocumentQuerySet, asked: dict[str, Any]) -> DocumentQuerySet:
+    trash = trash.filter(project_id=asked["origin"]) if asked["origin"] else trash
+    return listing.filtered(trash, name=asked["name"], type=asked["type"])
+
+
+def origins_of(trash: DocumentQuerySet) -> list[tuple[str, str, int]]:
+    """Each project's id, the name that it last had when something was trashed, and its number of entries."""
+    latest = trash.filter(project_id=OuterRef("project_id")).values("trash_origin__project_name")[:1]
+    counts = trash.order_by().values("project_id").annotate(count=Count("project_id"))
+    origins = counts.annotate(title=Subquery(latest)).values_list("project_id", "title", "count")
+    return sorted(origins, key=lambda origin: str(origin[1]).casefold())
+
+
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
     project = get_project(owner(request), project_id) if project_id else None
+    asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
     days = settings.CONFIG.projects.trash_retention_days
     trash = swept_trash(owner(request))
     # The page shows the trash as of this entry, and Empty trash spares whatever comes after it.
     newest = trash.values_list("trashed_at", flat=True).first()
     trash = trash.filter(trashed_at__lte=newest) if newest else trash.none()
-    page = Paginator(trash.filter(project=project) if project else trash, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(filtered(trash, asked), PAGE_SIZE).get_page(request.GET.get("page"))
+    origins = [] if project else origins_of(trash)
     context = {
         "project": project,
+        "asked": asked,
+        "is_filtered": bool(asked["name"] or asked["type"] or (asked["origin"] and not project)),
+        "origins": origins,
+        "total": sum(count for _id, _name, count in origins),
+        "types": listing.TYPES,
         "page": page,
         "newest": newest,
         "days": days,
         "sweep_is_paused": settings.CONFIG.certain_retention_days is None,
         "entries": [(document, days_left(document, days)) for document in page],
+        "replaced": forwardings_from(owner(request), [document.pk for document in page]),
     }
     return render(request, "trash/tab.html" if project else "trash/page.html", context)
 
 
+def get_trashed(request: HttpRequest, document_id: str) -> Document:
+    return get_object_or_404(Document.objects.trashed(), owner=owner(request), pk=document_id)
+
+
+def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:
+    document, url = get_trashed(request, document_id), reverse("trashed_content", args=[document_id])
+    forwarding, newer_url = forwardings_from(owner(request), [document_id]).get(document_id), None
+    if forwarding and not forwarding.successor.trashed_at:
+        newer_url = reverse("document", args=[forwarding.successor.project_id, forwarding.successor_id])
+    return preview_response(
+        request, document, original_url=url, download_url=f"{url}?download=true", in_trash=True, newer_url=newer_url
+    )
+
+
+def content(request: HttpRequest, document_id: str) -> HttpResponseBase:
+    document = get_trashed(request, document_id)
+    return original_response(request, document, download="download" in request.GET, any_inline=False)
+
+
+def active_projects(request: HttpRequest) -> list[Project]:
+    return list(Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE))
+
+
+def ticked(request: HttpRequest) -> DocumentQuerySet:
+    asked, trash = valid(TrashSelection(request.GET)), Document.objects.trashed().filter(owner=owner(request))
+    if asked["all"] and asked["newest"]:
+        return filtered(trash.filter(trashed_at__lte=asked["newest"]), asked)
+    return trash.filter(pk__in=asked["ids"])
+
+
+def restore_selection(request: HttpRequest) -> HttpResponse:
+    documents = ticked(request)
+    current = without_replaced_versions(documents)
+    origins = origins_of(documents)
+    if request.method != "POST":
+        projects, count = active_projects(request), documents.count()
+        context = {
+            "count": count,
+            "replaced": (count - current_count) if (current_count := current.count()) else 0,
+            "projects": projects,
+            "has_origins": {origin[0] for origin in origins} <= {project.pk for project in projects},
+            "new_name": origins[0][1] if len(origins) == 1 else _("Restored documents"),
+        }
+        return render(request, "trash/_restore_many.html", context)
+    sent = valid(RestoreManyForm(request.POST))
+    chosen = documents if sent["with_replaced"] or not current.exists() else current
+    ids, target = list(chosen.values_list("pk", flat=True)), sent["project"]
+    if not ids:
+        raise Http404
+    if target == NEW_PROJECT:
+        name = sent["new_name"] or _("Restored documents")
+        target = create_project(owner(request), name=name, request_key=sent["request_key"]).pk
+    outcome = restore_many(owner(request), ids, target or None)
+    count = outcome.restored + outcome.merged
+    message = ngettext("%(count)d document was restored.", "%(count)d documents were restored.", count) % {
+        "count": count
+    }
+    if outcome.content_missing:
+        lost = _("These stay in the trash, because their stored files are missing: %(names)s")
+        message += " " + lost % {
+            "names": ", ".join(outcome.content_missing[:5]) + "…" * (len(outcome.content_missing) > 5)
+        }
+    return leave(request, reverse("documents", args=[target]) if sent["project"] == NEW_PROJECT else None, message)
+
+
 def restore(request: HttpRequest, document_id: str) -> HttpResponse:
     if request.method != "POST":
-        document = get_object_or_404(Document.objects.trashed(), owner=owner(request), pk=document_id)
-        projects = list(Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE))
+        document, projects = get_trashed(request, document_id), active_projects(request)
         has_origin = any(project.pk == document.project_id for project in projects)
         context = {"document": document, "projects": projects, "has_origin": has_origin}
+        context["is_taken"] = Document.objects.on_shelf(document.project_id).at(document.folder, document.name).exists()
         return render(request, "trash/_restore.html", context)
     document, merged = restore_document(owner(request), document_id, valid(RestoreForm(request.POST))["project"])
     message = _("Merged with the identical “%(name)s” on the shelf.") if merged else _("“%(name)s” was restored.")
-    return leave(request, message=message % {"name": document.name})
+    return leave(request, message=message % {"name": document.path})
 
 
 @require_POST

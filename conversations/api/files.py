@@ -164,8 +164,8 @@ class PromotionViewSet(InThread):
 
     @extend_schema(responses={200: ADDED, 201: ADDED})
     def save(self, request: Request, project_id: str) -> Response:
-        document, created = promotion.save_to_project(self.user, project_id, **self.body())
-        return Response(added_json(document, created), 201 if created else 200)
+        added = promotion.save_to_project(self.user, project_id, **self.body())
+        return Response(added_json(added), 201 if added.is_new else 200)
 
     @extend_schema(responses=AttachedSerializer)
     def attach(self, request: Request, **ids: Any) -> Response:

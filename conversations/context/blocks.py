@@ -1,11 +1,12 @@
 """The text of the blocks that a run is given."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.conf import settings
 
 from conversations.context.escaping import neutralize, one_line
+from documents import folders
 from documents.models import Document
 from projects import memory
 from projects.models import Fact, Project
@@ -35,7 +36,7 @@ def memory_block(facts: Iterable[Fact]) -> str | None:
 
 def index_entry(document: Document) -> str:
     details = f"{format_size(document.size_bytes)}, modified {document.updated_at:%Y-%m-%d}"
-    entry = f"- id={document.pk} | {one_line(document.name)} ({details})"
+    entry = f"- id={document.pk} | {one_line(document.path)} ({details})"
     return f"{entry} — {one_line(document.summary)}" if document.summary else entry
 
 
@@ -48,19 +49,39 @@ def overflow_note(shown: int, total: int) -> str:
     return f"{note}."
 
 
-def index_of(entries: Sequence[str], total: int) -> str:
-    note = [overflow_note(len(entries), total)] if total > len(entries) else []
-    return "\n".join([f'<documents count="{total}" shown="{len(entries)}">', *entries, *note, "</documents>"])
+def folder_lines(counts: Mapping[str, int], max_bytes: int) -> list[str]:
+    """As many folders as fit: the outermost, and among those the fullest."""
+    known = folders.every_folder(counts)
+    heading = "Folders, each with the documents in and beneath it (the tools take one as `folder`):"
+    lines, size = {}, len(f"{heading}\n…and {len(known)} more folders\n".encode())
+    for folder in sorted(known, key=lambda folder: (folder.path.count("/"), -folder.documents)):
+        line = f"- {one_line(folder.path)}/ ({folder.documents})"
+        size += len(line.encode()) + 1
+        if size > max_bytes:
+            break
+        lines[folder] = line
+    more = [f"…and {len(known) - len(lines)} more folders"] if len(lines) < len(known) else []
+    return [heading, *(lines[folder] for folder in known if folder in lines), *more] if lines else []
 
 
-def documents_block(documents: Sequence[Document], total: int, max_bytes: int) -> tuple[str | None, int]:
-    """The index, and how many whole entries it shows."""
+def index_of(entries: Sequence[str], total: int, overview: Sequence[str] = ()) -> str:
+    rest = [overflow_note(len(entries), total), *overview] if total > len(entries) else []
+    return "\n".join([f'<documents count="{total}" shown="{len(entries)}">', *entries, *rest, "</documents>"])
+
+
+def documents_block(
+    documents: Sequence[Document], total: int, max_bytes: int, count_folders: Callable[[], Mapping[str, int]] = dict
+) -> tuple[str | None, int]:
+    """The index, and how many whole entries it shows. If those are not all, folders get up to half of the room."""
     entries, size = [], 0
     for document in documents:
         entries.append(index_entry(document))
         size += len(entries[-1].encode())
         if size > max_bytes:
             break
-    while entries and len(index_of(entries, total).encode()) > max_bytes:
+    overview: list[str] = []
+    if len(entries) < total or len(index_of(entries, total).encode()) > max_bytes:
+        overview = folder_lines(count_folders(), (max_bytes - len(index_of([], total).encode())) // 2)
+    while entries and len(index_of(entries, total, overview).encode()) > max_bytes:
         entries.pop()
-    return index_of(entries, total) if total else None, len(entries)
+    return index_of(entries, total, overview) if total else None, len(entries)

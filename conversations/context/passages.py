@@ -10,6 +10,7 @@ from django.conf import settings
 from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tokens import estimate
 from agent.tools import ToolError
+from conversations.citations import shown_name
 from conversations.context.escaping import neutralize, one_line
 from conversations.context.pictures import pictures_in
 from conversations.context.rules import Abilities
@@ -76,7 +77,7 @@ def as_text(hit: Hit, *, with_id: bool) -> str:
     page = f", page {hit['page']}" if hit["page"] else ""
     cut = "(The file goes on.)" if hit.get("truncated") else ""
     body = "\n".join(filter(None, [hit.get("section"), hit.get("table_header"), hit["text"].strip(), cut]))
-    return f"[{hit['ref']}] {one_line(hit['name'])}{page}{known_as}\n{neutralize(body)}"
+    return f"[{hit['ref']}] {one_line(shown_name(hit))}{page}{known_as}\n{neutralize(body)}"
 
 
 def as_place(hit: Hit) -> Hit:

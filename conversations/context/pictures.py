@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from agent.history import Message, picture_part, text_part
-from conversations.citations import VIEWING_TOOLS
+from conversations.citations import VIEWING_TOOLS, address_of, shown_name
 from conversations.context.escaping import one_line
 from conversations.models import Event, Thread
 from core.errors import DomainError
@@ -36,7 +36,7 @@ def pictures_in(event: Event) -> list[Picture]:
         if event.content["status"] != "success":
             return []
         viewed = json.loads(event.content["content"])
-        return [Picture(viewed.get("path") or viewed["document_id"], viewed["name"], viewed["page"])]
+        return [Picture(address_of(viewed), shown_name(viewed), viewed["page"])]
     attached = event.extras.get("files", [])
     return [Picture(file["path"], file["filename"]) for file in attached if pictures.is_picture(file["filename"])]
 

@@ -12,6 +12,7 @@ from agent.catalog import Model, model_for
 from agent.models import SMALL_CONTEXT_TOKENS
 from conversations.context import blocks
 from core.owners import Owner
+from documents.folders import direct_counts
 from documents.models import Document
 from projects import memory
 from projects.models import Fact, Project
@@ -65,10 +66,11 @@ def pin_project(user: Owner, project_id: str, chosen_model: str) -> PinnedProjec
     shelf = Document.objects.on_shelf(project_id)
     # One statement, so that the count and the rows agree.
     count = shelf.order_by().values(total=Func(F("project_id"), function="COUNT"))
-    window = shelf.only("name", "size_bytes", "updated_at", "summary").annotate(total=Subquery(count))
+    window = shelf.only("name", "folder", "size_bytes", "updated_at", "summary").annotate(total=Subquery(count))
     newest = list(window[: config.shelf_index_max_entries])
     total = vars(newest[0])["total"] if newest else 0
-    index, shown = blocks.documents_block(newest, total, index_limit(model_for(chosen_model, project.model)))
+    limit = index_limit(model_for(chosen_model, project.model))
+    index, shown = blocks.documents_block(newest, total, limit, lambda: direct_counts(shelf.filter(folder__gt="")))
     return PinnedProject(project, blocks.project_block(project, facts), index, shown, total)
 
 

@@ -11,16 +11,13 @@ from django.views.decorators.http import require_POST
 
 from conversations import files, promotion, threads
 from conversations.models import Thread, ThreadFile
-from conversations.pages.forms import AttachForm, ChatQuery, Paging, SaveForm
+from conversations.pages.forms import Paging, SaveForm
 from core.owners import Owner
-from core.pages import leave, owner, stay, valid
+from core.pages import owner, stay, valid
 from documents.preview import preview_response, read_as_response
-from documents.shelf import get_document
 from documents.text import extraction
 from projects.models import Project
 from projects.services import get_project
-
-CHATS_TO_CHOOSE_FROM = 8
 
 
 @contextmanager
@@ -83,27 +80,11 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
         projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE)
         return render(request, "conversations/_save.html", {"file": file, "projects": projects})
     sent = valid(SaveForm(request.POST))
-    document, is_new = promotion.save_to_project(
+    added = promotion.save_to_project(
         owner(request), sent["project"], thread_id=thread_id, kind=file.kind, name=file.name, shelf_name=sent["name"]
     )
-    message = _("Saved to the project as “%(name)s”.") if is_new else _("Already on the shelf as “%(name)s”.")
-    return stay(message % {"name": document.name}, "shelf-changed")
-
-
-def attach(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    user = owner(request)
-    project, document = get_project(user, project_id), get_document(user, project_id, document_id)
-    if request.method != "POST":
-        query = valid(ChatQuery(request.GET))["q"]
-        chats = Thread.objects.filter(owner=user, archived=False, title__icontains=query).select_related("project")
-        context = {"project": project, "document": document, "threads": chats[:CHATS_TO_CHOOSE_FROM]}
-        return render(request, "conversations/_attach.html", context)
-    if thread_id := valid(AttachForm(request.POST))["thread"]:
-        file = promotion.attach_to_thread(user, project_id, document_id, thread_id)
-    else:
-        with new_chat(user, project_id if project.is_active else None) as thread:
-            file = promotion.attach_to_thread(user, project_id, document_id, thread.pk)
-    return leave(request, reverse("chat", args=[file.thread_id]))
+    message = _("Saved to the project as “%(name)s”.") if added.is_new else _("Already on the shelf as “%(name)s”.")
+    return stay(message % {"name": added.document.path}, "shelf-changed")
 
 
 def browser(request: HttpRequest, project_id: str) -> HttpResponse:

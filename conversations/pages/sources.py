@@ -19,6 +19,8 @@ from conversations.citations import Place, Source
 from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile
 from core import markdown
+from documents import paths
+from documents.forwarding import forwardings_from
 from documents.models import Document
 from documents.text.quotes import quote_of
 
@@ -27,25 +29,42 @@ MAX_SQL_IN_A_LINK = 2000
 # In cleaned HTML: code, links and tags, none of which may gain a link.
 NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]*")*>)', re.S)
 
-Files = Mapping[str, Document | ThreadFile]
+
+@dataclass(frozen=True)
+class Cited:
+    """A cited file as it is now."""
+
+    file: Document | ThreadFile | None = None
+    newer_version: Document | None = None
+
+
+Files = Mapping[str, Cited]
 
 
 @dataclass(frozen=True)
 class LinkedSource:
     source: Source
     file: Document | ThreadFile | None
+    newer_version: Document | None
+
+    @property
+    def newer_url(self) -> str | None:
+        return preview_url(self.newer_version) if self.newer_version else None
+
+    @property
+    def state(self) -> str:
+        if self.newer_version:
+            return _("Replaced")
+        return _("In the trash") if self.is_in_trash else "" if self.file else _("No longer available")
 
     @property
     def is_in_trash(self) -> bool:
         return isinstance(self.file, Document) and self.file.trashed_at is not None
 
     def url(self, place: Place) -> str | None:
-        if self.file is None or self.is_in_trash:
+        if self.file is None or (self.is_in_trash and not self.newer_version):
             return None
-        if isinstance(self.file, Document):
-            preview = reverse("document", args=[self.file.project_id, self.file.pk])
-        else:
-            preview = reverse("chat_file", args=[self.file.thread_id, self.file.pk])
+        preview = preview_url(self.file)
         if place.sql:
             sql = place.sql if len(place.sql) < MAX_SQL_IN_A_LINK else ""
             return f"{preview}?{urlencode({'view': 'table', 'sql': sql})}"
@@ -66,6 +85,14 @@ class LinkedSource:
         return list(links.items())
 
 
+def preview_url(file: Document | ThreadFile) -> str:
+    if isinstance(file, ThreadFile):
+        return reverse("chat_file", args=[file.thread_id, file.pk])
+    if file.trashed_at:
+        return reverse("trashed_document", args=[file.pk])
+    return reverse("document", args=[file.project_id, file.pk])
+
+
 def label_of(place: Place) -> str:
     if place.sql:
         return place.sheet or _("query")
@@ -76,16 +103,31 @@ def label_of(place: Place) -> str:
     return _("pp. %(first)s–%(last)s") % {"first": place.first_page, "last": place.last_page}
 
 
+def short_name(path: str) -> str:
+    """With its own folder, which tells one index.md from the next."""
+    file = PurePosixPath(path)
+    return paths.join(file.parent.name, file.stem)
+
+
 def linked(places: Sequence[Place], files: Files) -> list[LinkedSource]:
-    return [LinkedSource(source, files.get(source.address)) for source in citations.sources_of(places)]
+    now = ((source, files.get(source.address, Cited())) for source in citations.sources_of(places))
+    return [LinkedSource(source, cited.file, cited.newer_version) for source, cited in now]
 
 
 def files_at(thread: Thread, addresses: Collection[str]) -> Files:
     documents = Document.objects.filter(owner_id=thread.owner_id).only("project_id", "trashed_at", "text_read_at")
-    files: dict[str, Document | ThreadFile] = dict(documents.in_bulk(addresses))
+    found = documents.in_bulk(addresses)
+    files = {address: Cited(document) for address, document in found.items()}
+    off_the_shelf = [address for address in addresses if address not in found or found[address].trashed_at]
+    for address, forwarding in forwardings_from(thread.owner_id, off_the_shelf).items():
+        successor = forwarding.successor
+        if forwarding.same_content:
+            files[address] = Cited(successor)
+        elif not successor.trashed_at:
+            files[address] = Cited(found.get(address), successor)
     if any(address.startswith("/") for address in addresses):
         for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
-            files[file.virtual_path] = files[one_line(file.virtual_path)] = file
+            files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
     return files
 
 
@@ -114,11 +156,12 @@ class Citable:
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)
         title = f"{place.name}, {label}" if label else place.name
-        inside = format_html('<span class="clip">{}</span> {}', PurePosixPath(place.name).stem, label)
+        inside = format_html('<span class="clip">{}</span> {}', short_name(place.name), label)
+        title = f"{title} · {source.state}" if source.state else title
         if url := source.url(place):
+            inside = format_html("<s>{}</s>", inside) if source.state else inside
             return format_html('<a class="citation" data-preview href="{}" title="{}">{}</a>', url, title, inside)
-        state = _("In the trash") if source.is_in_trash else _("No longer available")
-        return format_html('<s class="citation" title="{} · {}">{}</s>', title, state, inside)
+        return format_html('<s class="citation" title="{}">{}</s>', title, inside)
 
     def html(self, answer: str) -> SafeString:
         pieces = NOT_PROSE.split(markdown.to_html(answer))

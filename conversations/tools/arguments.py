@@ -20,14 +20,23 @@ class Arguments(BaseModel):
 
 
 class OneDocument(Arguments):
-    document_id: str = Field(description="The document's id, from <documents> or a result.")
+    document_id: str = Field(description="The document's id or path, from <documents> or a result.")
+
+
+class OneDocumentToRead(Arguments):
+    document_id: str = Field("", description="The document's id, from <documents> or a result.")
+    path: str = Field("", description="Or its path, such as docs/api/index.md.")
+
+
+class InFolder(Arguments):
+    folder: str = Field("", description="Only documents in and beneath this folder.")
 
 
 class OneFile(Arguments):
     name: str = Field(description="The file's name or path.")
 
 
-class AnyDocuments(Arguments):
+class AnyDocuments(InFolder):
     document_id: str | None = Field(None, description="Look only in this document.")
 
 
@@ -76,7 +85,10 @@ class DocumentPage(Page, OneDocument): ...
 class FilePage(Page, OneFile): ...
 
 
-class DocumentSlice(Slice, OneDocument): ...
+class DocumentListing(InFolder, Listing): ...
+
+
+class DocumentSlice(Slice, OneDocumentToRead): ...
 
 
 class DocumentSearch(AnyDocuments, Search): ...

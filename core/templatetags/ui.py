@@ -30,6 +30,13 @@ def link(context: template.RequestContext, name: str, *args: str) -> str:
     return format_html('href="{}" aria-current="page"' if url == context.request.path else 'href="{}"', url)
 
 
+@register.simple_tag
+def for_selection(name: str, *args: str) -> str:
+    """Makes a button open a dialog about the rows that are ticked."""
+    attributes = 'hx-get="{}" hx-target="#dialog" hx-include="#selection" hx-params="not csrfmiddlewaretoken"'
+    return format_html(attributes, reverse(name, args=args))
+
+
 @register.filter
 def when(moment: datetime) -> str:
     """The time of day for today, and the date otherwise."""

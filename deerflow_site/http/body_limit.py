@@ -34,7 +34,7 @@ OPENING_BYTES = 4096  # of an upload, which name its file
 UPLOAD_ROUTES = {
     "max_file_size": re.compile(r"/api/projects/[^/]+/documents"),
     "max_total_size": re.compile(r"/api/threads/[^/]+/uploads"),
-    "max_import_size": re.compile(r"/api/projects/import"),
+    "max_import_size": re.compile(r"/api/projects/(import|[^/]+/documents/unpack)"),
 }
 
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import Input, OwnerViewSet, Text, limit_field, offset_field
+from core.wire import FileName, Input, OwnerViewSet, Text, limit_field, offset_field
 from documents import shelf
 from documents.api import DocumentViewSet
 from documents.models import DocumentQuerySet
@@ -17,6 +17,7 @@ from projects.services import get_project
 
 class ScopedQuery(Input):
     document_id = Text(default=None, max_length=64)
+    folder = FileName(default="")
 
 
 class SearchQuery(ScopedQuery):
@@ -32,6 +33,7 @@ class FindQuery(ScopedQuery):
 
 class InDocument(serializers.Serializer[Any]):
     document_id = serializers.CharField()
+    path = serializers.CharField(required=False)
     name = serializers.CharField()
 
 
@@ -75,20 +77,22 @@ class SearchViewSet(OwnerViewSet):
     not_found = "Project not found"
     token_scopes = {"search": ["projects:read"], "find": ["projects:read"]}
 
-    def documents(self, project_id: str, document_id: str | None) -> DocumentQuerySet:
+    def documents(self, project_id: str, document_id: str | None, folder: str) -> DocumentQuerySet:
         if not settings.CONFIG.projects.search_enabled:
             self.not_found = "Search is turned off (projects.search_enabled)"
             raise Http404
         project = get_project(self.user, project_id)
         self.not_found = DocumentViewSet.not_found
-        return shelf.searchable(project, document_id)
+        return shelf.searchable(project, document_id, folder)
 
     @extend_schema(parameters=[SearchQuery], responses=HitsSerializer)
     def search(self, request: Request, project_id: str) -> Response:
         query = self.query(SearchQuery)
-        return Response(searching.search(self.documents(project_id, query["document_id"]), query["q"], query["limit"]))
+        documents = self.documents(project_id, query["document_id"], query["folder"])
+        return Response(searching.search(documents, query["q"], query["limit"]))
 
     @extend_schema(parameters=[FindQuery], responses=MatchesSerializer)
     def find(self, request: Request, project_id: str) -> Response:
         query = self.query(FindQuery)
-        return Response(finding.find(self.documents(project_id, query.pop("document_id")), **query))
+        documents = self.documents(project_id, query.pop("document_id"), query.pop("folder"))
+        return Response(finding.find(documents, **query))

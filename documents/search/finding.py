@@ -110,10 +110,10 @@ def matches_in(file: StoredFile, pattern: regex.Pattern[str], start: int, stop: 
 
 
 def find(files: Files, text: str, *, limit: int, offset: int = 0) -> dict[str, Any]:
-    """All occurrences are counted. They are listed file by file, in the order of the names, from the `offset`-th on."""
+    """All occurrences are counted. They are listed file by file, in the order of the paths, from the `offset`-th on."""
     collection, pattern = collection_of(files), pattern_for(text)
     counts = counts_by_file(collection.indexed, pattern)
-    holders = sorted(files.in_bulk(counts).values(), key=lambda file: (file.name.casefold(), file.pk))
+    holders = sorted(files.in_bulk(counts).values(), key=lambda file: (file.path.casefold(), file.pk))
     matches: list[dict[str, Any]] = []
     total = 0
     for file in holders:

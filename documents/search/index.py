@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from core.background import REINDEXING, enqueue
 from core.turns import taking_turns
-from documents.models import Passage, PostingBlock, StoredFile, TextStatus, stored_file_model
+from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextStatus, stored_file_model
 from documents.search import postings, words
 from documents.search.passages import Surroundings, split
 from documents.search.weighing import Weigher
@@ -110,9 +110,9 @@ def index_next_batch(model: type[StoredFile], file_id: str) -> bool:
         return False
     batch = batch_of(file, text, language, previous)
     with transaction.atomic():
-        unchanged = same_text.select_for_update().only("pk").first()
-        if not unchanged or last_first.first() != previous:
-            return True  # Someone else indexed this stretch, or withdrew the text, meanwhile.
+        unchanged = same_text.select_for_update().defer(*BULKY_FIELDS).first()
+        if not unchanged or unchanged.path != file.path or last_first.first() != previous:
+            return True  # Someone else indexed this stretch, withdrew the text or moved the file meanwhile.
         batch.save()
         if batch.changes:
             waiting.update(**batch.changes)

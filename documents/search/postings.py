@@ -85,6 +85,19 @@ def unpack(packed: bytes, wanted: list[int]) -> Iterator[tuple[int, tuple[int, .
             yield term_hash, numbers, block[strengths_at + start : strengths_at + end]
 
 
+def without_name(packed: bytes) -> bytes | None:
+    """The block without the postings of the file's name, or None if it has no others."""
+    block = zlib.decompress(packed)
+    hashes = list(struct.unpack_from(f"<{struct.unpack_from('<I', block)[0]}I", block, 4))
+    kept: dict[int, Postings] = {}
+    has_name = False
+    for term_hash, numbers, strengths in unpack(packed, hashes):
+        has_name |= numbers[-1] == NAME
+        if end := len(numbers) - (numbers[-1] == NAME):
+            kept[term_hash] = list(numbers[:end]), bytearray(strengths[:end])
+    return packed if not has_name else pack(list(kept), kept) if kept else None
+
+
 def runs_of_whole_buckets(postings: Mapping[int, Postings]) -> Iterator[list[int]]:
     run: list[int] = []
     size = 0

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from documents import paths
 from documents.conversion.remarks import without_remarks
 from documents.models import Passage, StoredFile, TextSource
 from documents.search import words
@@ -22,6 +23,8 @@ IN_COMPOUND = 0.3
 IN_OWN_HEADING = 1.0
 IN_OUTER_HEADING = 0.5
 IN_TABLE_HEADER = 1.0
+# Where a word of the file's own name is 1.
+IN_FOLDER = 0.7
 
 OPENING_CHARS = 1500
 SHORTEST_PART_OF_A_NAME = 3
@@ -46,6 +49,15 @@ def parts_of_name(name: str, language: str) -> set[str]:
     )
     parts = {part for cut in cuts for part in cut if len(part) >= SHORTEST_PART_OF_A_NAME and not part.isdecimal()}
     return {stem(part, language) for part in parts}
+
+
+def strengths_in_path(path: str, language: str) -> dict[str, int]:
+    folder, name = paths.split(path)
+    return (
+        dict.fromkeys(parts_of_name(name, language), round(IN_COMPOUND * FULL_STRENGTH))
+        | dict.fromkeys(label_terms(folder, language), round(IN_FOLDER * FULL_STRENGTH))
+        | dict.fromkeys(label_terms(name, language), FULL_STRENGTH)
+    )
 
 
 class Weigher:
@@ -85,5 +97,4 @@ class Weigher:
         """Called after the last passage, so that each term's numbers stay in order."""
         opening = " ".join(own_words(self.file, text[: 10 * OPENING_CHARS]).split())[:OPENING_CHARS]
         self.post(OPENING, ((term, FULL_STRENGTH) for term in set(words.terms_of(opening, self.language).indexed)))
-        parts = dict.fromkeys(parts_of_name(self.file.name, self.language), round(IN_COMPOUND * FULL_STRENGTH))
-        self.post(NAME, (parts | dict.fromkeys(label_terms(self.file.name, self.language), FULL_STRENGTH)).items())
+        self.post(NAME, strengths_in_path(self.file.path, self.language).items())

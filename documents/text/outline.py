@@ -35,6 +35,7 @@ def sections_of(file: StoredFile) -> list[dict[str, Any]]:
 def outline_of(file: StoredFile, *, contains: str, offset: int, limit: int) -> dict[str, Any]:
     sections = [section for section in sections_of(file) if contains.casefold() in section["title"].casefold()]
     return {
+        **({"path": file.path} if file.path != file.name else {}),
         "name": file.name,
         "total_pages": len(file.text_pages) or None,
         "total_chars": file.text_chars,

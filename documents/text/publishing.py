@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from core.ids import new_id
 from documents import followups
+from documents.conversion.formats import extension
 from documents.conversion.results import Cause, Converted
-from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus
+from documents.models import BULKY_FIELDS, READER_VERSION, StoredFile, TextSource, TextStatus
 from documents.search import index
 from documents.storage import store
 from documents.tables import kinds
@@ -90,9 +91,11 @@ def refuse(file: StoredFile, cause: str) -> None:
 def settle(file: StoredFile, copy: Copy | None = None, entries: index.Batch | None = None) -> None:
     row = claims.still_unread(file)
     # The lock keeps a purge from slipping between this check and the new file.
-    before = row.select_for_update().only("owner_id", "stored_relpath", "text_name").first()
-    if before is None:
+    before = row.select_for_update().defer(*BULKY_FIELDS).first()
+    if before is None or extension(before.name) != extension(file.name):
         return
+    if before.path != file.path:
+        entries = None
     if copy:
         store().place(copy.path, file.text_key, copy.checksum)
     if before.text_name != file.text_name:

@@ -15,6 +15,7 @@ from core.errors import BadInput
 from core.read_as import ReadAs
 from documents import summaries
 from documents.models import (
+    READER_VERSION,
     Document,
     StoredFile,
     TextSource,
@@ -62,7 +63,7 @@ def queue_outdated() -> None:
 
 def queue_if_outdated(file: StoredFile) -> None:
     """For a document that was in the trash during an upgrade."""
-    if outdated(type(file)).filter(pk=file.pk).exists():
+    if file.text_version < READER_VERSION and outdated(type(file)).filter(pk=file.pk).exists():
         enqueue(read_outdated, file._meta.label, file.pk, lane=REINDEXING)
 
 

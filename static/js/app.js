@@ -3,6 +3,7 @@ import "./copying.js";
 import "./dialogs.js";
 import "./menus.js";
 import "./requests.js";
+import "./selection.js";
 import { pickFiles, upload } from "./uploads.js";
 
 const scroller = () => document.querySelector("#sidebar .scroller");

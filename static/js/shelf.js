@@ -1,19 +1,149 @@
-import { acceptFiles, upload } from "./uploads.js";
+// Adding files, folders and zips to the shelf.
+import { fill, inBatch, words } from "./batch.js";
+import { itemsFrom } from "./dropped.js";
+import { explain } from "./requests.js";
+import { acceptFiles, inTurn, pickFiles, post } from "./uploads.js";
 
-const input = document.getElementById("upload");
-const list = document.querySelector("main .transfers");
+const join = (...parts) => parts.filter(Boolean).join("/");
+const failed = (path, reason) => ({ path, result: "failed", reason });
+const isZip = ({ path, file }) => file && /^[^/]+\.zip$/i.test(path);
+const fieldsFor = (choice) => (choice === "replace" ? { replace: true } : { if_taken: choice });
 let refresh;
+let lastQuestion;
 
-const describe = ({ deduplicated, document: { name } }) =>
-  deduplicated ? list.dataset.duplicate.replace("{name}", () => name) : list.dataset.added;
-
-async function add(file) {
-  // The name goes as a field too, since browsers rewrite quotes in a part's file name.
-  if (!(await upload(list, file, input.dataset.url, { file, name: file.name }, { describe }))) return;
-  refresh ??= setTimeout(() => {
+// A refresh closes open menus and clears the selection, so it waits for those.
+function refreshShelf(delay) {
+  clearTimeout(refresh);
+  refresh = setTimeout(() => {
     refresh = undefined;
+    if (delay && document.querySelector("#shelf :is(:checked, :popover-open)")) return;
     htmx.trigger(document.body, "shelf-changed");
-  }, list.querySelector("progress") ? 700 : 0);
+  }, delay);
 }
 
-if (input) acceptFiles(input, (files) => files.forEach(add));
+function ask(id, name) {
+  const dialog = document.getElementById(id);
+  const text = dialog.querySelector("[data-text]");
+  const show = (resolve) => {
+    text.textContent = fill(text.dataset.text, { name });
+    dialog.returnValue = "";
+    dialog.onclose = () => resolve(dialog.returnValue);
+    dialog.showModal();
+  };
+  return (lastQuestion = Promise.resolve(lastQuestion).then(() => new Promise(show)));
+}
+
+// The files of one drop, which share one answer about taken names.
+class Drop {
+  choice = "skip";
+
+  constructor(batch) {
+    this.batch = batch;
+  }
+
+  choose(path) {
+    return (this.asked ??= ask("ask-taken", path).then((answer) => (this.choice = answer || "skip")));
+  }
+
+  // Resolves to the request when it has ended, or to nothing if it was cancelled.
+  send(url, fields, onprogress) {
+    const { sending, cancelling } = this.batch;
+    return inTurn(async () => {
+      await this.asked;
+      if (cancelling.signal.aborted) return;
+      const xhr = Object.assign(new XMLHttpRequest(), { onprogress });
+      const ended = new AbortController();
+      xhr.upload.onprogress = ({ loaded, total }) => (sending.set(xhr, loaded / total), this.batch.showSoon());
+      // Once its last byte has left, a file is kept whatever the browser does. A zip can be stopped midway.
+      const cancel = () => (onprogress || sending.get(xhr) !== 1) && xhr.abort();
+      cancelling.signal.addEventListener("abort", cancel, { signal: ended.signal });
+      await post(xhr, url, { ...fields, ...fieldsFor(this.choice) });
+      ended.abort();
+      sending.delete(xhr);
+      if (!refresh) refreshShelf(2000);
+      return xhr.status || !cancelling.signal.aborted ? xhr : undefined;
+    });
+  }
+
+  async add({ path: relative, file }) {
+    const path = join(words.folder, relative);
+    if (!file.size) return { path, result: "skipped", reason: words.empty };
+    if (file.size > Number(words.limit)) return failed(path, words.tooLarge);
+    // The name goes as a field too, since browsers rewrite quotes in a part's file name.
+    const fields = { file, name: file.name, folder: path.slice(0, -file.name.length) };
+    let xhr = await this.send(words.url, fields);
+    if (xhr?.status === 409 && (await this.choose(path)) !== "skip") xhr = await this.send(words.url, fields);
+    if (!xhr) return { path, result: "skipped", reason: words.cancelled };
+    if (xhr.status === 409) return { path, result: "taken", reason: words.taken };
+    if (xhr.status !== 200 && xhr.status !== 201) return failed(path, explain(xhr.status, xhr.responseText));
+    const { document: { folder, name }, deduplicated, replaced } = JSON.parse(xhr.responseText);
+    const stored = join(folder, name);
+    if (stored.normalize() === path.normalize()) return { path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
+    return { path, result: deduplicated ? "twin" : "added", reason: fill(deduplicated ? words.twin : words.renamed, { name: stored }) };
+  }
+
+  async addAll(items) {
+    const twins = [];
+    await Promise.all(items.map(async (item) => {
+      const outcome = item.file ? await this.add(item) : { ...item, path: join(words.folder, item.path) };
+      if (outcome.result === "twin") twins.push([item, outcome]);
+      this.batch.record(outcome);
+    }));
+    // The document that had a twin's content may have been replaced since.
+    if (this.choice === "replace") await Promise.all(twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))));
+  }
+
+  // The server answers with a line that counts the files, and then a line for each.
+  async unpackOnce(file, onTotal, onOutcome) {
+    let read = 0;
+    let missing = 1;
+    let error;
+    const readLines = ({ target: { status, responseText } }) => {
+      const end = responseText.lastIndexOf("\n") + 1;
+      if (status !== 200 || end <= read) return;
+      for (const line of responseText.slice(read, end - 1).split("\n").map((text) => JSON.parse(text))) {
+        if ("total" in line) onTotal((missing = line.total));
+        else if (line.error) error = line.error;
+        else (missing -= 1), onOutcome(line);
+      }
+      read = end;
+      if (!refresh) refreshShelf(2000);
+    };
+    const xhr = await this.send(words.unpackUrl, { file, folder: words.folder }, readLines);
+    if (xhr) readLines({ target: xhr });
+    if (!missing) return;
+    this.batch.record(failed(file.name, error ?? (read ? words.cutShort : xhr ? explain(xhr.status, xhr.responseText) : words.cancelled)));
+  }
+
+  async unpack({ path, file }) {
+    if (file.size > Number(words.zipLimit)) return this.batch.record(failed(path, words.zipTooLarge));
+    const unsettled = new Map();
+    await this.unpackOnce(file, (total) => (this.batch.total += total - 1), (outcome) => {
+      if (outcome.result === "taken" || outcome.result === "twin") unsettled.set(outcome.path, outcome);
+      this.batch.record(outcome);
+    });
+    const taken = [...unsettled.values()].find(({ result }) => result === "taken");
+    if (taken && (await this.choose(taken.path)) !== "skip") {
+      await this.unpackOnce(file, () => {}, (outcome) => Object.assign(unsettled.get(outcome.path) ?? {}, outcome));
+    }
+  }
+}
+
+async function receive(files) {
+  const items = await itemsFrom(files);
+  const zips = items.filter(isZip);
+  const wish = zips.length ? await ask("ask-unpack", zips.map(({ path }) => path).join(", ")) : "keep";
+  if (!wish) return;
+  await inBatch(async (batch) => {
+    const drop = new Drop(batch);
+    batch.total += items.length;
+    await drop.addAll(wish === "keep" ? items : items.filter((item) => !isZip(item)));
+    if (wish === "unpack") for (const zip of zips) await drop.unpack(zip);
+    refreshShelf(0);
+  });
+}
+
+if (words) {
+  acceptFiles(document.getElementById("upload"), receive);
+  document.getElementById("upload-folder").addEventListener("change", ({ target }) => receive(pickFiles(target)));
+}

@@ -3,8 +3,15 @@ import { csrfHeader, explain } from "./requests.js";
 
 const AT_ONCE = 3;
 const queue = [];
-const folders = new WeakSet();
+// A dropped folder comes as a file that cannot be read. This leads from it to its entry.
+export const folders = new WeakMap();
 let running = 0;
+
+export function inTurn(send) {
+  const sent = new Promise((resolve) => queue.push(() => send().then(resolve)));
+  startNext();
+  return sent;
+}
 
 function startNext() {
   while (running < AT_ONCE && queue.length) {
@@ -16,7 +23,7 @@ function startNext() {
   }
 }
 
-function post(xhr, url, fields) {
+export function post(xhr, url, fields) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) body.append(name, value);
   xhr.open("POST", url);
@@ -26,9 +33,8 @@ function post(xhr, url, fields) {
 }
 
 // Resolves to the server's answer, or to nothing if the file did not arrive.
-// `describe` turns that answer into the row's outcome; with no outcome the row goes away.
 // `signal` cancels it from outside. It is for a route that stops its work when the browser hangs up.
-export function upload(list, file, url, fields, { describe = () => "", signal } = {}) {
+export function upload(list, file, url, fields, { signal } = {}) {
   const words = list.dataset;
   const row = list.querySelector("template").content.firstElementChild.cloneNode(true);
   const [name, progress, outcome, button] = row.children;
@@ -49,8 +55,7 @@ export function upload(list, file, url, fields, { describe = () => "", signal } 
       button.ariaLabel = button.dataset.dismiss;
       button.onclick = () => row.remove();
       if (!message) row.remove();
-      else if (!answer) list.prepend(row);
-      else if (message === words.added) setTimeout(() => row.remove(), 6000);
+      else list.prepend(row);
       resolve(answer);
     }
 
@@ -65,7 +70,7 @@ export function upload(list, file, url, fields, { describe = () => "", signal } 
     xhr.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / total);
     // Once the last byte has left, any other route keeps the file whatever the browser does.
     xhr.upload.onload = () => (button.disabled = !signal);
-    queue.push(async () => {
+    inTurn(async () => {
       if (ended) return;
       outcome.textContent = "";
       await post(xhr, url, fields);
@@ -73,9 +78,8 @@ export function upload(list, file, url, fields, { describe = () => "", signal } 
       if (xhr.status !== 200 && xhr.status !== 201) return end(explain(xhr.status, xhr.responseText));
       const answer = JSON.parse(xhr.responseText);
       if (answer.success === false) end(answer.message);
-      else end(describe(answer), answer);
+      else end("", answer);
     });
-    startNext();
   });
 }
 
@@ -87,7 +91,7 @@ export function pickFiles(input) {
 
 // The server starts its converter while the user is still choosing. If this fails, the upload starts it.
 function expectUpload() {
-  fetch(document.querySelector(".transfers").dataset.expectUrl, { method: "POST", headers: csrfHeader() }).catch(() => {});
+  fetch(document.querySelector("[data-expect-url]").dataset.expectUrl, { method: "POST", headers: csrfHeader() }).catch(() => {});
 }
 
 // Hands `receive` the files chosen in `input` or dropped anywhere on the page.
@@ -108,7 +112,8 @@ export function acceptFiles(input, receive) {
     delete document.body.dataset.dropping;
     const files = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => {
       const file = item.getAsFile();
-      if (item.webkitGetAsEntry()?.isDirectory) folders.add(file);
+      const entry = item.webkitGetAsEntry();
+      if (entry?.isDirectory) folders.set(file, entry);
       return file;
     });
     receive(files);
@@ -120,4 +125,4 @@ document.addEventListener("click", ({ target }) => {
   if (button) document.getElementById(button.dataset.pick).click();
 });
 
-addEventListener("beforeunload", (event) => document.querySelector(".transfers progress") && event.preventDefault());
+addEventListener("beforeunload", (event) => document.querySelector(".transfers progress, .batch.busy") && event.preventDefault());

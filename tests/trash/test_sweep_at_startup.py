@@ -14,7 +14,7 @@ call_command("migrate", verbosity=0)
 user = get_user_model().objects.create_user("owner")
 project = create_project(user, name="Roadmap")
 for days in (31, 29):
-    document, _ = shelf.add_document(user, project.pk, name=f"{days}.txt", chunks=[b"%d" % days])
+    document = shelf.add_document(user, project.pk, name=f"{days}.txt", chunks=[b"%d" % days]).document
     shelf.trash_document(user, project.pk, document.pk)
     Document.objects.filter(pk=document.pk).update(trashed_at=timezone.now() - timedelta(days=days))
 """

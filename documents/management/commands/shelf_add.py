@@ -4,42 +4,29 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.http import Http404
 from tqdm import tqdm
 
 from core.errors import DomainError
+from documents.management.shelf_commands import find_project, folder_option, print_outcome
+from documents.paths import join
 from documents.shelf import add_document
 from documents.staging import check_size
 from documents.storage import CHUNK_BYTES, StorageUnavailable
 from projects.models import Project
 
 
-def find_project(username: str, wanted: str) -> Project:
-    user = get_user_model().objects.filter(username=username).first()
-    if user is None:
-        raise CommandError(f"There is no user named {username}.")
-    projects = Project.objects.filter(owner=user)
-    found = list(projects.filter(pk=wanted) or projects.filter(name=wanted))
-    if len(found) != 1:
-        problem = "several projects named" if found else "no project with the id or name"
-        choices = "".join(f"\n  {project.pk}  {project.name}" for project in found or projects)
-        raise CommandError(f"{username} has {problem} {wanted!r}.{choices}")
-    if not found[0].is_active:
-        raise CommandError(f"The project {found[0].name!r} is archived, so its shelf is read-only.")
-    return found[0]
-
-
-def add(project: Project, path: Path) -> tuple[str, str]:
+def add(project: Project, path: Path, folder: str) -> tuple[str, str]:
     try:
         check_size(path.stat().st_size)
         with path.open("rb") as file:
             chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-            document, created = add_document(project.owner, project.pk, name=path.name, chunks=chunks)
-        if created:
+            added = add_document(project.owner, project.pk, name=path.name, chunks=chunks, folder=folder)
+        if added.is_new:
             return "added", ""
-        return "present", "" if document.name == path.name else f"on the shelf as {document.name}"
+        held_as = added.document.path
+        return "present", "" if held_as == join(folder, path.name) else f"on the shelf as {held_as}"
     except Http404:
         raise CommandError("The project was archived or deleted meanwhile.") from None
     except StorageUnavailable as error:
@@ -56,22 +43,21 @@ class Command(BaseCommand):
         parser.add_argument("user", metavar="USER")
         parser.add_argument("project", metavar="PROJECT", help="the project's id or name")
         parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
+        parser.add_argument("--folder", default="", help="the folder on the shelf to put them in")
 
-    def handle(self, *args: Any, user: str, project: str, paths: list[Path], **options: Any) -> None:
-        target = find_project(user, project)
+    def handle(self, *args: Any, user: str, project: str, paths: list[Path], folder: str, **options: Any) -> None:
+        target, folder = find_project(user, project), folder_option(folder)
         self.counts = Counter(added=0, present=0, skipped=0, failed=0)
-        files = [file for path in paths for file in self.files_in(path)]
-        for file in tqdm(files, unit="file", disable=None, leave=False):
-            self.report(file, *add(target, file))
+        files = [(file, file.relative_to(path).parts[:-1]) for path in paths for file in self.files_in(path)]
+        for file, inner_folders in tqdm(files, unit="file", disable=None, leave=False):
+            self.report(file, *add(target, file, join(folder, *inner_folders)))
         self.stdout.write(", ".join(f"{outcome}: {count}" for outcome, count in self.counts.items()))
         if self.counts["failed"]:
             raise CommandError("Some files were not added.")
 
     def report(self, path: Path, outcome: str, reason: str) -> None:
         self.counts[outcome] += 1
-        line = f"{outcome:8} {path}: {reason}" if reason else f"{outcome:8} {path}"
-        with tqdm.external_write_mode():
-            self.stdout.write("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line))
+        print_outcome(self.stdout, outcome, path, reason)
 
     def files_in(self, path: Path) -> Iterator[Path]:
         try:

@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from core.errors import ContentMissing
 from core.ids import new_id
+from documents.zips.packing import zip_name
 from projects.models import Project
 from transfer.exporting import Export
 
@@ -21,7 +22,7 @@ class Command(BaseCommand):
         if project is None:
             raise CommandError(f"There is no project with the id {project_id}.")
         export = Export(project)
-        target = destination / export.file_name if destination.is_dir() else destination
+        target = destination / zip_name(project.name) if destination.is_dir() else destination
         if target.exists():
             raise CommandError(f"{target} already exists.")
         draft = target.with_name(f"{new_id()}.partial")
@@ -33,6 +34,6 @@ class Command(BaseCommand):
             raise CommandError(f"{target} was not written: {error}") from error
         finally:
             draft.unlink(missing_ok=True)
-        if export.missing:
-            raise CommandError("\n".join([f"{target} was written without these damaged files:", *export.missing]))
+        if export.zip.missing:
+            raise CommandError("\n".join([f"{target} was written without these damaged files:", *export.zip.missing]))
         self.stdout.write(str(target))

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from documents.names import MAX_NAME_BYTES, WINDOWS_DEVICE, cut_to_bytes, numbered_name
+from documents.paths import join
 from documents.storage import CHUNK_BYTES
 
 # A leading dot hides a file, and macOS takes "._name" for the attributes of "name".
@@ -51,11 +52,20 @@ class ZipWriter:
         self.output = Output()
         self.zip = zipfile.ZipFile(self.output, "w")
         self.taken: Counter[str] = Counter()
+        self.folders: dict[tuple[str, str], str] = {}
+
+    def folder_for(self, root: str, folder: str) -> str:
+        """Always the same place for one folder, and apart from any that differs only in letter case."""
+        for name in filter(None, folder.split("/")):
+            if (root, name) not in self.folders:
+                self.folders[root, name] = self.free_path(root, portable(name))
+            root = self.folders[root, name]
+        return root
 
     def free_path(self, folder: str, name: str) -> str:
-        path = wanted = f"{folder}/{name}"
+        path = wanted = join(folder, name)
         while self.taken[folded(path)]:
-            path = f"{folder}/{numbered_name(name, self.taken[folded(wanted)])}"
+            path = join(folder, numbered_name(name, self.taken[folded(wanted)]))
             self.taken[folded(wanted)] += 1
         self.taken[folded(path)] = 1
         return path

@@ -1,0 +1,68 @@
+"""The document or folder that a model means, or an error that leads it there."""
+
+import difflib
+
+from agent.tools import ToolError
+from conversations.context.escaping import one_line
+from core.errors import BadInput
+from core.wire import is_storable
+from documents import folders, paths
+from documents.forwarding import forwardings_from
+from documents.models import Document
+from projects.models import Project
+
+CONSIDERED_FOR_HINTS = 1000
+MAX_HINTS = 3
+MAX_ASKED_CHARS = paths.MAX_FOLDER_BYTES + 256
+
+
+def folder_meant(project: Project, asked: str) -> str:
+    """An unknown folder is an error, since an empty result would pass for "the documents do not say"."""
+    try:
+        folder = paths.clean_folder(asked.strip().lstrip("/"))
+    except BadInput as error:
+        raise ToolError(f"{error} Call again.") from None
+    shelf = Document.objects.on_shelf(project.pk)
+    if not folder or shelf.beneath(folder).exists():
+        return folder
+    known = [each.path for each in folders.every_folder(folders.direct_counts(shelf))]
+    ending_so = [path for path in known if path.casefold().endswith(f"/{folder.casefold()}")]
+    nearest = ending_so or difflib.get_close_matches(folder, known[:CONSIDERED_FOR_HINTS], MAX_HINTS, cutoff=0)
+    hint = f"The nearest are: {'; '.join(map(one_line, nearest[:MAX_HINTS]))}." if known else "The shelf has none."
+    raise ToolError(f"There is no such folder. {hint} Without `folder`, the whole shelf is covered.")
+
+
+def document_meant(project: Project, asked: str) -> Document:
+    asked = asked[:MAX_ASKED_CHARS] if is_storable(asked) else ""
+    shelf = Document.objects.on_shelf(project.pk)
+    if document := shelf.filter(pk=asked).first():
+        return document
+    folder, name = paths.split(asked.strip().removeprefix("./").lstrip("/"))
+    holders = list(shelf.at(paths.composed(folder), name)[: MAX_HINTS + 1])
+    if len(holders) == 1:
+        return holders[0]
+    if holders:
+        choices = "; ".join(f"{each.pk} (modified {each.updated_at:%Y-%m-%d %H:%M})" for each in holders)
+        raise ToolError(f"Several documents have that path. Call again with one id as document_id: {choices}.")
+    raise ToolError(how_to_recover(project, asked))
+
+
+def how_to_recover(project: Project, asked: str) -> str:
+    """Models pass part of a path, miscopy an id, or use one from earlier in the conversation."""
+    forwarding = forwardings_from(project.owner_id, [asked]).get(asked)
+    if forwarding and forwarding.successor.project_id == project.pk and not forwarding.successor.trashed_at:
+        change = "now has another id" if forwarding.same_content else "was replaced by a newer version"
+        successor = f"{forwarding.successor_id} ({one_line(forwarding.successor.path)})"
+        return f"That document {change}. Call again with this document_id: {successor}."
+
+    shelf, asked = Document.objects.on_shelf(project.pk).values_list("pk", "folder", "name"), asked[:255].casefold()
+    rows = {*shelf[:CONSIDERED_FOR_HINTS], *shelf.filter(name__icontains=paths.split(asked)[1])[:CONSIDERED_FOR_HINTS]}
+
+    def likeness(row: tuple[str, str, str]) -> tuple[float, str]:
+        texts = {row[0], row[2], paths.join(*row[1:])}
+        return max(difflib.SequenceMatcher(None, asked, text.casefold()).ratio() for text in texts), row[0]
+
+    best = sorted(rows, key=likeness, reverse=True)[:MAX_HINTS]
+    nearest = "; ".join(f"{pk} ({one_line(paths.join(folder, name))})" for pk, folder, name in best)
+    advice = f"If you meant one of these, call again with its id as document_id: {nearest}." if rows else ""
+    return f"That id is unknown, or its document is no longer on the shelf. {advice or 'The shelf is empty.'}"

@@ -1,0 +1,92 @@
+"""The dialogs that rename, move and trash documents and folders, and the download of a selection."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from core.pages import leave, owner, stay, valid
+from documents import arranging, folders, paths, shelf
+from documents.browsing import selection_in
+from documents.forms import ListQuery, MoveForm, NameForm, SeenCount
+from documents.names import keeping_type
+from documents.zips.packing import packed, zip_response
+from projects.services import get_project
+
+MAX_FOLDERS_SUGGESTED = 2000
+
+
+def folder_in(request: HttpRequest) -> str:
+    return str(valid(ListQuery(request.GET or request.POST))["folder"])
+
+
+def naming_dialog(request: HttpRequest, title: str, name: str, **more: Any) -> HttpResponse:
+    return render(request, "documents/_name.html", {"title": title, "name": name, **more})
+
+
+def rename(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    document = shelf.get_document(owner(request), project_id, document_id)
+    if request.method != "POST":
+        return naming_dialog(request, _("Rename document"), document.name)
+    name = keeping_type(valid(NameForm(request.POST))["name"], document.name)
+    arranging.change_path(owner(request), project_id, document_id, name=name)
+    return stay(_("Renamed to “%(name)s”.") % {"name": name}, "shelf-changed")
+
+
+def rename_folder(request: HttpRequest, project_id: str) -> HttpResponse:
+    get_project(owner(request), project_id)
+    folder = folder_in(request)
+    parent, name = paths.split(folder)
+    if request.method != "POST":
+        return naming_dialog(request, _("Rename folder"), name)
+    name = arranging.named_folder(valid(NameForm(request.POST))["name"])
+    arranging.move_folder(owner(request), project_id, folder, paths.join(parent, name))
+    return stay(_("Renamed to “%(name)s”.") % {"name": name}, "shelf-changed")
+
+
+def new_folder(request: HttpRequest, project_id: str) -> HttpResponse:
+    get_project(owner(request), project_id)
+    if request.method != "POST":
+        return naming_dialog(request, _("New folder"), "", hint=_("A folder is kept once it holds a document."))
+    name = arranging.named_folder(valid(NameForm(request.POST))["name"])
+    folder = paths.clean_folder(paths.join(folder_in(request), name))
+    return leave(request, f"{reverse('documents', args=[project_id])}?{urlencode({'folder': folder})}")
+
+
+def move(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = get_project(owner(request), project_id)
+    selection = selection_in(request, project)
+    if request.method != "POST":
+        known = folders.every_folder(folders.direct_counts(shelf.searchable(project)))
+        targets = [each.path for each in known if set(selection.folders).isdisjoint(paths.trail(each.path))]
+        context = {"count": len(selection.rows(project.pk)), "targets": targets[:MAX_FOLDERS_SUGGESTED]}
+        return render(request, "documents/_move.html", context)
+    count = arranging.move_into(owner(request), project_id, selection, valid(MoveForm(request.POST))["to"])
+    message = ngettext("%(count)d document was moved.", "%(count)d documents were moved.", count)
+    return stay(message % {"count": count}, "shelf-changed")
+
+
+def trash(request: HttpRequest, project_id: str) -> HttpResponse:
+    project = get_project(owner(request), project_id)
+    selection = selection_in(request, project)
+    if request.method != "POST":
+        context = {"count": len(selection.rows(project.pk)), "days": settings.CONFIG.projects.trash_retention_days}
+        return render(request, "documents/_trash.html", context)
+    seen = valid(SeenCount(request.POST))["count"]
+    arranging.trash_selection(owner(request), project_id, selection, expected_count=seen)
+    return stay(_("Moved to the trash."), "shelf-changed")
+
+
+@require_POST
+def download(request: HttpRequest, project_id: str) -> HttpResponseBase:
+    project = get_project(owner(request), project_id)
+    documents, folder = selection_in(request, project).documents(project.pk), folder_in(request)
+    if not documents:
+        raise Http404
+    return zip_response(packed(documents, folder), paths.split(folder)[1] or project.name)

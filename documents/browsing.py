@@ -1,0 +1,47 @@
+"""What the Documents tab lists, and what was ticked in that list."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import HttpRequest
+
+from core.pages import valid
+from documents import folders, listing
+from documents.folders import Folder
+from documents.forms import SelectionQuery
+from documents.models import Document
+from documents.selection import Selection
+from documents.shelf import shelf_of
+from projects.models import Project
+
+
+class FolderContents:
+    """A folder's own folders and then its documents, for a paginator. A filter lists all that it finds beneath."""
+
+    def __init__(self, project: Project, asked: Mapping[str, Any]) -> None:
+        shelf, folder = shelf_of(project), asked["folder"]
+        if asked["name"] or asked["type"]:
+            self.folders: list[Folder] = []
+            documents = listing.filtered(shelf.beneath(folder), name=asked["name"], type=asked["type"])
+            self.document_count = documents.count()
+        else:
+            counts = folders.direct_counts(shelf.beneath(folder))
+            self.folders, self.document_count = folders.children_of(folder, counts), counts.get(folder, 0)
+            documents = shelf.filter(folder=folder)
+        self.documents = listing.ordered(documents, asked["sort"])
+
+    def __len__(self) -> int:
+        return len(self.folders) + self.document_count
+
+    def __getitem__(self, part: slice) -> list[Folder | Document]:
+        start, stop = (max(end - len(self.folders), 0) for end in (part.start, part.stop))
+        return [*self.folders[part], *self.documents[start:stop]]
+
+
+def selection_in(request: HttpRequest, project: Project) -> Selection:
+    """A dialog keeps the selection in its address. Only the form that downloads sends it as its body."""
+    asked = valid(SelectionQuery(request.GET or request.POST))
+    if not asked["all"]:
+        return Selection(asked["ids"], asked["folders"])
+    contents = FolderContents(project, asked)
+    return Selection(list(contents.documents.values_list("pk", flat=True)), [each.path for each in contents.folders])

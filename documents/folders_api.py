@@ -1,0 +1,98 @@
+"""Whole folders, and zips of them."""
+
+import json
+from collections.abc import Generator
+
+from django.http import Http404, HttpResponseBase
+from django.utils.translation import gettext as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.wire import FileName, Input, OwnerViewSet, Text, shape
+from documents import arranging, folders, paths, shelf
+from documents.api import IntoFolder, if_taken_of
+from documents.selection import Selection
+from documents.serving import streamed
+from documents.zips.packing import packed, zip_response
+from documents.zips.unpacking import Unpacking
+from projects.services import get_project
+
+FOLDER = shape("Folder", path=serializers.CharField(), documents=serializers.IntegerField())
+
+
+class OneFolder(Input):
+    folder = FileName()
+
+
+class FolderMove(OneFolder):
+    to = FileName()
+
+
+class DownloadQuery(Input):
+    folder = FileName(default="")
+    ids = Text(default="", allow_blank=True, help_text="Only these documents, with commas between their ids.")
+
+
+def progress_lines(unpacking: Unpacking) -> Generator[bytes, None, None]:
+    def line(fields: object) -> bytes:
+        return json.dumps(fields).encode() + b"\n"
+
+    yield line({"total": unpacking.total})
+    try:
+        for outcome in unpacking.outcomes():
+            yield line(outcome._asdict())
+    except Http404:
+        yield line({"error": _("The project was archived or deleted meanwhile.")})
+    except OSError as error:
+        yield line({"error": _("The server could not store the rest: %(cause)s") % {"cause": error.strerror or ""}})
+
+
+class FolderViewSet(OwnerViewSet):
+    not_found = "Project or folder not found"
+    inputs = {"move": FolderMove, "trash": OneFolder, "unpack": IntoFolder}
+    token_scopes = {
+        "list": ["projects:read"],
+        "download": ["projects:read"],
+        "move": ["projects:write"],
+        "unpack": ["projects:write"],
+        "trash": ["projects:delete"],
+    }
+
+    @extend_schema(responses=shape("Folders", folders=serializers.ListField(child=FOLDER)))
+    def list(self, request: Request, project_id: str) -> Response:
+        counts = folders.direct_counts(shelf.searchable(get_project(self.user, project_id)))
+        return Response({"folders": [folder._asdict() for folder in folders.every_folder(counts)]})
+
+    @extend_schema(responses=shape("Moved", moved=serializers.IntegerField()))
+    def move(self, request: Request, project_id: str) -> Response:
+        return Response({"moved": arranging.move_folder(self.user, project_id, **self.body())})
+
+    @extend_schema(responses=shape("Trashed", trashed=serializers.IntegerField()))
+    def trash(self, request: Request, project_id: str) -> Response:
+        return Response({"trashed": arranging.trash_folder(self.user, project_id, **self.body())})
+
+    @extend_schema(parameters=[DownloadQuery], responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def download(self, request: Request, project_id: str) -> HttpResponseBase:
+        project, query = get_project(self.user, project_id), self.query(DownloadQuery)
+        folder, ids = paths.clean_folder(query["folder"]), set(filter(None, query["ids"].split(",")))
+        documents = (Selection(ids=ids) if ids else Selection(folders=[folder])).documents(project.pk)
+        if len(documents) < len(ids) or (folder and not documents):
+            raise Http404
+        parent, name = paths.split(folder)
+        return zip_response(packed(documents, parent), name or project.name)
+
+    @extend_schema(
+        request={"multipart/form-data": IntoFolder}, responses={(200, "application/x-ndjson"): OpenApiTypes.STR}
+    )
+    def unpack(self, request: Request, project_id: str) -> HttpResponseBase:
+        body = self.body()
+        file, if_taken = body["file"], if_taken_of(self, body)
+        response = streamed(
+            progress_lines(Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken))
+        )
+        response["Content-Type"] = "application/x-ndjson"
+        response["X-Accel-Buffering"] = "no"
+        return response

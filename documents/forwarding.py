@@ -1,0 +1,21 @@
+"""What became of a document that was replaced, or merged into its twin."""
+
+from collections.abc import Collection
+
+from core.owners import Owner
+from documents.models import BULKY_FIELDS, Document, Forwarding
+
+
+def forward(old_ids: Collection[str], successor: Document, *, same_content: bool) -> None:
+    """What led to the old ones now leads to the successor too, so there is never a chain to follow."""
+    Forwarding.objects.filter(old_id__in=old_ids).delete()
+    changed = {} if same_content else {"same_content": False}
+    Forwarding.objects.filter(successor_id__in=old_ids).update(successor=successor, **changed)
+    Forwarding.objects.bulk_create(
+        Forwarding(old_id=old_id, successor=successor, same_content=same_content) for old_id in old_ids
+    )
+
+
+def forwardings_from(user: Owner | str, old_ids: Collection[str]) -> dict[str, Forwarding]:
+    found = Forwarding.objects.filter(successor__owner=user).select_related("successor")
+    return found.defer(*(f"successor__{field}" for field in BULKY_FIELDS)).in_bulk(old_ids)

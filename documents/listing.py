@@ -1,0 +1,45 @@
+"""Sorting and filtering a list of documents, on a shelf or in the trash."""
+
+import re
+
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils.translation import gettext_lazy as _
+
+from documents import paths
+from documents.models import DocumentQuerySet
+
+MAX_FILTER_CHARS = 255
+
+ORDERS = {
+    "newest": (_("Newest first"), "-updated_at"),
+    "oldest": (_("Oldest first"), "updated_at"),
+    "name": (_("By name"), Lower("name")),
+    "size": (_("Largest first"), "-size_bytes"),
+}
+TYPES = {
+    "pdf": (_("PDFs"), "pdf"),
+    "word": (_("Word processing"), "doc docx docm dotx odt rtf epub"),
+    "table": (_("Spreadsheets"), "xls xlsx xlsm xlsb xltx ods csv tsv tab psv"),
+    "slides": (_("Presentations"), "ppt pptx pptm pps ppsx potx odp"),
+    "image": (_("Pictures"), "png jpg jpeg gif webp bmp tif tiff heic heif avif svg"),
+    "mail": (_("E-mail"), "eml msg mbox"),
+    "text": (_("Text and web pages"), "txt md markdown rst html htm"),
+}
+
+
+def filtered(documents: DocumentQuerySet, *, name: str = "", type: str = "") -> DocumentQuerySet:
+    """Each word of `name` must occur in the document's name or folder."""
+    # Not icontains, which on SQLite knows the letter cases of ASCII alone.
+    for word in name.split():
+        pattern = "|".join(map(re.escape, paths.spellings(word)))
+        folder, last = paths.split(word)
+        across = Q(folder__iregex=f"{re.escape(folder)}$", name__iregex=f"^{re.escape(last)}") if folder else Q()
+        documents = documents.filter(Q(name__iregex=pattern) | Q(folder__iregex=pattern) | across)
+    if type:
+        documents = documents.filter(name__iregex=rf"\.({TYPES[type][1].replace(' ', '|')})$")
+    return documents
+
+
+def ordered(documents: DocumentQuerySet, order: str) -> DocumentQuerySet:
+    return documents.order_by(ORDERS[order][1], "id") if order else documents  # type: ignore[arg-type]

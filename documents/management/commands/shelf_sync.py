@@ -1,0 +1,113 @@
+import os
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
+
+from documents.management.shelf_commands import find_project, folder_option, print_outcome
+from documents.sync.disk import Hashes, Scan, scan
+from documents.sync.shelves import LocalShelf, Rehearsal, RemoteShelf, Shelf, Stopped
+from documents.sync.syncing import ACTIONS, Step, Sync
+
+TOKEN_VARIABLE = "DEERFLOW_TOKEN"
+TIMEOUT_SECONDS = 120
+LOOK_EVERY_SECONDS = 1.0
+RETRY_SECONDS = 5.0
+# A folder is synced when two looks agree, or after this many, since a log file may never come to rest.
+MAX_RESTLESS_LOOKS = 10
+
+
+class Command(BaseCommand):
+    help = "Add, replace and move documents so that a project's shelf matches a folder on disk."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("user", metavar="USER", help=f"a user here, or a server's URL, with ${TOKEN_VARIABLE} set")
+        parser.add_argument("project", metavar="PROJECT", help="the project's id or name")
+        parser.add_argument("directory", metavar="DIR", type=Path)
+        parser.add_argument("--folder", default="", help="the folder on the shelf that stands for DIR")
+        parser.add_argument("--prune", action="store_true", help="trash that folder's documents that DIR lacks")
+        mode = parser.add_mutually_exclusive_group()
+        mode.add_argument("--dry-run", action="store_true", help="say what would change")
+        mode.add_argument("--watch", action="store_true", help="keep going until Ctrl+C")
+
+    def handle(self, *args: Any, user: str, project: str, directory: Path, folder: str, **options: Any) -> None:
+        self.directory, self.folder, self.prune = directory, folder_option(folder), options["prune"]
+        self.hashes = Hashes()
+        self.told: set[Step] = set()
+        with ExitStack() as cleanup:
+            try:
+                shelf = self.shelf_of(user, project, cleanup)
+                counts = self.sync(Rehearsal(shelf) if options["dry_run"] else shelf, found := self.scan())
+            except Stopped as error:
+                raise CommandError(error) from error
+            if options["dry_run"]:
+                self.stdout.write("This was a dry run: nothing was changed.")
+            if options["watch"]:
+                with suppress(KeyboardInterrupt):
+                    self.watch(shelf, found)
+            elif counts["failed"]:
+                raise CommandError("Some files were not synced.")
+
+    def shelf_of(self, user: str, project: str, cleanup: ExitStack) -> Shelf:
+        if "://" not in user:
+            self.check_migrations()
+            return LocalShelf(find_project(user, project))
+        token = os.environ.get(TOKEN_VARIABLE, "").strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise CommandError(f"Set {TOKEN_VARIABLE} to a token from the server's settings page.")
+        try:
+            address = httpx2.URL(user.partition("/workspace")[0].rstrip("/").removesuffix("/api"))
+        except httpx2.InvalidURL as error:
+            raise CommandError(f"{user} is not a server's address: {error}") from None
+        headers = {"Authorization": f"Bearer {token}", "Accept": "application/json"}
+        client = cleanup.enter_context(httpx2.Client(base_url=address, headers=headers, timeout=TIMEOUT_SECONDS))
+        return RemoteShelf(client, project)
+
+    def scan(self) -> Scan:
+        try:
+            return scan(self.directory, self.folder)
+        except OSError as error:
+            raise Stopped(f"{error.filename} cannot be read, so nothing was changed: {error.strerror}") from error
+
+    def sync(self, shelf: Shelf, found: Scan) -> Counter[str]:
+        counts, problems = Counter(dict.fromkeys(ACTIONS, 0)), set()
+        for step in Sync(shelf, found, self.hashes, self.folder).steps(prune=self.prune):
+            counts[step.action] += 1
+            if step.action in {"skipped", "failed"}:
+                problems.add(step)
+            if step.action != "unchanged" and step not in self.told:
+                print_outcome(self.stdout, *step)
+        self.told = problems
+        if self.prune and not found.files:
+            self.stdout.write(f"{self.directory} has no files to sync, so nothing was pruned.")
+        summary = ", ".join(f"{action}: {count}" for action, count in counts.items())
+        self.stdout.write(f"{summary}, hidden or ignored: {found.left_out}")
+        self.stdout.flush()
+        return counts
+
+    def watch(self, shelf: Shelf, synced: Scan | None) -> None:
+        previous, restless_looks, complaint = synced, 0, ""
+        while True:
+            connection.close()
+            began = time.monotonic()
+            try:
+                found = self.scan()
+                # Looking at a large tree takes at most a tenth of the time.
+                pause = max(LOOK_EVERY_SECONDS, 10 * (time.monotonic() - began))
+                restless_looks = 0 if found == previous else restless_looks + 1
+                previous = found
+                if found != synced and restless_looks % MAX_RESTLESS_LOOKS == 0:
+                    synced = None
+                    self.sync(shelf, found)
+                    synced = found
+                complaint = ""
+            except Stopped as error:
+                if str(error) != complaint:
+                    self.stderr.write(f"{error} Trying again until it works.")
+                pause, complaint = RETRY_SECONDS, str(error)
+            time.sleep(pause)

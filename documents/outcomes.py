@@ -1,0 +1,39 @@
+"""What became of each file of a batch."""
+
+from collections.abc import Callable
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from documents import paths
+from documents.shelf import Added, EmptyFile, PathTaken
+
+
+class Result(StrEnum):
+    ADDED = auto()
+    REPLACED = auto()
+    UNCHANGED = auto()
+    TWIN = auto()  # Its content is on the shelf at another path.
+    TAKEN = auto()  # Its path belongs to a document with other content.
+    SKIPPED = auto()
+    FAILED = auto()
+
+
+class Outcome(NamedTuple):
+    path: str
+    result: Result
+    reason: str = ""
+
+
+def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
+    try:
+        added = add()
+    except PathTaken:
+        return Outcome(path, Result.TAKEN, _("Another document has this name."))
+    except EmptyFile as error:
+        return Outcome(path, Result.SKIPPED, str(error))
+    if paths.composed(added.document.path) == paths.composed(path):
+        return Outcome(path, Result.REPLACED if added.replaced else Result.ADDED if added.is_new else Result.UNCHANGED)
+    words = _("Added as “%(name)s”") if added.is_new else _("Already there as “%(name)s”")
+    return Outcome(path, Result.ADDED if added.is_new else Result.TWIN, words % {"name": added.document.path})

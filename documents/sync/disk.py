@@ -1,0 +1,118 @@
+"""The files in a folder on disk that belong on a shelf."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from core.errors import DomainError
+from documents import paths
+from documents.names import clean_name
+
+# Each .gitignore's folder, outermost first, and its patterns.
+Rules = Sequence[tuple[str, GitIgnoreSpec]]
+# What stays the same for as long as a file is not touched.
+Stamp = tuple[int, ...]
+
+
+class DiskFile(NamedTuple):
+    location: str
+    stamp: Stamp
+    size: int
+
+
+@dataclass
+class Scan:
+    # By the path that each has on the shelf.
+    files: dict[str, DiskFile] = field(default_factory=dict)
+    # Why a file or folder that is there cannot be taken. What the shelf has of these is left alone.
+    skipped: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    left_out: int = 0
+
+
+class Hashes:
+    """Remembers them, so that watching reads only the files that changed."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, tuple[Stamp, str]] = {}
+
+    def of(self, file: DiskFile) -> str:
+        if self.known.get(file.location, (None,))[0] != file.stamp:
+            with Path(file.location).open("rb") as content:
+                self.known[file.location] = file.stamp, hashlib.file_digest(content, "sha256").hexdigest()
+        return self.known[file.location][1]
+
+
+def rules_in(directory: Path, file: str = ".gitignore") -> Rules:
+    try:
+        lines = (directory / file).read_text(encoding="utf-8-sig", errors="surrogateescape").split("\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    patterns = GitIgnoreSpec.from_lines([])
+    for line in map(paths.composed, lines):
+        try:
+            patterns += GitIgnoreSpec.from_lines([line])
+        except ValueError:
+            continue  # Git passes over a malformed pattern too.
+    return [(directory.as_posix().rstrip("/"), patterns)]
+
+
+def rules_above(directory: Path) -> Rules:
+    """Those of the repository that the folder lies in."""
+    folders = [directory, *directory.parents]
+    top = next((folder for folder in folders if (folder / ".git").exists()), None)
+    if top is None:
+        return []
+    between = reversed(folders[1 : folders.index(top) + 1])
+    return [*rules_in(top, ".git/info/exclude"), *(rule for folder in between for rule in rules_in(folder))]
+
+
+def is_ignored(entry: os.DirEntry[str], rules: Rules) -> bool:
+    location = entry.path.replace(os.sep, "/") + "/" * entry.is_dir(follow_symlinks=False)
+    verdicts = (spec.check_file(paths.composed(location[len(base) + 1 :])).include for base, spec in reversed(rules))
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def scan(directory: Path, folder: str) -> Scan:
+    """Raises OSError if the directory itself cannot be read."""
+    found, directory = Scan(), directory.resolve()
+    add_directory(found, directory, folder, rules_above(directory))
+    return found
+
+
+def add_directory(found: Scan, directory: Path, folder: str, outer_rules: Rules) -> None:
+    rules = [*outer_rules, *rules_in(directory)]
+    with os.scandir(directory) as entries:
+        in_order = sorted(entries, key=lambda entry: entry.name)
+    for entry in in_order:
+        path = paths.join(folder, paths.composed(entry.name).strip())
+        try:
+            if paths.LEFT_OUT.match(entry.name) or is_ignored(entry, rules):
+                found.left_out += 1
+            elif entry.is_symlink():
+                found.skipped[path] = "A link is not followed."
+            elif entry.is_dir():
+                add_directory(found, Path(entry.path), paths.clean_folder(path), rules)
+            else:
+                add_file(found, entry, path)
+        except (OSError, DomainError) as error:
+            found.failed[path] = getattr(error, "strerror", None) or str(error)
+
+
+def add_file(found: Scan, entry: os.DirEntry[str], path: str) -> None:
+    clean_name(entry.name)
+    status = entry.stat()
+    if not entry.is_file():
+        found.skipped[path] = "Not a regular file."
+    elif not status.st_size:
+        found.skipped[path] = "The file is empty."
+    elif path in found.files:
+        found.failed[path] = "Another file's name differs from it only in spaces or in how accents are encoded."
+    else:
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        found.files[path] = DiskFile(entry.path, stamp, status.st_size)

@@ -1,0 +1,86 @@
+"""Stored files on their way out in a zip. It takes no lock, and holds one chunk of a file at a time."""
+
+import logging
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+
+from django.db import connection
+from django.http import HttpResponseBase
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.errors import ContentMissing
+from documents import paths
+from documents.models import Document, StoredFile
+from documents.serving import disposition, streamed
+from documents.storage import CHUNK_BYTES, StorageUnavailable
+from documents.storing import still_there, verified_chunks
+from documents.zips.writer import ZipWriter, portable
+
+logger = logging.getLogger(__name__)
+
+
+def intact_chunks(file: StoredFile) -> Iterable[bytes] | None:
+    """None for a damaged file. What has been sent cannot be taken back, so a large file is read twice."""
+    try:
+        if file.size_bytes <= CHUNK_BYTES:
+            return list(verified_chunks(file))
+        deque(verified_chunks(file), maxlen=0)
+    except StorageUnavailable:
+        raise
+    except (ContentMissing, OSError) as error:
+        logger.warning("Leaving %r out of a zip: %s", file.key, error)
+        return None
+    return verified_chunks(file)
+
+
+class Packer(ZipWriter):
+    def __init__(self) -> None:
+        super().__init__()
+        self.missing: list[str] = []
+
+    def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, tuple[str, bool] | None]:
+        """Its path in the zip, and whether it is missing there. None if the file was deleted meanwhile."""
+        chunks = intact_chunks(file)
+        if chunks is None and not still_there([file]):
+            return None
+        path = self.free_path(folder, portable(file.name))
+        if chunks is None:
+            self.missing.append(path)
+        else:
+            yield from self.add(path, chunks, file.created_at, file.size_bytes)
+        return path, chunks is None
+
+    def list_missing(self, warning: str) -> Iterator[bytes]:
+        if self.missing:
+            text = "\n".join([warning, "", *self.missing, ""])
+            yield from self.add(self.free_path("", "INCOMPLETE.txt"), [text.encode()], timezone.now())
+
+
+def without_connection(chunks: Iterable[bytes]) -> Generator[bytes, None, None]:
+    for chunk in chunks:
+        connection.close()  # A slow download must not keep it.
+        yield chunk
+
+
+def zip_name(title: str) -> str:
+    return f"{portable(title, 200)}.zip"
+
+
+def zip_response(chunks: Iterable[bytes], title: str) -> HttpResponseBase:
+    response = streamed(without_connection(chunks))
+    response["Content-Type"] = "application/zip"
+    response["Content-Disposition"] = disposition(zip_name(title), inline=False)
+    response["Cache-Control"] = "no-store"
+    response["X-Accel-Buffering"] = "no"
+    return response
+
+
+def packed(documents: Sequence[Document], base: str) -> Iterator[bytes]:
+    """Each at its path from the folder `base`."""
+    packer = Packer()
+    for document in documents:
+        folder = paths.relative(document.folder, base) if paths.is_within(document.folder, base) else document.folder
+        yield from packer.original(document, packer.folder_for("", folder))
+    yield from packer.list_missing(_("These files were lost or damaged in the server's storage, and are left out:"))
+    yield packer.finish()
