@@ -25,6 +25,10 @@ def message(text, *filenames):
     return {"input": {"messages": [{"role": "user", "content": text, "additional_kwargs": {"files": files}}]}}
 
 
+def path_of(document):
+    return f"{document['folder']}/{document['name']}".removeprefix("/")
+
+
 def frames(response):
     """Server-sent events as (name, data, id)."""
     fields = {}
@@ -50,11 +54,22 @@ class Api(httpx.Client):
         content = content.encode() if isinstance(content, str) else content
         return self.post(f"/api/projects/{project}/documents", files={"file": (filename, content)}, data=fields)
 
-    def upload(self, project, name="notes.txt", content="The launch is in May."):
-        return ok(self.send_file(project, "upload", content, name=name), 201)["document"]["id"]
+    def upload(self, project, name="notes.txt", content="The launch is in May.", **fields):
+        return ok(self.send_file(project, "upload", content, name=name, **fields), 201)["document"]["id"]
 
-    def shelf(self, project):
-        return ok(self.get(f"/api/projects/{project}/documents", params={"limit": 1000}))["documents"]
+    def put_at(self, project, path, content=None, **fields):
+        """Its content is its path, unless given."""
+        folder, _slash, name = path.rpartition("/")
+        return self.upload(project, name, content or path, folder=folder, **fields)
+
+    def shelf(self, project, **query):
+        return ok(self.get(f"/api/projects/{project}/documents", params={"limit": 1000, **query}))["documents"]
+
+    def paths(self, project, **query):
+        return sorted(map(path_of, self.shelf(project, **query)))
+
+    def change(self, project, document, **fields):
+        return self.patch(f"/api/projects/{project}/documents/{document}", json=fields)
 
     def text(self, project, document, **query):
         return self.get(f"/api/projects/{project}/documents/{document}/text", params=query)

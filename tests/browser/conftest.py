@@ -20,7 +20,7 @@ from django.test import Client
 from deerflow_site.accounts.models import User
 from deerflow_site.accounts.tokens import SCOPES, create_token
 password, accounts = make_password({PASSWORD!r}), []
-for number in range(60):
+for number in range(120):
     user, client = User.objects.create(username=f"user{{number}}", password=password), Client()
     client.force_login(user)
     accounts.append([user.username, create_token(user, name="tests", scopes=SCOPES)[1], client.session.session_key])

@@ -22,9 +22,13 @@ def test_each_dropped_file_gets_its_own_outcome(page, api, project, configure, c
         for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
         document.querySelector("h1").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
     }""")
-    outcomes = {"say": "Added", "twin": "Already there as “first.txt”", "big": "Too large", "CON": "Windows reserves"}
-    for name, outcome in outcomes.items():
-        expect(page.locator(".transfers li").filter(has_text=name)).to_contain_text(outcome)
+    expect(page.locator("#batch header")).to_have_text("1 added · 1 skipped · 2 failed")
+    for name, outcome in {
+        "twin": "Already there as “first.txt”",
+        "big": "Too large",
+        "CON": "Windows reserves",
+    }.items():
+        expect(page.locator("#batch li").filter(has_text=name)).to_contain_text(outcome)
     expect(page.locator("#shelf .name")).to_have_text(['say "hi".txt', "first.txt"])
     forgive(console_errors, "400")
 
@@ -34,8 +38,8 @@ def test_an_upload_can_be_cancelled(page, api, project):
     slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 10_000}
     page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
     page.set_input_files("#upload", file("slow.txt", "x" * 2_000_000))
-    button(page.locator(".transfers"), "Cancel").click()
-    expect(page.locator(".transfers")).to_contain_text("Cancelled")
+    button(page.locator("#batch"), "Cancel").click()
+    expect(page.locator("#batch")).to_contain_text("Cancelled")
     assert api.shelf(project) == []
 
 

@@ -1,8 +1,8 @@
 import os
-import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any
 
 import httpx2
@@ -94,11 +94,11 @@ class Command(BaseCommand):
         previous, restless_looks, complaint = synced, 0, ""
         while True:
             connection.close()
-            began = time.monotonic()
+            began = monotonic()
             try:
                 found = self.scan()
                 # Looking at a large tree takes at most a tenth of the time.
-                pause = max(LOOK_EVERY_SECONDS, 10 * (time.monotonic() - began))
+                pause = max(LOOK_EVERY_SECONDS, 10 * (monotonic() - began))
                 restless_looks = 0 if found == previous else restless_looks + 1
                 previous = found
                 if found != synced and restless_looks % MAX_RESTLESS_LOOKS == 0:
@@ -110,4 +110,4 @@ class Command(BaseCommand):
                 if str(error) != complaint:
                     self.stderr.write(f"{error} Trying again until it works.")
                 pause, complaint = RETRY_SECONDS, str(error)
-            time.sleep(pause)
+            sleep(pause)
