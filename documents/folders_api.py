@@ -1,7 +1,9 @@
 """Whole folders, and zips of them."""
 
 import json
-from collections.abc import Generator
+import logging
+from collections.abc import Iterator
+from typing import Any
 
 from django.http import Http404, HttpResponseBase
 from django.utils.translation import gettext as _
@@ -20,6 +22,8 @@ from documents.zips.packing import packed, zip_response
 from documents.zips.unpacking import Unpacking
 from projects.services import get_project
 
+logger = logging.getLogger(__name__)
+
 FOLDER = shape("Folder", path=serializers.CharField(), documents=serializers.IntegerField())
 
 
@@ -36,18 +40,16 @@ class DownloadQuery(Input):
     ids = Text(default="", allow_blank=True, help_text="Only these documents, with commas between their ids.")
 
 
-def progress_lines(unpacking: Unpacking) -> Generator[bytes, None, None]:
-    def line(fields: object) -> bytes:
-        return json.dumps(fields).encode() + b"\n"
-
-    yield line({"total": unpacking.total})
+def progress_of(unpacking: Unpacking) -> Iterator[dict[str, Any]]:
+    """The status has been sent by the time that a file fails, so a failure is a last line."""
+    yield {"total": unpacking.total}
     try:
-        for outcome in unpacking.outcomes():
-            yield line(outcome._asdict())
+        yield from (outcome._asdict() for outcome in unpacking.outcomes())
     except Http404:
-        yield line({"error": _("The project was archived or deleted meanwhile.")})
+        yield {"error": _("The project was archived or deleted meanwhile.")}
     except OSError as error:
-        yield line({"error": _("The server could not store the rest: %(cause)s") % {"cause": error.strerror or ""}})
+        logger.exception("Could not unpack a zip")
+        yield {"error": _("The server could not store the rest. %(cause)s") % {"cause": error.strerror or ""}}
 
 
 class FolderViewSet(OwnerViewSet):
@@ -90,9 +92,10 @@ class FolderViewSet(OwnerViewSet):
     def unpack(self, request: Request, project_id: str) -> HttpResponseBase:
         body = self.body()
         file, if_taken = body["file"], if_taken_of(self, body)
-        response = streamed(
-            progress_lines(Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken))
-        )
+        reports = progress_of(Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken))
+        if self.is_browsed:
+            return Response(list(reports))
+        response = streamed(json.dumps(report).encode() + b"\n" for report in reports)
         response["Content-Type"] = "application/x-ndjson"
         response["X-Accel-Buffering"] = "no"
         return response

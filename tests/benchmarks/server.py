@@ -4,11 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import comparison, neighbours, scaling
+from tests.benchmarks import comparison, folders, neighbours, scaling
 from tests.benchmarks.products import OpenWebUI, Ours
 from tests.scripted_model import ScriptedModel, says
 
-PARTS = ("everyday", "files", "shelves", "streams", "neighbours")
+PARTS = ("everyday", "files", "shelves", "folders", "streams", "neighbours")
 
 
 def main():
@@ -31,6 +31,7 @@ def main():
         parts = {
             "files": scaling.big_files,
             "shelves": scaling.big_shelves,
+            "folders": folders.synced_trees,
             "streams": lambda site: scaling.many_streams(site, model),
             "neighbours": lambda site: neighbours.beside_heavy_work(site, model),
         }

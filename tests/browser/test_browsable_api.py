@@ -7,7 +7,7 @@ from tests.client import ok
 from tests.transfer.archives import export
 
 # Their answer is a file, which the browser downloads or shows itself.
-FILES = ("/export", "/content", "/schema")
+FILES = ("/export", "/download", "/content", "/schema")
 
 
 def status(page):
@@ -41,10 +41,16 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     project = api.new_project()
     thread = api.new_thread(project)
     api.upload(project)
+    api.put_at(project, "docs/a.txt")
     api.trash(project, api.upload(project, "old.txt", "old"))
     api.add_file(thread, "a.txt", "attached")
     answer = api.ask(thread)["messages"][-1]["id"]
     typed = {"name": "a.txt", "message_id": answer, "values": '{"title": "Named"}'}
+    typed_on = {
+        "/from-thread": {"thread_id": thread},
+        "/folders/move": {"folder": "docs", "to": "docs"},
+        "/folders/trash": {"folder": "docs"},
+    }
 
     page.goto("/api/threads/search")
     assert submit(page, page.locator("#post-object-form button")) == 200
@@ -55,11 +61,14 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     for path in paths:
         page.goto(path)
         form = page.locator("#post-object-form")
-        for name, value in (typed | {"thread_id": thread} if path.endswith("from-thread") else typed).items():
+        further = next((fields for ending, fields in typed_on.items() if path.endswith(ending)), {})
+        for name, value in (typed | further).items():
             if (field := form.locator(f"[name={name}]")).count():
                 field.fill(value)
         if (upload := form.locator("[type=file]")).count():
-            upload.set_input_files(file("b.txt", export(api, project) if "import" in path else "new"))
+            upload.set_input_files(
+                file("b.txt", export(api, project) if path.endswith(("/import", "/unpack")) else "new")
+            )
         is_restored = "/trash/documents/" in path and path.endswith("/purge")
         expected = {409} if path.endswith("/cancel") else {404} if is_restored else {200, 201}
         assert submit(page, form.locator("button")) in expected, (path, page.locator(".response-info").inner_text())

@@ -110,8 +110,8 @@ def test_a_selection_is_downloaded_moved_trashed_and_restored(page, api, project
 
     follow(page, page.get_by_role("link", name="Trashed documents"))
     page.get_by_label("Filter by name").fill("docs")
-    expect(page.locator("#entries .name")).to_have_text(["2025/docs/a.md"])
-    page.get_by_role("link", name="2025/docs/a.md").click()
+    expect(page.locator("#entries .name")).to_have_text(["a.md"])
+    page.get_by_role("link", name="a.md").click()
     expect(dialog(page).locator(".plain-text")).to_have_text("docs/a.md")
     page.keyboard.press("Escape")
     page.get_by_label("Select all on this page").click()

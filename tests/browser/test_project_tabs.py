@@ -24,7 +24,7 @@ def test_each_dropped_file_gets_its_own_outcome(page, api, project, configure, c
     }""")
     expect(page.locator("#batch header")).to_have_text("1 added · 1 skipped · 2 failed")
     for name, outcome in {
-        "twin": "Already there as “first.txt”",
+        "twin.txt": "Already there as “first.txt”",
         "big": "Too large",
         "CON": "Windows reserves",
     }.items():

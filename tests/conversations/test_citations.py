@@ -24,7 +24,7 @@ def test_sources_are_what_was_read_and_not_what_is_claimed(api, model, project):
         calls("list_project_documents"),
         *[calls("read_project_document", document_id=read, offset=2, limit=3)] * 2,
         calls("read_project_document", document_id=claimed, offset=99),
-        calls("read_project_document", document_id="claimed.txt"),
+        calls("read_project_document", document_id="claimed"),
         says("According to claimed.txt, yes."),
     )
     api.ask(thread)

@@ -8,6 +8,7 @@ from deerflow_site import api_urls
 from deerflow_site.accounts.tokens import SCOPES
 from projects.models import Fact
 from tests.client import Api, message, ok
+from tests.transfer.archives import zipped
 
 ROUTES = sorted(
     (method.upper(), f"/api/{route.pattern}", tuple(route.callback.cls.token_scopes.get(action, ())))
@@ -30,7 +31,7 @@ def make_things(api, owner, project):
     return {
         "project_id": project,
         "thread_id": thread,
-        "document_id": api.upload(project),
+        "document_id": api.upload(project, folder="docs"),
         "trashed_id": trashed,
         "message_id": api.ask(thread)["messages"][-1]["id"],
         "run_id": api.runs(thread)[0]["run_id"],
@@ -46,8 +47,10 @@ def send(client, method, route, things):
     path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
     if method == "POST" and route.endswith(("/documents", "/uploads")):
         return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
+    if route.endswith("/unpack"):
+        return client.post(path, files={"file": ("b.zip", zipped({"b.txt": "b"}))})
     body = {"name": "a.txt", "kind": "upload", "project_id": None, "enabled": False, "expected_instructions": ""}
-    body |= {"sql": "SELECT 1"}
+    body |= {"sql": "SELECT 1", "folder": "docs", "to": "manual", "ids": [things["trashed_id"]]}
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
@@ -121,7 +124,7 @@ def test_a_token_that_only_reads_can_change_nothing():
 
 
 def test_the_browsable_api_shows_every_route(pages, things):
-    streams = ("/stream", "/join", "/export", "/content", "/<str:folder>/<str:filename>")
+    streams = ("/stream", "/join", "/export", "/download", "/content", "/<str:folder>/<str:filename>")
     for route in {route for _method, route, _scopes in ROUTES if not route.endswith(streams)}:
         path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
         page = pages.get(path, {"q": "launch", "text": "launch"}, headers={"Accept": "text/html"})

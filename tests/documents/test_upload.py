@@ -14,6 +14,7 @@ def test_an_upload_is_described_and_listed(api, project):
     assert api.shelf(project) == [added["document"]]
     assert {k: v for k, v in added["document"].items() if k not in {"id", "created_at", "updated_at"}} == {
         "name": "plan.md",
+        "folder": "",
         "size_bytes": 6,
         "sha256": hashlib.sha256(b"# Plan").hexdigest(),
         "source_kind": "upload",

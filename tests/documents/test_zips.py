@@ -80,7 +80,7 @@ def test_a_newer_zip_replaces_what_changed_even_if_files_exchanged_their_content
 )
 def test_names_in_an_encoding_that_the_zip_does_not_declare_are_read(api, project, encoding, names):
     stand_ins = {str(number) * len(name.encode(encoding)): name for number, name in enumerate(names, 1)}
-    archive = zipped({stand_in: name for stand_in, name in stand_ins.items()})
+    archive = zipped(stand_ins)
     for stand_in, name in stand_ins.items():
         archive = archive.replace(stand_in.encode(), name.encode(encoding))
     unpack(api, project, archive)

@@ -12,7 +12,7 @@ from core.errors import DomainError
 from projects.models import Project
 from tests.transfer.archives import imported, originals, with_lines, with_manifest, zipped
 from tests.transfer.leftovers import refusal
-from transfer import limits, unfinished
+from transfer import unfinished
 from transfer.importing import import_project
 
 GUESTS = "conversations/When is the launch_/uploads/guests.csv"
@@ -104,13 +104,13 @@ def test_an_invalid_message(api, version_1):
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
     [
-        ("MESSAGE_BYTES", 300, "300\xa0bytes"),
-        ("MANIFEST_BYTES", 1000, "manifest is too large"),
-        ("DIRECTORY_BYTES", 500, "files"),
+        ("transfer.limits.MESSAGE_BYTES", 300, "300\xa0bytes"),
+        ("transfer.limits.MANIFEST_BYTES", 1000, "manifest is too large"),
+        ("documents.zips.reader.DIRECTORY_BYTES", 500, "files"),
     ],
 )
 def test_past_a_fixed_limit(api, version_1, monkeypatch, limit, value, cause):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(limit, value)
     assert cause in refusal(api, version_1, 413)
 
 
