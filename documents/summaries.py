@@ -114,6 +114,6 @@ def summary_of(document: Document) -> str | None:
     text = cut_to_tokens(read_slice(document, 0, INPUT_CHARS), model.context_tokens // 2)
     if not text.strip():
         return None
-    request = client.question(PROMPT, f"File name: {document.name}\n\n{text}")
+    request = client.question(PROMPT, f"File name: {document.path}\n\n{text}")
     reply = client.stream(model, request, seconds=config.summary_timeout_seconds)
     return None if reply.was_cut_off else tidy(reply.content, config.summary_max_bytes)
