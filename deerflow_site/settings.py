@@ -137,7 +137,7 @@ REST_FRAMEWORK = {
         "deerflow_site.http.parsers.ExactNameMultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": [
-        "rest_framework.renderers.JSONRenderer",
+        "deerflow_site.http.renderers.QuickJSONRenderer",
         "deerflow_site.http.browsable.BrowsableRenderer",
     ],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "deerflow_site.http.parsers.JSONUnlessBrowsing",

@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import shutil
 import stat
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -13,6 +14,8 @@ from documents.storage import CHUNK_BYTES, Entry
 from documents.storage.folders import extended_length, retry_if_read_only, sync_folder
 
 FOLDER_RACE_ATTEMPTS = 20
+# Relative, and with no part that is empty or starts with a dot.
+PLAIN_KEY = re.compile(r"[^/.][^/]*(?:/[^/.][^/]*)*")
 
 
 def plain_size(status: os.stat_result) -> int | None:
@@ -23,8 +26,11 @@ class DiskStorage(FileSystemStorage):
     """No symbolic link below `users/<id>` is followed: it could lead to somebody else's files."""
 
     def path(self, name: str) -> str:
-        path = super().path(name)
-        return extended_length(path) if os.name == "nt" else path
+        if os.name == "nt":
+            return extended_length(super().path(name))
+        # Django's check that a name stays inside would take a fifth of the time that listing a shelf takes.
+        is_plain = PLAIN_KEY.fullmatch(name)
+        return f"{self.location}/{name}" if is_plain else super().path(name)
 
     def _confined(self, key: str, checked: set[str]) -> str:
         path = folder = self.path(key)
