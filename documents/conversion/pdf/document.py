@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from ..results import Cause, Refusal
 from .hyphens import with_hyphens_settled
 from .page import Page, read_page
 from .scans import looks_garbled, with_scan
+from .sharing import each_page
 from .words import PageText
 
 if TYPE_CHECKING:
@@ -28,10 +30,7 @@ RENDER_SCALE, RENDER_PIXELS = 200 / 72, 3_000_000
 def read(source: InputFile) -> Reading:
     with closing(load(source.data)) as document:
         check_size(len(document), limits.PAGES)
-        pages = []
-        for index in range(len(document)):
-            with closing(document[index]) as page:
-                pages.append(read_page(document, page))
+        pages = each_page(len(document), partial(page_at, document))
         unread = list(unread_parts(document))
     if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):
         return waiting
@@ -44,6 +43,11 @@ def read(source: InputFile) -> Reading:
         texts.append("\n\n".join([text.strip(), *(f"[Comment]\n{comment}" for comment in page.comments)]))
     texts = with_hyphens_settled(texts)
     return Reading(["\n\n".join([*unread, first]) for first in texts[:1]] + texts[1:], "Page")
+
+
+def page_at(document: pdfium.PdfDocument, index: int) -> Page:
+    with closing(document[index]) as page:
+        return read_page(document, page)
 
 
 def unread_parts(document: pdfium.PdfDocument) -> Iterator[str]:
