@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -48,6 +48,12 @@ class Thread(models.Model):
     # The id of the model that was last chosen for it. Empty, or naming one that was removed, it follows the project.
     model = models.CharField(max_length=32, blank=True)
     last_seq = models.PositiveIntegerField(default=0)
+    # The seq of the current line's last message. Null while that is simply the journal's last.
+    line_end = models.PositiveIntegerField(null=True, blank=True)
+    # Rises when a run starts or another version is chosen. An open page learns from it that it is behind.
+    revision = models.PositiveIntegerField(default=0, db_default=0)
+    # A program may upload files and then start a run without naming them. Those up to this time count as sent.
+    uploads_sent_until = models.DateTimeField(null=True, blank=True)
     # What the model gets in place of the messages up to summary_through. The user still sees them all.
     summary = models.TextField(blank=True)
     summary_through = models.PositiveIntegerField(default=0)
@@ -72,7 +78,40 @@ class Thread(models.Model):
         return self.title or self.pk
 
     def messages(self) -> models.QuerySet["Event"]:
+        """Those of the current line, in order."""
+        return self.messages_of_all_versions().filter(is_current=True)
+
+    def messages_of_all_versions(self) -> models.QuerySet["Event"]:
         return self.events.filter(category="message")
+
+    def files_in_line(self) -> models.QuerySet["ThreadFile"]:
+        """All but those that came with another version."""
+        return self.files.exclude(of_another_version())
+
+    def files_for_the_agent(self) -> models.QuerySet["ThreadFile"]:
+        sent = Q(message_seq__isnull=False) | Q(kind=SourceKind.OUTPUT)
+        if self.uploads_sent_until:
+            sent |= Q(created_at__lte=self.uploads_sent_until)
+        return self.files_in_line().filter(sent)
+
+
+def of_another_version() -> Exists:
+    """Whether a file's message has left the current line."""
+    return Exists(Event.objects.filter(thread=OuterRef("thread"), seq=OuterRef("message_seq"), is_current=False))
+
+
+class SavedSummary(models.Model):
+    """A thread's summary from before its line changed. It serves again whenever the line leads through `through`."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, db_index=False, related_name="saved_summaries")
+    through = models.PositiveIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["thread", "through"], name="one_summary_a_seq")]
+
+    def __str__(self) -> str:
+        return f"{self.thread_id} through {self.through}"
 
 
 class Extraction(models.Model):
@@ -170,8 +209,16 @@ class Event(models.Model):
     metadata = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # The messages form a tree, which versions.py explains.
+    is_current = models.BooleanField(default=True, db_default=True)
+    # The seq of the message that this event comes after, or 0 for none. Null means the one before it in the journal.
+    follows = models.PositiveIntegerField(null=True)
+    # Of a message with `follows`: when it last left the current line.
+    left_at = models.DateTimeField(null=True)
+
     class Meta:
         ordering = ["seq"]
+        indexes = [models.Index(fields=["thread", "follows"], condition=Q(follows__isnull=False), name="forks")]
         constraints = [models.UniqueConstraint(fields=["thread", "seq"], name="one_event_a_seq")]
 
     def __str__(self) -> str:
@@ -191,7 +238,7 @@ class ThreadFile(StoredFile):
 
     thread = models.ForeignKey(Thread, models.CASCADE, db_index=False, db_constraint=False, related_name="files")
     kind = models.CharField(max_length=16, choices=SourceKind)
-    # The message it came with. An upload without one is waiting in the composer.
+    # The message it came with, in the current line if one there has it. An upload without one waits in the composer.
     message_seq = models.PositiveIntegerField(null=True)
 
     class Meta:

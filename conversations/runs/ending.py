@@ -36,7 +36,7 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
     events = journal.number(thread, run, [*said, last])
 
     thread.status, thread.updated_at = THREAD_STATUS.get(outcome.status, Thread.Status.ERROR), timezone.now()
-    thread.save(update_fields=["last_seq", "status", "updated_at"])
+    thread.save(update_fields=[*journal.POSITION, "status", "updated_at"])
     Run.objects.filter(pk=run.pk).update(
         status=outcome.status,
         stop_reason=outcome.reason,

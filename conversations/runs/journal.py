@@ -9,14 +9,19 @@ from agent.reply import Reply
 from conversations.models import Event, Run, Thread
 from conversations.runs.messages import answer_id
 
+POSITION = ("last_seq", "line_end")
+
 
 def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
-    """Save events at the end of the journal. The caller holds the thread's lock, and saves its last_seq."""
+    """Save events at the end of the journal. The caller holds the thread's lock, and saves its POSITION."""
     for event in events:
         thread.last_seq += 1
         event.thread = thread
         event.run = run
         event.seq = thread.last_seq
+        event.follows = thread.line_end
+        if event.category == "message":
+            thread.line_end = None
         if event.event_type == Event.Type.AI:
             event.content["id"] = answer_id(run.pk, event.seq)
     return Event.objects.bulk_create(events)
@@ -24,7 +29,7 @@ def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
 
 def lock_running(run: Run) -> Thread | None:
     """The run's thread, locked, unless the run has ended."""
-    thread = Thread.objects.select_for_update(no_key=True).only("last_seq").filter(pk=run.thread_id).first()
+    thread = Thread.objects.select_for_update(no_key=True).only(*POSITION).filter(pk=run.thread_id).first()
     return thread if Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).exists() else None
 
 
@@ -34,7 +39,7 @@ def record(run: Run, event: Event, reply: Reply | None = None) -> Event:
     if thread is None:
         raise Stopped
     number(thread, run, [event])
-    thread.save(update_fields=["last_seq"])
+    thread.save(update_fields=POSITION)
     if event.category == "message":
         Run.objects.filter(pk=run.pk).update(
             updated_at=timezone.now(),

@@ -1,0 +1,184 @@
+"""A thread's messages as a tree, of which one line, from a first message to a last, is current.
+
+The journal only grows. An edited message or a new answer is appended like any other, and names the message that it
+`follows`. So does the one that it replaces. Messages that follow the same one are versions of each other.
+
+From one such message up to the next, the journal is a stretch without forks, which is current or not as a whole.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations import threads
+from conversations.models import Event, Thread, of_another_version
+from core.errors import Conflict
+from core.owners import Owner
+from documents.models import SourceKind
+
+MESSAGE_ID = Cast(KT("content__id"), TextField())
+# SQLite refuses a condition with a thousand parts.
+STRETCHES_A_QUERY = 200
+LINE_FIELDS = ("line_end", "revision", "summary", "summary_through")
+TREE_FIELDS = ("follows", "is_current", "left_at", "created_at")
+
+
+@dataclass(frozen=True)
+class Version:
+    message_id: str
+    seq: int
+    is_current: bool
+
+
+def get_message(thread: Thread, message_id: str) -> Event:
+    found = thread.messages_of_all_versions().alias(key=MESSAGE_ID).filter(key=message_id).last()
+    if found is None:
+        raise Http404
+    return found
+
+
+def get_current_message(thread: Thread, message_id: str) -> Event:
+    message = get_message(thread, message_id)
+    if not message.is_current:
+        raise Conflict(_("That message has been replaced by another version."))
+    return message
+
+
+def last_seq_of(messages: QuerySet[Event]) -> int:
+    return messages.values_list("seq", flat=True).last() or 0
+
+
+def questions(thread: Thread) -> QuerySet[Event]:
+    return thread.messages().filter(event_type=Event.Type.HUMAN)
+
+
+def forking(thread: Thread) -> QuerySet[Event]:
+    """The first message of each stretch. Unordered, or the database would walk the journal and not their index."""
+    return thread.messages_of_all_versions().filter(follows__isnull=False).order_by()
+
+
+def versions_after(thread: Thread, seqs: Collection[int]) -> dict[int, list[Version]]:
+    """The versions that follow each of these messages, oldest first."""
+    rows = forking(thread).filter(follows__in=seqs).values_list("seq", "follows", MESSAGE_ID, "is_current")
+    found = defaultdict(list)
+    for seq, follows, message_id, is_current in sorted(rows):
+        found[follows].append(Version(message_id, seq, is_current))
+    return dict(found)
+
+
+def forks_in_line(thread: Thread) -> list[list[Event]]:
+    """Wherever the current line passes other versions by: the first message of each version, oldest first."""
+    passed = Q(follows__in=forking(thread).filter(is_current=True).values("follows"))
+    if thread.line_end is not None:
+        passed |= Q(follows=thread.line_end)
+    forks = defaultdict(list)
+    for message in sorted(forking(thread).filter(passed), key=lambda message: (message.follows, message.seq)):
+        forks[message.follows].append(message)
+    return [fork for fork in forks.values() if not all(message.is_current for message in fork)]
+
+
+def end_line_at(thread: Thread, seq: int) -> None:
+    """Whatever follows the message `seq` becomes another version.
+
+    The caller holds the thread's lock. Once the new line stands, it calls choose_summary and saves LINE_FIELDS.
+    """
+    if thread.summary:
+        through = last_seq_of(thread.messages().filter(seq__lte=thread.summary_through))
+        thread.saved_summaries.update_or_create(through=through, defaults={"text": thread.summary})
+    rest = thread.messages().filter(seq__gt=seq)
+    thread.events.filter(pk__in=rest.values("pk")[:1]).update(follows=seq)
+    rest.filter(follows__isnull=False).update(left_at=timezone.now())
+    rest.update(is_current=False)
+    thread.line_end = seq
+
+
+def summarizable(thread: Thread) -> QuerySet[Event]:
+    """The messages at which a summary may end. The last question always reaches the model in its own words."""
+    return thread.messages().filter(seq__lt=last_seq_of(questions(thread)))
+
+
+def choose_summary(thread: Thread) -> None:
+    fitting = thread.saved_summaries.filter(through__in=summarizable(thread).values("seq"))
+    thread.summary, thread.summary_through = fitting.order_by("through").values_list("text", "through").last() or (
+        "",
+        0,
+    )
+
+
+class Stretches:
+    """A thread's tree, with each stretch known by its first seq."""
+
+    def __init__(self, thread: Thread) -> None:
+        self.firsts = {message.seq: message for message in forking(thread).only("thread", "seq", *TREE_FIELDS)}
+        self.bounds = [0, *sorted(self.firsts), thread.last_seq + 1]
+
+    def holding(self, seq: int) -> int:
+        return self.bounds[bisect_right(self.bounds, seq) - 1]
+
+    def span(self, first: Event) -> Q:
+        return Q(seq__gte=first.seq, seq__lt=self.bounds[bisect_right(self.bounds, first.seq)])
+
+    def way_to(self, seq: int) -> list[Event]:
+        """The stretches that lead from the current line to a message outside it."""
+        way = []
+        while (first := self.firsts.get(self.holding(seq))) and not first.is_current:
+            way.append(first)
+            seq = first.follows or 0
+        return way[::-1]
+
+    def way_on(self, first: Event) -> list[Event]:
+        """The stretches after this one, as they were last seen."""
+        by_age = sorted(self.firsts.values(), key=lambda each: (each.left_at or each.created_at, each.seq))
+        next_after = {self.holding(each.follows or 0): each for each in by_age}
+        way = []
+        while first.seq in next_after:
+            first = next_after[first.seq]
+            way.append(first)
+        return way
+
+
+def reclaim_uploads(thread: Thread, entered: Iterable[tuple[int, list[dict[str, str]]]]) -> None:
+    """An upload that several versions share goes to the first message that has it in the current line."""
+    first_seq: dict[str, int] = {}
+    for seq, files in entered:
+        for attached in files:
+            first_seq.setdefault(attached["filename"], seq)
+    strays = thread.files.filter(of_another_version(), kind=SourceKind.UPLOAD).only("thread", "name")
+    reclaimed = [file for file in strays if file.name in first_seq]
+    for file in reclaimed:
+        file.message_seq = first_seq[file.name]
+    thread.files.bulk_update(reclaimed, ["message_seq"], batch_size=200)
+
+
+@transaction.atomic
+def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
+    """Lead the current line through this message, and on from there as it last went."""
+    thread = threads.lock_thread(user, thread_id)
+    message = get_message(thread, message_id)
+    if message.is_current:
+        return thread
+    threads.check_idle(thread)
+    stretches = Stretches(thread)
+    way = stretches.way_to(message.seq)
+    way += stretches.way_on(way[-1])
+    fork = way[0].follows or 0
+    end_line_at(thread, fork)
+    for start in range(0, len(way), STRETCHES_A_QUERY):
+        spans = Q(*map(stretches.span, way[start : start + STRETCHES_A_QUERY]), _connector=Q.OR)
+        thread.messages_of_all_versions().filter(spans, seq__gte=way[start].seq).update(is_current=True)
+    with_files = questions(thread).filter(seq__gt=fork, content__additional_kwargs__has_key="files")
+    reclaim_uploads(thread, with_files.values_list("seq", "content__additional_kwargs__files"))
+    choose_summary(thread)
+    thread.line_end = last_seq_of(thread.messages())
+    thread.revision += 1
+    thread.save(update_fields=LINE_FIELDS)
+    return thread
