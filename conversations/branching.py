@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from conversations import files, threads
 from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile, new_uuid
+from conversations.versions import MESSAGE_ID, get_current_message
 from core.errors import Conflict, ContentMissing
 from core.ids import id_for
 from core.owners import Owner
@@ -27,19 +28,20 @@ def next_title(parent: Thread) -> str:
 def branch_thread(
     user: Owner, thread_id: str, *, message_id: str, title: str | None = None, request_key: str | None = None
 ) -> Thread:
-    """A second call with the same `request_key` returns the branch that the first one made."""
+    """The branch gets the current line alone. A second call with the same `request_key` returns the first one's."""
     parent = threads.get_thread(user, thread_id)
     branch_id = str(id_for(user.pk, request_key, message_id)) if request_key else new_uuid()
     threads.check_idle(parent)
-    answers = parent.events.filter(event_type=Event.Type.AI)
-    point = next((event for event in answers if event.content["id"] == message_id), None)
+    answers = parent.messages().filter(event_type=Event.Type.AI)
+    point = answers.alias(key=MESSAGE_ID).filter(key=message_id).last()
     if point is None or point.content["tool_calls"]:
         raise Conflict(_("A branch can only start from one of the agent's finished answers."))
 
     branch = Thread(id=branch_id, owner=user, model=parent.model, last_seq=point.seq)
+    branch.uploads_sent_until = parent.uploads_sent_until
     with ExitStack() as staging:
         copies: list[tuple[ThreadFile, Staged]] = []
-        for file in parent.files.filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq):
+        for file in parent.files_in_line().filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq):
             try:
                 staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
             except ContentMissing:
@@ -57,6 +59,7 @@ def branch_thread(
                 return made_before
             if current.created_at != parent.created_at:
                 raise Http404  # Deleted meanwhile, and its id taken again.
+            get_current_message(current, message_id)
             if current.project_id != branch.project_id:
                 branch.project = None
             if current.summary_through < point.seq:
@@ -67,7 +70,7 @@ def branch_thread(
             for event in history:
                 event.pk = None
                 event.thread = branch
-                event.run = None
+                event.run = event.follows = event.left_at = None
             Event.objects.bulk_create(history, batch_size=500)
             for copy, _staged in copies:
                 copy.save(force_insert=True)

@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from conversations.pages import actions, chat, files, lists, project, stream
+from conversations.pages import actions, chat, files, lists, project, stream, versions
 
 CHAT = "workspace/chats/<thread_id>"
 PROJECT = "workspace/projects/<project_id>"
@@ -14,9 +14,14 @@ urlpatterns = [
     path("workspace/new-chat", chat.start, name="start_chat"),
     path(CHAT, chat.page, name="chat"),
     path(f"{CHAT}/earlier/<int:before>", chat.earlier, name="earlier_turns"),
+    path(f"{CHAT}/between/<int:seq>/<int:before>", chat.later, name="later_turns"),
+    path(f"{CHAT}/news", chat.news, name="chat_news"),
     path(f"{CHAT}/steps/<int:seq>", chat.step, name="step"),
     path(f"{CHAT}/send", chat.send, name="send"),
-    path(f"{CHAT}/retry", chat.retry, name="retry"),
+    path(f"{CHAT}/retry", versions.retry, name="retry"),
+    path(f"{CHAT}/edit", versions.edit, name="edit_message"),
+    path(f"{CHAT}/regenerate", versions.regenerate, name="regenerate"),
+    path(f"{CHAT}/version", versions.choose, name="choose_version"),
     path(f"{CHAT}/stop", chat.stop, name="stop"),
     path(f"{CHAT}/runs/<run_id>", stream.answer, name="answer_stream"),
     path(f"{CHAT}/rename", actions.rename, name="rename_chat"),

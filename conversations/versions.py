@@ -33,10 +33,25 @@ TREE_FIELDS = ("follows", "is_current", "left_at", "created_at")
 
 
 @dataclass(frozen=True)
-class Version:
-    message_id: str
-    seq: int
-    is_current: bool
+class Fork:
+    """The versions that follow one message, oldest first, each by the id of its first message."""
+
+    after: int
+    ids: list[str]
+    # Counted from 1. One past the last if the current line ends at the fork.
+    place: int
+
+    @property
+    def count(self) -> int:
+        return max(len(self.ids), self.place)
+
+    @property
+    def previous(self) -> str | None:
+        return self.ids[self.place - 2] if self.place > 1 else None
+
+    @property
+    def next(self) -> str | None:
+        return self.ids[self.place] if self.place < len(self.ids) else None
 
 
 def get_message(thread: Thread, message_id: str) -> Event:
@@ -66,13 +81,18 @@ def forking(thread: Thread) -> QuerySet[Event]:
     return thread.messages_of_all_versions().filter(follows__isnull=False).order_by()
 
 
-def versions_after(thread: Thread, seqs: Collection[int]) -> dict[int, list[Version]]:
-    """The versions that follow each of these messages, oldest first."""
+def forks_after(thread: Thread, seqs: Collection[int]) -> dict[int | None, Fork]:
+    """By seq, for those of these messages of the current line that another version follows."""
+    if not seqs:
+        return {}
+    ids, places = defaultdict(list), {}
     rows = forking(thread).filter(follows__in=seqs).values_list("seq", "follows", MESSAGE_ID, "is_current")
-    found = defaultdict(list)
-    for seq, follows, message_id, is_current in sorted(rows):
-        found[follows].append(Version(message_id, seq, is_current))
-    return dict(found)
+    for _seq, follows, message_id, is_current in sorted(rows):
+        ids[follows].append(message_id)
+        if is_current:
+            places[follows] = len(ids[follows])
+    forks = (Fork(seq, found, places.get(seq, len(found) + 1)) for seq, found in ids.items())
+    return {fork.after: fork for fork in forks if fork.count > 1}
 
 
 def forks_in_line(thread: Thread) -> list[list[Event]]:
@@ -108,10 +128,8 @@ def summarizable(thread: Thread) -> QuerySet[Event]:
 
 def choose_summary(thread: Thread) -> None:
     fitting = thread.saved_summaries.filter(through__in=summarizable(thread).values("seq"))
-    thread.summary, thread.summary_through = fitting.order_by("through").values_list("text", "through").last() or (
-        "",
-        0,
-    )
+    latest = fitting.order_by("through").values_list("text", "through").last()
+    thread.summary, thread.summary_through = latest or ("", 0)
 
 
 class Stretches:
@@ -144,6 +162,12 @@ class Stretches:
             first = next_after[first.seq]
             way.append(first)
         return way
+
+
+def fork_towards(thread: Thread, seq: int) -> int:
+    """The last message of the current line on the way to one outside it, or 0."""
+    way = Stretches(thread).way_to(seq)
+    return (way[0].follows or 0) if way else seq
 
 
 def reclaim_uploads(thread: Thread, entered: Iterable[tuple[int, list[dict[str, str]]]]) -> None:

@@ -12,11 +12,12 @@ from heroicons.templatetags.heroicons import heroicon_outline
 
 NAMES = """
     academic-cap archive-box arrow-down arrow-down-tray arrow-path arrow-right-start-on-rectangle
-    arrow-top-right-on-square arrow-up arrow-up-tray arrow-uturn-left arrows-pointing-in bars-3 beaker book-open
-    bookmark briefcase chart-bar chat-bubble-left check chevron-right clock code-bracket cog-6-tooth document-text
+    arrow-top-right-on-square arrow-turn-down-right arrow-up arrow-up-tray arrow-uturn-left arrows-pointing-in bars-3
+    beaker book-open bookmark briefcase chart-bar chat-bubble-left check chevron-down chevron-left chevron-right clock
+    code-bracket cog-6-tooth document-text
     ellipsis-horizontal exclamation-triangle eye folder folder-arrow-down folder-plus globe-alt heart information-circle
     key light-bulb list-bullet magnifying-glass paper-clip pencil pencil-square plus queue-list rocket-launch scale
-    share sparkles square-2-stack star stop table-cells trash wrench x-mark
+    sparkles square-2-stack star stop table-cells trash wrench x-mark
 """.split()  # noqa: SIM905
 
 

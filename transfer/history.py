@@ -27,13 +27,16 @@ class History:
     def __init__(self, scratch: IO[bytes], document_ids: Mapping[str, str]) -> None:
         self.scratch = scratch
         self.document_ids = document_ids
+        # By thread and seq. A message's place among the versions is known only once all its thread's are read.
+        self.not_current: set[tuple[str, int]] = set()
+        self.follows: dict[tuple[str, int], int] = {}
 
     def with_new_ids(self, text: str) -> str:
         """Ids are random, so one that turns up in a call, a result or an answer means that document."""
         return re.sub(r"[0-9a-f]{32}(?![0-9a-f])", lambda found: self.document_ids.get(found[0], found[0]), text)
 
     def add(self, archive: Archive, conversation: Conversation, thread: Thread) -> None:
-        order, number = Order(conversation.summary_through), 0
+        order, number = Order(conversation.summary_through, conversation.line_end), 0
         try:
             for source in lines_of(archive, conversation):
                 number += 1
@@ -44,9 +47,12 @@ class History:
                 row = [thread.pk, line.seq, line.created_at.isoformat(), line.message.model_dump(exclude_unset=True)]
                 text = json.dumps(row, ensure_ascii=False)
                 self.scratch.write((text if line.message.type == "human" else self.with_new_ids(text)).encode() + b"\n")
-            order.finish()
+            current = order.finish()
         except ValueError as error:
             raise invalid(f"{conversation.messages.path}:{number}", error) from None
+        self.not_current |= {(thread.pk, seq) for seq in order.before.keys() - current}
+        self.follows |= {(thread.pk, seq): before for seq, before in order.before.items() if before in order.forks}
+        thread.line_end = conversation.line_end
         thread.summary, thread.summary_through = self.with_new_ids(conversation.summary), conversation.summary_through
         thread.last_seq = max([order.seq, *(file.message_seq or 0 for file in conversation.files)])
 
@@ -60,6 +66,8 @@ class History:
                     event_type=EVENT_TYPES[message["type"]],
                     category="message",
                     content=message,
+                    is_current=(thread_id, seq) not in self.not_current,
+                    follows=self.follows.get((thread_id, seq)),
                     created_at=datetime.fromisoformat(created_at),
                 )
                 for thread_id, seq, created_at, message in map(json.loads, lines)

@@ -213,14 +213,20 @@ class ToolResult(Record):
 class Line(Record):
     seq: Seq
     created_at: Time
+    follows: Seq | None = None
     message: Annotated[Human | Answer | ToolResult, Field(discriminator="type")]
 
 
 class Order:
     """Follows a conversation line by line. Providers refuse a history whose calls and results do not pair up."""
 
-    def __init__(self, summary_through: int) -> None:
-        self.summary_through, self.seq = summary_through, 0
+    def __init__(self, summary_through: int, line_end: int | None) -> None:
+        self.summary_through, self.line_end, self.seq = summary_through, line_end, 0
+        # The seq that each message follows.
+        self.before: dict[int, int] = {}
+        # The messages after which no call is open, so that a line can fork or end there.
+        self.resting = {0}
+        self.forks = {line_end} - {None}
         self.ids: set[str] = set()
         self.open_calls: dict[str, Call] = {}
 
@@ -228,7 +234,12 @@ class Order:
         message = line.message
         if line.seq <= self.seq or message.id in self.ids:
             raise ValueError("its seq does not rise, or its id is taken")
-        if not (self.ids or isinstance(message, Human)):
+        before = self.seq if line.follows is None else line.follows
+        if line.follows is not None:
+            if isinstance(message, ToolResult) or line.follows not in self.resting:
+                raise ValueError("it follows no earlier message, or parts a tool call from its result")
+            self.forks.add(line.follows)
+        if not (before or isinstance(message, Human)):
             raise ValueError("a conversation starts with the user's message")
         if isinstance(message, ToolResult):
             self.close_call(message)
@@ -239,6 +250,9 @@ class Order:
             self.open_calls = {call.id: call for call in message.tool_calls} if isinstance(message, Answer) else {}
         self.seq = line.seq
         self.ids.add(message.id)
+        self.before[line.seq] = before
+        if not self.open_calls:
+            self.resting.add(line.seq)
 
     def close_call(self, result: ToolResult) -> None:
         call = self.open_calls.pop(result.tool_call_id, None)
@@ -251,10 +265,21 @@ class Order:
         if self.open_calls:
             raise ValueError("a tool call has no result")
 
-    def finish(self) -> None:
+    def finish(self) -> set[int]:
+        """The seqs of the current line."""
         self.check_nothing_is_owed()
         if self.summary_through > self.seq:
             raise ValueError("summary_through lies past the last message")
+        if self.line_end == 0 or (self.line_end or 0) not in self.resting:
+            raise ValueError("line_end is no message at which a line can end")
+        current, seq = set(), self.line_end or self.seq
+        while seq:
+            current.add(seq)
+            seq = self.before[seq]
+        last_summarized = max((seq for seq in self.before if seq <= self.summary_through), default=0)
+        if last_summarized and last_summarized not in current:
+            raise ValueError("summary_through lies outside the current line")
+        return current
 
 
 DOCUMENT_ID: TypeAdapter[Any] = TypeAdapter(DocumentId)

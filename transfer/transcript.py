@@ -1,8 +1,9 @@
 """A conversation as Markdown, for people. An import does not read it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC
+from itertools import groupby
 from urllib.parse import quote
 
 from django.utils.translation import gettext as _
@@ -10,10 +11,12 @@ from django.utils.translation import gettext as _
 from conversations import citations
 from conversations.citations import Place
 from conversations.models import Event, Thread
+from conversations.versions import forking
 from transfer.plain_markdown import without_html
 
 # A conversation's folder lies this far below the archive's root.
 ROOT = "../.."
+OPENING_CHARS = 80
 
 
 def as_text(name: str) -> str:
@@ -39,14 +42,15 @@ def sources(read: list[Place], paths: Mapping[str, str | None]) -> Iterator[str]
         yield f"{_('Sources')}: {', '.join(named)}"
 
 
-def paragraphs(
-    thread: Thread, events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None]
+def exchanges(
+    events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None], given: dict[str, Place]
 ) -> Iterator[str]:
-    """`files` leads from `uploads/name` or `outputs/name` to the file's path in the archive."""
-    yield f"# {as_text(thread.title or _('New chat'))}"
+    """`files` leads from `uploads/name` or `outputs/name` to the file's path in the archive.
+
+    `given` are the places that can be cited, and gains those that these messages read.
+    """
     paths = {**document_paths, **{f"/mnt/user-data/{name}": path for name, path in files.items()}}
     turn: list[Event] = []
-    given: dict[str, Place] = {}
 
     def cite(place: Place) -> str:
         return f"({', '.join(filter(None, [link(place.name, paths.get(place.address)), pages_of([place])]))})"
@@ -71,6 +75,42 @@ def paragraphs(
         if event.extras.get("partial"):
             yield f"*{_('This answer was not finished.')}*"
     yield from sources(citations.places_read(turn), paths)
+
+
+def current_line(
+    thread: Thread, events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None]
+) -> Iterator[str]:
+    yield f"# {as_text(thread.title or _('New chat'))}"
+    yield from exchanges((event for event in events if event.is_current), document_paths, files, {})
     if files:
         yield f"## {_('Files')}"
         yield "\n".join(f"- {link(name, path)}" for name, path in files.items())
+
+
+def other_versions(
+    thread: Thread, events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None]
+) -> Iterator[str]:
+    """Each stretch that is not in the current line, under the words of the message that it follows."""
+    given: dict[str, Place] = {}
+    openings: dict[int | None, str] = {}
+    first = None
+
+    def first_of_stretch(event: Event) -> Event:
+        nonlocal first
+        openings[event.seq] = "" if event.event_type == Event.Type.TOOL else event.content["content"][:OPENING_CHARS]
+        first = event if first is None or event.follows is not None else first
+        return first
+
+    for start, stretch in groupby(events, first_of_stretch):
+        if start.is_current:
+            given |= citations.by_ref(citations.places_read(stretch))
+            continue
+        opening = as_text(openings.get(start.follows, ""))
+        yield "# " + (_("Another version, after “%(text)s”") % {"text": opening} if opening else _("Another version"))
+        yield from exchanges(stretch, document_paths, files, given)
+
+
+def files_for(thread: Thread) -> dict[str, Callable[..., Iterator[str]]]:
+    """The name of each file to write, and what gives its paragraphs."""
+    has_others = forking(thread).filter(is_current=False).exists()
+    return {"conversation.md": current_line} | ({"other-versions.md": other_versions} if has_others else {})

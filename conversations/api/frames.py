@@ -21,6 +21,11 @@ def frame(event: str, data: object, position: object = None) -> str:
     return f"event: {event}\ndata: {json.dumps(data)}\n" + (f"id: {position}\n\n" if position else "\n")
 
 
+def changes_state(event: Event) -> bool:
+    """A run without a new message begins by taking the old answer out of the line."""
+    return event.category == "message" or (event.event_type == Event.Type.START and "again" in event.content)
+
+
 @dataclass
 class Position:
     """What a client has: every event up to `seq`, and of the next one this much text and this many frames."""
@@ -54,17 +59,17 @@ class WholeState:
         self.to_send: dict[str, Any] | None = None
 
     async def follow(self, event: Event) -> None:
-        is_message = event.category == "message"
+        is_news = changes_state(event)
         if event.event_type == Event.Type.START or event.content.get("name") in WRITING_TOOLS:
             self.values = await from_database(lambda: values_after(self.run, event.seq))
             self.size = len(json.dumps(self.values))
-        elif is_message:
+        elif event.category == "message":
             self.values["messages"].append(event.content)
             self.size += len(json.dumps(event.content))
-        self.client_is_behind |= is_message
+        self.client_is_behind |= is_news
         is_affordable = not self.sent_bytes or self.sent_bytes + self.size <= BYTES_FOR_STATES_IN_BETWEEN
         self.to_send = None
-        if self.client_is_behind and (event.ends_run or (is_message and is_affordable)):
+        if self.client_is_behind and (event.ends_run or (is_news and is_affordable)):
             self.to_send = self.values
             self.sent_bytes += self.size
             self.client_is_behind = False
@@ -119,7 +124,7 @@ class Frames:
                 yield "messages", self.chunk(whole, event.content["tool_calls"], event.metadata.get("retracted", 0))
             if "updates" in self.modes:
                 yield "updates", {node: {"messages": [event.content]}}
-        if event.category == "message" and "values" in self.modes:
+        if changes_state(event) and "values" in self.modes:
             yield "values", self.state.to_send
 
     def of_event(self, event: Event) -> Iterator[str]:

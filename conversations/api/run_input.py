@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from conversations.models import MESSAGE_ID_PATTERN
-from conversations.runs.admission import UserMessage
+from conversations.runs.asking import UserMessage
 from core.ids import id_for
 from core.wire import FreeObject, Input, Text
 
@@ -37,7 +37,7 @@ class Attachment(Input):
 
 
 class Extras(Input):
-    files = serializers.ListField(child=Attachment(), max_length=1000, default=list)
+    files = serializers.ListField(child=Attachment(), max_length=1000, required=False)
 
 
 @extend_schema_field({"type": "string"})
@@ -63,8 +63,8 @@ class Message(Input):
     def validate(self, attrs: dict[str, Any]) -> UserMessage:
         if not {"role", "type"} & attrs.keys():
             raise serializers.ValidationError('A message needs "role": "user" or "type": "human".')
-        files = (attrs.get("additional_kwargs") or {}).get("files", [])
-        return UserMessage(attrs["content"], [file["filename"] for file in files], attrs["id"])
+        files = (attrs.get("additional_kwargs") or {}).get("files")
+        return UserMessage(attrs["content"], files and [file["filename"] for file in files], attrs["id"])
 
 
 class Messages(Input):
@@ -91,6 +91,16 @@ class RunInput(Input):
         initial={"messages": [{"role": "user", "content": "Hello"}]},
         help_text="Null answers the last unanswered message again.",
     )
+    edit = MessageId(
+        default=None,
+        allow_null=True,
+        help_text="The id of a message of the user's. The input becomes a new version of it.",
+    )
+    regenerate = MessageId(
+        default=None,
+        allow_null=True,
+        help_text="The id of an answer, or of its question. With no input, that answer gets a new version.",
+    )
     assistant_id = Text(max_length=128, default=None, allow_null=True, allow_blank=True)
     model = Text(
         max_length=200,
@@ -115,3 +125,10 @@ class RunInput(Input):
             if unsupported:
                 raise serializers.ValidationError({key: [f"{key!a} is not supported."] for key in unsupported})
         return super().to_internal_value(data)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["edit"] and not attrs["input"]:
+            raise serializers.ValidationError({"edit": ["An edit needs the new message as input."]})
+        if attrs["regenerate"] and attrs["input"]:
+            raise serializers.ValidationError({"regenerate": ["It takes no input. To change the message, use edit."]})
+        return attrs

@@ -21,6 +21,7 @@ from conversations.api.serializers import EventSerializer, RunSerializer, values
 from conversations.api.threads import InThread
 from conversations.models import Event, Run
 from conversations.runs import admission
+from conversations.runs.asking import Asked
 from conversations.runs.following import follow, from_database, streaming_response
 from core.wire import Input, Text, limit_field, offset_field, validated
 
@@ -105,10 +106,13 @@ class RunViewSet(InThread):
         body = self.body()
         if body["multitask_strategy"] == "interrupt":
             self.require_scope("runs:cancel")
+        if body["edit"] or body["regenerate"]:
+            self.not_found = "Thread or message not found"
+        sent = body["input"]["messages"] if body["input"] else []
         run = admission.start_run(
             self.user,
             thread_id,
-            body["input"]["messages"] if body["input"] else [],
+            Asked(sent, body["edit"], body["regenerate"], with_waiting_uploads=True),
             create=admission.NewThread() if body["if_not_exists"] == "create" else None,
             model=body["model"] or "",
             assistant_id=body["assistant_id"],
@@ -186,7 +190,8 @@ class RunViewSet(InThread):
     @action(detail=True)
     def events(self, request: Request, thread_id: str, run_id: str) -> Response:
         query = self.query(EventQuery)
-        events = admission.get_run(self.user, thread_id, run_id).events.filter(seq__gt=query["after_seq"])
+        run = admission.get_run(self.user, thread_id, run_id)
+        events = run.events.filter(is_current=True, seq__gt=query["after_seq"])
         if query["event_types"]:
             events = events.filter(event_type__in=[name.strip() for name in query["event_types"].split(",")])
         return Response(EventSerializer(events[: query["limit"]], many=True).data)

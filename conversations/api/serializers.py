@@ -15,11 +15,11 @@ def metadata_of(thread: Thread) -> dict[str, Any]:
 
 def values_of(thread: Thread, through: int | None = None) -> dict[str, Any]:
     messages = thread.messages() if through is None else thread.messages().filter(seq__lte=through)
-    outputs = thread.files.filter(kind=SourceKind.OUTPUT).order_by("created_at").only("thread_id", "kind", "name")
+    outputs = thread.files_in_line().filter(kind=SourceKind.OUTPUT).only("thread_id", "kind", "name")
     return {
         "messages": list(messages.values_list("content", flat=True)),
         "title": thread.title or None,
-        "artifacts": [file.virtual_path for file in outputs],
+        "artifacts": [file.virtual_path for file in outputs.order_by("created_at")],
     }
 
 
@@ -92,3 +92,19 @@ class EventSerializer(serializers.ModelSerializer[Event]):
     class Meta:
         model = Event
         fields = ["thread_id", "run_id", "event_type", "category", "content", "metadata", "seq", "created_at"]
+
+
+class VersionSerializer(serializers.Serializer[Any]):
+    """A version, by its first message."""
+
+    message_id = serializers.CharField(source="content.id")
+    type = serializers.CharField(source="content.type")
+    content = serializers.CharField(source="content.content")
+    seq = serializers.IntegerField()
+    current = serializers.BooleanField(source="is_current")
+    created_at = serializers.DateTimeField()
+
+
+class ForkSerializer(serializers.Serializer[Any]):
+    after_seq = serializers.IntegerField(help_text="The message that these versions follow, or 0 at the start.")
+    versions = VersionSerializer(many=True)

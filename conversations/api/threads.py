@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from conversations import threads
 from conversations.api.serializers import (
     EventSerializer,
+    ForkSerializer,
     MemberSerializer,
     StateSerializer,
     ThreadSerializer,
@@ -20,6 +21,7 @@ from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
 from conversations.models import MAX_TITLE_CHARS, THREAD_ID_PATTERN, Run, Thread
 from conversations.runs.ending import fail_abandoned
+from conversations.versions import choose_version, forks_in_line
 from core.errors import Unprocessable
 from core.wire import (
     MAX_OFFSET,
@@ -96,6 +98,10 @@ class NewBranch(Input):
     title = Text(max_length=MAX_TITLE_CHARS, required=False, allow_null=True, allow_blank=True)
 
 
+class VersionChoice(Input):
+    message_id = Text(help_text="Any message of the version to make current.")
+
+
 class MessageQuery(Input):
     limit = limit_field(50, 200)
     before_seq = serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=MAX_OFFSET)
@@ -121,10 +127,12 @@ class ThreadViewSet(InThread):
         "rename": Renaming,
         "move": Move,
         "branches": NewBranch,
+        "choose_version": VersionChoice,
     }
     token_scopes = {
-        **{name: ["threads:read"] for name in ("search", "retrieve", "state")},
+        **{name: ["threads:read"] for name in ("search", "retrieve", "state", "versions")},
         **{name: ["threads:write"] for name in ("create", "partial_update", "rename", "move", "branches")},
+        "choose_version": ["threads:write"],
         "compact": ["threads:write", "runs:create"],
         "messages": ["runs:read"],
         **{name: ["threads:delete"] for name in ("destroy", "destroy_search")},
@@ -202,6 +210,19 @@ class ThreadViewSet(InThread):
         branch = branch_thread(self.user, thread_id, **body)
         origin = {"parent_thread_id": thread_id, "branched_from_message_id": body["message_id"]}
         return Response({"thread_id": branch.pk, **origin})
+
+    @extend_schema(responses=shape("Forks", forks=ForkSerializer(many=True)))
+    @action(detail=True)
+    def versions(self, request: Request, thread_id: str) -> Response:
+        forks = forks_in_line(threads.get_thread(self.user, thread_id))
+        described = [{"after_seq": fork[0].follows, "versions": fork} for fork in forks]
+        return Response({"forks": ForkSerializer(described, many=True).data})
+
+    @extend_schema(responses=StateSerializer)
+    @versions.mapping.post
+    def choose_version(self, request: Request, thread_id: str) -> Response:
+        self.not_found = "Thread or message not found"
+        return Response(StateSerializer(choose_version(self.user, thread_id, **self.body())).data)
 
     @extend_schema(responses=shape("Compacted", summary=Text(), summary_through_seq=serializers.IntegerField()))
     @action(detail=True, methods=["post"])

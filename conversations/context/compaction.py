@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from itertools import pairwise
 
 from django.conf import settings
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from agent import client
@@ -18,6 +19,7 @@ from conversations.context.request import as_messages
 from conversations.context.rules import Abilities
 from conversations.models import Event, Thread
 from conversations.threads import check_idle, get_thread
+from conversations.versions import summarizable
 from core.errors import Conflict
 from core.owners import Owner
 
@@ -74,6 +76,16 @@ def merged_notes(notes: str, rest: str, model: Model, budget: int, limits: Limit
     return notes
 
 
+@transaction.atomic
+def save_summary(thread: Thread, was_through: int) -> None:
+    """Unless the thread has meanwhile got another summary, or a line that this one does not fit."""
+    # created_at tells the thread from a later one under the same id.
+    unchanged = Thread.objects.filter(pk=thread.pk, created_at=thread.created_at, summary_through=was_through)
+    is_locked = unchanged.select_for_update(no_key=True).only("pk").first() is not None
+    if is_locked and summarizable(thread).filter(seq=thread.summary_through).exists():
+        unchanged.update(summary=thread.summary, summary_through=thread.summary_through)
+
+
 def summarize(
     thread: Thread, events: Sequence[Event], model: Model, budget: int, limits: Limits, on_wait: OnWait = None
 ) -> None:
@@ -86,12 +98,10 @@ def summarize(
     for start, end in pairwise([0, *starts, len(events)]):
         transcript += as_transcript(events[start:end], budget)
         if end == len(events) or estimate(transcript) > 2 * budget:
-            # created_at tells the thread from a later one under the same id.
-            row = Thread.objects.filter(pk=thread.pk, created_at=thread.created_at)
-            unchanged = row.filter(summary_through=thread.summary_through)
+            was_through = thread.summary_through
             thread.summary = merged_notes(thread.summary, transcript, model, budget, limits, on_wait)
             thread.summary_through, transcript = events[end - 1].seq, ""
-            unchanged.update(summary=thread.summary, summary_through=thread.summary_through)
+            save_summary(thread, was_through)
 
 
 def compact_thread(user: Owner, thread_id: str) -> Thread:

@@ -97,7 +97,7 @@ def passages_for(
     notes: list[str] = []
     # A picture that the model is shown need not wait for OCR.
     shown = [picture.name for event in asked for picture in pictures_in(event)] if abilities.vision else []
-    own = thread.files.exclude(kind=SourceKind.UPLOAD, name__in=shown)
+    own = thread.files_for_the_agent().exclude(kind=SourceKind.UPLOAD, name__in=shown)
     most = MAX_PASSAGES_IN_A_SMALL_CONTEXT if context_tokens < SMALL_CONTEXT_TOKENS else MAX_PASSAGES
     collections = collections_of(own, project, caller.gave_up)
     found = [search(each, query, most) for query in queries_for(asked, earlier) for each in collections]

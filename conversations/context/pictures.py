@@ -62,7 +62,7 @@ class Easel:
     def file_at(self, address: str) -> StoredFile | None:
         if not address.startswith("/"):
             return Document.objects.on_shelf(self.project_id or "").defer(*BULKY_FIELDS).filter(pk=address).first()
-        files = self.thread.files.defer(*BULKY_FIELDS)
+        files = self.thread.files_for_the_agent().defer(*BULKY_FIELDS)
         return next((file for file in files if one_line(file.virtual_path) == one_line(address)), None)
 
     def parts_for(self, shown: Sequence[Picture]) -> Iterator[dict[str, Any]]:

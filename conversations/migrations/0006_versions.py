@@ -1,5 +1,15 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+
+
+def keep_uploads_readable(apps: Apps, _schema_editor: object) -> None:
+    """Until now an upload needed no message. One that a run could already read counts as sent."""
+    files, runs = (apps.get_model("conversations", name).objects for name in ("ThreadFile", "Run"))
+    unnamed = files.filter(kind="upload", message_seq=None).values("thread_id")
+    last_run = runs.filter(thread=models.OuterRef("pk")).order_by("-created_at").values("created_at")[:1]
+    threads = apps.get_model("conversations", "Thread").objects.filter(pk__in=unnamed)
+    threads.update(uploads_sent_until=models.Subquery(last_run))
 
 
 class Migration(migrations.Migration):
@@ -66,4 +76,5 @@ class Migration(migrations.Migration):
             model_name="savedsummary",
             constraint=models.UniqueConstraint(fields=("thread", "through"), name="one_summary_a_seq"),
         ),
+        migrations.RunPython(keep_uploads_readable, migrations.RunPython.noop),
     ]

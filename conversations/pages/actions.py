@@ -56,7 +56,10 @@ def move(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def branch(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = branch_thread(owner(request), thread_id, **valid(BranchForm(request.POST)))
+    project, sent = threads.get_thread(owner(request), thread_id).project, valid(BranchForm(request.POST))
+    if not sent.pop("outside_project") and project and not project.is_active:
+        return render(request, "conversations/_branch.html", {"project": project, **sent})
+    thread = branch_thread(owner(request), thread_id, **sent)
     return leave(request, reverse("chat", args=[thread.pk]), _("This is a new branch. The original chat is unchanged."))
 
 

@@ -6,12 +6,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from conversations import files, threads
+from conversations import files, threads, versions
 from conversations.models import Event, Run, Thread, new_uuid
-from conversations.pages import transcript
-from conversations.pages.forms import MessageForm, ModelChoice
+from conversations.pages import line, transcript
+from conversations.pages.forms import MessageForm, Place
 from conversations.pages.steps import Step
 from conversations.runs import admission
+from conversations.runs.asking import Asked, UserMessage
 from conversations.tools.looking import with_safe_names
 from core.errors import Conflict
 from core.ids import id_for
@@ -19,20 +20,47 @@ from core.pages import leave, owner, valid
 from documents.tables import catalog
 from documents.tables.pages import FORMATS, download_response
 
-TURNS_A_PAGE = 15
+
+def opened_at(thread: Thread, seq: int) -> dict[str, Any]:
+    """A message of another version is not put on the page unasked. The page opens where that version parts."""
+    elsewhere = thread.messages_of_all_versions().filter(seq=seq, is_current=False).first()
+    if elsewhere:
+        seq = versions.fork_towards(thread, seq) + 1
+    at = thread.messages().filter(seq__gte=seq).values_list("seq", flat=True).first()
+    shown = line.ending(thread)
+    if at and shown["has_earlier"] and at < shown["turns"][0].question.seq:
+        shown = line.starting_at(thread, at)
+    return shown | {"at": at, "elsewhere": elsewhere}
 
 
 def page(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
-    turns, has_earlier = transcript.current_turns(thread, TURNS_A_PAGE, through=thread.last_seq)
-    context = {"thread": thread, "turns": turns, "has_earlier": has_earlier}
-    return render(request, "conversations/chat.html", context | {"waiting": files.waiting_in_composer(thread)})
+    thread, place = threads.get_thread(owner(request), thread_id), Place(request.GET)
+    shown = opened_at(thread, place.cleaned_data["at"]) if place.is_valid() else line.ending(thread)
+    context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
+    return render(request, "conversations/chat.html", context)
 
 
 def earlier(request: HttpRequest, thread_id: str, before: int) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
-    turns, has_earlier = transcript.last_turns(thread, TURNS_A_PAGE, through=before - 1)
+    turns, has_earlier = transcript.last_turns(thread, line.TURNS_A_PAGE, through=before - 1)
     return render(request, "conversations/_turns.html", {"thread": thread, "turns": turns, "has_earlier": has_earlier})
+
+
+def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpResponse:
+    thread = threads.get_thread(owner(request), thread_id)
+    turns, has_later = transcript.next_turns(thread, line.TURNS_A_PAGE, after=seq, before=before)
+    context = {"thread": thread, "turns": turns, "gap_until": has_later and before}
+    return render(request, "conversations/_turns.html", context)
+
+
+def news(request: HttpRequest, thread_id: str) -> HttpResponse:
+    """What an open page has missed, going by what it says it shows."""
+    thread = threads.get_thread(owner(request), thread_id)
+    if request.GET.get("revision") != str(thread.revision):
+        return line.update(request, thread, line.ending(thread))
+    if request.GET.get("heading") != line.heading_of(thread):
+        return render(request, "conversations/_changed.html", {"thread": thread})
+    return HttpResponse(status=204)
 
 
 def step_at(thread: Thread, seq: int) -> Step:
@@ -46,7 +74,7 @@ def step_at(thread: Thread, seq: int) -> Step:
 
 def download_result(thread: Thread, returned: dict[str, Any], file_format: str) -> HttpResponseBase:
     """The query is run again, so it has to meet the same files under the same names."""
-    collections = files.queryable(thread)
+    collections = files.queryable(thread, thread.files.all())
     tables = catalog.built(collections).tables
     for then in returned["tables"]:
         now = tables.get(then["table"])
@@ -75,34 +103,30 @@ def accepted(response: HttpResponse) -> HttpResponse:
 @require_POST
 def start(request: HttpRequest) -> HttpResponse:
     user, sent = owner(request), valid(MessageForm(request.POST))
-    message = admission.UserMessage(sent["text"], id=sent["message_id"])
+    message = UserMessage(sent["text"], id=sent["message_id"])
     thread_id = str(id_for(user.pk, message.id)) if message.id else new_uuid()
-    admission.start_run(user, thread_id, [message], create=admission.NewThread(sent["project"]), model=sent["model"])
+    new_thread = admission.NewThread(sent["project"])
+    admission.start_run(user, thread_id, Asked([message]), create=new_thread, model=sent["model"])
     return accepted(leave(request, reverse("chat", args=[thread_id])))
 
 
-def started(request: HttpRequest, run: Run) -> HttpResponse:
-    thread = run.thread
+def started(request: HttpRequest, thread: Thread) -> HttpResponse:
     turns, _has_earlier = transcript.current_turns(thread, 1, through=thread.last_seq)
-    context = {"thread": thread, "turn": turns[0], "waiting": files.waiting_in_composer(thread)}
-    return render(request, "conversations/_started.html", context)
+    context = {"thread": thread, "turns": turns, "waiting": files.waiting_in_composer(thread)}
+    return render(request, "conversations/_update.html", context)
 
 
 @require_POST
 def send(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread, sent = threads.get_thread(owner(request), thread_id), valid(MessageForm(request.POST))
-    names = [file.name for file in files.waiting_in_composer(thread) if file.pk in request.POST.getlist("files")]
-    run = admission.start_run(
-        owner(request), thread_id, [admission.UserMessage(sent["text"], names, sent["message_id"])], model=sent["model"]
-    )
-    # The page may already show a message that is sent again, and whatever followed it.
-    was_sent_before = run.thread.last_seq == thread.last_seq
-    return accepted(leave(request) if was_sent_before else started(request, run))
-
-
-@require_POST
-def retry(request: HttpRequest, thread_id: str) -> HttpResponse:
-    return started(request, admission.start_run(owner(request), thread_id, [], **valid(ModelChoice(request.POST))))
+    before, sent = threads.get_thread(owner(request), thread_id), valid(MessageForm(request.POST))
+    names = [file.name for file in files.waiting_in_composer(before) if file.pk in request.POST.getlist("files")]
+    asked = Asked([UserMessage(sent["text"], names, sent["message_id"])])
+    thread = admission.start_run(owner(request), thread_id, asked, model=sent["model"]).thread
+    if thread.last_seq == before.last_seq:
+        # It was sent before, so the page may already show it, and whatever followed it.
+        return accepted(leave(request))
+    was_behind = sent["revision"] not in (None, thread.revision - 1)
+    return accepted(line.update(request, thread, line.ending(thread)) if was_behind else started(request, thread))
 
 
 @require_POST

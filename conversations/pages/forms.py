@@ -30,6 +30,27 @@ class ModelChoice(forms.Form):
 class MessageForm(ProjectChoice, ModelChoice):
     text = LongText()
     message_id = forms.RegexField(rf"\A{MESSAGE_ID_PATTERN}\Z", required=False, empty_value=None)
+    revision = forms.IntegerField(required=False)
+
+
+class MessageChoice(forms.Form):
+    message_id = forms.CharField(max_length=200)
+
+
+class RegenerateForm(MessageChoice, ModelChoice):
+    pass
+
+
+class EditForm(MessageChoice, ModelChoice):
+    text = LongText()
+
+
+class VersionChoice(MessageChoice):
+    open_there = forms.BooleanField(required=False)
+
+
+class Place(forms.Form):
+    at = forms.IntegerField(min_value=0, max_value=MAX_OFFSET)
 
 
 class TitleForm(forms.Form):
@@ -41,9 +62,9 @@ class FlagsForm(forms.Form):
     deerflow_archived = forms.NullBooleanField()
 
 
-class BranchForm(forms.Form):
-    message_id = forms.CharField(max_length=200)
+class BranchForm(MessageChoice):
     request_key = RequestKey()
+    outside_project = forms.BooleanField(required=False)
 
 
 class AttachForm(forms.Form):

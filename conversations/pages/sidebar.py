@@ -1,10 +1,13 @@
 from typing import Any
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Greatest
 from django.http import HttpRequest
 
 from conversations.models import Thread
+from core.owners import Owner
 from core.pages import owner
+from documents.models import Document
 from projects.models import Project
 
 LAYOUT_COOKIE = "sidebar"
@@ -12,23 +15,45 @@ CHATS_A_PROJECT = 3
 RECENT_CHATS = 20
 
 
+def recently_used(user: Owner) -> QuerySet[Project]:
+    """Active projects, by the last change to one, to its chats or to its shelf."""
+    chats = Thread.objects.filter(project=OuterRef("pk"))
+    shelf = Document.objects.filter(project=OuterRef("pk"), trashed_at=None)
+    # Pinned chats are apart in the index, and SQLite only seeks to them for IN, not for a bare boolean.
+    sources = (chats.filter(pinned__in=[True]), chats.filter(pinned__in=[False]), shelf)
+    times = [
+        Coalesce(Subquery(rows.order_by("-updated_at").values("updated_at")[:1]), "updated_at") for rows in sources
+    ]
+    return Project.objects.filter(owner=user, status=Project.Status.ACTIVE).order_by(
+        Greatest("updated_at", *times).desc()
+    )
+
+
+def with_first_chats(projects: QuerySet[Project], chats: QuerySet[Thread], count: int) -> dict[Project, list[Thread]]:
+    # A short walk down an index for each project, where a window function would rank every chat.
+    newest = chats.filter(project=OuterRef("pk")).values("pk")
+    places = {f"chat_{at}": Subquery(newest[at : at + 1]) for at in range(count)}
+    ids = {project: [getattr(project, place) for place in places] for project in projects.annotate(**places)}
+    shown = chats.order_by().in_bulk([pk for pks in ids.values() for pk in pks if pk])
+    return {project: [shown[pk] for pk in pks if pk in shown] for project, pks in ids.items()}
+
+
 def sidebar_of(request: HttpRequest) -> dict[str, Any]:
     flat = request.COOKIES.get(LAYOUT_COOKIE) == "flat"
     chats = Thread.objects.filter(archived=False).only("title", "pinned", "project_id")
-    # A short walk down an index for each project, where a window function would rank every chat.
-    newest = chats.filter(project=OuterRef("pk")).values("pk")
-    places = {f"chat_{at}": Subquery(newest[at : at + 1]) for at in range(0 if flat else CHATS_A_PROJECT)}
-    projects = list(Project.objects.filter(owner=owner(request)).defer("instructions").annotate(**places))
-    shown = chats.order_by().in_bulk(
-        [pk for project in projects for place in places if (pk := getattr(project, place))]
-    )
-    groups = [
-        (project, [shown[pk] for place in places if (pk := getattr(project, place)) in shown]) for project in projects
-    ]
+    projects = Project.objects.filter(owner=owner(request)).defer("instructions")
+    groups = with_first_chats(projects, chats, 0 if flat else CHATS_A_PROJECT)
+    # Pinned chats come first, and must not use up the places of the recent ones.
+    if crowded := [
+        project.pk for project, first in groups.items() if len(first) == CHATS_A_PROJECT and first[0].pinned
+    ]:
+        unpinned = with_first_chats(projects.filter(pk__in=crowded), chats.filter(pinned=False), CHATS_A_PROJECT)
+        for project, others in unpinned.items():
+            groups[project] = [chat for chat in groups[project] if chat.pinned] + others
     recent = chats.filter(owner=owner(request))
     return {
         "flat": flat,
-        "active": [group for group in groups if group[0].is_active],
-        "archived": [group for group in groups if not group[0].is_active],
+        "active": [group for group in groups.items() if group[0].is_active],
+        "archived": [group for group in groups.items() if not group[0].is_active],
         "recent": (recent if flat else recent.filter(project=None))[:RECENT_CHATS],
     }

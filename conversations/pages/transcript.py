@@ -3,35 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, ClassVar
+from typing import Any
 
 from django.db.models import Q
 
 from agent.thoughts import split_thought
-from conversations import citations
-from conversations.models import Event, Run, Thread, ThreadFile
+from conversations import citations, versions
+from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.pages import sources
+from conversations.pages.parts import Fold, Said, folded
 from conversations.pages.steps import Step
-from conversations.runs.admission import can_retry
+from conversations.runs.asking import can_retry
 from documents.models import BULKY_FIELDS, SourceKind
-
-
-@dataclass
-class Said:
-    kind: ClassVar[str] = "said"
-
-    event: Event
-    thought: str
-    text: str
-    hits: list[dict[str, Any]] | None = None
-
-    @property
-    def model_name(self) -> str:
-        return str(self.event.content.get("response_metadata", {}).get("model_name", ""))
-
-    @property
-    def was_cut_off(self) -> bool:
-        return bool(self.event.content.get("response_metadata", {}).get("finish_reason") == "length")
 
 
 @dataclass
@@ -47,6 +30,8 @@ class Turn:
     cited: list[sources.LinkedSource] = field(default_factory=list)
     only_read: list[sources.LinkedSource] = field(default_factory=list)
     live_run_id: str | None = None
+    question_versions: versions.Fork | None = None
+    answer_versions: versions.Fork | None = None
 
     @property
     def question(self) -> Event:
@@ -55,6 +40,14 @@ class Turn:
     @property
     def last_seq(self) -> int:
         return self.events[-1].seq
+
+    @property
+    def messages(self) -> list[Event]:
+        return [event for event in self.events if event.category == "message"]
+
+    @property
+    def rows(self) -> list[Said | Step | Fold]:
+        return folded(self.parts)
 
     @property
     def answer(self) -> Said | None:
@@ -77,11 +70,17 @@ class Turn:
 
     @property
     def can_retry(self) -> bool:
-        return can_retry(next(event for event in reversed(self.events) if event.category == "message"))
+        return can_retry(self.messages[-1])
 
     @property
     def was_stopped(self) -> bool:
         return self.ending is not None and self.ending.content.get("status") == Run.Status.INTERRUPTED
+
+    def goes_on_with(self, event: Event) -> bool:
+        """The start and end of a run stay in the journal whatever the line, and show only after their own message."""
+        if event.category == "message":
+            return True
+        return event.seq == self.last_seq + 1 if event.follows is None else event.follows == self.messages[-1].seq
 
     def add(self, event: Event) -> None:
         self.events.append(event)
@@ -105,7 +104,9 @@ def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
     sent = [[file["filename"] for file in turn.question.extras.get("files", [])] for turn in turns]
     written = Q(kind=SourceKind.OUTPUT, message_seq__range=(turns[0].question.seq, turns[-1].last_seq))
     attached = Q(kind=SourceKind.UPLOAD, name__in=[name for names in sent for name in names])
-    files = list(thread.files.filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at"))
+    files = list(
+        thread.files.filter((written & ~of_another_version()) | attached).defer(*BULKY_FIELDS).order_by("created_at")
+    )
     uploads = {file.name: file for file in files if file.kind == SourceKind.UPLOAD}
     for turn, names in zip(turns, sent, strict=True):
         span = range(turn.question.seq, turn.last_seq + 1)
@@ -139,25 +140,51 @@ def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
                 part.hits = [linked_hit(hit, files) for hit in part.event.extras["search_results"]]
 
 
-def last_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
-    """The last turns up to the event `through`, and whether there are earlier ones."""
-    events = thread.events.filter(seq__lte=through)
-    starts = list(events.filter(event_type=Event.Type.HUMAN).reverse().values_list("seq", flat=True)[: count + 1])
-    if not starts:
-        return [], False
+def add_versions(thread: Thread, turns: Sequence[Turn]) -> None:
+    def start_of_answer(turn: Turn) -> int | None:
+        if len(turn.messages) > 1:
+            return turn.messages[1].follows
+        # An answer that failed before its first word is no message, but the one that it replaced is still there.
+        return turn.question.seq if thread.line_end == turn.question.seq else None
+
+    places = [(turn.question.follows, start_of_answer(turn)) for turn in turns]
+    forks = versions.forks_after(thread, {seq for seq in chain(*places) if seq is not None})
+    for turn, (before_question, before_answer) in zip(turns, places, strict=True):
+        turn.question_versions, turn.answer_versions = forks.get(before_question), forks.get(before_answer)
+
+
+def turns_between(thread: Thread, first: int, through: int) -> list[Turn]:
+    """Those of the current line from the question `first` up to the event `through`."""
     turns: list[Turn] = []
-    for event in events.filter(seq__gte=starts[:count][-1]):
+    for event in thread.events.filter(is_current=True, seq__range=(first, through)):
         if event.event_type == Event.Type.HUMAN:
             turns.append(Turn([event]))
-        else:
+        elif turns and turns[-1].goes_on_with(event):
             turns[-1].add(event)
-    add_files(thread, turns)
-    add_sources(thread, turns)
-    return turns, len(starts) > count
+    if turns:
+        add_files(thread, turns)
+        add_sources(thread, turns)
+        add_versions(thread, turns)
+    return turns
+
+
+def last_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
+    """The last turns up to the event `through`, and whether there are earlier ones."""
+    questions = versions.questions(thread).filter(seq__lte=through)
+    starts = list(questions.reverse().values_list("seq", flat=True)[: count + 1])
+    return turns_between(thread, starts[:count][-1], through) if starts else [], len(starts) > count
+
+
+def next_turns(thread: Thread, count: int, *, after: int, before: int) -> tuple[list[Turn], bool]:
+    """The first turns that start between two seqs, and whether there are later ones."""
+    questions = versions.questions(thread).filter(seq__gt=after, seq__lt=before)
+    starts = list(questions.values_list("seq", flat=True)[: count + 1])
+    has_later = len(starts) > count
+    return turns_between(thread, starts[0], (starts[-1] if has_later else before) - 1) if starts else [], has_later
 
 
 def current_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
-    """The same at the end of the journal, where the last turn may still be under way."""
+    """The last turns at the end of the journal, where one may still be under way."""
     turns, has_earlier = last_turns(thread, count, through=through)
     if turns and not turns[-1].events[-1].ends_run:
         turns[-1].live_run_id = turns[-1].events[-1].run_id

@@ -55,7 +55,7 @@ class Turn:
         self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
         self.tools = ShelfTools(self.project, self.caller).tools() if self.project and model.tools else []
-        tables = TableTools(user.pk, files.queryable(self.thread), self.caller)
+        tables = TableTools(user.pk, files.queryable(self.thread, self.thread.files_for_the_agent()), self.caller)
         self.tools += FileTools(user, self.thread, self.caller, tables).tools() if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()

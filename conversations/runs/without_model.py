@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from agent.reply import Reply
-from conversations import citations
+from conversations import citations, versions
 from conversations.context.passages import collections_of
 from conversations.context.pinning import Pinned
-from conversations.models import Event, Run
+from conversations.models import Run
 from conversations.runs import journal, live, messages
 from conversations.runs.ending import Outcome
 from documents.search.searching import search
@@ -34,11 +34,11 @@ def as_text(hit: dict[str, Any]) -> str:
 def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
     how = _("No model is connected. An administrator can connect one at %(url)s.") % {"url": reverse("model_settings")}
     collections = collections_of(
-        run.thread.files.all(), pinned.project.project if pinned.project else None, live_run.stop.done
+        run.thread.files_for_the_agent(), pinned.project.project if pinned.project else None, live_run.stop.done
     )
     if not collections:
         return Outcome(Run.Status.ERROR, "no_model", how)
-    question = run.thread.events.filter(event_type=Event.Type.HUMAN).latest("seq").content["content"]
+    question = versions.questions(run.thread).latest("seq").content["content"]
     found = [search(collection, question, PASSAGES_FROM_EACH) for collection in collections]
     hits, pending = [hit for each in found for hit in each["results"]], sum(each["pending"] for each in found)
 

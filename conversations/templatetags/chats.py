@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations.models import Thread
+from conversations.pages.line import heading_of
 from conversations.pages.sidebar import sidebar_of
 from conversations.pages.sources import Citable
 from core.pages import owner
@@ -19,6 +20,7 @@ register = template.Library()
 
 register.simple_tag(sidebar_of)
 register.filter(is_picture)
+register.filter(heading_of)
 register.filter("as_html", Citable.html)
 register.filter("as_plain_text", Citable.plain)
 

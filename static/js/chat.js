@@ -1,40 +1,15 @@
 // Following an answer as it is written.
-import "./composer.js";
 import { addCopyButtons } from "./copying.js";
+import "./line.js";
+import { keepUp, scrollToEnd, scrollToPlace } from "./scrolling.js";
+import "./versions.js";
 
-const NEAR_END = 60;
+const BELOW_HEADER = 120;
 const turns = document.getElementById("turns");
-const toEnd = document.getElementById("to-end");
 const announcer = document.getElementById("announcer");
-const page = document.documentElement;
 let source;
 let countdown;
 let tail = [];
-let following = true;
-let lastTop = 0;
-
-const distanceToEnd = () => page.scrollHeight - page.clientHeight - scrollY;
-
-function scrollToEnd() {
-  following = true;
-  scrollTo(0, page.scrollHeight);
-  lastTop = scrollY;
-}
-
-// Only scrolling up lets go of the end: the page also grows away from a reader who has not moved.
-function noteScrolling() {
-  if (scrollY < lastTop && distanceToEnd() > 2) following = false;
-  else if (scrollY > lastTop && distanceToEnd() < NEAR_END) following = true;
-  lastTop = scrollY;
-  toEnd.hidden = following || distanceToEnd() < NEAR_END;
-}
-
-function keepUp(change) {
-  noteScrolling();
-  change();
-  if (following) scrollToEnd();
-  noteScrolling();
-}
 
 function parse(html) {
   const template = Object.assign(document.createElement("template"), { innerHTML: html });
@@ -44,11 +19,16 @@ function parse(html) {
 
 function showTurn(html) {
   const turn = parse(html).querySelector(".turn");
-  const old = document.getElementById(turn.id);
+  const old = turn && document.getElementById(turn.id);
+  if (!old) return; // The line has been changed elsewhere, and the page is about to catch up.
   // Steps that are already shown stay as they are, open or shut.
-  for (const step of turn.querySelectorAll("details[id]")) step.replaceWith(document.getElementById(step.id) ?? step);
-  if (old) old.replaceWith(turn);
-  else turns.append(turn);
+  for (const step of turn.querySelectorAll("details[id]:not(.fold)")) step.replaceWith(document.getElementById(step.id) ?? step);
+  for (const fold of turn.querySelectorAll(".fold")) {
+    const shown = document.getElementById(fold.id);
+    if (shown?.matches("[data-touched], :not([open])")) fold.open = shown.open;
+    fold.toggleAttribute("data-touched", Boolean(shown?.matches("[data-touched]")));
+  }
+  old.replaceWith(turn);
   htmx.process(turn);
   tail = [];
 }
@@ -77,6 +57,8 @@ function showDraft(draft) {
   tail.forEach((node) => node.remove());
   tail = [...parse(draft.tail).childNodes];
   text.append(parse(draft.settled), ...tail);
+  if (!text.firstElementChild) return;
+  for (const fold of turns.lastElementChild.querySelectorAll(".fold:not([data-touched])")) fold.open = false;
 }
 
 function follow() {
@@ -93,7 +75,14 @@ function follow() {
   });
   // The browser reconnects by itself unless it was refused, as after a lost login. The page then says why.
   stream.onerror = () => stream.readyState === EventSource.CLOSED && setTimeout(() => location.reload(), 2000);
-  scrollToEnd();
+}
+
+function openAt(seq) {
+  const messages = [...turns.querySelectorAll("[data-seq]")];
+  const message = messages.find((each) => Number(each.dataset.seq) >= seq) ?? messages.at(-1);
+  message.closest(".fold")?.setAttribute("open", "");
+  message.classList.add("marked");
+  scrollToPlace(message, BELOW_HEADER);
 }
 
 // Earlier messages go in above, without moving what is on the screen.
@@ -104,9 +93,18 @@ turns.addEventListener("htmx:beforeSwap", ({ detail }) => {
   turns.addEventListener("htmx:afterSwap", () => scrollBy(0, first.getBoundingClientRect().top - top), { once: true });
 });
 
-addEventListener("scroll", noteScrolling);
-toEnd.addEventListener("click", scrollToEnd);
+// Steps that the reader is looking into do not fold away.
+turns.addEventListener("click", ({ target }) => target.closest(".fold")?.toggleAttribute("data-touched", true));
+
+// Once the reader has sent something or changed the line, the place that the page was opened at is history.
+turns.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.requestConfig?.verb !== "post") return;
+  history.replaceState(null, "", location.pathname);
+  document.getElementById("elsewhere")?.remove();
+  if (turns.querySelector("[data-stream]")) scrollToEnd();
+});
+
 document.addEventListener("htmx:afterSettle", follow);
-history.scrollRestoration = "manual";
-scrollToEnd();
+if (turns.dataset.at) openAt(Number(turns.dataset.at));
+else scrollToEnd();
 follow();

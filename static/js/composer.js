@@ -78,9 +78,12 @@ field.addEventListener("input", () => {
   update();
 });
 
+// Safari ends a composition before its Enter arrives, and marks that key with 229.
+export const sendsMessage = ({ key, shiftKey, isComposing, keyCode }) =>
+  key === "Enter" && !shiftKey && !isComposing && keyCode !== 229 && hasKeyboard;
+
 field.addEventListener("keydown", (event) => {
-  // Safari ends a composition before its Enter arrives, and marks that key with 229.
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229 || !hasKeyboard) return;
+  if (!sendsMessage(event)) return;
   event.preventDefault();
   if (!send.disabled && !document.querySelector("[data-stream]")) form.requestSubmit(send);
 });

@@ -33,7 +33,7 @@ preview.addEventListener("mousedown", (event) => event.target === preview && pre
 
 // Esc closes only a modal dialog by itself.
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !document.querySelector(":modal, :popover-open")) preview.close();
+  if (event.key === "Escape" && !document.querySelector(":modal, :popover-open:not(#toasts)")) preview.close();
 });
 
 document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {

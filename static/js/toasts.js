@@ -10,10 +10,13 @@ export function toast(message, kind = "") {
   if (!message) return;
   const element = Object.assign(document.createElement("p"), { className: `toast ${kind}`, textContent: message });
   area.replaceChildren(element);
+  // Drawers and dialogs are in the top layer, where whatever was shown last lies above.
+  area.togglePopover(false);
+  area.togglePopover(true);
   expire(element);
 }
 
-// A modal dialog hides the page's toasts, so it shows its own errors.
+// A dialog with a form shows its errors beside the fields.
 export function complain(message) {
   const slot = document.querySelector("dialog[open] [data-error]");
   if (slot) slot.textContent = message;

@@ -72,7 +72,7 @@ def test_an_unknown_tool_is_answered_with_the_nearest(api, model):
 
 
 def test_a_tool_that_crashes_is_logged_and_the_run_goes_on(api, model, monkeypatch, caplog):
-    monkeypatch.setattr("conversations.files.files_of", lambda thread: 1 / 0)
+    monkeypatch.setattr("conversations.files.in_order", lambda files: 1 / 0)
     play(api, model, delta(tool_calls=[call(LIST)]))
     assert "failed on the server" in model.last_result["error"]
     assert "ZeroDivisionError" in caplog.text

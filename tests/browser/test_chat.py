@@ -35,6 +35,9 @@ def test_an_answer_replays_after_a_reload_and_can_be_stopped_and_retried(page, c
     answered(page, "Whole answer.")
     expect(page.locator(".turn")).to_have_count(1)
     expect(button(page, "Retry")).to_have_count(0)
+    expect(last_turn(page)).not_to_contain_text("Four")
+    button(page, "Previous version").click()
+    answered(page, "You stopped this answer.")
 
 
 def test_a_refusal_shows_its_cause_and_keeps_the_message(page, chat, model):

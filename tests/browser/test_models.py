@@ -96,6 +96,20 @@ def test_save_does_not_wait_for_a_test_and_shows_no_green(settings_page, other_s
     expect(settings_page.locator(".notice.good")).to_have_count(0)
 
 
+def test_an_answer_is_regenerated_by_another_model(settings_page, page, api, model, other_server):
+    describe(settings_page, other_server)
+    follow(settings_page, button(settings_page, "Save"))
+    thread = api.new_thread()
+    api.ask(thread, model="scripted")
+    page.goto(f"/workspace/chats/{thread}")
+    other_server.will(says("I see it otherwise."))
+    button(page, "Regenerate with another model").click()
+    button(page, "Sharp eyes").click()
+    answered(page, "I see it otherwise.")
+    expect(page.locator(".versions")).to_have_text("2/2")
+    expect(page.locator("#model-choice :checked")).to_have_text("Sharp eyes")
+
+
 def test_a_wait_counts_down_also_after_a_reload_and_can_be_stopped(page, api, model):
     model.will(Refusal(429, headers={"Retry-After": "600"}))
     page.goto(f"/workspace/chats/{api.new_thread()}")

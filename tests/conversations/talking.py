@@ -65,6 +65,19 @@ def retry(api, thread):
     return ok(api.post(f"/api/threads/{thread}/runs/wait", json={"input": None}))
 
 
+def regenerate(api, thread, message, **options):
+    return ok(api.post(f"/api/threads/{thread}/runs/wait", json={"regenerate": message["id"], **options}))
+
+
+def choose(api, thread, message):
+    return ok(api.post(f"/api/threads/{thread}/versions", json={"message_id": message["id"]}))["values"]
+
+
+def versions(api, thread):
+    forks = ok(api.get(f"/api/threads/{thread}/versions"))["forks"]
+    return [[version["content"] for version in fork["versions"]] for fork in forks]
+
+
 def events(api, thread, run, **query):
     return ok(api.get(f"/api/threads/{thread}/runs/{run}/events", params=query))
 

@@ -3,10 +3,11 @@ import html
 import pytest
 
 from conversations.models import Thread
+from conversations.pages.sidebar import sidebar_of
 from conversations.pages.stream import Shown
 from conversations.runs.messages import Draft
 from core.markdown import to_html
-from tests.scripted_model import delta, says
+from tests.scripted_model import calls, delta, says
 
 ANSWER = """\
 # Title
@@ -120,7 +121,7 @@ def test_lists_and_the_sidebar_stay_short_with_pinned_chats_first(pages, owner, 
     rest = pages.get(f"/workspace/projects/{project}", {"offset": first.context["next_offset"]})
     assert titles(first)[0] == "Chat 0"
     assert sorted(titles(first) + titles(rest)) == sorted(chat.title for chat in chats)
-    assert first.text.count("chat-link") == 3
+    assert first.text.count("chat-link") == 1 + 3
     pages.post("/workspace/sidebar", {"layout": "flat"})
     assert pages.get("/").text.count("chat-link") == 20
 
@@ -131,3 +132,40 @@ def test_attaching_from_an_archived_project_opens_a_chat_outside_it(pages, api, 
     chat = pages.post(f"/workspace/projects/{project}/documents/{document}/attach")["HX-Redirect"]
     assert [file.name for file in pages.get(chat).context["waiting"]] == ["notes.txt"]
     assert Thread.objects.get().project is None
+
+
+def test_three_pinned_chats_leave_the_recent_ones_in_the_sidebar(pages, owner, project):
+    for number in range(7):
+        Thread.objects.create(owner=owner, project_id=project, title=str(number), pinned=number < 3)
+    [(_project, chats)] = sidebar_of(pages.get("/").wsgi_request)["active"]
+    assert [chat.title for chat in chats] == ["2", "1", "0", "6", "5", "4"]
+
+
+def test_home_puts_the_project_that_was_used_last_first(pages, api, model):
+    def order():
+        return "".join(project.name for project in pages.get("/").context["projects"])
+
+    a, b, c = map(api.new_project, "abc")
+    pinned = api.new_thread(c, metadata={"deerflow_pinned": True})
+    api.ask(api.new_thread(a))
+    assert order() == "acb"
+    api.upload(b)
+    assert order() == "bac"
+    api.ask(pinned)
+    assert order() == "cba"
+
+
+def test_a_long_text_between_steps_is_never_folded_away(pages, api, model, thread):
+    def listing(text):
+        return [delta(content=text), *calls("list_conversation_files")]
+
+    model.will(listing("Let me look."), listing(""), listing("The report. " * 30), listing("Once more."))
+    api.ask(thread)
+    [turn] = pages.get(f"/workspace/chats/{thread}").context["turns"]
+    assert [row.kind for row in turn.rows] == ["fold", "said", "fold", "said"]
+
+
+@pytest.mark.parametrize("at", ["", "x", "-1", "0", "999", "9" * 30])
+def test_a_chat_opens_even_at_a_place_that_it_does_not_have(pages, api, model, thread, at):
+    api.ask(thread)
+    assert "Done." in pages.get(f"/workspace/chats/{thread}", {"at": at}).text

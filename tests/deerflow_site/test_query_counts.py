@@ -3,7 +3,8 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from conversations.runs.admission import UserMessage, start_run
+from conversations.runs.admission import start_run
+from conversations.runs.asking import Asked, UserMessage
 
 
 def test_lists_and_admission_cost_the_same_queries_on_a_larger_shelf(api, pages, owner, project, model):
@@ -17,7 +18,7 @@ def test_lists_and_admission_cost_the_same_queries_on_a_larger_shelf(api, pages,
                 assert pages.get(path).status_code == 200
             found.append(len(queries))
         with CaptureQueriesContext(connection) as queries:
-            run = start_run(owner, thread, [UserMessage("Hello")])
+            run = start_run(owner, thread, Asked([UserMessage("Hello")]))
         api.join(thread, run.pk)
         return [*found, len(queries)]
 

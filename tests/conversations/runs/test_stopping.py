@@ -2,7 +2,7 @@ from conversations.models import Run
 from conversations.runs import live
 from conversations.tools.thread_files import FileTools
 from tests.client import eventually, ok
-from tests.conversations.talking import cancel, hold, retry, roles, texts
+from tests.conversations.talking import cancel, hold, retry, roles, texts, versions
 from tests.scripted_model import Gate, call, calls, delta, says
 
 
@@ -31,7 +31,8 @@ def test_a_silent_model_is_stopped_too(api, model, thread):
 def test_a_retry_starts_the_answer_afresh(api, model, thread):
     cancel(api, thread, half_answered(api, model, thread))
 
-    assert texts(retry(api, thread)) == ["Hello", "Half", "Done."]
+    assert texts(retry(api, thread)) == ["Hello", "Done."]
+    assert versions(api, thread) == [["Half", "Done."]]
     assert model.requests[1] == model.requests[0]
     assert api.post(f"/api/threads/{thread}/runs", json={"input": None}).status_code == 422
 

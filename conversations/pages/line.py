@@ -1,0 +1,43 @@
+"""Which turns of a chat a page gets, and how a page that is already open is brought up to date."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django_htmx.http import reswap, retarget
+
+from conversations import files, versions
+from conversations.models import Thread
+from conversations.pages import transcript
+from core.ids import id_for
+
+TURNS_A_PAGE = 15
+
+
+def ending(thread: Thread) -> dict[str, Any]:
+    turns, has_earlier = transcript.current_turns(thread, TURNS_A_PAGE, through=thread.last_seq)
+    return {"turns": turns, "has_earlier": has_earlier}
+
+
+def starting_at(thread: Thread, seq: int) -> dict[str, Any]:
+    """A page of turns from the one before that of `seq`, and then the last, which a new message will follow."""
+    last, has_earlier = transcript.current_turns(thread, 1, through=thread.last_seq)
+    if not has_earlier:
+        return {"turns": last}
+    # Its own turn, the one before, and one more to tell whether there are earlier ones.
+    starts = list(versions.questions(thread).filter(seq__lte=seq).reverse().values_list("seq", flat=True)[:3])
+    after, before = starts[2] if len(starts) > 2 else 0, last[0].question.seq
+    turns, has_later = transcript.next_turns(thread, TURNS_A_PAGE, after=after, before=before)
+    return {"turns": turns, "has_earlier": after > 0, "gap_until": has_later and before, "last": last}
+
+
+def heading_of(thread: Thread) -> str:
+    """Changes with anything that the chat's header shows."""
+    return str(id_for(thread.owner_id, thread.title, *map(str, (thread.project_id, thread.pinned, thread.archived))))
+
+
+def update(request: HttpRequest, thread: Thread, shown: dict[str, Any]) -> HttpResponse:
+    """The page keeps what it has above the first of these turns, if it has that one. See line.js."""
+    context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
+    response = render(request, "conversations/_update.html", context)
+    return reswap(retarget(response, "#turns"), "line")  # type: ignore[arg-type]

@@ -1,0 +1,74 @@
+"""What an answer is made of on the page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from conversations.models import Event
+from conversations.pages.steps import Step
+
+# Up to this length, text that comes with a tool call is taken for an aside such as "Let me look that up".
+MAX_ASIDE_CHARS = 200
+
+
+@dataclass
+class Said:
+    kind: ClassVar[str] = "said"
+
+    event: Event
+    thought: str
+    text: str
+    hits: list[dict[str, Any]] | None = None
+
+    @property
+    def model_name(self) -> str:
+        return str(self.event.content.get("response_metadata", {}).get("model_name", ""))
+
+    @property
+    def was_cut_off(self) -> bool:
+        return bool(self.event.content.get("response_metadata", {}).get("finish_reason") == "length")
+
+    @property
+    def is_aside(self) -> bool:
+        return len(self.text.strip()) <= (MAX_ASIDE_CHARS if self.event.content["tool_calls"] else 0)
+
+
+@dataclass
+class Fold:
+    """Steps, with the reasoning and asides between them. They take one line once an answer follows."""
+
+    kind: ClassVar[str] = "fold"
+
+    parts: list[Said | Step]
+    is_answered: bool = False
+
+    @property
+    def steps(self) -> list[Step]:
+        return [part for part in self.parts if isinstance(part, Step)]
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(step.label for step in self.steps))
+
+    @property
+    def failures(self) -> int:
+        return sum(step.failed for step in self.steps)
+
+
+def folded(parts: Sequence[Said | Step]) -> list[Said | Step | Fold]:
+    rows: list[Said | Step | Fold] = []
+    fold = Fold([])
+
+    def close() -> None:
+        rows.extend([fold] if len(fold.steps) > 1 else fold.parts)
+
+    for part in parts:
+        if isinstance(part, Step) or (part.is_aside and part.hits is None):
+            fold.parts.append(part)
+        else:
+            fold.is_answered = True
+            close()
+            rows.append(part)
+            fold = Fold([])
+    close()
+    return rows

@@ -1,0 +1,44 @@
+"""Making another version of a message or an answer, and going from one to the next."""
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from conversations import versions
+from conversations.pages import line
+from conversations.pages.forms import EditForm, ModelChoice, RegenerateForm, VersionChoice
+from conversations.runs.admission import start_run
+from conversations.runs.asking import Asked, UserMessage
+from core.pages import leave, owner, valid
+
+
+def answer_anew(request: HttpRequest, thread_id: str, asked: Asked, model: str) -> HttpResponse:
+    thread = start_run(owner(request), thread_id, asked, model=model).thread
+    return line.update(request, thread, line.starting_at(thread, thread.last_seq))
+
+
+@require_POST
+def edit(request: HttpRequest, thread_id: str) -> HttpResponse:
+    sent = valid(EditForm(request.POST))
+    return answer_anew(request, thread_id, Asked([UserMessage(sent["text"])], edit=sent["message_id"]), sent["model"])
+
+
+@require_POST
+def regenerate(request: HttpRequest, thread_id: str) -> HttpResponse:
+    sent = valid(RegenerateForm(request.POST))
+    return answer_anew(request, thread_id, Asked(regenerate=sent["message_id"]), sent["model"])
+
+
+@require_POST
+def retry(request: HttpRequest, thread_id: str) -> HttpResponse:
+    return answer_anew(request, thread_id, Asked(), valid(ModelChoice(request.POST))["model"])
+
+
+@require_POST
+def choose(request: HttpRequest, thread_id: str) -> HttpResponse:
+    sent = valid(VersionChoice(request.POST))
+    thread = versions.choose_version(owner(request), thread_id, sent["message_id"])
+    seq = versions.get_message(thread, sent["message_id"]).seq
+    if sent["open_there"]:
+        return leave(request, f"{reverse('chat', args=[thread_id])}?at={seq}")
+    return line.update(request, thread, line.starting_at(thread, seq))

@@ -1,0 +1,148 @@
+"""What a run is asked to answer, and the checks on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.utils.translation import gettext as _
+
+from conversations import versions
+from conversations.models import Event, Run, Thread, ThreadFile
+from core.errors import Conflict, Unprocessable
+from documents.models import SourceKind
+
+MAX_MESSAGE_CHARS = 500_000
+TITLE_CHARS = 60
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+    # None names no files either, except in an edit, which then keeps those that the message had.
+    filenames: Sequence[str] | None = None
+    # Chosen by the sender. A thread stores the message with this id once, however often it is sent.
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Asked:
+    """New messages for the end of the current line. With nothing at all, the unanswered last one is retried."""
+
+    sent: Sequence[UserMessage] = ()
+    # The id of a message of the user's, whose place the new ones take.
+    edit: str | None = None
+    # The id of an answer, or of its question, which is answered anew.
+    regenerate: str | None = None
+    # Whether uploads that wait in the composer count as sent, though no message names them.
+    with_waiting_uploads: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What admission will store."""
+
+    sent: list[tuple[UserMessage, list[ThreadFile]]]
+    # The seq of the message that the run goes on from, unless it simply adds messages to the line.
+    after: int | None = None
+    edited: Event | None = None
+
+
+class AlreadySent(Exception):
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+
+def filenames_of(message: Event) -> list[str]:
+    return [file["filename"] for file in message.extras.get("files", [])]
+
+
+def title_from(text: str, filenames: Sequence[str]) -> str:
+    line = " ".join((text.strip().lstrip("#> ")[:1000] or ", ".join(filenames)).split())
+    if len(line) <= TITLE_CHARS:
+        return line
+    whole_words = line[:TITLE_CHARS].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > TITLE_CHARS // 2 else line[: TITLE_CHARS - 1]) + "…"
+
+
+def title_after(thread: Thread, plan: Plan) -> str:
+    """A title that came from the first message follows an edit of it. One that the user gave stays."""
+    first = plan.edited if plan.after == 0 else None
+    is_outdated = first is not None and thread.title == title_from(first.content["content"], filenames_of(first))
+    if plan.sent and (is_outdated or not thread.title):
+        message, files = plan.sent[0]
+        return title_from(message.text, [file.name for file in files])
+    return thread.title
+
+
+def attachments(thread: Thread, message: UserMessage) -> list[ThreadFile]:
+    if not (message.text.strip() or message.filenames):
+        raise Unprocessable(_("The message is empty."))
+    if len(message.text) > MAX_MESSAGE_CHARS:
+        raise Unprocessable(
+            _("A message can have %(limit)d characters. Attach longer text as a file.") % {"limit": MAX_MESSAGE_CHARS}
+        )
+    if not message.filenames:
+        return []
+    found = {file.name: file for file in thread.files.filter(kind=SourceKind.UPLOAD, name__in=message.filenames)}
+    for name in message.filenames:
+        if name not in found:
+            raise Unprocessable(_("“%(name)s” has not been uploaded to this conversation.") % {"name": name})
+    return [found[name] for name in dict.fromkeys(message.filenames)]
+
+
+def is_stand_in(message: Event) -> bool:
+    """An answer that broke off, or search results in place of one."""
+    return bool({"partial", "search_results"} & message.extras.keys())
+
+
+def can_retry(last_message: Event) -> bool:
+    """Whether the conversation ends without a whole answer from a model."""
+    return last_message.event_type != Event.Type.AI or is_stand_in(last_message)
+
+
+def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
+    """Raises AlreadySent, with the run that answers them, if the thread holds them all."""
+    # LangGraph's clients give an edited message its old id, which here stays with the old version.
+    sent = [replace(message, id=None) if message.id == asked.edit else message for message in asked.sent]
+    ids = [message.id for message in sent if message.id]
+    stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
+    held = dict(stored.filter(key__in=ids).values_list("key", "run_id"))
+    new = list({message.id or place: message for place, message in enumerate(sent) if message.id not in held}.values())
+    if new or not sent:
+        return new
+    if (run := thread.runs.filter(pk=held[ids[-1]]).first()) is None:
+        raise Conflict(_("This conversation already holds that message, from before it was branched or imported."))
+    raise AlreadySent(run)
+
+
+def question_of(thread: Thread, message: Event) -> int:
+    return versions.last_seq_of(versions.questions(thread).filter(seq__lte=message.seq))
+
+
+def plan_retry(thread: Thread) -> Plan:
+    """Steps that ended before any answer began are taken up again. Otherwise the answer gets a new version."""
+    last = thread.messages().last()
+    if last is None or not can_retry(last):
+        raise Unprocessable(_("There is no unanswered message to retry."))
+    return Plan([], question_of(thread, last) if is_stand_in(last) else last.seq)
+
+
+def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> Plan:
+    edited = versions.get_current_message(thread, message_id)
+    if edited.event_type != Event.Type.HUMAN:
+        raise Unprocessable(_("Only your own messages can be edited."))
+    first, *rest = sent
+    if first.filenames is None:
+        names = filenames_of(edited)
+        left = set(thread.files.filter(kind=SourceKind.UPLOAD, name__in=names).values_list("name", flat=True))
+        first = replace(first, filenames=[name for name in names if name in left])
+    before = versions.last_seq_of(thread.messages().filter(seq__lt=edited.seq))
+    return Plan([(message, attachments(thread, message)) for message in (first, *rest)], before, edited)
+
+
+def plan_for(thread: Thread, asked: Asked, new: Sequence[UserMessage]) -> Plan:
+    """`new` are those of the messages that are not yet stored. Nothing is changed here."""
+    if asked.regenerate:
+        return Plan([], question_of(thread, versions.get_current_message(thread, asked.regenerate)))
+    if asked.edit:
+        return plan_edit(thread, asked.edit, new)
+    return Plan([(message, attachments(thread, message)) for message in new]) if new else plan_retry(thread)

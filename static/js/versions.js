@@ -1,0 +1,69 @@
+// Editing a message, regenerating with another model, and going from version to version.
+import { sendsMessage } from "./composer.js";
+import { keepDraft, readDraft } from "./drafts.js";
+import { scrollToPlace } from "./scrolling.js";
+
+const turns = document.getElementById("turns");
+const model = document.querySelector("#model-choice select");
+
+function openEditor(button) {
+  const question = button.closest(".question");
+  const form = document.getElementById("message-editor").content.firstElementChild.cloneNode(true);
+  const { text: field, message_id: id } = form.elements;
+  const draft = `edit:${button.dataset.edit}`;
+  id.value = button.dataset.edit;
+  field.value = readDraft(draft) || (question.querySelector(".bubble")?.textContent ?? "");
+  field.addEventListener("input", () => keepDraft(draft, field.value));
+  field.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !event.isComposing) form.reset();
+    if (!sendsMessage(event)) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  form.addEventListener("reset", () => {
+    keepDraft(draft, "");
+    form.remove();
+    button.focus();
+  });
+  form.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.getResponseHeader("HX-Reswap") && keepDraft(draft, ""));
+  question.append(form);
+  htmx.process(form);
+  field.focus();
+}
+
+// The composer's choice of model is the one that answers, now and later.
+function listModels(menu) {
+  const choices = [...model.options].map((option) => {
+    const button = Object.assign(document.createElement("button"), { textContent: option.text });
+    button.ariaCurrent = option.selected;
+    button.addEventListener("click", () => {
+      model.value = option.value;
+      model.dispatchEvent(new Event("change"));
+      menu.parentElement.querySelector(".regenerate").click();
+    });
+    return button;
+  });
+  menu.replaceChildren(...choices);
+}
+
+turns.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.matches("[data-edit]")) openEditor(button);
+  if (button?.matches(".other-model")) listModels(button.popoverTargetElement);
+});
+
+// The arrows stay under the pointer, and keep the focus, however long the other version is.
+turns.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const arrow = detail.requestConfig.elt;
+  const group = arrow.closest(".versions");
+  if (!group || !detail.shouldSwap) return;
+  const { top } = group.getBoundingClientRect();
+  const side = [...group.children].indexOf(arrow);
+  const restore = () => {
+    const successor = document.getElementById(group.id);
+    if (!successor) return;
+    scrollToPlace(successor, top);
+    [successor.children[side], ...successor.children].find((each) => !each.disabled).focus({ preventScroll: true });
+  };
+  turns.addEventListener("htmx:afterSettle", restore, { once: true });
+});
