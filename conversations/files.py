@@ -30,8 +30,12 @@ from documents.text import extraction, head_start
 
 
 def files_of(thread: Thread) -> list[ThreadFile]:
+    return in_order(thread.files.all())
+
+
+def in_order(files: QuerySet[ThreadFile]) -> list[ThreadFile]:
     """Uploads, then outputs, each by name."""
-    return sorted(thread.files.defer(*BULKY_FIELDS), key=lambda file: (file.kind != SourceKind.UPLOAD, file.name))
+    return sorted(files.defer(*BULKY_FIELDS), key=lambda file: (file.kind != SourceKind.UPLOAD, file.name))
 
 
 def waiting_in_composer(thread: Thread) -> QuerySet[ThreadFile]:
@@ -40,18 +44,14 @@ def waiting_in_composer(thread: Thread) -> QuerySet[ThreadFile]:
 
 def searchable(thread: Thread, give_up: Callable[[], bool], file_id: str | None = None) -> QuerySet[ThreadFile]:
     """The files that a search covers, all or one, indexed first if they are not yet."""
-    files = thread.files.filter(pk=file_id) if file_id else thread.files.all()
+    files = thread.files_for_the_agent().filter(pk=file_id) if file_id else thread.files_for_the_agent()
     index_now(files, give_up)
     return files
 
 
-def queryable(thread: Thread) -> list[Files]:
-    """The files whose tables a query in this chat can name."""
-    return (
-        [Document.objects.on_shelf(thread.project_id), thread.files.all()]
-        if thread.project_id
-        else [thread.files.all()]
-    )
+def queryable(thread: Thread, own: QuerySet[ThreadFile]) -> list[Files]:
+    """The files whose tables a query in this chat can name: the shelf, and `own` of the chat's."""
+    return [Document.objects.on_shelf(thread.project_id), own] if thread.project_id else [own]
 
 
 def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:

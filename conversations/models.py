@@ -50,6 +50,8 @@ class Thread(models.Model):
     last_seq = models.PositiveIntegerField(default=0)
     # The seq of the current line's last message. Null while that is simply the journal's last.
     line_end = models.PositiveIntegerField(null=True, blank=True)
+    # False as long as every message is in the current line, which spares most chats a subquery for their files.
+    has_versions = models.BooleanField(default=False, db_default=False)
     # Rises when a run starts or another version is chosen. An open page learns from it that it is behind.
     revision = models.PositiveIntegerField(default=0, db_default=0)
     # A program may upload files and then start a run without naming them. Those up to this time count as sent.
@@ -79,14 +81,14 @@ class Thread(models.Model):
 
     def messages(self) -> models.QuerySet["Event"]:
         """Those of the current line, in order."""
-        return self.messages_of_all_versions().filter(is_current=True)
+        return self.events.filter(category="message", is_current=True)
 
     def messages_of_all_versions(self) -> models.QuerySet["Event"]:
         return self.events.filter(category="message")
 
     def files_in_line(self) -> models.QuerySet["ThreadFile"]:
         """All but those that came with another version."""
-        return self.files.exclude(of_another_version())
+        return self.files.exclude(of_another_version()) if self.has_versions else self.files.all()
 
     def files_for_the_agent(self) -> models.QuerySet["ThreadFile"]:
         sent = Q(message_seq__isnull=False) | Q(kind=SourceKind.OUTPUT)

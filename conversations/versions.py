@@ -28,7 +28,7 @@ from documents.models import SourceKind
 MESSAGE_ID = Cast(KT("content__id"), TextField())
 # SQLite refuses a condition with a thousand parts.
 STRETCHES_A_QUERY = 200
-LINE_FIELDS = ("line_end", "revision", "summary", "summary_through")
+LINE_FIELDS = ("line_end", "has_versions", "revision", "summary", "summary_through")
 TREE_FIELDS = ("follows", "is_current", "left_at", "created_at")
 
 
@@ -117,7 +117,8 @@ def end_line_at(thread: Thread, seq: int) -> None:
     rest = thread.messages().filter(seq__gt=seq)
     thread.events.filter(pk__in=rest.values("pk")[:1]).update(follows=seq)
     rest.filter(follows__isnull=False).update(left_at=timezone.now())
-    rest.update(is_current=False)
+    if rest.update(is_current=False):
+        thread.has_versions = True
     thread.line_end = seq
 
 

@@ -54,9 +54,10 @@ def intact_chunks(file: StoredFile) -> Iterable[bytes] | None:
 
 
 def messages_of(thread: Thread) -> Iterator[Event]:
-    """As they stood when the thread was read, with a result for any call that a run was still making."""
+    """Of all versions, as they stood when the thread was read, with a result for any call that was still open."""
     seq, tail = 0, list[Event]()
-    while page := list(thread.messages().filter(seq__gt=seq, seq__lte=thread.last_seq)[:MESSAGES_A_QUERY]):
+    stored = thread.messages_of_all_versions().filter(seq__lte=thread.last_seq)
+    while page := list(stored.filter(seq__gt=seq)[:MESSAGES_A_QUERY]):
         for event in page:
             tail = [*tail, event] if event.event_type == Event.Type.TOOL else [event]
             yield event
@@ -71,6 +72,7 @@ def as_line(event: Event) -> bytes:
         # A model can nest an argument deeper than an import takes. No tool has a use for such a one.
         call["args"] = {name: value for name, value in call["args"].items() if is_storable({name: value})}
     line = {"seq": event.seq, "created_at": event.created_at.isoformat(), "message": event.content}
+    line |= {} if event.follows is None else {"follows": event.follows}
     return json.dumps(line, ensure_ascii=False).encode() + b"\n"
 
 
@@ -150,12 +152,13 @@ class Export:
             if entry := (yield from self.original(file, f"{folder}/{file.kind}s")):
                 files.append(entry | fields(file, "kind message_seq"))
         paths = {f"{file['kind']}s/{file['name']}": None if file["missing"] else file["path"] for file in files}
-        paragraphs = transcript.paragraphs(thread, messages_of(thread), self.document_paths, paths)
-        readable = (f"{paragraph}\n\n".encode() for paragraph in paragraphs)
-        yield from self.zip.add(f"{folder}/conversation.md", readable, thread.updated_at)
+        for name, write in transcript.files_for(thread).items():
+            paragraphs = write(thread, messages_of(thread), self.document_paths, paths)
+            readable = (f"{paragraph}\n\n".encode() for paragraph in paragraphs)
+            yield from self.zip.add(f"{folder}/{name}", readable, thread.updated_at)
         lines = map(as_line, messages_of(thread))
         messages = yield from self.zip.add(f"{folder}/messages.jsonl", lines, thread.updated_at)
         if not Thread.objects.filter(pk=thread_id).exists():
             return None  # Deleted meanwhile, so its messages may have been cut short.
         described = fields(thread, "id title pinned archived metadata created_at updated_at summary summary_through")
-        return described | {"messages": messages, "files": files}
+        return described | {"line_end": thread.line_end, "messages": messages, "files": files}

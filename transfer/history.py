@@ -52,7 +52,7 @@ class History:
             raise invalid(f"{conversation.messages.path}:{number}", error) from None
         self.not_current |= {(thread.pk, seq) for seq in order.before.keys() - current}
         self.follows |= {(thread.pk, seq): before for seq, before in order.before.items() if before in order.forks}
-        thread.line_end = conversation.line_end
+        thread.line_end, thread.has_versions = conversation.line_end, len(current) < len(order.before)
         thread.summary, thread.summary_through = self.with_new_ids(conversation.summary), conversation.summary_through
         thread.last_seq = max([order.seq, *(file.message_seq or 0 for file in conversation.files)])
 

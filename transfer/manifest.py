@@ -124,6 +124,7 @@ class Conversation(Record):
     updated_at: Time
     summary: Annotated[Text, AfterValidator(small)]
     summary_through: Seq
+    line_end: Seq | None = None
     messages: Content
     files: Many[ConversationFile]
 

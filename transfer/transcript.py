@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from conversations import citations
 from conversations.citations import Place
 from conversations.models import Event, Thread
-from conversations.versions import forking
 from transfer.plain_markdown import without_html
 
 # A conversation's folder lies this far below the archive's root.
@@ -112,5 +111,4 @@ def other_versions(
 
 def files_for(thread: Thread) -> dict[str, Callable[..., Iterator[str]]]:
     """The name of each file to write, and what gives its paragraphs."""
-    has_others = forking(thread).filter(is_current=False).exists()
-    return {"conversation.md": current_line} | ({"other-versions.md": other_versions} if has_others else {})
+    return {"conversation.md": current_line} | ({"other-versions.md": other_versions} if thread.has_versions else {})

@@ -72,7 +72,7 @@ def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False
         return None
     revision_field = "project_memory_revision" if project_id else "personal_memory_revision"
     runs = batch.runs.filter(**{revision_field: pool.memory_revision})
-    asked = thread.events.filter(run__in=runs, event_type=Event.Type.HUMAN)
+    asked = thread.messages().filter(run__in=runs, event_type=Event.Type.HUMAN)
     said = [cut_to_tokens(event.content["content"], MAX_MESSAGE_TOKENS) for event in asked]
     return Learner(pool, project_id, said) if said else None
 

@@ -43,6 +43,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="thread",
+            name="has_versions",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
+            model_name="thread",
             name="line_end",
             field=models.PositiveIntegerField(blank=True, null=True),
         ),

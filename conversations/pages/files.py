@@ -57,7 +57,7 @@ def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponseB
     return preview_response(
         request,
         file,
-        collections=files.queryable(file.thread),
+        collections=files.queryable(file.thread, file.thread.files.all()),
         original_url=file.artifact_url,
         download_url=f"{file.artifact_url}?download=true",
         read_again_url=reverse("read_file_again", args=[thread_id, file_id]),

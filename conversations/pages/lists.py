@@ -9,9 +9,8 @@ from django.views.decorators.http import require_POST
 
 from conversations.models import Event, Thread
 from conversations.pages.forms import ChatQuery
-from conversations.pages.sidebar import LAYOUT_COOKIE
+from conversations.pages.sidebar import LAYOUT_COOKIE, recently_used
 from core.pages import is_fragment, leave, owner, valid
-from projects.models import Project
 
 PAGE_SIZE = 30
 PROJECTS_AT_HOME = 6
@@ -29,7 +28,7 @@ def chat_rows(threads: QuerySet[Thread], offset: int) -> dict[str, Any]:
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE).order_by("-updated_at")
+    projects = recently_used(owner(request))
     return render(request, "conversations/home.html", {"projects": projects[:PROJECTS_AT_HOME]})
 
 

@@ -96,7 +96,7 @@ def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> lis
         | Q(event_type=Event.Type.AI, content__additional_kwargs__passages__icontains=ref)
         for ref in sorted(refs)[:MAX_EARLIER_REFS]
     )
-    places = citations.places_read(thread.events.filter(reduce(or_, mentions, Q(pk__in=[])), seq__lt=before))
+    places = citations.places_read(thread.messages().filter(reduce(or_, mentions, Q(pk__in=[])), seq__lt=before))
     return [place for place in places if place.ref in refs]
 
 

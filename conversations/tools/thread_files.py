@@ -51,7 +51,7 @@ class FileTools:
             Tool("write_output_file", "Write a text file for the user to download.", arguments.Output, self.write),
         ]
         # Each tool takes room in every request, and gives a small model one more way to go wrong.
-        has_files = self.thread.files.exists()
+        has_files = self.thread.files_for_the_agent().exists()
         if self.caller.draw and has_files:
             offered.append(Tool("view_conversation_file", VIEW, arguments.FilePage, self.view))
         if settings.CONFIG.projects.search_enabled and has_files:
@@ -65,7 +65,7 @@ class FileTools:
         return offered
 
     def page(self, offset: int, limit: int) -> dict[str, Any]:
-        listed = files.files_of(self.thread)
+        listed = files.in_order(self.thread.files_for_the_agent())
         entries = [
             {"name": one_line(file.name), "path": one_line(file.virtual_path), "size_bytes": file.size_bytes}
             for file in listed[offset : offset + limit]
@@ -95,7 +95,7 @@ class FileTools:
         return files.searchable(self.thread, self.caller.gave_up, self.file_named(name).pk if name else None)
 
     def file_named(self, name: str) -> ThreadFile:
-        listed = files.files_of(self.thread)
+        listed = files.in_order(self.thread.files_for_the_agent())
         matches = [file for file in listed if one_line(name) in (one_line(file.name), one_line(file.virtual_path))]
         matches = [file for file in matches if name in (file.name, file.virtual_path)] or matches
         paths = [one_line(file.virtual_path) for file in matches or listed]

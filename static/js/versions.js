@@ -29,6 +29,7 @@ function openEditor(button) {
   question.append(form);
   htmx.process(form);
   field.focus();
+  form.scrollIntoView({ block: "nearest" });
 }
 
 // The composer's choice of model is the one that answers, now and later.

@@ -63,27 +63,27 @@ def test_a_tested_model_is_chosen_in_the_composer_and_sees_a_picture(settings_pa
     expect(settings_page.locator(".rows > li", has_text="Sharp eyes")).not_to_contain_text("Not tested")
 
     page.goto(f"/workspace/projects/{project}")
-    page.get_by_label("Model").select_option(label="Sharp eyes")
+    page.get_by_label("Model", exact=True).select_option(label="Sharp eyes")
     with page.expect_navigation():
         page.set_input_files("#attach", [file("sign.png", samples.png("Exit"))])
     expect(page.locator("[data-picture]")).to_be_visible()
     expect(page.get_by_text(BLIND)).to_be_hidden()
-    page.get_by_label("Model").select_option(label="scripted")
+    page.get_by_label("Model", exact=True).select_option(label="scripted")
     expect(page.get_by_text(BLIND)).to_be_visible()
 
     model.will(Refusal(400, "Not today"))
     send(page, "What does it say?")
     answered(page, "Not today")
-    page.get_by_label("Model").select_option(label="Sharp eyes")
+    page.get_by_label("Model", exact=True).select_option(label="Sharp eyes")
     button(page, "Retry").click()
     answered(page, "Sharp eyes ·")
     assert (len(pictures_in(model.requests[0])), len(pictures_in(other_server.requests[-1]))) == (0, 1)
 
     page.goto(f"/workspace/projects/{project}/settings")
-    page.get_by_label("Model").select_option(label="Sharp eyes")
+    page.get_by_label("Model", exact=True).select_option(label="Sharp eyes")
     follow(page, button(page, "Save"))
     open_tab(page, "Chats")
-    expect(page.get_by_label("Model").locator(":checked")).to_have_text("Sharp eyes")
+    expect(page.get_by_label("Model", exact=True).locator(":checked")).to_have_text("Sharp eyes")
 
 
 def test_save_does_not_wait_for_a_test_and_shows_no_green(settings_page, other_server):
