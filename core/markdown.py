@@ -2,19 +2,24 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import Any, TypeVar
 
 import nh3
 import pygments
-from django.utils.html import escape, format_html
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
+
+from core.file_links import find_file_links
+from core.formulas import mathml
+from core.formulas.delimiters import find_formulas
 
 T = TypeVar("T")
 
@@ -26,7 +31,21 @@ OVERLONG_RUN = re.compile(r"(?<!\s)\s{200}|^.{1000}", re.M)
 # Percent-encoding makes an address up to twelve times as long as it was typed.
 LINK_CHARS_A_CHAR = 20
 CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
-ATTRIBUTES = {"*": {"class", "tabindex"}, "a": {"href", "title"}, "ol": {"start"}, "div": {"data-language"}}
+MARKUP = re.compile(r"[][\\`*<>&#|~$]|(?<![^\W_])_|_(?![^\W_])")
+# With a backslash, brackets would enclose a formula.
+ESCAPES = {"[": "&#91;", "]": "&#93;"}
+ATTRIBUTES = {
+    "*": {"class", "tabindex"},
+    "a": {"href", "title", "data-file"},
+    "ol": {"start"},
+    "div": {"data-language"},
+    "span": {"data-source"},
+    "math": {"display"},
+    "annotation": {"encoding"},
+    **{tag: set(mathml.ATTRIBUTES) for tag in mathml.TAGS},
+}
+# The cleaner lets no relative address through, so a link to a file gets its address afterwards.
+LINK_TO_A_FILE = re.compile(r'<a data-file="(\d+)"[^>]*>')
 
 # Short rows are filled up to the header's width. The library's own limit lets a kilobyte grow into a megabyte.
 vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 1000
@@ -35,7 +54,7 @@ parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
 # Otherwise a file name such as notes.md would become a link to Moldova.
 parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
 cleaner = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS - {"img"},
+    tags=(nh3.ALLOWED_TAGS - {"img"}) | mathml.TAGS | {"math", "semantics", "annotation"},
     attributes=ATTRIBUTES,
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
@@ -72,19 +91,28 @@ def code_block(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) ->
     return format_html(html, language, highlighted(tokens[at].content, language))
 
 
-def affordable_address(token: Token, attribute: str, env: dict[str, int]) -> str:
+def affordable_address(token: Token, attribute: str, env: dict[str, Any]) -> str:
     """A reference link repeats its address wherever it is used. Once that outgrows the text, links become words."""
     address = str(token.attrs[attribute])
     env["link_chars_left"] -= len(address) + len(str(token.attrs.get("title", "")))
     return address if env["link_chars_left"] >= 0 else ""
 
 
-def link(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: dict[str, int]) -> str:
+def link_to_a_file(path: str, env: dict[str, Any]) -> str:
+    env["linked_urls"].append(env["file_urls"][path])
+    return f'<a data-file="{len(env["linked_urls"]) - 1}">'
+
+
+def link(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: dict[str, Any]) -> str:
+    if path := tokens[at].meta.get("path"):
+        return link_to_a_file(path, env)
     return str(renderer.renderToken(tokens, at, options, env)) if affordable_address(tokens[at], "href", env) else "<a>"
 
 
-def image_as_link(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, int]) -> str:
+def image_as_link(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
     """Loading an image would send its address, and whatever a document had put there, to a stranger."""
+    if path := tokens[at].meta.get("path"):
+        return link_to_a_file(path, env) + format_html("{}</a>", tokens[at].content or path)
     address = affordable_address(tokens[at], "src", env)
     return format_html('<a href="{}">{}</a>', address, tokens[at].content or address)
 
@@ -95,10 +123,21 @@ def cell(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
     return f'<{tokens[at].tag} class="{alignment}">' if alignment else f"<{tokens[at].tag}>"
 
 
-def text_as_meant(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
+def as_meant(text: str) -> Iterator[Token]:
     """Models put <br> into table cells, and ** beside Chinese punctuation, where CommonMark does not see bold."""
-    text = re.sub(r"&lt;br ?/?&gt;", "<br>", escape(tokens[at].content))
-    return CHINESE_BOLD.sub(r"<strong>\1</strong>", text)
+    for at, piece in enumerate(CHINESE_BOLD.split(text)):
+        lines = [Token("text", "", 0, content=line) for line in re.split("<br ?/?>", piece)]
+        broken = [token for line in lines for token in (Token("line_break", "br", 0), line)][1:]
+        if at % 2:
+            broken = [Token("strong_open", "strong", 1), *broken, Token("strong_close", "strong", -1)]
+        yield from broken
+
+
+def mend_text(state: StateCore) -> None:
+    for block in state.tokens:
+        if block.children and ("**" in block.content or "br" in block.content):
+            mended = (as_meant(token.content) if token.type == "text" else [token] for token in block.children)
+            block.children = [token for tokens in mended for token in tokens]
 
 
 RULES: dict[str, Any] = {
@@ -108,21 +147,32 @@ RULES: dict[str, Any] = {
     "image": image_as_link,
     "th_open": cell,
     "td_open": cell,
-    "text": text_as_meant,
+    "formula": lambda _renderer, tokens, at, *_: mathml.formula_html(tokens[at].content),
     "table_open": lambda *_: '<div class="table" tabindex="0"><table>',
     "table_close": lambda *_: "</table></div>",
 }
 for name, rule in RULES.items():
     parser.add_render_rule(name, rule)
+parser.core.ruler.push("mend_text", mend_text)
+parser.use(find_formulas).use(find_file_links)
 
 
-def to_html(text: str) -> SafeString:
-    return mark_safe(cleaner.clean(parser.render(text, {"link_chars_left": LINK_CHARS_A_CHAR * len(text)})))
+def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString:
+    """`file_urls` leads from the path of each file that the text may link to, to where it is downloaded."""
+    urls: list[str] = []
+    env = {"link_chars_left": LINK_CHARS_A_CHAR * len(text), "file_urls": file_urls, "linked_urls": urls}
+    html = cleaner.clean(parser.render(text, env))
+    return mark_safe(LINK_TO_A_FILE.sub(lambda found: format_html('<a href="{}" download>', urls[int(found[1])]), html))
+
+
+def escaped(text: str) -> str:
+    """Markdown that reads as exactly this text, on one line."""
+    return MARKUP.sub(lambda found: ESCAPES.get(found[0], f"\\{found[0]}"), " ".join(text.split()))
 
 
 def settled_length(text: str) -> int:
     """How much of a growing text is whole blocks, which nothing added later can change."""
-    starts = [token.map[0] for token in parser.parse(text) if token.level == 0 and token.map]
+    starts = [token.map[0] for token in parser.parse(text, {"is_growing": True}) if token.level == 0 and token.map]
     # The last block may yet turn out to continue the one before it, as "2" does when it becomes "2. Next".
     if len(starts) < 3:
         return 0

@@ -23,5 +23,25 @@ document.addEventListener("click", async ({ target }) => {
   toast(words.copied);
 });
 
+// Left to the browser, a selected formula is copied as its bare symbols, one on each line.
+document.addEventListener("copy", (event) => {
+  const selection = getSelection();
+  if (selection.isCollapsed || event.target.closest?.("input, textarea")) return;
+  const range = selection.getRangeAt(0);
+  const formulas = [...document.querySelectorAll(".formula")].filter((formula) => range.intersectsNode(formula.firstChild));
+  if (!formulas.length) return;
+  if (formulas[0].contains(range.startContainer)) range.setStartBefore(formulas[0]);
+  if (formulas.at(-1).contains(range.endContainer)) range.setEndAfter(formulas.at(-1));
+
+  const typeset = formulas.map((formula) => formula.firstChild);
+  for (const formula of formulas) formula.replaceChildren(formula.dataset.source);
+  const copied = document.createElement("div");
+  copied.append(range.cloneContents());
+  event.clipboardData.setData("text/plain", selection.toString());
+  event.clipboardData.setData("text/html", copied.innerHTML);
+  formulas.forEach((formula, at) => formula.replaceChildren(typeset[at]));
+  event.preventDefault();
+});
+
 document.addEventListener("htmx:afterSwap", () => addCopyButtons(document));
 addCopyButtons(document);
