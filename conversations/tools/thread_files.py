@@ -15,10 +15,9 @@ from conversations import files
 from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, looking, results
+from conversations.tools.outputs import OutputTools
 from conversations.tools.tables import ChartTool, TableTools
-from core.errors import DomainError
 from core.owners import Owner
-from documents.models import SourceKind
 
 LIST = "List the files uploaded to or written in this conversation."
 SEARCH = "Get the passages of this conversation's files that best match a question."
@@ -48,7 +47,7 @@ class FileTools:
         offered = [
             Tool("list_conversation_files", LIST, arguments.Listing, self.page),
             Tool("read_conversation_file", "Read the text of one of those files.", arguments.FileSlice, self.read),
-            Tool("write_output_file", "Write a text file for the user to download.", arguments.Output, self.write),
+            *OutputTools(self.user, self.thread).tools(),
         ]
         # Each tool takes room in every request, and gives a small model one more way to go wrong.
         has_files = self.thread.files.exists()
@@ -108,11 +107,3 @@ class FileTools:
                 "A project's documents are read with read_project_document."
             )
         return matches[0]
-
-    def write(self, name: str, content: str) -> dict[str, Any]:
-        incoming = [(name.removeprefix("/mnt/user-data/outputs/"), [content.encode()])]
-        try:
-            [file] = files.add_files(self.user, self.thread.pk, incoming, kind=SourceKind.OUTPUT)
-        except DomainError as error:
-            raise ToolError(f"{error} Nothing was written.") from None
-        return {"name": one_line(file.name), "path": one_line(file.virtual_path), "size_bytes": file.size_bytes}

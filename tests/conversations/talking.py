@@ -9,7 +9,7 @@ from tests.scripted_model import Gate, calls, says
 
 SEARCH_TOOLS = {"search_project_documents", "find_in_project_documents", "outline_project_document"}
 SHELF_TOOLS = {"list_project_documents", "read_project_document", *SEARCH_TOOLS}
-FILE_TOOLS = {"list_conversation_files", "read_conversation_file", "write_output_file"}
+FILE_TOOLS = {"list_conversation_files", "read_conversation_file", "write_output_file", "revise_output_file"}
 
 
 def blocks(request, tag="project"):

@@ -1,0 +1,25 @@
+from django import template
+
+from conversations.context.escaping import one_line
+from conversations.models import ThreadFile
+from conversations.pages.transcript import Turn
+from conversations.writing import revising
+from documents.conversion.formats import extension
+from documents.models import SourceKind
+
+register = template.Library()
+
+
+@register.filter
+def is_written_document(file: ThreadFile) -> bool:
+    return file.kind == SourceKind.OUTPUT and extension(file.name) in {"docx", "md", "markdown"}
+
+
+@register.simple_tag
+def outputs_of(turn: Turn) -> dict[str, list[ThreadFile]]:
+    """A turn's files, apart from those that it went on to revise."""
+    revised = {result.get("earlier_version") for _tool, _asked, result in revising.writing_calls(turn.events)}
+    return {
+        "newest": [file for file in turn.outputs if one_line(file.virtual_path) not in revised],
+        "earlier": [file for file in turn.outputs if one_line(file.virtual_path) in revised],
+    }

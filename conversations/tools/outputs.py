@@ -1,0 +1,102 @@
+"""The tools that write files for the user."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Any
+
+from agent.tools import Tool, ToolError
+from conversations import citations, files
+from conversations.context.escaping import one_line
+from conversations.models import Thread
+from conversations.tools import arguments
+from conversations.writing import formats, revising
+from conversations.writing.citing import with_sources_named
+from core.errors import BadInput, DomainError
+from core.owners import Owner
+from documents.conversion.formats import extension
+from documents.models import SourceKind
+from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
+
+FOLDER = "/mnt/user-data/outputs/"
+WRITE = (
+    "Write a file for the user to download: text, or from Markdown a .docx, or an .xlsx with a sheet for each table."
+    " No PDF or slides."
+)
+REVISE = "Replace one passage in a file that you wrote. This makes a new version, and keeps the earlier ones."
+# In code or data, a source's name would break the syntax.
+PROSE = {"docx", "xlsx", "md", "markdown", "txt"}
+
+
+@contextmanager
+def or_nothing_written() -> Iterator[None]:
+    try:
+        yield
+    except DomainError as error:
+        raise ToolError(f"{error} Nothing was written.") from None
+
+
+def name_of_version(first_name: str, number: int) -> str:
+    """`report.docx` as `report_v2.docx`."""
+    first = PurePosixPath(first_name)
+    own_number = re.search(r"_v(\d{1,3})$", first.stem)
+    ending = f"_v{number - 1 + int(own_number[1]) if own_number else number}{first.suffix}"
+    stem = first.stem[: own_number.start()] if own_number else first.stem
+    return cut_to_bytes(stem, MAX_NAME_BYTES - len(ending.encode())) + ending
+
+
+@dataclass(frozen=True)
+class OutputTools:
+    user: Owner
+    thread: Thread
+
+    def tools(self) -> list[Tool]:
+        return [
+            Tool(revising.WRITE, WRITE, arguments.Output, self.write),
+            Tool(revising.REVISE, REVISE, arguments.Revision, self.revise),
+        ]
+
+    def write(self, name: str, content: str) -> dict[str, Any]:
+        with or_nothing_written():
+            name = clean_name(name.removeprefix(FOLDER))
+            return self.store(name, self.namer(name)(content))
+
+    def revise(self, name: str, old_text: str, new_text: str) -> dict[str, Any]:
+        """Always the newest version, so that several calls made at once with one name add up."""
+        with or_nothing_written():
+            history = self.history_of(name)
+            first_name = history.paths[0].removeprefix(FOLDER)
+            named = self.namer(first_name)
+            text = named(history.first_text)
+            for old, new in history.replacements:
+                text = text.replace(named(old), named(new), 1)
+            text = revising.replaced(text, named(old_text), named(new_text))
+            stored = self.store(name_of_version(first_name, len(history.paths) + 1), text)
+        return stored | {"earlier_version": history.paths[-1], "note": "Give the user this version's path."}
+
+    def history_of(self, name: str) -> revising.History:
+        written = revising.histories(self.thread.messages().iterator())
+        if history := written.get(one_line(FOLDER + name.removeprefix(FOLDER))):
+            return history
+        names = ", ".join(path.removeprefix(FOLDER) for path in list(written)[-10:]) or "none"
+        raise BadInput(f"You can revise only what you wrote in this conversation ({names}). Write other files anew.")
+
+    def namer(self, name: str) -> Callable[[str], str]:
+        """What turns the refs in a text into the names of their sources, for a file of this name."""
+        given = cache(lambda: citations.by_ref(citations.places_read(self.thread.messages().iterator())))
+
+        def named(text: str) -> str:
+            if extension(name) not in PROSE or not citations.refs_in(text):
+                return text
+            return with_sources_named(text, given(), is_markdown=extension(name) != "txt")
+
+        return named
+
+    def store(self, name: str, text: str) -> dict[str, Any]:
+        made = formats.make(name, text)
+        [file] = files.add_files(self.user, self.thread.pk, [(name, [made.data])], kind=SourceKind.OUTPUT)
+        stored = {"name": one_line(file.name), "path": one_line(file.virtual_path), "size_bytes": file.size_bytes}
+        return stored | ({"warning": made.warning} if made.warning else {})

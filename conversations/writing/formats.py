@@ -1,0 +1,69 @@
+"""The bytes of a file that the agent writes. Its name says what they have to be."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from markdown_it.token import Token
+
+from conversations.writing import pieces
+from core import markdown
+from core.errors import BadInput
+from documents.conversion.formats import TYPES, Kind, extension
+
+FROM_MARKDOWN = {"docx", "xlsx"}
+MAX_MARKDOWN_CHARS = 500_000
+MAX_CELLS = 50_000
+# Any other name gets text: there are too many languages and formats of text to list them.
+NOT_TEXT = {
+    *(
+        each
+        for kind in (Kind.PDF, Kind.OFFICE, Kind.IMAGE)
+        for listed in TYPES[kind].values()
+        for each in listed.split()
+    ),
+    *"""
+    dotm xlt xltm pot ppsm odg ott ots otp pages numbers wps et dps ofd xps vsd vsdx one pub mobi azw3 djvu xmind
+    ico psd ai dwg mp3 wav m4a aac ogg opus flac midi mid mp4 mov avi mkv webm wmv ttf otf woff woff2
+    zip 7z rar tar gz tgz bz2 xz zst jar whl exe dll msi apk dmg iso sqlite sqlite3 db mdb accdb parquet pkl npy
+    """.split(),  # noqa: SIM905
+} - FROM_MARKDOWN
+CAN_BE_MADE = "You can make .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
+ONLY_TABLES = "A workbook holds only the tables. The text outside them was left out."
+
+
+@dataclass(frozen=True)
+class Made:
+    data: bytes
+    warning: str = ""
+
+
+def parsed(text: str) -> list[Token]:
+    if len(text) <= MAX_MARKDOWN_CHARS:
+        tokens = markdown.parser.parse(text)
+        if sum(token.type == "td_open" for token in tokens) <= MAX_CELLS:
+            return tokens
+    message = _("A Word or Excel file can be made from %(chars)s characters and %(cells)s table cells at most.")
+    raise BadInput(message % {"chars": f"{MAX_MARKDOWN_CHARS:,}", "cells": f"{MAX_CELLS:,}"})
+
+
+def word_file(tokens: list[Token]) -> bytes:
+    from conversations.writing.word import document  # A server that writes no such file never loads the library.
+
+    return document(tokens)
+
+
+def excel_file(tokens: list[Token]) -> Made:
+    from conversations.writing.workbook import has_more_than_tables, workbook
+
+    return Made(workbook(tokens), ONLY_TABLES if has_more_than_tables(tokens) else "")
+
+
+def make(name: str, content: str) -> Made:
+    kind = extension(name)
+    if kind in NOT_TEXT and not (kind == "rtf" and content.startswith(r"{\rtf")):
+        raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
+    if kind not in FROM_MARKDOWN:
+        return Made(content.encode())
+    tokens = parsed(content)
+    pieces.check_no_cell_is_lost(content, tokens)
+    return Made(word_file(tokens)) if kind == "docx" else excel_file(tokens)

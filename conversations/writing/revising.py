@@ -1,0 +1,72 @@
+"""The text of a written file, and its versions. Each version is a file of its own, and none is ever changed.
+
+A Word file does not hold the Markdown that it was made from. The calls that wrote and revised it do, and they go
+wherever the conversation goes: into a branch, an export, or another version of an answer.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from conversations.models import Event
+from core.errors import BadInput
+
+WRITE, REVISE = "write_output_file", "revise_output_file"
+NEAREST_CHARS = 1200
+
+
+@dataclass
+class History:
+    """The versions of one file."""
+
+    first_text: str
+    paths: list[str]
+    replacements: list[tuple[str, str]] = field(default_factory=list)
+
+
+def writing_calls(events: Iterable[Event]) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Of each that succeeded: its tool, arguments and result."""
+    asked: dict[str, dict[str, Any]] = {}
+    for message in (event.content for event in events):
+        asked |= {call["id"]: call["args"] for call in message.get("tool_calls", [])}
+        if message.get("name") in {WRITE, REVISE} and message.get("status") == "success":
+            yield message["name"], asked.get(message["tool_call_id"], {}), json.loads(message["content"])
+
+
+def histories(events: Iterable[Event]) -> dict[str, History]:
+    """By the path of any of their versions."""
+    found: dict[str, History] = {}
+    for tool, asked, result in writing_calls(events):
+        if tool == WRITE:
+            found[result["path"]] = History(str(asked.get("content", "")), [result["path"]])
+        elif history := found.get(result["earlier_version"]):
+            history.paths.append(result["path"])
+            history.replacements.append((str(asked.get("old_text", "")), str(asked.get("new_text", ""))))
+            found[result["path"]] = history
+    return found
+
+
+def nearest_passage(text: str, wanted: str) -> str:
+    """Around the line that shares the most pairs of letters with it."""
+
+    def pairs(line: str) -> set[str]:
+        return set(re.findall(r"(?=(\w\w))", line.casefold()))
+
+    sought = pairs(wanted)
+    stretches = re.finditer(rf".{{1,{NEAREST_CHARS // 3}}}", text)
+    best = max(
+        stretches, key=lambda line: len((held := pairs(line[0])) & sought) / (len(held | sought) + 1), default=None
+    )
+    start = max(best.start() - NEAREST_CHARS // 3, 0) if best else 0
+    return text[start : start + NEAREST_CHARS]
+
+
+def replaced(text: str, old: str, new: str) -> str:
+    times = text.count(old)
+    if times > 1:
+        raise BadInput(f"old_text occurs {times} times. Add the words around it, so that it occurs once.")
+    if not times:
+        raise BadInput(f"old_text is not in the text. Copy it exactly. The nearest is:\n{nearest_passage(text, old)}\n")
+    return text.replace(old, new)

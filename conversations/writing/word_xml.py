@@ -1,0 +1,34 @@
+"""Elements of a Word file. python-docx's own methods walk the whole document for each one that they add."""
+
+from typing import Any
+
+from docx.oxml.ns import nsmap, qn
+from docx.oxml.parser import oxml_parser
+
+from conversations.writing.pieces import storable
+
+Xml = Any
+# With all of them on each element, a child's merge into its parent's. Left to pile up, they take quadratic time.
+NAMESPACES = {prefix: nsmap[prefix] for prefix in "wmr"}
+
+
+def element(prefix: str, tag: str, *children: Xml | None, **attributes: object) -> Xml:
+    made = oxml_parser.makeelement(qn(f"{prefix}:{tag}"), nsmap=NAMESPACES)
+    made.extend(child for child in children if child is not None)
+    for name, value in attributes.items():
+        made.set(qn(f"{prefix}:{name}"), storable(str(value)))
+    return made
+
+
+def w(tag: str, *children: Xml | None, **attributes: object) -> Xml:
+    return element("w", tag, *children, **attributes)
+
+
+def m(tag: str, *children: Xml | None, **attributes: object) -> Xml:
+    return element("m", tag, *children, **attributes)
+
+
+def with_text(made: Xml, text: str) -> Xml:
+    made.text = storable(text)
+    made.set(qn("xml:space"), "preserve")
+    return made

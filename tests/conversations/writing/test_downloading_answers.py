@@ -1,0 +1,43 @@
+from bs4 import BeautifulSoup
+
+from tests.conversations.writing.opening import paragraphs
+from tests.scripted_model import calls, citing, says
+
+
+def downloads(pages, thread):
+    page = BeautifulSoup(pages.get(f"/workspace/chats/{thread}").text, "lxml")
+    return [pages.get(link["href"]) for link in page.select(".after a[download]")]
+
+
+def test_any_answer_downloads_as_word_and_markdown_with_its_sources(api, model, pages, project):
+    read = [api.upload(project, name, name) for name in ("the_plan.txt", "[b].txt")]
+    thread = api.new_thread(project)
+    model.will(*(calls("read_project_document", document_id=each) for each in read), citing("In **May** [{0}]."))
+    api.ask(thread, "When/何时?")
+    model.will(says(r"<think>Hm.</think>It is \(x\)."))
+    api.ask(thread)
+    word, markdown, _second_word, second = downloads(pages, thread)
+
+    assert paragraphs(word.content) == [
+        "In May (the_plan.txt).",
+        "Sources cited",
+        "the_plan.txt",
+        "Also read",
+        "[b].txt",
+    ]
+    assert word["Content-Disposition"] == "attachment; filename*=UTF-8''When%20%E4%BD%95%E6%97%B6.docx"
+    assert markdown.text.startswith("In **May** (the_plan.txt).\n\n## Sources cited\n\n- the_plan.txt\n")
+    assert second.text == "It is \\(x\\).\n"
+
+
+def test_an_unclosed_code_block_does_not_swallow_the_sources(api, model, pages, project):
+    thread = api.new_thread(project)
+    model.will(calls("read_project_document", document_id=api.upload(project)), says("~~~~\ncode"))
+    api.ask(thread)
+
+    assert paragraphs(downloads(pages, thread)[0].content)[:2] == ["code", "Sources read"]
+
+
+def test_only_an_answer_downloads(api, model, pages, thread):
+    api.ask(thread)
+    assert {pages.get(f"/workspace/chats/{thread}/answers/{seq}").status_code for seq in (0, 1, 10**30)} == {404}

@@ -1,0 +1,68 @@
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from conversations.writing.formats import make
+
+TABLE = "| a |\n|---|\n| 1 |\n\n"
+
+
+def opened(text):
+    return openpyxl.load_workbook(io.BytesIO(make("a.xlsx", text).data))
+
+
+def column(*cells):
+    return opened("| a |\n|---|\n" + "".join(f"| {cell} |\n" for cell in cells)).active["A"][1:]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "shown"),
+    [
+        ("42", 42, "General"),
+        ("**−1.50**", -1.5, "0.00"),
+        ("1,234,567", 1234567, "#,##0"),
+        ("12.5%", 0.125, "0.0%"),
+        ("$1,200.00", 1200, '"$"#,##0.00'),
+        ("+3", 3, "+0;-0"),
+        ("123456789012345", 123456789012345, "0"),
+        ("2026-03-01", datetime(2026, 3, 1), "yyyy-mm-dd"),  # noqa: DTZ001
+    ],
+)
+def test_numbers_and_dates_are_such_and_look_as_written(text, value, shown):
+    [cell] = column(text)
+    assert (cell.value, cell.number_format) == (value, shown)
+
+
+def test_everything_else_is_text():
+    texts = ["00123", "=1+1", "{=A1}", "@A1", "-A1", "+4917012345", "4111111111111111", "1e5", "1.2.3", "2026-02-30"]
+    texts += ["nan", "<r>a & b</r>"]
+    assert [(cell.value, cell.data_type) for cell in column(*texts, "`7`")] == [(text, "s") for text in [*texts, "7"]]
+
+
+def test_a_decimal_comma_is_told_by_its_column():
+    assert [cell.value for cell in column("1.234", "2,5")] == [1234, 2.5]
+    assert [cell.value for cell in column("1.234", "2.5")] == [1.234, 2.5]
+
+
+def test_a_link_keeps_its_words():
+    [cell] = column("[=site](https://example.com/a)")
+    assert (cell.value, cell.data_type, cell.hyperlink.target) == ("=site", "s", "https://example.com/a")
+
+
+def test_each_table_is_a_sheet_named_after_its_heading():
+    titles = ["", "# Q1/Q2: [sales]\n", "", "**销售**\n\n", "# History\n", f"# '{'x' * 40}\n"]
+    assert opened("".join(title + TABLE for title in titles)).sheetnames == [
+        "Sheet1",
+        "Q1 Q2 sales",
+        "Q1 Q2 sales (2)",
+        "销售",
+        "History (2)",
+        "x" * 31,
+    ]
+
+
+def test_the_agent_is_told_of_text_that_was_left_out(write):
+    assert "left out" in write("a.xlsx", f"Some words.\n\n{TABLE}")["warning"]
+    assert "warning" not in write("b.xlsx", f"# Title\n\n{TABLE}")
