@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
+from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tools import Tool, ToolError
 from conversations import citations, files
 from conversations.context.escaping import one_line
@@ -22,10 +23,7 @@ from documents.models import SourceKind
 from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
 
 FOLDER = "/mnt/user-data/outputs/"
-WRITE = (
-    "Write a file for the user to download: text, or from Markdown a .docx, or an .xlsx with a sheet for each table."
-    " No PDF or slides."
-)
+WRITE = "Write a text, .docx or .xlsx file."
 REVISE = "Replace one passage in a file that you wrote. This makes a new version, and keeps the earlier ones."
 # In code or data, a source's name would break the syntax.
 PROSE = {"docx", "xlsx", "md", "markdown", "txt"}
@@ -53,11 +51,12 @@ class OutputTools:
     user: Owner
     thread: Thread
 
-    def tools(self) -> list[Tool]:
-        return [
-            Tool(revising.WRITE, WRITE, arguments.Output, self.write),
-            Tool(revising.REVISE, REVISE, arguments.Revision, self.revise),
-        ]
+    def tools(self, context_tokens: int) -> list[Tool]:
+        offered = [Tool(revising.WRITE, WRITE, arguments.Output, self.write)]
+        # A small context has no room for a tool that may never be needed.
+        if context_tokens >= SMALL_CONTEXT_TOKENS or self.thread.files.filter(kind=SourceKind.OUTPUT).exists():
+            offered.append(Tool(revising.REVISE, REVISE, arguments.Revision, self.revise))
+        return offered
 
     def write(self, name: str, content: str) -> dict[str, Any]:
         with or_nothing_written():

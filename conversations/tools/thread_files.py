@@ -43,11 +43,11 @@ class FileTools:
     # Those of the run's shelf and of this conversation.
     tables: TableTools
 
-    def tools(self) -> list[Tool]:
+    def tools(self, context_tokens: int) -> list[Tool]:
         offered = [
             Tool("list_conversation_files", LIST, arguments.Listing, self.page),
             Tool("read_conversation_file", "Read the text of one of those files.", arguments.FileSlice, self.read),
-            *OutputTools(self.user, self.thread).tools(),
+            *OutputTools(self.user, self.thread).tools(context_tokens),
         ]
         # Each tool takes room in every request, and gives a small model one more way to go wrong.
         has_files = self.thread.files.exists()

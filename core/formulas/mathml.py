@@ -150,12 +150,13 @@ def is_displayed(source: str) -> bool:
 
 
 def formula_html(source: str) -> str:
-    row, display = tree_of(source), "block" if is_displayed(source) else "inline"
+    row = tree_of(source)
+    style, display = ("displayed", "block") if is_displayed(source) else ("in-line", "inline")
     if row is None:
-        return format_html('<code class="latex {}">{}</code>', display, source)
+        return format_html('<code class="latex {}">{}</code>', style, source)
     semantics = Element("semantics")
     semantics.append(row)
     SubElement(semantics, "annotation", encoding="application/x-tex").text = latex_of(source)
     inside = mark_safe(tostring(semantics, encoding="unicode", short_empty_elements=False))
-    markup = '<span class="formula {0}" data-source="{1}"><math display="{0}">{2}</math></span>'
-    return format_html(markup, display, source, inside)
+    markup = '<span class="formula {}" data-source="{}"><math display="{}">{}</math></span>'
+    return format_html(markup, style, source, display, inside)

@@ -94,7 +94,7 @@ def test_styled_letters_are_those_that_browsers_draw():
 
 @pytest.mark.parametrize("piece", ["$x$ ", r"\(\LaTeX\)", "$$\n", r"\[ ", r"\(" + r"\sideset{}{}" * 30 + r"x\)"])
 def test_the_page_grows_in_line_with_its_formulas(piece):
-    assert len(to_html(piece * 300)) < 60 * len(piece * 300)
+    assert len(to_html(piece * 300)) < 70 * len(piece * 300)
 
 
 def test_a_formula_with_blank_lines_does_not_settle_before_its_end():

@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 
 from conversations.models import Thread
 from tests.client import ok
-from tests.conversations.talking import use_tool
+from tests.conversations.talking import tool_names, use_tool
 from tests.conversations.writing.opening import OUTPUTS, paragraphs, stored, written
 from tests.scripted_model import call, delta
 from tests.transfer.archives import export, imported
@@ -60,6 +60,13 @@ def test_a_revision_that_does_not_fit_says_why_and_writes_nothing(api, thread, w
 
     assert told in revise(thread, name, old, "x")["error"]
     assert written(api, thread) == ["a.md"]
+
+
+def test_a_small_context_gets_the_tool_once_there_is_a_file(api, model, configure, thread, write):
+    configure(model={"context_tokens": 8192})
+    write("a.md", "x")
+    api.ask(thread)
+    assert ["revise_output_file" in tool_names(request) for request in model.requests] == [False, False, True]
 
 
 def test_versions_go_on_in_a_branch_and_after_an_import(api, model, project, revise):
