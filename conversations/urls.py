@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from conversations.pages import actions, chat, files, lists, project, stream
+from conversations.pages import actions, answers, chat, files, lists, project, stream
 
 CHAT = "workspace/chats/<thread_id>"
 PROJECT = "workspace/projects/<project_id>"
@@ -25,6 +25,7 @@ urlpatterns = [
     path(f"{CHAT}/branch", actions.branch, name="branch_chat"),
     path(f"{CHAT}/compact", actions.compact, name="compact_chat"),
     path(f"{CHAT}/delete", actions.delete, name="delete_chat"),
+    path(f"{CHAT}/answers/<int:last_seq>", answers.download, name="download_answer"),
     path(f"{CHAT}/waiting", files.waiting, name="waiting_files"),
     path(f"{CHAT}/files/<file_id>", files.preview, name="chat_file"),
     path(f"{CHAT}/files/<file_id>/remove", files.remove, name="remove_upload"),

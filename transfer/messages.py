@@ -178,6 +178,10 @@ class Written(Result):
     size_bytes: Count
 
 
+class Revised(Written):
+    earlier_version: Text
+
+
 RESULTS: dict[str, type[BaseModel]] = {
     "list_project_documents": Listed,
     "list_conversation_files": Listed,
@@ -192,6 +196,7 @@ RESULTS: dict[str, type[BaseModel]] = {
     "view_page": Viewed,
     "view_conversation_file": Viewed,
     "write_output_file": Written,
+    "revise_output_file": Revised,
 }
 
 

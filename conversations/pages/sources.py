@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from pathlib import PurePosixPath
 
@@ -83,9 +83,9 @@ def linked(places: Sequence[Place], files: Files) -> list[LinkedSource]:
 def files_at(thread: Thread, addresses: Collection[str]) -> Files:
     documents = Document.objects.filter(owner_id=thread.owner_id).only("project_id", "trashed_at", "text_read_at")
     files: dict[str, Document | ThreadFile] = dict(documents.in_bulk(addresses))
-    if any(address.startswith("/") for address in addresses):
-        for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
-            files[file.virtual_path] = files[one_line(file.virtual_path)] = file
+    # All of them, since an answer may link to any.
+    for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
+        files[file.virtual_path] = files[one_line(file.virtual_path)] = file
     return files
 
 
@@ -120,8 +120,13 @@ class Citable:
         state = _("In the trash") if source.is_in_trash else _("No longer available")
         return format_html('<s class="citation" title="{} · {}">{}</s>', title, state, inside)
 
+    @cached_property
+    def downloads(self) -> dict[str, str]:
+        own = ((path, file) for path, file in self.files.items() if isinstance(file, ThreadFile))
+        return {path: f"{file.artifact_url}?download=true" for path, file in own}
+
     def html(self, answer: str) -> SafeString:
-        pieces = NOT_PROSE.split(markdown.to_html(answer))
+        pieces = NOT_PROSE.split(markdown.to_html(answer, self.downloads))
         pieces[::2] = [citations.replace_refs(prose, self.given, self.chip) for prose in pieces[::2]]
         return mark_safe("".join(pieces))
 

@@ -27,6 +27,7 @@ TOOLS = {
     "query_tables": ("table-cells", _("Run a query"), _("Queried %(name)s")),
     "draw_chart": ("chart-bar", _("Draw a chart"), _("Drew %(name)s")),
     "write_output_file": ("pencil", _("Write a file"), _("Wrote %(name)s")),
+    "revise_output_file": ("pencil", _("Revise a file"), _("Saved a revision as %(name)s")),
 }
 
 

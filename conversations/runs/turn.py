@@ -56,7 +56,8 @@ class Turn:
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
         self.tools = ShelfTools(self.project, self.caller).tools() if self.project and model.tools else []
         tables = TableTools(user.pk, files.queryable(self.thread), self.caller)
-        self.tools += FileTools(user, self.thread, self.caller, tables).tools() if model.tools else []
+        if model.tools:
+            self.tools += FileTools(user, self.thread, self.caller, tables).tools(model.context_tokens)
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None

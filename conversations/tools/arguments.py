@@ -115,5 +115,10 @@ class Chart(Query):
 
 
 class Output(Arguments):
-    name: str = Field(description="A file name with its extension, such as report.md.")
-    content: str = Field(description="The whole text of the file.")
+    name: str = Field(description="A name such as report.docx.")
+    content: str = Field(description="Its whole text. Markdown for .docx or .xlsx.")
+
+
+class Revision(OneFile):
+    old_text: str = Field(min_length=1, description="The passage, exactly as you wrote it. It must occur once.")
+    new_text: str = Field(description="What takes its place.")

@@ -47,6 +47,7 @@ def ids(api, owner, project, model):
         "fact_id": Fact.objects.create(owner=owner, project_id=project, content="Ours").public_id,
         "personal_fact_id": Fact.objects.create(owner=owner, content="Mine").public_id,
         "seq": Event.objects.get(event_type=Event.Type.TOOL).seq,
+        "last_seq": Thread.objects.get().last_seq,
         "before": 99,
     }
 
