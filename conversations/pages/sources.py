@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from pathlib import PurePosixPath
 
@@ -125,9 +125,9 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
             files[address] = Cited(successor)
         elif not successor.trashed_at:
             files[address] = Cited(found.get(address), successor)
-    if any(address.startswith("/") for address in addresses):
-        for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
-            files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
+    # All of them, since an answer may link to any.
+    for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
+        files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
     return files
 
 
@@ -163,8 +163,13 @@ class Citable:
             return format_html('<a class="citation" data-preview href="{}" title="{}">{}</a>', url, title, inside)
         return format_html('<s class="citation" title="{}">{}</s>', title, inside)
 
+    @cached_property
+    def downloads(self) -> dict[str, str]:
+        own = ((path, cited.file) for path, cited in self.files.items() if isinstance(cited.file, ThreadFile))
+        return {path: f"{file.artifact_url}?download=true" for path, file in own}
+
     def html(self, answer: str) -> SafeString:
-        pieces = NOT_PROSE.split(markdown.to_html(answer))
+        pieces = NOT_PROSE.split(markdown.to_html(answer, self.downloads))
         pieces[::2] = [citations.replace_refs(prose, self.given, self.chip) for prose in pieces[::2]]
         return mark_safe("".join(pieces))
 
