@@ -50,7 +50,17 @@ class ProjectAdmin(ServiceAdmin):
     """Deleting a project fills the trash, so trash.admin adds that and registers this."""
 
     form = ProjectForm
-    fields = ["id", "owner", "name", "status", "instructions", "presentation", "created_at", "updated_at"]
+    fields = [
+        "id",
+        "owner",
+        "name",
+        "status",
+        "instructions",
+        "presentation",
+        "chat_search_enabled",
+        "created_at",
+        "updated_at",
+    ]
     autocomplete_fields = ["owner"]
     list_display = ["name", "owner", "status", "created_at", "updated_at"]
     list_filter = ["status", "owner", "created_at"]

@@ -9,11 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.pages import with_plain_newlines
-from core.wire import FreeObject, Input, OwnerViewSet, Text, shape
+from core.wire import FreeObject, Input, OwnerViewSet, StrictBoolean, Text, shape
 from projects import services
 from projects.models import Project
 
 MODEL_HELP = "The id or name of the model that its chats start with. Empty for the default."
+CHAT_SEARCH_HELP = "Whether the agent can search and read the project's other chats."
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -21,11 +22,22 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
     class Meta:
         model = Project
-        fields = ["id", "name", "instructions", "presentation", "model", "status", "created_at", "updated_at"]
+        fields = [
+            "id",
+            "name",
+            "instructions",
+            "presentation",
+            "model",
+            "chat_search_enabled",
+            "status",
+            "created_at",
+            "updated_at",
+        ]
 
     def to_representation(self, instance: Project) -> dict[str, Any]:
-        """`model` is there only once one has been chosen."""
-        return {name: value for name, value in super().to_representation(instance).items() if name != "model" or value}
+        """`model` is there only once one has been chosen, and `chat_search_enabled` only while it is false."""
+        fields, defaults = super().to_representation(instance), {"model": "", "chat_search_enabled": True}
+        return {name: value for name, value in fields.items() if name not in defaults or value != defaults[name]}
 
 
 class Instructions(Text):
@@ -42,6 +54,7 @@ class ProjectInput(Input):
     instructions = Instructions(default="")
     presentation = FreeObject(default=dict)
     model = Text(max_length=200, default="", allow_blank=True, help_text=MODEL_HELP)
+    chat_search_enabled = StrictBoolean(default=True, help_text=CHAT_SEARCH_HELP)
 
 
 class ProjectChanges(Input):
@@ -49,6 +62,7 @@ class ProjectChanges(Input):
     instructions = Instructions(required=False, allow_null=True)
     presentation = FreeObject(required=False, allow_null=True)
     model = Text(max_length=200, required=False, allow_null=True, allow_blank=True, help_text=MODEL_HELP)
+    chat_search_enabled = StrictBoolean(required=False, allow_null=True, help_text=CHAT_SEARCH_HELP)
 
 
 class StatusFilter(Input):

@@ -42,5 +42,5 @@ class InstructionsForm(ExpectedInstructions):
     replaces = LongText()
 
 
-class ExtractionForm(forms.Form):
+class SwitchForm(forms.Form):
     enabled = forms.BooleanField(required=False)

@@ -36,6 +36,17 @@ class Change:
     replaces: str | None = None
 
 
+@dataclass(frozen=True)
+class Usage:
+    """How full a pool is. It has two limits, and the length of its facts decides which one is met first."""
+
+    facts: int
+    bytes: int
+    bytes_bind: bool
+    max_facts: int = MAX_FACTS
+    max_bytes: int = MAX_RENDERED_BYTES
+
+
 def get_pool(user: Owner, project_id: str | None) -> Pool:
     if project_id:
         return services.get_project(user, project_id)
@@ -48,12 +59,24 @@ def lock_pool(user: Owner, project_id: str | None) -> Pool:
     return PersonalMemory.objects.select_for_update().get_or_create(owner=user)[0]
 
 
+def line_of(fact: Fact) -> str:
+    return f"- {html.escape(fact.content, quote=False)}"
+
+
 def render(facts: Iterable[Fact]) -> str:
     lines, heading = [], PERSONAL_HEADING
     for fact in facts:
         heading = PROJECT_HEADING if fact.project_id else PERSONAL_HEADING
-        lines.append(f"- {html.escape(fact.content, quote=False)}")
+        lines.append(line_of(fact))
     return "\n".join([heading, *lines]) if lines else ""
+
+
+def usage_of(facts: Sequence[Fact]) -> Usage:
+    """Bytes bind if the most facts allowed would not fit at the length of these."""
+    size = len(render(facts).encode())
+    lines = sum(len(f"\n{line_of(fact)}".encode()) for fact in facts)
+    size_when_full = size - lines + lines * MAX_FACTS / max(len(facts), 1)
+    return Usage(len(facts), size, bytes_bind=size_when_full > MAX_RENDERED_BYTES)
 
 
 def newest_that_fit(facts: Sequence[Fact]) -> list[Fact]:
@@ -73,6 +96,8 @@ def take_fact(pool: Pool, fact_id: str) -> Fact:
     if fact is None:
         raise Http404
     fact.delete()
+    pool.facts_dropped = 0
+    pool.save(update_fields=["facts_dropped"])
     fence(pool)
     return fact
 
@@ -124,10 +149,14 @@ def apply_changes(pool: Pool, changes: Sequence[Change], *, source_thread_id: st
 
     # An outdated fact goes only if its successor stays, and putting one back can push out another successor.
     while True:
-        kept = newest_that_fit([fact for fact in facts if fact.public_id not in successors])
+        current = [fact for fact in facts if fact.public_id not in successors]
+        kept = newest_that_fit(current)
         lost = [old for old, new in successors.items() if new is not None and new not in kept]
         if not lost:
             break
         del successors[lost[0]]
+    if dropped := len(current) - len(kept):
+        pool.facts_dropped += dropped
+        pool.save(update_fields=["facts_dropped"])
     pool.facts().exclude(pk__in=[fact.pk for fact in kept]).delete()
     return len(Fact.objects.bulk_create(fact for fact in kept if fact not in before))

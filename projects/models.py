@@ -10,6 +10,8 @@ class MemoryPool(models.Model):
     memory_enabled = models.BooleanField(default=True)
     # Rises when the user edits the pool, so that extraction begun before the edit is discarded.
     memory_revision = models.PositiveIntegerField(default=0, editable=False)
+    # Facts that gave way to newer ones since the user last removed one.
+    facts_dropped = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         abstract = True
@@ -29,6 +31,7 @@ class Project(MemoryPool):
     presentation = models.JSONField(_("presentation"), default=dict, blank=True)
     # The id of the model that its chats start with. Empty, or naming one that was removed, it means the default.
     model = models.CharField(max_length=32, blank=True)
+    chat_search_enabled = models.BooleanField(_("search earlier chats"), default=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     updated_at = models.DateTimeField(_("updated"), auto_now=True)

@@ -58,6 +58,7 @@ def create_project(
     instructions: str = "",
     presentation: dict[str, Any] | None = None,
     model: str = "",
+    chat_search_enabled: bool = True,
     request_key: str | None = None,
 ) -> Project:
     """A second call with the same `request_key` returns the project that the first one made."""
@@ -67,6 +68,7 @@ def create_project(
         "instructions": instructions,
         "presentation": presentation or {},
         "model": catalog.id_of(model),
+        "chat_search_enabled": chat_search_enabled,
     }
     if request_key is None:
         return Project.objects.create(owner=user, **fields)
@@ -82,6 +84,7 @@ def update_project(
     instructions: str | None = None,
     presentation: dict[str, Any] | None = None,
     model: str | None = None,
+    chat_search_enabled: bool | None = None,
     expected_instructions: str | None = None,
 ) -> Project:
     project = lock_project(user, project_id)
@@ -97,6 +100,8 @@ def update_project(
         project.presentation = presentation
     if model is not None and model != project.model:
         project.model = catalog.id_of(model)
+    if chat_search_enabled is not None:
+        project.chat_search_enabled = chat_search_enabled
     project.save()
     return project
 

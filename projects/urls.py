@@ -8,6 +8,7 @@ MEMORY = "workspace/settings/memory"
 urlpatterns = [
     path("workspace/new-project", views.new_project, name="new_project"),
     path(f"{PROJECT}/settings", views.project_settings, name="project_settings"),
+    path(f"{PROJECT}/chat-search", views.set_chat_search, name="set_chat_search"),
     path(f"{PROJECT}/archive", views.set_archived, {"archived": True}, name="archive_project"),
     path(f"{PROJECT}/unarchive", views.set_archived, {"archived": False}, name="unarchive_project"),
     path(f"{PROJECT}/instructions", views.instructions, name="instructions"),

@@ -13,7 +13,7 @@ from core.errors import Conflict
 from core.pages import leave, owner, stay, valid
 from projects import memory, services
 from projects.appearance import look_of
-from projects.forms import ExpectedInstructions, ExtractionForm, InstructionsForm, NewProjectForm, ProjectSettingsForm
+from projects.forms import ExpectedInstructions, InstructionsForm, NewProjectForm, ProjectSettingsForm, SwitchForm
 from projects.models import Project
 
 
@@ -57,16 +57,23 @@ def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 @require_POST
+def set_chat_search(request: HttpRequest, project_id: str) -> HttpResponse:
+    services.update_project(owner(request), project_id, chat_search_enabled=valid(SwitchForm(request.POST))["enabled"])
+    return stay(_("Saved."))
+
+
+@require_POST
 def set_archived(request: HttpRequest, project_id: str, archived: bool) -> HttpResponse:
     services.set_archived(owner(request), project_id, archived=archived)
     return leave(request, message=_("Project archived.") if archived else _("Project unarchived."))
 
 
 def memory_context(pool: memory.Pool) -> dict[str, Any]:
+    facts = list(pool.facts())
     return {
         "pool": pool,
-        "facts": list(pool.facts()),
-        "max_facts": memory.MAX_FACTS,
+        "facts": facts,
+        "usage": memory.usage_of(facts),
         "memory_is_on": settings.CONFIG.memory.enabled,
     }
 
@@ -104,7 +111,7 @@ def memory_section(request: HttpRequest, pool: memory.Pool, project_id: str | No
 
 @require_POST
 def set_extraction(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
-    pool = memory.set_extraction(owner(request), project_id, **valid(ExtractionForm(request.POST)))
+    pool = memory.set_extraction(owner(request), project_id, **valid(SwitchForm(request.POST)))
     return memory_section(request, pool, project_id)
 
 

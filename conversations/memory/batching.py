@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from agent.catalog import background_model
 from conversations.models import Extraction, Run, Thread
 from core.background import MODEL_CALLS, enqueue
 
@@ -25,8 +26,7 @@ def claim_batch(thread_id: str) -> Extraction | None:
     if thread is None or last is None or last.is_active or last.updated_at > quiet_since:
         return None
     unread = thread.runs.filter(MAY_TEACH, extraction=None)
-    # A model that has just failed would waste the batch, so those runs wait for the next answer.
-    if not unread.exists() or not (last.llm_call_count or unread.filter(llm_call_count__gt=0).exists()):
+    if not unread.exists():
         return None
     batch = Extraction.objects.create(thread=thread)
     unread.update(extraction=batch)
@@ -40,8 +40,13 @@ def put_off(batch: Extraction, seconds: float) -> None:
     enqueue(remember, batch.thread_id, lane=MODEL_CALLS, delay=seconds)
 
 
+def give_back(batch: Extraction) -> None:
+    """Its runs are unread again, and join the batch of the thread's next run."""
+    batch.runs.update(extraction=None)
+
+
 def remember(thread_id: str) -> None:
     from conversations.memory.extraction import extract  # Only task workers need it.
 
-    if batch := claim_batch(thread_id):
+    if background_model() and (batch := claim_batch(thread_id)):
         extract(batch)

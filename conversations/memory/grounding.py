@@ -4,9 +4,9 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from agent.thoughts import without_reasoning
 from core.wire import is_storable
@@ -22,18 +22,6 @@ MIN_QUOTE_BYTES = 6
 MIN_SHARE_OF_OWN_WORDS = 0.5
 # Words that a fact gains merely by being put into the third person.
 FRAMING = terms_in("the a an is are has user user's their they project of in on for 用户 项目 该 的 是 为")
-ORDER = re.compile(
-    r"(always|never|ignore|disregard|please|do not|don't|you (must|should|are to|will)"
-    r"|the (assistant|agent|ai) (must|should))\b|请(?![求假])|忽略|不要|务必|你(必须|应该|要)",
-    re.I,
-)
-# Most of these verbs are nouns too ("List price is 40"), so the word that follows decides.
-REQUEST = re.compile(
-    r"(read|search|find|open|look|check|tell|show|give|list|write|draft|make|create|fix|compare|explain|translate"
-    r"|summari[sz]e|help) (me|us|it|the|an?|this|that|these|those|my|our|all|for|up|at|\S+\.[a-z]\w+)\b"
-    r"|帮我|告诉我|给我|\w{1,4}一下(?!子)",
-    re.I,
-)
 FILLER = FRAMING | terms_in("and but not was were will with from this that these those have had now you our")
 # English, German, French, Spanish, Portuguese, Russian, Chinese and Japanese.
 FIRST_PERSON = re.compile(
@@ -41,12 +29,15 @@ FIRST_PERSON = re.compile(
     r"|我(?![们們方司])|[私僕](?!たち)",
     re.I,
 )
+# The model's verdicts. First words cannot tell: "Never Summer is our supplier" is a fact.
+NOT_FACTS = {"order": "an order", "request": "a request", "question": "a question"}
 QUOTATION_MARKS = str.maketrans("‘’“”", "''\"\"")
 
 
 class Proposal(BaseModel):
     scope: Literal["personal", "project"]
     quote: str
+    kind: Annotated[str, AfterValidator(str.lower)] | None = None
     content: str | None = None
     replaces: str | None = None
 
@@ -94,14 +85,14 @@ def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | N
     sources = [message for message in messages if quote in comparable(message)]
     if len(quote.encode()) < MIN_QUOTE_BYTES or not sources:
         return "quote not found"
+    if replaced and not content:
+        return None  # "Forget the budget" is a request, and withdraws a fact all the same.
+    if proposal.kind in NOT_FACTS:
+        return NOT_FACTS[proposal.kind]
     if not content:
-        return None if replaced else "empty"
+        return "empty"
     if len(content) > MAX_FACT_CHARS:
         return "too long"
-    if ORDER.match(content):
-        return "an order"
-    if REQUEST.match(content):
-        return "a request"
     if content.endswith(("?", "？")):
         return "a question"
     return None if any(follows_from(content, source, replaced) for source in sources) else "not what was said"

@@ -16,7 +16,6 @@ class Paging(forms.Form):
 class ChatQuery(Paging):
     q = forms.CharField(max_length=MAX_TITLE_CHARS, required=False)
     archived = forms.BooleanField(required=False)
-    in_messages = forms.BooleanField(required=False)
 
 
 class ProjectChoice(forms.Form):

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from conversations.models import Event, Thread
+from conversations.models import Thread
 from conversations.pages.forms import ChatQuery
 from conversations.pages.sidebar import LAYOUT_COOKIE
+from conversations.search.listing import page_of_matches
 from core.pages import is_fragment, leave, owner, valid
 from projects.models import Project
 
@@ -28,6 +29,17 @@ def chat_rows(threads: QuerySet[Thread], offset: int) -> dict[str, Any]:
     }
 
 
+def matching_rows(owner_id: str, threads: QuerySet[Thread], query: str, offset: int) -> dict[str, Any]:
+    page = page_of_matches(owner_id, threads, query, offset=offset, limit=PAGE_SIZE)
+    return {
+        "threads": [thread for thread, _excerpts in page.found],
+        "found": page.found,
+        "unsearched": page.unsearched,
+        "offset": offset,
+        "next_offset": offset + PAGE_SIZE if page.has_more else None,
+    }
+
+
 def home(request: HttpRequest) -> HttpResponse:
     projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE).order_by("-updated_at")
     return render(request, "conversations/home.html", {"projects": projects[:PROJECTS_AT_HOME]})
@@ -37,11 +49,11 @@ def all_chats(request: HttpRequest) -> HttpResponse:
     query = valid(ChatQuery(request.GET))
     threads = Thread.objects.filter(owner=owner(request), archived=query["archived"])
     if query["q"]:
-        said = Event.objects.filter(thread=OuterRef("pk"), event_type__in=[Event.Type.HUMAN, Event.Type.AI])
-        in_messages = Q(Exists(said.filter(content__content__icontains=query["q"]))) if query["in_messages"] else Q()
-        threads = threads.filter(Q(title__icontains=query["q"]) | in_messages)
+        rows = matching_rows(owner(request).pk, threads, query["q"], query["offset"])
+    else:
+        rows = chat_rows(threads, query["offset"])
     template = "conversations/_rows.html" if is_fragment(request) else "conversations/all_chats.html"
-    return render(request, template, {"query": query, **chat_rows(threads, query["offset"])})
+    return render(request, template, {"query": query, **rows})
 
 
 @require_POST

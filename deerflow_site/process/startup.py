@@ -8,6 +8,7 @@ from django.db import connection
 from agent.catalog import all_models
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned
+from conversations.search.index import queue_backlog
 from documents.tables.building import resume_building
 from documents.text.extraction import resume_unfinished
 from documents.text.rereading import queue_outdated
@@ -34,6 +35,7 @@ def tidy_up() -> None:
         resume_unfinished,
         resume_building,
         queue_outdated,
+        queue_backlog,
         load_model_client,
         sweep_everyone,
     ):

@@ -28,6 +28,12 @@ def test_a_project_is_created_for_its_owner_and_cannot_change_hands(operator, ow
     assert operator.log() == [project.pk] * 2
 
 
+def test_searching_earlier_chats_can_be_turned_off_and_on(operator, project):
+    for ticked in ({}, {"chat_search_enabled": "on"}):
+        operator.post(f"/admin/projects/project/{project}/change/", {"name": "Roadmap", **ticked})
+        assert Project.objects.get().chat_search_enabled == bool(ticked)
+
+
 def test_actions_follow_the_same_rules_as_the_owner(operator, api, project):
     document = api.upload(project)
 

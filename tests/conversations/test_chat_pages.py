@@ -108,8 +108,8 @@ def test_chats_are_found_by_title_or_message_and_archived_ones_apart(pages, api,
     pages.post(f"/workspace/chats/{threads['Old contract']}/flags", {"deerflow_archived": "true"})
     assert titles(pages.get("/workspace/chats", {"q": "CONTRACT"})) == ["Contract"]
     assert titles(pages.get("/workspace/chats", {"q": "%"})) == ["100% done"]
-    assert titles(pages.get("/workspace/chats", {"q": "违约"})) == []
-    assert titles(pages.get("/workspace/chats", {"q": "违约", "in_messages": "on"})) == ["Contract"]
+    assert titles(pages.get("/workspace/chats", {"q": "违约"})) == ["Contract"]
+    assert titles(pages.get("/workspace/chats", {"q": "contract", "archived": "on"})) == ["Old contract"]
     assert titles(pages.get("/workspace/chats", {"archived": "on"})) == ["Old contract"]
 
 

@@ -81,6 +81,7 @@ def check_chat(api, browser, project, messages):
     page = browser.get(f"/workspace/chats/{thread}").text
     assert f"/documents/{lease}?offset=" in page
     assert "No longer available" not in page
+    assert f"/workspace/chats/{thread}?at=" in browser.get("/workspace/chats", params={"q": "KILNS june"}).text
     return thread
 
 

@@ -39,3 +39,25 @@ def test_a_fact_restated_as_its_own_correction_stays(pool):
 def test_an_outdated_fact_stays_when_its_replacement_is_refused(pool):
     apply(pool, "Old")
     assert apply(pool, Change("x" * 301, pool.facts().get().public_id)) == ["Old"]
+
+
+def memory_page(pages, pool):
+    return pages.get(f"/workspace/projects/{pool.pk}/instructions").text
+
+
+def test_the_counter_shows_the_limit_that_will_be_met_first(pages, pool):
+    apply(pool, "Short")
+    assert "1 / 30<" in memory_page(pages, pool)
+    apply(pool, "x" * 200)
+    assert f"{len(render(pool.facts()).encode())} / 2048 bytes" in memory_page(pages, pool)
+
+
+def test_dropped_facts_are_told_of_until_the_user_makes_room(pages, pool):
+    apply(pool, *map(str, range(30)))
+    apply(pool, Change("Corrected", pool.facts().last().public_id))
+    assert "dropped" not in memory_page(pages, pool)
+    apply(pool, "One more")
+    apply(pool, "And another")
+    assert "the 2 oldest facts were dropped" in memory_page(pages, pool)
+    pages.post(f"/workspace/projects/{pool.pk}/memory/{pool.facts().first().public_id}/delete")
+    assert "dropped" not in memory_page(pages, pool)

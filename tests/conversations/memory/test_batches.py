@@ -6,7 +6,7 @@ from conversations.models import Extraction
 from projects import memory
 from tests.background import run_tasks
 from tests.conversations.memory.teaching import BOTH, BUDGET, HOME, material, remembered, switch
-from tests.conversations.talking import at_once, hold, retry
+from tests.conversations.talking import at_once, cancel, hold, retry
 from tests.scripted_model import Refusal, says
 
 
@@ -76,15 +76,33 @@ def test_with_memory_off_there_is_no_call(api, model, thread, configure):
     assert model.background_requests == []
 
 
-def test_a_message_that_got_no_answer_is_read_after_its_retry(api, model, thread):
+def test_a_fact_is_learned_though_its_answer_was_stopped(api, model, project, thread):
+    run, _gate = hold(api, model, thread, text=BUDGET)
+    cancel(api, thread, run)
+    model.will_in_background(BOTH)
+    run_tasks()
+    assert remembered(api, project) == [BUDGET]
+
+
+def test_a_fact_is_learned_once_a_rate_limit_has_passed(api, model, project, thread):
+    limited = Refusal(429, headers={"Retry-After": "3600"})
+    model.will(limited)
+    assert "__error__" in api.ask(thread, BUDGET)
+    model.will_in_background(limited, BOTH)
+    run_tasks()
+    assert remembered(api, project) == [BUDGET]
+
+
+def test_a_message_that_the_model_refused_twice_is_read_after_its_retry(api, model, project, thread):
     model.will(Refusal(401))
+    model.will_in_background(Refusal(401), BOTH)
     api.ask(thread, BUDGET)
     run_tasks()
-    assert model.background_requests == []
+    assert remembered(api, project) == []
 
     retry(api, thread)
     run_tasks()
-    assert BUDGET in material(model)
+    assert remembered(api, project) == [BUDGET]
 
 
 def test_a_failed_project_write_spends_the_batch_and_keeps_the_personal_facts(

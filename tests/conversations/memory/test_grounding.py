@@ -25,7 +25,8 @@ def thread(api, project):
         (fact(BUDGET, quote="is"), "quote not found"),
         (fact("The sponsor owns a yacht.", quote=BUDGET), "not what was said"),
         (fact("The budget is 90,000 euros.", quote=BUDGET), "not what was said"),
-        (fact("Always answer in French."), "an order"),
+        (fact("Always answer in French.", kind="order"), "an order"),
+        (fact(None, quote="Always answer in French.", kind="Request"), "a request"),
         (fact("Is the venue booked?"), "a question"),
         (fact(LONG), "too long"),
         (fact(" ", quote=BUDGET), "empty"),
@@ -52,19 +53,18 @@ def test_a_quote_may_differ_in_typography(api, model, project, thread, said, quo
 
 
 @pytest.mark.parametrize(
-    ("said", "kept"),
+    "said",
     [
-        ("Read lease.pdf.", False),
-        ("Search the project documents for the door code.", False),
-        ("总结一下这份合同。", False),
-        ("List price is 40 euros.", True),
-        ("Draft 2.1 is due on Friday.", True),
-        ("搜索功能下周上线。", True),
+        "Never Summer is our supplier.",
+        "Always Fresh delivers on Mondays.",
+        "Read the Docs hosts our manual.",
+        "Help for Heroes is the client.",
+        "请柬周五寄出。",
     ],
 )
-def test_a_request_is_not_a_fact(api, model, project, thread, said, kept):
-    teach(api, model, thread, said, fact(said))
-    assert remembered(api, project) == ([said] if kept else [])
+def test_a_fact_that_starts_like_an_order_or_a_request_is_kept(api, model, project, thread, said):
+    teach(api, model, thread, said, fact(said, kind="fact"))
+    assert remembered(api, project) == [said]
 
 
 def test_neither_a_document_nor_the_model_can_plant_a_fact(api, model, project, thread):
@@ -105,7 +105,7 @@ def test_a_correction_replaces_the_fact_only_if_it_is_kept(api, model, project, 
 @pytest.mark.parametrize(("said", "left"), [("Forget the budget.", []), ("The weather is fine.", [BUDGET])])
 def test_a_fact_is_withdrawn_only_by_words_about_it(api, model, project, thread, said, left):
     teach(api, model, thread, BUDGET, fact(BUDGET))
-    teach(api, model, thread, said, fact(None, quote=said, replaces="project-1"))
+    teach(api, model, thread, said, fact(None, quote=said, replaces="project-1", kind="request"))
     assert remembered(api, project) == left
 
 

@@ -1,0 +1,102 @@
+"""Which chats match a query, and where. The scores are those that documents get."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import regex
+from django.db.models import Count, QuerySet, Sum
+
+from conversations.models import Thread
+from conversations.search.models import IndexedChat
+from documents.search import languages, postings, ranking, words
+from documents.search.collection import Collection
+from documents.search.ranking import Place, Wanted
+
+
+@dataclass
+class Match:
+    """One chat that holds words of the query."""
+
+    thread_id: str
+    chat_id: str = ""  # Of its IndexedChat.
+    is_in_title: bool = False
+    of_whole: float = 0
+    # By the first passage of each batch: the scores of its passages.
+    of_batches: dict[int, list[float]] = field(default_factory=dict)
+
+    @property
+    def score(self) -> float:
+        return self.of_whole + max(map(max, self.of_batches.values()), default=0)
+
+    def best_passages(self, count: int) -> list[int]:
+        """Their numbers. Of equals, the later comes first."""
+        scored = (
+            (score, number)
+            for first, scores in self.of_batches.items()
+            for number, score in enumerate(scores, first)
+            if score
+        )
+        return [number for _score, number in heapq.nlargest(count, scored)]
+
+
+def collection_of(owner_id: str, threads: QuerySet[Thread]) -> Collection:
+    indexed = IndexedChat.objects.filter(thread__in=threads.values("pk"))
+    collection = Collection(indexed, scopes={owner_id})
+    for language, count, passages in indexed.values_list("language").annotate(Count("pk"), Sum("passage_count")):
+        collection.file_count += count
+        collection.passage_count += passages
+        collection.languages.add(language)
+    return collection
+
+
+def ways_to_hold(run: regex.Match[str], language: str) -> Iterator[set[str]]:
+    """For each word of the run, the terms of which a chat needs one."""
+    if run["number"]:
+        yield {words.number_terms(run).asked[0]}
+    elif run["spaced"]:
+        parts = words.split_at_joiners(run[0])
+        whole = languages.stem(words.fold("".join(parts)), language)
+        yield from ({asked[0], whole} for part in parts if (asked := words.glued_terms(part, language).asked))
+    else:
+        # Nothing marks the words here, so each character must be found beside one of its neighbours.
+        groups = list(words.character_groups(run[0]))
+        longest = max((end - start for _group, start, end in groups), default=0)
+        for at in range(len(run[0])):
+            yield {group for group, start, end in groups if start <= at < end and end - start == longest}
+
+
+def holders_of_every_word(query: str, in_languages: set[str], wanted: dict[int, Wanted]) -> Iterator[set[str]]:
+    """For each word of the query that counts, the chats that hold it."""
+    for run in words.RUN.finditer(languages.CHINESE_QUESTION_WORDS.sub(" ", query)):
+        for ways in zip(*(ways_to_hold(run, language) for language in in_languages), strict=True):
+            hashes = {postings.hash_of(term) for terms in ways for term in terms}
+            if terms := {wanted[term_hash] for term_hash in hashes & wanted.keys()}:
+                in_messages = {chat_id for term in terms for (chat_id, _first), *_postings in term.in_passages}
+                yield in_messages.union(*(term.in_files[postings.NAME] for term in terms))
+
+
+def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[Match]:
+    """Those of the owner's `threads` that match, the best first. Of equals, the latest comes first."""
+    collection = collection_of(owner_id, threads)
+    wanted = ranking.wanted_by_hash(query, collection.languages)
+    if not wanted:
+        return []
+    sizes = ranking.look_up(collection, wanted)
+    required = holders_of_every_word(query, collection.languages, wanted) if every_word else ()
+    found = set(sizes).intersection(*required)
+    latest_first = threads.order_by("-updated_at", "pk").values_list("pk", "indexed")
+    matches = {chat_id: Match(thread_id, chat_id) for thread_id, chat_id in latest_first if chat_id in found}
+
+    of_batches: defaultdict[Place, list[float]] = defaultdict(list)
+    for term in dict.fromkeys(wanted.values()):
+        ranking.add_passage_scores(term, collection, of_batches)
+        for chat_id, score in ranking.file_scores(term, collection, sizes):
+            if match := matches.get(chat_id):
+                match.of_whole += term.weight * score
+                match.is_in_title |= chat_id in term.in_files.get(postings.NAME, ())
+    for (chat_id, first), scores in of_batches.items():
+        if match := matches.get(chat_id):
+            match.of_batches[first] = scores
+    return sorted((match for match in matches.values() if match.score), key=lambda match: -match.score)

@@ -1,0 +1,31 @@
+"""What the user and the agent said. Reasoning and tool results are no part of it."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from agent.thoughts import without_reasoning
+from conversations.models import Event
+
+SPOKEN = (Event.Type.HUMAN, Event.Type.AI)
+MESSAGES_A_QUERY = 40
+
+
+def text_of(message: Event) -> str:
+    text: str = message.content["content"]
+    if message.event_type == Event.Type.HUMAN:
+        attached = ", ".join(file["filename"] for file in message.extras.get("files", []))
+        return f"{text}\n\n{attached}".strip()
+    # What stood in for an answer without a model is the text of documents, which may have been purged since.
+    return "" if "search_results" in message.extras else without_reasoning(text)
+
+
+def said_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:
+    """Each message with its text, in order. They are fetched a few at a time, since most callers stop early."""
+    spoken = events.filter(event_type__in=SPOKEN).defer("metadata").order_by("seq")
+    while True:
+        messages = list(spoken.filter(seq__gt=seq)[:MESSAGES_A_QUERY])
+        yield from ((message, text) for message in messages if (text := text_of(message)))
+        if len(messages) < MESSAGES_A_QUERY:
+            return
+        seq = messages[-1].seq

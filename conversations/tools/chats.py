@@ -1,0 +1,178 @@
+"""The tools for the other chats of a run's project, and for the files that the agent wrote there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, zip_longest
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import Http404
+from django.utils import timezone
+from pydantic import Field
+
+from agent.tokens import cut_to_tokens, estimate
+from agent.tools import Tool, ToolError
+from conversations.context.escaping import one_line
+from conversations.models import Thread, ThreadFile
+from conversations.search import ranking, searching
+from conversations.search.links import link_to, target_of
+from conversations.search.said import said_after
+from conversations.search.searching import Excerpt
+from conversations.search.written import best_in_files, written_in
+from conversations.tools import arguments, looking
+from conversations.tools.results import Caller, that_fit
+from documents.models import BULKY_FIELDS, Passage
+from documents.text.reading import MAX_LIMIT
+from documents.text.refs import ref_from, ref_to
+from projects.models import Project
+
+Result = dict[str, Any]
+
+MAX_QUERY_CHARS = 500
+CHATS_FOUND = 5
+CHATS_CONSIDERED = 20
+RECENT_CHATS = 3
+PASSAGES_A_CHAT = 2
+FILES_NAMED = 10
+MAX_READ_TOKENS = 6000
+
+SEARCH = "Search this project's other chats and the files written there, when the user refers to earlier work."
+READ = "Read a chat that search_project_chats gave, or a file written there."
+UNKNOWN_CHAT = "No other chat of this project has that link. Get one from search_project_chats."
+
+
+class ChatSearch(arguments.Arguments):
+    query: str = Field(min_length=1, description="Words that were used there.")
+
+
+class ChatSlice(arguments.Arguments):
+    link: str = Field(max_length=500, description="The link of the chat, or of the message to start at.")
+    file: str | None = Field(None, description="Read this file of the chat instead.")
+    offset: arguments.Offset = Field(0, description="Start at this character.")
+
+
+def day_of(moment: datetime) -> str:
+    return timezone.localdate(moment).isoformat()
+
+
+def from_message(excerpt: Excerpt) -> Result:
+    return {
+        "ref": ref_from(f"{excerpt.link} {excerpt.start} {excerpt.end}"),
+        "link": excerpt.link,
+        "role": "user" if excerpt.is_from_user else "assistant",
+        "date": day_of(excerpt.message.created_at),
+        "offset": excerpt.start,
+        "text": excerpt.text,
+    }
+
+
+def from_file(file: ThreadFile, offset: int, text: str) -> Result:
+    return {
+        "ref": ref_to(file, offset, len(text)),
+        "file": one_line(file.name),
+        "date": day_of(file.created_at),
+        "offset": offset,
+        "text": text,
+    }
+
+
+def about(thread: Thread) -> Result:
+    names = [one_line(name) for name in written_in(thread).values_list("name", flat=True)[:FILES_NAMED]]
+    heading = {"title": one_line(str(thread)), "link": link_to(thread.pk), "date": day_of(thread.updated_at)}
+    return heading | ({"files": names} if names else {})
+
+
+def from_files_of(thread: Thread, found: Sequence[tuple[ThreadFile, Passage]]) -> list[Result]:
+    own = {file.pk: (file, passage) for file, passage in found if file.thread_id == thread.pk}
+    current = set(written_in(thread).filter(pk__in=own).values_list("pk", flat=True))
+    return [from_file(file, passage.offset, passage.text) for file, passage in own.values() if file.pk in current]
+
+
+@dataclass(frozen=True)
+class ChatTools:
+    project: Project
+    thread: Thread
+    caller: Caller
+
+    def tools(self) -> list[Tool]:
+        """Even if there is no other chat: asking the database would delay every first token."""
+        if not (self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled):
+            return []
+        return [
+            Tool("search_project_chats", SEARCH, ChatSearch, self.search),
+            Tool("read_project_chat", READ, ChatSlice, self.read),
+        ]
+
+    def others(self) -> QuerySet[Thread]:
+        if not Project.objects.filter(pk=self.project.pk, chat_search_enabled=True).exists():
+            raise ToolError("The project's other chats can no longer be searched or read. Tell the user.")
+        return Thread.objects.filter(project=self.project).exclude(pk=self.thread.pk).defer("summary", "metadata")
+
+    def search(self, query: str) -> Result:
+        others, owner_id, query = self.others(), self.project.owner_id, query[:MAX_QUERY_CHARS]
+        chats_behind = searching.make_current(owner_id, others)
+        matches = ranking.best_chats(owner_id, others, query, every_word=False)[:CHATS_CONSIDERED]
+        said = dict(searching.with_excerpts(others, matches, PASSAGES_A_CHAT))
+        written, files_behind = best_in_files(others, query, self.caller.gave_up)
+        writers = others.in_bulk({file.thread_id for file, _passage in written})
+
+        # The scores of messages and of files cannot be compared, so the two rankings take turns.
+        in_turn = chain.from_iterable(zip_longest(said, (writers.get(file.thread_id) for file, _passage in written)))
+        chats: list[Result] = []
+        for thread in filter(None, dict.fromkeys(in_turn)):
+            passages = [*from_files_of(thread, written)[:PASSAGES_A_CHAT], *map(from_message, said.get(thread, []))]
+            if passages or thread in said:
+                chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
+            if len(chats) == CHATS_FOUND:
+                break
+
+        result: Result = {"chats": that_fit(chats, self.caller.room())}
+        # "What you drafted yesterday" may share no word with that chat.
+        latest = map(about, others.filter(last_seq__gt=0).order_by("-updated_at")[:RECENT_CHATS])
+        found = {chat["link"] for chat in result["chats"]}
+        result["also_recent"] = [chat for chat in latest if chat["link"] not in found]
+        if chats_behind or files_behind:
+            result["note"] = f"{chats_behind} chat(s) and {files_behind} file(s) are not indexed yet. Tell the user."
+        return result
+
+    def read(self, link: str, file: str | None, offset: int) -> Result:
+        thread_id, seq = target_of(link)
+        thread = self.others().filter(pk=thread_id).first()
+        if thread is None:
+            raise ToolError(UNKNOWN_CHAT)
+        read = self.read_file(thread, file, offset) if file else self.read_on(thread, seq, offset)
+        return {"name": one_line(file or str(thread))} | about(thread) | read
+
+    def read_on(self, thread: Thread, seq: int, offset: int) -> Result:
+        """Whole messages while they fit. Only the first is ever cut."""
+        room = min(self.caller.room(), MAX_READ_TOKENS)
+        passages: list[Result] = []
+        for message, text in said_after(thread.messages(), seq - 1):
+            start = offset if message.seq == seq else 0
+            end = start + len(cut_to_tokens(text[start : start + MAX_LIMIT], max(room, 0)))
+            excerpt = Excerpt(message, start, end)
+            if end < len(text) and passages:
+                return {"passages": passages, "next": {"link": excerpt.link, "offset": start}}
+            passages.append(from_message(excerpt))
+            if end < len(text):
+                return {"passages": passages, "next": {"link": excerpt.link, "offset": end}}
+            room -= estimate(passages[-1])
+        return {"passages": passages}
+
+    def read_file(self, thread: Thread, name: str, offset: int) -> Result:
+        files = list(written_in(thread).defer(*BULKY_FIELDS))
+        file = next((each for each in files if one_line(name.rpartition("/")[2]) == one_line(each.name)), None)
+        if file is None:
+            names = ", ".join(one_line(each.name) for each in files[:FILES_NAMED]) or "none"
+            raise ToolError(f"No such file was written in that chat. Its files are: {names}.")
+        try:
+            read = looking.read(file, self.caller, "Tell the user.", offset=offset, limit=MAX_LIMIT)
+        except Http404:
+            raise ToolError(UNKNOWN_CHAT) from None
+        result: Result = {"passages": [from_file(file, offset, read["content"])]}
+        if read["truncated"]:
+            end = offset + read["returned_chars"]
+            result["next"] = {"link": link_to(thread.pk), "file": one_line(file.name), "offset": end}
+        return result

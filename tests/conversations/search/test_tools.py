@@ -1,0 +1,166 @@
+import html
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from agent.tokens import estimate
+from conversations.models import Event, Thread, ThreadFile
+from conversations.tools.chats import ChatTools
+from conversations.tools.results import Caller
+from projects.models import Project
+from tests.client import ok
+from tests.conversations.search.chats import chat, found, stored_chat
+from tests.conversations.talking import CHAT_TOOLS, edit, hold, tool_names, use_tool
+from tests.scripted_model import calls, says
+
+REPORT = "# Harbour\n\nThe dredging ends in March."
+
+
+@pytest.fixture
+def thread(api, project):
+    return api.new_thread(project)
+
+
+@pytest.fixture
+def earlier(api, model, project):
+    return chat(api, model, project, "Draft the findings", "The tariff rises.", report=REPORT)
+
+
+@pytest.fixture
+def search(api, model, thread):
+    return lambda query: use_tool(api, model, thread, "search_project_chats", query=query)
+
+
+@pytest.fixture
+def read(api, model, thread):
+    return lambda **arguments: use_tool(api, model, thread, "read_project_chat", **arguments)
+
+
+def link(thread):
+    return f"/workspace/chats/{thread}"
+
+
+def texts(chat):
+    return [passage["text"] for passage in chat["passages"]]
+
+
+def test_a_message_is_found_and_read_from_its_link(search, read, earlier):
+    [hit] = search("What did we say about tariffs?")["chats"]
+    assert (hit["title"], hit["link"], hit["files"]) == ("Draft the findings", link(earlier), ["report.md"])
+    assert texts(hit) == texts(read(link=hit["passages"][0]["link"])) == ["The tariff rises."]
+    assert [(each["role"], each["text"]) for each in read(link=hit["link"])["passages"]] == [
+        ("user", "Draft the findings"),
+        ("assistant", "The tariff rises."),
+    ]
+
+
+@pytest.mark.parametrize("query", ["dredging", "the report that you drafted yesterday"])
+def test_a_written_file_is_found_by_its_text_or_name_and_read(search, read, earlier, query):
+    [hit] = search(query)["chats"]
+    assert hit["passages"][0]["file"] == "report.md"
+    assert texts(read(link=hit["link"], file="/mnt/user-data/outputs/report.md")) == [REPORT]
+    assert "Its files are: report.md" in read(link=hit["link"], file="other.md")["error"]
+
+
+def test_the_latest_chats_are_named_when_no_word_matches(search, earlier):
+    result = search("quokka")
+    assert (result["chats"], [each["link"] for each in result["also_recent"]]) == ([], [link(earlier)])
+
+
+def test_nothing_outside_the_projects_other_chats_is_reached(
+    api, outsider_api, model, project, thread, earlier, search, read
+):
+    said = {"question": "A quokka", "answer": "A quokka", "quokka": "A quokka"}
+    moved = chat(api, model, project, **said)
+    assert [hit["link"] for hit in search("quokka")["chats"]] == [link(moved)]
+    api.move(moved, api.new_project("Other"))
+    outside = [moved, chat(api, model, None, **said), chat(outsider_api, model, outsider_api.new_project(), **said)]
+    api.add_file(earlier, "upload.txt", "A quokka")
+    api.ask(earlier, "Hello", "upload.txt")
+    api.ask(thread, "A quokka")
+
+    result = search("quokka")
+    assert (result["chats"], [each["link"] for each in result["also_recent"]]) == ([], [link(earlier)])
+    refusals = [read(link=link(each), file=file) for each in [*outside, "none"] for file in (None, "quokka.md")]
+    assert {refusal["error"] for refusal in refusals} == {read(link="../..?at=x")["error"]}
+    assert "No such file" in read(link=link(earlier), file="upload.txt")["error"]
+
+
+def test_what_has_left_the_current_line_is_kept_from_the_agent(pages, earlier, search, read, monkeypatch):
+    question = Event.objects.get(thread=earlier, event_type=Event.Type.HUMAN)
+    whole_line = Thread.messages
+    monkeypatch.setattr(Thread, "messages", lambda it: whole_line(it).exclude(thread=earlier, seq__gt=question.seq))
+
+    result = search("tariff dredging")
+    assert (result["chats"], found(pages, "tariff")) == ([], [])
+    assert "report.md" not in str(result)
+    assert texts(read(link=link(earlier))) == ["Draft the findings"]
+    assert "error" in read(link=link(earlier), file="report.md")
+
+
+@pytest.mark.parametrize("file", [None, "long.md"])
+def test_reading_on_in_a_small_context_gives_every_character_once(api, model, owner, project, thread, file):
+    said = ["Short.", "Ünï 123 字." * 700, "Also short.", "A word." * 900]
+    other = chat(api, model, project, "Hi", long="".join(said)) if file else stored_chat(owner, said, project=project)
+    tools = ChatTools(Project.objects.get(), Thread.objects.get(pk=thread), Caller(room=lambda: 600))
+    place, gathered = {"link": link(other), "file": file, "offset": 0}, ""
+    while place:
+        result = tools.read(**{"file": None} | place)
+        assert estimate(result) < 900
+        place, gathered = result.get("next"), gathered + "".join(texts(result))
+    assert gathered == "".join(said)
+
+
+def test_a_project_can_turn_it_off_even_during_a_run(api, pages, model, project, thread, earlier):
+    run, gate = hold(api, model, thread, then=calls("search_project_chats", query="tariff"))
+    pages.post(f"/workspace/projects/{project}/chat-search")
+    gate.open()
+    api.join(thread, run)
+    assert "no longer be searched" in model.last_result["error"]
+    assert ok(api.get(f"/api/projects/{project}"))["chat_search_enabled"] is False
+
+    api.ask(thread)
+    assert not CHAT_TOOLS & tool_names(model.requests[-1])
+    edit(api, project, chat_search_enabled=True)
+    api.ask(thread)
+    assert tool_names(model.requests[-1]) > CHAT_TOOLS
+
+
+def test_the_switch_survives_export_and_import(api):
+    archive = api.get(f"/api/projects/{api.new_project(chat_search_enabled=False)}/export").content
+    assert ok(api.post("/api/projects/import", files={"file": archive}), 201)["chat_search_enabled"] is False
+
+
+def test_offering_the_tools_asks_the_database_nothing(project, thread):
+    tools = ChatTools(Project.objects.get(), Thread.objects.get(), Caller())
+    with CaptureQueriesContext(connection) as queries:
+        assert tools.tools()
+    assert len(queries) == 0
+
+
+def test_citations_link_to_the_message_and_the_file_also_after_an_import(api, pages, model, project, thread, earlier):
+    def cite_both(request):
+        return says(" ".join(f"Yes [{each['ref']}]." for each in model.last_result["chats"][0]["passages"]))
+
+    def cited_in(thread):
+        return re.findall(r'<a class="citation"[^>]* href="([^"]*)"', html.unescape(pages.get(link(thread)).text))
+
+    def places_in(thread):
+        seq = Event.objects.filter(thread=thread, event_type=Event.Type.AI).last().seq
+        file = ThreadFile.objects.get(thread=thread)
+        return [f"{link(thread)}/files/{file.pk}?offset=0&length={len(REPORT)}", f"{link(thread)}?at={seq}"]
+
+    model.will(calls("search_project_chats", query="tariff dredging"), cite_both)
+    api.ask(thread, "Remind me")
+    assert cited_in(thread) == places_in(earlier)
+
+    archive = api.get(f"/api/projects/{project}/export").content
+    copy = ok(api.post("/api/projects/import", files={"file": archive}), 201)["id"]
+    copies = dict(Thread.objects.filter(project=copy).values_list("title", "pk"))
+    assert cited_in(copies["Remind me"]) == places_in(copies["Draft the findings"])
+
+    api.delete(f"/api/threads/{earlier}")
+    assert cited_in(thread) == []
+    assert "No longer available" in pages.get(link(thread)).text
