@@ -32,8 +32,8 @@ def chat_rows(threads: QuerySet[Thread], offset: int) -> dict[str, Any]:
 def matching_rows(owner_id: str, threads: QuerySet[Thread], query: str, offset: int) -> dict[str, Any]:
     page = page_of_matches(owner_id, threads, query, offset=offset, limit=PAGE_SIZE)
     return {
-        "threads": [thread for thread, _excerpts in page.found],
-        "found": page.found,
+        "threads": list(page.found),
+        "excerpts": page.found,
         "unsearched": page.unsearched,
         "offset": offset,
         "next_offset": offset + PAGE_SIZE if page.has_more else None,

@@ -14,7 +14,7 @@ EXCERPTS_A_CHAT = 2
 
 @dataclass(frozen=True)
 class Page:
-    found: list[tuple[Thread, list[Excerpt]]]
+    found: dict[Thread, list[Excerpt]]
     has_more: bool
     unsearched: int
 

@@ -91,15 +91,13 @@ def excerpts_of(threads: Iterable[Thread], matches: Sequence[Match], count: int)
     return dict(excerpts)
 
 
-def with_excerpts(
-    threads: QuerySet[Thread], matches: Sequence[Match], count: int
-) -> list[tuple[Thread, list[Excerpt]]]:
+def with_excerpts(threads: QuerySet[Thread], matches: Sequence[Match], count: int) -> dict[Thread, list[Excerpt]]:
     """A chat drops out if it has just left `threads`, or if it matches only in versions that it has left."""
     rows = threads.select_related("project").defer("summary", "metadata", "project__instructions")
     by_id = rows.order_by().in_bulk([match.thread_id for match in matches])
     excerpts = excerpts_of(by_id.values(), matches, count)
-    return [
-        (by_id[match.thread_id], excerpts.get(match.thread_id, []))
+    return {
+        by_id[match.thread_id]: excerpts.get(match.thread_id, [])
         for match in matches
         if match.thread_id in by_id and (match.is_in_title or match.thread_id in excerpts)
-    ]
+    }

@@ -12,6 +12,7 @@ from django.http import Http404
 from django.utils import timezone
 from pydantic import Field
 
+from agent.catalog import Model
 from agent.tokens import cut_to_tokens, estimate
 from agent.tools import Tool, ToolError
 from conversations.context.escaping import one_line
@@ -30,6 +31,8 @@ from projects.models import Project
 
 Result = dict[str, Any]
 
+# Below this, two more tools would take the room that reading a document needs.
+MIN_CONTEXT_TOKENS = 8000
 MAX_QUERY_CHARS = 500
 CHATS_FOUND = 5
 CHATS_CONSIDERED = 20
@@ -96,9 +99,10 @@ class ChatTools:
     thread: Thread
     caller: Caller
 
-    def tools(self) -> list[Tool]:
+    def tools(self, model: Model) -> list[Tool]:
         """Even if there is no other chat: asking the database would delay every first token."""
-        if not (self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled):
+        is_on = self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled
+        if not (is_on and model.tools and model.context_tokens >= MIN_CONTEXT_TOKENS):
             return []
         return [
             Tool("search_project_chats", SEARCH, ChatSearch, self.search),
@@ -114,7 +118,7 @@ class ChatTools:
         others, owner_id, query = self.others(), self.project.owner_id, query[:MAX_QUERY_CHARS]
         chats_behind = searching.make_current(owner_id, others)
         matches = ranking.best_chats(owner_id, others, query, every_word=False)[:CHATS_CONSIDERED]
-        said = dict(searching.with_excerpts(others, matches, PASSAGES_A_CHAT))
+        said = searching.with_excerpts(others, matches, PASSAGES_A_CHAT)
         written, files_behind = best_in_files(others, query, self.caller.gave_up)
         writers = others.in_bulk({file.thread_id for file, _passage in written})
 

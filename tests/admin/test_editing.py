@@ -29,8 +29,9 @@ def test_a_project_is_created_for_its_owner_and_cannot_change_hands(operator, ow
 
 
 def test_searching_earlier_chats_can_be_turned_off_and_on(operator, project):
-    for ticked in ({}, {"chat_search_enabled": "on"}):
-        operator.post(f"/admin/projects/project/{project}/change/", {"name": "Roadmap", **ticked})
+    route = f"/admin/projects/project/{project}/change/"
+    for ticked in ("", "on"):
+        operator.post(route, filled_in(operator.get(route), "#project_form") | {"chat_search_enabled": ticked})
         assert Project.objects.get().chat_search_enabled == bool(ticked)
 
 

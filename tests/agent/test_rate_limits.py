@@ -12,7 +12,7 @@ from conversations.runs import live
 from documents.models import Document
 from documents.summaries import summarize_next
 from projects.models import Fact
-from tests.background import queued, run_tasks
+from tests.background import drop_tasks_but, queued, run_tasks
 from tests.client import eventually
 from tests.conversations.talking import cancel, texts
 from tests.scripted_model import Refusal, says
@@ -100,6 +100,7 @@ def test_memory_waits_too(api, model, thread):
     fact = {"quote": "I keep bees", "content": "The user keeps bees.", "scope": "personal"}
     model.will_in_background(IN_25_SECONDS, says(json.dumps({"facts": [fact]})))
     api.ask(thread, "I keep bees.")
+    drop_tasks_but("remember")
     [(task, arguments)] = queued()
     task(*arguments)
     assert is_put_off()

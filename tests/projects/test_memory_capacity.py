@@ -49,7 +49,7 @@ def test_the_counter_shows_the_limit_that_will_be_met_first(pages, pool):
     apply(pool, "Short")
     assert "1 / 30<" in memory_page(pages, pool)
     apply(pool, "x" * 200)
-    assert f"{len(render(pool.facts()).encode())} / 2048 bytes" in memory_page(pages, pool)
+    assert f"{len(render(pool.facts()).encode())} / 2,048 bytes" in memory_page(pages, pool)
 
 
 def test_dropped_facts_are_told_of_until_the_user_makes_room(pages, pool):

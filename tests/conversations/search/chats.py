@@ -34,8 +34,8 @@ def search(pages, q, **query):
 
 
 def found(pages, q, **query):
-    return [thread.pk for thread, _excerpts in search(pages, q, **query).context["found"]]
+    return [thread.pk for thread in search(pages, q, **query).context["threads"]]
 
 
 def seqs_found(pages, q):
-    return [excerpt.message.seq for _thread, excerpts in search(pages, q).context["found"] for excerpt in excerpts]
+    return [excerpt.message.seq for excerpts in search(pages, q).context["excerpts"].values() for excerpt in excerpts]

@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from agent.catalog import model_for
 from agent.tokens import estimate
 from conversations.models import Event, Thread, ThreadFile
 from conversations.tools.chats import ChatTools
@@ -133,10 +134,17 @@ def test_the_switch_survives_export_and_import(api):
     assert ok(api.post("/api/projects/import", files={"file": archive}), 201)["chat_search_enabled"] is False
 
 
-def test_offering_the_tools_asks_the_database_nothing(project, thread):
-    tools = ChatTools(Project.objects.get(), Thread.objects.get(), Caller())
+@pytest.mark.parametrize(("tokens", "offered"), [(4096, set()), (8192, CHAT_TOOLS)])
+def test_the_smallest_contexts_do_without_them(api, model, thread, configure, tokens, offered):
+    configure(model={"context_tokens": tokens})
+    api.ask(thread)
+    assert CHAT_TOOLS & tool_names(model.requests[-1]) == offered
+
+
+def test_offering_the_tools_asks_the_database_nothing(model, thread):
+    tools, chosen = ChatTools(Project.objects.get(), Thread.objects.get(), Caller()), model_for("", "")
     with CaptureQueriesContext(connection) as queries:
-        assert tools.tools()
+        assert tools.tools(chosen)
     assert len(queries) == 0
 
 
