@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from conversations.models import Event
+from conversations.search.links import target_of
 from documents.text import refs
 
 # The tools that return places in files: those that list several, under this key, and those that read one.
@@ -32,7 +33,7 @@ CITATION = re.compile(rf"[\[【(]{ONE_REF}(?:[,;，、] ?{ONE_REF})*[\]】)]")
 class Place:
     """A stretch of a file's text that the model was given."""
 
-    address: str  # A document's id, or the path of a conversation's file.
+    address: str  # A document's id, a file's path in this chat, or another chat's link and any file's name.
     name: str
     offset: int
     length: int
@@ -46,6 +47,9 @@ class Place:
     # Instead of a stretch of text, the result of this query over one of its sheets.
     sql: str | None = None
     sheet: str | None = None
+    # Of a message in another chat.
+    seq: int | None = None
+    date: str | None = None
 
 
 @dataclass
@@ -88,6 +92,17 @@ def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
         yield Place(address, table["name"], 0, 1, ref=result["ref"], sql=result["sql"], sheet=table["sheet"])
 
 
+def places_in_chats(chats: Iterable[Mapping[str, Any]]) -> Iterator[Place]:
+    for chat in chats:
+        for passage in chat["passages"]:
+            ref, offset, text = passage["ref"], passage["offset"], passage["text"]
+            if name := passage.get("file"):
+                yield Place(f"{chat['link']}/{name}", name, offset, len(text), ref=ref, text=text)
+            else:
+                _thread_id, seq = target_of(passage.get("link", ""))
+                yield Place(chat["link"], chat["title"], offset, len(text), ref=ref, seq=seq, date=passage["date"])
+
+
 def as_stored(hit: Mapping[str, Any]) -> dict[str, Any]:
     """A hit for an answer without a model. Exports fix its fields, so a conversation's file is named by its path."""
     file = {"document_id": hit.get("document_id", "0" * 32), "name": hit.get("path", hit["name"])}
@@ -117,6 +132,10 @@ def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) ->
             yield place_of_hit(json.loads(message["content"]))
         elif message["name"] in QUERYING_TOOLS:
             yield from places_of_query(json.loads(message["content"]))
+        elif message["name"] == "search_project_chats":
+            yield from places_in_chats(json.loads(message["content"])["chats"])
+        elif message["name"] == "read_project_chat":
+            yield from places_in_chats([json.loads(message["content"])])
         elif message["name"] in READING_TOOLS:
             yield place_of_read(json.loads(message["content"]), arguments.get(message["tool_call_id"], {}))
 

@@ -199,7 +199,8 @@ class ThreadFile(StoredFile):
 
     @property
     def home_id(self) -> str:
-        return self.thread_id
+        # What the agent wrote is searched across chats, and a search needs keys for each home.
+        return self.owner_id if self.kind == SourceKind.OUTPUT else self.thread_id
 
     def neighbours(self) -> models.QuerySet["ThreadFile"]:
         return ThreadFile.objects.filter(thread_id=self.thread_id)

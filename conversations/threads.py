@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
+from conversations.search import index as chat_index
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
 from core.wire import MAX_OBJECT_CHARS
@@ -104,9 +105,11 @@ def delete_thread(user: Owner, thread_id: str) -> None:
     check_idle(thread)
     for file_id in thread.files.values_list("pk", flat=True):
         index.shrink(thread.files.filter(pk=file_id))
+    chat_index.shrink(thread)
     with transaction.atomic():
         thread = lock_thread(user, thread_id)
         check_idle(thread)
         for file in thread.files.select_for_update().order_by("pk"):
             erase(file)
+        chat_index.forget(thread)
         thread.delete()

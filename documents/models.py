@@ -120,7 +120,7 @@ class StoredFile(models.Model):
 
     @property
     def home_id(self) -> str:
-        """The project or conversation that the file was first stored in. It never changes."""
+        """The project, conversation or owner that the file was first stored for. It never changes."""
         raise NotImplementedError
 
     @property

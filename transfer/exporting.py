@@ -104,7 +104,7 @@ class Export:
             "format": FORMAT,
             "version": VERSION,
             "exported_at": self.now,
-            "project": fields(project, "name status presentation memory_enabled created_at")
+            "project": fields(project, "name status presentation memory_enabled chat_search_enabled created_at")
             | {"instructions": instructions},
             "facts": [fields(fact, "content source_thread_id created_at") for fact in facts],
             "documents": documents,

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import IO
 
 from conversations.models import Event, Thread
+from conversations.search.links import with_new_thread_ids
 from transfer import limits
 from transfer.archive import Archive, invalid
 from transfer.manifest import Conversation
@@ -24,12 +25,14 @@ def lines_of(archive: Archive, conversation: Conversation) -> Iterator[bytes]:
 
 
 class History:
-    def __init__(self, scratch: IO[bytes], document_ids: Mapping[str, str]) -> None:
+    def __init__(self, scratch: IO[bytes], document_ids: Mapping[str, str], thread_ids: Mapping[str, str]) -> None:
         self.scratch = scratch
         self.document_ids = document_ids
+        self.thread_ids = thread_ids
 
     def with_new_ids(self, text: str) -> str:
         """Ids are random, so one that turns up in a call, a result or an answer means that document."""
+        text = with_new_thread_ids(text, self.thread_ids)
         return re.sub(r"[0-9a-f]{32}(?![0-9a-f])", lambda found: self.document_ids.get(found[0], found[0]), text)
 
     def add(self, archive: Archive, conversation: Conversation, thread: Thread) -> None:

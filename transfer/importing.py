@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from conversations import files, threads
 from conversations.models import Thread, ThreadFile, new_uuid
+from conversations.search import index as chat_index
 from core.background import enqueue
 from core.errors import Conflict
 from core.ids import new_id
@@ -153,7 +154,7 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
         documents = {entry.id: new.document(entry) for entry in until(gave_up, described.documents)}
         archive.check_nothing_was_added(described)
         scratch = cleanup.enter_context(cleanup.enter_context(scratch_file()).open("w+b"))
-        history = History(scratch, {old_id: document.pk for old_id, document in documents.items()})
+        history = History(scratch, {old_id: document.pk for old_id, document in documents.items()}, new.thread_ids)
         conversations, their_files = [], []
         for entry in until(gave_up, described.conversations):
             conversations.append(thread := new.thread(entry))
@@ -174,6 +175,7 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
                 Fact.objects.bulk_create(memory.newest_that_fit([new.fact(entry) for entry in described.facts]))
                 Thread.objects.bulk_create(conversations, BATCH)
                 enqueue(queue_reading, project_id, lane=user.pk)
+                chat_index.queue(user.pk, delay=0)
                 unfinished.finish(project_id)
                 if gave_up():
                     raise Cancelled

@@ -144,6 +144,7 @@ class Project(Record):
     status: Literal["active", "archived"]
     presentation: Annotated[Object, AfterValidator(small)]
     memory_enabled: bool
+    chat_search_enabled: bool = True
     created_at: Time
     instructions: Content
 

@@ -178,6 +178,25 @@ class Written(Result):
     size_bytes: Count
 
 
+class Recalled(Result):
+    ref: Text
+    link: Text = ""
+    file: Text = ""
+    date: Text
+    offset: Count
+    text: str
+
+
+class EarlierChat(Result):
+    title: Text
+    link: Annotated[Text, Field(pattern=r"^/workspace/chats/[A-Za-z0-9_-]{1,64}$")]
+    passages: Many[Recalled]
+
+
+class EarlierChats(Result):
+    chats: Many[EarlierChat]
+
+
 RESULTS: dict[str, type[BaseModel]] = {
     "list_project_documents": Listed,
     "list_conversation_files": Listed,
@@ -187,6 +206,8 @@ RESULTS: dict[str, type[BaseModel]] = {
     "search_conversation_files": Found,
     "find_in_project_documents": Matches,
     "find_in_conversation_files": Matches,
+    "search_project_chats": EarlierChats,
+    "read_project_chat": EarlierChat,
     "query_tables": Query,
     "draw_chart": Chart,
     "view_page": Viewed,

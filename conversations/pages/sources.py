@@ -18,6 +18,7 @@ from conversations import citations
 from conversations.citations import Place, Source
 from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile
+from conversations.search.links import link_to, sources_in_chats
 from core import markdown
 from documents.models import Document
 from documents.text.quotes import quote_of
@@ -27,13 +28,17 @@ MAX_SQL_IN_A_LINK = 2000
 # In cleaned HTML: code, links and tags, none of which may gain a link.
 NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]*")*>)', re.S)
 
-Files = Mapping[str, Document | ThreadFile]
+Files = Mapping[str, Document | ThreadFile | Thread]
 
 
 @dataclass(frozen=True)
 class LinkedSource:
     source: Source
-    file: Document | ThreadFile | None
+    file: Document | ThreadFile | Thread | None
+
+    @property
+    def is_chat(self) -> bool:
+        return self.source.places[0].seq is not None
 
     @property
     def is_in_trash(self) -> bool:
@@ -42,6 +47,8 @@ class LinkedSource:
     def url(self, place: Place) -> str | None:
         if self.file is None or self.is_in_trash:
             return None
+        if isinstance(self.file, Thread):
+            return link_to(self.file.pk, place.seq)
         if isinstance(self.file, Document):
             preview = reverse("document", args=[self.file.project_id, self.file.pk])
         else:
@@ -69,6 +76,8 @@ class LinkedSource:
 def label_of(place: Place) -> str:
     if place.sql:
         return place.sheet or _("query")
+    if place.date:
+        return place.date
     if place.first_page is None:
         return _("line %(number)s") % {"number": place.line} if place.line else ""
     if place.first_page == place.last_page:
@@ -86,7 +95,7 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
     if any(address.startswith("/") for address in addresses):
         for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
             files[file.virtual_path] = files[one_line(file.virtual_path)] = file
-    return files
+    return {**files, **sources_in_chats(thread.owner_id, addresses)}
 
 
 def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> list[Place]:
@@ -114,9 +123,10 @@ class Citable:
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)
         title = f"{place.name}, {label}" if label else place.name
-        inside = format_html('<span class="clip">{}</span> {}', PurePosixPath(place.name).stem, label)
+        name, opens = (place.name, "") if source.is_chat else (PurePosixPath(place.name).stem, " data-preview")
+        inside = format_html('<span class="clip">{}</span> {}', name, label)
         if url := source.url(place):
-            return format_html('<a class="citation" data-preview href="{}" title="{}">{}</a>', url, title, inside)
+            return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)
         state = _("In the trash") if source.is_in_trash else _("No longer available")
         return format_html('<s class="citation" title="{} · {}">{}</s>', title, state, inside)
 

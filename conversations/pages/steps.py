@@ -19,6 +19,8 @@ TOOLS = {
     "search_conversation_files": ("magnifying-glass", _("Search this chat's files"), _("Searched for “%(query)s”")),
     "find_in_conversation_files": ("magnifying-glass", _("Find exact text"), _("Looked for the exact text “%(text)s”")),
     "outline_conversation_file": ("queue-list", _("Get an outline"), _("Got the outline of %(name)s")),
+    "search_project_chats": ("magnifying-glass", _("Search earlier chats"), _("Searched the chats for “%(query)s”")),
+    "read_project_chat": ("chat-bubble-left", _("Read an earlier chat"), _("Read %(name)s")),
     "list_conversation_files": ("list-bullet", _("List this chat's files"), _("Listed this chat's files")),
     "read_conversation_file": ("document-text", _("Read a file"), _("Read %(name)s")),
     "view_page": ("eye", _("Look at a page"), _("Looked at %(name)s")),

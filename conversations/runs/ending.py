@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from conversations.memory.batching import queue_extraction
 from conversations.models import Event, Run, Thread
 from conversations.runs import journal, live, messages
+from conversations.search import index
 
 SILENCE_BEFORE_DEATH = timedelta(seconds=15)
 THREAD_STATUS = {Run.Status.SUCCESS: Thread.Status.IDLE, Run.Status.INTERRUPTED: Thread.Status.INTERRUPTED}
@@ -44,6 +45,7 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
         message_count=F("message_count") + len(said),
         updated_at=thread.updated_at,
     )
+    index.queue(thread.owner_id)
     queue_extraction(run)
     return events
 

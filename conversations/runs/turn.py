@@ -24,6 +24,7 @@ from conversations.context.rules import Abilities
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
+from conversations.tools.chats import ChatTools
 from conversations.tools.results import Caller
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
@@ -57,6 +58,7 @@ class Turn:
         self.tools = ShelfTools(self.project, self.caller).tools() if self.project and model.tools else []
         tables = TableTools(user.pk, files.queryable(self.thread), self.caller)
         self.tools += FileTools(user, self.thread, self.caller, tables).tools() if model.tools else []
+        self.tools += ChatTools(self.project, self.thread, self.caller).tools(model) if self.project else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None

@@ -1,6 +1,7 @@
 """The files that one search covers, and what the index knows about them as a whole."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Count, QuerySet, Sum
 
@@ -13,7 +14,7 @@ Files = QuerySet[StoredFile]
 class Collection:
     """Only these files count towards a word's rarity, so nobody else's files can change a result."""
 
-    indexed: Files
+    indexed: QuerySet[Any]  # Rows with a passage_count, whose ids are the file_id of their blocks.
     file_count: int = 0
     passage_count: int = 0
     scopes: set[str] = field(default_factory=set)
