@@ -18,6 +18,7 @@ from conversations import citations
 from conversations.citations import Place, Source
 from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile
+from conversations.search.links import link_to, sources_in_chats
 from core import markdown
 from documents import paths
 from documents.forwarding import forwardings_from
@@ -34,7 +35,7 @@ NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]
 class Cited:
     """A cited file as it is now."""
 
-    file: Document | ThreadFile | None = None
+    file: Document | ThreadFile | Thread | None = None
     newer_version: Document | None = None
 
 
@@ -44,7 +45,7 @@ Files = Mapping[str, Cited]
 @dataclass(frozen=True)
 class LinkedSource:
     source: Source
-    file: Document | ThreadFile | None
+    file: Document | ThreadFile | Thread | None
     newer_version: Document | None
 
     @property
@@ -58,12 +59,18 @@ class LinkedSource:
         return _("In the trash") if self.is_in_trash else "" if self.file else _("No longer available")
 
     @property
+    def is_chat(self) -> bool:
+        return self.source.places[0].seq is not None
+
+    @property
     def is_in_trash(self) -> bool:
         return isinstance(self.file, Document) and self.file.trashed_at is not None
 
     def url(self, place: Place) -> str | None:
         if self.file is None or (self.is_in_trash and not self.newer_version):
             return None
+        if isinstance(self.file, Thread):
+            return link_to(self.file.pk, place.seq)
         preview = preview_url(self.file)
         if place.sql:
             sql = place.sql if len(place.sql) < MAX_SQL_IN_A_LINK else ""
@@ -96,6 +103,8 @@ def preview_url(file: Document | ThreadFile) -> str:
 def label_of(place: Place) -> str:
     if place.sql:
         return place.sheet or _("query")
+    if place.date:
+        return place.date
     if place.first_page is None:
         return _("line %(number)s") % {"number": place.line} if place.line else ""
     if place.first_page == place.last_page:
@@ -128,7 +137,7 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
     # All of them, since an answer may link to any.
     for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
         files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
-    return files
+    return files | {link: Cited(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
 
 
 def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> list[Place]:
@@ -156,11 +165,12 @@ class Citable:
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)
         title = f"{place.name}, {label}" if label else place.name
-        inside = format_html('<span class="clip">{}</span> {}', short_name(place.name), label)
+        name, opens = (place.name, "") if source.is_chat else (short_name(place.name), " data-preview")
+        inside = format_html('<span class="clip">{}</span> {}', name, label)
         title = f"{title} · {source.state}" if source.state else title
         if url := source.url(place):
             inside = format_html("<s>{}</s>", inside) if source.state else inside
-            return format_html('<a class="citation" data-preview href="{}" title="{}">{}</a>', url, title, inside)
+            return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)
         return format_html('<s class="citation" title="{}">{}</s>', title, inside)
 
     @cached_property

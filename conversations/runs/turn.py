@@ -24,6 +24,7 @@ from conversations.context.rules import Abilities
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
+from conversations.tools.chats import ChatTools
 from conversations.tools.results import Caller
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
@@ -58,6 +59,7 @@ class Turn:
         tables = TableTools(user.pk, files.queryable(self.thread, self.thread.files_for_the_agent()), self.caller)
         if model.tools:
             self.tools += FileTools(user, self.thread, self.caller, tables).tools(model.context_tokens)
+        self.tools += ChatTools(self.project, self.thread, self.caller).tools(model) if self.project else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None

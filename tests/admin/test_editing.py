@@ -28,6 +28,13 @@ def test_a_project_is_created_for_its_owner_and_cannot_change_hands(operator, ow
     assert operator.log() == [project.pk] * 2
 
 
+def test_searching_earlier_chats_can_be_turned_off_and_on(operator, project):
+    route = f"/admin/projects/project/{project}/change/"
+    for ticked in ("", "on"):
+        operator.post(route, filled_in(operator.get(route), "#project_form") | {"chat_search_enabled": ticked})
+        assert Project.objects.get().chat_search_enabled == bool(ticked)
+
+
 def test_actions_follow_the_same_rules_as_the_owner(operator, api, project):
     document = api.upload(project)
 
