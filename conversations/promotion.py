@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F, Window
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import Http404
 
@@ -31,6 +31,13 @@ def save_to_project(
     )
 
 
+def marking_saved(chat_files: QuerySet[ThreadFile], owner_id: str, project_id: str | None) -> QuerySet[ThreadFile]:
+    """`is_saved` says whether the project's shelf holds a file's content or, without a project, any shelf does."""
+    projects = Project.objects.filter(Q(pk=project_id) if project_id else Q(owner_id=owner_id))
+    twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=OuterRef("sha256"))
+    return chat_files.annotate(is_saved=Exists(twins))
+
+
 def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
     return attach_documents(user, [shelf.get_document(user, project_id, document_id)], thread_id)[0]
 
@@ -54,7 +61,8 @@ def files_by_thread(
     threads = list(members_of(project)[offset : offset + thread_limit + 1])
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
     place = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
-    first_of_each = ThreadFile.objects.filter(thread_id__in=found).annotate(place=place)
+    theirs = ThreadFile.objects.filter(thread_id__in=found)
+    first_of_each = marking_saved(theirs, project.owner_id, project.pk).annotate(place=place)
     for file in first_of_each.filter(place__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)
     groups = []

@@ -37,6 +37,7 @@ urlpatterns = [
     path(f"{CHAT}/files/<file_id>/read-again", files.read_again, name="read_file_again"),
     path(f"{CHAT}/files/<file_id>/read-as", files.read_as, name="read_file_as"),
     path(f"{CHAT}/files/<file_id>/save", files.save_to_project, name="save_file"),
+    path(f"{CHAT}/files/<file_id>/save-button", files.save_button, name="save_button"),
     path(PROJECT, project.chats_tab, name="project"),
     path(f"{PROJECT}/context", project.context_tab, name="project_context"),
     path(f"{PROJECT}/chat-files", files.browser, name="chat_files"),

@@ -67,7 +67,7 @@ def best_passages(project: Project, folder: str, query: str) -> dict[str, Any]:
 
 
 def listed(project: Project, asked: dict[str, Any], page_number: str | None) -> dict[str, Any]:
-    page = Paginator[Any](FolderContents(project, asked), PAGE_SIZE).get_page(page_number)  # type: ignore[arg-type]
+    page = Paginator[Any](FolderContents(project, asked), PAGE_SIZE).get_page(page_number)
     offers_summaries = project.is_active and not asked["folder"] and summaries.are_wanted()
     return {
         "page": page,

@@ -131,10 +131,6 @@ class RunViewSet(InThread):
         response["Content-Location"] = f"/api/threads/{run.thread_id}/runs/{run.pk}"
         return response
 
-    def require_scope(self, scope: str) -> None:
-        if scope not in getattr(self.request.auth, "scopes", [scope]):
-            self.permission_denied(self.request, f"Permission denied: {scope}")
-
     @extend_schema(responses={200: RunSerializer})
     def create(self, request: Request, thread_id: str) -> Response:
         return Response(RunSerializer(self.start(thread_id)[0]).data)

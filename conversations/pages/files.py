@@ -14,6 +14,7 @@ from conversations.models import Thread, ThreadFile
 from conversations.pages.forms import Paging, SaveForm
 from core.owners import Owner
 from core.pages import owner, stay, valid
+from documents.models import Document
 from documents.preview import preview_response, read_as_response
 from documents.text import extraction
 from projects.models import Project
@@ -78,13 +79,24 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
     file = get_file(request, thread_id, file_id)
     if request.method != "POST":
         projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE)
-        return render(request, "conversations/_save.html", {"file": file, "projects": projects})
+        twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=file.sha256)
+        holders = projects.filter(pk__in=twins.values("project"))
+        context = {"file": file, "holders": holders, "projects": projects.exclude(pk__in=holders)}
+        return render(request, "conversations/_save.html", context)
     sent = valid(SaveForm(request.POST))
     added = promotion.save_to_project(
         owner(request), sent["project"], thread_id=thread_id, kind=file.kind, name=file.name, shelf_name=sent["name"]
     )
     message = _("Saved to the project as “%(name)s”.") if added.is_new else _("Already on the shelf as “%(name)s”.")
-    return stay(message % {"name": added.document.path}, "shelf-changed")
+    return stay(message % {"name": added.document.path}, "shelf-changed", f"saved-{file.pk}")
+
+
+def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+    thread = threads.get_thread(owner(request), thread_id)
+    file = get_object_or_404(
+        promotion.marking_saved(thread.files.all(), thread.owner_id, thread.project_id), pk=file_id
+    )
+    return render(request, "conversations/_save_button.html", {"file": file})
 
 
 def browser(request: HttpRequest, project_id: str) -> HttpResponse:

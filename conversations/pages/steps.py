@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from django.utils.translation import gettext_lazy as _
 
-from conversations.citations import QUERYING_TOOLS
+from conversations.citations import QUERYING_TOOLS, shown_name
 from conversations.models import Event
 
 # Each tool's icon, and what to say before and after it has run.
@@ -73,8 +73,8 @@ class Step:
             return str(before)
         asked = self.call["args"]
         returned = self.returned
-        name = ", ".join(dict.fromkeys(table["name"] for table in returned["tables"])) if self.is_query else ""
-        name = returned.get("name") or name or "SQL"
+        files = [returned] if returned.get("name") else returned["tables"] if self.is_query else []
+        name = ", ".join(dict.fromkeys(map(shown_name, files))) or "SQL"
         return after % {"name": name, "query": asked.get("query"), "text": asked.get("text")}
 
     def in_full(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from agent.thoughts import split_thought
-from conversations import citations, versions
+from conversations import citations, promotion, versions
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.pages import sources
 from conversations.pages.parts import Fold, Said, folded
@@ -104,7 +104,8 @@ def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
     sent = [[file["filename"] for file in turn.question.extras.get("files", [])] for turn in turns]
     written = Q(kind=SourceKind.OUTPUT, message_seq__range=(turns[0].question.seq, turns[-1].last_seq))
     attached = Q(kind=SourceKind.UPLOAD, name__in=[name for names in sent for name in names])
-    files = list(thread.files_in_line().filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at"))
+    shown = thread.files_in_line().filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at")
+    files = list(promotion.marking_saved(shown, thread.owner_id, thread.project_id))
     uploads = {file.name: file for file in files if file.kind == SourceKind.UPLOAD}
     for turn, names in zip(turns, sent, strict=True):
         span = range(turn.question.seq, turn.last_seq + 1)

@@ -28,7 +28,7 @@ def still_being_read(count: int) -> str:
 
 def as_text(hit: dict[str, Any]) -> str:
     page = f" (p. {hit['page']})" if hit["page"] else ""
-    return f"{hit['name']}{page}:\n{hit['text']}"
+    return f"{citations.shown_name(hit)}{page}:\n{hit['text']}"
 
 
 def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:

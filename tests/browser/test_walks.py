@@ -87,8 +87,12 @@ def test_a_written_report_is_saved_to_the_project_and_read_in_another_chat(page,
     dialog(page).get_by_label("Name on the shelf").fill("Q3.md")
     button(dialog(page), "Save").click()
     expect(page.locator(".toast")).to_have_text("Saved to the project as “Q3.md”.")
+    expect(page.locator(".outputs")).to_contain_text("On the shelf")
+    expect(button(page, "Save to project")).to_have_count(0)
 
     page.goto(f"/workspace/projects/{project}/documents")
+    expect(page.get_by_text("On the shelf", exact=True)).to_be_visible()
+    expect(button(page, "Save to project")).to_have_count(0)
     expect(shelf_row(page, "Q3.md")).to_contain_text("From “Write the report” Written by the agent")
     expect(shelf_row(page, "Q3.md")).to_contain_text("Named “report.md” in its chat")
     choose(shelf_row(page, "Q3.md"), "Attach to a chat")
@@ -114,6 +118,9 @@ def test_an_upload_of_a_chat_outside_any_project_is_saved_from_its_preview(page,
     button(dialog(page), "Save").click()
     expect(page.locator(".toast")).to_have_text("Saved to the project as “offer.txt”.")
     assert [document["name"] for document in api.shelf(project)] == ["offer.txt"]
+    button(page, "Save to project").click()
+    expect(dialog(page)).to_contain_text("Already on the shelf of: Roadmap")
+    expect(dialog(page).get_by_role("radio")).to_have_count(0)
 
 
 def test_an_exported_project_comes_back_through_import(page, api, project):
