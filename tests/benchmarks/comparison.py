@@ -32,7 +32,8 @@ def everyday_work(product, model):
         shelf = product.new_shelf("Chat")
         product.store(shelf, *texts[0])
         first_word = product.chat_in(shelf)
-        direct = partial(seconds_to_first_word, Api(model.url), "/chat/completions", {"messages": []})
+        question = {"messages": [{"role": "user", "content": "Who pays?"}]}
+        direct = partial(seconds_to_first_word, Api(model.url), "/chat/completions", question)
         waits = [first_word() - direct() for _ in range(34)][3:]
         figures["Wait added before the first token"] = statistics.median(waits)
 
