@@ -4,6 +4,7 @@ from django.utils import timezone
 DEFAULT_CONTEXT_TOKENS = 32_768
 MIN_CONTEXT_TOKENS = 4096
 SMALL_CONTEXT_TOKENS = 16_384  # Below this, room is short.
+TINY_CONTEXT_TOKENS = 8000  # Below this, describing the tools takes the room that reading a document needs.
 # The id of the first connection and of its first model, which `model.*` in the configuration overrides.
 MAIN = "main"
 

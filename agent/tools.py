@@ -17,12 +17,17 @@ class ToolError(Exception):
     """Told to the model as an ordinary result. It should say how to recover."""
 
 
+# Marks an argument that a brief schema does not mention. It is still accepted.
+DISPENSABLE = object()
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
     arguments: type[BaseModel]
     run: Callable[..., dict[str, Any]]
+    is_brief: bool = False
 
     def schema(self) -> dict[str, Any]:
         fields = self.arguments.model_fields
@@ -32,6 +37,7 @@ class Tool:
                 "description": field.description,
             }
             for name, field in fields.items()
+            if not (self.is_brief and DISPENSABLE in field.metadata)
         }
         required = [name for name, field in fields.items() if field.is_required()]
         parameters = {"type": "object", "properties": properties, "required": required}

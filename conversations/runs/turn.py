@@ -11,8 +11,10 @@ from agent.catalog import Model
 from agent.errors import ContextTooLong
 from agent.history import Message
 from agent.loop import Limits
+from agent.models import TINY_CONTEXT_TOKENS
 from agent.reply import Reply, ToolCall
 from agent.tokens import estimate
+from agent.tools import Tool
 from conversations import files
 from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
@@ -55,11 +57,7 @@ class Turn:
         self.abilities = Abilities.of(model)
         self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
-        self.tools = ShelfTools(self.project, self.caller).tools() if self.project and model.tools else []
-        tables = TableTools(user.pk, files.queryable(self.thread, self.thread.files_for_the_agent()), self.caller)
-        if model.tools:
-            self.tools += FileTools(user, self.thread, self.caller, tables).tools(model.context_tokens)
-        self.tools += ChatTools(self.project, self.thread, self.caller).tools(model) if self.project else []
+        self.tools = self.tools_for(user) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None
@@ -67,6 +65,14 @@ class Turn:
         self.refuse_if_hopeless()
         if self.abilities.search_first:
             self.search_first()
+
+    def tools_for(self, user: Owner) -> list[Tool]:
+        tables = TableTools(user.pk, files.queryable(self.thread, self.thread.files_for_the_agent()), self.caller)
+        tools = FileTools(user, self.thread, self.caller, tables).tools(self.model.context_tokens)
+        if self.project:
+            chats = ChatTools(self.project, self.thread, self.caller).tools(self.model)
+            tools = [*ShelfTools(self.project, self.caller).tools(), *tools, *chats]
+        return [replace(tool, is_brief=self.model.context_tokens < TINY_CONTEXT_TOKENS) for tool in tools]
 
     def has_ended(self) -> bool:
         return self.limits.stop.done() or self.limits.seconds_left <= 0

@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from agent.tools import DISPENSABLE
 from core.wire import MAX_OFFSET
 from documents.search import finding
 from documents.text import outline
@@ -25,7 +26,7 @@ class OneDocument(Arguments):
 
 class OneDocumentToRead(Arguments):
     document_id: str = Field("", description="The document's id, from <documents> or a result.")
-    path: str = Field("", description="Or its path, such as docs/api/index.md.")
+    path: Annotated[str, DISPENSABLE] = Field("", description="Or its path, such as docs/api/index.md.")
 
 
 class InFolder(Arguments):
@@ -46,7 +47,7 @@ class AnyFiles(Arguments):
 
 class Listing(Arguments):
     offset: Offset = Field(0, description="How many entries to skip.")
-    limit: Annotated[int, clamped(1, 200)] = Field(50, description="How many entries, up to 200.")
+    limit: Annotated[int, clamped(1, 200), DISPENSABLE] = Field(50, description="How many entries, up to 200.")
 
 
 class Slice(Arguments):
@@ -60,19 +61,23 @@ class Slice(Arguments):
 
 class Search(Arguments):
     query: str = Field(min_length=1, description="The whole question, with every name and date in it.")
-    limit: Annotated[int, clamped(1, 50)] = Field(5, description="How many passages.")
+    limit: Annotated[int, clamped(1, 50), DISPENSABLE] = Field(5, description="How many passages.")
 
 
 class Find(Arguments):
     text: str = Field(min_length=1, max_length=finding.MAX_TEXT_CHARS, description="The exact text, in any case.")
     offset: Offset = Field(0, description="How many matches to skip.")
-    limit: Annotated[int, clamped(1, finding.MAX_LIMIT)] = Field(20, description="How many matches to list.")
+    limit: Annotated[int, clamped(1, finding.MAX_LIMIT), DISPENSABLE] = Field(
+        20, description="How many matches to list."
+    )
 
 
 class Outline(Arguments):
     contains: str = Field("", description="Only headings with this in their title, such as 5.2.")
     offset: Offset = Field(0, description="How many headings to skip.")
-    limit: Annotated[int, clamped(1, outline.MAX_LIMIT)] = Field(outline.DEFAULT_LIMIT, description="How many.")
+    limit: Annotated[int, clamped(1, outline.MAX_LIMIT), DISPENSABLE] = Field(
+        outline.DEFAULT_LIMIT, description="How many."
+    )
 
 
 class Page(Arguments):

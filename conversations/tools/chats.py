@@ -13,6 +13,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from agent.catalog import Model
+from agent.models import TINY_CONTEXT_TOKENS
 from agent.tokens import cut_to_tokens, estimate
 from agent.tools import Tool, ToolError
 from conversations.context.escaping import one_line
@@ -31,8 +32,6 @@ from projects.models import Project
 
 Result = dict[str, Any]
 
-# Below this, two more tools would take the room that reading a document needs.
-MIN_CONTEXT_TOKENS = 8000
 MAX_QUERY_CHARS = 500
 CHATS_FOUND = 5
 CHATS_CONSIDERED = 20
@@ -102,7 +101,7 @@ class ChatTools:
     def tools(self, model: Model) -> list[Tool]:
         """Even if there is no other chat: asking the database would delay every first token."""
         is_on = self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled
-        if not (is_on and model.tools and model.context_tokens >= MIN_CONTEXT_TOKENS):
+        if not (is_on and model.context_tokens >= TINY_CONTEXT_TOKENS):
             return []
         return [
             Tool("search_project_chats", SEARCH, ChatSearch, self.search),

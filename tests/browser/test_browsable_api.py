@@ -43,6 +43,7 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     api.upload(project)
     api.put_at(project, "docs/a.txt")
     api.trash(project, api.upload(project, "old.txt", "old"))
+    other = api.new_project("Other")
     api.add_file(thread, "a.txt", "attached")
     answer = api.ask(thread)["messages"][-1]["id"]
     typed = {"name": "a.txt", "message_id": answer, "values": '{"title": "Named"}'}
@@ -50,12 +51,14 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
         "/from-thread": {"thread_id": thread},
         "/folders/move": {"folder": "docs", "to": "docs"},
         "/folders/trash": {"folder": "docs"},
+        "/trash/restore": {"from_project_id": other},
     }
 
     page.goto("/api/threads/search")
     assert submit(page, page.locator("#post-object-form button")) == 200
     paths = walk(page, page.locator(f"#links a[href$='{thread}']").get_attribute("href")) + walk(page, "/api/")
     assert len(paths) >= 20
+    api.trash(other, api.upload(other))
     # An archived project and an emptied trash would refuse what follows. A run that has ended cannot be cancelled.
     paths.sort(key=lambda path: ("purge" in path, path.endswith("/archive"), path.endswith("/runs")))
     for path in paths:

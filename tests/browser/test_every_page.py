@@ -31,7 +31,7 @@ def tour(api, model):
     thread = api.new_thread(project)
     model.will(
         calls("search_project_documents", query=HOSTILE),
-        calls("write_output_file", name=HOSTILE, content=HOSTILE),
+        calls("write_output_file", name=HOSTILE, content=f"{HOSTILE}!"),
         says(ANSWER + HOSTILE),
     )
     api.ask(thread, HOSTILE)

@@ -57,7 +57,7 @@ def test_from_the_one_time_link_to_an_answer_read_from_the_shelf(new_browser, sc
         open_tab(page, "Chats")
         send(page, "What do we pay, and from when?")
         expect(last_turn(page).locator("strong")).to_have_text("940 euros")
-        expect(last_turn(page).locator(".step summary:visible")).to_have_text(["Read lease.pdf", "Read notes.md"])
+        expect(last_turn(page).locator(".step summary:visible")).to_have_text("2 steps Read lease.pdf · Read notes.md")
         expect(last_turn(page)).not_to_contain_text("3 May")
         gate.open()
         answered(page, "It is 940 euros, from 3 May.")

@@ -119,7 +119,7 @@ def test_an_upload_of_a_chat_outside_any_project_is_saved_from_its_preview(page,
     expect(page.locator(".toast")).to_have_text("Saved to the project as “offer.txt”.")
     assert [document["name"] for document in api.shelf(project)] == ["offer.txt"]
     button(page, "Save to project").click()
-    expect(dialog(page)).to_contain_text("Already on the shelf of: Roadmap")
+    expect(page.locator("#dialog")).to_contain_text("Already on the shelf of: Roadmap")
     expect(dialog(page).get_by_role("radio")).to_have_count(0)
 
 

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 
 from conversations.citations import places_read, sources_of
 from conversations.models import Thread
-from conversations.pages import chat
+from conversations.pages import line
 from tests import samples
 from tests.background import run_tasks
 from tests.conversations.talking import after_the_rules, retry, texts
@@ -127,7 +127,7 @@ def test_a_files_name_in_a_citation_stays_text(api, pages, model, project):
 
 
 def test_a_later_answer_can_cite_what_an_earlier_turn_read(api, pages, model, project, lease, monkeypatch):
-    monkeypatch.setattr(chat, "TURNS_A_PAGE", 1)
+    monkeypatch.setattr(line, "TURNS_A_PAGE", 1)
     thread = ask_about_rent(api, model, project, "Found it.")
     model.will(citing("As I said [{0}]."))
     api.ask(thread)

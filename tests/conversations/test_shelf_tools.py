@@ -43,11 +43,11 @@ def test_arguments_are_clamped(api, project, read, arguments, returned):
     assert (result["offset"], result["returned_chars"]) == (0, returned)
 
 
-def test_a_name_in_place_of_an_id_is_answered_with_the_id(api, project, read):
+def test_part_of_a_name_or_of_an_id_is_answered_with_the_id(api, project, read):
     lease = api.upload(project, "lease.txt", "rent")
     for n in range(4):
         api.upload(project, f"minutes-{n}.txt", str(n))
-    assert f"document_id: {lease} (lease.txt)" in read("lease.txt")["error"]
+    assert f"document_id: {lease} (lease.txt)" in read("lease")["error"]
     assert f"document_id: {lease} (lease.txt)" in read(lease[:-2])["error"]
 
 
@@ -125,7 +125,7 @@ def test_finding_counts_everything_and_lists_what_fits(api, project, tool, confi
 @pytest.mark.parametrize("name", sorted(SEARCH_TOOLS))
 def test_a_wrong_document_id_is_answered_with_the_right_one(api, project, tool, name):
     lease = api.upload(project, "lease.txt", "rent")
-    assert f"{lease} (lease.txt)" in tool(name, document_id="lease.txt", query="rent", text="rent")["error"]
+    assert f"{lease} (lease.txt)" in tool(name, document_id="lease", query="rent", text="rent")["error"]
 
 
 def test_an_argument_that_a_tool_lacks_is_named(api, project, read):

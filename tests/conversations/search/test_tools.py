@@ -13,7 +13,7 @@ from conversations.tools.results import Caller
 from projects.models import Project
 from tests.client import ok
 from tests.conversations.search.chats import chat, found, stored_chat
-from tests.conversations.talking import CHAT_TOOLS, edit, hold, tool_names, use_tool
+from tests.conversations.talking import CHAT_TOOLS, edit, hold, regenerate, tool_names, use_tool
 from tests.scripted_model import calls, says
 
 REPORT = "# Harbour\n\nThe dredging ends in March."
@@ -89,15 +89,14 @@ def test_nothing_outside_the_projects_other_chats_is_reached(
     assert "No such file" in read(link=link(earlier), file="upload.txt")["error"]
 
 
-def test_what_has_left_the_current_line_is_kept_from_the_agent(pages, earlier, search, read, monkeypatch):
-    question = Event.objects.get(thread=earlier, event_type=Event.Type.HUMAN)
-    whole_line = Thread.messages
-    monkeypatch.setattr(Thread, "messages", lambda it: whole_line(it).exclude(thread=earlier, seq__gt=question.seq))
+def test_what_has_left_the_current_line_is_kept_from_the_agent(api, model, pages, earlier, search, read):
+    model.will(says("No."))
+    regenerate(api, earlier, Event.objects.get(thread=earlier, event_type=Event.Type.HUMAN).content)
 
     result = search("tariff dredging")
     assert (result["chats"], found(pages, "tariff")) == ([], [])
     assert "report.md" not in str(result)
-    assert texts(read(link=link(earlier))) == ["Draft the findings"]
+    assert texts(read(link=link(earlier))) == ["Draft the findings", "No."]
     assert "error" in read(link=link(earlier), file="report.md")
 
 
