@@ -41,7 +41,6 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     project = api.new_project()
     thread = api.new_thread(project)
     api.upload(project)
-    api.put_at(project, "docs/a.txt")
     api.trash(project, api.upload(project, "old.txt", "old"))
     other = api.new_project("Other")
     api.add_file(thread, "a.txt", "attached")
@@ -58,6 +57,8 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     assert submit(page, page.locator("#post-object-form button")) == 200
     paths = walk(page, page.locator(f"#links a[href$='{thread}']").get_attribute("href")) + walk(page, "/api/")
     assert len(paths) >= 20
+    # Added after the walk, so that no form of their own has moved them before the forms for many are sent.
+    api.put_at(project, "docs/a.txt")
     api.trash(other, api.upload(other))
     # An archived project and an emptied trash would refuse what follows. A run that has ended cannot be cancelled.
     paths.sort(key=lambda path: ("purge" in path, path.endswith("/archive"), path.endswith("/runs")))
