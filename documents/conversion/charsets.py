@@ -18,6 +18,8 @@ MAIL_ONLY = {
     **{f"cp{number}": f"cp{number}" for number in (437, 850, 852, 874, 932, 949, 950)},
     "cp936": "gb18030",
 }
+# Browsers read more under these names than Python's codecs do.
+WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
 
 
 def codec_for(charset: str) -> str | None:
@@ -28,7 +30,7 @@ def codec_for(charset: str) -> str | None:
     known = None if label in DEFAULTS else webencodings.lookup(label)
     if known is None or known.name in {"replacement", "x-user-defined"}:
         return None
-    return "gb18030" if known.name == "gbk" else codecs.lookup(known.codec_info.name).name
+    return WIDER.get(known.name) or codecs.lookup(known.codec_info.name).name
 
 
 class Decoder:

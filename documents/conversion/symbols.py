@@ -40,8 +40,8 @@ WINGDINGS_2 = {
 WINGDINGS_3 = {0x21: "←→↑↓↖↗↙↘", 0x66: "←→↑↓↖↗↙↘↔↕▲▼△▽◀▶◁▷◣◢◤◥◂▸▴▾▲▼◀▶"}
 WEBDINGS = {0x33: "◀▶▲▼", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗"}
 FONTS = {
-    "symbol": from_codes(SYMBOL),
-    "symbolmt": from_codes(SYMBOL),
+    # The last two stand in for it on Linux.
+    **dict.fromkeys(["symbol", "symbolmt", "symbolps", "standardsymbolsps", "standardsyml"], from_codes(SYMBOL)),
     "wingdings": from_codes(WINGDINGS),
     "wingdings2": from_codes(WINGDINGS_2),
     "wingdings3": from_codes(WINGDINGS_3),

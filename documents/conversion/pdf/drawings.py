@@ -19,6 +19,8 @@ BROKEN = 2.5  # points: a line goes on across a gap this small
 SLANT = 0.6  # points by which a straight line's ends may differ
 RECTANGLE_POINTS = 5
 ROUNDED_RECTANGLE_POINTS = 20
+ROUNDED_TICK_BOX_POINTS = 60  # as a browser prints one
+TICK_POINTS = 3
 SMALLEST_TICK_BOX, LARGEST_TICK_BOX = 5, 19  # points
 NEARLY_WHITE = 250
 ROW, TALLEST_PAGE = 20, 14_400  # points
@@ -102,6 +104,7 @@ class Collector:
     def __init__(self) -> None:
         self.found = Drawings()
         self.painted: dict[tuple[int, int, int], list[Box]] = defaultdict(list)
+        self.rounded_fills: list[Box] = []
         self.bounds, self.point = native.Output(c_float, 4), native.Output(c_float, 2)
         self.matrix, self.colour, self.mode = (
             native.Output(c_float, 6),
@@ -139,9 +142,13 @@ class Collector:
         if is_thin(box) and (length <= RECTANGLE_POINTS or not THIN < max(box.width, box.height) < 10 * THIN):
             self.found.strokes.append(box)
             return
-        outlines, straight = self.outlines(handle, length, outer)
+        most_points = ROUNDED_TICK_BOX_POINTS if is_small_square(box) else ROUNDED_RECTANGLE_POINTS
+        outlines, straight = self.outlines(handle, length, outer, most_points)
         sides = [side for outline in outlines for side in sides_of(outline)]
         square = [side for side in sides if min(side.width, side.height) < SLANT]
+        if not straight and is_small_square(box) and is_rounded_square(box, sides):
+            (self.found.squares if stroked else self.rounded_fills).append(box)
+            return
         if not straight or len(square) < len(sides):
             long = [side for side in square if max(side.width, side.height) > 10 * THIN]
             self.found.strokes += long if stroked else []
@@ -173,9 +180,17 @@ class Collector:
             self.found.strokes += partition(slivers, Paint(areas).is_on_both_sides)[1] if areas else slivers
         if white:
             self.found.strokes += filter(Paint([fill.box for fill in self.found.fills]).is_on_both_sides, white)
+        # A browser prints a ticked box as a filled one, with no border.
+        ticks = Paint([shape.box for shape in self.found.shapes if shape.points == TICK_POINTS and not shape.filled])
+        bordered = Paint(self.found.squares)
+        for box, _ in heaps(self.rounded_fills, 0):
+            if ticks.covers(centre(box), middle(box)) and not bordered.covers(centre(box), middle(box)):
+                self.found.squares.append(box)
         return self.found
 
-    def outlines(self, handle: c_void_p, length: int, outer: pdfium.PdfMatrix | None) -> tuple[list[list[Point]], bool]:
+    def outlines(
+        self, handle: c_void_p, length: int, outer: pdfium.PdfMatrix | None, most_points: int
+    ) -> tuple[list[list[Point]], bool]:
         """The path's runs of straight lines, and whether it has nothing else. A long curved path is not followed."""
         outlines: list[list[Point]] = []
         straight = True
@@ -184,7 +199,7 @@ class Collector:
             kind = native.segment_type(segment)
             if kind == raw.FPDF_SEGMENT_BEZIERTO:
                 straight = False
-                if length > ROUNDED_RECTANGLE_POINTS:
+                if length > most_points:
                     return [], False
             if kind != raw.FPDF_SEGMENT_LINETO or not outlines:
                 outlines.append([])
@@ -199,6 +214,12 @@ def is_thin(box: Box) -> bool:
 
 def is_small_square(box: Box) -> bool:
     return SMALLEST_TICK_BOX < box.width < LARGEST_TICK_BOX and abs(box.width - box.height) < 2
+
+
+def is_rounded_square(box: Box, sides: list[Box]) -> bool:
+    long = [side for side in sides if max(side.width, side.height) > box.width / 3]
+    inside = box.grown(-box.width / 5)
+    return len(long) == 4 and all(min(side.width, side.height) < SLANT and not inside.holds(side) for side in long)
 
 
 class Paint:

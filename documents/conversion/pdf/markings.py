@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
 from .. import marks
-from .drawings import Drawings, Fill, Rules
-from .geometry import Box, around, centre, shared_width
+from .drawings import THIN, Drawings, Fill, Rules
+from .figures import PICTURE_REMARK, SMALLEST_PICTURE
+from .geometry import Box, around, centre, heaps, middle, shared_width
 from .words import Word, joined
 
 DARK = 100  # of 255
@@ -129,3 +130,22 @@ def with_tick_boxes(words: list[Word], index: WordIndex, drawings: Drawings, squ
 
 def fills_out(fill: Fill, square: Box) -> bool:
     return square.holds(fill.box) and square.area / 2 < fill.box.area < 2 * square.area
+
+
+def icons_in_cells(words: list[Word], drawings: Drawings, table: Box, rules: Rules) -> list[Word]:
+    """A cell with only a tick or a cross in it must not read as empty. A chart's grid holds no row labels."""
+    drawn = [*drawings.pictures, *(shape.box for shape in drawings.shapes)]
+    icons = [
+        box for box, _ in heaps(filter(table.holds, drawn), 1) if box.height > THIN and box.area < SMALLEST_PICTURE
+    ]
+    index, remarks = WordIndex(words if icons else []), []
+    for icon in icons:
+        borders = [rule.left for rule in rules.vertical if rule.top < middle(icon) < rule.bottom]
+        left = max((x for x in borders if x < icon.left), default=table.left)
+        right = min((x for x in borders if x > icon.right), default=table.right)
+        row = [word for word in index.between(icon.top, icon.bottom + 4) if table.holds(word)]
+        labels = [word for word in row if word.right <= left]
+        is_alone = all(word.right <= left or word.left >= right for word in row)
+        if labels and is_alone and not any(map(icon.touches, rules.horizontal)):
+            remarks.append(Word(PICTURE_REMARK, icon.left, icon.right, labels[0].style, labels[0].order))
+    return remarks

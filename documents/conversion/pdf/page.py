@@ -85,6 +85,8 @@ def passages_of(
     if annotations.fields:
         words = forms.with_answers(words, annotations.fields)
     tables = [box for box, network in networks if len(network.vertical) > 2]
+    for box, network in networks:
+        words += markings.icons_in_cells(words, drawings, box, network) if box in tables else []
     aside = []
     for direction, turned in by_direction.items():
         headings, others = set_level(turned, main - direction, tables)

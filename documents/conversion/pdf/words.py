@@ -7,7 +7,7 @@ irregular is read glyph by glyph.
 import math
 import re
 import unicodedata
-from ctypes import byref, c_float, c_uint, c_void_p
+from ctypes import byref, c_double, c_float, c_uint, c_void_p
 from dataclasses import dataclass
 from itertools import repeat
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from pypdfium2 import raw
 from ..marks import UNKNOWN_GLYPH
 from . import fonts, native
 from .fonts import Font
-from .geometry import Box, turned
+from .geometry import Box, centre, turned
 
 LINE_END_HYPHEN = "\ufffe"  # as PDFium gives it, with no line break after it
 SPACES = " \n\t\xa0\u2000-\u200b\u202f\u3000"
@@ -181,9 +181,19 @@ class PageText:
                 style = style._replace(direction=DOWNWARDS, baseline=round(first.turned(DOWNWARDS).bottom))
             left, right = boxes[at], boxes[at + 2]
             if style.direction:
-                left, _, right, _ = Box.from_pdf(*boxes[at : at + 4]).turned(style.direction)
+                left, right = self.extent(index, Box.from_pdf(*boxes[at : at + 4]), style.direction)
             glyphs.append(Word(self.character(index, style), left, right, style, index, continues=index > start))
         return glyphs
+
+    def extent(self, index: int, box: Box, direction: int) -> tuple[float, float]:
+        """Along its line. The box is upright, so around a slanting glyph only its centre is true."""
+        seen = box.turned(direction)
+        if direction % 90 == 0:
+            return seen.left, seen.right
+        x, y = c_double(), c_double()
+        raw.FPDFText_GetCharOrigin(self.text_page, index, x, y)
+        left = turned(x.value, -y.value, direction)[0]
+        return left, max(left, 2 * centre(seen) - left)
 
     def character(self, index: int, style: Style) -> str:
         code = self.text[index]

@@ -12,8 +12,9 @@ from .words import RIGHT_TO_LEFT, Style, Word
 # Stands for a hyphen at a line's end until the whole document can tell whether the word has one of its own.
 BREAK_HYPHEN = "\ufffe"
 UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-UNSIGNED_AMOUNT = re.compile(r"[$€£¥]? ?\d[\d.,' ]*[%$€£¥]?")
+UNSIGNED_AMOUNT = re.compile(r"(?:[$€£¥]|[A-Z]{3} )? ?\d[\d.,' ]*(?:[%$€£¥]|(?<= )[A-Z]{3})?")
 LINK_AT_END = re.compile(r"\]\([^\s()]+\)$")
+ADDRESS = re.compile(r"://|www\.|@|\.[a-z]{2,}/")
 LONGEST_LINK = 500
 RED_REMARK = "[in red]"
 
@@ -100,7 +101,8 @@ def continued(text: str, next_line: str) -> str:
         return text[:-1] + next_line
     if text[-1] in "-‐" and text[-2:-1].isalnum():
         is_broken_word = text[-2].isalpha() and next_line[0].isalpha() and text[-2].islower() == next_line[0].islower()
-        return (text[:-1] + BREAK_HYPHEN if is_broken_word else text) + next_line
+        is_in_address = ADDRESS.search(text[-LONGEST_LINK:].rpartition(" ")[2])
+        return (text[:-1] + BREAK_HYPHEN if is_broken_word and not is_in_address else text) + next_line
     if UNSPACED_SCRIPT.match(text[-1]) and UNSPACED_SCRIPT.match(next_line):
         return text + next_line
     return f"{text} {next_line}"

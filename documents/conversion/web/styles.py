@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 
 from .. import marks, symbols
-from .css import has_gap, style_of
+from .css import has_gap, shift_of, style_of
 
 # markdownify runs the text of these into that of their neighbours.
 BLOCKS = {
@@ -40,7 +40,9 @@ class Looks:
         decoration = style.get("text-decoration-line") or style.get("text-decoration")
         font = style.get("font-family") or str(tag.get("face", ""))
         return Looks(
-            struck=self.struck or ("line-through" in decoration if decoration else tag.name in STRUCK),
+            struck=self.struck
+            or tag.name == "del"
+            or ("line-through" in decoration if decoration else tag.name in STRUCK),
             font=font.partition(",")[0].strip() or self.font,
             is_code=self.is_code or tag.name in {"pre", "code"},
             keeps_lines=self.keeps_lines or tag.name == "pre" or style.get("white-space", "").startswith("pre"),
@@ -68,7 +70,7 @@ def spell_out(soup: BeautifulSoup, *, has_unseen_styles: bool) -> None:
         children = [within.drawn(each) for child in list(tag.contents) for each in with_breaks_outside(child)]
         if tag.name in FRAMES:
             pass  # Text of ours between their rows or items would break them up.
-        elif mark := SHIFTS.get(tag.name) or (tag.name in TEXT_LEVEL and SHIFTS.get(style.get("vertical-align", ""))):
+        elif mark := SHIFTS.get(tag.name) or (tag.name in TEXT_LEVEL and SHIFTS.get(shift_of(style))):
             shifted.append((tag, mark))
         elif within.is_hidden and not around.is_hidden and next(tag.stripped_strings, None):
             children = [" [Hidden on the page: ", *children, "] "]

@@ -146,7 +146,7 @@ def test_an_unusual_invitation_says_what_it_means(read, calendar, line):
         ("GBK", "gb18030", "刘䶮"),
         ("ks_c_5601-1987", "cp949", "똠방각하"),
         ("shift_jis", "cp932", "髙橋①"),
-        ("iso-2022-jp", "iso-2022-jp", "会議"),
+        ("iso-2022-jp", "iso2022_jp_ext", "会議 ｱﾝ"),
         ("iso-8859-1", "cp1252", "“5 €”"),
         ("iso-8859-8-i", "iso-8859-8", "שלום"),
         ("windows-874", "cp874", "สวัสดี"),

@@ -176,3 +176,42 @@ def test_a_form_that_only_acrobat_shows_says_so(read):
         b"/Type /Catalog", b"/Type /Catalog /NeedsRendering true /AcroForm << /Fields [] /XFA 6 0 R >>"
     )
     assert "XFA form, whose contents could not be read" in read("a.pdf", form).text
+
+
+def test_the_font_that_stands_in_for_symbol_is_read_as_drawn(read):
+    font = "<< /Type /Font /Subtype /TrueType /BaseFont /ABCDEF+StandardSymbolsPS /Encoding /WinAnsiEncoding >>"
+    content = "BT /H 10 Tf 60 700 Td (Add 5 ) Tj /F 10 Tf (m) Tj /H 10 Tf (g) Tj ET"
+    assert "Add 5 μg" in read("a.pdf", written_by_hand(content, font)).text
+
+
+@pytest.mark.parametrize("degrees", [10, 30, 45, 60, 135])
+def test_slanting_text_keeps_its_double_letters_and_its_spaces(sheet, text, degrees):
+    sheet.translate(300, 400)
+    sheet.rotate(degrees)
+    sheet.drawString(0, 0, "FEE 1100 on 11.11.2022")
+    assert "FEE 1100 on 11.11.2022" in text()
+
+
+def test_tick_boxes_with_round_corners_are_read(sheet, text):
+    sheet.drawString(76, 700, "Allergic")
+    sheet.drawString(76, 680, "Diabetic")
+    sheet.roundRect(60, 679, 10, 10, 1.5)
+    sheet.setFillColor("blue")
+    sheet.roundRect(60, 699, 10, 10, 1.5, stroke=0, fill=1)
+    tick = sheet.beginPath()
+    tick.moveTo(62, 704)
+    tick.lineTo(64, 701)
+    tick.lineTo(68, 707)
+    sheet.drawPath(tick)
+    assert " ".join(text().split()[2:]) == "☒ Allergic ☐ Diabetic"
+
+
+def test_a_cell_that_holds_only_an_icon_says_so(sheet, text):
+    sheet.table([["Dish", "Nuts", "Price"], ["Cake", "", "4"], ["Bread", "", "2"]], GRID, colWidths=60, rowHeights=20)
+    sheet.circle(150, 670, 5)
+    assert tables_in(text())[0][1:] == [["Cake", "[Picture, not read]", "4"], ["Bread", "", "2"]]
+
+
+def test_an_address_keeps_a_hyphen_at_the_end_of_a_line(sheet, text):
+    sheet.lines(60, 700, "The terms of the offer stand in full at example.org/my-\npage and are binding for all of us.")
+    assert "example.org/my-page" in text()

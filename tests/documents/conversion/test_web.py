@@ -204,3 +204,22 @@ def test_a_notebook_reads_its_pages_and_remarks_on_its_pictures(read):
         "See [Picture, not read: the plan].\n\n[Output]\n```\n<Figure>\n```\n[Output, not read: image/png]\n\n"
         "[Output]\n~~8~~ m²\n\n[Output]\n```\ndone\n```\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("rules", "text"),
+    [
+        ("b {position: relative; top: -.5em; font-size: 75%}", "10⁴"),
+        ("b {position: relative; bottom: -2px; font-size: .8em}", "10₄"),
+        ("b {vertical-align: top; font-size: smaller}", "10⁴"),
+        ("b {vertical-align: top}", "104"),
+        ("@media screen and (min-width: 600px) { i {color: red} b {text-decoration: line-through} }", "10~~4~~"),
+        ("@media print { b {text-decoration: line-through} }", "104"),
+    ],
+)
+def test_other_ways_to_raise_or_strike_out_count_too(shown, rules, text):
+    assert shown(f"<style>{rules}</style>10<b>4</b>").replace("*", "") == text
+
+
+def test_deleted_text_is_struck_out_however_it_is_shown(shown):
+    assert shown('<del style="text-decoration: none; background: pink">30</del><ins>60</ins>') == "~~30~~60"
