@@ -26,6 +26,7 @@ from documents.text import extraction
 from projects.services import get_project, lock_project
 
 RELABEL_AT_ONCE_SECONDS = 0.3
+REINDEX_AFTER_SECONDS = 30
 
 
 def change_path(
@@ -43,8 +44,11 @@ def change_path(
     folder = None if folder is None else paths.clean_folder(folder)
     shelf = Document.objects.on_shelf(project_id)
     row = shelf.filter(pk=document_id)
-    if name and extension(name) != extension(seen.name) and not shelf.at(folder or seen.folder, name).exists():
+    target = seen.folder if folder is None else folder
+    if name and extension(name) != extension(seen.name) and (replace or not shelf.at(target, name).exists()):
         index.shrink(row)
+        # In case the change is refused after all.
+        enqueue(index.index_document, document_id, lane=user.pk, delay=REINDEX_AFTER_SECONDS)
     with transaction.atomic():
         project = lock_project(user, project_id, active=True)
         document = get_object_or_404(row.select_for_update())

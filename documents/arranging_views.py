@@ -14,8 +14,8 @@ from django.views.decorators.http import require_POST
 from core.pages import leave, owner, stay, valid
 from documents import arranging, folders, paths, shelf
 from documents.browsing import selection_in
+from documents.extensions import keeping_type
 from documents.forms import ListQuery, MoveForm, NameForm, SeenCount
-from documents.names import keeping_type
 from documents.zips.packing import packed, zip_response
 from projects.services import get_project
 

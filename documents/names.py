@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 from core.errors import BadInput
 
 MAX_NAME_BYTES = 255
-EXTENSION = re.compile(r"\.(?:[a-z][a-z0-9]{0,9}|7z)$", re.I)
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.I | re.S)
 
 
@@ -25,13 +24,6 @@ def clean_name(sent: str) -> str:
     if len(name.encode()) > MAX_NAME_BYTES:
         raise BadInput(_("A file name can be at most %(limit)d bytes long in UTF-8.") % {"limit": MAX_NAME_BYTES})
     return name
-
-
-def keeping_type(new_name: str, old_name: str) -> str:
-    """People leave the extension off when they name a file, and it decides how the file is read and opened."""
-    old_extension = EXTENSION.search(old_name)
-    name = new_name.strip()
-    return name + old_extension[0] if name and old_extension and not EXTENSION.search(name) else name
 
 
 def name_in_storage(name: str) -> str:

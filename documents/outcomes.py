@@ -25,6 +25,11 @@ class Outcome(NamedTuple):
     result: Result
     reason: str = ""
 
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether the file's content is on the shelf only at another path."""
+        return self.result in {Result.TWIN, Result.REPLACED} and bool(self.reason)
+
 
 def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
     try:
@@ -36,4 +41,5 @@ def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
     if paths.composed(added.document.path) == paths.composed(path):
         return Outcome(path, Result.REPLACED if added.replaced else Result.ADDED if added.is_new else Result.UNCHANGED)
     words = _("Added as “%(name)s”") if added.is_new else _("Already there as “%(name)s”")
-    return Outcome(path, Result.ADDED if added.is_new else Result.TWIN, words % {"name": added.document.path})
+    result = Result.ADDED if added.is_new else Result.REPLACED if added.replaced else Result.TWIN
+    return Outcome(path, result, words % {"name": added.document.path})

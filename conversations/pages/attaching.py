@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -38,7 +39,7 @@ def dialog(request: HttpRequest, project: Project, documents: Sequence[Document]
     chosen = chats.filter(pk=chosen_id).first() if chosen_id else None
     threads = [chosen, *found] if chosen and chosen not in found else found
     context = {"project": project, "documents": documents, "threads": threads, "chosen": chosen}
-    return render(request, "conversations/_attach.html", context)
+    return render(request, "conversations/_attach.html", context | {"limit": settings.CONFIG.uploads.max_files})
 
 
 def attach(request: HttpRequest, project: Project, documents: Sequence[Document]) -> HttpResponse:

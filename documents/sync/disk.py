@@ -2,19 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
-
 from core.errors import DomainError
 from documents import paths
 from documents.names import clean_name
+from documents.sync.ignoring import Rules, is_ignored, rules_above, rules_in
 
-# Each .gitignore's folder, outermost first, and its patterns.
-Rules = Sequence[tuple[str, GitIgnoreSpec]]
 # What stays the same for as long as a file is not touched.
 Stamp = tuple[int, ...]
 
@@ -48,36 +44,6 @@ class Hashes:
         return self.known[file.location][1]
 
 
-def rules_in(directory: Path, file: str = ".gitignore") -> Rules:
-    try:
-        lines = (directory / file).read_text(encoding="utf-8-sig", errors="surrogateescape").split("\n")
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    patterns = GitIgnoreSpec.from_lines([])
-    for line in map(paths.composed, lines):
-        try:
-            patterns += GitIgnoreSpec.from_lines([line])
-        except ValueError:
-            continue  # Git passes over a malformed pattern too.
-    return [(directory.as_posix().rstrip("/"), patterns)]
-
-
-def rules_above(directory: Path) -> Rules:
-    """Those of the repository that the folder lies in."""
-    folders = [directory, *directory.parents]
-    top = next((folder for folder in folders if (folder / ".git").exists()), None)
-    if top is None:
-        return []
-    between = reversed(folders[1 : folders.index(top) + 1])
-    return [*rules_in(top, ".git/info/exclude"), *(rule for folder in between for rule in rules_in(folder))]
-
-
-def is_ignored(entry: os.DirEntry[str], rules: Rules) -> bool:
-    location = entry.path.replace(os.sep, "/") + "/" * entry.is_dir(follow_symlinks=False)
-    verdicts = (spec.check_file(paths.composed(location[len(base) + 1 :])).include for base, spec in reversed(rules))
-    return next((verdict for verdict in verdicts if verdict is not None), False)
-
-
 def scan(directory: Path, folder: str) -> Scan:
     """Raises OSError if the directory itself cannot be read."""
     found, directory = Scan(), directory.resolve()
@@ -92,11 +58,12 @@ def add_directory(found: Scan, directory: Path, folder: str, outer_rules: Rules)
     for entry in in_order:
         path = paths.join(folder, paths.composed(entry.name).strip())
         try:
-            if paths.LEFT_OUT.match(entry.name) or is_ignored(entry, rules):
+            is_dir = entry.is_dir(follow_symlinks=False)
+            if paths.LEFT_OUT.match(entry.name) or is_ignored(entry.path, rules, is_dir=is_dir):
                 found.left_out += 1
             elif entry.is_symlink():
                 found.skipped[path] = "A link is not followed."
-            elif entry.is_dir():
+            elif is_dir:
                 add_directory(found, Path(entry.path), paths.clean_folder(path), rules)
             else:
                 add_file(found, entry, path)

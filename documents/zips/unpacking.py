@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from core.errors import BadInput, DomainError
+from core.errors import DomainError
 from core.owners import Owner
 from documents import paths, shelf
 from documents.outcomes import Outcome, Result, outcome_of_adding
@@ -35,7 +35,9 @@ class Member(NamedTuple):
 def members_of(entries: list[zipfile.ZipInfo]) -> list[Member]:
     import chardet  # Few requests need it.
 
-    undeclared = {entry: entry.filename.encode("cp437") for entry in entries if not entry.flag_bits & NAMES_ARE_UTF8}
+    # Since Python 3.12, `filename` differs from the original if the zip gives a name in Unicode as well.
+    raw = (e for e in entries if not e.flag_bits & NAMES_ARE_UTF8 and e.filename == e.orig_filename)
+    undeclared = {entry: entry.filename.encode("cp437") for entry in raw if not entry.filename.isascii()}
     encoding = chardet.detect(
         b"\n".join(undeclared.values()), include_encodings=NAME_ENCODINGS, no_match_encoding="cp850", compat_names=False
     )["encoding"]
@@ -86,17 +88,20 @@ class Unpacking:
         twins = []
         for member in self.members:
             outcome = self.add(member)
-            if outcome.result == Result.TWIN and self.if_taken == IfTaken.REPLACE:
-                twins.append(member)  # A later file may replace the document that has its content.
+            if outcome.is_elsewhere and self.if_taken == IfTaken.REPLACE:
+                twins.append((member, outcome))  # A later file may replace the document that has its content.
             else:
                 yield outcome
-        yield from map(self.add, twins)
+        for member, first in twins:
+            outcome = self.add(member)
+            has_replaced = first.result == Result.REPLACED and outcome.result != Result.FAILED
+            yield outcome._replace(result=Result.REPLACED) if has_replaced else outcome
 
     def add(self, member: Member) -> Outcome:
         path, (folder, name) = paths.join(self.folder, member.path), paths.split(member.path)
+        if stat.S_ISLNK(member.entry.external_attr >> 16):
+            return Outcome(path, Result.SKIPPED, _("A link is not a file."))
         try:
-            if stat.S_ISLNK(member.entry.external_attr >> 16):
-                raise BadInput(_("A link is not a file."))
             check_size(member.entry.file_size)
             folder = paths.join(self.folder, paths.clean_folder(folder))
             add = partial(shelf.add_document, self.user, self.project_id, if_taken=self.if_taken)

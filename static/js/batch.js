@@ -61,7 +61,7 @@ class Batch {
       const row = panel.querySelector("template").content.firstElementChild.cloneNode(true);
       const [name, outcome] = row.children;
       name.textContent = name.title = path;
-      outcome.textContent = reason || (result === "replaced" ? words.newVersion : "");
+      outcome.textContent = [result === "replaced" && words.newVersion, reason].filter(Boolean).join(" ");
       outcome.classList.toggle("bad", result === "failed");
       return row;
     });

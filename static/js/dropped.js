@@ -24,7 +24,9 @@ async function itemsIn(entry, path) {
   }
 }
 
-async function itemsOf(file) {
+// What is added alone is meant, whatever its name.
+async function itemsOf(file, _at, all) {
+  if (all.length > 1 && !file.webkitRelativePath && isLeftOut(file.name)) return [leftOut(file.name)];
   if (folders.has(file)) {
     const items = await itemsIn(folders.get(file), file.name);
     return items.length ? items : [{ path: file.name, result: "skipped", reason: words.noFiles }];

@@ -79,18 +79,23 @@ class Drop {
     const { document: { folder, name }, deduplicated, replaced } = JSON.parse(xhr.responseText);
     const stored = join(folder, name);
     if (stored.normalize() === path.normalize()) return { path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
-    return { path, result: deduplicated ? "twin" : "added", reason: fill(deduplicated ? words.twin : words.renamed, { name: stored }) };
+    if (!deduplicated) return { path, result: "added", reason: fill(words.renamed, { name: stored }) };
+    return { path, result: replaced ? "replaced" : "twin", reason: fill(words.twin, { name: stored }), isTwin: true };
   }
 
   async addAll(items) {
     const twins = [];
     await Promise.all(items.map(async (item) => {
       const outcome = item.file ? await this.add(item) : { ...item, path: join(words.folder, item.path) };
-      if (outcome.result === "twin") twins.push([item, outcome]);
+      if (outcome.isTwin) twins.push([item, outcome]);
       this.batch.record(outcome);
     }));
     // The document that had a twin's content may have been replaced since.
-    if (this.choice === "replace") await Promise.all(twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))));
+    if (this.choice !== "replace") return;
+    await Promise.all(twins.map(async ([item, outcome]) => {
+      const { result, reason } = await this.add(item);
+      Object.assign(outcome, { reason, result: outcome.result === "replaced" && result !== "failed" ? "replaced" : result });
+    }));
   }
 
   // The server answers with a line that counts the files, and then a line for each.

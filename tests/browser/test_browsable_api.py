@@ -42,15 +42,13 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     thread = api.new_thread(project)
     api.upload(project)
     api.trash(project, api.upload(project, "old.txt", "old"))
-    other = api.new_project("Other")
     api.add_file(thread, "a.txt", "attached")
     answer = api.ask(thread)["messages"][-1]["id"]
     typed = {"name": "a.txt", "message_id": answer, "values": '{"title": "Named"}'}
     typed_on = {
         "/from-thread": {"thread_id": thread},
         "/folders/move": {"folder": "docs", "to": "docs"},
-        "/folders/trash": {"folder": "docs"},
-        "/trash/restore": {"from_project_id": other},
+        "/folders/trash": {"folder": "old"},
     }
 
     page.goto("/api/threads/search")
@@ -58,8 +56,11 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     paths = walk(page, page.locator(f"#links a[href$='{thread}']").get_attribute("href")) + walk(page, "/api/")
     assert len(paths) >= 20
     # Added after the walk, so that no form of their own has moved them before the forms for many are sent.
-    api.put_at(project, "docs/a.txt")
+    api.put_at(project, "docs/a.txt", "moved")
+    api.put_at(project, "old/a.txt", "trashed")
+    other = api.new_project("Other")
     api.trash(other, api.upload(other))
+    typed_on["/trash/restore"] = {"from_project_id": other}
     # An archived project and an emptied trash would refuse what follows. A run that has ended cannot be cancelled.
     paths.sort(key=lambda path: ("purge" in path, path.endswith("/archive"), path.endswith("/runs")))
     for path in paths:

@@ -15,9 +15,12 @@ def shelf(page, project):
     return open_shelf
 
 
-def drop(page, path):
+def drop(page, *paths):
     """As from a file manager, which a script's own DataTransfer cannot imitate."""
-    session, data = page.context.new_cdp_session(page), {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    session, data = (
+        page.context.new_cdp_session(page),
+        {"items": [], "files": [*map(str, paths)], "dragOperationsMask": 1},
+    )
     for kind in ("dragEnter", "dragOver", "drop"):
         session.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data})
 
@@ -43,7 +46,7 @@ def test_a_dropped_folder_keeps_its_shape_and_a_second_drop_asks_once(
     write(tmp_path / "docs", {"index.md": "auth", "api/index.md": "v2", "api/auth.md": "top"})
     drop(page, tmp_path / "docs")
     button(dialog(page), "Replace").click()
-    summary(page).to_contain_text("105 unchanged · 4 skipped")
+    summary(page).to_have_text("3 replaced · 105 unchanged · 4 skipped")
     shown = {path: text for path, text in held(api, project).items() if "many" not in path}
     assert shown == {"docs/index.md": "auth", "docs/api/index.md": "v2", "docs/api/auth.md": "top"}
     forgive(console_errors, "409")
@@ -133,3 +136,11 @@ def test_the_attach_dialog_keeps_the_chosen_chat_through_a_search(page, api, pro
     expect(dialog(page).get_by_label("Hiring")).to_have_count(0)
     follow(page, button(dialog(page), "Attach"))
     assert page.url.endswith(threads["Budget"])
+
+
+def test_dropping_all_that_a_folder_holds_leaves_out_the_same(page, api, project, shelf, tmp_path):
+    write(tmp_path / "src", {"a.md": "a", ".env": "key", ".git/HEAD": "x", "node_modules/x/i.js": "y"})
+    shelf()
+    drop(page, *(tmp_path / "src").iterdir())
+    summary(page).to_have_text("1 added · 3 skipped")
+    assert api.paths(project) == ["a.md"]

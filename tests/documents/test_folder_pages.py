@@ -62,7 +62,7 @@ def test_all_that_a_filter_finds_is_trashed_but_only_as_many_as_the_dialog_count
 
 
 @pytest.mark.parametrize(
-    ("typed", "stored"), [("Budget", "Budget.csv"), ("Budget v1.2", "Budget v1.2.csv"), ("Budget.txt", "Budget.txt")]
+    ("typed", "stored"), [("Budget", "Budget.csv"), ("Budget.v2", "Budget.v2.csv"), ("Budget.txt", "Budget.txt")]
 )
 def test_a_name_typed_without_an_extension_keeps_the_type(api, pages, project, thread, typed, stored):
     pages.post(url(project, f"/{api.put_at(project, 'a/sheet.csv')}/rename"), {"name": typed})

@@ -192,3 +192,11 @@ def test_the_top_an_unknown_folder_and_an_archived_project_are_refused(api, proj
     assert trash("docs") == move_folder(api, project, "docs", "x").status_code == 404
     assert api.change(project, tree["top.md"], name="x.md").status_code == 404
     assert api.paths(project) == sorted(TREE)
+
+
+def test_a_refused_rename_leaves_a_long_document_searchable(api, project):
+    api.put_at(project, "long.md")
+    long = api.put_at(project, "sub/long.txt", "Some words of filler.\n" * 20_000 + "Walrus")
+    run_tasks()
+    assert api.change(project, long, name="long.md", folder="").status_code == 409
+    assert found(api, project, "walrus") == ["sub/long.txt"]

@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 
 from documents.management.commands import shelf_sync
 from documents.storage import store
+from documents.sync.disk import scan
 from tests.client import path_of
 from tests.documents.stored import archive, content, failing
 
@@ -199,3 +200,25 @@ def test_a_server_that_refuses_the_token_is_explained(api_for, owner, site, proj
         monkeypatch.setenv("DEERFLOW_TOKEN", token)
         with pytest.raises(CommandError, match=complaint):
             call_command("shelf_sync", site, project, disk)
+
+
+def test_random_patterns_leave_out_what_git_leaves_out(tmp_path):
+    chance = random.Random(7)
+    patterns = "* */ *.md *.log a a/ /a b/ a/b a/* a/** **/b a/**/x.md x.md /x.md [[:digit:]].md ?.log".split()  # noqa: SIM905
+    folders = ["", "a/", "b/", "a/b/", "a/b/a/"]
+    write(tmp_path, {folder + name: "text" for folder in folders for name in ("x.md", "1.md", "y.log")})
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    for _round in range(150):
+        lines = {
+            folder: [chance.choice(["", "!"]) + chance.choice(patterns) for _ in range(3)] for folder in folders[:2]
+        }
+        write(tmp_path, {f"{folder}.gitignore": "\n".join(chosen) for folder, chosen in lines.items()})
+        listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=tmp_path, text=True)
+        assert set(scan(tmp_path, "").files) == {path for path in listed.split() if ".gitignore" not in path}, lines
+
+
+@pytest.mark.parametrize("rules", [{".gitignore": "build/"}, {"build/.gitignore": "*"}])
+def test_a_directory_that_is_named_is_synced_though_git_ignores_it(api, project, disk, sync, rules):
+    write(disk, rules | {"build/html/index.html": "<p>Hello</p>", ".git/HEAD": "ref"})
+    sync(directory=disk / "build/html")
+    assert api.paths(project) == ["index.html"]

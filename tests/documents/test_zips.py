@@ -55,7 +55,7 @@ def test_loose_files_get_a_folder_and_none_leaves_it(api, project):
         return info
 
     files = {"./a.md": "one", "../up.md": "two", "/etc/root.md": "three", "link": "a.md"}
-    assert sorted(unpack(api, project, zipped(files, entry=entry)).values()) == ["added", "failed", "failed", "failed"]
+    assert sorted(unpack(api, project, zipped(files, entry=entry)).values()) == ["added", "failed", "failed", "skipped"]
     assert api.paths(project) == ["site/a.md"]
 
 
@@ -64,7 +64,7 @@ def test_a_newer_zip_replaces_what_changed_even_if_files_exchanged_their_content
     newer = {"s/a": "2", "s/b": "1", "s/c": "new", "s/same": "4"}
 
     assert unpack(api, project, newer, if_taken="skip") == dict.fromkeys(newer, "taken") | {"s/same": "unchanged"}
-    assert unpack(api, project, newer, replace="true")["s/c"] == "replaced"
+    assert unpack(api, project, newer, replace="true") == dict.fromkeys(newer, "replaced") | {"s/same": "unchanged"}
     assert unzipped(download(api, project).content) == {path: text.encode() for path, text in newer.items()}
 
 
@@ -140,3 +140,14 @@ def test_an_export_has_real_folders_and_an_import_keeps_them(api, project):
     assert unzipped(archive)["documents/docs/api/index.md"] == b"docs/api/index.md"
     assert manifest_of(unzipped(archive))["documents"][2]["path"] == "documents/Q1_ plans/index.md"
     assert api.paths(imported(api, archive)) == sorted(paths)
+
+
+def test_a_file_whose_new_content_is_elsewhere_on_the_shelf_is_reported_as_replaced(api, project):
+    unpack(api, project, {"s/a": "1", "s/b": "2"})
+    assert unpack(api, project, {"s/a": "2", "s/b": "2"}, replace="true") == {"s/a": "replaced", "s/b": "unchanged"}
+
+
+def test_one_name_beyond_ascii_is_read_among_thousands(api, project):
+    litter = {f"docs/node_modules/some-package-{number}/lib/index.js": "x" for number in range(6000)}
+    unpack(api, project, zipped(litter | {"docs/@@bersicht.txt": "one"}).replace(b"docs/@@", "docs/Ü".encode()))
+    assert api.paths(project) == ["docs/Übersicht.txt"]
