@@ -8,12 +8,12 @@ from django.db.models.functions import RowNumber
 from django.http import Http404
 
 from conversations import files
-from conversations.models import Thread, ThreadFile
+from conversations.models import Thread, ThreadFile, of_another_version
 from conversations.threads import members_of
 from core.owners import Owner
 from documents import shelf
+from documents.extensions import keeping_type
 from documents.models import BULKY_FIELDS, Document, SourceKind
-from documents.names import keeping_type
 from documents.storing import damaged_ids, verified_chunks
 from projects.models import Project
 
@@ -61,7 +61,7 @@ def files_by_thread(
     threads = list(members_of(project)[offset : offset + thread_limit + 1])
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
     place = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
-    theirs = ThreadFile.objects.filter(thread_id__in=found)
+    theirs = ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version())
     first_of_each = marking_saved(theirs, project.owner_id, project.pk).annotate(place=place)
     for file in first_of_each.filter(place__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)

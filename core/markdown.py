@@ -12,12 +12,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from core.file_links import find_file_links
+from core.file_links import ROOT, find_file_links
 from core.formulas import mathml
 from core.formulas.delimiters import find_formulas
 
@@ -31,6 +32,8 @@ OVERLONG_RUN = re.compile(r"(?<!\s)\s{200}|^.{1000}", re.M)
 # Percent-encoding makes an address up to twelve times as long as it was typed.
 LINK_CHARS_A_CHAR = 20
 CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
+# CommonMark would read 10*20*30 as 102030, with the 20 in italics, and __init__ as init in bold.
+NOT_EMPHASIS = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9($])|\*\*(?=[0-9]))|__[a-z]{1,40}__")
 MARKUP = re.compile(r"[][\\`*<>&#|~$]|(?<![^\W_])_|_(?![^\W_])")
 # With a backslash, brackets would enclose a formula.
 ESCAPES = {"[": "&#91;", "]": "&#93;"}
@@ -99,8 +102,8 @@ def affordable_address(token: Token, attribute: str, env: dict[str, Any]) -> str
 
 
 def link_to_a_file(path: str, env: dict[str, Any]) -> str:
-    env["linked_urls"].append(env["file_urls"][path])
-    return f'<a data-file="{len(env["linked_urls"]) - 1}">'
+    env["linked_paths"].append(path)
+    return f'<a data-file="{len(env["linked_paths"]) - 1}">'
 
 
 def link(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: dict[str, Any]) -> str:
@@ -133,6 +136,14 @@ def as_meant(text: str) -> Iterator[Token]:
         yield from broken
 
 
+def keep_operator(state: StateInline, silent: bool) -> bool:
+    found = NOT_EMPHASIS.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
 def mend_text(state: StateCore) -> None:
     for block in state.tokens:
         if block.children and ("**" in block.content or "br" in block.content):
@@ -153,16 +164,22 @@ RULES: dict[str, Any] = {
 }
 for name, rule in RULES.items():
     parser.add_render_rule(name, rule)
+parser.inline.ruler.before("emphasis", "keep_operator", keep_operator)
 parser.core.ruler.push("mend_text", mend_text)
 parser.use(find_formulas).use(find_file_links)
 
 
 def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString:
-    """`file_urls` leads from the path of each file that the text may link to, to where it is downloaded."""
-    urls: list[str] = []
-    env = {"link_chars_left": LINK_CHARS_A_CHAR * len(text), "file_urls": file_urls, "linked_urls": urls}
-    html = cleaner.clean(parser.render(text, env))
-    return mark_safe(LINK_TO_A_FILE.sub(lambda found: format_html('<a href="{}" download>', urls[int(found[1])]), html))
+    """`file_urls` leads from the path of each file or page that the text may link to, to its address."""
+    paths: list[str] = []
+    urls = file_urls or {}
+
+    def opening_tag(found: re.Match[str]) -> str:
+        path = paths[int(found[1])]
+        return format_html('<a href="{}"{}>', urls[path], " download" if path.startswith(ROOT) else "")
+
+    env = {"link_chars_left": LINK_CHARS_A_CHAR * len(text), "file_urls": urls, "linked_paths": paths}
+    return mark_safe(LINK_TO_A_FILE.sub(opening_tag, cleaner.clean(parser.render(text, env))))
 
 
 def escaped(text: str) -> str:

@@ -29,8 +29,12 @@ def listed(linked: LinkedSource) -> str:
     return f"- {escaped(', '.join([linked.source.name, *labels]))}"
 
 
-def as_markdown(turn: transcript.Turn, answer: str) -> str:
-    blocks = [with_code_closed(with_sources_named(answer.strip(), turn.citable.given))]
+def as_markdown(turn: transcript.Turn) -> str:
+    blocks = [with_code_closed(with_sources_named(turn.text, turn.citable.given))]
+    for file, title in turn.charts:
+        blocks.append(
+            escaped(_("The chart “%(title)s” is a separate file: %(name)s") % {"title": title, "name": file.name})
+        )
     read = _("Also read") if turn.cited else _("Sources read")
     for heading, sources in [(_("Sources cited"), turn.cited), (read, turn.only_read)]:
         if sources:
@@ -44,7 +48,7 @@ def download(request: HttpRequest, thread_id: str, last_seq: int) -> HttpRespons
     turns, _has_earlier = transcript.last_turns(thread, 1, through=min(last_seq, thread.last_seq))
     if not turns or turns[0].last_seq != last_seq or not turns[0].answer:
         raise Http404
-    text = as_markdown(turns[0], turns[0].answer.text)
+    text = as_markdown(turns[0])
     kind = "docx" if request.GET.get("as") == "docx" else "md"
     title = " ".join(re.findall(r"[\w-]+", thread.title))[:MAX_NAME_CHARS].strip() or _("Answer")
     return HttpResponse(

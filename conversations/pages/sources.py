@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import PurePosixPath
@@ -20,6 +20,7 @@ from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile
 from conversations.search.links import link_to, sources_in_chats
 from core import markdown
+from core.file_links import ROOT
 from documents import paths
 from documents.forwarding import forwardings_from
 from documents.models import Document
@@ -100,6 +101,10 @@ def preview_url(file: Document | ThreadFile) -> str:
     return reverse("document", args=[file.project_id, file.pk])
 
 
+def download_url(file: ThreadFile) -> str:
+    return f"{file.artifact_url}?download=true"
+
+
 def label_of(place: Place) -> str:
     if place.sql:
         return place.sheet or _("query")
@@ -135,7 +140,7 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
         elif not successor.trashed_at:
             files[address] = Cited(found.get(address), successor)
     # All of them, since an answer may link to any.
-    for file in thread.files.only("thread_id", "kind", "name", "text_read_at"):
+    for file in thread.files_in_line().only("thread_id", "kind", "name", "text_read_at"):
         files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
     return files | {link: Cited(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
 
@@ -157,10 +162,12 @@ class Citable:
 
     given: Mapping[str, Place] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
+    # Of the files that the turn wrote, by the path that the agent asked for.
+    paths_given: Mapping[str, str] = field(default_factory=dict)
 
     def with_places(self, thread: Thread, places: Sequence[Place]) -> "Citable":
         files = files_at(thread, {place.address for place in places})
-        return Citable({**self.given, **citations.by_ref(places)}, {**self.files, **files})
+        return replace(self, given={**self.given, **citations.by_ref(places)}, files={**self.files, **files})
 
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)
@@ -174,12 +181,21 @@ class Citable:
         return format_html('<s class="citation" title="{}">{}</s>', title, inside)
 
     @cached_property
-    def downloads(self) -> dict[str, str]:
-        own = ((path, cited.file) for path, cited in self.files.items() if isinstance(cited.file, ThreadFile))
-        return {path: f"{file.artifact_url}?download=true" for path, file in own}
+    def urls(self) -> dict[str, str]:
+        """By each path that an answer may link to: of a file, or of a chat that the agent was given."""
+        urls = {}
+        for place in self.given.values():
+            file = self.files.get(place.address, Cited()).file
+            if isinstance(file, Thread):
+                urls |= {link: link for link in (link_to(file.pk), link_to(file.pk, place.seq))}
+            elif isinstance(file, ThreadFile):
+                urls[file.virtual_path] = download_url(file)
+        own = ((path, cited.file) for path, cited in self.files.items() if path.startswith(ROOT))
+        urls |= {path: download_url(file) for path, file in own if isinstance(file, ThreadFile)}
+        return urls | {asked: urls[path] for asked, path in self.paths_given.items() if path in urls}
 
     def html(self, answer: str) -> SafeString:
-        pieces = NOT_PROSE.split(markdown.to_html(answer, self.downloads))
+        pieces = NOT_PROSE.split(markdown.to_html(answer, self.urls))
         pieces[::2] = [citations.replace_refs(prose, self.given, self.chip) for prose in pieces[::2]]
         return mark_safe("".join(pieces))
 

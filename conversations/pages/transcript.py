@@ -14,6 +14,7 @@ from conversations.pages import sources
 from conversations.pages.parts import Fold, Said, folded
 from conversations.pages.steps import Step
 from conversations.runs.asking import can_retry
+from conversations.writing.revising import paths_given
 from documents.models import BULKY_FIELDS, SourceKind
 
 
@@ -53,6 +54,12 @@ class Turn:
     def answer(self) -> Said | None:
         last = self.parts[-1] if self.parts else None
         return last if isinstance(last, Said) else None
+
+    @property
+    def text(self) -> str:
+        """All that the agent said, but for the remarks that fold away with its steps."""
+        said = (part for part in self.parts if isinstance(part, Said) and not part.is_aside)
+        return "\n\n".join(text for part in said if (text := part.text.strip()))
 
     @property
     def charts(self) -> list[tuple[ThreadFile, str]]:
@@ -131,7 +138,7 @@ def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
     for turn, places in zip(turns, read, strict=True):
         given = given | citations.by_ref(places)
         cited = [given[ref] for ref in turn.refs_cited if ref in given]
-        turn.citable = sources.Citable(given, files)
+        turn.citable = sources.Citable(given, files, paths_given(turn.events))
         turn.cited = sources.linked(cited, files)
         turn.only_read = sources.linked([place for place in places if place not in cited], files)
         for part in turn.parts:

@@ -28,7 +28,7 @@ def sources_in_chats(owner_id: str, addresses: Iterable[str]) -> dict[str, Threa
     ids = {address.removeprefix(CHATS).partition("/")[0] for address in addresses if address.startswith(CHATS)}
     threads = Thread.objects.filter(owner_id=owner_id, pk__in=ids).only("pk")
     outputs = ThreadFile.objects.filter(owner_id=owner_id, thread_id__in=ids, kind=SourceKind.OUTPUT)
-    files = outputs.only("thread_id", "name", "text_read_at")
+    files = outputs.only("thread_id", "kind", "name", "text_read_at")
     return {
         **{link_to(thread.pk): thread for thread in threads},
         **{f"{link_to(file.thread_id)}/{one_line(file.name)}": file for file in files},

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from agent.thoughts import without_reasoning
+from conversations.citations import CITATION
 from conversations.models import Event
 
 SPOKEN = (Event.Type.HUMAN, Event.Type.AI)
@@ -17,7 +18,10 @@ def text_of(message: Event) -> str:
         attached = ", ".join(file["filename"] for file in message.extras.get("files", []))
         return f"{text}\n\n{attached}".strip()
     # What stood in for an answer without a model is the text of documents, which may have been purged since.
-    return "" if "search_results" in message.extras else without_reasoning(text)
+    if "search_results" in message.extras:
+        return ""
+    # A ref means nothing in another chat.
+    return CITATION.sub("", without_reasoning(text))
 
 
 def said_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from django.db.models import QuerySet
 
-from conversations.models import Thread, ThreadFile
+from conversations.context.escaping import one_line
+from conversations.models import Event, Thread, ThreadFile, of_another_version
+from conversations.writing.revising import REVISE, writing_calls
 from documents.models import BULKY_FIELDS, Passage, SourceKind
 from documents.search.collection import collection_of
 from documents.search.ranking import best_passages
@@ -21,11 +23,26 @@ def written_in(thread: Thread) -> QuerySet[ThreadFile]:
     return thread.files_in_line().filter(kind=SourceKind.OUTPUT).order_by("-created_at")
 
 
+def newest_versions(threads: QuerySet[Thread]) -> QuerySet[ThreadFile]:
+    """Their written files, without those that have since been revised or have left the current line."""
+    outputs = ThreadFile.objects.filter(thread__in=threads.values("pk"), kind=SourceKind.OUTPUT)
+    outputs = outputs.exclude(of_another_version())
+    revisions = outputs.filter(name__contains="_v")
+    results = Event.objects.filter(thread__in=revisions.values("thread"), is_current=True, content__name=REVISE)
+    revised = {
+        (event.thread_id, result["earlier_version"])
+        for event in results.only("thread", "content")
+        for _tool, _asked, result in writing_calls([event])
+    }
+    candidates = outputs.filter(thread__in={thread_id for thread_id, _path in revised}).only("thread", "kind", "name")
+    return outputs.exclude(pk__in=[f.pk for f in candidates if (f.thread_id, one_line(f.virtual_path)) in revised])
+
+
 def best_in_files(
     threads: QuerySet[Thread], query: str, give_up: Callable[[], bool]
 ) -> tuple[list[tuple[ThreadFile, Passage]], int]:
     """The best passage of each file that matches, the best first, and how many files could not be searched yet."""
-    outputs = ThreadFile.objects.filter(thread__in=threads.values("pk"), kind=SourceKind.OUTPUT)
+    outputs = newest_versions(threads)
     deadline = time.monotonic() + PATIENCE_SECONDS
     index_now(outputs, lambda: give_up() or time.monotonic() > deadline)
     collection = collection_of(outputs)

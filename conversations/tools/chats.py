@@ -87,9 +87,7 @@ def about(thread: Thread) -> Result:
 
 
 def from_files_of(thread: Thread, found: Sequence[tuple[ThreadFile, Passage]]) -> list[Result]:
-    own = {file.pk: (file, passage) for file, passage in found if file.thread_id == thread.pk}
-    current = set(written_in(thread).filter(pk__in=own).values_list("pk", flat=True))
-    return [from_file(file, passage.offset, passage.text) for file, passage in own.values() if file.pk in current]
+    return [from_file(file, passage.offset, passage.text) for file, passage in found if file.thread_id == thread.pk]
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,16 @@ from conversations.models import Thread
 from conversations.tools import arguments
 from conversations.writing import formats, revising
 from conversations.writing.citing import with_sources_named
+from conversations.writing.revising import FOLDER
 from core.errors import BadInput, DomainError
 from core.owners import Owner
 from documents.conversion.formats import extension
 from documents.models import SourceKind
 from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
 
-FOLDER = "/mnt/user-data/outputs/"
 WRITE = "Write a text, .docx or .xlsx file."
 REVISE = "Replace one passage in a file that you wrote. This makes a new version, and keeps the earlier ones."
+RENAMED = "The name was taken, so the file has another. Give the user this path."
 # In code or data, a source's name would break the syntax.
 PROSE = {"docx", "xlsx", "md", "markdown", "txt"}
 
@@ -90,7 +91,7 @@ class OutputTools:
         def named(text: str) -> str:
             if extension(name) not in PROSE or not citations.refs_in(text):
                 return text
-            return with_sources_named(text, given(), is_markdown=extension(name) != "txt")
+            return with_sources_named(text, given(), extension(name))
 
         return named
 
@@ -98,4 +99,5 @@ class OutputTools:
         made = formats.make(name, text)
         [file] = files.add_files(self.user, self.thread.pk, [(name, [made.data])], kind=SourceKind.OUTPUT)
         stored = {"name": one_line(file.name), "path": one_line(file.virtual_path), "size_bytes": file.size_bytes}
-        return stored | ({"warning": made.warning} if made.warning else {})
+        warnings = [*made.warnings, *([RENAMED] if file.name != name else [])]
+        return stored | ({"warning": " ".join(warnings)} if warnings else {})

@@ -1,5 +1,6 @@
 """The bytes of a file that the agent writes. Its name says what they have to be."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -29,12 +30,16 @@ NOT_TEXT = {
 } - FROM_MARKDOWN
 CAN_BE_MADE = "You can make .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
 ONLY_TABLES = "A workbook holds only the tables. The text outside them was left out."
+POINT_IN_DOUBT = (
+    "In {}, a number such as 1.200 was stored as 1.2. If you meant thousands, write 1200 and make it again."
+)
+NO_PICTURES = "A picture cannot be put into this file. Only its description is there. Tell the user."
 
 
 @dataclass(frozen=True)
 class Made:
     data: bytes
-    warning: str = ""
+    warnings: Sequence[str] = ()
 
 
 def parsed(text: str) -> list[Token]:
@@ -53,9 +58,12 @@ def word_file(tokens: list[Token]) -> bytes:
 
 
 def excel_file(tokens: list[Token]) -> Made:
-    from conversations.writing.workbook import has_more_than_tables, workbook
+    from conversations.writing.workbook import doubtful_columns, has_more_than_tables, workbook
 
-    return Made(workbook(tokens), ONLY_TABLES if has_more_than_tables(tokens) else "")
+    data, warnings = workbook(tokens), [ONLY_TABLES] if has_more_than_tables(tokens) else []
+    if doubtful := doubtful_columns(tokens):
+        warnings.append(POINT_IN_DOUBT.format(", ".join(doubtful)[:300]))
+    return Made(data, warnings)
 
 
 def make(name: str, content: str) -> Made:
@@ -66,4 +74,6 @@ def make(name: str, content: str) -> Made:
         return Made(content.encode())
     tokens = parsed(content)
     pieces.check_no_cell_is_lost(content, tokens)
-    return Made(word_file(tokens)) if kind == "docx" else excel_file(tokens)
+    made = Made(word_file(tokens)) if kind == "docx" else excel_file(tokens)
+    has_pictures = any(child.type == "image" for token in tokens for child in token.children or ())
+    return Made(made.data, [*made.warnings, NO_PICTURES]) if has_pictures else made

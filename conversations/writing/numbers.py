@@ -1,7 +1,7 @@
 """Which of a table's cells are numbers or dates, and the format that shows each as it was written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
@@ -22,12 +22,17 @@ def pattern(group: str, point: str) -> re.Pattern[str]:
 
 
 WITH_POINT, WITH_COMMA = pattern(",", "."), pattern(".", ",")
+THOUSANDS_OF_EUROS = re.compile(r"[-−+]?(?:\d{1,3}\.\d{3} ?€|€ ?\d{1,3}\.\d{3})")
 
 
-def notation_of(column: Iterable[str]) -> re.Pattern[str]:
-    """1,234 can be read in two ways. A cell such as 2,5 in the same column decides it."""
+def notation_of(column: Sequence[str]) -> re.Pattern[str] | None:
+    """1.234 can be read in two ways. A cell such as 2,5 in the same column decides it, or else nothing may."""
     fits = {(bool(WITH_POINT.fullmatch(text)), bool(WITH_COMMA.fullmatch(text))) for text in column}
-    return WITH_COMMA if (False, True) in fits and (True, False) not in fits else WITH_POINT
+    if (True, False) in fits:
+        return WITH_POINT
+    if (False, True) in fits or any(map(THOUSANDS_OF_EUROS.fullmatch, column)):
+        return WITH_COMMA
+    return None if any("." in text and WITH_COMMA.fullmatch(text) for text in column) else WITH_POINT
 
 
 def number_in(text: str, notation: re.Pattern[str]) -> tuple[float, str] | None:

@@ -13,6 +13,8 @@ from core.formulas.delimiters import FORMULA_OR_ESCAPE
 
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"(?:https?://[\w[]|mailto:\S)\S{0,2000}")
+# An invisible separator. In a workbook it tells a cited number from its source, which becomes the cell's note.
+BEFORE_A_SOURCE = "\u2063"
 BREAKS = {"softbreak", "hardbreak", "line_break"}
 
 

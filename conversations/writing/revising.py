@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from conversations.context.escaping import one_line
 from conversations.models import Event
 from core.errors import BadInput
 
 WRITE, REVISE = "write_output_file", "revise_output_file"
+FOLDER = "/mnt/user-data/outputs/"
 NEAREST_CHARS = 1200
 
 
@@ -35,12 +37,22 @@ def writing_calls(events: Iterable[Event]) -> Iterator[tuple[str, dict[str, Any]
             yield message["name"], asked.get(message["tool_call_id"], {}), json.loads(message["content"])
 
 
+def path_asked_for(asked: dict[str, Any]) -> str:
+    return one_line(FOLDER + str(asked.get("name", "")).strip().removeprefix(FOLDER))
+
+
+def paths_given(events: Iterable[Event]) -> dict[str, str]:
+    """By the path that the agent asked for, the one that its file got. They differ if the name was taken."""
+    return {path_asked_for(asked): result["path"] for tool, asked, result in writing_calls(events) if tool == WRITE}
+
+
 def histories(events: Iterable[Event]) -> dict[str, History]:
-    """By the path of any of their versions."""
+    """By the path of any of their versions. A name that was written twice means the later file."""
     found: dict[str, History] = {}
     for tool, asked, result in writing_calls(events):
         if tool == WRITE:
-            found[result["path"]] = History(str(asked.get("content", "")), [result["path"]])
+            written = History(str(asked.get("content", "")), [result["path"]])
+            found[path_asked_for(asked)] = found[result["path"]] = written
         elif history := found.get(result["earlier_version"]):
             history.paths.append(result["path"])
             history.replacements.append((str(asked.get("old_text", "")), str(asked.get("new_text", ""))))

@@ -11,7 +11,7 @@ import xlsxwriter
 from markdown_it.token import Token
 
 from conversations.writing import numbers
-from conversations.writing.pieces import Cell, spans_of, take_table, text_of, width_of
+from conversations.writing.pieces import BEFORE_A_SOURCE, Cell, spans_of, take_table, text_of, width_of
 from core.errors import BadInput
 
 MAX_SHEETS = 200
@@ -45,7 +45,7 @@ def titled_tables(tokens: Sequence[Token]) -> Iterator[tuple[str, Rows]]:
     title = ""
     for at, token in enumerate(tokens):
         if is_title(tokens, at):
-            title = text_of(spans_of(tokens[at + 1]))
+            title = text_of(spans_of(tokens[at + 1])).replace(BEFORE_A_SOURCE, "")
         elif token.type == "table_open":
             yield title, take_table(map(tokens.__getitem__, count(at)))
 
@@ -70,16 +70,33 @@ def write_text(sheet: Any, place: tuple[int, int], text: str, style: Any) -> Non
         sheet.write_blank(*place, None, style)
 
 
+def without_source(cell: Cell) -> str:
+    return cell.text.partition(BEFORE_A_SOURCE)[0].strip()
+
+
+def notation_in(cells: Sequence[Cell]) -> re.Pattern[str] | None:
+    return numbers.notation_of([without_source(cell) for cell in cells[1:]])
+
+
+def doubtful_columns(tokens: Sequence[Token]) -> list[str]:
+    """The headers of those in which a point may stand for decimals or for thousands."""
+    columns = (cells for _title, rows in titled_tables(tokens) for cells in zip(*rows, strict=True))
+    return [cells[0].text for cells in columns if notation_in(cells) is None]
+
+
 def write_column(sheet: Any, column: int, cells: Sequence[Cell], style: Callable[..., Any]) -> None:
-    texts = [cell.text for cell in cells]
-    notation, has_numbers = numbers.notation_of(texts[1:]), False
+    texts = [cell.text.replace(BEFORE_A_SOURCE, "") for cell in cells]
+    notation, has_numbers = notation_in(cells) or numbers.WITH_POINT, False
     for row, (cell, text) in enumerate(zip(cells[1:], texts[1:], strict=True), 1):
         bold = bool(text) and all("strong" in span.looks for span in cell.spans)
         looks = {"bold": bold, "valign": "top"} | ({"align": cell.alignment} if cell.alignment else {})
         url = next((span.url for span in cell.spans if span.url), "")
         is_literal = url or any("code" in span.looks for span in cell.spans)
-        if value := not is_literal and (numbers.number_in(text, notation) or numbers.date_in(text)):
+        bare = without_source(cell)
+        if value := not is_literal and (numbers.number_in(bare, notation) or numbers.date_in(bare)):
             sheet.write(row, column, value[0], style(num_format=value[1], **looks))
+            if source := text.removeprefix(bare).strip():
+                sheet.write_comment(row, column, source)
             has_numbers = True
             continue
         if url:

@@ -12,6 +12,10 @@ KNOWN_AS = {
     "dcases": "cases",
 }
 MATRICES = {"array", "cases", "matrix", "smallmatrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix"}
+# The library lays a loose stroke before these, which Word drops, and sets a tag as close as a factor.
+NEGATIONS = {"=": r"\neq ", "<": r"\nless ", ">": r"\ngtr "}
+NEGATED = re.compile(r"\\not ?([=<>])")
+TAG = re.compile(r"(?<!\\)\\tag\b")
 # An escaped backslash is matched too, so that what follows it is not taken for a command.
 REWRITTEN = re.compile(
     r"""(?P<row_end>\\\\)(?:\[-?[\d.]+[a-z]{2}\])?
@@ -55,6 +59,7 @@ def environment(found: re.Match[str]) -> str:
 def prepared(latex: str) -> str:
     if MULTIPLYING.search(latex):
         raise BadLatex
+    latex = TAG.sub(r"\\qquad\g<0>", NEGATED.sub(lambda found: NEGATIONS[found[1]], latex))
     latex = ENVIRONMENT.sub(environment, REWRITTEN.sub(rewritten, latex))
     marks = re.findall(r"\\.|[{}]", latex, re.S)
     depths = list(accumulate((mark == "{") - (mark == "}") for mark in marks))

@@ -31,6 +31,7 @@ OPENING, CLOSING = "([{⟨⌊⌈", ")]}⟩⌋⌉"
 TAKE_LIMITS = {"lim", "max", "min", "sup", "inf", "det", "gcd", "Pr", *"⋃⋂⋁⋀⨁⨂∐"}
 BELOW_AND_ABOVE = {"msub": "munder", "msubsup": "munderover"}
 THIN_SPACE = "0.167em"
+LOOSE_STROKE = "\u29f8"  # For \not. Where it is not drawn, a formula says the opposite.
 
 
 def styled(letter: str, variant: str) -> str:
@@ -49,6 +50,8 @@ def mend_token(token: Element) -> None:
     if token.tag != "mtext" and re.search(r"\\[A-Za-z]|^&$", text):
         raise BadLatex  # The library passes on what it does not know.
     text = re.sub(r"&#x[0-9A-Fa-f]{1,6};", lambda found: html.unescape(found[0]), text)
+    if text == LOOSE_STROKE:
+        raise BadLatex
     if token.tag != "mtext" and token.get("mathvariant", "normal") != "normal":
         variant = token.attrib.pop("mathvariant")
         text = "".join(styled(letter, variant) for letter in text)

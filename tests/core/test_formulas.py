@@ -104,3 +104,19 @@ def test_a_formula_with_blank_lines_does_not_settle_before_its_end():
 def test_escaped_text_reads_as_itself():
     name = r"a_b _c_ *d* [e](f) $g$ \(h\) <i> `j` &amp; k|l"
     assert page(escaped(name)).text_content().strip() == name
+
+
+@pytest.mark.parametrize("text", ["10*20*30 cm", "=A2*B2*$C$2", "(a+b)*(c+d)*2", "2**3 + x**2", "__init__"])
+def test_operators_are_not_taken_for_emphasis(text):
+    shown = page(f"*So* `{text}` is {text}, **un**like **5**.".replace("$", r"\$"))
+    assert f" is {text}, unlike 5." in shown.text_content()
+    assert [each.text for each in shown.iter("em", "strong")] == ["So", "un", "5"]
+
+
+def test_a_negation_is_one_sign_or_else_stays_latex():
+    assert [each.text for each in page(r"$$a \not= b \not< c$$").iter("mo")] == ["≠", "≮"]
+    assert typeset(r"$$\not p$$") == []
+
+
+def test_a_tag_stands_apart_from_its_formula():
+    assert page(r"$$y = 2x \tag{3}$$").find(".//mtext").getprevious().get("width") == "2em"

@@ -2,6 +2,7 @@ import html
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -171,3 +172,24 @@ def test_citations_link_to_the_message_and_the_file_also_after_an_import(api, pa
     api.delete(f"/api/threads/{earlier}")
     assert cited_in(thread) == []
     assert "No longer available" in pages.get(link(thread)).text
+
+
+def test_only_the_newest_revision_of_a_file_is_found(api, model, earlier, search):
+    for old, new in [("March", "April"), ("April", "May, as far as anybody can tell")]:
+        use_tool(api, model, earlier, "revise_output_file", name="report.md", old_text=old, new_text=new)
+    [found_chat] = search("dredging")["chats"]
+    assert [passage["file"] for passage in found_chat["passages"]] == ["report_v3.md"]
+
+
+def test_another_chats_refs_are_not_handed_on(api, model, project, search):
+    chat(api, model, project, "Rent?", "The tariff is 1200[l5z53].")
+    assert texts(search("tariff")["chats"][0]) == ["The tariff is 1200."]
+
+
+def test_an_answer_can_link_to_a_chat_and_a_file_that_the_agent_was_given(api, model, pages, thread, earlier):
+    links = f"[chat]({link(earlier)}) [file](/mnt/user-data/outputs/report.md) [unknown]({link('other')})"
+    model.will(calls("search_project_chats", query="tariff dredging"), says(links))
+    api.ask(thread)
+    to_chat, to_file, unknown = BeautifulSoup(pages.get(link(thread)).text, "lxml").select(".prose a")
+    assert (to_chat.attrs, unknown.get("href")) == ({"href": link(earlier)}, None)
+    assert api.get(to_file["href"]).text == REPORT

@@ -1,7 +1,7 @@
 from bs4 import BeautifulSoup
 
 from tests.conversations.writing.opening import paragraphs
-from tests.scripted_model import calls, citing, says
+from tests.scripted_model import calls, citing, delta, says
 
 
 def downloads(pages, thread):
@@ -41,3 +41,10 @@ def test_an_unclosed_code_block_does_not_swallow_the_sources(api, model, pages, 
 def test_only_an_answer_downloads(api, model, pages, thread):
     api.ask(thread)
     assert {pages.get(f"/workspace/chats/{thread}/answers/{seq}").status_code for seq in (0, 1, 10**30)} == {404}
+
+
+def test_what_was_said_before_a_tool_call_is_part_of_the_answer(api, model, pages, thread):
+    analysis = "The long analysis. " * 40
+    model.will([delta(content=analysis), *calls("write_output_file", name="a.md", content="a")], says("Saved."))
+    api.ask(thread)
+    assert downloads(pages, thread)[1].text == f"{analysis.strip()}\n\nSaved.\n"

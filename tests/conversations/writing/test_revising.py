@@ -3,9 +3,9 @@ from bs4 import BeautifulSoup
 
 from conversations.models import Thread
 from tests.client import ok
-from tests.conversations.talking import tool_names, use_tool
+from tests.conversations.talking import regenerate, tool_names, use_tool
 from tests.conversations.writing.opening import OUTPUTS, paragraphs, stored, written
-from tests.scripted_model import call, delta
+from tests.scripted_model import call, calls, delta, says
 from tests.transfer.archives import export, imported
 
 
@@ -81,3 +81,18 @@ def test_versions_go_on_in_a_branch_and_after_an_import(api, model, project, rev
     for each in (copy, branch):
         revise(each, "a_v2.docx", "two", "2")
         assert [paragraphs(stored(api, each, name)) for name in written(api, each)] == [["One two"], ["1 two"], ["1 2"]]
+
+
+def test_a_name_that_an_earlier_answer_took_means_the_new_file(api, model, pages, thread, revise):
+    def will_write(text):
+        model.will(calls("write_output_file", name="plan.md", content=text), says(f"[Plan]({OUTPUTS}/plan.md)"))
+
+    will_write("Old plan")
+    answer = api.ask(thread)["messages"][-1]
+    will_write("New plan")
+    regenerate(api, thread, answer)
+    assert "taken" in model.last_result["warning"]
+
+    link = BeautifulSoup(pages.get(f"/workspace/chats/{thread}").text, "lxml").select_one(".prose a")
+    assert api.get(link["href"]).text == "New plan"
+    assert stored(api, thread, revise(thread, "plan.md", "plan", "idea")["name"]) == b"New idea"

@@ -5,6 +5,8 @@ import openpyxl
 import pytest
 
 from conversations.writing.formats import make
+from tests.conversations.talking import use_tool
+from tests.conversations.writing.opening import stored
 
 TABLE = "| a |\n|---|\n| 1 |\n\n"
 
@@ -66,3 +68,24 @@ def test_each_table_is_a_sheet_named_after_its_heading():
 def test_the_agent_is_told_of_text_that_was_left_out(write):
     assert "left out" in write("a.xlsx", f"Some words.\n\n{TABLE}")["warning"]
     assert "warning" not in write("b.xlsx", f"# Title\n\n{TABLE}")
+
+
+def test_a_point_before_three_digits_means_thousands_of_euros_and_is_otherwise_queried(write):
+    assert [cell.value for cell in column("1.200 €", "950 €")] == [1200, 950]
+    assert [cell.value for cell in column("1.799 €", "0.5 €")] == [1.799, 0.5]
+    table = "| Stock | Rate | Sum |\n|-|-|-|\n| 1.200 | 0.125 | 1,200 |"
+    assert write("a.xlsx", table)["warning"].startswith("In Stock, a number such as 1.200")
+
+
+def test_a_cited_number_stays_a_number_with_its_source_as_a_note(api, model, project):
+    thread = api.new_thread(project)
+    ref = use_tool(api, model, thread, "read_project_document", document_id=api.upload(project, "lease.txt"))["ref"]
+    table = f"| Rent |\n|-|\n| 3,600 [{ref}] |\n| None [{ref}] |"
+    use_tool(api, model, thread, "write_output_file", name="a.xlsx", content=table)
+
+    _header, number, words = openpyxl.load_workbook(io.BytesIO(stored(api, thread, "a.xlsx"))).active["A"]
+    assert (number.value, number.comment.text, words.value) == (3600, "(lease.txt)", "None (lease.txt)")
+
+
+def test_the_agent_is_told_of_a_picture_that_was_left_out(write):
+    assert "picture" in write("a.docx", "![Sales](/mnt/user-data/outputs/Sales.svg)")["warning"]
