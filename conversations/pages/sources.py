@@ -183,7 +183,7 @@ class Citable:
     @cached_property
     def urls(self) -> dict[str, str]:
         """By each path that an answer may link to: of a file, or of a chat that the agent was given."""
-        urls = {}
+        urls: dict[str, str] = {}
         for place in self.given.values():
             file = self.files.get(place.address, Cited()).file
             if isinstance(file, Thread):
