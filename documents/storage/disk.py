@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from django.core.files.storage import FileSystemStorage
@@ -14,12 +15,22 @@ from documents.storage import CHUNK_BYTES, Entry
 from documents.storage.folders import extended_length, retry_if_read_only, sync_folder
 
 FOLDER_RACE_ATTEMPTS = 20
+LINKED = "A stored file's folder is a symbolic link"
 # Relative, and with no part that is empty or starts with a dot.
 PLAIN_KEY = re.compile(r"[^/.][^/]*(?:/[^/.][^/]*)*")
 
 
 def plain_size(status: os.stat_result) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def size_at(find: Callable[[str], str], key: str) -> int | None:
+    try:
+        return plain_size(os.lstat(find(key)))
+    except OSError as error:
+        if isinstance(error, FileNotFoundError | NotADirectoryError | PermissionError) or error.errno == errno.ELOOP:
+            return None
+        raise
 
 
 class DiskStorage(FileSystemStorage):
@@ -32,20 +43,16 @@ class DiskStorage(FileSystemStorage):
         is_plain = PLAIN_KEY.fullmatch(name)
         return f"{self.location}/{name}" if is_plain else super().path(name)
 
-    def _confined(self, key: str, checked: set[str]) -> str:
+    def _confined(self, key: str) -> str:
         path = folder = self.path(key)
         for _level in range(key.count("/") - 2):
             folder = folder.rpartition(os.sep)[0]
-            if folder in checked:
-                break
-            if os.path.islink(folder):  # noqa: PTH114 - pathlib doubles the time that listing a shelf takes.
-                checked.clear()
-                raise PermissionError(errno.EACCES, "A stored file's folder is a symbolic link", folder)
-            checked.add(folder)
+            if os.path.islink(folder):  # noqa: PTH114 - pathlib would double the time.
+                raise PermissionError(errno.EACCES, LINKED, folder)
         return path
 
     def _at(self, key: str) -> Path:
-        return Path(self._confined(key, set()))
+        return Path(self._confined(key))
 
     def _file_at(self, key: str) -> Path:
         if self.sizes([key]) == [None]:
@@ -75,14 +82,20 @@ class DiskStorage(FileSystemStorage):
             sync_folder(folder)
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
-        checked: set[str] = set()
-        return [self._size(key, checked) for key in keys]
+        """Looking at every folder of a thousand files would take half the time of listing them."""
+        has_true_parents = os.name != "nt"  # Windows works ".." out from the text of a path.
+        find = partial(self._inside_its_owners, {}) if len(keys) > 1 and has_true_parents else self._confined
+        return [size_at(find, key) for key in keys]
 
-    def _size(self, key: str, checked: set[str]) -> int | None:
-        try:
-            return plain_size(os.lstat(self._confined(key, checked)))
-        except (FileNotFoundError, NotADirectoryError, PermissionError):
-            return None
+    def _inside_its_owners(self, owners: dict[str, os.stat_result], key: str) -> str:
+        """Past a link that leads elsewhere, going up does not lead back to the owner's folder."""
+        area, owner_id, *below = key.split("/")
+        if owner_id not in owners:
+            owners[owner_id] = Path(self.path(f"{area}/{owner_id}")).stat()
+        path = self.path(key)
+        if not os.path.samestat(os.lstat(path.rpartition("/")[0] + "/.." * (len(below) - 1)), owners[owner_id]):
+            raise PermissionError(errno.EACCES, LINKED, path)
+        return path
 
     def read(self, key: str, start: int, length: int) -> Generator[bytes, None, None]:
         with self._file_at(key).open("rb") as file:

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from documents.storage import store
 from tests.client import ok
 from tests.documents.stored import WIDE, content, ids, path_of, purge, restore, row, with_text
 
@@ -27,6 +28,7 @@ def test_a_link_below_the_owners_folder_is_neither_read_nor_purged_through(api, 
     outside = files_under(tmp_path)
 
     assert api.shelf(project)[0]["content_missing"] is True
+    assert store().sizes([row(document).key] * 2) == [None, None]  # Several are checked in another way than one.
     ok(content(api, project, document), 409)
     api.trash(project, document)
     ok(restore(api, document), 409)
@@ -51,6 +53,7 @@ def test_an_owners_whole_folder_may_live_elsewhere(api, owner, project, tmp_path
     move_out_and_link(path_of(f"users/{owner.pk}"), tmp_path)
 
     assert content(api, project, document).content == WIDE
+    assert store().sizes([row(document).key] * 2) == [len(WIDE)] * 2
     api.trash(project, document)
     ok(purge(api, document), 204)
     assert files_under(tmp_path) == {}
