@@ -16,6 +16,12 @@ MAX_ANSWER_RESERVE = 8192
 MIN_TOKENS = 1500
 # No tokenizer gives more than a token a byte.
 MAX_CORRECTION = 3.0
+RULES_AND_TOOLS_AT_MOST = 5000
+
+
+def surely_fits(model: Model, texts: Sequence[str]) -> bool:
+    """Whatever tools the run is offered, and however the server counts."""
+    return estimate(texts) + RULES_AND_TOOLS_AT_MOST < model.context_tokens / MAX_CORRECTION
 
 
 @dataclass

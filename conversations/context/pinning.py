@@ -8,17 +8,21 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Func, Subquery
 
-from agent.catalog import Model, model_for
+from agent.catalog import Model, all_models, preferred
 from agent.models import SMALL_CONTEXT_TOKENS
 from conversations.context import blocks
+from conversations.models import Event
 from core.owners import Owner
 from documents.folders import direct_counts
 from documents.models import Document
+from documents.tables.catalog import tabular
 from projects import memory
 from projects.models import Fact, Project
 from projects.services import get_project
 
 logger = logging.getLogger(__name__)
+
+INDEX_FIELDS = ("name", "folder", "size_bytes", "updated_at", "summary")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class PinnedProject:
     index: str | None
     shown: int
     total: int
+    has_tables: bool
 
 
 @dataclass(frozen=True)
@@ -43,13 +48,15 @@ class Pinned:
         project = self.project and "\n".join(filter(None, [self.project.block, self.project.index]))
         return [block for block in (self.memory_block, project) if block]
 
-    def fingerprints(self) -> dict[str, str | None]:
+    def as_event(self) -> Event:
+        """For the journal, once the blocks are sure to reach the model."""
         texts = {
             "content_sha256": self.memory_block,
             "project_context_revision": self.project.block if self.project else None,
             "project_shelf_revision": self.project.index if self.project else None,
         }
-        return {key: hashlib.sha256(text.encode()).hexdigest() if text else None for key, text in texts.items()}
+        hashes = {key: hashlib.sha256(text.encode()).hexdigest() if text else None for key, text in texts.items()}
+        return Event(event_type=Event.Type.CONTEXT, category="context", content=hashes)
 
 
 def index_limit(model: Model | None) -> int:
@@ -58,7 +65,7 @@ def index_limit(model: Model | None) -> int:
     return min(limit, model.context_tokens // 4) if model and model.context_tokens < SMALL_CONTEXT_TOKENS else limit
 
 
-def pin_project(user: Owner, project_id: str, chosen_model: str) -> PinnedProject:
+def pin_project(user: Owner, project_id: str, models: list[Model], chosen_model: str) -> PinnedProject:
     config = settings.CONFIG.projects
     # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
     facts = list(Fact.objects.filter(project_id=project_id)) if settings.CONFIG.memory.enabled else []
@@ -66,24 +73,25 @@ def pin_project(user: Owner, project_id: str, chosen_model: str) -> PinnedProjec
     shelf = Document.objects.on_shelf(project_id)
     # One statement, so that the count and the rows agree.
     count = shelf.order_by().values(total=Func(F("project_id"), function="COUNT"))
-    window = shelf.only("name", "folder", "size_bytes", "updated_at", "summary").annotate(total=Subquery(count))
+    window = shelf.only(*INDEX_FIELDS, "table_state").annotate(total=Subquery(count))
     newest = list(window[: config.shelf_index_max_entries])
     total = vars(newest[0])["total"] if newest else 0
-    limit = index_limit(model_for(chosen_model, project.model))
+    limit = index_limit(preferred(models, chosen_model, project.model))
     index, shown = blocks.documents_block(newest, total, limit, lambda: direct_counts(shelf.filter(folder__gt="")))
-    return PinnedProject(project, blocks.project_block(project, facts), index, shown, total)
+    has_tables = any(each.table_state for each in newest) or (total > len(newest) and tabular(shelf).exists())
+    return PinnedProject(project, blocks.project_block(project, facts), index, shown, total, has_tables)
 
 
 def pin(user: Owner, project_id: str | None, chosen_model: str = "") -> Pinned:
-    pinned = None
+    pinned, models = None, all_models()
     if project_id:
         try:
             # A savepoint, since on PostgreSQL a failed query would otherwise spoil the admission.
             with transaction.atomic():
-                pinned = pin_project(user, project_id, chosen_model)
+                pinned = pin_project(user, project_id, models, chosen_model)
         except Exception:
             logger.warning("Could not resolve project %s; the run goes on unassigned", project_id, exc_info=True)
-    model = model_for(chosen_model, pinned.project.model if pinned else "")
+    model = preferred(models, chosen_model, pinned.project.model if pinned else "")
     if not settings.CONFIG.memory.enabled:
         return Pinned(model, pinned, None, None, None)
 

@@ -15,12 +15,14 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations import threads, versions
+from conversations.context.budget import surely_fits
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
 from conversations.runs.asking import AlreadySent, Asked, Plan, not_yet_stored, plan_for, title_after
 from conversations.runs.ending import SILENCE_BEFORE_DEATH, fail_abandoned
 from conversations.runs.execution import execute
+from conversations.runs.opening import opening_of
 from core.errors import Conflict
 from core.owners import Owner
 
@@ -41,12 +43,15 @@ def claim_uploads(thread: Thread, message: Event, files: Sequence[ThreadFile]) -
     unclaimed.filter(pk__in=[file.pk for file in files]).update(message_seq=message.seq)
 
 
-def store(thread: Thread, run: Run, plan: Plan) -> list[Event]:
+def store(thread: Thread, run: Run, plan: Plan, pinned: Pinned) -> list[Event]:
     if plan.after is not None:
         versions.end_line_at(thread, plan.after)
     start = Event(event_type=Event.Type.START, category="lifecycle", content={} if plan.sent else {"again": True})
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
-    events = journal.number(thread, run, [start, *questions])
+    # Left to the run, this would be one more transaction before the first token.
+    said, blocks = [message.text for message, _files in plan.sent], pinned.blocks()
+    is_sure_to_be_sent = said and blocks and pinned.model and surely_fits(pinned.model, [*said, *blocks])
+    events = journal.number(thread, run, [start, *questions, *([pinned.as_event()] if is_sure_to_be_sent else [])])
     for question, (_message, files) in zip(questions, plan.sent, strict=True):
         if files:
             claim_uploads(thread, question, files)
@@ -71,7 +76,7 @@ def admit(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_i
         run.personal_memory_revision = pinned.personal_memory_revision
     run.message_count, run.heartbeat_at = len(new), timezone.now()
     run.save(force_insert=True)
-    events = store(thread, run, plan)
+    events = store(thread, run, plan, pinned)
 
     thread.title = title_after(thread, plan)
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()
@@ -100,8 +105,9 @@ def launch(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_
     try:
         pinned, events = admit(user, run, asked, create, model_id)
         live_run.publish(events)
+        opening = opening_of(run.thread, pinned)
         # An empty context: the request's own would share its database connection and outlive it.
-        work = (execute, user, run, pinned, live_run, translation.get_language(), timezone.get_current_timezone())
+        work = (execute, user, run, opening, live_run, translation.get_language(), timezone.get_current_timezone())
         threading.Thread(target=contextvars.Context().run, args=work, name="run", daemon=True).start()
     except BaseException:
         live.release(live_run)

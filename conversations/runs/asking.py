@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -99,13 +100,17 @@ def can_retry(last_message: Event) -> bool:
     return last_message.event_type != Event.Type.AI or is_stand_in(last_message)
 
 
+def runs_holding(thread: Thread, message_ids: Sequence[str]) -> dict[str | None, Any]:
+    stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
+    return dict(stored.filter(key__in=message_ids).values_list("key", "run_id"))
+
+
 def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
     """Raises AlreadySent, with the run that answers them, if the thread holds them all."""
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
     sent = [replace(message, id=None) if message.id == asked.edit else message for message in asked.sent]
     ids = [message.id for message in sent if message.id]
-    stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
-    held = dict(stored.filter(key__in=ids).values_list("key", "run_id"))
+    held = runs_holding(thread, ids) if ids else {}
     new = list({message.id or place: message for place, message in enumerate(sent) if message.id not in held}.values())
     if new or not sent:
         return new

@@ -20,12 +20,12 @@ from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
 from conversations.context.pictures import Easel
-from conversations.context.pinning import Pinned
 from conversations.context.request import assemble
 from conversations.context.rules import Abilities
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
+from conversations.runs.opening import Opening
 from conversations.tools.chats import ChatTools
 from conversations.tools.results import Caller
 from conversations.tools.shelf import ShelfTools
@@ -37,15 +37,17 @@ MIN_RESULT_TOKENS = 200
 
 
 class Turn:
-    def __init__(self, user: Owner, run: Run, pinned: Pinned, live_run: LiveRun, model: Model, limits: Limits) -> None:
+    def __init__(
+        self, user: Owner, run: Run, opening: Opening, live_run: LiveRun, model: Model, limits: Limits
+    ) -> None:
         self.run = run
         self.thread = run.thread
-        self.pinned = pinned
+        self.pinned = pinned = opening.pinned
         self.project = pinned.project.project if pinned.project else None
         self.live_run = live_run
         self.model = model
         self.limits = limits
-        history = list(self.thread.messages().filter(seq__gt=self.thread.summary_through))
+        history = opening.history
         for event in history:
             # One provider's reasoning and signatures are unknown fields to the next, which may refuse them.
             if event.metadata.get("endpoint") != model.fingerprint:
@@ -57,18 +59,19 @@ class Turn:
         self.abilities = Abilities.of(model)
         self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
-        self.tools = self.tools_for(user) if model.tools else []
+        self.tools = self.tools_for(user, opening) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
-        self.context_is_recorded = not pinned.blocks()
+        self.context_is_recorded = not pinned.blocks() or any(each.category == "context" for each in live_run.events)
         self.passages: Passages | None = None
         self.places_to_store: list[dict[str, Any]] = []
         self.refuse_if_hopeless()
         if self.abilities.search_first:
             self.search_first()
 
-    def tools_for(self, user: Owner) -> list[Tool]:
+    def tools_for(self, user: Owner, opening: Opening) -> list[Tool]:
         tables = TableTools(user.pk, files.queryable(self.thread, self.thread.files_for_the_agent()), self.caller)
-        tools = FileTools(user, self.thread, self.caller, tables).tools(self.model.context_tokens)
+        own = FileTools(user, self.thread, self.caller, tables)
+        tools = own.tools(self.model.context_tokens, has_files=opening.has_files, has_tables=opening.has_tables)
         if self.project:
             chats = ChatTools(self.project, self.thread, self.caller).tools(self.model)
             tools = [*ShelfTools(self.project, self.caller).tools(), *tools, *chats]
@@ -138,7 +141,7 @@ class Turn:
         request = self.fitted(budget)
         self.budget.note_request(request)
         if not self.context_is_recorded:
-            self.record(Event(event_type=Event.Type.CONTEXT, category="context", content=self.pinned.fingerprints()))
+            self.record(self.pinned.as_event())
             self.context_is_recorded = True
         return self.easel.with_pictures(request)
 

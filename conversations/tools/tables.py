@@ -52,9 +52,6 @@ class TableTools:
             Tool("query_tables", QUERY, arguments.Query, self.query),
         ]
 
-    def have_any(self) -> bool:
-        return any(catalog.tabular(each).exists() for each in self.collections)
-
     def room(self) -> int:
         return min(self.caller.room(), MAX_RESULT_TOKENS)
 

@@ -43,14 +43,13 @@ class FileTools:
     # Those of the run's shelf and of this conversation.
     tables: TableTools
 
-    def tools(self, context_tokens: int) -> list[Tool]:
+    def tools(self, context_tokens: int, *, has_files: bool, has_tables: bool) -> list[Tool]:
         offered = [
             Tool("list_conversation_files", LIST, arguments.Listing, self.page),
             Tool("read_conversation_file", "Read the text of one of those files.", arguments.FileSlice, self.read),
             *OutputTools(self.user, self.thread).tools(context_tokens),
         ]
         # Each tool takes room in every request, and gives a small model one more way to go wrong.
-        has_files = self.thread.files_for_the_agent().exists()
         if self.caller.draw and has_files:
             offered.append(Tool("view_conversation_file", VIEW, arguments.FilePage, self.view))
         if settings.CONFIG.projects.search_enabled and has_files:
@@ -59,7 +58,7 @@ class FileTools:
                 Tool("find_in_conversation_files", FIND, arguments.FileFind, self.find),
                 Tool("outline_conversation_file", OUTLINE, arguments.FileOutline, self.outline),
             ]
-        if self.tables.have_any():
+        if has_tables:
             offered += [*self.tables.tools(), ChartTool(self.user, self.thread, self.tables).tool()]
         return offered
 

@@ -1,5 +1,6 @@
 """What the web process does once, in the background, as it starts."""
 
+import gc
 import logging
 from importlib import import_module
 
@@ -28,6 +29,12 @@ def load_model_client() -> None:
         import_module("agent.endpoint")
 
 
+def spare_the_collector() -> None:
+    """What is loaded by now stays for good. Looking through it again would stall a request now and then."""
+    gc.collect()
+    gc.freeze()
+
+
 def tidy_up() -> None:
     for step in (
         fail_abandoned_runs,
@@ -37,6 +44,7 @@ def tidy_up() -> None:
         queue_outdated,
         queue_backlog,
         load_model_client,
+        spare_the_collector,
         sweep_everyone,
     ):
         try:
