@@ -1,5 +1,6 @@
 from collections.abc import Container, Mapping
 from datetime import datetime
+from functools import cache
 
 from django import template
 from django.urls import reverse
@@ -17,6 +18,7 @@ register.filter("markdown", markdown.to_html)
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> str:
     if name not in icons.NAMES:
         raise LookupError(f"Add {name} to core.icons.NAMES")

@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 SWITCH = "READ_UPLOADS_IN_WEB_PROCESS"
 
 one_at_a_time = threading.Lock()
+reading_ended = threading.Condition()
 
 
 def is_worth_warming() -> bool:
@@ -51,3 +52,10 @@ def read(file: StoredFile) -> None:
     finally:
         one_at_a_time.release()
         connection.close()
+        with reading_ended:
+            reading_ended.notify_all()
+
+
+def sleep_unless_a_reading_ends(seconds: float) -> None:
+    with reading_ended:
+        reading_ended.wait(seconds)

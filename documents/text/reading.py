@@ -13,7 +13,7 @@ from django.http import Http404
 from core.errors import ContentMissing, NoText, Unprocessable
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.storing import check_content
-from documents.text import extraction, places
+from documents.text import extraction, head_start, places
 from documents.text.causes import LOST, TURNED_OFF, cause_in_words
 from documents.text.refs import ref_to
 from documents.text.slices import page_at, read_slice
@@ -54,7 +54,7 @@ def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
         if not connection.in_atomic_block:
             connection.close()  # Many waiting readers would otherwise empty PostgreSQL's pool.
         if attempt.done():
-            time.sleep(pause)
+            head_start.sleep_unless_a_reading_ends(pause)
         elif futures.wait([attempt], pause).done:
             attempt.result()
         current = type(file).live().filter(pk=file.pk).first()

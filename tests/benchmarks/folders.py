@@ -42,7 +42,7 @@ def synced_trees(site):
     rows = []
     for name, folder in {
         "The top": "",
-        "A folder of folders": "part-3",
+        "A folder of 5 folders, and then of 50": "part-3",
         "A folder of 20 files": "part-3/chapter-2",
     }.items():
         few, many = medians_in_turn([partial(fetch, client, f"{url}?folder={folder}") for client, url in shelves], 51)
