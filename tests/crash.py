@@ -20,11 +20,14 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.client import Api, ok
+from tests.client import Api, message, ok
+from tests.conversations.writing.opening import paragraphs
+from tests.scripted_model import ScriptedModel, calls, says
 from tests.servers import Installation
 from tests.transfer.archives import manifest_of, send, unzipped
 
 WRITERS = 4
+TABLES_CHECKED = 50
 ARCHIVE = (Path(__file__).parent / "transfer" / "version-1.zip").read_bytes()
 
 
@@ -44,10 +47,15 @@ class Writer:
         self.places, self.hashes, self.unread = {}, {}, set()
         # Where the unanswered request may have put documents instead. None stands for purged.
         self.perhaps = {}
+        # Each document's possible folders, the sum of each table, and each chat's possible last questions.
+        self.folders, self.sums, self.chats = {}, {}, {}
+        # The document and the hash of its successor, while a replacement is unanswered.
+        self.replacing = None
         self.has_written = threading.Event()
 
     def write_until_cut_off(self):
         writes = [self.upload] * 5 + [self.trash] * 3 + [self.restore, self.purge, self.delete_project, self.import_one]
+        writes += [self.replace, self.move, self.add_table, self.chat]
         try:
             while True:
                 self.random.choice(writes)()
@@ -74,10 +82,48 @@ class Writer:
         name, size = self.random.choice([("a.txt", 200), ("b.md", 20_000), ("c.bin", 100_000), ("d.bin", 1_500_000)])
         content = self.random.randbytes(size)
         content = content if name.endswith(".bin") else content.hex(" ", 4).encode()
-        document = self.api.upload(project, name, content)
+        self.add(project, name, content)
+
+    def add(self, project, name, content, folder=None, **fields):
+        folder = folder or self.random.randbytes(8).hex()
+        sent = self.api.post(
+            f"/api/projects/{project}/documents", files={"file": (name, content)}, data={"folder": folder, **fields}
+        )
+        document = ok(sent, 201)["document"]["id"]
         self.places[document], self.hashes[document] = project, hashlib.sha256(content).hexdigest()
+        self.folders[document] = {folder}
         self.unread.add(document)
         self.counts["acknowledged uploads"] += 1
+        return document
+
+    def add_table(self):
+        amounts = [self.random.randrange(10**9) for _ in range(500)]
+        name, rows = f"sales_{amounts[0]}", "".join(f"{row},{amount}\n" for row, amount in enumerate(amounts))
+        self.sums[self.add(self.home, f"{name}.csv", f"Item,Amount\n{rows}".encode())] = name, sum(amounts)
+
+    def replace(self):
+        folder, content = self.random.randbytes(8).hex(), self.random.randbytes(2000)
+        old = self.add(self.home, "plan.bin", self.random.randbytes(2000), folder)
+        self.perhaps, self.replacing = {old: "trash"}, (old, hashlib.sha256(content).hexdigest())
+        self.add(self.home, "plan.bin", content, folder, replace="true")
+        self.places[old], self.perhaps, self.replacing = "trash", {}, None
+
+    def move(self):
+        if document := self.pick(self.home):
+            folder = self.random.randbytes(8).hex()
+            self.folders[document].add(folder)
+            ok(self.api.change(self.home, document, folder=folder))
+            self.folders[document] = {folder}
+            self.counts["other acknowledged writes"] += 1
+
+    def chat(self):
+        """The agent writes a Word file for a question, and another once the question is edited."""
+        thread = self.api.new_thread(self.home)
+        question = self.api.ask(thread, "First")["messages"][0]
+        self.chats[thread] = {"First", "Edited"}
+        ok(self.api.post(f"/api/threads/{thread}/runs/wait", json=message("Edited") | {"edit": question["id"]}))
+        self.chats[thread] = {"Edited"}
+        self.counts["acknowledged chats"] += 1
 
     def trash(self):
         if document := self.pick(self.home, self.spare):
@@ -105,12 +151,19 @@ class Writer:
 
     def check(self):
         found = {row["id"]: "trash" for row in everything(self.api, "/api/trash/documents")}
+        on_shelves = set()
         for project in {self.home, *self.places.values()} - {None, "trash"}:
             if self.api.get(f"/api/projects/{project}").status_code == 404:
                 continue  # Its deletion was cut off after it had happened.
             for row in everything(self.api, f"/api/projects/{project}/documents"):
                 found[row["id"]] = project
+                on_shelves.add(row["sha256"])
                 self.counts["damaged"] += row["content_missing"]
+                self.counts["lost"] += row["folder"] not in self.folders.get(row["id"], {row["folder"]})
+        if self.replacing:
+            old, new_hash = self.replacing
+            self.counts["half-done writes"] += (found.get(old) == "trash") != (new_hash in on_shelves)
+            self.replacing = None
         for document, place in self.places.items():
             self.counts["lost"] += found.get(document) not in {place, self.perhaps.get(document, place)}
             self.places[document] = found.get(document)
@@ -133,6 +186,30 @@ class Writer:
             self.restore()
         self.unread = set(self.places)
         self.check()
+
+    def check_tables(self):
+        kept = [table for document, table in self.sums.items() if self.places[document] == self.home]
+        for name, total in kept[-TABLES_CHECKED:]:
+            answer = self.api.post(f"/api/projects/{self.home}/query", json={"sql": f"SELECT sum(amount) FROM {name}"})
+            self.counts["damaged"] += ok(answer)["rows"] != [[total]]
+            self.counts["tables summed"] += 1
+
+    def check_chats(self):
+        for thread, questions in self.chats.items():
+            values = self.api.thread(thread)["values"]
+            asked = [each["content"] for each in values["messages"] if each["type"] == "human"]
+            self.counts["half-done writes"] += len(asked) != 1
+            self.counts["lost"] += asked[0] not in questions
+            if questions == {"Edited"}:
+                file = self.api.get(f"/api/threads/{thread}/artifacts{values['artifacts'][-1]}")
+                self.counts["lost"] += (values["messages"][-1]["content"], paragraphs(file.content)) != ("Done.", asked)
+
+
+def write_the_question_down(request):
+    last = request["messages"][-1]
+    return (
+        says("Done.") if last["role"] == "tool" else calls("write_output_file", name="a.docx", content=last["content"])
+    )
 
 
 def check_imports(api, counts):
@@ -161,8 +238,9 @@ def kill_with_children(site):
 
 
 def run(folder, kills, seed):
-    chance = random.Random(seed)
-    with Installation(folder) as site, ThreadPoolExecutor(WRITERS) as pool:
+    chance, model = random.Random(seed), ScriptedModel()
+    model.otherwise = write_the_question_down
+    with Installation(folder, model=model) as site, ThreadPoolExecutor(WRITERS) as pool:
         with site.api() as first:
             writers = [Writer(Api(site.url, first.token), f"{seed}-{number}") for number in range(WRITERS)]
         for kill in range(1, kills + 1):
@@ -181,7 +259,8 @@ def run(folder, kills, seed):
             print(f"kill {kill} of {kills}", file=sys.stderr, flush=True)
         report = site.manage("check_shelf", "--hash", check=False)
         print(f"check_shelf --hash: {report.stdout.strip()}")
-        list(pool.map(Writer.check_every_byte, writers))
+        for check in (Writer.check_every_byte, Writer.check_tables, Writer.check_chats):
+            list(pool.map(check, writers))
         counts = Counter(kills=kills)
         for writer in writers:
             counts.update(writer.counts)

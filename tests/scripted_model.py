@@ -135,7 +135,10 @@ class Handler(BaseHTTPRequestHandler):
         self.refuse(page) if isinstance(page, Refusal) else self.send_whole(200, json.dumps(page))
 
     def do_POST(self):
-        model, request = self.server.model, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers["Content-Length"])
+        if len(body := self.rfile.read(length)) < length:
+            return  # The client was killed.
+        model, request = self.server.model, json.loads(body)
         model.paths.append(self.path)
         is_known = model.has_responses or "messages" in request
         reply = model.reply_to(request, self.headers) if is_known else Refusal(404, "Not Found")
