@@ -94,7 +94,7 @@ class Trial:
             said = ""
         self.suggested["vision"] = {colour for colour in COLOURS if colour in said} == {left, right}
         if self.suggested["vision"]:
-            self.findings.append(("good", _("It described a picture rightly.")))
+            self.findings.append(("good", _("It described a picture correctly.")))
         else:
             self.findings.append(("", _("It could not describe a picture, so it will get only the text in pictures.")))
 
@@ -102,7 +102,7 @@ class Trial:
         size = client.context_size(self.model)
         if size is None:
             self.findings.append(
-                ("", _("The server does not tell its context size. Take it from the provider's documentation."))
+                ("", _("The server does not report its context size. Take it from the provider's documentation."))
             )
             return
         self.suggested["context_tokens"] = max(size, MIN_CONTEXT_TOKENS)

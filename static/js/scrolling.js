@@ -37,5 +37,7 @@ export function scrollToPlace(element, top) {
 }
 
 addEventListener("scroll", noteScrolling);
+// A chart takes its room only once it has loaded.
+document.addEventListener("load", ({ target }) => target.matches(".chart") && keepUp(() => {}), true);
 toEnd.addEventListener("click", scrollToEnd);
 history.scrollRestoration = "manual";
