@@ -231,6 +231,11 @@ class Event(models.Model):
         return self.event_type in {self.Type.END, self.Type.ERROR}
 
     @property
+    def filenames(self) -> list[str]:
+        """Of the files that came with a user's message."""
+        return [file["filename"] for file in self.extras.get("files", [])]
+
+    @property
     def extras(self) -> dict[str, Any]:
         return dict(self.content.get("additional_kwargs", {}))
 
@@ -265,3 +270,7 @@ class ThreadFile(StoredFile):
     @property
     def artifact_url(self) -> str:
         return f"/api/threads/{self.thread_id}/artifacts/mnt/user-data/{self.kind}s/{quote(self.name, safe='')}"
+
+    @property
+    def download_url(self) -> str:
+        return f"{self.artifact_url}?download=true"

@@ -57,7 +57,7 @@ def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponseB
         file,
         collections=files.queryable(file.thread, file.thread.files.all()),
         original_url=file.artifact_url,
-        download_url=f"{file.artifact_url}?download=true",
+        download_url=file.download_url,
         read_again_url=reverse("read_file_again", args=[thread_id, file_id]),
         read_as_url=reverse("read_file_as", args=[thread_id, file_id]),
         save_url=reverse("save_file", args=[thread_id, file_id]),

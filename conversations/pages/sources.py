@@ -101,10 +101,6 @@ def preview_url(file: Document | ThreadFile) -> str:
     return reverse("document", args=[file.project_id, file.pk])
 
 
-def download_url(file: ThreadFile) -> str:
-    return f"{file.artifact_url}?download=true"
-
-
 def label_of(place: Place) -> str:
     if place.sql:
         return place.sheet or _("query")
@@ -115,6 +111,10 @@ def label_of(place: Place) -> str:
     if place.first_page == place.last_page:
         return _("p. %(page)s") % {"page": place.first_page}
     return _("pp. %(first)s–%(last)s") % {"first": place.first_page, "last": place.last_page}
+
+
+def in_words(place: Place) -> str:
+    return ", ".join(filter(None, [place.name, label_of(place)]))
 
 
 def short_name(path: str) -> str:
@@ -189,9 +189,9 @@ class Citable:
             if isinstance(file, Thread):
                 urls |= {link: link for link in (link_to(file.pk), link_to(file.pk, place.seq))}
             elif isinstance(file, ThreadFile):
-                urls[file.virtual_path] = download_url(file)
+                urls[file.virtual_path] = file.download_url
         own = ((path, cited.file) for path, cited in self.files.items() if path.startswith(ROOT))
-        urls |= {path: download_url(file) for path, file in own if isinstance(file, ThreadFile)}
+        urls |= {path: file.download_url for path, file in own if isinstance(file, ThreadFile)}
         return urls | {asked: urls[path] for asked, path in self.paths_given.items() if path in urls}
 
     def html(self, answer: str) -> SafeString:
@@ -201,8 +201,4 @@ class Citable:
 
     def plain(self, answer: str) -> str:
         """For copying: a ref means nothing outside this page."""
-
-        def in_words(place: Place) -> str:
-            return f"({', '.join(filter(None, [place.name, label_of(place)]))})"
-
-        return citations.replace_refs(answer, self.given, in_words)
+        return citations.replace_refs(answer, self.given, lambda place: f"({in_words(place)})")

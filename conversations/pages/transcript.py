@@ -108,7 +108,7 @@ class Turn:
 
 
 def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
-    sent = [[file["filename"] for file in turn.question.extras.get("files", [])] for turn in turns]
+    sent = [turn.question.filenames for turn in turns]
     written = Q(kind=SourceKind.OUTPUT, message_seq__range=(turns[0].question.seq, turns[-1].last_seq))
     attached = Q(kind=SourceKind.UPLOAD, name__in=[name for names in sent for name in names])
     shown = thread.files_in_line().filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at")

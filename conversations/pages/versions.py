@@ -1,7 +1,6 @@
 """Making another version of a message or an answer, and going from one to the next."""
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from conversations import versions
@@ -9,6 +8,7 @@ from conversations.pages import line
 from conversations.pages.forms import EditForm, ModelChoice, RegenerateForm, VersionChoice
 from conversations.runs.admission import start_run
 from conversations.runs.asking import Asked, UserMessage
+from conversations.search.links import link_to
 from core.pages import leave, owner, valid
 
 
@@ -40,5 +40,5 @@ def choose(request: HttpRequest, thread_id: str) -> HttpResponse:
     thread = versions.choose_version(owner(request), thread_id, sent["message_id"])
     seq = versions.get_message(thread, sent["message_id"]).seq
     if sent["open_there"]:
-        return leave(request, f"{reverse('chat', args=[thread_id])}?at={seq}")
+        return leave(request, link_to(thread_id, seq))
     return line.update(request, thread, line.starting_at(thread, seq))

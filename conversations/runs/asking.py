@@ -52,10 +52,6 @@ class AlreadySent(Exception):
         self.run = run
 
 
-def filenames_of(message: Event) -> list[str]:
-    return [file["filename"] for file in message.extras.get("files", [])]
-
-
 def title_from(text: str, filenames: Sequence[str]) -> str:
     line = " ".join((text.strip().lstrip("#> ")[:1000] or ", ".join(filenames)).split())
     if len(line) <= TITLE_CHARS:
@@ -67,7 +63,7 @@ def title_from(text: str, filenames: Sequence[str]) -> str:
 def title_after(thread: Thread, plan: Plan) -> str:
     """A title that came from the first message follows an edit of it. One that the user gave stays."""
     first = plan.edited if plan.after == 0 else None
-    is_outdated = first is not None and thread.title == title_from(first.content["content"], filenames_of(first))
+    is_outdated = first is not None and thread.title == title_from(first.content["content"], first.filenames)
     if plan.sent and (is_outdated or not thread.title):
         message, files = plan.sent[0]
         return title_from(message.text, [file.name for file in files])
@@ -137,7 +133,7 @@ def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> P
         raise Unprocessable(_("Only your own messages can be edited."))
     first, *rest = sent
     if first.filenames is None:
-        names = filenames_of(edited)
+        names = edited.filenames
         left = set(thread.files.filter(kind=SourceKind.UPLOAD, name__in=names).values_list("name", flat=True))
         first = replace(first, filenames=[name for name in names if name in left])
     before = versions.last_seq_of(thread.messages().filter(seq__lt=edited.seq))

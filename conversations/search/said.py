@@ -15,7 +15,7 @@ MESSAGES_A_QUERY = 40
 def text_of(message: Event) -> str:
     text: str = message.content["content"]
     if message.event_type == Event.Type.HUMAN:
-        attached = ", ".join(file["filename"] for file in message.extras.get("files", []))
+        attached = ", ".join(message.filenames)
         return f"{text}\n\n{attached}".strip()
     # What stood in for an answer without a model is the text of documents, which may have been purged since.
     if "search_results" in message.extras:

@@ -122,12 +122,9 @@ class ChatTools:
         # The scores of messages and of files cannot be compared, so the two rankings take turns.
         in_turn = chain.from_iterable(zip_longest(said, (writers.get(file.thread_id) for file, _passage in written)))
         chats: list[Result] = []
-        for thread in filter(None, dict.fromkeys(in_turn)):
+        for thread in list(filter(None, dict.fromkeys(in_turn)))[:CHATS_FOUND]:
             passages = [*from_files_of(thread, written)[:PASSAGES_A_CHAT], *map(from_message, said.get(thread, []))]
-            if passages or thread in said:
-                chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
-            if len(chats) == CHATS_FOUND:
-                break
+            chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
 
         result: Result = {"chats": that_fit(chats, self.caller.room())}
         # "What you drafted yesterday" may share no word with that chat.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from conversations import citations
 from conversations.citations import Place
-from conversations.pages.sources import label_of
+from conversations.pages.sources import in_words
 from conversations.writing.pieces import BEFORE_A_SOURCE
 from core.markdown import escaped
 
@@ -12,8 +12,8 @@ from core.markdown import escaped
 def with_sources_named(text: str, given: Mapping[str, Place], kind: str = "md") -> str:
     """`kind` is the extension of the file that the text is for."""
 
-    def in_words(place: Place) -> str:
-        words = ", ".join(filter(None, [place.name, label_of(place)]))
+    def as_source(place: Place) -> str:
+        words = in_words(place)
         return f"{BEFORE_A_SOURCE if kind == 'xlsx' else ''}({words if kind == 'txt' else escaped(words)})"
 
-    return citations.replace_refs(text, given, in_words)
+    return citations.replace_refs(text, given, as_source)

@@ -58,10 +58,11 @@ def word_file(tokens: list[Token]) -> bytes:
 
 
 def excel_file(tokens: list[Token]) -> Made:
-    from conversations.writing.workbook import doubtful_columns, has_more_than_tables, workbook
+    from conversations.writing.workbook import has_more_than_tables, workbook
 
-    data, warnings = workbook(tokens), [ONLY_TABLES] if has_more_than_tables(tokens) else []
-    if doubtful := doubtful_columns(tokens):
+    data, doubtful = workbook(tokens)
+    warnings = [ONLY_TABLES] if has_more_than_tables(tokens) else []
+    if doubtful:
         warnings.append(POINT_IN_DOUBT.format(", ".join(doubtful)[:300]))
     return Made(data, warnings)
 

@@ -74,19 +74,11 @@ def without_source(cell: Cell) -> str:
     return cell.text.partition(BEFORE_A_SOURCE)[0].strip()
 
 
-def notation_in(cells: Sequence[Cell]) -> re.Pattern[str] | None:
-    return numbers.notation_of([without_source(cell) for cell in cells[1:]])
-
-
-def doubtful_columns(tokens: Sequence[Token]) -> list[str]:
-    """The headers of those in which a point may stand for decimals or for thousands."""
-    columns = (cells for _title, rows in titled_tables(tokens) for cells in zip(*rows, strict=True))
-    return [cells[0].text for cells in columns if notation_in(cells) is None]
-
-
-def write_column(sheet: Any, column: int, cells: Sequence[Cell], style: Callable[..., Any]) -> None:
+def write_column(
+    sheet: Any, column: int, cells: Sequence[Cell], notation: re.Pattern[str], style: Callable[..., Any]
+) -> None:
     texts = [cell.text.replace(BEFORE_A_SOURCE, "") for cell in cells]
-    notation, has_numbers = notation_in(cells) or numbers.WITH_POINT, False
+    has_numbers = False
     for row, (cell, text) in enumerate(zip(cells[1:], texts[1:], strict=True), 1):
         bold = bool(text) and all("strong" in span.looks for span in cell.spans)
         looks = {"bold": bold, "valign": "top"} | ({"align": cell.alignment} if cell.alignment else {})
@@ -113,13 +105,15 @@ def lines_in(text: str) -> int:
     return sum(1 + max(width_of(line), len(line)) // WIDEST for line in text.split("\n"))
 
 
-def workbook(tokens: Sequence[Token]) -> bytes:
+def workbook(tokens: Sequence[Token]) -> tuple[bytes, list[str]]:
+    """With the headers of the columns in which a point may stand for decimals or for thousands."""
     tables = list(titled_tables(tokens))
     if not tables:
         raise BadInput("A workbook needs a Markdown table for each sheet: a header row, a row of |---|, then the rows.")
     if len(tables) > MAX_SHEETS or any(len(rows[0]) > MAX_COLUMNS for _title, rows in tables):
         raise BadInput(f"A workbook takes {MAX_SHEETS} tables of {MAX_COLUMNS:,} columns at most.")
     written, taken = io.BytesIO(), {"history"}  # Excel keeps that name for itself.
+    doubtful = []
     with xlsxwriter.Workbook(written, {"in_memory": True}) as book:
         style = cache(lambda **looks: book.add_format(looks))
         for title, rows in tables:
@@ -129,9 +123,12 @@ def workbook(tokens: Sequence[Token]) -> bytes:
             sheet.repeat_rows(0)
             sheet.fit_to_pages(1, 0)
             for column, cells in enumerate(zip(*rows, strict=True)):
-                write_column(sheet, column, cells, style)
+                notation = numbers.notation_of([without_source(cell) for cell in cells[1:]])
+                if notation is None:
+                    doubtful.append(cells[0].text)
+                write_column(sheet, column, cells, notation or numbers.WITH_POINT, style)
             for number, row in enumerate(rows):
                 # LibreOffice does not make room for wrapped text by itself.
                 if (lines := max(lines_in(cell.text) for cell in row)) > 1:
                     sheet.set_row(number, min(lines * LINE_POINTS, MAX_ROW_POINTS))
-    return written.getvalue()
+    return written.getvalue(), doubtful

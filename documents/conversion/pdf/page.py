@@ -84,9 +84,11 @@ def passages_of(
         words = markings.with_tick_boxes(words, index, drawings, squares)
     if annotations.fields:
         words = forms.with_answers(words, annotations.fields)
-    tables = [box for box, network in networks if len(network.vertical) > 2]
+    tables = []
     for box, network in networks:
-        words += markings.icons_in_cells(words, drawings, box, network) if box in tables else []
+        if len(network.vertical) > 2:
+            tables.append(box)
+            words += markings.icons_in_cells(words, drawings, box, network)
     aside = []
     for direction, turned in by_direction.items():
         headings, others = set_level(turned, main - direction, tables)
