@@ -6,13 +6,18 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import F
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, SavedModel
 from core.errors import Unprocessable
+from core.prepared import Prepared
 
 CONNECTION_FIELDS = {"base_url", "api_key"}
+SAVED_MODELS = Prepared(
+    lambda: SavedModel.objects.annotate(**{name: F(f"connection__{name}") for name in CONNECTION_FIELDS})
+)
 
 
 @dataclass(frozen=True)
@@ -57,9 +62,8 @@ class Model:
 OWN_FIELDS = {each.name for each in fields(Model)} - CONNECTION_FIELDS
 
 
-def as_saved(row: SavedModel) -> Model:
-    own = {name: getattr(row, name) for name in OWN_FIELDS}
-    return Model(base_url=row.connection.base_url, api_key=row.connection.api_key, **own)
+def saved_models() -> list[Model]:
+    return [Model(**{each.name: getattr(row, each.name) for each in fields(Model)}) for row in SAVED_MODELS.all()]
 
 
 def unsaved(model_id: str, connection_id: str) -> Model:
@@ -94,7 +98,7 @@ def default_is_fixed() -> bool:
 
 def all_models() -> list[Model]:
     """The default model comes first."""
-    saved = [as_saved(row) for row in SavedModel.objects.select_related("connection")]
+    saved = saved_models()
     if default_is_fixed() and all(model.id != MAIN for model in saved):
         neighbour = next((model for model in saved if model.connection_id == MAIN), Model(MAIN, MAIN))
         saved.append(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key))

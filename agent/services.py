@@ -21,8 +21,8 @@ def check_staff(user: Owner) -> None:
 
 
 def saved_or_blank(model_id: str, connection_id: str) -> Model:
-    row = SavedModel.objects.select_related("connection").filter(pk=model_id).first()
-    return catalog.as_saved(row) if row else catalog.unsaved(model_id, connection_id)
+    saved = next((model for model in catalog.saved_models() if model.id == model_id), None)
+    return saved or catalog.unsaved(model_id, connection_id)
 
 
 def lock_models() -> None:

@@ -3,6 +3,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.utils import translation
@@ -21,6 +22,21 @@ class ToolError(Exception):
 DISPENSABLE = object()
 
 
+@cache
+def parameters_of(arguments: type[BaseModel], is_brief: bool) -> dict[str, Any]:
+    fields = arguments.model_fields
+    properties = {
+        name: {
+            "type": "integer" if field.annotation in (int, int | None) else "string",
+            "description": field.description,
+        }
+        for name, field in fields.items()
+        if not (is_brief and DISPENSABLE in field.metadata)
+    }
+    required = [name for name, field in fields.items() if field.is_required()]
+    return {"type": "object", "properties": properties, "required": required}
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -30,17 +46,7 @@ class Tool:
     is_brief: bool = False
 
     def schema(self) -> dict[str, Any]:
-        fields = self.arguments.model_fields
-        properties = {
-            name: {
-                "type": "integer" if field.annotation in (int, int | None) else "string",
-                "description": field.description,
-            }
-            for name, field in fields.items()
-            if not (self.is_brief and DISPENSABLE in field.metadata)
-        }
-        required = [name for name, field in fields.items() if field.is_required()]
-        parameters = {"type": "object", "properties": properties, "required": required}
+        parameters = parameters_of(self.arguments, self.is_brief)
         function = {"name": self.name, "description": self.description, "parameters": parameters}
         return {"type": "function", "function": function}
 

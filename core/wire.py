@@ -1,9 +1,11 @@
 """What every app's API shares: strict input fields, and a viewset that acts for the request's user."""
 
 import math
-from typing import Any, cast
+from copy import copy
+from typing import Any, ClassVar, cast
 
 from django.http import QueryDict
+from django.utils.translation import get_language
 from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
@@ -21,7 +23,15 @@ MAX_OBJECT_CHARS = 64 * 1024
 
 
 class Input(serializers.Serializer[Any]):
-    pass
+    # By class and language, since a validator keeps its message in the language that first asked for it.
+    built_fields: ClassVar[dict[tuple[type, str | None], dict[str, Any]]] = {}
+
+    def get_fields(self) -> dict[str, Any]:
+        """Building the fields anew for each request would take longer than validating it."""
+        key = type(self), get_language()
+        if key not in self.built_fields:
+            self.built_fields[key] = super().get_fields()
+        return {name: copy(field) for name, field in self.built_fields[key].items()}
 
 
 class Text(serializers.CharField):

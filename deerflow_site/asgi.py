@@ -3,17 +3,19 @@ import os
 import threading
 from contextlib import suppress
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deerflow_site.settings")
-# This sets Django up, which the imports below need.
-django_application = get_asgi_application()
+django.setup(set_prefix=False)  # The imports below need it.
 
 from conversations.runs import live  # noqa: E402
 from deerflow_site.http.asgi_support import Receive, Scope, Send  # noqa: E402
 from deerflow_site.http.body_limit import BodyLimit  # noqa: E402
+from deerflow_site.http.handler import OneHopHandler, lent_thread  # noqa: E402
 from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
 from deerflow_site.process import sqlite_log, startup, stopping  # noqa: E402
+
+django_application = OneHopHandler()
 
 
 async def lifespan(receive: Receive, send: Send) -> None:
@@ -31,7 +33,8 @@ async def route(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["path"].rstrip("/") == "/mcp":
         await mcp_application(scope, receive, send)
     else:
-        await django_application(scope, receive, send)  # type: ignore[arg-type]
+        async with lent_thread():
+            await django_application(scope, receive, send)  # type: ignore[arg-type]
 
 
 limited = BodyLimit(route)

@@ -40,6 +40,7 @@ def database(folder: Path) -> dict[str, Any]:
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": folder / "db.sqlite3",
+            "CONN_MAX_AGE": None,
             "OPTIONS": {
                 # SQLite has no row locks; taking its one write lock at BEGIN stands in for select_for_update.
                 "transaction_mode": "IMMEDIATE",

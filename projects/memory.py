@@ -10,6 +10,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from core.owners import Owner
+from core.prepared import Prepared
 from projects import services
 from projects.models import Fact, PersonalMemory, Project
 
@@ -26,6 +27,10 @@ PERSONAL_HEADING = (
 )
 
 Pool = Project | PersonalMemory
+
+PERSONAL_POOL = Prepared(lambda owner: PersonalMemory.objects.filter(owner=owner))
+PERSONAL_FACTS = Prepared(lambda owner: PersonalMemory(owner_id=owner).facts())
+PROJECT_FACTS = Prepared(lambda project: Fact.objects.filter(project=project))
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Usage:
 def get_pool(user: Owner, project_id: str | None) -> Pool:
     if project_id:
         return services.get_project(user, project_id)
-    return PersonalMemory.objects.filter(owner=user).first() or PersonalMemory(owner=user)
+    return PERSONAL_POOL.first(user.pk) or PersonalMemory(owner=user)
 
 
 def lock_pool(user: Owner, project_id: str | None) -> Pool:

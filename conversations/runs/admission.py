@@ -4,6 +4,7 @@ import contextvars
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ from conversations.runs.execution import execute
 from conversations.runs.opening import opening_of
 from core.errors import Conflict
 from core.owners import Owner
+from projects.services import get_project
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class NewThread:
     """Asks for the run's thread to be created, if it does not exist, together with the run."""
 
     project_id: str | None = None
+
+
+class Moved(Exception):
+    """The thread changed its project between pinning and admission."""
 
 
 def get_run(user: Owner, thread_id: str, run_id: str) -> Run:
@@ -43,15 +49,12 @@ def claim_uploads(thread: Thread, message: Event, files: Sequence[ThreadFile]) -
     unclaimed.filter(pk__in=[file.pk for file in files]).update(message_seq=message.seq)
 
 
-def store(thread: Thread, run: Run, plan: Plan, pinned: Pinned) -> list[Event]:
+def store(thread: Thread, run: Run, plan: Plan, context: Sequence[Event]) -> list[Event]:
     if plan.after is not None:
         versions.end_line_at(thread, plan.after)
     start = Event(event_type=Event.Type.START, category="lifecycle", content={} if plan.sent else {"again": True})
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
-    # Left to the run, this would be one more transaction before the first token.
-    said, blocks = [message.text for message, _files in plan.sent], pinned.blocks()
-    is_sure_to_be_sent = said and blocks and pinned.model and surely_fits(pinned.model, [*said, *blocks])
-    events = journal.number(thread, run, [start, *questions, *([pinned.as_event()] if is_sure_to_be_sent else [])])
+    events = journal.number(thread, run, [start, *questions, *context])
     for question, (_message, files) in zip(questions, plan.sent, strict=True):
         if files:
             claim_uploads(thread, question, files)
@@ -61,22 +64,25 @@ def store(thread: Thread, run: Run, plan: Plan, pinned: Pinned) -> list[Event]:
 
 
 @transaction.atomic(durable=True)
-def admit(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str) -> tuple[Pinned, list[Event]]:
+def admit(
+    user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str, pinned: Pinned, context: list[Event]
+) -> list[Event]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
     thread = run.thread = threads.lock_thread(user, run.thread_id)
+    if thread.project_id != pinned.project_id:
+        raise Moved
     new = not_yet_stored(thread, asked)
     threads.check_idle(thread)
     plan = plan_for(thread, asked, new)
     thread.model = model_id or thread.model
-    pinned = pin(user, thread.project_id, thread.model)
 
     if new:
         run.project_memory_revision = pinned.project_memory_revision
         run.personal_memory_revision = pinned.personal_memory_revision
     run.message_count, run.heartbeat_at = len(new), timezone.now()
     run.save(force_insert=True)
-    events = store(thread, run, plan, pinned)
+    events = store(thread, run, plan, context)
 
     thread.title = title_after(thread, plan)
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()
@@ -85,7 +91,26 @@ def admit(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_i
         thread.uploads_sent_until = thread.updated_at
     changed = ["title", "model", "status", "updated_at", "revision", "uploads_sent_until", *journal.POSITION]
     thread.save(update_fields=changed if plan.after is None else [*changed, *versions.LINE_FIELDS])
-    return pinned, events
+    return events
+
+
+def early_record(pinned: Pinned, asked: Asked) -> list[Event]:
+    """The run records its context once it knows that it fits. If that is sure already, it is spared a transaction."""
+    said, blocks = [message.text for message in asked.sent], pinned.blocks()
+    is_sure_to_be_sent = said and blocks and pinned.model and surely_fits(pinned.model, [*said, *blocks])
+    return [pinned.as_event()] if is_sure_to_be_sent else []
+
+
+def pin_and_admit(
+    user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str
+) -> tuple[Pinned, list[Event]]:
+    while True:
+        thread = threads.OWN_THREAD.first(user.pk, run.thread_id)
+        if thread is None:
+            thread = Thread(project=get_project(user, create.project_id) if create and create.project_id else None)
+        pinned = pin(user, thread.project_id, model_id or thread.model)
+        with suppress(Moved):
+            return pinned, admit(user, run, asked, create, model_id, pinned, early_record(pinned, asked))
 
 
 def interrupt_for(user: Owner, thread_id: str, asked: Asked) -> None:
@@ -103,7 +128,7 @@ def interrupt_for(user: Owner, thread_id: str, asked: Asked) -> None:
 def launch(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
-        pinned, events = admit(user, run, asked, create, model_id)
+        pinned, events = pin_and_admit(user, run, asked, create, model_id)
         live_run.publish(events)
         opening = opening_of(run.thread, pinned)
         # An empty context: the request's own would share its database connection and outlive it.

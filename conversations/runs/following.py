@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from asgiref.sync import sync_to_async
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, close_old_connections
 from django.http import StreamingHttpResponse
 
 from conversations.models import Event, Run
@@ -39,7 +39,7 @@ async def from_database(read: Callable[[], T]) -> T:
         try:
             return read()
         finally:
-            connection.close()
+            close_old_connections()
 
     return await sync_to_async(and_close)()
 
@@ -98,13 +98,14 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
                 # The more answers stream at once, the fewer and larger the updates of each.
                 await asyncio.sleep(pause * (1 + len(live.running) / 10))
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), min(longest_wait, spoke_at + IDLE_SECONDS - loop.time()))
+                async with asyncio.timeout(min(longest_wait, spoke_at + IDLE_SECONDS - loop.time())):
+                    await changed.wait()
     finally:
         if live_run:
             del live_run.followers[changed]
 
 
 def streaming_response(body: AsyncIterator[str], content_type: str = "text/event-stream") -> StreamingHttpResponse:
-    connection.close()  # It would otherwise stay with the request until the stream ends.
+    close_old_connections()  # One from PostgreSQL's pool would otherwise stay with the request until the stream ends.
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse(body, content_type=content_type, headers=headers)

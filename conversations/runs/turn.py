@@ -69,13 +69,15 @@ class Turn:
             self.search_first()
 
     def tools_for(self, user: Owner, opening: Opening) -> list[Tool]:
-        tables = TableTools(user.pk, files.queryable(self.thread, self.thread.files_for_the_agent()), self.caller)
+        thread = self.thread
+        tables = TableTools(user.pk, lambda: files.queryable(thread, thread.files_for_the_agent()), self.caller)
         own = FileTools(user, self.thread, self.caller, tables)
         tools = own.tools(self.model.context_tokens, has_files=opening.has_files, has_tables=opening.has_tables)
         if self.project:
             chats = ChatTools(self.project, self.thread, self.caller).tools(self.model)
             tools = [*ShelfTools(self.project, self.caller).tools(), *tools, *chats]
-        return [replace(tool, is_brief=self.model.context_tokens < TINY_CONTEXT_TOKENS) for tool in tools]
+        is_tiny = self.model.context_tokens < TINY_CONTEXT_TOKENS
+        return [replace(tool, is_brief=True) for tool in tools] if is_tiny else tools
 
     def has_ended(self) -> bool:
         return self.limits.stop.done() or self.limits.seconds_left <= 0

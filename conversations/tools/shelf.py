@@ -40,7 +40,7 @@ class ShelfTools:
 
     @property
     def tables(self) -> TableTools:
-        return TableTools(self.project.owner_id, [searchable(self.project)], self.caller)
+        return TableTools(self.project.owner_id, lambda: [searchable(self.project)], self.caller)
 
     def all_tools(self) -> list[Tool]:
         return [

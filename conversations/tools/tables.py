@@ -1,7 +1,7 @@
 """The tools for the tables of spreadsheets and delimited files, on the shelf and in the conversation alike."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -43,7 +43,7 @@ def told_to_the_model() -> Iterator[None]:
 @dataclass(frozen=True)
 class TableTools:
     owner_id: str
-    collections: Sequence[Files]
+    collections: Callable[[], Sequence[Files]]
     caller: results.Caller = field(default_factory=results.Caller)
 
     def tools(self) -> list[Tool]:
@@ -57,7 +57,7 @@ class TableTools:
 
     def describe(self, contains: str, offset: int) -> dict[str, Any]:
         with told_to_the_model():
-            known = catalog.built(self.collections, self.caller.gave_up)
+            known = catalog.built(self.collections(), self.caller.gave_up)
         tables = [
             table
             for table in known.tables.values()
@@ -79,7 +79,7 @@ class TableTools:
     def run(self, sql: str) -> tuple[querying.Result, dict[str, Any]]:
         """Also what makes the result a source."""
         with told_to_the_model():
-            result = querying.query(self.owner_id, self.collections, sql, self.caller.gave_up)
+            result = querying.query(self.owner_id, self.collections(), sql, self.caller.gave_up)
         ref = ref_from(f"{sql} {[table.key for table in result.tables]}")
         return result, {"ref": ref, "sql": sql, "tables": [with_safe_names(table.origin) for table in result.tables]}
 
@@ -108,7 +108,7 @@ class TableTools:
         """For the result of reading a file as text."""
         if file.table_state is None:
             return {}
-        tables = catalog.built(self.collections, self.caller.gave_up, only=file).of_file(file)
+        tables = catalog.built(self.collections(), self.caller.gave_up, only=file).of_file(file)
         hint = "This file is also a table. For sums, counts and filters, use query_tables instead of reading on."
         return {"tables": [table.name for table in tables[:50]], "hint": hint} if tables else {}
 

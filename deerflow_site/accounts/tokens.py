@@ -11,6 +11,7 @@ from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from core.errors import BadInput
+from core.prepared import Prepared
 from deerflow_site.accounts.models import Token, User
 
 SCOPES = (
@@ -25,6 +26,8 @@ SCOPES = (
     "projects:delete",
 )
 LAST_USED_PRECISION = timedelta(seconds=300)
+TOKEN = Prepared(lambda digest: Token.objects.filter(digest=digest))
+ACTIVE_USER = Prepared(lambda pk: User.objects.filter(pk=pk, is_active=True))
 
 
 def digest(secret: str) -> str:
@@ -62,13 +65,12 @@ def presented_secret(authorization: str | None, api_key: str | None) -> str | No
 
 
 def use_token(secret: str) -> Token | None:
-    try:
-        token = Token.objects.select_related("owner").get(digest=digest(secret))
-    except Token.DoesNotExist:
+    token, now = TOKEN.first(digest(secret)), timezone.now()
+    if token is None or token.revoked_at or (token.expires_at and token.expires_at <= now):
         return None
-    now = timezone.now()
-    if token.revoked_at or (token.expires_at and token.expires_at <= now) or not token.owner.is_active:
+    if (owner := ACTIVE_USER.first(token.owner_id)) is None:
         return None
+    token.owner = owner
     if token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION:
         with suppress(DatabaseError):  # On a full disk, reading has to go on without this note.
             Token.objects.filter(pk=token.pk).update(last_used_at=now)

@@ -11,7 +11,6 @@ from collections.abc import MutableMapping
 from importlib import import_module
 from typing import Any
 
-from asgiref.sync import ThreadSensitiveContext
 from django.conf import settings
 from django.contrib import auth
 from django.core.handlers.asgi import ASGIRequest
@@ -24,6 +23,7 @@ from conversations.runs.following import from_database
 from deerflow_site.accounts.tokens import presented_secret, use_token
 from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, language, send_json
 from deerflow_site.http.errors import explain
+from deerflow_site.http.handler import lent_thread
 from documents.conversion import client, formats
 from documents.text import head_start
 
@@ -92,7 +92,7 @@ class BodyLimit:
         async def know_sender() -> None:
             nonlocal sender_is_known
             if not sender_is_known:
-                async with ThreadSensitiveContext():
+                async with lent_thread():
                     await from_database(lambda: check_sender(scope))
                 sender_is_known = True
 

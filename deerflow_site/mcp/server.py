@@ -28,7 +28,7 @@ from projects import services
 from projects.models import Project
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-SHELF_TOOL_NAMES = {tool.name for tool in [*ShelfTools(Project()).all_tools(), *TableTools("", []).tools()]}
+SHELF_TOOL_NAMES = {tool.name for tool in [*ShelfTools(Project()).all_tools(), *TableTools("", list).tools()]}
 keep_alive: list[asyncio.Task[None]] = []
 
 

@@ -33,6 +33,7 @@ def spare_the_collector() -> None:
     """What is loaded by now stays for good. Looking through it again would stall a request now and then."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(10_000)  # At the default of 700, every request would be interrupted several times.
 
 
 def tidy_up() -> None:
