@@ -8,8 +8,8 @@ from django.db import connection
 
 T = TypeVar("T")
 
-STRETCH_SECONDS = 0.02
-LONGEST_PAUSE_SECONDS = 0.11
+STRETCH_SECONDS = 0.005
+PAUSE_SECONDS = 0.005
 
 
 def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
@@ -17,15 +17,11 @@ def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 
 def taking_turns(steps: Iterable[T]) -> Iterator[T]:
-    """SQLite has no queue for its write lock, so transactions back to back would starve every other writer.
-
-    A waiting writer tries again after about as long as it has waited, and at least every 100 ms. A pause as long as
-    the work before it therefore lets that writer in.
-    """
+    """Transactions back to back would keep SQLite's write lock from everyone who is waiting for it."""
     worked = 0.0
     for step in steps:
         if connection.vendor == "sqlite" and worked > STRETCH_SECONDS:
-            time.sleep(min(worked, LONGEST_PAUSE_SECONDS))
+            time.sleep(PAUSE_SECONDS)
             worked = 0
         began = time.monotonic()
         yield step

@@ -1,10 +1,11 @@
 """Imported messages: all are checked first, and wait on disk to be saved."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import IO
+from typing import IO, cast
 
 from conversations.models import Event, Thread
 from conversations.search.links import with_new_thread_ids
@@ -15,12 +16,15 @@ from transfer.messages import Line, Order
 
 EVENT_TYPES = {"human": Event.Type.HUMAN, "ai": Event.Type.AI, "tool": Event.Type.TOOL}
 BATCH_BYTES = 64 * 1024
+# A thread that reads or writes in small pieces gets Python's interpreter lock back each time, and others starve.
+BUFFER_BYTES = 1024 * 1024
 
 
 def lines_of(archive: Archive, conversation: Conversation) -> Iterator[bytes]:
     for _chunk in archive.chunks(conversation.messages):
         pass  # An edited file is reported as edited, not by its first odd line.
-    with archive.open(archive.find(conversation.messages)) as file:
+    with archive.open(archive.find(conversation.messages)) as packed:
+        file = io.BufferedReader(cast(io.RawIOBase, packed), BUFFER_BYTES)
         yield from iter(lambda: file.readline(limits.MESSAGE_BYTES + 1), b"")
 
 

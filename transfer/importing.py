@@ -16,6 +16,7 @@ from conversations.search import index as chat_index
 from core.background import enqueue
 from core.errors import Conflict
 from core.ids import new_id
+from core.insertion import Insertion
 from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
 from core.turns import in_batches, taking_turns
@@ -30,7 +31,7 @@ from projects.models import Fact, Project
 from projects.services import check_instructions
 from transfer import limits, manifest, unfinished
 from transfer.archive import Archive, invalid
-from transfer.history import History
+from transfer.history import BUFFER_BYTES, History
 from transfer.models import UnfinishedImport
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -135,9 +136,9 @@ def save_unseen(new: Import, rows: Iterable[Sequence[Any]], gave_up: Callable[[]
     for file, staged in until(gave_up, new.staged):
         store().place(staged.path, file.key)
         unfinished.show_alive(new.project.pk)
-    for batch in taking_turns(until(gave_up, rows)):
+    for batch in taking_turns(until(gave_up, map(Insertion, rows))):
         with unfinished.step(new.project.pk):
-            type(batch[0]).objects.bulk_create(batch)
+            batch.save()
 
 
 def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool] = lambda: False) -> Project:
@@ -149,7 +150,7 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
         new = Import(user, archive, described, cleanup)
         documents = {entry.id: new.document(entry) for entry in until(gave_up, described.documents)}
         archive.check_nothing_was_added(described)
-        scratch = cleanup.enter_context(cleanup.enter_context(scratch_file()).open("w+b"))
+        scratch = cleanup.enter_context(cleanup.enter_context(scratch_file()).open("w+b", BUFFER_BYTES))
         forwardings = {
             earlier.id: Forwarding(old_id=new_id(), successor=documents[entry.id], same_content=earlier.same_content)
             for entry in described.documents

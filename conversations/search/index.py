@@ -16,6 +16,7 @@ from conversations.models import Thread, ThreadFile
 from conversations.search.models import FIRST_PASSAGE, TITLE_PASSAGE, ChatPassage, IndexedChat
 from conversations.search.said import said_after
 from core.background import REINDEXING, enqueue
+from core.insertion import Insertion
 from core.turns import taking_turns
 from documents.models import Passage, PostingBlock
 from documents.search import postings, words
@@ -44,8 +45,7 @@ class Batch:
     """The chat's row as it will be, and the unsaved rows that replace its title and its open batch."""
 
     chat: IndexedChat
-    passages: list[ChatPassage]
-    blocks: list[PostingBlock]
+    rows: Insertion
 
 
 def open_batch_of(thread: Thread, chat: IndexedChat) -> tuple[dict[int, str], bool]:
@@ -82,7 +82,7 @@ def next_batch(thread: Thread, before: IndexedChat) -> Batch:
         chat.through_seq = chat.open_batch_after_seq = max(texts)
         chat.open_batch_first_passage = chat.passage_count
     blocks = postings.blocks_of(chat.pk, thread.owner_id, first, weigher.postings)
-    return Batch(chat, passages, title_blocks(thread, chat) + blocks)
+    return Batch(chat, Insertion(passages, title_blocks(thread, chat) + blocks))
 
 
 def drop_from(chat: IndexedChat, first_passage: int) -> None:
@@ -112,8 +112,7 @@ def index_next_batch(thread_id: str) -> bool:
             PostingBlock.objects.filter(file_id=stored.pk, first_passage=TITLE_PASSAGE).delete()
             drop_from(stored, stored.open_batch_first_passage)
         batch.chat.save(force_insert=not stored)
-        ChatPassage.objects.bulk_create(batch.passages, batch_size=500)
-        PostingBlock.objects.bulk_create(batch.blocks, batch_size=500)
+        batch.rows.save()
     return batch.chat.through_seq < thread.last_seq
 
 

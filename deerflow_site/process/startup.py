@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 from importlib import import_module
 
 from django.db import connection
@@ -36,8 +37,14 @@ def spare_the_collector() -> None:
     gc.set_threshold(10_000)  # At the default of 700, every request would be interrupted several times.
 
 
+def share_the_interpreter() -> None:
+    """Beside a thread that computes, as in an import, a request waits this long after each of its many system calls."""
+    sys.setswitchinterval(0.0005)
+
+
 def tidy_up() -> None:
     for step in (
+        share_the_interpreter,
         fail_abandoned_runs,
         keep_reserve,
         resume_unfinished,

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.background import REINDEXING, enqueue
+from core.insertion import Insertion
 from core.turns import taking_turns
 from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextStatus, stored_file_model
 from documents.search import postings, words
@@ -27,14 +28,12 @@ BACKLOG_TURN_SECONDS = 5
 
 @dataclass(frozen=True)
 class Batch:
-    passages: list[Passage]
-    blocks: list[PostingBlock]
+    rows: Insertion
     # The file's fields that change with this batch. Only the last batch changes any.
     changes: dict[str, Any]
 
     def save(self) -> None:
-        Passage.objects.bulk_create(self.passages, batch_size=500)
-        PostingBlock.objects.bulk_create(self.blocks, batch_size=500)
+        self.rows.save()
 
 
 def batch_of(file: StoredFile, text: str, language: str, previous: Passage | None = None) -> Batch:
@@ -70,7 +69,7 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
         "passage_count": first_number + len(passages),
     }
     blocks = postings.blocks_of(file.pk, file.home_id, first_number, weigher.postings)
-    return Batch(passages, blocks, finished if is_last else {})
+    return Batch(Insertion(passages, blocks), finished if is_last else {})
 
 
 def index_at_once(file: StoredFile, text: str) -> Batch:

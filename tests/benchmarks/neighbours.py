@@ -50,7 +50,7 @@ def large_csv():
     while size < 48 * MIB:
         lines.append(next(rows))
         size += len(lines[-1]) + 1
-    return "\n".join(lines)
+    return "\n".join(lines).encode()
 
 
 def long_export(api, messages):

@@ -3,10 +3,12 @@ import hashlib
 from django.db import connection
 
 from conversations.context import pinning
+from conversations.runs import admission
 from projects.models import Fact
 from tests.client import ok
 from tests.conversations.talking import FILE_TOOLS, block, blocks, edit, events, hold, texts, tool_names
 from tests.scripted_model import calls
+from tests.trash.races import held
 
 
 def sha256(text):
@@ -31,6 +33,14 @@ def test_a_run_finishes_in_the_project_it_started_in(api, model):
     api.ask(thread)
     assert "Other rule" in block(model)
     assert api.thread(thread)["metadata"] == {"deerflow_project_id": second}
+
+
+def test_a_chat_moved_as_its_message_arrives_is_answered_in_the_new_project(api, model):
+    thread = api.new_thread(api.new_project("Before"))
+    with held(lambda: api.ask(thread), (admission, "admit")) as answered:
+        api.move(thread, api.new_project("After"))
+    assert texts(answered.result()) == ["Hello", "Done."]
+    assert ("Before" in block(model), "After" in block(model)) == (False, True)
 
 
 def test_a_document_trashed_mid_run_stays_listed_but_cannot_be_read(api, model, project):

@@ -1,0 +1,48 @@
+"""Django's SQLite backend, with a queue for the write lock.
+
+SQLite's own waiting sleeps for longer and longer, up to 100 ms, and so misses the gaps between another's transactions.
+Here one waiter in each process tries every millisecond or two, and the others stand in line behind it.
+"""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.db import OperationalError
+from django.db.backends.sqlite3 import base
+
+front_of_the_line = threading.Lock()
+
+
+def is_busy(error: OperationalError) -> bool:
+    # The low byte, since SQLite has several kinds of busy.
+    return getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.execute_wrappers.append(self.waiting_in_line)
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
+        connection: sqlite3.Connection = super().get_new_connection(conn_params)
+        connection.execute("PRAGMA busy_timeout = 1")
+        return connection
+
+    def waiting_in_line(self, execute: Callable[..., Any], *statement: Any) -> Any:
+        """A statement that met the lock has done nothing, so it can be repeated."""
+        patience = self.settings_dict["OPTIONS"]["timeout"]
+        deadline, is_at_front = time.monotonic() + patience, False
+        try:
+            while True:
+                try:
+                    return execute(*statement)
+                except OperationalError as error:
+                    if not is_busy(error) or time.monotonic() > deadline:
+                        raise
+                is_at_front = is_at_front or front_of_the_line.acquire(timeout=patience)
+        finally:
+            if is_at_front:
+                front_of_the_line.release()
