@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations import threads
+from conversations.deleting import delete_thread
 from conversations.models import Extraction, Run, Thread
 from conversations.runs.admission import stop_run
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
@@ -46,7 +47,7 @@ class ThreadAdmin(ServiceAdmin):
             threads.rename_thread(obj.owner, obj.pk, obj.title)
 
     def delete_model(self, request: HttpRequest, obj: Thread) -> None:
-        threads.delete_thread(obj.owner, obj.pk)
+        delete_thread(obj.owner, obj.pk)
 
 
 class InThreadAdmin(ReadOnlyAdmin):

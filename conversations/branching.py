@@ -1,19 +1,29 @@
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
+from django.db import transaction
+from django.db.models import Exists
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from conversations import files, threads
+from conversations.deleting import batches_of
 from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile, new_uuid
-from conversations.versions import MESSAGE_ID, get_current_message
+from conversations.versions import MESSAGE_ID, replaced
+from core.background import enqueue
 from core.errors import Conflict, ContentMissing
 from core.ids import id_for
+from core.insertion import Insertion
 from core.owners import Owner
+from core.turns import in_batches, taking_turns
 from documents.staging import Staged, stage
 from documents.storing import storing, verified_chunks
 from documents.text import extraction
 from projects.services import lock_project
+
+MESSAGES_AT_ONCE = 100
+SECONDS_TO_COPY = 600
 
 
 def next_title(parent: Thread) -> str:
@@ -25,17 +35,52 @@ def next_title(parent: Thread) -> str:
     return next(title for number in range(2, len(taken) + 3) if (title := f"{base} ({number})") not in taken)
 
 
+def copies_of(message_ids: Sequence[int], branch: Thread) -> Insertion:
+    messages = list(Event.objects.filter(pk__in=message_ids))
+    for message in messages:
+        message.thread, message.is_current = branch, True
+        message.run = message.follows = message.left_at = None
+    # A repeated request may be making the same copies.
+    return Insertion(messages, ignore_conflicts=True)
+
+
+def delete_strays(parent_id: str, branch_id: str) -> None:
+    """A task, for messages that were copied ahead of a branch which never came."""
+    strays = Event.objects.filter(~Exists(Thread.with_deleted.filter(pk=branch_id)), thread_id=branch_id)
+    for batch in taking_turns(batches_of(strays)):
+        with transaction.atomic():
+            Thread.objects.select_for_update().filter(pk=parent_id).first()  # Waits for a branch that is being saved.
+            batch.delete()
+
+
+def copy_ahead(parent: Thread, message_ids: Sequence[int], branch: Thread) -> Insertion:
+    """Save all but the last few messages, where nobody sees them until the branch's row follows with the rest."""
+    *earlier, last = in_batches(message_ids, MESSAGES_AT_ONCE)
+    if earlier:
+        enqueue(delete_strays, parent.pk, branch.pk, lane=branch.owner_id, delay=SECONDS_TO_COPY)
+    for batch in taking_turns(earlier):
+        copies_of(batch, branch).save()
+    return copies_of(last, branch)
+
+
 def branch_thread(
     user: Owner, thread_id: str, *, message_id: str, title: str | None = None, request_key: str | None = None
 ) -> Thread:
     """The branch gets the current line alone. A second call with the same `request_key` returns the first one's."""
     parent = threads.get_thread(user, thread_id)
     branch_id = str(id_for(user.pk, request_key, message_id)) if request_key else new_uuid()
+    made_before = Thread.objects.filter(owner=user, pk=branch_id)
+    if branch := made_before.first():
+        return branch
     threads.check_idle(parent)
     answers = parent.messages().filter(event_type=Event.Type.AI)
     point = answers.alias(key=MESSAGE_ID).filter(key=message_id).last()
     if point is None or point.content["tool_calls"]:
         raise Conflict(_("A branch can only start from one of the agent's finished answers."))
+
+    message_ids = list(parent.messages().filter(seq__lte=point.seq).values_list("pk", flat=True))
+    if message_ids[-1:] != [point.pk]:
+        raise replaced()
 
     branch = Thread(id=branch_id, owner=user, model=parent.model, last_seq=point.seq)
     branch.uploads_sent_until = parent.uploads_sent_until
@@ -50,28 +95,27 @@ def branch_thread(
             copy.message_seq, copy.created_at = file.message_seq, file.created_at
             copies.append((copy, staged))
 
+        last_messages = copy_ahead(parent, message_ids, branch)
         with storing(copies):
             if parent.project_id:
                 with suppress(Http404):
                     branch.project = lock_project(user, parent.project_id, active=True)
             current = threads.lock_thread(user, thread_id)
-            if made_before := Thread.objects.filter(owner=user, pk=branch_id).first():
-                return made_before
+            if twin := made_before.first():
+                return twin
             if current.created_at != parent.created_at:
                 raise Http404  # Deleted meanwhile, and its id taken again.
-            get_current_message(current, message_id)
+            if not current.messages().filter(pk=point.pk).exists():
+                raise replaced()
             if current.project_id != branch.project_id:
                 branch.project = None
             if current.summary_through < point.seq:
                 branch.summary, branch.summary_through = current.summary, current.summary_through
             branch.title = title or next_title(current)
             branch.save(force_insert=True)
-            history = list(current.messages().filter(seq__lte=point.seq))
-            for event in history:
-                event.pk = None
-                event.thread = branch
-                event.run = event.follows = event.left_at = None
-            Event.objects.bulk_create(history, batch_size=500)
+            last_messages.save()
+            if branch.events.count() != len(message_ids):
+                raise Conflict(_("Copying the chat took too long, and no branch was made. Try again."))
             for copy, _staged in copies:
                 copy.save(force_insert=True)
                 extraction.queue(copy)

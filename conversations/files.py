@@ -78,8 +78,12 @@ def add_files(
     *,
     kind: str = SourceKind.UPLOAD,
     read_as: Sequence[ReadAs] = (),
+    unless_waiting: bool = False,
 ) -> list[ThreadFile]:
-    """The one way in for uploads, attached documents and outputs: all of them are stored, or none."""
+    """The one way in for uploads, attached documents and outputs: all of them are stored, or none.
+
+    `unless_waiting` leaves out those whose content already waits in the composer.
+    """
     thread, limits = get_thread(user, thread_id), settings.CONFIG.uploads
     if len(incoming) > limits.max_files:
         raise TooLarge(_("Too many files: the limit is %(limit)d at a time.") % {"limit": limits.max_files})
@@ -93,14 +97,16 @@ def add_files(
         with storing(staged_files):
             thread = lock_thread(user, thread_id)
             taken = set(thread.files.filter(kind=kind).values_list("name", flat=True))
-            for file, _staged in staged_files:
+            waiting = set(waiting_in_composer(thread).values_list("sha256", flat=True)) if unless_waiting else set()
+            added = [file for file, _staged in staged_files if file.sha256 not in waiting]
+            for file in added:
                 choices = chain([file.name], map(partial(numbered_name, file.name), count(1)))
                 file.name = next(name for name in choices if name not in taken)
                 file.message_seq = thread.last_seq if kind == SourceKind.OUTPUT else None
                 taken.add(file.name)
                 file.save(force_insert=True)
                 head_start.queue_new(file)
-    return [file for file, _staged in staged_files]
+    return added
 
 
 def delete_upload(user: Owner, thread_id: str, name: str) -> None:

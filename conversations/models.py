@@ -20,6 +20,11 @@ def new_uuid() -> str:
     return str(uuid.uuid4())
 
 
+class ExistingThreads(models.Manager["Thread"]):
+    def get_queryset(self) -> models.QuerySet["Thread"]:
+        return super().get_queryset().filter(is_deleted=False)
+
+
 class Thread(models.Model):
     class Status(models.TextChoices):
         IDLE = "idle", _("Idle")
@@ -61,6 +66,11 @@ class Thread(models.Model):
     summary_through = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     updated_at = models.DateTimeField(_("updated"), default=timezone.now)
+    # Set while a long thread's rows are being removed.
+    is_deleted = models.BooleanField(default=False, db_default=False, editable=False)
+
+    objects = ExistingThreads()
+    with_deleted = models.Manager["Thread"]()
 
     class Meta:
         verbose_name = _("conversation")
@@ -200,7 +210,7 @@ class Event(models.Model):
         ERROR = "run.error"
         CONTEXT = "context:memory"
 
-    # No constraint, here or on a thread's files: an import saves them first, and the thread last.
+    # No constraint, here or on a thread's files: an import or a branch saves them first, and the thread last.
     thread = models.ForeignKey(Thread, models.CASCADE, db_index=False, db_constraint=False, related_name="events")
     # Null for messages that were copied by a branch or an import.
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="events")

@@ -42,9 +42,12 @@ def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: 
     return attach_documents(user, [shelf.get_document(user, project_id, document_id)], thread_id)[0]
 
 
-def attach_documents(user: Owner, documents: Sequence[Document], thread_id: str) -> list[ThreadFile]:
+def attach_documents(
+    user: Owner, documents: Sequence[Document], thread_id: str, *, unless_waiting: bool = False
+) -> list[ThreadFile]:
     incoming = [(document.name, verified_chunks(document)) for document in documents]
-    return files.add_files(user, thread_id, incoming, read_as=[document.read_as for document in documents])
+    read_as = [document.read_as for document in documents]
+    return files.add_files(user, thread_id, incoming, read_as=read_as, unless_waiting=unless_waiting)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,10 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
-from conversations.search import index as chat_index
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
 from core.prepared import Prepared
 from core.wire import MAX_OBJECT_CHARS
-from documents.erasing import erase
-from documents.search import index
 from projects.models import Project
 from projects.services import lock_project
 
@@ -61,7 +58,7 @@ def create_thread(
     project_id: str | None = None,
     metadata: Mapping[str, Any] | None = None,
 ) -> Thread:
-    thread = Thread.objects.filter(pk=thread_id).first() if thread_id else None
+    thread = Thread.with_deleted.filter(pk=thread_id).first() if thread_id else None
     if thread is None:
         draft = Thread(project=lock_project(user, project_id, active=True) if project_id else None)
         merge_metadata(draft, metadata or {})
@@ -69,6 +66,8 @@ def create_thread(
         thread, _created = Thread.objects.get_or_create(pk=thread_id or new_uuid(), defaults={"owner": user, **fields})
     if thread.owner_id != user.pk:
         raise Http404
+    if thread.is_deleted:
+        raise Conflict(_("A conversation with this id is still being deleted. Try again shortly."))
     return thread
 
 
@@ -100,18 +99,3 @@ def move_thread(user: Owner, thread_id: str, project_id: str | None) -> Thread:
         # What was said before the move must reach neither project's memory, even if the thread moves back.
         thread.runs.update(project_memory_revision=None)
     return thread
-
-
-def delete_thread(user: Owner, thread_id: str) -> None:
-    thread = get_thread(user, thread_id)
-    check_idle(thread)
-    for file_id in thread.files.values_list("pk", flat=True):
-        index.shrink(thread.files.filter(pk=file_id))
-    chat_index.shrink(thread)
-    with transaction.atomic():
-        thread = lock_thread(user, thread_id)
-        check_idle(thread)
-        for file in thread.files.select_for_update().order_by("pk"):
-            erase(file)
-        chat_index.forget(thread)
-        thread.delete()

@@ -61,10 +61,14 @@ def get_message(thread: Thread, message_id: str) -> Event:
     return found
 
 
+def replaced() -> Conflict:
+    return Conflict(_("That message has been replaced by another version."))
+
+
 def get_current_message(thread: Thread, message_id: str) -> Event:
     message = get_message(thread, message_id)
     if not message.is_current:
-        raise Conflict(_("That message has been replaced by another version."))
+        raise replaced()
     return message
 
 

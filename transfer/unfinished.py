@@ -10,10 +10,10 @@ from datetime import timedelta
 from itertools import chain
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from conversations.deleting import delete_in_turns
 from conversations.models import Event, ThreadFile
 from core.background import enqueue
 from core.errors import Conflict
@@ -24,7 +24,6 @@ from documents.storing import discard
 from transfer.models import ImportProgress, UnfinishedImport
 
 SILENCE_BEFORE_DEATH = timedelta(minutes=2)
-ROWS_AT_ONCE = 500
 
 
 def check_later(project_id: str, owner_id: str) -> None:
@@ -56,20 +55,14 @@ def finish(project_id: str) -> None:
     UnfinishedImport.objects.filter(pk=project_id).delete()
 
 
-def in_batches(rows: QuerySet[Event]) -> Iterator[QuerySet[Event]]:
-    while ids := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
-        yield Event.objects.filter(pk__in=ids)
-
-
 def abandon(project_id: str) -> None:
     """Remove what the import stored, unless it has finished. It can be repeated, should it be cut short itself."""
     ImportProgress.objects.filter(pk=project_id).delete()  # Waits for a step under way, and forbids any other.
     record = UnfinishedImport.objects.filter(pk=project_id).first()
     if record is None:
         return
-    messages = (in_batches(Event.objects.filter(thread_id=thread_id)) for thread_id in record.thread_ids)
-    for batch in taking_turns(chain.from_iterable(messages)):
-        batch.delete()
+    for thread_id in record.thread_ids:
+        delete_in_turns(Event.objects.filter(thread_id=thread_id))
     attached = (ThreadFile.objects.filter(thread_id=thread_id) for thread_id in record.thread_ids)
     for file in taking_turns(chain(Document.objects.on_shelf(project_id), *attached)):
         with transaction.atomic():

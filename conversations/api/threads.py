@@ -19,6 +19,7 @@ from conversations.api.serializers import (
 )
 from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
+from conversations.deleting import delete_thread
 from conversations.models import MAX_TITLE_CHARS, THREAD_ID_PATTERN, Run, Thread
 from conversations.runs.ending import fail_abandoned
 from conversations.versions import choose_version, forks_in_line
@@ -173,7 +174,7 @@ class ThreadViewSet(InThread):
 
     @extend_schema(responses={200: DONE})
     def destroy(self, request: Request, thread_id: str) -> Response:
-        threads.delete_thread(self.user, thread_id)
+        delete_thread(self.user, thread_id)
         return Response({"success": True, "message": "Thread deleted"})
 
     @extend_schema(responses={200: DONE})

@@ -1,16 +1,19 @@
 """The dialog that copies documents from a shelf into a chat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from conversations import promotion
+from conversations import promotion, threads
+from conversations.deleting import delete_thread
 from conversations.models import Thread
-from conversations.pages.files import new_chat
 from conversations.pages.forms import AttachForm, ChatQuery
+from core.ids import id_for
+from core.owners import Owner
 from core.pages import leave, owner, valid
 from documents.browsing import selection_in
 from documents.models import Document
@@ -42,15 +45,25 @@ def dialog(request: HttpRequest, project: Project, documents: Sequence[Document]
     return render(request, "conversations/_attach.html", context | {"limit": settings.CONFIG.uploads.max_files})
 
 
+@contextmanager
+def new_chat(user: Owner, project: Project, request_key: str | None) -> Iterator[str]:
+    """The id of a chat that is removed again if the first thing to go into it is refused."""
+    thread_id = str(id_for(user.pk, request_key)) if request_key else None
+    thread = threads.create_thread(user, thread_id=thread_id, project_id=project.pk if project.is_active else None)
+    try:
+        yield thread.pk
+    except Exception:
+        if not (thread.last_seq or thread.files.exists()):
+            delete_thread(user, thread.pk)
+        raise
+
+
 def attach(request: HttpRequest, project: Project, documents: Sequence[Document]) -> HttpResponse:
     if request.method != "POST":
         return dialog(request, project, documents)
     if not documents:
         raise Http404
-    user = owner(request)
-    if thread_id := valid(AttachForm(request.POST))["thread"]:
-        promotion.attach_documents(user, documents, thread_id)
-    else:
-        with new_chat(user, project.pk if project.is_active else None) as thread:
-            promotion.attach_documents(user, documents, thread_id := thread.pk)
+    user, sent = owner(request), valid(AttachForm(request.POST))
+    with nullcontext(sent["thread"]) if sent["thread"] else new_chat(user, project, sent["request_key"]) as thread_id:
+        promotion.attach_documents(user, documents, thread_id, unless_waiting=True)
     return leave(request, reverse("chat", args=[thread_id]))

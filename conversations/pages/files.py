@@ -1,8 +1,5 @@
 """A chat's files, and copying between them and a shelf."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -10,26 +7,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from conversations import files, promotion, threads
-from conversations.models import Thread, ThreadFile
+from conversations.models import ThreadFile
 from conversations.pages.forms import Paging, SaveForm
-from core.owners import Owner
 from core.pages import owner, stay, valid
 from documents.models import Document
 from documents.preview import preview_response, read_as_response
 from documents.text import extraction
 from projects.models import Project
 from projects.services import get_project
-
-
-@contextmanager
-def new_chat(user: Owner, project_id: str | None) -> Iterator[Thread]:
-    """A chat that is removed again if the first thing to go into it is refused."""
-    thread = threads.create_thread(user, project_id=project_id)
-    try:
-        yield thread
-    except Exception:
-        threads.delete_thread(user, thread.pk)
-        raise
 
 
 def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:

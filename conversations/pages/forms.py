@@ -68,6 +68,7 @@ class BranchForm(MessageChoice):
 
 class AttachForm(forms.Form):
     thread = forms.CharField(max_length=64, required=False)
+    request_key = RequestKey()
 
 
 class SaveForm(forms.Form):

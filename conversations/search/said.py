@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from agent.thoughts import without_reasoning
-from conversations.citations import CITATION
+from conversations import citations
 from conversations.models import Event
 
 SPOKEN = (Event.Type.HUMAN, Event.Type.AI)
@@ -20,8 +21,17 @@ def text_of(message: Event) -> str:
     # What stood in for an answer without a model is the text of documents, which may have been purged since.
     if "search_results" in message.extras:
         return ""
-    # A ref means nothing in another chat.
-    return CITATION.sub("", without_reasoning(text))
+    return without_reasoning(text)
+
+
+def without_refs(text: str, message: Event) -> str:
+    """A ref means nothing in another chat. What only looks like one, such as "(x1000)", stays."""
+    cited = set(citations.refs_in(text)) if message.event_type == Event.Type.AI else set()
+    if not cited:
+        return text
+    before = Event.objects.filter(thread_id=message.thread_id, seq__lte=message.seq).defer("metadata")
+    naming = before.alias(json=Cast("content", TextField())).filter(json__regex="|".join(cited))
+    return citations.replace_refs(text, citations.by_ref(citations.places_in(naming)), lambda place: "")
 
 
 def said_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:

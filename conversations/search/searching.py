@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from django.db import OperationalError
@@ -15,7 +15,7 @@ from conversations.search import index
 from conversations.search.links import link_to
 from conversations.search.models import ChatPassage
 from conversations.search.ranking import Match
-from conversations.search.said import text_of
+from conversations.search.said import text_of, without_refs
 
 logger = logging.getLogger(__name__)
 
@@ -30,9 +30,9 @@ class Excerpt:
     start: int
     end: int
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return text_of(self.message)[self.start : self.end]
+        return without_refs(text_of(self.message)[self.start : self.end], self.message)
 
     @property
     def link(self) -> str:

@@ -5,9 +5,9 @@ from django.db import IntegrityError, transaction
 from django.http import Http404
 from django.utils.translation import gettext as _
 
+from conversations.deleting import delete_thread
 from conversations.models import Run, Thread
 from conversations.runs.admission import request_stop, wait_until_ended
-from conversations.threads import delete_thread
 from core.errors import Conflict, PurgeFailed
 from core.turns import taking_turns
 from deerflow_site.accounts.models import User

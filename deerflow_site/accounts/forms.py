@@ -5,6 +5,7 @@ from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import TooBusy
+from core.pages import RequestKey
 from deerflow_site.accounts import throttle
 from deerflow_site.accounts.models import User
 from deerflow_site.accounts.tokens import SCOPES
@@ -38,6 +39,7 @@ class LoginForm(AuthenticationForm):
 
 
 class TokenForm(forms.Form):
+    request_key = RequestKey()
     name = forms.CharField(label=_("Name"), max_length=128)
     scopes = forms.MultipleChoiceField(label=_("Scopes"), choices=[(scope, scope) for scope in SCOPES])
     expires_in_days = forms.IntegerField(

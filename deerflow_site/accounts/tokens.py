@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
-from core.errors import BadInput
+from core.errors import BadInput, Conflict
+from core.ids import id_for, new_id
 from core.prepared import Prepared
 from deerflow_site.accounts.models import Token, User
 
@@ -34,20 +35,27 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+@transaction.atomic
 def create_token(
-    user: User, *, name: str, scopes: Sequence[str], expires_in_days: int | None = None
+    user: User, *, name: str, scopes: Sequence[str], expires_in_days: int | None = None, request_key: str | None = None
 ) -> tuple[Token, str]:
-    """The token's row, and its secret, which cannot be had again."""
+    """The token's row, and its secret, which cannot be had again.
+
+    A second call with the same `request_key` gives the same token a new secret, as the first never reached its user.
+    """
     if unknown := sorted(set(scopes) - set(SCOPES)):
         raise BadInput(_("Unknown scope: %(scopes)s") % {"scopes": ", ".join(unknown)})
     secret = "dfp_" + get_random_string(43, string.ascii_letters + string.digits)
-    token = Token.objects.create(
-        owner=user,
-        name=name,
-        digest=digest(secret),
-        scopes=sorted(set(scopes)),
-        expires_at=timezone.now() + timedelta(days=expires_in_days) if expires_in_days else None,
-    )
+    fields = {
+        "name": name,
+        "digest": digest(secret),
+        "scopes": sorted(set(scopes)),
+        "expires_at": timezone.now() + timedelta(days=expires_in_days) if expires_in_days else None,
+    }
+    token_id = id_for(user.pk, request_key, name).hex if request_key else new_id()
+    token, _created = Token.objects.update_or_create(fields, pk=token_id, owner=user)
+    if token.last_used_at or token.revoked_at:
+        raise Conflict(_("This token has already been created. Reload the page to create another."))
     return token, secret
 
 

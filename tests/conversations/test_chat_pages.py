@@ -134,6 +134,15 @@ def test_attaching_from_an_archived_project_opens_a_chat_outside_it(pages, api, 
     assert Thread.objects.get().project is None
 
 
+@pytest.mark.parametrize("into_a_new_chat", [True, False])
+def test_attaching_sent_twice_attaches_once(pages, api, project, into_a_new_chat):
+    route = f"/workspace/projects/{project}/documents/{api.upload(project)}/attach"
+    form = {"request_key": "k", "thread": "" if into_a_new_chat else api.new_thread(project)}
+    first, second = (pages.post(route, form)["HX-Redirect"] for _ in range(2))
+    assert (first, Thread.objects.count()) == (second, 1)
+    assert [file.name for file in pages.get(first).context["waiting"]] == ["notes.txt"]
+
+
 def test_three_pinned_chats_leave_the_recent_ones_in_the_sidebar(pages, owner, project):
     for number in range(7):
         Thread.objects.create(owner=owner, project_id=project, title=str(number), pinned=number < 3)

@@ -1,19 +1,13 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from agent.reply import Reply
 from conversations.models import Thread
 from conversations.runs import messages
 from tests.conversations.talking import choose, texts, versions
-
-
-def migrate(*targets):
-    executor = MigrationExecutor(connection)
-    return executor.migrate(targets or executor.loader.graph.leaf_nodes()).apps
+from tests.migrating import migrate
 
 
 @pytest.fixture

@@ -66,6 +66,18 @@ def test_a_token_is_shown_once_and_works_until_revoked(pages, owner, site):
         assert api.get("/api/projects").status_code == 401
 
 
+def test_a_token_form_sent_again_makes_no_second_token_and_spares_one_in_use(pages, owner, site):
+    def send():
+        return pages.post("/workspace/settings/tokens", {"name": "S", "scopes": ["projects:read"], "request_key": "k"})
+
+    lost, seen = (re.search(r"dfp_\w+", send().text)[0] for _ in range(2))
+    with Api(site, lost) as with_lost, Api(site, seen) as with_seen:
+        assert [api.get("/api/projects").status_code for api in (with_lost, with_seen)] == [401, 200]
+        assert send().status_code == 409
+        assert with_seen.get("/api/projects").status_code == 200
+    assert owner.tokens.count() == 1
+
+
 def test_a_double_click_on_the_first_account_logs_in_but_the_link_makes_no_second(installation):
     link, form = first_account.link_path(), {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
     for browser in (Client(), Client()):

@@ -10,6 +10,7 @@ from tests.background import queued, run_tasks
 from tests.client import ok
 from tests.conversations.search.chats import chat, found, search, seqs_found, stored_chat
 from tests.conversations.talking import at_once
+from tests.migrating import migrate
 
 LONG = [f"Entry word{number}x." for number in range(1, 12)]
 
@@ -102,4 +103,15 @@ def test_reindex_mends_the_chats_too(pages, owner, short_batches):
     assert is_whole(pages)
     PostingBlock.objects.all().delete()
     call_command("reindex")
+    assert is_whole(pages)
+
+
+def test_the_upgrade_that_moved_the_passages_indexes_chats_anew_and_spares_documents(pages, api, owner, project):
+    thread = stored_chat(owner, LONG)
+    api.upload(project, content="A quokka.")
+    assert is_whole(pages)
+    migrate(("conversations", "0008_deleted_threads"))
+    migrate()
+    assert not ChatPassage.objects.exists()
+    assert (found(pages, "word3x"), len(api.search(project, "quokka")["results"])) == ([thread], 1)
     assert is_whole(pages)

@@ -1,4 +1,5 @@
 import html
+import json
 import re
 
 import pytest
@@ -182,8 +183,17 @@ def test_only_the_newest_revision_of_a_file_is_found(api, model, earlier, search
 
 
 def test_another_chats_refs_are_not_handed_on(api, model, project, search):
-    chat(api, model, project, "Rent?", "The tariff is 1200[l5z53].")
-    assert texts(search("tariff")["chats"][0]) == ["The tariff is 1200."]
+    def cite(request):
+        return says(f"The tariff (x1000) is 1200[{json.loads(request['messages'][-1]['content'])['ref']}].")
+
+    model.will(calls("read_project_document", document_id=api.upload(project)), cite)
+    api.ask(api.new_thread(project), "Rent?")
+    assert texts(search("tariff")["chats"][0]) == ["The tariff (x1000) is 1200."]
+
+
+def test_what_only_looks_like_a_ref_is_found_and_read(api, model, project, search):
+    chat(api, model, project, "Which pump, the [s3000]?", "Take the [s3000].")
+    assert sorted(texts(search("s3000")["chats"][0])) == ["Take the [s3000].", "Which pump, the [s3000]?"]
 
 
 def test_an_answer_can_link_to_a_chat_and_a_file_that_the_agent_was_given(api, model, pages, thread, earlier):
