@@ -21,6 +21,8 @@ from documents.storage.disk import DiskStorage
 logger = logging.getLogger(__name__)
 
 STAGING = ".staging"
+# While one large file is forced to disk, everyone's commits wait for it.
+SYNC_EVERY_BYTES = 4 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def stage(chunks: Iterable[bytes], folder: str = "", *, limit: int | None = None
                 check_size(size, limit)
                 digest.update(chunk)
                 file.write(chunk)
+                if size % SYNC_EVERY_BYTES < len(chunk):
+                    os.fsync(file.fileno())
             file.flush()
             os.fsync(file.fileno())
         yield Staged(path, size, digest.hexdigest())

@@ -24,10 +24,12 @@ from tests.client import Api, message, ok
 from tests.conversations.writing.opening import paragraphs
 from tests.scripted_model import ScriptedModel, calls, says
 from tests.servers import Installation
-from tests.transfer.archives import manifest_of, send, unzipped
+from tests.transfer.archives import imported, manifest_of, send, unzipped, with_one_chat
 
 WRITERS = 4
 TABLES_CHECKED = 50
+# Enough that a branch is copied, and deleted, in several transactions.
+LONG_CHAT = [f"Message {number}" for number in range(600)]
 ARCHIVE = (Path(__file__).parent / "transfer" / "version-1.zip").read_bytes()
 
 
@@ -36,6 +38,38 @@ def everything(api, route):
     while page := ok(api.get(route, params={"limit": 1000, "offset": len(rows)}))["documents"]:
         rows += page
     return rows
+
+
+class LongChat:
+    """A chat that has one branch or none, in a project of its own."""
+
+    def __init__(self, api, counts):
+        self.api, self.counts, self.project = api, counts, imported(api, with_one_chat(api, LONG_CHAT))
+        (self.thread,) = self.listed()
+        self.branch, self.is_unanswered = None, False
+
+    def listed(self):
+        threads = ok(self.api.post("/api/threads/search", json={"project_id": self.project}))
+        return {each["thread_id"] for each in threads}
+
+    def branch_or_delete(self):
+        self.is_unanswered = True
+        if self.branch:
+            ok(self.api.delete(f"/api/threads/{self.branch}"), 200, 204)
+            self.branch = None
+        else:
+            made = self.api.post(f"/api/threads/{self.thread}/branches", json={"message_id": f"m{len(LONG_CHAT)}"})
+            self.branch = ok(made, 200, 201)["thread_id"]
+        self.is_unanswered = False
+        self.counts["acknowledged branches and their deletions"] += 1
+
+    def check(self):
+        branches = self.listed() - {self.thread}
+        self.counts["lost"] += not self.is_unanswered and branches != {self.branch} - {None}
+        for thread in {self.thread, *branches}:
+            said = [each["content"] for each in self.api.thread(thread)["values"]["messages"]]
+            self.counts["half-done writes"] += said != LONG_CHAT
+        self.branch, self.is_unanswered = next(iter(branches), None), False
 
 
 class Writer:
@@ -51,11 +85,12 @@ class Writer:
         self.folders, self.sums, self.chats = {}, {}, {}
         # The document and the hash of its successor, while a replacement is unanswered.
         self.replacing = None
+        self.long_chat = LongChat(api, self.counts)
         self.has_written = threading.Event()
 
     def write_until_cut_off(self):
         writes = [self.upload] * 5 + [self.trash] * 3 + [self.restore, self.purge, self.delete_project, self.import_one]
-        writes += [self.replace, self.move, self.add_table, self.chat]
+        writes += [self.replace, self.move, self.add_table, self.chat, self.long_chat.branch_or_delete]
         try:
             while True:
                 self.random.choice(writes)()
@@ -180,6 +215,7 @@ class Writer:
                     hashlib.sha256(self.api.get(route).content).hexdigest() != self.hashes[document]
                 )
         self.unread = set()
+        self.long_chat.check()
 
     def check_every_byte(self):
         while self.pick("trash"):

@@ -16,6 +16,7 @@ def empty_for_ever(path: str) -> None:
     database = sqlite3.connect(path, timeout=0)
     while True:
         with suppress(sqlite3.Error):
+            database.execute("PRAGMA wal_checkpoint(PASSIVE)")  # Most of the copying, while others may still write.
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         time.sleep(EMPTY_EVERY_SECONDS)
 

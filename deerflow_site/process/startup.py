@@ -39,7 +39,7 @@ def spare_the_collector() -> None:
 
 def share_the_interpreter() -> None:
     """Beside a thread that computes, as in an import, a request waits this long after each of its many system calls."""
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
 
 
 def tidy_up() -> None:

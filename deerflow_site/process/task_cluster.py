@@ -39,7 +39,8 @@ def start_child() -> subprocess.Popen[bytes]:
     # It imports what this process imports, and keeps the working folder that relative settings start from.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command = [sys.executable, "-P", "-m", __name__, START_METHOD]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+    # Not a session of its own: Linux can give each session an equal share of the processors, however nice it is.
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
 
 
 @contextmanager

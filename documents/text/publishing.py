@@ -32,12 +32,17 @@ class Copy(NamedTuple):
     checksum: str
 
 
+def durable_copy(text: Path) -> Copy:
+    with text.open("r+b") as written:
+        os.fsync(written.fileno())
+    return Copy(text, store().checksum(text))
+
+
 def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     """Until the row changes, readers and search are served the text that it had."""
     is_replacing = file.text_status == TextStatus.READY
-    with text.open("r+b") as written:
+    with text.open("rb") as written:
         digest = hashlib.file_digest(written, "sha256").hexdigest()
-        os.fsync(written.fileno())
     if is_replacing and digest == digest_of_text(file):
         return keep_text(file)
     if file.text_offsets:
@@ -53,7 +58,7 @@ def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     file.table_state = kinds.state_for(file)
     measure(file, text.open("rb"))
     entries = index.first_batch(file, text) if is_replacing else None
-    copy = None if file.text_source == TextSource.ORIGINAL else Copy(text, store().checksum(text))
+    copy = None if file.text_source == TextSource.ORIGINAL else durable_copy(text)
     if is_replacing:
         index.shrink(claims.still_unread(file))
     return settle(file, copy, entries)

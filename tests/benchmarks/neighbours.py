@@ -1,7 +1,6 @@
 """What one user's heavy work costs another user who only adds a small file now and then."""
 
-import hashlib
-import json
+import io
 import random
 import statistics
 import time
@@ -12,7 +11,7 @@ from tests import samples
 from tests.benchmarks.measure import MIB, ms, print_table, prose, seconds
 from tests.client import eventually, ok
 from tests.scripted_model import says
-from tests.transfer.archives import export, manifest_of, unzipped, with_manifest, zipped
+from tests.transfer.archives import with_one_chat
 
 PATIENCE = 900
 QUIET_SECONDS = 10
@@ -53,28 +52,13 @@ def large_csv():
     return "\n".join(lines).encode()
 
 
-def long_export(api, messages):
-    project = api.new_project()
-    api.new_thread(project)
-    files = unzipped(export(api, project))
-    manifest = manifest_of(files)
-    said = {"type": "human", "content": prose(300, "Note", 1), "additional_kwargs": {}}
-    lines = (
-        {"seq": seq, "created_at": manifest["exported_at"], "message": said | {"id": f"m{seq}"}}
-        for seq in range(1, messages + 1)
-    )
-    content = "".join(json.dumps(line) + "\n" for line in lines).encode()
-    described = {"size_bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
-    files[manifest["conversations"][0]["messages"]["path"]] = content
-    return zipped(with_manifest(files, lambda each: each["conversations"][0]["messages"].update(described)))
-
-
 def heavy_jobs(api, model):
-    project, table, archive = api.new_project(), large_csv(), long_export(api, 100_000)
+    """Large bodies are sent in pieces: copying one whole would hold up the light user's client, in this process."""
+    project, table, archive = api.new_project(), large_csv(), with_one_chat(api, [prose(300, "Note", 1)] * 100_000)
     reports = [samples.pdf([prose(2500, f"Report {number}", page) for page in range(60)]) for number in range(30)]
 
     def add_table():
-        api.upload(project, "table.csv", table)
+        api.upload(project, "table.csv", io.BytesIO(table))
         wait_until_searchable(api, project)
 
     def purge_table():
@@ -82,7 +66,7 @@ def heavy_jobs(api, model):
         ok(api.post("/api/trash/purge", timeout=PATIENCE))
 
     def import_messages():
-        ok(api.post("/api/projects/import", files={"file": ("export.zip", archive)}, timeout=PATIENCE), 201)
+        ok(api.post("/api/projects/import", files={"file": ("export.zip", io.BytesIO(archive))}, timeout=PATIENCE), 201)
 
     def add_reports():
         for report in reports:

@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 from contextlib import closing, suppress
@@ -70,6 +71,17 @@ def test_the_cluster_outlasts_a_deadly_task_and_the_death_of_its_processes(tmp_p
         project = api.new_project()
         work.upload_for_the_cluster(api, project, "recovery")
         work.wait_until_searchable(api, project, "recovery")
+
+
+def test_background_work_gives_way_to_requests(tmp_path):
+    with Installation(tmp_path) as site, site.api() as api:
+        project = api.new_project()
+        work.upload_for_the_cluster(api, project, "priorities")
+        work.wait_until_searchable(api, project, "priorities")
+        web = psutil.Process(site.process.pid)
+        # Linux weighs niceness only among the processes of one session.
+        standings = {(each.nice() > web.nice(), os.getsid(each.pid)) for each in work.processes_of(site)}
+        assert standings == {(True, os.getsid(web.pid))}
 
 
 def test_mistaken_options_are_named():

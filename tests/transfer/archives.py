@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from itertools import cycle
 
 from tests.client import ok
 
@@ -59,3 +60,18 @@ def with_lines(files, change):
 def originals(api, project):
     url = f"/api/projects/{project}/documents"
     return sorted((d["name"], api.get(f"{url}/{d['id']}/content?download=true").content) for d in api.shelf(project))
+
+
+def with_one_chat(api, contents):
+    """The export of a project with one chat, in which user and agent take turns. Its ids are m1, m2 and so on."""
+    project = api.new_project("Long chat")
+    api.new_thread(project)
+    files = unzipped(export(api, project))
+    kinds = cycle([{"type": "human"}, {"type": "ai", "response_metadata": {"finish_reason": "stop"}, "tool_calls": []}])
+    said = (
+        {"id": f"m{seq}", "content": content, "additional_kwargs": {}, **kind}
+        for seq, (content, kind) in enumerate(zip(contents, kinds, strict=False), 1)
+    )
+    stamp = manifest_of(files)["exported_at"]
+    lines = ({"seq": seq, "created_at": stamp, "message": message} for seq, message in enumerate(said, 1))
+    return zipped(with_lines(files, lambda none: none.extend(lines)))
