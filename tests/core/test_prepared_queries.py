@@ -1,4 +1,5 @@
 import pytest
+from django.db.models import F
 from django.http import Http404
 
 from core.prepared import Prepared
@@ -24,3 +25,12 @@ def test_no_row_is_none_or_not_found(owner):
     assert NAMED.first(owner.pk, "Absent") is None
     with pytest.raises(Http404):
         NAMED.get_or_404(owner.pk, "Absent")
+
+
+def test_chosen_fields_and_annotations_are_as_the_orm_would_give_them(owner):
+    def build(owner_id):
+        return Project.objects.filter(owner=owner_id).only("updated_at", "name").annotate(made=F("created_at"))
+
+    Project.objects.create(owner=owner, name="Plain")
+    prepared, usual = Prepared(build).get_or_404(owner.pk), build(owner.pk).get()
+    assert {**vars(prepared), "_state": None} == {**vars(usual), "_state": None}
