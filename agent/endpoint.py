@@ -6,6 +6,7 @@ from typing import Any
 
 import openai
 from django.utils.translation import gettext as _
+from pydantic_core import to_json
 
 from agent import network
 from agent.catalog import Model
@@ -25,7 +26,7 @@ async def exchange(
     # Plain dictionaries, because the SDK's own types reject or drop what providers add.
     chunks = await network.sdk(model.base_url, model.api_key).post(
         attempt.wire.PATH,
-        body=attempt.body,
+        content=to_json(attempt.body),
         cast_to=object,
         options={"timeout": network.timeout(silence)},
         stream=True,

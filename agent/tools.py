@@ -3,13 +3,14 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from django.utils import translation
 from pydantic import BaseModel, ValidationError
 
 from agent.reply import ToolCall
+from agent.tokens import estimate
 
 logger = logging.getLogger(__name__)
 
@@ -22,19 +23,26 @@ class ToolError(Exception):
 DISPENSABLE = object()
 
 
-@cache
-def parameters_of(arguments: type[BaseModel], is_brief: bool) -> dict[str, Any]:
+class Schema(NamedTuple):
+    body: dict[str, Any]
+    tokens: int
+
+
+@lru_cache(maxsize=256)
+def schema_of(name: str, description: str, arguments: type[BaseModel], is_brief: bool) -> Schema:
     fields = arguments.model_fields
     properties = {
-        name: {
+        key: {
             "type": "integer" if field.annotation in (int, int | None) else "string",
             "description": field.description,
         }
-        for name, field in fields.items()
+        for key, field in fields.items()
         if not (is_brief and DISPENSABLE in field.metadata)
     }
-    required = [name for name, field in fields.items() if field.is_required()]
-    return {"type": "object", "properties": properties, "required": required}
+    required = [key for key, field in fields.items() if field.is_required()]
+    parameters = {"type": "object", "properties": properties, "required": required}
+    body = {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+    return Schema(body, estimate(body))
 
 
 @dataclass(frozen=True)
@@ -46,9 +54,11 @@ class Tool:
     is_brief: bool = False
 
     def schema(self) -> dict[str, Any]:
-        parameters = parameters_of(self.arguments, self.is_brief)
-        function = {"name": self.name, "description": self.description, "parameters": parameters}
-        return {"type": "function", "function": function}
+        return schema_of(self.name, self.description, self.arguments, self.is_brief).body
+
+    @property
+    def tokens(self) -> int:
+        return schema_of(self.name, self.description, self.arguments, self.is_brief).tokens
 
 
 def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:

@@ -37,8 +37,7 @@ class Budget:
     @classmethod
     def of(cls, model: Model, tools: Sequence[Tool], history: Sequence[Event]) -> Self:
         own = [event.metadata.get("correction", 1.0) for event in history if event.metadata.get("endpoint")]
-        schemas = estimate([tool.schema() for tool in tools])
-        return cls(model.context_tokens, schemas, own[-1] if own else 1.0)
+        return cls(model.context_tokens, sum(tool.tokens for tool in tools), own[-1] if own else 1.0)
 
     @property
     def tokens(self) -> int:

@@ -138,9 +138,11 @@ class Turn:
         budget = self.budget.tokens
         # Compacting before the request is full leaves room for the turn's own reading.
         threshold = budget if len(self.events) > 1 else budget * 4 // 5
-        if self.size_of(self.assembled()) > threshold and self.size_of(self.fitted(0)) > threshold:
+        request = self.assembled()
+        if self.size_of(request) > threshold and self.size_of(self.fitted(0)) > threshold:
             self.compact(keep_tokens=(budget - self.size_alone(self.blocks(), self.events)) // 4)
-        request = self.fitted(budget)
+            request = self.assembled()
+        request = fitting.fit(request, budget, self.easel.tokens_each)
         self.budget.note_request(request)
         if not self.context_is_recorded:
             self.record(self.pinned.as_event())
