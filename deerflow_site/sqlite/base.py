@@ -13,6 +13,8 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
+from deerflow_site.sqlite.operations import DatabaseOperations
+
 front_of_the_line = threading.Lock()
 
 
@@ -22,6 +24,8 @@ def is_busy(error: OperationalError) -> bool:
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(self.waiting_in_line)

@@ -5,7 +5,7 @@ import random
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import chain, count
 
 from tests import samples
 from tests.benchmarks.measure import MIB, ms, print_table, prose, seconds
@@ -14,7 +14,8 @@ from tests.scripted_model import says
 from tests.transfer.archives import with_one_chat
 
 PATIENCE = 900
-QUIET_SECONDS = 10
+STRETCH_SECONDS = 10
+QUIET_STRETCHES = 6
 numbers = count()
 
 
@@ -88,22 +89,23 @@ def heavy_jobs(api, model):
     }
 
 
+def figures_of(*stretches):
+    writes, searchable = (list(chain(*each)) for each in zip(*stretches, strict=True))
+    return max(writes), statistics.median(writes), max(searchable)
+
+
 def beside_heavy_work(site, model):
     light, jobs = site.api("light"), heavy_jobs(site.api("heavy"), model)
-    project, measured = light.new_project(), {}
+    project, rows = light.new_project(), []
     light_use(light, project, lambda: True)
     with ThreadPoolExecutor(1) as pool:
-        for name, job in {"Nothing": lambda: time.sleep(QUIET_SECONDS), **jobs}.items():
+        pauses = (pool.submit(time.sleep, STRETCH_SECONDS) for _ in range(QUIET_STRETCHES))
+        quiet = [light_use(light, project, pause.done) for pause in pauses]
+        for name, job in jobs.items():
             took = pool.submit(seconds, job)
-            writes, searchable = light_use(light, project, took.done)
-            measured[name] = took.result(), max(writes), statistics.median(writes), max(searchable)
-    _quiet_time, *quiet = measured["Nothing"]
-    rows = [
-        (
-            name,
-            f"{took:.0f} s",
-            *(f"{ms(value)} ({value / base:.1f}×)" for value, base in zip(values, quiet, strict=True)),
-        )
-        for name, (took, *values) in measured.items()
-    ]
+            busy = figures_of(light_use(light, project, took.done))
+            # The longer one watches, the slower the slowest, so the quiet time is about as long as the job.
+            usual = figures_of(*quiet[: max(round(took.result() / STRETCH_SECONDS), 1)])
+            cells = (f"{ms(value)} ({value / base:.1f}×)" for value, base in zip(busy, usual, strict=True))
+            rows.append((name, f"{took.result():.0f} s", *cells))
     print_table(("The other user's job", "It took", "Slowest write", "Median write", "Slowest file until found"), rows)
