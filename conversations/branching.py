@@ -69,9 +69,9 @@ def branch_thread(
     """The branch gets the current line alone. A second call with the same `request_key` returns the first one's."""
     parent = threads.get_thread(user, thread_id)
     branch_id = str(id_for(user.pk, request_key, message_id)) if request_key else new_uuid()
-    made_before = Thread.objects.filter(owner=user, pk=branch_id)
+    made_before = Thread.with_deleted.filter(owner=user, pk=branch_id)
     if branch := made_before.first():
-        return branch
+        return threads.unless_being_deleted(branch)
     threads.check_idle(parent)
     answers = parent.messages().filter(event_type=Event.Type.AI)
     point = answers.alias(key=MESSAGE_ID).filter(key=message_id).last()
@@ -102,7 +102,7 @@ def branch_thread(
                     branch.project = lock_project(user, parent.project_id, active=True)
             current = threads.lock_thread(user, thread_id)
             if twin := made_before.first():
-                return twin
+                return threads.unless_being_deleted(twin)
             if current.created_at != parent.created_at:
                 raise Http404  # Deleted meanwhile, and its id taken again.
             if not current.messages().filter(pk=point.pk).exists():

@@ -172,3 +172,9 @@ def replace_refs(text: str, given: Mapping[str, Place], write: Callable[[Place],
         return " ".join(write(given[ref]) if ref in given else f"[{ref}]" for ref in cited)
 
     return CITATION.sub(replace, text)
+
+
+def remove_refs(text: str, given: Mapping[str, Place]) -> str:
+    """Each citation of a given ref goes, with the space before it."""
+    spaced = re.compile(f" ?{CITATION.pattern}")
+    return spaced.sub(lambda found: found[0] if given.keys().isdisjoint(REF.findall(found[0])) else "", text)

@@ -82,7 +82,7 @@ def add_files(
 ) -> list[ThreadFile]:
     """The one way in for uploads, attached documents and outputs: all of them are stored, or none.
 
-    `unless_waiting` leaves out those whose content already waits in the composer.
+    `unless_waiting` leaves out those that already wait in the composer, as after a repeated request.
     """
     thread, limits = get_thread(user, thread_id), settings.CONFIG.uploads
     if len(incoming) > limits.max_files:
@@ -97,11 +97,17 @@ def add_files(
         with storing(staged_files):
             thread = lock_thread(user, thread_id)
             taken = set(thread.files.filter(kind=kind).values_list("name", flat=True))
-            waiting = set(waiting_in_composer(thread).values_list("sha256", flat=True)) if unless_waiting else set()
-            added = [file for file, _staged in staged_files if file.sha256 not in waiting]
-            for file in added:
+            in_composer = waiting_in_composer(thread).defer(*BULKY_FIELDS) if unless_waiting else []
+            waiting = {(file.name, file.sha256, file.read_as) for file in in_composer}
+            added = []
+            for file, _staged in staged_files:
                 choices = chain([file.name], map(partial(numbered_name, file.name), count(1)))
-                file.name = next(name for name in choices if name not in taken)
+                file.name = next(
+                    name for name in choices if name not in taken or (name, file.sha256, file.read_as) in waiting
+                )
+                if file.name in taken:
+                    continue
+                added.append(file)
                 file.message_seq = thread.last_seq if kind == SourceKind.OUTPUT else None
                 taken.add(file.name)
                 file.save(force_insert=True)

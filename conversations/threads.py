@@ -66,6 +66,10 @@ def create_thread(
         thread, _created = Thread.objects.get_or_create(pk=thread_id or new_uuid(), defaults={"owner": user, **fields})
     if thread.owner_id != user.pk:
         raise Http404
+    return unless_being_deleted(thread)
+
+
+def unless_being_deleted(thread: Thread) -> Thread:
     if thread.is_deleted:
         raise Conflict(_("A conversation with this id is still being deleted. Try again shortly."))
     return thread

@@ -182,6 +182,13 @@ def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString
     return mark_safe(LINK_TO_A_FILE.sub(opening_tag, cleaner.clean(parser.render(text, env))))
 
 
+def without_markup(text: str) -> str:
+    def words_of(block: Token) -> str:
+        return "".join(" " if token.tag == "br" else token.content for token in block.children or [block])
+
+    return " ".join(filter(None, map(words_of, parser.parse(text))))
+
+
 def escaped(text: str) -> str:
     """Markdown that reads as exactly this text, on one line."""
     return MARKUP.sub(lambda found: ESCAPES.get(found[0], f"\\{found[0]}"), " ".join(text.split()))

@@ -31,7 +31,7 @@ def without_refs(text: str, message: Event) -> str:
         return text
     before = Event.objects.filter(thread_id=message.thread_id, seq__lte=message.seq).defer("metadata")
     naming = before.alias(json=Cast("content", TextField())).filter(json__regex="|".join(cited))
-    return citations.replace_refs(text, citations.by_ref(citations.places_in(naming)), lambda place: "")
+    return citations.remove_refs(text, citations.by_ref(citations.places_in(naming)))
 
 
 def said_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:

@@ -11,6 +11,7 @@ from conversations.models import Thread
 from conversations.pages.line import heading_of
 from conversations.pages.sidebar import sidebar_of
 from conversations.pages.sources import Citable
+from core.markdown import without_markup
 from core.pages import owner
 from documents.models import Document
 from documents.pictures import is_picture
@@ -21,6 +22,7 @@ register = template.Library()
 register.simple_tag(sidebar_of)
 register.filter(is_picture)
 register.filter(heading_of)
+register.filter(without_markup)
 register.filter("as_html", Citable.html)
 register.filter("as_plain_text", Citable.plain)
 

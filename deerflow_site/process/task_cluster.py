@@ -71,6 +71,9 @@ def supervised_cluster() -> Iterator[None]:
 def main(start_method: str) -> None:
     import django
 
+    if sys.platform != "win32":
+        # To the terminal this group is a background job, which `stty tostop` would halt at its first log line.
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     multiprocessing.set_start_method(start_method)
     stop = multiprocessing.Event()
     lifeline = take_standard_input()

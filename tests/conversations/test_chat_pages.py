@@ -7,6 +7,7 @@ from conversations.pages.sidebar import sidebar_of
 from conversations.pages.stream import Shown
 from conversations.runs.messages import Draft
 from core.markdown import to_html
+from tests.client import ok
 from tests.scripted_model import calls, delta, says
 
 ANSWER = """\
@@ -141,6 +142,18 @@ def test_attaching_sent_twice_attaches_once(pages, api, project, into_a_new_chat
     first, second = (pages.post(route, form)["HX-Redirect"] for _ in range(2))
     assert (first, Thread.objects.count()) == (second, 1)
     assert [file.name for file in pages.get(first).context["waiting"]] == ["notes.txt"]
+
+
+def test_attaching_leaves_out_only_the_very_file_that_waits(pages, api, project, thread):
+    def attach():
+        chat = pages.post(f"/workspace/projects/{project}/documents/{document}/attach", {"thread": thread})
+        return [file.name for file in pages.get(chat["HX-Redirect"]).context["waiting"]]
+
+    document = api.upload(project, "notes.txt", "Alike.")
+    ok(api.post(f"/api/threads/{thread}/uploads", files={"files": ("other.txt", b"Alike.")}))
+    assert attach() == ["other.txt", "notes.txt"]
+    ok(api.post(f"/api/projects/{project}/documents/{document}/read-as", json={"encoding": "cp1252"}))
+    assert attach() == attach() == ["other.txt", "notes.txt", "notes_1.txt"]
 
 
 def test_three_pinned_chats_leave_the_recent_ones_in_the_sidebar(pages, owner, project):

@@ -90,6 +90,16 @@ def test_repeats_after_a_crash_make_one_whole_branch(api, owner, long_chat):
     assert texts(api.thread(first)["values"]) == SAID
 
 
+def test_a_repeat_waits_until_its_deleted_branch_is_gone(api, owner, long_chat):
+    made = branch(owner, long_chat, request_key="k")
+    with mock.patch.object(deleting, "delete_in_turns", side_effect=Crash), pytest.raises(Crash):
+        deleting.delete_thread(owner, made)
+    with pytest.raises(Conflict, match="still being deleted"):
+        branch(owner, long_chat, request_key="k")
+    run_tasks()
+    assert texts(api.thread(branch(owner, long_chat, request_key="k"))["values"]) == SAID
+
+
 @pytest.mark.parametrize(("meanwhile", "error"), [("swept", Conflict), ("deleted", Http404)])
 def test_a_branch_that_lost_messages_on_the_way_is_not_made(owner, long_chat, meanwhile, error):
     with held(lambda: branch(owner, long_chat), (branching, "storing")) as outcome:

@@ -1,6 +1,7 @@
 import os
 import signal
 import socket
+import sys
 from contextlib import closing, suppress
 from itertools import dropwhile
 
@@ -15,7 +16,7 @@ from deerflow_site.process.task_delivery import MAX_DEATHS
 from tests.client import eventually, frames, message
 from tests.operating import work
 from tests.scripted_model import Gate, says
-from tests.servers import Installation
+from tests.servers import MANAGE, Installation
 
 
 @pytest.mark.parametrize(("stop", "workers"), [(signal.SIGINT, 1), (signal.SIGTERM, 2), (signal.SIGKILL, 2)])
@@ -82,6 +83,19 @@ def test_background_work_gives_way_to_requests(tmp_path):
         # Linux weighs niceness only among the processes of one session.
         standings = {(each.nice() > web.nice(), os.getsid(each.pid)) for each in work.processes_of(site)}
         assert standings == {(True, os.getsid(web.pid))}
+
+
+def test_a_terminal_that_halts_background_jobs_does_not_halt_the_cluster(tmp_path):
+    site, tally = Installation(tmp_path), tmp_path / "tally"
+    in_terminal = "import pty, sys; pty.spawn(['sh', '-c', 'stty tostop; exec \"$@\"', 'sh', *sys.argv[1:]])"
+    site.command = [sys.executable, "-c", in_terminal, *MANAGE]
+    with site:
+        site.command = MANAGE
+        processes = work.processes_of(site)
+        imports = "from core.background import enqueue; from tests.operating.work import kill_own_worker"
+        site.manage("shell", "-c", f"{imports}; enqueue(kill_own_worker, {str(tally)!r}, lane='tests')")
+        work.wait_for_log(site, f"has ended its worker {MAX_DEATHS} times")
+    work.wait_until_gone(processes)
 
 
 def test_mistaken_options_are_named():

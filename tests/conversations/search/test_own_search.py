@@ -47,6 +47,14 @@ def test_an_excerpt_is_marked_escaped_and_opens_at_its_message(pages, api, model
     assert "&lt;b&gt;<mark>kiln</mark>&lt;/b&gt; is hot." in page
 
 
+def test_an_excerpt_reads_as_its_message_does_in_the_chat(pages, api, model):
+    answer = "## Firing\n\n- The **kiln** is [hot](https://example.org).\nStay `away`.\n\n| a | b |\n|-|-|\n| 1 | 2 |"
+    chat(api, model, None, "Is my **kiln** on?", answer)
+    page = search(pages, "kiln").text
+    assert "Firing The <mark>kiln</mark> is hot. Stay away. a b 1 2<" in page
+    assert "</b> Is my **<mark>kiln</mark>** on?" in page
+
+
 def test_reasoning_tool_results_and_other_users_are_not_searched(pages, api, model, project, outsider):
     model.will(calls("read_project_document", document_id=api.upload(project, content="A quokka.")))
     model.will(says("<think>A wombat.</think>A numbat."))

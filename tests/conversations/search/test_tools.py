@@ -184,7 +184,7 @@ def test_only_the_newest_revision_of_a_file_is_found(api, model, earlier, search
 
 def test_another_chats_refs_are_not_handed_on(api, model, project, search):
     def cite(request):
-        return says(f"The tariff (x1000) is 1200[{json.loads(request['messages'][-1]['content'])['ref']}].")
+        return says(f"The tariff (x1000) is 1200 [{json.loads(request['messages'][-1]['content'])['ref']}].")
 
     model.will(calls("read_project_document", document_id=api.upload(project)), cite)
     api.ask(api.new_thread(project), "Rent?")
