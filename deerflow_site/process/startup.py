@@ -7,7 +7,7 @@ from importlib import import_module
 
 from django.db import connection
 
-from agent.catalog import all_models
+from agent.catalog import model_for
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned
 from conversations.search.index import queue_backlog
@@ -25,9 +25,10 @@ def fail_abandoned_runs() -> None:
 
 
 def load_model_client() -> None:
-    """Its import takes a second, which the first answer should not wait for."""
-    if all_models():
+    """Importing it and loading its certificates take over a second, which the first answer should not wait for."""
+    if model := model_for():
         import_module("agent.endpoint")
+        import_module("agent.network").sdk(model.base_url, model.api_key)
 
 
 def spare_the_collector() -> None:
