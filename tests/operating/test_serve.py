@@ -91,12 +91,14 @@ def test_a_terminal_that_halts_background_jobs_does_not_halt_the_cluster(tmp_pat
     site.command = [sys.executable, "-c", in_terminal, *MANAGE]
     with site:
         site.command, (web,) = MANAGE, psutil.Process(site.process.pid).children()
+        processes = work.processes_of(site)
         try:
             imports = "from core.background import enqueue; from tests.operating.work import kill_own_worker"
             site.manage("shell", "-c", f"{imports}; enqueue(kill_own_worker, {str(tally)!r}, lane='tests')")
             work.wait_for_log(site, f"has ended its worker {MAX_DEATHS} times")
         finally:
             web.terminate()  # Closing the terminal would not end it where hang-ups are ignored, as under nohup.
+    work.wait_until_gone(processes)
 
 
 def test_mistaken_options_are_named():
