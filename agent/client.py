@@ -79,7 +79,7 @@ class Call:
         raise RateLimited(f"{limit} {asked}", limit.retry_after)
 
     async def with_retries(self) -> Reply:
-        from agent import endpoint  # The SDK takes a second to import.
+        from agent import endpoint  # Here, so that a start does not wait for the HTTP library.
 
         pauses, guesses = iter(RETRY_PAUSES), chain(RETRY_PAUSES, LONGER_PAUSES, repeat(LONGER_PAUSES[-1]))
         silence = settings.CONFIG.model.timeout_seconds

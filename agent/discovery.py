@@ -5,31 +5,35 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-import openai
+import httpx2
 
 from agent import network
 from agent.catalog import Model
 from agent.errors import ModelError
 from agent.failures import explained
-from agent.wire import count_in
+from agent.wire import Failed, count_in
 
 SECONDS = 10
 # In the model lists of vLLM, OpenRouter, Anthropic, Mistral and Groq.
 SIZE_KEYS = ("max_model_len", "context_length", "max_input_tokens", "max_context_length", "context_window")
 
 
-async def get(model: Model, path: str, **options: Any) -> Any:
-    sent: Any = {"timeout": network.timeout(SECONDS), **options}
-    return await network.sdk(model.base_url, model.api_key).get(path, cast_to=object, options=sent)
+async def get(model: Model, url: httpx2.URL, headers: dict[str, str] | None = None) -> Any:
+    async with network.response_to(model, url, headers or network.credentials(model), SECONDS) as response:
+        await response.aread()
+        return response.json()
 
 
 async def listed_models(model: Model) -> list[dict[str, Any]]:
+    url = network.address(model.base_url, "/models")
     try:
-        listed = await get(model, "/models")
-    except (openai.AuthenticationError, openai.BadRequestError):
+        listed = await get(model, url)
+    except Failed as error:
+        if error.status not in {400, 401}:
+            raise
         # Anthropic chats like OpenAI, but lists its models only in its own way.
-        headers = {"Authorization": openai.omit, "x-api-key": model.api_key, "anthropic-version": "2023-06-01"}
-        listed = await get(model, "/models", headers=headers, params={"limit": 1000})
+        headers = {"x-api-key": model.api_key, "anthropic-version": "2023-06-01"}
+        listed = await get(model, url.copy_set_param("limit", 1000), headers)
     return list(listed if isinstance(listed, list) else listed["data"] or [])
 
 
@@ -78,9 +82,9 @@ async def context_size(model: Model) -> int | None:
         if size := in_list(await listed_models(model), model.name):
             return size
     parts = urlsplit(model.base_url)
-    root = parts._replace(path=parts.path.rstrip("/").removesuffix("/v1"), query="").geturl()
+    root = parts._replace(path=parts.path.rstrip("/").removesuffix("/v1")).geturl()
     for path, size_in in LOCAL_SIZES.items():
         with suppress(ModelError), explained(model):
-            if size := size_in(await get(model, root + path), model.name):
+            if size := size_in(await get(model, network.address(root, path)), model.name):
                 return size
     return None

@@ -1,10 +1,13 @@
 """One exchange with the provider, in whichever wire format and dialect it accepts."""
 
+import asyncio
+import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
 from typing import Any
 
-import openai
+import httpx2
 from django.utils.translation import gettext as _
 from pydantic_core import to_json
 
@@ -12,40 +15,52 @@ from agent import network
 from agent.catalog import Model
 from agent.dialects import Attempt, Dialect
 from agent.errors import ContextTooLong, ModelError, Unavailable
-from agent.failures import explained, status_of
+from agent.failures import explained
 from agent.reply import Reply
-from agent.wire import Failed
+from agent.wire import Body, Failed
 
 MAX_ANSWER_CHARS = 1_000_000
+# The Responses API's last event repeats the whole answer, with its sealed reasoning.
+MAX_EVENT_BYTES = 32 * 1024 * 1024
+SECONDS_TO_END_A_STREAM = 0.1
 dialects: defaultdict[str, Dialect] = defaultdict(Dialect)
+
+
+async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
+    # Gateways label events as plain text, or with a charset other than the UTF-8 that they always are.
+    response.headers["content-type"] = "text/event-stream"
+    events = aiter(httpx2.EventSource(response, MAX_EVENT_BYTES))
+    async for event in events:
+        if event.data.startswith("[DONE]"):
+            break
+        if event.data:
+            chunk = json.loads(event.data)
+            if chunk.get("error"):
+                raise Failed(chunk)
+            yield chunk
+    # Only a response that was read to its end leaves the connection fit for the next call.
+    with suppress(TimeoutError, *network.CONNECTION_ERRORS):
+        async with asyncio.timeout(SECONDS_TO_END_A_STREAM):
+            async for _event in events:
+                pass
 
 
 async def exchange(
     reply: Reply, model: Model, attempt: Attempt, on_text: Callable[[Reply], None], silence: float
 ) -> None:
-    # Plain dictionaries, because the SDK's own types reject or drop what providers add.
-    chunks = await network.sdk(model.base_url, model.api_key).post(
-        attempt.wire.PATH,
-        content=to_json(attempt.body),
-        cast_to=object,
-        options={"timeout": network.timeout(silence)},
-        stream=True,
-        stream_cls=openai.AsyncStream[Any],
-    )
-    async with chunks:
-        try:
-            if chunks.response.headers.get("content-type", "").startswith(("application/json", "text/html")):
-                await chunks.response.aread()
-                attempt.wire.add_whole(reply, chunks.response.json())
-                on_text(reply)
-                return
+    url, body = network.address(model.base_url, attempt.wire.PATH), to_json(attempt.body)
+    async with network.response_to(model, url, network.credentials(model), silence, body) as response:
+        if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
+            await response.aread()
+            attempt.wire.add_whole(reply, response.json())
+            on_text(reply)
+            return
+        async with aclosing(chunks_of(response)) as chunks:
             async for chunk in chunks:
                 attempt.wire.add(reply, chunk)
                 on_text(reply)
                 if reply.size > MAX_ANSWER_CHARS:
                     raise ModelError(_("The model's answer passed a million characters and was stopped."))
-        except Failed as failure:
-            raise openai.APIError("", chunks.response.request, body=failure.body) from None
 
 
 def check_ending(reply: Reply) -> None:
@@ -71,10 +86,10 @@ async def stream_into(
             try:
                 await exchange(reply, model, attempt, on_text, silence)
                 break
-            except openai.APIError as error:
-                if isinstance(error, openai.APIConnectionError) or reply.size:
+            except Failed as error:
+                if reply.size:
                     raise
-                dialect.learn(attempt, status_of(error), str(error.body))
+                dialect.learn(attempt, error.status, str(error.body))
                 if dialect.attempt(model, request) == attempt:
                     raise
     check_ending(reply)

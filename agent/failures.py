@@ -5,16 +5,18 @@ import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.client import responses
 from typing import Any
 
-import openai
+import httpx2
 from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
 from agent.catalog import Model
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, RateLimited, ToolsRefused, Unavailable
-from agent.network import proxy_for
+from agent.network import CONNECTION_ERRORS, proxy_for
 from agent.reply import well_formed
+from agent.wire import Failed
 
 TOO_LONG = re.compile(
     r"context[ _-]?(length|size|window|limit)|(prompt|input|message)s? (is |are )?too (long|large)|too many tokens"
@@ -39,7 +41,7 @@ USED_UP = re.compile(
 PASSING_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
 
 
-def what_it_said(error: openai.APIError, model: Model) -> str:
+def what_it_said(error: Failed, model: Model) -> str:
     body: Any = error.body
     body = body[0] if isinstance(body, list) and body else body
     body = body.get("error", body) if isinstance(body, dict) else body
@@ -47,22 +49,13 @@ def what_it_said(error: openai.APIError, model: Model) -> str:
         # OpenRouter's own message says only that the provider behind it failed.
         passed_on = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
         body = passed_on or body.get("message") or body
-    said = str(body or error.message)
+    said = str(body or responses.get(error.status, ""))
     said = said.replace(model.api_key, "…") if len(model.api_key) > 3 else said
     return well_formed(" ".join(said.split())[:400])
 
 
-def status_of(error: openai.APIError) -> int:
-    """An error inside a stream has no status but what its code suggests."""
-    if isinstance(error, openai.APIStatusError):
-        return error.status_code
-    code = str(error.code)
-    return int(code) if re.fullmatch(r"[45]\d\d", code) else 429 if "rate_limit" in code else 500
-
-
-def wait_asked_for(error: openai.APIError) -> float | None:
-    headers = error.response.headers if isinstance(error, openai.APIStatusError) else {}
-    asked = headers.get("retry-after", "").strip()
+def wait_asked_for(error: Failed) -> float | None:
+    asked = error.retry_after
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", asked):
         return float(asked)
     if moment := parse_http_date_safe(asked):
@@ -71,8 +64,8 @@ def wait_asked_for(error: openai.APIError) -> float | None:
     return float(delay[1]) if delay else None
 
 
-def refusal(error: openai.APIError, model: Model) -> ModelError:
-    status, said, wait = status_of(error), what_it_said(error, model), wait_asked_for(error)
+def refusal(error: Failed, model: Model) -> ModelError:
+    status, said, wait = error.status, what_it_said(error, model), wait_asked_for(error)
     facts = {"status": status, "said": said}
     if status == 401:
         return ModelError(_("The model's server refused the API key (%(status)d): %(said)s") % facts)
@@ -115,13 +108,13 @@ def unreachable(error: BaseException, model: Model) -> ModelError:
 def explained(model: Model) -> Iterator[None]:
     try:
         yield
-    except openai.APITimeoutError as error:
+    except httpx2.TimeoutException as error:
         raise ModelTimeout(_("The model at %(host)s took too long to answer.") % {"host": model.host}) from error
-    except openai.APIConnectionError as error:
+    except CONNECTION_ERRORS as error:
         raise unreachable(error, model) from error
-    except openai.APIError as error:
+    except Failed as error:
         # Without its cause, whose text may repeat the key, so that no traceback can log it.
         raise refusal(error, model) from None
-    except (ValueError, TypeError, AttributeError, KeyError) as error:
+    except (ValueError, TypeError, AttributeError, KeyError, httpx2.InvalidURL) as error:
         message = _("%(host)s did not answer like an OpenAI-compatible server. Check the base URL and the key.")
         raise ModelError(message % {"host": model.host}) from error

@@ -2,20 +2,26 @@
 
 import ipaddress
 import re
-from contextlib import suppress
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
-from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+import anyio
 import httpx2
-import openai
 from django.utils.translation import gettext as _
 
 from agent.addresses import base_of
+from agent.catalog import Model
 from agent.errors import ModelError
+from agent.wire import Failed
 
 CONNECT_SECONDS = 10
+# httpx2 lets the last two through when a TLS connection breaks.
+CONNECTION_ERRORS = (httpx2.RequestError, ssl.SSLError, anyio.EndOfStream)
+HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "deerflow-projects"}
 
 
 def is_exempt_address(host: str, no_proxy: str) -> bool:
@@ -42,27 +48,46 @@ def proxy_for(url: str) -> str | None:
 
 
 @lru_cache(maxsize=32)
-def sdk(base_url: str, api_key: str) -> openai.AsyncOpenAI:
-    parts = urlsplit(base_of(base_url))
-    query = dict(parse_qsl(parts.query))
-    # Explicit values keep the SDK from sending whatever OPENAI_* variables hold to this endpoint.
-    headers: Any = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
-    if "api-version" in query and api_key:
-        headers["api-key"] = api_key  # Azure's dated API takes only a sign-in token as a bearer.
+def client_for(base_url: str) -> httpx2.AsyncClient:
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
     try:
         # With a transport of its own, the client sets up none of the environment's other proxies.
-        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(base_url), limits=openai.DEFAULT_CONNECTION_LIMITS)
+        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(base_url), limits=limits)
     except (ValueError, httpx2.InvalidURL):
         raise ModelError(_("The proxy in the server's environment is not an HTTP or SOCKS 5 address.")) from None
-    return openai.AsyncOpenAI(
-        base_url=parts._replace(query="").geturl(),
-        api_key=api_key or "none",
-        max_retries=0,
-        default_headers=headers,
-        default_query=query,
-        http_client=openai.DefaultAsyncHttpxClient(transport=transport),
-    )
+    return httpx2.AsyncClient(transport=transport, headers=HEADERS, follow_redirects=True)
 
 
-def timeout(silence: float) -> openai.Timeout:
-    return openai.Timeout(silence, connect=CONNECT_SECONDS)
+@lru_cache(maxsize=128)
+def address(base_url: str, path: str) -> httpx2.URL:
+    """`path` goes under the base, whose query stays."""
+    parts = urlsplit(base_of(base_url))
+    return httpx2.URL(parts._replace(path=parts.path + path).geturl())
+
+
+def credentials(model: Model) -> dict[str, str]:
+    bearer = {"Authorization": f"Bearer {model.api_key or 'none'}"}
+    # Azure's dated API takes only a sign-in token as a bearer.
+    return bearer | {"api-key": model.api_key} if model.api_key and "api-version=" in model.base_url else bearer
+
+
+def body_of(response: httpx2.Response) -> object:
+    try:
+        return response.json()
+    except ValueError:
+        return response.text.strip()
+
+
+@asynccontextmanager
+async def response_to(
+    model: Model, url: httpx2.URL, headers: dict[str, str], silence: float, body: bytes | None = None
+) -> AsyncIterator[httpx2.Response]:
+    """Posts `body`, if there is one. The response is a success, and still to be read."""
+    client, timeout = client_for(model.base_url), httpx2.Timeout(silence, connect=CONNECT_SECONDS)
+    async with client.stream(
+        "POST" if body else "GET", url, content=body, headers=headers, timeout=timeout
+    ) as response:
+        if not response.is_success:
+            await response.aread()
+            raise Failed(body_of(response), response.status_code, response.headers.get("retry-after", ""))
+        yield response

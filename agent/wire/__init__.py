@@ -1,5 +1,6 @@
 """The wire formats. Each turns a request, given as chat messages, into its own, and its answer into a Reply."""
 
+import re
 from typing import Any, Protocol
 
 from agent.reply import Reply
@@ -21,8 +22,15 @@ class Wire(Protocol):
 class Failed(Exception):
     """An error that came where an answer was due."""
 
-    def __init__(self, body: object) -> None:
-        self.body = body
+    def __init__(self, body: object, status: int | None = None, retry_after: str = "") -> None:
+        self.body = (body.get("error") or body) if isinstance(body, dict) else body
+        self.code = str(self.body.get("code")) if isinstance(self.body, dict) else ""
+        self.status = status or self.status_by_code()
+        self.retry_after = retry_after.strip()
+
+    def status_by_code(self) -> int:
+        """An error inside a stream has no status but what its code suggests."""
+        return int(self.code) if re.fullmatch(r"[45]\d\d", self.code) else 429 if "rate_limit" in self.code else 500
 
 
 def count_in(usage: object, key: str) -> int:

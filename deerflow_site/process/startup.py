@@ -25,10 +25,10 @@ def fail_abandoned_runs() -> None:
 
 
 def load_model_client() -> None:
-    """Importing it and loading its certificates take over a second, which the first answer should not wait for."""
+    """The first answer should not wait for its imports and certificates."""
     if model := model_for():
         import_module("agent.endpoint")
-        import_module("agent.network").sdk(model.base_url, model.api_key)
+        import_module("agent.network").client_for(model.base_url)
 
 
 def spare_the_collector() -> None:

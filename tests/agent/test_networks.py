@@ -20,7 +20,7 @@ def environment(monkeypatch):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
     yield
-    network.sdk.cache_clear()
+    network.client_for.cache_clear()
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_certificate_is_named_as_the_cause_until_its_authority_is_trusted(
 
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-    network.sdk.cache_clear()
+    network.client_for.cache_clear()
     assert texts(api.ask(thread))[-1] == "Done."
     server.close()
 
