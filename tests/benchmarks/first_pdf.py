@@ -7,7 +7,6 @@ Each round starts both servers afresh, one after the other. Without FILE, the PD
 
 import argparse
 import statistics
-import sys
 import tempfile
 import time
 from functools import partial
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from tests import samples
 from tests.benchmarks.measure import print_table, proportional_memory, prose, seconds
+from tests.benchmarks.products import manage_of
 from tests.client import ok
 from tests.servers import MANAGE, Installation
 
@@ -55,7 +55,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
     pdf = options.pdf.read_bytes() if options.pdf else samples.pdf([prose(3000, "Page", n) for n in range(100)])
-    commands = [MANAGE, [sys.executable, str(options.checkout.resolve() / "manage.py")]]
+    commands = [MANAGE, manage_of(options.checkout)]
     with tempfile.TemporaryDirectory() as scratch:
         sites = [Installation(Path(scratch, str(number)), command=command) for number, command in enumerate(commands)]
         rounds = [[figures_of(site, pdf) for site in sites] for _ in range(options.rounds)]

@@ -26,10 +26,6 @@ def seconds(work):
     return time.perf_counter() - start
 
 
-def median_seconds(work, times):
-    return statistics.median(seconds(work) for _ in range(times))
-
-
 def medians_in_turn(works, times):
     """Alternating lets whatever else the machine is doing fall on each alike."""
     rounds = [[seconds(work) for work in works] for _ in range(times + 3)][3:]

@@ -6,7 +6,12 @@ import subprocess
 import time
 
 from tests.client import Api, eventually, message, ok
-from tests.servers import Installation
+from tests.servers import MANAGE, Installation
+
+
+def manage_of(checkout):
+    """The command of another release, with the packages that its own `make install` has put in place."""
+    return [str(checkout.resolve() / name) for name in (".venv/bin/python", "manage.py")]
 
 
 def seconds_to_first_word(client, path, body):
@@ -20,10 +25,11 @@ def seconds_to_first_word(client, path, body):
 
 
 class Ours(Installation):
-    def __init__(self, folder, model, *, remembers=False):
+    def __init__(self, folder, model, *, remembers=False, command=MANAGE):
         # The peer is asked for neither summaries nor memories, so it makes no background calls either.
         quiet = {"DEERFLOW_PROJECTS__SUMMARIES_ENABLED": "false", "DEERFLOW_MEMORY__QUIET_SECONDS": "3600"}
-        super().__init__(folder, model=model, **quiet | ({"DEERFLOW_MEMORY__QUIET_SECONDS": "0"} if remembers else {}))
+        quiet |= {"DEERFLOW_MEMORY__QUIET_SECONDS": "0"} if remembers else {}
+        super().__init__(folder, model=model, command=command, **quiet)
 
     def log_in(self):
         self.client = self.api()

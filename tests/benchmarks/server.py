@@ -2,10 +2,11 @@
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import comparison, folders, neighbours, scaling
-from tests.benchmarks.products import OpenWebUI, Ours
+from tests.benchmarks.products import OpenWebUI, Ours, manage_of
 from tests.scripted_model import ScriptedModel, says
 
 PARTS = ("everyday", "files", "shelves", "folders", "streams", "neighbours")
@@ -14,20 +15,24 @@ PARTS = ("everyday", "files", "shelves", "folders", "streams", "neighbours")
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--peer", metavar="EXECUTABLE", help="the open-webui command, to be measured after ours")
+    parser.add_argument("--peer", metavar="EXECUTABLE", help="the open-webui command, to take turns with ours")
+    parser.add_argument("--beside", metavar="CHECKOUT", type=Path, help="another release, to take turns as well")
     parser.add_argument("--rounds", type=int, default=1, help="how often to repeat the everyday work")
     options = parser.parse_args()
     model = ScriptedModel()
     model.otherwise_in_background = says("Done.")
     with tempfile.TemporaryDirectory() as scratch:
         if "everyday" in options.only:
-            ours, peer = [], []
+            makers = {"Ours": Ours}
+            if options.peer:
+                makers["Open WebUI"] = partial(OpenWebUI, executable=options.peer)
+            if options.beside:
+                makers["The other release"] = partial(Ours, command=manage_of(options.beside))
+            rounds = []
             for number in range(options.rounds):
-                ours.append(comparison.everyday_work(Ours(Path(scratch, f"ours-{number}"), model), model))
-                if options.peer:
-                    product = OpenWebUI(Path(scratch, f"peer-{number}"), model, options.peer)
-                    peer.append(comparison.everyday_work(product, model))
-            comparison.report(ours, peer)
+                products = [make(Path(scratch, f"{title} {number}"), model) for title, make in makers.items()]
+                rounds.append(comparison.everyday_work(products, model))
+            comparison.report(list(makers), rounds)
         parts = {
             "files": scaling.big_files,
             "shelves": scaling.big_shelves,

@@ -11,7 +11,6 @@ import argparse
 import json
 import sqlite3
 import statistics
-import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
@@ -21,6 +20,7 @@ from pathlib import Path
 import psycopg
 
 from tests.benchmarks.measure import MIB, ms, print_table, seconds
+from tests.benchmarks.products import manage_of
 from tests.servers import MANAGE, Installation
 
 TOP = 5
@@ -99,7 +99,7 @@ def main():
     shelved = [file for name, file in files.items() if options.all_files or name in named]
     print(f"{len(shelved)} files, {len(questions)} questions", flush=True)
 
-    commands = [MANAGE, *([[sys.executable, str(options.beside.resolve() / "manage.py")]] if options.beside else [])]
+    commands = [MANAGE, *([manage_of(options.beside)] if options.beside else [])]
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
         sites = (Installation(Path(scratch, str(number)), command=command) for number, command in enumerate(commands))
         report([Shelf(running.enter_context(site), shelved) for site in sites], questions)
