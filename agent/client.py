@@ -15,7 +15,7 @@ from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import connection as database
+from django.db import connections
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -41,8 +41,9 @@ def event_loop() -> asyncio.AbstractEventLoop:
 
 
 def wait_for(call: Coroutine[Any, Any, T], seconds: float, stop: futures.Future[None] | None = None) -> T:
-    if not database.in_atomic_block:
-        database.close()  # An answer takes long, and there are fewer connections than runs.
+    for database in connections.all(initialized_only=True):
+        if not database.in_atomic_block:
+            database.close()  # An answer takes long, and there are fewer connections than runs.
     language = translation.get_language()
 
     async def in_callers_language() -> T:

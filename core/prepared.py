@@ -6,8 +6,7 @@ takes to answer it.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from inspect import signature
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -50,14 +49,13 @@ class Prepared(Generic[M]):
 
     def __init__(self, build: Callable[..., QuerySet[M]]) -> None:
         self.build = build
+        self.statement_for = lru_cache(maxsize=64)(self.compile)
 
-    @cached_property
-    def statement(self) -> Statement[M]:
-        places = range(len(signature(self.build).parameters))
-        return Statement(self.build(*(RawSQL("%s", [Argument(place)]) for place in places)))
+    def compile(self, value_count: int) -> Statement[M]:
+        return Statement(self.build(*(RawSQL("%s", [Argument(place)]) for place in range(value_count))))
 
     def all(self, *values: str | int) -> list[M]:
-        return self.statement.fetch(values)
+        return self.statement_for(len(values)).fetch(values)
 
     def first(self, *values: str | int) -> M | None:
         return next(iter(self.all(*values)), None)

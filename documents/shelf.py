@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import BadInput, Conflict
 from core.owners import Owner
+from core.prepared import Prepared
 from core.read_as import AUTOMATIC, ReadAs
 from documents import summaries
 from documents.forwarding import forward
@@ -35,6 +36,8 @@ class Provenance:
 
 
 DIRECT_UPLOAD = Provenance()
+OWN_DOCUMENT = Prepared(lambda owner, project, pk: Document.live().filter(owner=owner, project=project, pk=pk))
+WITH_CONTENT = Prepared(lambda project, sha256: Document.live().filter(project=project, sha256=sha256))
 
 
 class IfTaken(StrEnum):
@@ -76,7 +79,7 @@ def searchable(project: Project, document_id: str | None = None, folder: str = "
 
 
 def get_document(user: Owner, project_id: str, document_id: str) -> Document:
-    return get_object_or_404(Document.objects.on_shelf(project_id), owner=user, pk=document_id)
+    return OWN_DOCUMENT.get_or_404(user.pk, project_id, document_id)
 
 
 def new_document(project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs) -> Document:
@@ -116,14 +119,14 @@ def add_document(
     with stage(chunks, f"users/{user.pk}/projects/{project.pk}/documents") as staged:
         if not staged.size:
             raise EmptyFile
-        same_content = shelf.filter(sha256=staged.sha256)
-        twin = same_content.first()
+        find_twin = partial(WITH_CONTENT.first, project_id, staged.sha256)
+        twin = find_twin()
         if twin and keep_twin(twin, staged):
             if if_taken == IfTaken.ADD:
                 return Added(twin, is_new=False)
             with transaction.atomic():
                 project = lock_project(user, project_id, active=True)
-                if twin := same_content.first():
+                if twin := find_twin():
                     return stand_in(project, twin, folder, name, if_taken)
         if if_taken == IfTaken.REPLACE and shelf.at(folder, name).filter(read_as_source=True).exists():
             read_as = ReadAs(read_as.encoding, as_source=True)
@@ -134,7 +137,7 @@ def add_document(
 
         with storing([(document, staged)]):
             project = lock_project(user, project_id, active=True)
-            if twin := same_content.first():
+            if twin := find_twin():
                 return stand_in(project, twin, folder, name, if_taken)
             if if_taken == IfTaken.SKIP and shelf.at(folder, name).exists():
                 raise PathTaken(document.path)

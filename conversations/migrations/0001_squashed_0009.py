@@ -10,7 +10,6 @@ import core.ids
 
 
 class Migration(migrations.Migration):
-    initial = True
     replaces = [
         ("conversations", "0001_initial"),
         ("conversations", "0002_indexed_files"),
@@ -23,33 +22,14 @@ class Migration(migrations.Migration):
         ("conversations", "0009_index_chats_anew"),
     ]
 
+    initial = True
+
     dependencies = [
+        ("accounts", "__first__"),
         ("projects", "0002_labels"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
-        migrations.CreateModel(
-            name="Extraction",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("success", models.BooleanField(null=True, verbose_name="succeeded")),
-                ("project_memory_apply_success", models.BooleanField(null=True, verbose_name="project memory written")),
-                ("kept", models.PositiveIntegerField(default=0, verbose_name="facts kept")),
-                (
-                    "dropped",
-                    models.JSONField(
-                        default=dict, help_text="How many facts were dropped, by reason.", verbose_name="facts dropped"
-                    ),
-                ),
-                ("error", models.TextField(blank=True, verbose_name="error")),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="created")),
-            ],
-            options={
-                "verbose_name": "memory extraction",
-                "verbose_name_plural": "memory extractions",
-            },
-        ),
         migrations.CreateModel(
             name="Thread",
             fields=[
@@ -61,6 +41,28 @@ class Migration(migrations.Migration):
                         max_length=64,
                         primary_key=True,
                         serialize=False,
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="threads",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="threads",
+                        to="projects.project",
+                        verbose_name="project",
                     ),
                 ),
                 ("title", models.CharField(blank=True, max_length=256, verbose_name="title")),
@@ -92,41 +94,26 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="created")),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="updated")),
                 ("is_deleted", models.BooleanField(db_default=False, default=False, editable=False)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="threads",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="owner",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="threads",
-                        to="projects.project",
-                        verbose_name="project",
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "conversation",
                 "verbose_name_plural": "conversations",
                 "ordering": ["-pinned", "-updated_at", "-id"],
+                "indexes": [
+                    models.Index(fields=["owner", "-pinned", "-updated_at", "-id"], name="threads_of_owner"),
+                    models.Index(fields=["project", "-pinned", "-updated_at", "-id"], name="threads_of_project"),
+                    models.Index(
+                        condition=models.Q(("project", None)),
+                        fields=["owner", "project", "-pinned", "-updated_at", "-id"],
+                        name="unassigned_threads",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
             name="SavedSummary",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("through", models.PositiveIntegerField()),
-                ("text", models.TextField()),
                 (
                     "thread",
                     models.ForeignKey(
@@ -136,7 +123,42 @@ class Migration(migrations.Migration):
                         to="conversations.thread",
                     ),
                 ),
+                ("through", models.PositiveIntegerField()),
+                ("text", models.TextField()),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("thread", "through"), name="one_summary_a_seq")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Extraction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="extractions",
+                        to="conversations.thread",
+                        verbose_name="conversation",
+                    ),
+                ),
+                ("success", models.BooleanField(null=True, verbose_name="succeeded")),
+                ("project_memory_apply_success", models.BooleanField(null=True, verbose_name="project memory written")),
+                ("kept", models.PositiveIntegerField(default=0, verbose_name="facts kept")),
+                (
+                    "dropped",
+                    models.JSONField(
+                        default=dict, help_text="How many facts were dropped, by reason.", verbose_name="facts dropped"
+                    ),
+                ),
+                ("error", models.TextField(blank=True, verbose_name="error")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="created")),
+            ],
+            options={
+                "verbose_name": "memory extraction",
+                "verbose_name_plural": "memory extractions",
+            },
         ),
         migrations.CreateModel(
             name="Run",
@@ -149,6 +171,15 @@ class Migration(migrations.Migration):
                         max_length=36,
                         primary_key=True,
                         serialize=False,
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="conversations.thread",
+                        verbose_name="conversation",
                     ),
                 ),
                 ("assistant_id", models.CharField(max_length=128, null=True)),
@@ -193,59 +224,41 @@ class Migration(migrations.Migration):
                         verbose_name="memory extraction",
                     ),
                 ),
-                (
-                    "thread",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
-                        to="conversations.thread",
-                        verbose_name="conversation",
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "run",
                 "verbose_name_plural": "runs",
                 "ordering": ["-created_at", "-id"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "running")), fields=("thread",), name="one_run_at_once"
+                    )
+                ],
             },
-        ),
-        migrations.CreateModel(
-            name="IndexedChat",
-            fields=[
-                (
-                    "id",
-                    models.CharField(
-                        default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
-                    ),
-                ),
-                ("title", models.CharField(blank=True, max_length=256)),
-                ("through_seq", models.PositiveIntegerField(default=0)),
-                ("language", models.CharField(blank=True, max_length=16)),
-                ("passage_count", models.PositiveIntegerField(default=1)),
-                ("open_batch_after_seq", models.PositiveIntegerField(default=0)),
-                ("open_batch_first_passage", models.PositiveIntegerField(default=1)),
-                (
-                    "thread",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="indexed", to="conversations.thread"
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="extraction",
-            name="thread",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="extractions",
-                to="conversations.thread",
-                verbose_name="conversation",
-            ),
         ),
         migrations.CreateModel(
             name="Event",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="conversations.thread",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="conversations.run",
+                    ),
+                ),
                 ("seq", models.PositiveIntegerField()),
                 (
                     "event_type",
@@ -269,28 +282,15 @@ class Migration(migrations.Migration):
                 ("is_current", models.BooleanField(db_default=True, default=True)),
                 ("follows", models.PositiveIntegerField(null=True)),
                 ("left_at", models.DateTimeField(null=True)),
-                (
-                    "run",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="events",
-                        to="conversations.run",
-                    ),
-                ),
-                (
-                    "thread",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="events",
-                        to="conversations.thread",
-                    ),
-                ),
             ],
             options={
                 "ordering": ["seq"],
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("follows__isnull", False)), fields=["thread", "follows"], name="forks"
+                    )
+                ],
+                "constraints": [models.UniqueConstraint(fields=("thread", "seq"), name="one_event_a_seq")],
             },
         ),
         migrations.CreateModel(
@@ -300,6 +300,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.CharField(
                         default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
                     ),
                 ),
                 ("name", models.CharField(max_length=255, verbose_name="name")),
@@ -349,17 +358,6 @@ class Migration(migrations.Migration):
                 ("index_scope", models.CharField(blank=True, max_length=64)),
                 ("index_language", models.CharField(blank=True, max_length=16)),
                 ("passage_count", models.PositiveIntegerField(default=0)),
-                ("kind", models.CharField(choices=[("upload", "Upload"), ("output", "Output")], max_length=16)),
-                ("message_seq", models.PositiveIntegerField(null=True)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="owner",
-                    ),
-                ),
                 (
                     "thread",
                     models.ForeignKey(
@@ -370,16 +368,40 @@ class Migration(migrations.Migration):
                         to="conversations.thread",
                     ),
                 ),
+                ("kind", models.CharField(choices=[("upload", "Upload"), ("output", "Output")], max_length=16)),
+                ("message_seq", models.PositiveIntegerField(null=True)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("thread", "kind", "name"), name="one_file_a_name")],
+            },
+        ),
+        migrations.CreateModel(
+            name="IndexedChat",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "thread",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="indexed", to="conversations.thread"
+                    ),
+                ),
+                ("title", models.CharField(blank=True, max_length=256)),
+                ("through_seq", models.PositiveIntegerField(default=0)),
+                ("language", models.CharField(blank=True, max_length=16)),
+                ("passage_count", models.PositiveIntegerField(default=1)),
+                ("open_batch_after_seq", models.PositiveIntegerField(default=0)),
+                ("open_batch_first_passage", models.PositiveIntegerField(default=1)),
             ],
         ),
         migrations.CreateModel(
             name="ChatPassage",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("seq", models.PositiveIntegerField()),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
                 (
                     "chat",
                     models.ForeignKey(
@@ -389,49 +411,13 @@ class Migration(migrations.Migration):
                         to="conversations.indexedchat",
                     ),
                 ),
+                ("number", models.PositiveIntegerField()),
+                ("seq", models.PositiveIntegerField()),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("chat", "number"), name="one_chat_passage_a_number")],
             },
-        ),
-        migrations.AddIndex(
-            model_name="thread",
-            index=models.Index(fields=["owner", "-pinned", "-updated_at", "-id"], name="threads_of_owner"),
-        ),
-        migrations.AddIndex(
-            model_name="thread",
-            index=models.Index(fields=["project", "-pinned", "-updated_at", "-id"], name="threads_of_project"),
-        ),
-        migrations.AddIndex(
-            model_name="thread",
-            index=models.Index(
-                condition=models.Q(("project", None)),
-                fields=["owner", "project", "-pinned", "-updated_at", "-id"],
-                name="unassigned_threads",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="savedsummary",
-            constraint=models.UniqueConstraint(fields=("thread", "through"), name="one_summary_a_seq"),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "running")), fields=("thread",), name="one_run_at_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(
-                condition=models.Q(("follows__isnull", False)), fields=["thread", "follows"], name="forks"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="event",
-            constraint=models.UniqueConstraint(fields=("thread", "seq"), name="one_event_a_seq"),
-        ),
-        migrations.AddConstraint(
-            model_name="threadfile",
-            constraint=models.UniqueConstraint(fields=("thread", "kind", "name"), name="one_file_a_name"),
         ),
     ]

@@ -8,6 +8,7 @@ from agent.errors import Stopped
 from agent.reply import Reply
 from conversations.models import Event, Run, Thread
 from conversations.runs.messages import answer_id
+from core.insertion import Insertion
 
 POSITION = ("last_seq", "line_end")
 
@@ -24,7 +25,8 @@ def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
             thread.line_end = None
         if event.event_type == Event.Type.AI:
             event.content["id"] = answer_id(run.pk, event.seq)
-    return Event.objects.bulk_create(events)
+    Insertion(events).save()
+    return list(events)
 
 
 def lock_running(run: Run) -> Thread | None:

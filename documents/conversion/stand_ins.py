@@ -1,8 +1,9 @@
 """Keeps markitdown from loading what our use of it never needs, which is two thirds of the child's start."""
 
-import sys
 import warnings
 from types import SimpleNamespace
+
+from core.imports import standing_in
 
 # markitdown and Beautiful Soup import these only if they are installed.
 OPTIONAL = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "xlrd", "soupsieve"]
@@ -20,11 +21,5 @@ def import_markitdown() -> None:
     no_network = SimpleNamespace(Response=object, Session=lambda: SimpleNamespace(headers={}))
     stand_ins = {"magika": SimpleNamespace(Magika=NoGuess), "requests": no_network}
     unneeded = dict.fromkeys([*OPTIONAL, "chardet"]) | stand_ins
-    hidden = {name: module for name, module in unneeded.items() if name not in sys.modules}
-    sys.modules.update(hidden)  # type: ignore[arg-type]
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            import markitdown  # noqa: F401
-    finally:
-        for name in hidden:
-            del sys.modules[name]
+    with standing_in(unneeded), warnings.catch_warnings(action="ignore"):
+        import markitdown  # noqa: F401

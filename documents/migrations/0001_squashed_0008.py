@@ -13,7 +13,6 @@ full_text_index = import_module("documents.migrations.0005_posting_block_keys")
 
 
 class Migration(migrations.Migration):
-    initial = True
     replaces = [
         ("documents", "0001_initial"),
         ("documents", "0002_search_index"),
@@ -25,9 +24,11 @@ class Migration(migrations.Migration):
         ("documents", "0008_folders"),
     ]
 
+    initial = True
+
     dependencies = [
+        ("accounts", "__first__"),
         ("projects", "0003_chosen_model"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -38,6 +39,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.CharField(
                         default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
                     ),
                 ),
                 ("name", models.CharField(max_length=255, verbose_name="name")),
@@ -87,6 +97,17 @@ class Migration(migrations.Migration):
                 ("index_scope", models.CharField(blank=True, max_length=64)),
                 ("index_language", models.CharField(blank=True, max_length=16)),
                 ("passage_count", models.PositiveIntegerField(default=0)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="projects.project",
+                        verbose_name="project",
+                    ),
+                ),
                 ("folder", models.CharField(blank=True, default="", max_length=1000, verbose_name="folder")),
                 ("label_due", models.BooleanField(default=False)),
                 (
@@ -106,43 +127,77 @@ class Migration(migrations.Migration):
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="updated")),
                 ("trashed_at", models.DateTimeField(null=True, verbose_name="trashed")),
                 ("trash_origin", models.JSONField(null=True)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="owner",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="projects.project",
-                        verbose_name="project",
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "document",
                 "verbose_name_plural": "documents",
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("trashed_at", None)),
+                        fields=["project", "-updated_at", "id", "trashed_at"],
+                        name="shelf_order",
+                    ),
+                    models.Index(
+                        condition=models.Q(("trashed_at", None)),
+                        fields=["project", "folder", "-updated_at", "id", "trashed_at"],
+                        name="folder_order",
+                    ),
+                    models.Index(
+                        condition=models.Q(("trashed_at", None)),
+                        fields=["project", "folder", "name"],
+                        name="shelf_paths",
+                    ),
+                    models.Index(condition=models.Q(("label_due", True)), fields=["owner"], name="awaiting_label"),
+                    models.Index(
+                        condition=models.Q(("trashed_at__isnull", False)),
+                        fields=["owner", "-trashed_at", "id"],
+                        name="trash_order",
+                    ),
+                    models.Index(
+                        condition=models.Q(("trashed_at__isnull", False)),
+                        fields=["project", "-trashed_at", "id"],
+                        name="project_trash",
+                    ),
+                    models.Index(
+                        condition=models.Q(("indexed", False)), fields=["project", "trashed_at"], name="awaiting_index"
+                    ),
+                    models.Index(
+                        condition=models.Q(("trashed_at", None)),
+                        fields=["project", "index_scope", "index_language", "indexed", "passage_count", "trashed_at"],
+                        name="shelf_statistics",
+                    ),
+                    models.Index(
+                        condition=models.Q(("table_state__isnull", False)),
+                        fields=["project", "trashed_at"],
+                        name="with_tables",
+                    ),
+                    models.Index(
+                        condition=models.Q(("summary_due", True)), fields=["created_at"], name="awaiting_summary"
+                    ),
+                    models.Index(
+                        condition=models.Q(("summarizing_until__isnull", False)),
+                        fields=["summarizing_until"],
+                        name="summarizing",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("trashed_at", None)), fields=("project", "sha256"), name="one_copy_a_shelf"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
             name="Forwarding",
             fields=[
                 ("old_id", models.CharField(max_length=32, primary_key=True, serialize=False)),
-                ("same_content", models.BooleanField()),
                 (
                     "successor",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="forwardings", to="documents.document"
                     ),
                 ),
+                ("same_content", models.BooleanField()),
             ],
         ),
         migrations.CreateModel(
@@ -173,88 +228,6 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["file_id", "first_passage"], name="blocks_of_a_file")],
             },
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("trashed_at", None)),
-                fields=["project", "-updated_at", "id", "trashed_at"],
-                name="shelf_order",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("trashed_at", None)),
-                fields=["project", "folder", "-updated_at", "id", "trashed_at"],
-                name="folder_order",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("trashed_at", None)), fields=["project", "folder", "name"], name="shelf_paths"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(condition=models.Q(("label_due", True)), fields=["owner"], name="awaiting_label"),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("trashed_at__isnull", False)),
-                fields=["owner", "-trashed_at", "id"],
-                name="trash_order",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("trashed_at__isnull", False)),
-                fields=["project", "-trashed_at", "id"],
-                name="project_trash",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("indexed", False)), fields=["project", "trashed_at"], name="awaiting_index"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("trashed_at", None)),
-                fields=["project", "index_scope", "index_language", "indexed", "passage_count", "trashed_at"],
-                name="shelf_statistics",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("table_state__isnull", False)), fields=["project", "trashed_at"], name="with_tables"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("summary_due", True)), fields=["created_at"], name="awaiting_summary"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="document",
-            index=models.Index(
-                condition=models.Q(("summarizing_until__isnull", False)),
-                fields=["summarizing_until"],
-                name="summarizing",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="document",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("trashed_at", None)), fields=("project", "sha256"), name="one_copy_a_shelf"
-            ),
         ),
         migrations.RunPython(full_text_index.create_full_text_index),
     ]

@@ -65,9 +65,12 @@ stemming = threading.Lock()
 stemmer_for = cache(Stemmer.Stemmer)
 
 
-def language_of(folded_words: Iterable[str]) -> str:
-    """The language with the most function words among these, and English where none leads."""
-    counts = Counter(word for word in folded_words if word in STOP_WORDS and len(word) > 1)
+def language_of(folded_words: Iterable[tuple[str, int]]) -> str:
+    """The language with the most function words among these, each given with its count. English where none leads."""
+    counts: Counter[str] = Counter()
+    for word, count in folded_words:
+        if word in STOP_WORDS and len(word) > 1:
+            counts[word] += count
     return max(WORDS_OF, key=lambda language: sum(counts[word] for word in counts.keys() & WORDS_OF[language]))
 
 

@@ -5,6 +5,7 @@ refine another, and start with it: `park=parking` is a stem in one exact spellin
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -79,7 +80,7 @@ def fold(word: str) -> str:
 
 
 def language_of(text: str) -> str:
-    return languages.language_of(map(fold, text.split()))
+    return languages.language_of((fold(word), count) for word, count in Counter(text.split()).items())
 
 
 def is_stop_word(word: str) -> bool:

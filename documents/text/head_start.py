@@ -7,6 +7,7 @@ process can start its converter while the file is still being chosen or arriving
 import logging
 import os
 import threading
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
@@ -23,7 +24,8 @@ logger = logging.getLogger(__name__)
 SWITCH = "READ_UPLOADS_IN_WEB_PROCESS"
 
 one_at_a_time = threading.Lock()
-reading_ended = threading.Condition()
+# By the file's id. Whoever wants its text can wait on this, and need not keep asking the database.
+under_way: dict[str, Future[None]] = {}
 
 
 def is_worth_warming() -> bool:
@@ -39,6 +41,7 @@ def queue_new(file: StoredFile) -> None:
 
 def start_reading(file: StoredFile) -> None:
     if one_at_a_time.acquire(blocking=False):
+        under_way[file.pk] = Future()
         threading.Thread(target=read, args=[file], name="head-start", daemon=True).start()
 
 
@@ -50,12 +53,6 @@ def read(file: StoredFile) -> None:
         with suppress(DatabaseError):  # The next start queues it too.
             extraction.queue(file)
     finally:
+        under_way.pop(file.pk).set_result(None)
         one_at_a_time.release()
         connection.close()
-        with reading_ended:
-            reading_ended.notify_all()
-
-
-def sleep_unless_a_reading_ends(seconds: float) -> None:
-    with reading_ended:
-        reading_ended.wait(seconds)

@@ -25,6 +25,7 @@ T = TypeVar("T")
 DEFAULT_LIMIT = 8000
 MAX_LIMIT = 20_000
 PATIENCE_SECONDS = 20.0
+LONGEST_PAUSE = 0.5
 SCAN_PAGES_WORTH_WAITING_FOR = 3
 
 # A reader starts the conversion here rather than wait behind the queue, and leaves it running if it takes long.
@@ -49,13 +50,13 @@ def extract_now(label: str, file_id: str) -> None:
 
 def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
     deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.01
-    attempt = first_reads.submit(extract_now, file._meta.label, file.pk)
+    attempt = head_start.under_way.get(file.pk) or first_reads.submit(extract_now, file._meta.label, file.pk)
     while True:
         if not connection.in_atomic_block:
             connection.close()  # Many waiting readers would otherwise empty PostgreSQL's pool.
         if attempt.done():
-            head_start.sleep_unless_a_reading_ends(pause)
-        elif futures.wait([attempt], pause).done:
+            time.sleep(pause)  # Another reader has the file.
+        elif futures.wait([attempt], LONGEST_PAUSE).done:
             attempt.result()
         current = type(file).live().filter(pk=file.pk).first()
         if current is None:
@@ -65,7 +66,7 @@ def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
         long_scan = current.scan_total - current.scan_done > SCAN_PAGES_WORTH_WAITING_FOR
         if long_scan or time.monotonic() > deadline or give_up():
             raise StillReading(current)
-        pause = min(pause * 1.2, 0.5)
+        pause = min(pause * 1.2, LONGEST_PAUSE)
 
 
 def with_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:

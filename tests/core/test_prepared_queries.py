@@ -34,3 +34,9 @@ def test_chosen_fields_and_annotations_are_as_the_orm_would_give_them(owner):
     Project.objects.create(owner=owner, name="Plain")
     prepared, usual = Prepared(build).get_or_404(owner.pk), build(owner.pk).get()
     assert {**vars(prepared), "_state": None} == {**vars(usual), "_state": None}
+
+
+def test_one_query_serves_any_number_of_values(owner):
+    projects = [Project.objects.create(owner=owner, name=name) for name in "abc"]
+    among = Prepared(lambda *names: Project.objects.filter(name__in=names).order_by("name"))
+    assert [among.all("b"), among.all("c", "a", "z"), among.all("c")] == [projects[1:2], projects[::2], projects[2:]]

@@ -3,7 +3,7 @@ import pytest
 from documents.conversion import client
 from documents.text import head_start
 from tests import samples
-from tests.client import Api, eventually
+from tests.client import Api, eventually, ok
 from tests.documents.stored import open_request
 
 OPENING = b'--b\r\nContent-Disposition: form-data; name="file"; filename="lease.pdf"\r\n\r\n%PDF-'
@@ -41,3 +41,9 @@ def test_neither_a_text_file_nor_a_stranger_starts_it(api, site, project):
 def test_an_upload_is_read_without_waiting_for_the_task_cluster(api, project):
     api.upload(project, "lease.pdf", samples.pdf(["Oars"]))
     eventually(lambda: api.shelf(project)[0]["text_status"] == "ready")
+
+
+def test_whoever_asks_for_the_text_meanwhile_gets_it_from_that_reading(api, project):
+    lease = api.upload(project, "lease.pdf", samples.pdf(["Oars"]))
+    assert "Oars" in ok(api.text(project, lease))["content"]
+    eventually(lambda: not head_start.under_way)
