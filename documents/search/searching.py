@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection
 from functools import cache, reduce
-from itertools import chain
 from operator import or_
 from typing import Any
 
@@ -36,7 +35,8 @@ def files_by_id(model: type[StoredFile]) -> Prepared[StoredFile]:
 
 
 def passages_at(places: Collection[Place]) -> list[Passage]:
-    return PASSAGES_AT.all(*chain.from_iterable(places)) if places else []
+    ids_and_numbers = (part for file_id, number in places for part in (file_id, number))
+    return PASSAGES_AT.all(*ids_and_numbers) if places else []
 
 
 def best_first(scores: dict[Place, float]) -> list[Passage]:
