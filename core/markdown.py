@@ -11,8 +11,6 @@ import pygments
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
-from markdown_it.rules_core import StateCore
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
@@ -21,6 +19,7 @@ from pygments.util import ClassNotFound
 from core.file_links import ROOT, find_file_links
 from core.formulas import mathml
 from core.formulas.delimiters import find_formulas
+from core.notations import read_notations
 
 T = TypeVar("T")
 
@@ -31,9 +30,6 @@ LEXING_SECONDS_A_CHAR = 0.00003
 OVERLONG_RUN = re.compile(r"(?<!\s)\s{200}|^.{1000}", re.M)
 # Percent-encoding makes an address up to twelve times as long as it was typed.
 LINK_CHARS_A_CHAR = 20
-CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
-# CommonMark would read 10*20*30 as 102030, with the 20 in italics, and __init__ as init in bold.
-NOT_EMPHASIS = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9($])|\*\*(?=[0-9]))|__[a-z]{1,40}__")
 MARKUP = re.compile(r"[][\\`*<>&#|~$]|(?<![^\W_])_|_(?![^\W_])")
 # With a backslash, brackets would enclose a formula.
 ESCAPES = {"[": "&#91;", "]": "&#93;"}
@@ -126,31 +122,6 @@ def cell(_renderer: Any, tokens: Sequence[Token], at: int, *_rest: Any) -> str:
     return f'<{tokens[at].tag} class="{alignment}">' if alignment else f"<{tokens[at].tag}>"
 
 
-def as_meant(text: str) -> Iterator[Token]:
-    """Models put <br> into table cells, and ** beside Chinese punctuation, where CommonMark does not see bold."""
-    for at, piece in enumerate(CHINESE_BOLD.split(text)):
-        lines = [Token("text", "", 0, content=line) for line in re.split("<br ?/?>", piece)]
-        broken = [token for line in lines for token in (Token("line_break", "br", 0), line)][1:]
-        if at % 2:
-            broken = [Token("strong_open", "strong", 1), *broken, Token("strong_close", "strong", -1)]
-        yield from broken
-
-
-def keep_operator(state: StateInline, silent: bool) -> bool:
-    found = NOT_EMPHASIS.match(state.src, state.pos, state.posMax)
-    if found:
-        state.pending += "" if silent else found[0]
-        state.pos = found.end()
-    return bool(found)
-
-
-def mend_text(state: StateCore) -> None:
-    for block in state.tokens:
-        if block.children and ("**" in block.content or "br" in block.content):
-            mended = (as_meant(token.content) if token.type == "text" else [token] for token in block.children)
-            block.children = [token for tokens in mended for token in tokens]
-
-
 RULES: dict[str, Any] = {
     "fence": code_block,
     "code_block": code_block,
@@ -164,9 +135,7 @@ RULES: dict[str, Any] = {
 }
 for name, rule in RULES.items():
     parser.add_render_rule(name, rule)
-parser.inline.ruler.before("emphasis", "keep_operator", keep_operator)
-parser.core.ruler.push("mend_text", mend_text)
-parser.use(find_formulas).use(find_file_links)
+parser.use(read_notations).use(find_formulas).use(find_file_links)
 
 
 def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString:

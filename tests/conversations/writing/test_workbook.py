@@ -43,6 +43,10 @@ def test_everything_else_is_text():
     assert [(cell.value, cell.data_type) for cell in column(*texts, "`7`")] == [(text, "s") for text in [*texts, "7"]]
 
 
+def test_a_power_does_not_run_into_its_base():
+    assert [cell.value for cell in column("10<sup>3</sup>")] == ["10³"]
+
+
 def test_a_decimal_comma_is_told_by_its_column():
     assert [cell.value for cell in column("1.234", "2,5")] == [1234, 2.5]
     assert [cell.value for cell in column("1.234", "2.5")] == [1.234, 2.5]

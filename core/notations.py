@@ -1,0 +1,100 @@
+"""What models write in Markdown and CommonMark does not know, or would misread."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
+from markdown_it.rules_block import StateBlock, reference
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from core.file_links import path_of
+
+CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
+# CommonMark would read 10*20*30 as 102030, with the 20 in italics, and __init__ as init in bold.
+NOT_EMPHASIS = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9($])|\*\*(?=[0-9]))|__[a-z]{1,40}__")
+DEFINITION = re.compile(r"\[(?!\^)(?P<label>[^][]{1,999})\]:\s*<?(?P<address>[^>]+)")
+USE_OF_A_LABEL = re.compile(r"\[([^][]{1,999})\](?!:)")
+FOOTNOTE = re.compile(r"\[\^(\d{1,3})\]")
+RAISED_OR_LOWERED = re.compile(r"<(su[pb])>([^<]{1,20})</\1>")
+# Characters rather than a style, which a workbook's cell would lose: 10 to the power of 3 would be stored as 103.
+SMALL_CHARACTERS = {
+    "sup": dict(zip("0123456789+-−=()[],ndhrst®™", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾[],ⁿᵈʰʳˢᵗ®™", strict=True)),
+    "sub": dict(zip("0123456789+-−=().aeijmnotx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎.ₐₑᵢⱼₘₙₒₜₓ", strict=True)),
+}
+BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+
+
+def definition_of_a_link(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """CommonMark hides every line like "[1]: lease.pdf". It is text, unless a link shows what it says."""
+    found = DEFINITION.match(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    if not found:
+        return False
+    if "labels_used" not in state.env:
+        state.env["labels_used"] = set(map(normalizeReference, USE_OF_A_LABEL.findall(state.src)))
+    label, address = normalizeReference(found["label"]), found["address"]
+    is_wanted = label in state.env["labels_used"] and label not in state.env.get("references", {})
+    leads_somewhere = re.match("https?://|mailto:", address) or path_of(address, state.env.get("file_urls", {}))
+    return bool(is_wanted and leads_somewhere) and reference(state, line, end, silent)
+
+
+def read_as(text: str, found: re.Match[str], state: StateInline, silent: bool) -> bool:
+    state.pending += "" if silent else text
+    state.pos = found.end()
+    return True
+
+
+def keep_operator(state: StateInline, silent: bool) -> bool:
+    found = NOT_EMPHASIS.match(state.src, state.pos, state.posMax)
+    return found is not None and read_as(found[0], found, state, silent)
+
+
+def footnote(state: StateInline, silent: bool) -> bool:
+    found = FOOTNOTE.match(state.src, state.pos, state.posMax)
+    return found is not None and found[1] in state.env["footnotes"] and read_as(f"[{found[1]}]", found, state, silent)
+
+
+def small_characters(state: StateInline, silent: bool) -> bool:
+    found = RAISED_OR_LOWERED.match(state.src, state.pos, state.posMax)
+    if not found or not set(found[2]) <= SMALL_CHARACTERS[found[1]].keys():
+        return False
+    return read_as(found[2].translate(str.maketrans(SMALL_CHARACTERS[found[1]])), found, state, silent)
+
+
+def note_footnotes(state: StateCore) -> None:
+    """Without its note, [^0] is more likely a regular expression."""
+    state.env["footnotes"] = set(re.findall(rf"^{FOOTNOTE.pattern}:", state.src, re.M))
+
+
+def draw_boxes(state: StateCore) -> None:
+    for item, block in zip(state.tokens, state.tokens[2:], strict=False):
+        if item.type == "list_item_open" and block.type == "inline" and (box := BOXES.get(block.content[:4])):
+            block.content = box + block.content[4:]
+
+
+def as_meant(text: str) -> Iterator[Token]:
+    """Models put <br> into table cells, and ** beside Chinese punctuation, where CommonMark does not see bold."""
+    for at, piece in enumerate(CHINESE_BOLD.split(text)):
+        lines = [Token("text", "", 0, content=line) for line in re.split("<br ?/?>", piece)]
+        broken = [token for line in lines for token in (Token("line_break", "br", 0), line)][1:]
+        if at % 2:
+            broken = [Token("strong_open", "strong", 1), *broken, Token("strong_close", "strong", -1)]
+        yield from broken
+
+
+def mend_text(state: StateCore) -> None:
+    for block in state.tokens:
+        if block.children and ("**" in block.content or "br" in block.content):
+            mended = (as_meant(token.content) if token.type == "text" else [token] for token in block.children)
+            block.children = [token for tokens in mended for token in tokens]
+
+
+def read_notations(parser: MarkdownIt) -> None:
+    parser.block.ruler.at("reference", definition_of_a_link)
+    for before_inline in (note_footnotes, draw_boxes):
+        parser.core.ruler.before("inline", before_inline.__name__, before_inline)
+    for inline in (keep_operator, footnote, small_characters):
+        parser.inline.ruler.before("emphasis", inline.__name__, inline)
+    parser.core.ruler.push("mend_text", mend_text)
