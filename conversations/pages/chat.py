@@ -87,6 +87,8 @@ def download_result(thread: Thread, returned: dict[str, Any], file_format: str) 
 def step(request: HttpRequest, thread_id: str, seq: int) -> HttpResponseBase:
     thread = threads.get_thread(owner(request), thread_id)
     found = step_at(thread, seq)
+    if passages := found.passages:
+        return render(request, "conversations/_found.html", {"passages": passages})
     if not found.is_query:
         return render(request, "conversations/_step_detail.html", found.in_full())
     if (file_format := request.GET.get("download")) in FORMATS:

@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 
 from django.utils.translation import gettext_lazy as _
 
-from conversations.citations import QUERYING_TOOLS, shown_name
+from conversations.citations import LISTING_TOOLS, QUERYING_TOOLS, places_given_by, shown_name
 from conversations.models import Event
+from conversations.pages.sources import in_words
 
 # Each tool's icon, and what to say before and after it has run.
 TOOLS = {
@@ -76,6 +77,13 @@ class Step:
         files = [returned] if returned.get("name") else returned["tables"] if self.is_query else []
         name = ", ".join(dict.fromkeys(map(shown_name, files))) or "SQL"
         return after % {"name": name, "query": asked.get("query"), "text": asked.get("text")}
+
+    @property
+    def passages(self) -> list[tuple[str, str]]:
+        """What a search found, each with its source."""
+        is_search = self.call["name"] in {*LISTING_TOOLS, "search_project_chats"}
+        places = places_given_by(self.result, {}) if self.result and is_search else ()
+        return [(in_words(place), place.text) for place in places]
 
     def in_full(self) -> dict[str, str]:
         returned = self.returned

@@ -2,12 +2,13 @@ import html
 
 import pytest
 
-from conversations.models import Thread
+from conversations.models import Event, Thread
 from conversations.pages.sidebar import sidebar_of
 from conversations.pages.stream import Shown
 from conversations.runs.messages import Draft
 from core.markdown import to_html
 from tests.client import ok
+from tests.conversations.talking import use_tool
 from tests.scripted_model import calls, delta, says
 
 ANSWER = """\
@@ -175,6 +176,18 @@ def test_home_puts_the_project_that_was_used_last_first(pages, api, model):
     assert order() == "bac"
     api.ask(pinned)
     assert order() == "cba"
+
+
+@pytest.mark.parametrize(
+    ("tool", "argument"), [("search_project_documents", "query"), ("find_in_project_documents", "text")]
+)
+def test_a_search_step_opens_to_the_passages_found(pages, api, model, project, tool, argument):
+    api.upload(project, "lease.txt", 'The "deposit" is <b>2,000</b> euros.')
+    chat = api.new_thread(project)
+    use_tool(api, model, chat, tool, **{argument: "deposit"})
+    step = pages.get(f"/workspace/chats/{chat}/steps/{Event.objects.get(event_type=Event.Type.TOOL).seq}").text
+    assert "<strong>lease.txt" in step
+    assert html.escape('The "deposit" is <b>2,000</b> euros.') in step
 
 
 def test_a_long_text_between_steps_is_never_folded_away(pages, api, model, thread):
