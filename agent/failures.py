@@ -49,7 +49,7 @@ def what_it_said(error: Failed, model: Model) -> str:
         # OpenRouter's own message says only that the provider behind it failed.
         passed_on = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
         body = passed_on or body.get("message") or body
-    said = str(body or responses.get(error.status, ""))
+    said = str(body or responses.get(error.status) or _("no reason given"))
     said = said.replace(model.api_key, "…") if len(model.api_key) > 3 else said
     return well_formed(" ".join(said.split())[:400])
 

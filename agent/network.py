@@ -1,6 +1,7 @@
 """How a server is reached: its address, its headers and the proxy in between."""
 
 import ipaddress
+import json
 import re
 import ssl
 from collections.abc import AsyncIterator
@@ -48,7 +49,8 @@ def proxy_for(url: str) -> str | None:
 
 
 @lru_cache(maxsize=32)
-def client_for(base_url: str) -> httpx2.AsyncClient:
+def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
+    """One for each key, since a gateway's cookie may stand for an account."""
     limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
     try:
         # With a transport of its own, the client sets up none of the environment's other proxies.
@@ -62,7 +64,7 @@ def client_for(base_url: str) -> httpx2.AsyncClient:
 def address(base_url: str, path: str) -> httpx2.URL:
     """`path` goes under the base, whose query stays."""
     parts = urlsplit(base_of(base_url))
-    return httpx2.URL(parts._replace(path=parts.path + path).geturl())
+    return httpx2.URL(parts._replace(path=parts.path.rstrip("/") + path).geturl())
 
 
 def credentials(model: Model) -> dict[str, str]:
@@ -73,7 +75,7 @@ def credentials(model: Model) -> dict[str, str]:
 
 def body_of(response: httpx2.Response) -> object:
     try:
-        return response.json()
+        return json.loads(response.text)
     except ValueError:
         return response.text.strip()
 
@@ -83,7 +85,7 @@ async def response_to(
     model: Model, url: httpx2.URL, headers: dict[str, str], silence: float, body: bytes | None = None
 ) -> AsyncIterator[httpx2.Response]:
     """Posts `body`, if there is one. The response is a success, and still to be read."""
-    client, timeout = client_for(model.base_url), httpx2.Timeout(silence, connect=CONNECT_SECONDS)
+    client, timeout = client_for(model.base_url, model.api_key), httpx2.Timeout(silence, connect=CONNECT_SECONDS)
     async with client.stream(
         "POST" if body else "GET", url, content=body, headers=headers, timeout=timeout
     ) as response:

@@ -56,6 +56,9 @@ class Memory(Section):
 
 
 class Model(Section):
+    # A key that comes from a secret's file often ends in a line break.
+    model_config = ConfigDict(str_strip_whitespace=True)
+
     base_url: str | None = None
     name: str | None = None
     api_key: str | None = Field(None, repr=False)

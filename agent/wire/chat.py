@@ -45,7 +45,7 @@ def add(reply: Reply, chunk: Body) -> None:
 
 def add_whole(reply: Reply, answer: Body) -> None:
     if not answer.get("choices"):
-        raise Failed(answer["error"])
+        raise Failed({"error": answer["error"]})
     add(reply, answer)
     reply.finish_reason = reply.finish_reason or "stop"
 

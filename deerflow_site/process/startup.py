@@ -28,7 +28,7 @@ def load_model_client() -> None:
     """The first answer should not wait for its imports and certificates."""
     if model := model_for():
         import_module("agent.endpoint")
-        import_module("agent.network").client_for(model.base_url)
+        import_module("agent.network").client_for(model.base_url, model.api_key)
 
 
 def spare_the_collector() -> None:

@@ -35,7 +35,21 @@ def test_a_key_never_follows_to_another_address(save, scripted_model, configure)
     assert model_for().api_key == ""
 
 
-def test_the_sdks_own_variables_are_not_sent(api, model, monkeypatch):
+def test_a_line_break_after_a_configured_key_is_no_part_of_it(api, model, configure):
+    configure(model={"api_key": "sk-from-a-file\n"})
+    api.ask(api.new_thread())
+    assert model.headers[0]["Authorization"] == "Bearer sk-from-a-file"
+
+
+def test_a_cookie_goes_back_only_with_the_key_that_got_it(api, model, configure):
+    model.will(Refusal(400, headers={"Set-Cookie": "account=first"}))
+    for key in ("sk-first", "sk-first", "sk-second"):
+        configure(model={"api_key": key})
+        api.ask(api.new_thread())
+    assert [headers["Cookie"] for headers in model.headers] == [None, "account=first", None]
+
+
+def test_openais_own_variables_are_not_sent(api, model, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "meant-for-another")
     api.ask(api.new_thread())

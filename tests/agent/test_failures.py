@@ -103,6 +103,16 @@ def test_an_error_under_status_200_is_shown(api, model, thread):
     assert "Out of credit" in cause(api.ask(thread))
 
 
+def test_a_failure_without_words_says_so(api, model, thread):
+    model.otherwise = Refusal(520, body=" ")
+    assert cause(api.ask(thread)).endswith("(520): no reason given")
+
+
+def test_an_error_in_place_of_a_whole_answer_keeps_its_code(api, model, thread):
+    model.will(Refusal(200, body=json.dumps({"error": {"code": 403, "error": "Forbidden"}})))
+    assert cause(api.ask(thread)).endswith("(403): Forbidden")
+
+
 def test_a_refused_key_is_named_but_never_shown(api, model, thread, configure):
     configure(model={"api_key": "sk-secret"})
     model.will(Refusal(401, "Incorrect API key: sk-secret"))

@@ -107,7 +107,7 @@ def test_a_certificate_is_named_as_the_cause_until_its_authority_is_trusted(
     server.close()
 
 
-@pytest.mark.parametrize("endpoint", ["", "/", "/chat/completions"])
+@pytest.mark.parametrize("endpoint", ["", "/", "/chat/completions", "//chat/completions"])
 def test_an_azure_address_keeps_its_version(api, model, thread, configure, endpoint):
     deployment = model.url.replace("/v1", "/openai/deployments/ours")
     configure(model={"base_url": f"{deployment}{endpoint}?api-version=2024-10-21", "api_key": "azure-key"})
