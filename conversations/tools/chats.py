@@ -25,6 +25,7 @@ from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
 from conversations.tools import arguments, looking
 from conversations.tools.results import Caller, that_fit
+from core.prepared import Prepared
 from documents.models import BULKY_FIELDS, Passage
 from documents.text.reading import MAX_LIMIT
 from documents.text.refs import ref_from, ref_to
@@ -43,6 +44,8 @@ MAX_READ_TOKENS = 6000
 SEARCH = "Search this project's other chats and the files written there, when the user refers to earlier work."
 READ = "Read a chat that search_project_chats gave, or a file written there."
 UNKNOWN_CHAT = "No other chat of this project has that link. Get one from search_project_chats."
+
+ANY_OTHER_CHAT = Prepared(lambda project, own: Thread.objects.filter(project=project).exclude(pk=own).only("pk")[:1])
 
 
 class ChatSearch(arguments.Arguments):
@@ -97,10 +100,11 @@ class ChatTools:
     caller: Caller
 
     def tools(self, model: Model) -> list[Tool]:
-        """Even if there is no other chat: asking the database would delay every first token."""
         is_on = self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled
         if not (is_on and model.context_tokens >= TINY_CONTEXT_TOKENS):
             return []
+        if not ANY_OTHER_CHAT.first(self.project.pk, self.thread.pk):
+            return []  # Small models call a tool that can only fail, and then answer with its error.
         return [
             Tool("search_project_chats", SEARCH, ChatSearch, self.search),
             Tool("read_project_chat", READ, ChatSlice, self.read),

@@ -5,7 +5,6 @@ import pytest
 from conversations.models import Event, Thread
 from tests.client import ok
 from tests.conversations.talking import (
-    CHAT_TOOLS,
     FILE_TOOLS,
     SHELF_TOOLS,
     after_the_rules,
@@ -85,7 +84,7 @@ def test_each_run_gets_only_the_latest_settings(api, model, project):
     edit(api, project, instructions="")
     api.ask(thread)
     assert block(model) == f'<project id="{project}" name="Budget">\n</project>'
-    assert tool_names(model.requests[-1]) == SHELF_TOOLS | CHAT_TOOLS | FILE_TOOLS
+    assert tool_names(model.requests[-1]) == SHELF_TOOLS | FILE_TOOLS
 
 
 def test_block_and_tools_follow_a_move_in_and_out(api, model, project):
@@ -97,7 +96,7 @@ def test_block_and_tools_follow_a_move_in_and_out(api, model, project):
     assert [len(blocks(request)) for request in model.requests] == [0, 1, 0]
     assert [tool_names(request) for request in model.requests] == [
         FILE_TOOLS,
-        FILE_TOOLS | SHELF_TOOLS | CHAT_TOOLS,
+        FILE_TOOLS | SHELF_TOOLS,
         FILE_TOOLS,
     ]
     assert roles(model.requests[-1]) == ["system", "user", "assistant", "user", "assistant", "user"]

@@ -4,10 +4,7 @@ import re
 
 import pytest
 from bs4 import BeautifulSoup
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
-from agent.catalog import model_for
 from agent.tokens import estimate
 from conversations.models import Event, Thread, ThreadFile
 from conversations.tools.chats import ChatTools
@@ -136,17 +133,18 @@ def test_the_switch_survives_export_and_import(api):
 
 
 @pytest.mark.parametrize(("tokens", "offered"), [(4096, set()), (8192, CHAT_TOOLS)])
-def test_the_smallest_contexts_do_without_them(api, model, thread, configure, tokens, offered):
+def test_the_smallest_contexts_do_without_them(api, model, thread, earlier, configure, tokens, offered):
     configure(model={"context_tokens": tokens})
     api.ask(thread)
     assert CHAT_TOOLS & tool_names(model.requests[-1]) == offered
 
 
-def test_offering_the_tools_asks_the_database_nothing(model, thread):
-    tools, chosen = ChatTools(Project.objects.get(), Thread.objects.get(), Caller()), model_for("", "")
-    with CaptureQueriesContext(connection) as queries:
-        assert tools.tools(chosen)
-    assert len(queries) == 0
+def test_the_tools_come_with_the_projects_second_chat(api, model, project, thread):
+    api.new_thread(api.new_project("Another"))
+    api.ask(thread)
+    assert not CHAT_TOOLS & tool_names(model.requests[-1])
+    api.ask(api.new_thread(project))
+    assert tool_names(model.requests[-1]) > CHAT_TOOLS
 
 
 def test_citations_link_to_the_message_and_the_file_also_after_an_import(api, pages, model, project, thread, earlier):
