@@ -11,6 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from core.file_links import path_of
+from core.small_characters import SUBSCRIPTS, SUPERSCRIPTS
 
 CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
 # CommonMark would read 10*20*30 as 102030, with the 20 in italics, and __init__ as init in bold.
@@ -21,8 +22,8 @@ FOOTNOTE = re.compile(r"\[\^(\d{1,3})\]")
 RAISED_OR_LOWERED = re.compile(r"<(su[pb])>([^<]{1,20})</\1>")
 # Characters rather than a style, which a workbook's cell would lose: 10 to the power of 3 would be stored as 103.
 SMALL_CHARACTERS = {
-    "sup": dict(zip("0123456789+-−=()[],ndhrst®™", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾[],ⁿᵈʰʳˢᵗ®™", strict=True)),
-    "sub": dict(zip("0123456789+-−=().aeijmnotx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎.ₐₑᵢⱼₘₙₒₜₓ", strict=True)),
+    "sup": {plain: SUPERSCRIPTS.get(plain, plain) for plain in "0123456789+-−=()[],ndhrst®™"},
+    "sub": {plain: SUBSCRIPTS.get(plain, plain) for plain in "0123456789+-−=().aeijmnotx"},
 }
 BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Callable
 
+from core.small_characters import SUBSCRIPTS, SUPERSCRIPTS
+
 TICKED, UNTICKED = "☒", "☐"
 UNKNOWN_GLYPH = "\ufffd"
-SUPERSCRIPTS = dict(
-    zip("0123456789+-−–=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)
-)
-SUBSCRIPTS = dict(zip("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 # These mean the same on the line: the ending of 1st, and signs such as ® and †.
 SAME_WHEN_LEVEL = re.compile(r"st|nd|rd|th|[^\w+\-−–]+|[⁰¹²³⁴-⁹₀-₉ªº]+")
 
