@@ -24,7 +24,8 @@ LOCAL_SERVERS = {
 def base_of(url: str) -> str:
     """People paste the address of an endpoint where its base is meant. Azure's carries a query, which stays."""
     parts = urlsplit(url)
-    return parts._replace(path=re.sub(r"/(chat/completions|responses)$", "", parts.path.rstrip("/"))).geturl()
+    path = re.sub(r"/(chat/completions|responses)$", "", parts.path.rstrip("/"))
+    return parts._replace(path=path.rstrip("/")).geturl()
 
 
 def names_responses(url: str) -> bool:

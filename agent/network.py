@@ -64,7 +64,7 @@ def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
 def address(base_url: str, path: str) -> httpx2.URL:
     """`path` goes under the base, whose query stays."""
     parts = urlsplit(base_of(base_url))
-    return httpx2.URL(parts._replace(path=parts.path.rstrip("/") + path).geturl())
+    return httpx2.URL(parts._replace(path=parts.path + path).geturl())
 
 
 def credentials(model: Model) -> dict[str, str]:
