@@ -1,6 +1,6 @@
 from django.urls import path
 
-from projects import views
+from projects import instruction_views, views
 
 PROJECT = "workspace/projects/<project_id>"
 MEMORY = "workspace/settings/memory"
@@ -11,11 +11,11 @@ urlpatterns = [
     path(f"{PROJECT}/chat-search", views.set_chat_search, name="set_chat_search"),
     path(f"{PROJECT}/archive", views.set_archived, {"archived": True}, name="archive_project"),
     path(f"{PROJECT}/unarchive", views.set_archived, {"archived": False}, name="unarchive_project"),
-    path(f"{PROJECT}/instructions", views.instructions, name="instructions"),
-    path(f"{PROJECT}/memory/extraction", views.set_extraction, name="set_extraction"),
-    path(f"{PROJECT}/memory/<fact_id>/delete", views.delete_fact, name="delete_fact"),
-    path(f"{PROJECT}/memory/<fact_id>/promote", views.promote_fact, name="promote_fact"),
-    path(MEMORY, views.personal_memory, name="personal_memory"),
-    path(f"{MEMORY}/extraction", views.set_extraction, name="set_extraction"),
-    path(f"{MEMORY}/<fact_id>/delete", views.delete_fact, name="delete_fact"),
+    path(f"{PROJECT}/instructions", instruction_views.instructions, name="instructions"),
+    path(f"{PROJECT}/memory/extraction", instruction_views.set_extraction, name="set_extraction"),
+    path(f"{PROJECT}/memory/<fact_id>/delete", instruction_views.delete_fact, name="delete_fact"),
+    path(f"{PROJECT}/memory/<fact_id>/promote", instruction_views.promote_fact, name="promote_fact"),
+    path(MEMORY, instruction_views.personal_memory, name="personal_memory"),
+    path(f"{MEMORY}/extraction", instruction_views.set_extraction, name="set_extraction"),
+    path(f"{MEMORY}/<fact_id>/delete", instruction_views.delete_fact, name="delete_fact"),
 ]

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from trash import views
+from trash import restore_views, views
 
 urlpatterns = [
     path("workspace/trash", views.trash_page, name="trash"),
     path("workspace/trash/empty", views.empty_trash, name="empty_trash"),
-    path("workspace/trash/restore", views.restore_selection, name="restore_selection"),
+    path("workspace/trash/restore", restore_views.restore_selection, name="restore_selection"),
     path("workspace/trash/<document_id>", views.preview, name="trashed_document"),
     path("workspace/trash/<document_id>/content", views.content, name="trashed_content"),
-    path("workspace/trash/<document_id>/restore", views.restore, name="restore_document"),
+    path("workspace/trash/<document_id>/restore", restore_views.restore, name="restore_document"),
     path("workspace/trash/<document_id>/purge", views.purge_document, name="purge_document"),
     path("workspace/projects/<project_id>/trash", views.trash_page, name="project_trash"),
     path("workspace/projects/<project_id>/delete", views.delete_project, name="delete_project"),

@@ -1,0 +1,74 @@
+"""The Instructions tab, with the memory that it shows, and the page of personal memory."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from core.errors import Conflict
+from core.pages import leave, owner, stay, valid
+from projects import memory, services
+from projects.forms import ExpectedInstructions, InstructionsForm, SwitchForm
+
+
+def memory_context(pool: memory.Pool) -> dict[str, Any]:
+    facts = list(pool.facts())
+    return {
+        "pool": pool,
+        "facts": facts,
+        "usage": memory.usage_of(facts),
+        "memory_is_on": settings.CONFIG.memory.enabled,
+    }
+
+
+def instructions(request: HttpRequest, project_id: str) -> HttpResponse:
+    if request.method == "POST":
+        return save_instructions(request, project_id)
+    project = services.get_project(owner(request), project_id)
+    context = {"project": project, "limit": settings.CONFIG.projects.instructions_max_bytes}
+    return render(request, "projects/instructions.html", context | memory_context(project))
+
+
+def save_instructions(request: HttpRequest, project_id: str) -> HttpResponse:
+    sent = valid(InstructionsForm(request.POST))
+    seen = sent["replaces"] if "replaces" in request.POST else sent["expected"]
+    try:
+        project = services.update_project(
+            owner(request), project_id, instructions=sent["instructions"], expected_instructions=seen
+        )
+    except Conflict:
+        project = services.get_project(owner(request), project_id)
+        return render(
+            request, "projects/_saved.html", {"project": project, "conflict": True, "outdated": sent["expected"]}
+        )
+    return stay(_("Instructions saved."), response=render(request, "projects/_saved.html", {"project": project}))
+
+
+def personal_memory(request: HttpRequest) -> HttpResponse:
+    return render(request, "projects/personal_memory.html", memory_context(memory.get_pool(owner(request), None)))
+
+
+def memory_section(request: HttpRequest, pool: memory.Pool, project_id: str | None) -> HttpResponse:
+    return render(request, "projects/_memory.html", {"project": project_id and pool} | memory_context(pool))
+
+
+@require_POST
+def set_extraction(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
+    pool = memory.set_extraction(owner(request), project_id, **valid(SwitchForm(request.POST)))
+    return memory_section(request, pool, project_id)
+
+
+@require_POST
+def delete_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
+    pool = memory.delete_fact(owner(request), project_id, fact_id)
+    return stay(_("Fact deleted."), response=memory_section(request, pool, project_id))
+
+
+@require_POST
+def promote_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
+    expected = valid(ExpectedInstructions(request.POST))["expected"]
+    memory.promote_fact(owner(request), project_id, fact_id, expected_instructions=expected)
+    return leave(request, message=_("Moved into the instructions."))
