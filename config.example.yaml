@@ -18,6 +18,7 @@ uploads:
   max_file_size: 52428800
   max_total_size: 104857600
   max_import_size: 5368709120
+  max_user_size: 107374182400
   auto_convert_documents: true
 
 memory:

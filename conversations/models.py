@@ -20,9 +20,14 @@ def new_uuid() -> str:
     return str(uuid.uuid4())
 
 
-class ExistingThreads(models.Manager["Thread"]):
+class LiveThreads(models.Manager["Thread"]):
     def get_queryset(self) -> models.QuerySet["Thread"]:
-        return super().get_queryset().filter(is_deleted=False)
+        return super().get_queryset().filter(trashed_at=None, is_deleted=False)
+
+
+class TrashedThreads(models.Manager["Thread"]):
+    def get_queryset(self) -> models.QuerySet["Thread"]:
+        return super().get_queryset().filter(trashed_at__isnull=False, is_deleted=False).order_by("-trashed_at", "id")
 
 
 class Thread(models.Model):
@@ -66,10 +71,12 @@ class Thread(models.Model):
     summary_through = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     updated_at = models.DateTimeField(_("updated"), default=timezone.now)
-    # Set while a long thread's rows are being removed.
+    trashed_at = models.DateTimeField(_("trashed"), null=True, blank=True, editable=False)
+    # A purge sets this before it removes a long thread's rows in batches.
     is_deleted = models.BooleanField(default=False, db_default=False, editable=False)
 
-    objects = ExistingThreads()
+    objects = LiveThreads()
+    trashed = TrashedThreads()
     with_deleted = models.Manager["Thread"]()
 
     class Meta:
@@ -83,6 +90,9 @@ class Thread(models.Model):
                 fields=["owner", "project", "-pinned", "-updated_at", "-id"],
                 condition=Q(project=None),
                 name="unassigned_threads",
+            ),
+            models.Index(
+                fields=["owner", "-trashed_at"], condition=Q(trashed_at__isnull=False), name="trashed_threads"
             ),
         ]
 

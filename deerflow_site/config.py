@@ -47,6 +47,7 @@ class Uploads(Section):
     max_file_size: Number = Field(50 * MIB, gt=0)
     max_total_size: Number = Field(100 * MIB, gt=0)
     max_import_size: Number = Field(5 * 1024 * MIB, gt=0)
+    max_user_size: Number = Field(100 * 1024 * MIB, gt=0)
     auto_convert_documents: bool = True
 
 
