@@ -174,7 +174,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         return self.alias(start=Left("folder", len(folder) + 1)).filter(start__in=[folder, f"{folder}/"])
 
     def at(self, folder: str, name: str) -> "DocumentQuerySet":
-        """Usually one at most, but an upload need not replace the document whose name it shares."""
+        """One at most, except on a shelf that an earlier release filled, or that was imported from one."""
         return self.filter(folder=folder, name__in=paths.spellings(name))
 
     def trashed(self) -> "DocumentQuerySet":
@@ -194,6 +194,8 @@ class Document(StoredFile):
     source_kind = models.CharField(_("came as"), max_length=16, choices=SourceKind, default=SourceKind.UPLOAD)
     source_thread_id = models.CharField(max_length=64, null=True)
     source_name = models.CharField(max_length=255, null=True)
+    # The directory whose sync put it at this path. Empty if a person did, and null if nobody recorded which.
+    synced_from = models.TextField(null=True)
     summary = models.TextField(_("summary"), null=True)
     summary_due = models.BooleanField(default=False)
     summarizing_until = models.DateTimeField(null=True)
@@ -234,6 +236,8 @@ class Document(StoredFile):
                 name="shelf_statistics",
             ),
             models.Index(fields=["project", "trashed_at"], condition=Q(table_state__isnull=False), name="with_tables"),
+            # It lets a user's files be added up without reading their rows.
+            models.Index(fields=["owner", "size_bytes"], name="sizes_of_owner"),
             models.Index(fields=["created_at"], condition=Q(summary_due=True), name="awaiting_summary"),
             models.Index(
                 fields=["summarizing_until"], condition=Q(summarizing_until__isnull=False), name="summarizing"
@@ -271,6 +275,16 @@ class Forwarding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.old_id} to {self.successor_id}"
+
+
+class StorageTally(models.Model):
+    """An upper bound on the bytes that a user stores. documents.quota explains it."""
+
+    owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    at_most = models.PositiveBigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.owner_id}: {self.at_most}"
 
 
 class Passage(models.Model):
