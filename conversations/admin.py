@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations import threads
-from conversations.deleting import delete_thread
+from conversations.deleting import trash_thread
 from conversations.models import Extraction, Run, Thread
 from conversations.runs.admission import stop_run
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
@@ -26,7 +26,7 @@ class ThreadForm(forms.ModelForm[Thread]):
 
 @admin.register(Thread)
 class ThreadAdmin(ServiceAdmin):
-    deletion_means = gettext_lazy("erased permanently, with its messages and files")
+    deletion_means = gettext_lazy("moved to the trash, with its messages and files")
     form = ThreadForm
     readonly_fields = ("id", "owner", "status", "pinned", "archived", "created_at", "updated_at")
     fields = ("title", "project", *readonly_fields)
@@ -47,10 +47,13 @@ class ThreadAdmin(ServiceAdmin):
             threads.rename_thread(obj.owner, obj.pk, obj.title)
 
     def delete_model(self, request: HttpRequest, obj: Thread) -> None:
-        delete_thread(obj.owner, obj.pk)
+        trash_thread(obj.owner, obj.pk)
 
 
 class InThreadAdmin(ReadOnlyAdmin):
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).filter(thread__trashed_at=None)
+
     @admin.display(description=gettext_lazy("owner"), ordering="thread__owner__username")
     def owner(self, row: Run | Extraction) -> str:
         return str(row.thread.owner)

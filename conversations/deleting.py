@@ -1,18 +1,20 @@
-"""Deleting a chat. A long one vanishes in one transaction, and its rows then go in many."""
+"""Moving a chat to the trash, and erasing one. A long chat is erased in many transactions, unseen."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
-from conversations.models import Event, Run, Thread
+from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.search import index as chat_index
-from conversations.threads import check_idle, get_thread, lock_thread
+from conversations.threads import check_idle, lock_thread
 from core.background import enqueue
 from core.owners import Owner
 from core.turns import taking_turns
-from documents.erasing import erase
+from documents.erasing import purge_file
 from documents.search import index
 
 ROWS_AT_ONCE = 500
@@ -31,24 +33,40 @@ def delete_in_turns(rows: QuerySet[Any]) -> None:
         batch.delete()
 
 
-def delete_thread(user: Owner, thread_id: str) -> None:
-    thread = get_thread(user, thread_id)
+@transaction.atomic
+def trash_thread(user: Owner, thread_id: str) -> None:
+    """Its files and search entries stay, because every lookup and search starts from the live threads."""
+    thread = lock_thread(user, thread_id)
     check_idle(thread)
-    for file_id in thread.files.values_list("pk", flat=True):
-        index.shrink(thread.files.filter(pk=file_id))
+    thread.trashed_at = timezone.now()
+    thread.save(update_fields=["trashed_at"])
+
+
+def delete_thread(user: Owner, thread_id: str) -> None:
+    """Erase a chat without a stay in the trash."""
+    trash_thread(user, thread_id)
+    erase_thread(Thread.trashed.filter(owner=user, pk=thread_id))
+
+
+def erase_thread(row: QuerySet[Thread]) -> None:
+    """`row` selects one trashed chat. It is read again under the lock, so a restore that comes first wins."""
+    thread = get_object_or_404(row)
+    files = ThreadFile.objects.filter(thread__in=row.values("pk"))
+    for file_id in files.values_list("pk", flat=True):
+        index.shrink(files.filter(pk=file_id))
     chat_index.shrink(thread)
-    with transaction.atomic():
-        thread = lock_thread(user, thread_id)
-        check_idle(thread)
+    # Durable, because an outer transaction could roll the rows back after their files are gone.
+    with transaction.atomic(durable=True):
+        thread = get_object_or_404(row.select_for_update())
         for file in thread.files.select_for_update().order_by("pk"):
-            erase(file)
+            purge_file(file)
         chat_index.forget(thread)
         if thread.last_seq <= ROWS_AT_ONCE:
             thread.delete()
             return
-        Thread.objects.filter(pk=thread_id).update(is_deleted=True, project=None)
-        enqueue(finish_deleting, thread_id, lane=user.pk, delay=SECONDS_BEFORE_CHECKING)
-    finish_deleting(thread_id)
+        row.update(is_deleted=True, project=None)
+        enqueue(finish_deleting, thread.pk, lane=thread.owner_id, delay=SECONDS_BEFORE_CHECKING)
+    finish_deleting(thread.pk)
 
 
 def finish_deleting(thread_id: str) -> None:

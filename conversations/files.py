@@ -57,7 +57,7 @@ def queryable(thread: Thread, own: QuerySet[ThreadFile]) -> list[Files]:
 def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
     if not is_storable(name):
         raise Http404
-    return get_object_or_404(ThreadFile, owner=user, thread_id=thread_id, kind=kind, name=name)
+    return get_object_or_404(get_thread(user, thread_id).files, kind=kind, name=name)
 
 
 def new_file(thread: Thread, kind: str, name: str, staged: Staged, read_as: ReadAs) -> ThreadFile:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
+from conversations.thread_ids import free_id
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
 from core.prepared import Prepared
@@ -59,8 +60,10 @@ def create_thread(
     metadata: Mapping[str, Any] | None = None,
 ) -> Thread:
     thread = Thread.with_deleted.filter(pk=thread_id).first() if thread_id else None
-    if thread is None:
+    if thread is None or (thread.owner_id == user.pk and thread.trashed_at and not thread.is_deleted):
         draft = Thread(project=lock_project(user, project_id, active=True) if project_id else None)
+        if thread:
+            free_id(user, thread.pk)
         merge_metadata(draft, metadata or {})
         fields = {name: getattr(draft, name) for name in ("project", "metadata", *FLAGS.values())}
         thread, _created = Thread.objects.get_or_create(pk=thread_id or new_uuid(), defaults={"owner": user, **fields})
@@ -72,6 +75,8 @@ def create_thread(
 def unless_being_deleted(thread: Thread) -> Thread:
     if thread.is_deleted:
         raise Conflict(_("A conversation with this id is still being deleted. Try again shortly."))
+    if thread.trashed_at:
+        raise Http404
     return thread
 
 

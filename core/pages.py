@@ -48,16 +48,16 @@ def valid(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def leave(request: HttpRequest, url: str | None = None, message: str = "") -> HttpResponse:
-    """Send the browser to `url`, or reload its page, and show `message` there."""
+def leave(request: HttpRequest, url: str | None = None, message: str = "", *, undo: str = "") -> HttpResponse:
+    """Send the browser to `url`, or reload its page, and show `message` there, with a button that posts to `undo`."""
     if message:
-        messages.success(request, message)
+        messages.success(request, message, extra_tags=undo)
     return HttpResponseClientRedirect(url) if url else HttpResponseClientRefresh()
 
 
-def stay(message: str, *events: str, response: HttpResponse | None = None) -> HttpResponse:
-    """Close any dialog, show `message`, and tell the page's parts what has changed."""
+def stay(message: str, *events: str, response: HttpResponse | None = None, undo: str = "") -> HttpResponse:
+    """Close any dialog, show `message` with a button that posts to `undo`, and tell the page's parts what changed."""
     response = response or HttpResponse(status=204)
     for event in events:
         trigger_client_event(response, event)
-    return trigger_client_event(response, "done", {"message": message})
+    return trigger_client_event(response, "done", {"message": message} | ({"undo": undo} if undo else {}))

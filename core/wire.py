@@ -1,6 +1,7 @@
 """What every app's API shares: strict input fields, and a viewset that acts for the request's user."""
 
 import math
+from collections.abc import Collection, Mapping
 from copy import copy
 from typing import Any, ClassVar, cast
 
@@ -11,6 +12,7 @@ from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.fields import empty
 from rest_framework.renderers import BrowsableAPIRenderer
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api_forms import from_browsable_form
@@ -102,9 +104,9 @@ def shape(name: str, /, **fields: Any) -> Any:
     return inline_serializer(name, fields)
 
 
-def page_shape(name: str, documents: Any) -> Any:
+def page_shape(name: str, /, **rows: Any) -> Any:
     numbers = {key: serializers.IntegerField() for key in ("total", "limit", "offset")}
-    return shape(name, documents=documents, **numbers)
+    return shape(name, **rows, **numbers)
 
 
 def validated(shape: type[Input], sent: Any, part: str) -> dict[str, Any]:
@@ -114,10 +116,28 @@ def validated(shape: type[Input], sent: Any, part: str) -> dict[str, Any]:
     return dict(serializer.validated_data)
 
 
+def without_fields(reply: Any, names: Collection[str], *, sent: Any) -> Any:
+    """Drop the fields with these names, at any depth, except where `sent` holds the same value in the same place."""
+    if isinstance(reply, list):
+        return [without_fields(item, names, sent=None) for item in reply]
+    if not isinstance(reply, dict):
+        return reply
+    sent = sent if isinstance(sent, dict) else {}
+    return {
+        name: value if name in names else without_fields(value, names, sent=sent.get(name))
+        for name, value in reply.items()
+        if name not in names or (name in sent and sent[name] == value)
+    }
+
+
 class OwnerViewSet(viewsets.ViewSet):
     not_found = "Not found"
     token_scopes: dict[str, list[str]] = {}
     inputs: dict[str, type[Input]] = {}
+    # A token without `read_scope` may write, but a reply shows it these fields only as its own request sent them.
+    read_scope = ""
+    private_fields: Collection[str] = ()
+    sent: Mapping[str, Any] = {}
 
     @property
     def user(self) -> Owner:
@@ -132,7 +152,8 @@ class OwnerViewSet(viewsets.ViewSet):
         shape, sent = self.inputs[self.action], self.request.data
         if isinstance(sent, QueryDict) and "_blank_means_absent" in sent:
             sent = from_browsable_form(sent, shape)
-        return validated(shape, sent, "body")
+        self.sent = validated(shape, sent, "body")
+        return dict(self.sent)
 
     @property
     def is_browsed(self) -> bool:
@@ -144,10 +165,20 @@ class OwnerViewSet(viewsets.ViewSet):
             return Response({"detail": "This route has nothing to show. Use the form or the button on this page."})
         return super().http_method_not_allowed(request, *args, **kwargs)
 
+    def has_scope(self, scope: str) -> bool:
+        """A browser login has every scope."""
+        return scope in getattr(self.request.auth, "scopes", [scope])
+
     def require_scope(self, scope: str) -> None:
-        """For what only some requests to a route do."""
-        if scope not in getattr(self.request.auth, "scopes", [scope]):
+        """Raise 403 unless the token has this scope."""
+        if not self.has_scope(scope):
             raise PermissionDenied(f"Permission denied: {scope}")
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        is_reply_to_a_write = request.method != "GET" and isinstance(response, Response) and response.status_code == 200
+        if is_reply_to_a_write and self.private_fields and not self.has_scope(self.read_scope):
+            response.data = without_fields(response.data, self.private_fields, sent=self.sent)
+        return super().finalize_response(request, response, *args, **kwargs)
 
     def query(self, shape: type[Input]) -> dict[str, Any]:
         return validated(shape, self.request.query_params.dict(), "query")

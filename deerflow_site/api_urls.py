@@ -23,6 +23,7 @@ from documents.tables.api import TableViewSet
 from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
 from transfer.api import TransferViewSet
 from trash.api import ProjectsViewSet, TrashViewSet
+from trash.threads_api import TrashThreadViewSet
 
 PROJECT = "projects/<str:project_id>"
 THREAD = "threads/<str:thread_id>"
@@ -34,7 +35,8 @@ class ApiRootViewSet(OwnerViewSet):
 
     @extend_schema(exclude=True)
     def list(self, request: Request) -> Response:
-        routes = ("projects", "threads/search", "trash/documents", "memory", "models", "v1/auth/pats", "schema")
+        trash = ("trash/documents", "trash/threads")
+        routes = ("projects", "threads/search", *trash, "memory", "models", "v1/auth/pats", "schema")
         return Response({route: request.build_absolute_uri(f"/api/{route}") for route in routes})
 
 
@@ -47,6 +49,7 @@ router.register("models", ModelViewSet, "api-model")
 router.register("threads", ThreadViewSet, "api-thread")
 router.register(f"{THREAD}/runs", RunViewSet, "api-run")
 router.register("trash/documents", TrashViewSet, "api-trash")
+router.register("trash/threads", TrashThreadViewSet, "api-trash-thread")
 router.register("v1/auth/pats", TokenViewSet, "api-token")
 
 urlpatterns = [

@@ -29,6 +29,7 @@ from documents import arranging, listing, shelf
 from documents.models import StoredFile
 from documents.serializers import (
     ADDED,
+    PRIVATE_FIELDS,
     DocumentSerializer,
     OutlineSerializer,
     TextSerializer,
@@ -123,8 +124,9 @@ class DocumentViewSet(OwnerViewSet):
         **{name: ["projects:write"] for name in ("create", "partial_update", "read_as")},
         "destroy": ["projects:delete"],
     }
+    read_scope, private_fields = "projects:read", PRIVATE_FIELDS
 
-    @extend_schema(parameters=[ListQuery], responses=page_shape("Documents", DocumentSerializer(many=True)))
+    @extend_schema(parameters=[ListQuery], responses=page_shape("Documents", documents=DocumentSerializer(many=True)))
     def list(self, request: Request, project_id: str) -> Response:
         query = self.query(ListQuery)
         paging = {key: query[key] for key in ("limit", "offset")}

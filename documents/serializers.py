@@ -10,6 +10,7 @@ from documents.storage import store
 from documents.storing import damaged_ids
 from documents.text.causes import cause_in_words
 
+PRIVATE_FIELDS = {"name", "folder", "summary", "source_name", "source_thread_id"}
 PLAIN_FIELDS = (
     *("id", "name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name"),
     *("created_at", "updated_at", "text_status", "text_encoding"),

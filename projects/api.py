@@ -77,6 +77,7 @@ class ProjectViewSet(OwnerViewSet):
         **{name: ["projects:read"] for name in ("list", "retrieve", "config")},
         **{name: ["projects:write"] for name in ("create", "partial_update", "archive", "restore")},
     }
+    read_scope, private_fields = "projects:read", {"name", "instructions", "presentation"}
 
     @extend_schema(parameters=[StatusFilter], responses=shape("Projects", projects=ProjectSerializer(many=True)))
     def list(self, request: Request) -> Response:

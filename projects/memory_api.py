@@ -38,6 +38,7 @@ class MemoryViewSet(OwnerViewSet):
         "retrieve": ["projects:read"],
         **{name: ["projects:write"] for name in ("partial_update", "destroy", "promote")},
     }
+    read_scope, private_fields = "projects:read", {"facts", "instructions"}
 
     @extend_schema(responses=MemorySerializer)
     def retrieve(self, request: Request, project_id: str | None = None) -> Response:

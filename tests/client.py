@@ -89,6 +89,16 @@ class Api(httpx.Client):
     def thread(self, thread):
         return ok(self.get(f"/api/threads/{thread}"))
 
+    def trash_thread(self, thread):
+        ok(self.delete(f"/api/threads/{thread}"))
+
+    def trashed_threads(self, **query):
+        return [row["thread_id"] for row in ok(self.get("/api/trash/threads", params=query))["threads"]]
+
+    def purge_thread(self, thread):
+        self.trash_thread(thread)
+        ok(self.post(f"/api/trash/threads/{thread}/purge"), 204)
+
     def move(self, thread, project):
         return ok(self.post(f"/api/threads/{thread}/move", json={"project_id": project}))
 

@@ -55,7 +55,7 @@ class LongChat:
     def branch_or_delete(self):
         self.is_unanswered = True
         if self.branch:
-            ok(self.api.delete(f"/api/threads/{self.branch}"), 200, 204)
+            self.api.purge_thread(self.branch)
             self.branch = None
         else:
             made = self.api.post(f"/api/threads/{self.thread}/branches", json={"message_id": f"m{len(LONG_CHAT)}"})

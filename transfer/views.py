@@ -13,7 +13,7 @@ from projects.services import get_project
 def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
     """A download can tell the page nothing, so the files that it will lack are named before it starts."""
     project = get_project(owner(request), project_id)
-    attached = ThreadFile.objects.filter(thread__project=project).select_related("thread").defer(*BULKY_FIELDS)
+    attached = ThreadFile.objects.filter(thread__in=project.threads.all()).select_related("thread").defer(*BULKY_FIELDS)
     files: list[StoredFile] = [*shelf_of(project), *attached]
     damaged, url = damaged_ids(files), reverse("api-project-export", args=[project_id])
     if not damaged:

@@ -8,14 +8,17 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from conversations.models import Thread
+from core.service_admin import ReadOnlyAdmin
 from documents.admin import FileColumns
 from documents.models import BULKY_FIELDS, Document
 from projects.admin import ProjectAdmin
 from projects.models import Project
 from trash.deleting import delete_project
-from trash.models import TrashedDocument
-from trash.purge import purge_document
+from trash.models import TrashedDocument, TrashedThread
+from trash.purge import purge_document, purge_thread
 from trash.restore import restore_document
+from trash.threads import restore_thread
 
 
 @admin.register(Project)
@@ -73,3 +76,22 @@ class TrashAdmin(FileColumns):
     @admin.action(description=gettext_lazy("Restore to the project it came from"), permissions=["act"])
     def restore(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
         self.perform(request, documents, _("Restored"), lambda d: restore_document(d.owner, d.pk))
+
+
+@admin.register(TrashedThread)
+class TrashedThreadAdmin(ReadOnlyAdmin):
+    deletion_means = TrashAdmin.deletion_means
+    fields = ("id", "title", "owner", "project", "created_at", "updated_at", "trashed_at")
+    list_display = ["__str__", "project", "owner", "trashed_at"]
+    list_filter = ["owner", "trashed_at"]
+    list_select_related = ["owner", "project"]
+    search_fields = ["=id", "title", "project__name", "owner__username"]
+    ordering = ["-trashed_at"]
+    actions = ["restore", "delete_selected"]
+
+    def delete_model(self, request: HttpRequest, obj: Thread) -> None:
+        purge_thread(obj.owner, obj.pk)
+
+    @admin.action(description=gettext_lazy("Restore"), permissions=["act"])
+    def restore(self, request: HttpRequest, threads: QuerySet[Thread]) -> None:
+        self.perform(request, threads, _("Restored"), lambda thread: restore_thread(thread.owner, thread.pk))

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core.wire import Input, OwnerViewSet, Paging, Text, page_shape, shape
 from documents import listing
 from documents.models import Document
-from documents.serializers import CommonFields, DocumentSerializer, common_fields, document_json
+from documents.serializers import PRIVATE_FIELDS, CommonFields, DocumentSerializer, common_fields, document_json
 from projects.api import ProjectViewSet
 from trash.deleting import delete_project
 from trash.purge import empty_trash, purge_document
@@ -54,12 +54,14 @@ class TrashViewSet(OwnerViewSet):
         "purge": ["projects:delete"],
         "empty": ["projects:delete"],
     }
+    read_scope, private_fields = "projects:read", PRIVATE_FIELDS
 
-    @extend_schema(parameters=[TrashQuery], responses=page_shape("Trash", TrashDocumentSerializer(many=True)))
+    @extend_schema(parameters=[TrashQuery], responses=page_shape("Trash", documents=TrashDocumentSerializer(many=True)))
     def list(self, request: Request) -> Response:
         query = self.query(TrashQuery)
         paging = {key: query[key] for key in ("limit", "offset")}
-        trash = listing.filtered(swept_trash(self.user), name=query["name"])
+        trash, _threads = swept_trash(self.user)
+        trash = listing.filtered(trash, name=query["name"])
         trash = trash.filter(project_id=query["project_id"]) if query["project_id"] else trash
         documents = [
             common_fields(row) | {"trashed_at": row["trashed_at"], "trash_origin": row["trash_origin"]}
@@ -105,7 +107,7 @@ class TrashViewSet(OwnerViewSet):
 
     @extend_schema(responses=shape("Emptied", purged=serializers.IntegerField()))
     def empty(self, request: Request) -> Response:
-        return Response({"purged": empty_trash(self.user)})
+        return Response({"purged": empty_trash(self.user, with_threads=self.has_scope("threads:delete"))})
 
 
 class ProjectsViewSet(ProjectViewSet):

@@ -1,5 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
+from conversations.models import Thread, TrashedThreads
 from documents.models import Document
 
 
@@ -10,3 +11,14 @@ class TrashedDocument(Document):
         proxy = True
         verbose_name = _("trashed document")
         verbose_name_plural = _("trashed documents")
+
+
+class TrashedThread(Thread):
+    """Gives the trashed chats their own place in the admin."""
+
+    objects = TrashedThreads()  # type: ignore[assignment]
+
+    class Meta:
+        proxy = True
+        verbose_name = _("trashed conversation")
+        verbose_name_plural = _("trashed conversations")

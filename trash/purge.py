@@ -1,26 +1,34 @@
-import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import DatabaseError, transaction
+from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
+from conversations.deleting import erase_thread
+from conversations.models import Thread
 from core.disk_full import is_disk_full
-from core.errors import PurgeFailed
 from core.owners import Owner
 from core.turns import taking_turns
+from documents.erasing import purge_file
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
 from documents.search import index
-from documents.storage import StorageUnavailable, store
 from trash import reserve
 
-logger = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class Entry:
+    """A document or a chat in the trash, with the function that purges its kind."""
+
+    id: str
+    name: str
+    purge: Callable[..., None]
 
 
-def trash_up_to(trashed_by: datetime | None) -> DocumentQuerySet:
-    trash = Document.objects.trashed().defer(*BULKY_FIELDS)
-    return trash.filter(trashed_at__lte=trashed_by) if trashed_by else trash
+def owned_and_trashed_by(user: Owner, trashed_by: datetime | None) -> Q:
+    return Q(owner=user, trashed_at__lte=trashed_by) if trashed_by else Q(owner=user)
 
 
 def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None = None) -> None:
@@ -28,7 +36,7 @@ def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None
 
     With `trashed_by`, a document that was restored and trashed again after that time is left alone.
     """
-    row = trash_up_to(trashed_by).filter(owner=user, pk=document_id)
+    row = Document.objects.trashed().filter(owned_and_trashed_by(user, trashed_by), pk=document_id).defer(*BULKY_FIELDS)
     try:
         purge(row)
     except (DatabaseError, OSError) as error:
@@ -42,26 +50,30 @@ def purge(row: DocumentQuerySet) -> None:
     index.shrink(row)
     # Durable, because an outer transaction could roll the row back after its files are gone.
     with transaction.atomic(durable=True):
-        document = get_object_or_404(row.select_for_update())
-        try:
-            store().delete_tree(document.namespace)
-        except StorageUnavailable:
-            raise
-        except OSError as error:
-            logger.exception("Could not purge document %s", document.pk)
-            message = _("“%(name)s” could not be erased from storage. It is still in the trash; please retry.")
-            raise PurgeFailed(message % {"name": document.name}) from error
-        index.forget(document)
-        document.delete()
+        purge_file(get_object_or_404(row.select_for_update()))
 
 
-def empty_trash(user: Owner, *, trashed_by: datetime | None = None) -> int:
+def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = None) -> None:
+    """Erase a trashed chat with its versions, files and search entries. `trashed_by` works as for a document."""
+    erase_thread(Thread.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=thread_id))
+
+
+def entries(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[Entry]:
+    """The documents and then the chats, each oldest first."""
+    wanted = owned_and_trashed_by(user, trashed_by)
+    for pk, name in Document.objects.trashed().filter(wanted).reverse().values_list("pk", "name"):
+        yield Entry(pk, name, purge_document)
+    if with_threads:
+        for pk, title in Thread.trashed.filter(wanted).reverse().values_list("pk", "title"):
+            yield Entry(pk, title, purge_thread)
+
+
+def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> int:
     """With `trashed_by`, what was trashed after that time stays."""
     purged = 0
-    oldest_first = trash_up_to(trashed_by).filter(owner=user).reverse()
-    for document_id in taking_turns(oldest_first.values_list("pk", flat=True)):
+    for entry in taking_turns(list(entries(user, trashed_by, with_threads=with_threads))):
         try:
-            purge_document(user, document_id, trashed_by=trashed_by)
+            entry.purge(user, entry.id, trashed_by=trashed_by)
         except Http404:
             continue
         purged += 1

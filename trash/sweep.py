@@ -9,15 +9,17 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.db import connection
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
+from conversations.models import Thread
 from core.errors import PurgeFailed
 from core.owners import Owner
 from core.turns import taking_turns
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
 from trash import reconcile
-from trash.purge import purge_document
+from trash.purge import Entry, entries
 
 logger = logging.getLogger(__name__)
 
@@ -32,25 +34,25 @@ def retention_cutoff() -> datetime | None:
     return None if days is None else timezone.now() - timedelta(days=days)
 
 
-def expired(user: Owner) -> DocumentQuerySet:
-    cutoff, trash = retention_cutoff(), Document.objects.trashed().filter(owner=user)
-    return trash.filter(trashed_at__lte=cutoff).reverse() if cutoff else trash.none()
+def expired(user: Owner) -> list[Entry]:
+    cutoff = retention_cutoff()
+    return list(entries(user, cutoff)) if cutoff else []
 
 
-def purge_expired(user: Owner) -> Iterator[tuple[str, bool]]:
-    """Purges as it is iterated, giving each document's id and whether its files could be erased."""
-    for document_id in taking_turns(expired(user).values_list("pk", flat=True)):
+def purge_expired(user: Owner) -> Iterator[tuple[Entry, bool]]:
+    """Purges as it is iterated, giving each entry and whether its files could be erased."""
+    for entry in taking_turns(expired(user)):
         # Read anew each time, so that an operator who corrects the setting stops a long sweep.
         if (cutoff := retention_cutoff()) is None:
             return
         try:
-            purge_document(user, document_id, trashed_by=cutoff)
+            entry.purge(user, entry.id, trashed_by=cutoff)
         except Http404:
             continue
         except PurgeFailed:
-            yield document_id, False
+            yield entry, False
         else:
-            yield document_id, True
+            yield entry, True
 
 
 def sweep_shared_staging() -> None:
@@ -76,7 +78,7 @@ def leaves_backlog(user: Owner) -> bool:
     """Purge for as long as a listing can wait. True if more is due and nothing suggests that it will fail."""
     deadline, healthy = time.monotonic() + LISTING_PATIENCE_SECONDS, True
     try:
-        for _document_id, erased in purge_expired(user):
+        for _entry, erased in purge_expired(user):
             healthy &= erased
             if time.monotonic() > deadline:
                 return healthy
@@ -85,20 +87,27 @@ def leaves_backlog(user: Owner) -> bool:
     return False
 
 
-def swept_trash(user: Owner) -> DocumentQuerySet:
-    """The user's trash without what has expired. A backlog, and the hourly scan of storage, go to the background."""
-    trash = Document.objects.trashed().filter(owner=user).defer(*BULKY_FIELDS)
+def sweep_before_listing(user: Owner) -> Q:
+    """Gives the condition for what a listing shows. A backlog, and the hourly scan of storage, go to the background."""
     if (cutoff := retention_cutoff()) is None:
-        return trash
+        return Q(owner=user)
+    unexpired = Q(owner=user, trashed_at__gt=cutoff)
     if user.pk in clearing_backlog:
-        return trash.filter(trashed_at__gt=cutoff)
+        return unexpired
     if backlog := leaves_backlog(user):
         clearing_backlog.add(user.pk)
     now = time.monotonic()
     if backlog or user.pk not in last_scans or now - last_scans[user.pk] > SCAN_EVERY_SECONDS:
         last_scans[user.pk] = now
         threading.Thread(target=sweep, args=[user], name="storage-scan", daemon=True).start()
-    return trash.filter(trashed_at__gt=cutoff) if backlog else trash
+    return unexpired if backlog else Q(owner=user)
+
+
+def swept_trash(user: Owner) -> tuple[DocumentQuerySet, QuerySet[Thread]]:
+    """The user's trashed documents and chats, without what has expired."""
+    shown = sweep_before_listing(user)
+    threads = Thread.trashed.filter(shown).select_related("project").defer("summary", "project__instructions")
+    return Document.objects.trashed().filter(shown).defer(*BULKY_FIELDS), threads
 
 
 def sweep_everyone() -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.paginator import Paginator
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
+from conversations.models import Thread
+from conversations.pages.forms import Paging
 from core.pages import leave, owner, valid
 from documents import listing
 from documents.forwarding import forwardings_from
@@ -20,15 +22,17 @@ from documents.models import Document, DocumentQuerySet
 from documents.preview import preview_response
 from documents.serving import original_response
 from projects.services import get_project
-from trash import deleting, purge
+from trash import deleting, purge, threads
 from trash.forms import SeenTrash, TrashQuery
 from trash.sweep import swept_trash
 
 PAGE_SIZE = 50
+# The documents stand below the chats, and should stay in sight.
+CHATS_AT_FIRST = 5
 
 
-def days_left(document: Document, retention_days: int) -> int:
-    age = timezone.now() - (document.trashed_at or timezone.now())
+def days_left(entry: Document | Thread, retention_days: int) -> int:
+    age = timezone.now() - (entry.trashed_at or timezone.now())
     return max(math.ceil(retention_days - age / timedelta(days=1)), 0)
 
 
@@ -45,22 +49,44 @@ def origins_of(trash: DocumentQuerySet) -> list[tuple[str, str, int]]:
     return sorted(origins, key=lambda origin: str(origin[1]).casefold())
 
 
+def origins_with_chats(documents: DocumentQuerySet, chats: QuerySet[Thread]) -> list[tuple[str, str, int]]:
+    origins = {pk: (name, count) for pk, name, count in origins_of(documents)}
+    in_projects = chats.exclude(project=None).order_by().values_list("project_id", "project__name")
+    for pk, name, count in in_projects.annotate(Count("pk")):
+        origins[pk] = name, count + origins.get(pk, (name, 0))[1]
+    return sorted(((pk, *origin) for pk, origin in origins.items()), key=lambda origin: str(origin[1]).casefold())
+
+
+def chat_rows(chats: QuerySet[Thread], asked: dict[str, Any], offset: int) -> dict[str, Any]:
+    """A filter by file type leaves no chats."""
+    found = threads.filtered(chats.none() if asked["type"] else chats, name=asked["name"], project_id=asked["origin"])
+    end = offset + (PAGE_SIZE if offset else CHATS_AT_FIRST)
+    rows, days = list(found[offset : end + 1]), settings.CONFIG.projects.trash_retention_days
+    return {
+        "chats": [(chat, days_left(chat, days)) for chat in rows[: end - offset]],
+        "next_offset": end if offset + len(rows) > end else None,
+    }
+
+
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
     project = get_project(owner(request), project_id) if project_id else None
     asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
     days = settings.CONFIG.projects.trash_retention_days
-    trash = swept_trash(owner(request))
+    documents, chats = swept_trash(owner(request))
+    if offset := valid(Paging(request.GET))["offset"]:
+        return render(request, "trash/_chats.html", {"project": project, **chat_rows(chats, asked, offset)})
+
     # The page shows the trash as of this entry, and Empty trash spares whatever comes after it.
-    newest = trash.values_list("trashed_at", flat=True).first()
-    trash = trash.filter(trashed_at__lte=newest) if newest else trash.none()
-    page = Paginator(filtered(trash, asked), PAGE_SIZE).get_page(request.GET.get("page"))
-    origins = [] if project else origins_of(trash)
+    times = [rows.values_list("trashed_at", flat=True).first() for rows in (documents, chats)]
+    newest = max(filter(None, times), default=timezone.now())
+    documents, chats = documents.filter(trashed_at__lte=newest), chats.filter(trashed_at__lte=newest)
+    page = Paginator(filtered(documents, asked), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "project": project,
         "asked": asked,
         "is_filtered": bool(asked["name"] or asked["type"] or (asked["origin"] and not project)),
-        "origins": origins,
-        "total": sum(count for _id, _name, count in origins),
+        "origins": [] if project else origins_with_chats(documents, chats),
+        "total": 0 if project else documents.count() + chats.count(),
         "types": listing.TYPES,
         "page": page,
         "newest": newest,
@@ -68,6 +94,7 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
         "sweep_is_paused": settings.CONFIG.certain_retention_days is None,
         "entries": [(document, days_left(document, days)) for document in page],
         "replaced": forwardings_from(owner(request), [document.pk for document in page]),
+        **(chat_rows(chats, asked, 0) if page.number == 1 else {}),
     }
     return render(request, "trash/tab.html" if project else "trash/page.html", context)
 
@@ -98,11 +125,22 @@ def purge_document(request: HttpRequest, document_id: str) -> HttpResponse:
 
 
 @require_POST
+def restore_chat(request: HttpRequest, thread_id: str) -> HttpResponse:
+    thread = threads.restore_thread(owner(request), thread_id)
+    url = reverse("chat", args=[thread_id]) if "open" in request.GET else None
+    return leave(request, url, _("“%(name)s” was restored.") % {"name": thread.title or _("New chat")})
+
+
+@require_POST
+def purge_chat(request: HttpRequest, thread_id: str) -> HttpResponse:
+    purge.purge_thread(owner(request), thread_id)
+    return leave(request, message=_("Deleted permanently."))
+
+
+@require_POST
 def empty_trash(request: HttpRequest) -> HttpResponse:
     count = purge.empty_trash(owner(request), trashed_by=valid(SeenTrash(request.POST))["newest"])
-    message = ngettext(
-        "%(count)d document was deleted permanently.", "%(count)d documents were deleted permanently.", count
-    )
+    message = ngettext("%(count)d item was deleted permanently.", "%(count)d items were deleted permanently.", count)
     return leave(request, message=message % {"count": count})
 
 

@@ -17,7 +17,7 @@ from core.wire import FileName, Input, OwnerViewSet, Text, limit_field, offset_f
 from documents.api import FILE_CONTENT, DocumentViewSet, ReadAsInput
 from documents.models import SourceKind
 from documents.names import clean_name
-from documents.serializers import ADDED, added_json
+from documents.serializers import ADDED, PRIVATE_FIELDS, added_json
 from documents.serving import original_response
 from documents.text import rereading
 from projects.services import get_project
@@ -161,6 +161,7 @@ class PromotionViewSet(InThread):
     not_found = DocumentViewSet.not_found
     inputs = {"save": FromThread}
     token_scopes = {"save": ["projects:write", "threads:read"], "attach": ["projects:write", "threads:write"]}
+    read_scope, private_fields = "projects:read", PRIVATE_FIELDS
 
     @extend_schema(responses={200: ADDED, 201: ADDED})
     def save(self, request: Request, project_id: str) -> Response:

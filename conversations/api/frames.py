@@ -7,7 +7,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
-from conversations.api.serializers import values_after
+from conversations.api.serializers import ValuesReader
 from conversations.models import Event, Run
 from conversations.runs.following import follow, from_database
 from conversations.runs.messages import Draft, answer_id
@@ -50,8 +50,9 @@ class WholeState:
     In a long conversation only the first and the last of these are sent. Each contains all the states before it.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, read_values: ValuesReader) -> None:
         self.run = run
+        self.read_values = read_values
         self.values: dict[str, Any] = {"messages": []}
         self.size = 0
         self.sent_bytes = 0
@@ -61,7 +62,7 @@ class WholeState:
     async def follow(self, event: Event) -> None:
         is_news = changes_state(event)
         if event.event_type == Event.Type.START or event.content.get("name") in WRITING_TOOLS:
-            self.values = await from_database(lambda: values_after(self.run, event.seq))
+            self.values = await from_database(lambda: self.read_values(self.run, event.seq))
             self.size = len(json.dumps(self.values))
         elif event.category == "message":
             self.values["messages"].append(event.content)
@@ -76,11 +77,11 @@ class WholeState:
 
 
 class Frames:
-    def __init__(self, run: Run, modes: Sequence[str], at: Position) -> None:
+    def __init__(self, run: Run, modes: Sequence[str], at: Position, read_values: ValuesReader) -> None:
         self.run = run
         self.modes = modes
         self.at = at
-        self.state = WholeState(run)
+        self.state = WholeState(run, read_values)
 
     def source(self, node: str) -> dict[str, str]:
         return {"run_id": self.run.pk, "thread_id": self.run.thread_id, "langgraph_node": node}

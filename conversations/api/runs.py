@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Any
@@ -17,12 +18,13 @@ from rest_framework.response import Response
 from conversations import threads
 from conversations.api.frames import Frames, Position
 from conversations.api.run_input import MODES, RunInput, StreamModes
-from conversations.api.serializers import EventSerializer, RunSerializer, values_after
+from conversations.api.serializers import EventSerializer, RunSerializer, ValuesReader, values_added_by, values_after
 from conversations.api.threads import InThread
 from conversations.models import Event, Run
 from conversations.runs import admission
-from conversations.runs.asking import Asked
+from conversations.runs.asking import Asked, UserMessage
 from conversations.runs.following import follow, from_database, streaming_response
+from core.errors import Conflict
 from core.wire import Input, Text, limit_field, offset_field, validated
 
 FRAME = {
@@ -59,7 +61,7 @@ class EventQuery(Input):
     after_seq = offset_field()
 
 
-async def final_values(run: Run) -> AsyncIterator[str]:
+async def final_values(run: Run, read_values: ValuesReader) -> AsyncIterator[str]:
     failure: dict[str, Any] = {}
     seq = 0
     async with aclosing(follow(run.pk, pause=0.2)) as following:
@@ -70,7 +72,7 @@ async def final_values(run: Run) -> AsyncIterator[str]:
                 seq = event.seq
                 if event.event_type == Event.Type.ERROR:
                     failure = {"__error__": {"error": event.content["name"], "message": event.content["message"]}}
-    values = await from_database(lambda: values_after(run, seq))
+    values = await from_database(lambda: read_values(run, seq))
     yield json.dumps(values | failure, ensure_ascii=False)
 
 
@@ -83,8 +85,13 @@ async def stopping_if_abandoned(run: Run, body: AsyncIterator[str]) -> AsyncIter
         async for part in body:
             yield part
     except (asyncio.CancelledError, GeneratorExit):
-        asyncio.get_running_loop().run_in_executor(None, stop)
+        threading.Thread(target=stop, name="stop-run").start()
         raise
+
+
+def answers(run: Run, message: UserMessage) -> bool:
+    questions = run.events.filter(event_type=Event.Type.HUMAN).values_list("content", flat=True)
+    return any(question["content"] == message.text for question in questions)
 
 
 async def whole(body: AsyncIterator[str]) -> str:
@@ -100,6 +107,14 @@ class RunViewSet(InThread):
         **{name: ["runs:read"] for name in ("list", "retrieve", "join", "rejoin", "events")},
         "cancel": ["runs:cancel"],
     }
+
+    @property
+    def may_read_messages(self) -> bool:
+        return self.has_scope("threads:read") or self.has_scope("runs:read")
+
+    @property
+    def read_values(self) -> ValuesReader:
+        return values_after if self.may_read_messages else values_added_by
 
     def start(self, thread_id: str) -> tuple[Run, bool]:
         """The run, and whether a disconnect should stop it."""
@@ -120,6 +135,9 @@ class RunViewSet(InThread):
             multitask_strategy=body["multitask_strategy"] or "reject",
             stream_modes=body["stream_mode"] or ["values"],
         )
+        # A known message id gets the earlier run, so guessing one must not be enough to read that run.
+        if sent and not self.may_read_messages and not answers(run, sent[-1]):
+            raise Conflict("This conversation already holds another message with that id.")
         return run, body["on_disconnect"] != "continue"
 
     def respond(self, run: Run, body: AsyncIterator[str], content_type: str, *, cancel: bool) -> HttpResponseBase:
@@ -139,13 +157,14 @@ class RunViewSet(InThread):
     @action(detail=False, methods=["post"])
     def stream(self, request: Request, thread_id: str) -> HttpResponseBase:
         run, cancel = self.start(thread_id)
-        return self.respond(run, Frames(run, run.stream_modes, Position()).stream(), "text/event-stream", cancel=cancel)
+        frames = Frames(run, run.stream_modes, Position(), self.read_values)
+        return self.respond(run, frames.stream(), "text/event-stream", cancel=cancel)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=False, methods=["post"])
     def wait(self, request: Request, thread_id: str) -> HttpResponseBase:
         run, cancel = self.start(thread_id)
-        return self.respond(run, final_values(run), "application/json", cancel=cancel)
+        return self.respond(run, final_values(run, self.read_values), "application/json", cancel=cancel)
 
     @extend_schema(parameters=[RunPaging], responses=RunSerializer(many=True))
     def list(self, request: Request, thread_id: str) -> Response:
@@ -169,7 +188,7 @@ class RunViewSet(InThread):
     @action(detail=True)
     def join(self, request: Request, thread_id: str, run_id: str) -> HttpResponseBase:
         run = admission.get_run(self.user, thread_id, run_id)
-        return self.respond(run, final_values(run), "application/json", cancel=False)
+        return self.respond(run, final_values(run, self.read_values), "application/json", cancel=False)
 
     @extend_schema(parameters=[JoinQuery], responses=EVENT_STREAM)
     @action(detail=True, url_path="stream")
@@ -179,7 +198,8 @@ class RunViewSet(InThread):
         run = admission.get_run(self.user, thread_id, run_id)
         asked = [mode for mode in request.query_params.getlist("stream_mode") if mode]
         modes = validated(JoinModes, {"stream_mode": asked}, "query")["stream_mode"] or run.stream_modes
-        frames = Frames(run, modes or MODES, Position.parse(request.headers.get("Last-Event-ID", "")))
+        position = Position.parse(request.headers.get("Last-Event-ID", ""))
+        frames = Frames(run, modes or MODES, position, self.read_values)
         return self.respond(run, frames.stream(), "text/event-stream", cancel=cancel)
 
     @extend_schema(parameters=[EventQuery], responses=EventSerializer(many=True))

@@ -1,12 +1,18 @@
+from collections.abc import Callable
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from conversations.models import Event, Run, Thread
+from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.threads import PROJECT_KEY
 from core.wire import FreeObject
 from documents.models import SourceKind
+
+# Gives the state as a run had left it at one of its events.
+ValuesReader = Callable[[Run, int], dict[str, Any]]
+
+PRIVATE_FIELDS = {"messages", "title", "display_name", "artifacts", "metadata", "summary"}
 
 
 def metadata_of(thread: Thread) -> dict[str, Any]:
@@ -21,6 +27,15 @@ def values_of(thread: Thread, through: int | None = None) -> dict[str, Any]:
         "title": thread.title or None,
         "artifacts": [file.virtual_path for file in outputs.order_by("created_at")],
     }
+
+
+def values_added_by(run: Run, through: int) -> dict[str, Any]:
+    """The state for a token that may start runs, but may not read the conversation."""
+    messages = dict(run.events.filter(category="message", seq__lte=through).values_list("seq", "content"))
+    first = min(messages, default=through + 1)
+    outputs = ThreadFile.objects.filter(thread__runs=run, kind=SourceKind.OUTPUT, message_seq__range=(first, through))
+    paths = [file.virtual_path for file in outputs.only("kind", "name").order_by("created_at")]
+    return {"messages": list(messages.values()), "artifacts": paths}
 
 
 def values_after(run: Run, seq: int) -> dict[str, Any]:

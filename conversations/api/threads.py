@@ -2,6 +2,7 @@ import re
 from itertools import islice
 from typing import Any
 
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -10,6 +11,7 @@ from rest_framework.response import Response
 
 from conversations import threads
 from conversations.api.serializers import (
+    PRIVATE_FIELDS,
     EventSerializer,
     ForkSerializer,
     MemberSerializer,
@@ -19,7 +21,7 @@ from conversations.api.serializers import (
 )
 from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
-from conversations.deleting import delete_thread
+from conversations.deleting import trash_thread
 from conversations.models import MAX_TITLE_CHARS, THREAD_ID_PATTERN, Run, Thread
 from conversations.runs.ending import fail_abandoned
 from conversations.versions import choose_version, forks_in_line
@@ -138,6 +140,7 @@ class ThreadViewSet(InThread):
         "messages": ["runs:read"],
         **{name: ["threads:delete"] for name in ("destroy", "destroy_search")},
     }
+    read_scope, private_fields = "threads:read", PRIVATE_FIELDS
 
     @extend_schema(responses={200: ThreadSerializer})
     def create(self, request: Request) -> Response:
@@ -146,7 +149,11 @@ class ThreadViewSet(InThread):
             raise Unprocessable("The thread id `search` is taken by a route.")
         if body.get("project_id"):
             self.not_found = ProjectViewSet.not_found
-        return Response(ThreadSerializer(threads.create_thread(self.user, **body)).data)
+        began = timezone.now()
+        thread = threads.create_thread(self.user, **body)
+        if thread.created_at >= began:
+            self.private_fields = set()  # A new thread holds only what this request gave it.
+        return Response(ThreadSerializer(thread).data)
 
     @extend_schema(responses=ThreadSerializer(many=True))
     @action(detail=False, methods=["post"])
@@ -174,7 +181,7 @@ class ThreadViewSet(InThread):
 
     @extend_schema(responses={200: DONE})
     def destroy(self, request: Request, thread_id: str) -> Response:
-        delete_thread(self.user, thread_id)
+        trash_thread(self.user, thread_id)
         return Response({"success": True, "message": "Thread deleted"})
 
     @extend_schema(responses={200: DONE})

@@ -6,8 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("conversations", "0001_squashed_0009"),
-        ("projects", "0001_squashed_0004"),
+        ("conversations", "0009_index_chats_anew"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -10,7 +10,7 @@ from django_htmx.middleware import HtmxDetails
 from conversations import threads
 from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
-from conversations.deleting import delete_thread
+from conversations.deleting import trash_thread
 from conversations.models import Thread
 from conversations.pages.forms import BranchForm, FlagsForm, ProjectChoice, TitleForm
 from core.pages import leave, owner, stay, valid
@@ -75,6 +75,8 @@ def compact(request: HttpRequest, thread_id: str) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, thread_id: str) -> HttpResponse:
     project_id = threads.get_thread(owner(request), thread_id).project_id
-    delete_thread(owner(request), thread_id)
+    trash_thread(owner(request), thread_id)
     parent = reverse("project", args=[project_id]) if project_id else reverse("home")
-    return leave(request, parent if is_open(request, thread_id) else None, _("Chat deleted."))
+    was_open = is_open(request, thread_id)
+    undo = reverse("restore_chat", args=[thread_id]) + ("?open" if was_open else "")
+    return leave(request, parent if was_open else None, _("Chat moved to the trash."), undo=undo)

@@ -18,7 +18,7 @@ from projects.services import get_project
 
 
 def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
-    return get_object_or_404(ThreadFile, owner=owner(request), thread_id=thread_id, pk=file_id)
+    return get_object_or_404(threads.get_thread(owner(request), thread_id).files, pk=file_id)
 
 
 def waiting(request: HttpRequest, thread_id: str) -> HttpResponse:

@@ -46,11 +46,14 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def all_chats(request: HttpRequest) -> HttpResponse:
     query = valid(ChatQuery(request.GET))
-    threads = Thread.objects.filter(owner=owner(request), archived=query["archived"])
+    threads = Thread.objects.filter(owner=owner(request))
+    in_this_tab = threads.filter(archived=query["archived"])
     if query["q"]:
-        rows = matching_rows(owner(request).pk, threads, query["q"], query["offset"])
+        searched = in_this_tab if query["archived"] else threads
+        rows = matching_rows(owner(request).pk, searched, query["q"], query["offset"])
     else:
-        rows = chat_rows(threads, query["offset"])
+        rows = chat_rows(in_this_tab, query["offset"])
+        rows["all_are_archived"] = not rows["threads"] and threads.exists()
     template = "conversations/_rows.html" if is_fragment(request) else "conversations/all_chats.html"
     return render(request, template, {"query": query, **rows})
 

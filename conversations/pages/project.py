@@ -8,7 +8,7 @@ from django.shortcuts import render
 from conversations import threads
 from conversations.context.pinning import index_limit, pin
 from conversations.context.rules import Abilities, rules_for
-from conversations.pages.forms import Paging
+from conversations.pages.forms import ChatQuery
 from conversations.pages.lists import chat_rows
 from core.pages import is_fragment, owner, valid
 from documents.shelf import shelf_of
@@ -21,11 +21,15 @@ UNLISTED_A_PAGE = 50
 
 def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id)
-    context = {"project": project, **chat_rows(threads.members_of(project), valid(Paging(request.GET))["offset"])}
+    query = valid(ChatQuery(request.GET))
+    archived = project.threads.filter(archived=True)
+    listed = archived if query["archived"] else threads.members_of(project)
+    context = {"project": project, "shows_archived": query["archived"], **chat_rows(listed, query["offset"])}
     if is_fragment(request):
         return render(request, "conversations/_rows.html", context)
     shelf = shelf_of(project)
     context |= {"documents": shelf[:DOCUMENTS_IN_SIGHT], "document_count": shelf.count()}
+    context["has_archived"] = archived.exists()
     return render(request, "conversations/project.html", context)
 
 

@@ -91,8 +91,8 @@ def drop_from(chat: IndexedChat, first_passage: int) -> None:
 
 
 def lock(thread: Thread) -> bool:
-    """False if the thread has been deleted, even if its id has been taken again."""
-    row = Thread.objects.filter(pk=thread.pk, created_at=thread.created_at)
+    """False if the thread has been purged, even if its id has been taken again."""
+    row = Thread.with_deleted.filter(pk=thread.pk, created_at=thread.created_at, is_deleted=False)
     return bool(row.select_for_update(no_key=True).values_list("pk"))
 
 

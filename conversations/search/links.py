@@ -27,7 +27,7 @@ def sources_in_chats(owner_id: str, addresses: Iterable[str]) -> dict[str, Threa
     """The chats that these addresses lead into, by link, and the files written there, by link and name."""
     ids = {address.removeprefix(CHATS).partition("/")[0] for address in addresses if address.startswith(CHATS)}
     threads = Thread.objects.filter(owner_id=owner_id, pk__in=ids).only("pk")
-    outputs = ThreadFile.objects.filter(owner_id=owner_id, thread_id__in=ids, kind=SourceKind.OUTPUT)
+    outputs = ThreadFile.objects.filter(thread__in=threads.values("pk"), kind=SourceKind.OUTPUT)
     files = outputs.only("thread_id", "kind", "name", "text_read_at")
     return {
         **{link_to(thread.pk): thread for thread in threads},

@@ -40,7 +40,8 @@ class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
         users = super().get_queryset(request).exclude(username__endswith=STAND_IN_SUFFIX)
         return users.annotate(  # type: ignore[no-any-return]
             stored_bytes=bytes_in(Document.objects.all()) + bytes_in(ThreadFile.objects.all()),
-            trashed_bytes=bytes_in(Document.objects.trashed()),
+            trashed_bytes=bytes_in(Document.objects.trashed())
+            + bytes_in(ThreadFile.objects.filter(thread__trashed_at__isnull=False)),
         )
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:

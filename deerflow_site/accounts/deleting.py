@@ -5,7 +5,7 @@ from django.db import IntegrityError, transaction
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from conversations.deleting import delete_thread
+from conversations.deleting import trash_thread
 from conversations.models import Run, Thread
 from conversations.runs.admission import request_stop, wait_until_ended
 from core.errors import Conflict, PurgeFailed
@@ -60,7 +60,7 @@ def delete_belongings(user: User) -> None:
         wait_until_ended(run)
     for thread_id in taking_turns(Thread.objects.filter(owner=user).values_list("pk", flat=True)):
         with suppress(Http404):
-            delete_thread(user, thread_id)
+            trash_thread(user, thread_id)
     for project_id in Project.objects.filter(owner=user).values_list("pk", flat=True):
         with suppress(Http404):
             delete_project(user, project_id)

@@ -18,7 +18,7 @@ export function explain(status, body) {
 
 document.addEventListener("htmx:configRequest", ({ detail }) => Object.assign(detail.headers, csrfHeader()));
 document.addEventListener("htmx:beforeRequest", ({ target }) => toast(target.dataset.working));
-document.addEventListener("done", ({ detail }) => toast(detail.message));
+document.addEventListener("done", ({ detail }) => toast(detail.message, "", detail.undo));
 
 for (const failure of ["htmx:responseError", "htmx:sendError"]) {
   document.addEventListener(failure, ({ detail: { xhr } }) => complain(explain(xhr.status, xhr.responseText)));

@@ -1,19 +1,32 @@
 const area = document.getElementById("toasts");
 export const words = area.dataset;
 
-function expire(element) {
-  setTimeout(() => element.remove(), element.classList.contains("bad") ? 12000 : 4000);
-  element.addEventListener("click", () => element.remove());
+const UNDO_MS = 20000;
+
+function offerUndo(element) {
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent: words.undo });
+  button.setAttribute("hx-post", element.dataset.undo);
+  button.setAttribute("hx-swap", "none");
+  element.append(button);
+  htmx.process(button);
 }
 
-export function toast(message, kind = "") {
+function present(element) {
+  if (element.dataset.undo) offerUndo(element);
+  else element.addEventListener("click", () => element.remove());
+  const life = element.dataset.undo ? UNDO_MS : element.classList.contains("bad") ? 12000 : 4000;
+  setTimeout(() => element.remove(), life);
+}
+
+export function toast(message, kind = "", undo = "") {
   if (!message) return;
   const element = Object.assign(document.createElement("p"), { className: `toast ${kind}`, textContent: message });
+  element.dataset.undo = undo;
   area.replaceChildren(element);
   // Drawers and dialogs are in the top layer, where whatever was shown last lies above.
   area.togglePopover(false);
   area.togglePopover(true);
-  expire(element);
+  present(element);
 }
 
 // A dialog with a form shows its errors beside the fields.
@@ -23,4 +36,4 @@ export function complain(message) {
   else toast(message, "bad");
 }
 
-[...area.children].forEach(expire);
+[...area.children].forEach(present);

@@ -12,6 +12,7 @@ MODELS = {
     "documents/document",
     "trash/trasheddocument",
     "conversations/thread",
+    "trash/trashedthread",
     "conversations/run",
     "conversations/extraction",
 }
@@ -21,6 +22,7 @@ def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, 
     api.upload(project, "<script>.txt", "active")
     in_trash(api, project)
     api.ask(thread := api.new_thread(project))
+    api.trash_thread(api.new_thread(project))
     Extraction.objects.create(thread_id=thread, success=True, project_memory_apply_success=False)
 
     assert {f"{kind._meta.app_label}/{kind._meta.model_name}" for kind in admin.site._registry} == MODELS

@@ -57,8 +57,10 @@ def test_purging_and_deleting_a_thread_erase_their_files(operator, api, project,
 
     operator.remove("trash/trasheddocument", trashed, how)
     operator.remove("conversations/thread", thread, how)
+    assert (api.trashed_threads(), operator.listed("conversations/thread")) == ([thread], set())
+    operator.remove("trash/trashedthread", thread, how)
 
-    assert (keys(), api.trashed(), operator.log()) == (set(), [], [trashed, thread])
+    assert (keys(), api.trashed(), operator.log()) == (set(), [], [trashed, thread, thread])
 
 
 def test_one_failed_purge_does_not_bring_back_the_others(operator, api, project):

@@ -139,3 +139,11 @@ def test_an_old_page_neither_moves_a_thread_back_nor_reactivates_a_user(operator
     owner.refresh_from_db()
     assert (owner.first_name, owner.is_active) == ("Ada", False)
     assert list(owner.threads.values_list("title", "project_id")) == [("Named", project)]
+
+
+def test_a_trashed_chat_hides_its_runs_until_it_is_restored(operator, api, project, model):
+    api.ask(thread := api.new_thread(project))
+    api.trash_thread(thread)
+    assert operator.listed("conversations/run") == set()
+    assert "Restored: 1" in operator.act("trash/trashedthread", "restore", thread)
+    assert operator.listed("conversations/run") == {api.runs(thread)[0]["run_id"]}

@@ -36,6 +36,7 @@ def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project)
     api.ask(thread)
     api.upload(project)
     api.trash(project, api.upload(project, content="old"))
+    api.trash_thread(api.new_thread())
     Extraction.objects.create(thread_id=thread)
     paths = ["/admin/"]
     for registered, model_admin in admin.site._registry.items():

@@ -200,6 +200,9 @@ def test_the_menu_updates_the_header_and_the_sidebar_in_place(page, api, chat, m
 
     follow(page, button(page, "Branch from here"))
     expect(header.get_by_role("heading")).to_have_text("Letters (2)")
-    choose(header, "Delete chat")
-    follow(page, button(dialog(page), "Delete chat"))
+    branch_url = page.url
+    with page.expect_event("load"):
+        choose(header, "Delete chat")
     assert page.url.endswith(other)
+    follow(page, button(page.locator(".toast"), "Undo"))
+    assert page.url == branch_url

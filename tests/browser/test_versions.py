@@ -110,7 +110,7 @@ def test_a_second_tab_catches_up(page, api, chat, model, console_errors):
 
     page.close()
     ok(api.delete(f"/api/threads/{chat}"))
-    expect(other.locator(".toast")).to_have_text("This chat has been deleted.")
+    expect(other.locator(".toast")).to_contain_text("This chat has been deleted.")
     forgive(console_errors, "404")
 
 

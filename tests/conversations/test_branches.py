@@ -50,7 +50,7 @@ def test_it_owns_copies_of_the_files_that_existed_then(api, model):
     answer = api.ask(parent, "One", "early.txt")["messages"][-1]
     api.add_file(parent, "late.txt", "late")
     made = branch(api, parent, answer)["thread_id"]
-    ok(api.delete(f"/api/threads/{parent}"))
+    api.purge_thread(parent)
 
     listed = use_tool(api, model, made, "list_conversation_files")["files"]
     assert [file["name"] for file in listed] == ["early.txt", "report.md"]

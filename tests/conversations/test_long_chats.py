@@ -64,7 +64,7 @@ def test_a_chat_whose_deletion_crashed_is_gone_at_once_and_its_rows_later(api, p
 
 
 def test_the_late_task_spares_a_new_chat_with_the_same_id(api, model, long_chat):
-    ok(api.delete(f"/api/threads/{long_chat}"))
+    api.purge_thread(long_chat)
     api.ask(api.new_thread(thread_id=long_chat), "Anew")
     run_tasks()
     assert texts(api.thread(long_chat)["values"]) == ["Anew", "Done."]

@@ -36,7 +36,7 @@ def test_a_report_goes_from_one_chat_over_the_shelf_into_another(api, model, pro
     origin = [document[key] for key in ("name", "source_thread_id", "source_kind", "source_name")]
     assert origin == ["Q3.md", first, "output", "report.md"]
 
-    ok(api.delete(f"/api/threads/{first}"))
+    api.purge_thread(first)
     attached = ok(attach(api, project, document["id"], second))
     assert [file.name for file in waiting_in_composer(Thread.objects.get())] == ["Q3.md"]
     api.trash(project, document["id"])

@@ -36,11 +36,13 @@ def ids(api, owner, project, model):
     model.will(calls("read_project_document", document_id=document), says("Read."))
     api.ask(thread)
     api.add_file(thread, "waiting.txt", "x")
+    api.trash_thread(trashed_thread := api.new_thread(project))
     return {
         "project_id": project,
         "document_id": document,
         "trashed_id": trashed,
         "thread_id": thread,
+        "trashed_thread_id": trashed_thread,
         "run_id": Run.objects.get().pk,
         "file_id": ThreadFile.objects.get().pk,
         "token_id": Token.objects.get(owner=owner).pk,
@@ -57,6 +59,8 @@ def paths(ids, *, with_ids=False):
     for name, keys in page_routes():
         if name not in PUBLIC and (keys or not with_ids):
             known = ids if "project_id" in keys else ids | loose
+            if name in {"restore_chat", "purge_chat"}:
+                known = {"thread_id": ids["trashed_thread_id"]}
             yield reverse(name, kwargs={key: known[key] for key in keys})
 
 
@@ -84,6 +88,17 @@ def test_an_outsider_gets_404_on_every_route_and_changes_nothing(pages, ids, out
     own_chat.delete()
     theirs.delete()
     assert everything() == before
+
+
+def test_a_trashed_chat_is_on_no_page_but_the_trash(pages, api, ids):
+    thread = ids["thread_id"]
+    api.trash_thread(thread)
+    for path in paths(ids):
+        if thread in path:
+            assert pages.get(path).status_code in {404, 405}, path
+            assert pages.post(path, {"text": "t", "title": "t", "message_id": "m"}).status_code == 404, path
+        elif not path.endswith("/trash"):
+            assert thread.encode() not in pages.get(path, {"q": "Hello", "ids": ids["document_id"]}).getvalue(), path
 
 
 def test_every_page_needs_a_login_and_an_expired_one_is_never_a_fragment(ids):
@@ -114,6 +129,7 @@ def test_no_page_makes_more_queries_as_the_workspace_grows(pages, api, ids, owne
         project, thread = ids["project_id"], api.new_thread(ids["project_id"])
         api.new_thread(api.new_project())
         api.new_thread()
+        api.trash_thread(api.new_thread(project))
         api.add_file(thread, "a.txt", f"saved {round_}")
         source = {"thread_id": thread, "kind": "upload", "name": "a.txt"}
         saved = api.post(f"/api/projects/{project}/documents/from-thread", json=source).json()["document"]["id"]

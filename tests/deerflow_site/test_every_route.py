@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from conversations.models import Thread
 from deerflow_site import api_urls
 from deerflow_site.accounts.tokens import SCOPES
+from documents.models import Document
 from projects.models import Fact
 from tests.client import Api, message, ok
 from tests.transfer.archives import zipped
@@ -28,11 +30,13 @@ def make_things(api, owner, project):
     thread, trashed = api.new_thread(project), api.upload(project, "old.txt", "old")
     api.trash(project, trashed)
     api.add_file(thread, "a.txt", "private")
+    api.trash_thread(trashed_thread := api.new_thread(project))
     return {
         "project_id": project,
         "thread_id": thread,
         "document_id": api.upload(project, folder="docs"),
         "trashed_id": trashed,
+        "trashed_thread_id": trashed_thread,
         "message_id": api.ask(thread)["messages"][-1]["id"],
         "run_id": api.runs(thread)[0]["run_id"],
         "fact_id": Fact.objects.create(owner=owner, project_id=project, content="Ships in May.").public_id,
@@ -43,7 +47,8 @@ def make_things(api, owner, project):
 
 def send(client, method, route, things):
     """With a body that every route accepts, so that only the lookup can refuse it."""
-    things = things | ({"document_id": things["trashed_id"]} if "/trash/" in route else {})
+    if "/trash/" in route:
+        things = things | {"document_id": things["trashed_id"], "thread_id": things["trashed_thread_id"]}
     path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
     if method == "POST" and route.endswith(("/documents", "/uploads")):
         return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
@@ -92,6 +97,34 @@ def test_an_outsider_cannot_reach_in_from_their_own_things(outsider_api, things)
         assert outsider_api.post(path, json=body).status_code == 404, path
     assert ok(outsider_api.post("/api/threads/search", json=theirs)) == []
     assert [row["id"] for row in outsider_api.trashed()] == [trashed]
+
+
+def test_a_trashed_chat_gives_the_same_404_as_one_that_does_not_exist(api, things):
+    api.trash_thread(things["thread_id"])
+    missing = things | {"thread_id": "0" * 32}
+    tried = [(method, route) for method, route, _scopes in ROUTES if "thread_id" in route and "/trash/" not in route]
+    assert len(tried) > 25
+    for method, route in [*tried, ("POST", "/api/projects/<project_id>/documents/from-thread")]:
+        assert ok(send(api, method, route, things), 404) == send(api, method, route, missing).json(), (method, route)
+
+
+def test_no_write_shows_a_token_what_it_may_not_read(api, api_for, owner, model):
+    writes = [(method, route, scopes) for method, route, scopes in ROUTES if scopes and method != "GET"]
+    succeeded = 0
+    for method, route, scopes in writes:
+        if any(scope.endswith(":read") for scope in scopes):
+            continue
+        project = api.new_project("SECRET", instructions="SECRET", presentation={"note": "SECRET"})
+        things = make_things(api, owner, project)
+        Fact.objects.create(owner=owner, project_id=project, content="SECRET")
+        Fact.objects.create(owner=owner, content="SECRET")
+        Document.objects.update(summary="SECRET")
+        api.ask(things["thread_id"], "SECRET")
+        Thread.with_deleted.update(title="SECRET", metadata={"note": "SECRET"}, summary="SECRET", summary_through=1)
+        reply = send(api_for(owner, scopes), method, route, things)
+        assert "SECRET" not in reply.text, (method, route)
+        succeeded += reply.is_success
+    assert succeeded > 25
 
 
 def test_every_route_needs_a_login(site, things):

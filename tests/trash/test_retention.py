@@ -11,7 +11,7 @@ from documents.storage import store
 from tests.client import ok
 from tests.documents.stored import failing, ids, in_trash, keys, restore, row, wait_for_sweeps
 from tests.trash.races import held
-from trash import sweep
+from trash import purge, sweep
 
 
 def test_listing_purges_only_your_own_expired_documents(api, outsider_api, project):
@@ -46,7 +46,7 @@ def test_nothing_is_swept_while_the_setting_is_unreadable(api, project, configur
 def test_a_document_restored_and_trashed_again_during_the_sweep_gets_a_new_window(api, project):
     document = in_trash(api, project, days=31)
 
-    with held(api.trashed, (sweep, "purge_document")) as listing:
+    with held(api.trashed, (purge, "purge_document")) as listing:
         ok(restore(api, document))
         api.trash(project, document)
 
@@ -56,7 +56,7 @@ def test_a_document_restored_and_trashed_again_during_the_sweep_gets_a_new_windo
 def test_raising_the_retention_stops_a_sweep_under_way(api, project, configure):
     _first, second = in_trash(api, project, days=50), in_trash(api, project, days=40)
 
-    with held(api.trashed, (sweep, "purge_document")):
+    with held(api.trashed, (purge, "purge_document")):
         configure(projects={"trash_retention_days": 90})
 
     assert ids(api.trashed()) == [second]

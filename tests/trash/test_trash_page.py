@@ -35,5 +35,5 @@ def test_emptying_the_trash_erases_only_what_its_dialog_counted(pages, api, proj
     assert pages.get("/workspace/trash/empty").status_code == 405
     assert pages.post("/workspace/trash/empty").status_code == 400
     pages.post("/workspace/trash/empty", {"newest": newest})
-    assert "1 document was deleted permanently." in pages.get("/workspace/trash").text
+    assert "1 item was deleted permanently." in pages.get("/workspace/trash").text
     assert [document.pk for document in Document.objects.all()] == [later]

@@ -84,7 +84,7 @@ def test_searches_at_once_index_a_long_chat_once(pages, api, owner, short_batche
 def test_a_deleted_chat_leaves_nothing_even_for_one_with_its_id(pages, api, owner, short_batches):
     thread = stored_chat(owner, LONG)
     assert is_whole(pages)
-    ok(api.delete(f"/api/threads/{thread}"), 200, 204)
+    api.purge_thread(thread)
     api.new_thread(thread_id=thread)
     assert found(pages, "entry") == []
     assert [model.objects.count() for model in (IndexedChat, ChatPassage, PostingBlock)] == [0, 0, 0]

@@ -86,3 +86,19 @@ def test_odd_queries_find_nothing_or_something(pages, owner, query):
     stored_chat(owner, ["Das ist nicht der Ofen"])
     stored_chat(owner, ["The kiln"])
     assert search(pages, query).status_code == 200
+
+
+def test_archived_chats_are_found_beside_active_ones(api, pages, owner):
+    active, archived = stored_chat(owner, ["The walrus sleeps."]), stored_chat(owner, ["The walrus eats."])
+    api.patch(f"/api/threads/{archived}", json={"metadata": {"deerflow_archived": True}})
+    assert set(found(pages, "walrus")) == {active, archived}
+    assert found(pages, "walrus", archived="on") == [archived]
+
+
+def test_a_list_whose_chats_are_all_archived_says_so_and_leads_to_them(api, pages, project):
+    archived = api.new_thread(project, metadata={"deerflow_archived": True})
+    for path in ("/workspace/chats", f"/workspace/projects/{project}"):
+        page = pages.get(path).text
+        assert ("All chats are archived" in page, "No chats yet" in page) == (True, False)
+        assert f"{path}?archived=on" in page
+        assert archived in pages.get(path, {"archived": "on"}).text

@@ -58,7 +58,7 @@ def test_every_way_of_deleting_a_file_takes_it_out_of_the_index(api, project, th
     ok(api.post(f"/api/trash/documents/{purged}/purge"), 204)
     ok(api.post(f"/api/trash/documents/{merged}/restore"))
     ok(api.delete(f"/api/threads/{thread}/uploads/d.txt"))
-    ok(api.delete(f"/api/threads/{other_thread}"))
+    api.purge_thread(other_thread)
     for model in (Passage, PostingBlock):
         assert set(model.objects.values_list("file_id", flat=True)) == {kept}
 

@@ -48,11 +48,10 @@ class Command(BaseCommand):
         self.stdout.write(f"{outcome:12} {subject}")
 
     def purge(self, user: Owner) -> None:
-        names = dict(sweep.expired(user).values_list("pk", "name"))
-        outcomes = ((pk, True) for pk in names) if self.dry_run else sweep.purge_expired(user)
-        for pk, erased in outcomes:
+        outcomes = ((entry, True) for entry in sweep.expired(user)) if self.dry_run else sweep.purge_expired(user)
+        for entry, erased in outcomes:
             outcome = "would purge" if self.dry_run else "purged" if erased else "failed"
-            self.report(outcome, f"{user} {pk} {names.get(pk, '')!r}")
+            self.report(outcome, f"{user} {entry.id} {entry.name!r}")
 
     def remove(self, leftovers: Iterable[reconcile.Leftover]) -> None:
         for storage, key in leftovers:
