@@ -10,10 +10,13 @@ from django.db.models import F
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from agent.addresses import base_of
 from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, SavedModel
 from core.errors import Unprocessable
 from core.prepared import Prepared
 
+# No model has this id.
+MISSING = "missing"
 CONNECTION_FIELDS = {"base_url", "api_key"}
 SAVED_MODELS = Prepared(
     lambda: SavedModel.objects.annotate(**{name: F(f"connection__{name}") for name in CONNECTION_FIELDS})
@@ -44,6 +47,11 @@ class Model:
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
+
+    @property
+    def server(self) -> str:
+        """The path counts too, because a gateway may send each of its paths to another provider."""
+        return f"{self.host.lower()}{urlsplit(base_of(self.base_url)).path}"
 
     @property
     def fingerprint(self) -> str:
@@ -107,19 +115,29 @@ def all_models() -> list[Model]:
     return [replace(model, is_default=not place) for place, model in enumerate(usable)]
 
 
-def preferred(models: list[Model], *ids: str) -> Model | None:
-    """The first of `ids` that still exists, or else the default."""
-    by_id = {model.id: model for model in models}
-    return next((by_id[each] for each in ids if each in by_id), models[0] if models else None)
+def find(models: list[Model], model_id: str) -> Model | None:
+    """An empty id means the default. A removed model has no successor, since that might be on another server."""
+    return next((model for model in models if model_id in ("", model.id)), None)
 
 
-def model_for(*ids: str) -> Model | None:
-    return preferred(all_models(), *ids)
+def model_for(model_id: str = "") -> Model | None:
+    return find(all_models(), model_id)
+
+
+def background_of(models: list[Model], server: str) -> Model | None:
+    """The model that writes summaries and memory for all the models of this server, if one does."""
+    there = [model for model in models if model.server == server]
+    marked = next((model for model in there if model.is_for_background), None)
+    return marked or next((model for model in there if model.is_default), None)
+
+
+def background_beside(models: list[Model], model: Model) -> Model:
+    return background_of(models, model.server) or model
 
 
 def background_model() -> Model | None:
     models = all_models()
-    return preferred(models, *(model.id for model in models if model.is_for_background))
+    return background_beside(models, models[0]) if models else None
 
 
 def model_named(name: str) -> Model | None:
@@ -135,3 +153,18 @@ def id_of(name: str) -> str:
     if model := model_named(name):
         return model.id
     raise Unprocessable(_("There is no model “%(name)s”. It may have been removed; choose another.") % {"name": name})
+
+
+def exported_choice(models: list[Model], model_id: str) -> str | None:
+    """An id means nothing to another installation, so an export names a chosen model by its fingerprint."""
+    if not model_id:
+        return None
+    model = find(models, model_id)
+    return model.fingerprint if model else MISSING
+
+
+def imported_choice(models: list[Model], fingerprint: str | None) -> str:
+    """A model that is not here counts as removed, so the user chooses before anything is sent."""
+    if not fingerprint:
+        return ""
+    return next((model.id for model in models if model.fingerprint == fingerprint), MISSING)

@@ -36,6 +36,8 @@ starting = threading.Lock()
 @cache
 def event_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    # Host names are resolved on this pool. With the default few threads, slow lookups would hold up other servers.
+    loop.set_default_executor(futures.ThreadPoolExecutor(settings.CONFIG.runs.max_concurrent, "name-lookup"))
     threading.Thread(target=loop.run_forever, name="model-calls", daemon=True).start()
     return loop
 

@@ -41,3 +41,14 @@ class SavedModel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class RemovedModel(models.Model):
+    """Chats, projects and the configuration may still name it, and must not reach another model that way."""
+
+    id = models.CharField(primary_key=True, max_length=32, editable=False)
+    name = models.CharField(max_length=200)
+    label = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from agent.catalog import Model
-from agent.models import MAIN, Connection, SavedModel
+from agent.models import MAIN, Connection, RemovedModel, SavedModel
 from core.errors import Conflict
+from core.ids import id_for
 from core.owners import Owner
 
 
@@ -25,13 +26,21 @@ def saved_or_blank(model_id: str, connection_id: str) -> Model:
     return saved or catalog.unsaved(model_id, connection_id)
 
 
+def id_for_a_first_model() -> str:
+    """Never the id of a removed one, whose chats would go to the new server unasked."""
+    removed, model_id = set(RemovedModel.objects.values_list("pk", flat=True)), MAIN
+    while model_id in removed:
+        model_id = id_for(model_id).hex
+    return model_id
+
+
 def lock_models() -> None:
     list(Connection.objects.select_for_update(no_key=True).order_by("pk"))
 
 
 def get_model(model_id: str) -> Model:
     model = catalog.model_for(model_id)
-    if model is None or model.id != model_id:
+    if model is None:
         raise Http404
     return model
 
@@ -59,19 +68,22 @@ def make_default(user: Owner, model_id: str) -> None:
 
 @transaction.atomic
 def use_for_background(user: Owner, model_id: str) -> None:
+    """Each server has its own."""
     check_staff(user)
     lock_models()
-    get_model(model_id)
-    SavedModel.objects.update(is_for_background=Q(pk=model_id))
+    server = get_model(model_id).server
+    neighbours = [model.id for model in catalog.all_models() if model.server == server]
+    SavedModel.objects.filter(pk__in=neighbours).update(is_for_background=Q(pk=model_id))
 
 
 @transaction.atomic
 def remove_model(user: Owner, model_id: str) -> None:
-    """Chats and projects that chose it go on with the default. The last model of a connection takes the key with it."""
+    """Its chats and projects wait for another choice. The last model of a connection takes the key with it."""
     check_staff(user)
     lock_models()
     model = get_model(model_id)
     if model_id == MAIN and catalog.default_is_fixed():
         raise Conflict(_("The default model is fixed by config.yaml or the environment."))
     SavedModel.objects.filter(pk=model_id).delete()
+    RemovedModel.objects.update_or_create({"name": model.name, "label": model.label}, pk=model_id)
     Connection.objects.filter(pk=model.connection_id, models=None).delete()

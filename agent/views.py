@@ -79,14 +79,17 @@ def model_settings(request: HttpRequest) -> HttpResponse:
     services.check_staff(owner(request))
     models = catalog.all_models()
     if request.method == "POST" or not models:
-        return model_form(request, MAIN, MAIN)
+        return model_form(request, services.id_for_a_first_model(), MAIN)
     connections: dict[str, list[Model]] = {}
     for model in models:
         connections.setdefault(model.connection_id, []).append(model)
+    sharing = [model for model in models if sum(each.server == model.server for each in models) > 1]
     context = {
         "connections": connections,
         "default": models[0],
-        "background": catalog.background_model(),
+        "successor": models[1] if len(models) > 1 else None,
+        "sharing_a_server": sharing,
+        "for_background": [catalog.background_of(models, model.server) for model in sharing],
         "default_is_fixed": catalog.default_is_fixed(),
         "has_choice": len(models) > 1,
     }

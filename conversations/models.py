@@ -55,8 +55,9 @@ class Thread(models.Model):
     pinned = models.BooleanField(_("pinned"), default=False)
     archived = models.BooleanField(_("archived"), default=False)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.IDLE)
-    # The id of the model that was last chosen for it. Empty, or naming one that was removed, it follows the project.
+    # The ids of the model that was last chosen for it, and of the one that it last ran with. See routing.py.
     model = models.CharField(max_length=32, blank=True)
+    last_model = models.CharField(max_length=32, blank=True, default="", db_default="")
     last_seq = models.PositiveIntegerField(default=0)
     # The seq of the current line's last message. Null while that is simply the journal's last.
     line_end = models.PositiveIntegerField(null=True, blank=True)
@@ -64,6 +65,8 @@ class Thread(models.Model):
     has_versions = models.BooleanField(default=False, db_default=False)
     # Rises when a run starts or another version is chosen. An open page learns from it that it is behind.
     revision = models.PositiveIntegerField(default=0, db_default=0)
+    # The revision that last put another version in place. A page from before it shows messages that have left the line.
+    line_revision = models.PositiveIntegerField(default=0, db_default=0)
     # A program may upload files and then start a run without naming them. Those up to this time count as sent.
     uploads_sent_until = models.DateTimeField(null=True, blank=True)
     # What the model gets in place of the messages up to summary_through. The user still sees them all.
@@ -183,6 +186,7 @@ class Run(models.Model):
     # How other processes follow a run, stop it, and notice that its own process died.
     draft = models.JSONField(null=True)
     stop_requested = models.BooleanField(default=False)
+    stopped_by_operator = models.BooleanField(default=False, db_default=False)
     heartbeat_at = models.DateTimeField(default=timezone.now)
 
     # Each pool's revision at admission; null if the pool may not learn from this run.

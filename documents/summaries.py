@@ -5,12 +5,13 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent import catalog, client
 from agent.errors import ModelError, RateLimited
+from agent.models import RemovedModel
 from agent.thoughts import without_reasoning
 from agent.tokens import cut_to_tokens
 from core.background import MODEL_CALLS, enqueue
@@ -60,32 +61,64 @@ def write_missing(user: Owner, project_id: str) -> int:
     return count
 
 
+def operators_model(name: str) -> catalog.Model | None:
+    """The one that `projects.summary_model_name` names: a saved model, or else one on the default model's server."""
+    if model := catalog.model_named(name):
+        return model
+    if RemovedModel.objects.filter(Q(pk=name) | Q(label=name) | Q(name=name)).exists():
+        return None
+    default = catalog.model_for()
+    return default and replace(default, name=name, label="")
+
+
+def summary_model(project: Project) -> catalog.Model | None:
+    """None while the project's summaries wait for a model."""
+    if name := settings.CONFIG.projects.summary_model_name:
+        return operators_model(name)
+    models = catalog.all_models()
+    model = catalog.find(models, project.model)
+    return model and catalog.background_beside(models, model)
+
+
 def waiting() -> DocumentQuerySet:
-    return Document.live().filter(summary_due=True, text_status=TextStatus.READY)
+    """The documents that are due, and have a model to go to."""
+    due, models = Document.live().filter(summary_due=True, text_status=TextStatus.READY), catalog.all_models()
+    if name := settings.CONFIG.projects.summary_model_name:
+        return due if operators_model(name) else due.none()
+    return due.filter(project__model__in=["", *(model.id for model in models)]) if models else due.none()
+
+
+def resume(project_id: str) -> None:
+    """A task, for when the project has chosen a model."""
+    if waiting().filter(project_id=project_id).exists():
+        summarize_next()
 
 
 def next_in_line() -> Document | None:
     """The oldest of the owner with the fewest, so that a large batch delays nobody else."""
-    counts = waiting().values("owner_id").annotate(count=Count("pk")).order_by("count")
+    line = waiting()
+    counts = line.values("owner_id").annotate(count=Count("pk")).order_by("count")
     fewest = counts.values_list("owner_id", flat=True)[:1]
-    return waiting().filter(owner_id__in=list(fewest)).order_by("created_at").first()
+    return line.filter(owner_id__in=list(fewest)).select_related("project").order_by("created_at").first()
 
 
 def summarize_next() -> None:
     """Summaries go one at a time, each calling the next, so that a slow model leaves workers free to read files."""
     now, seconds = timezone.now(), settings.CONFIG.projects.summary_timeout_seconds
     if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := next_in_line()):
-        return
+        return None
+    if (model := summary_model(document.project)) is None:
+        return enqueue(summarize_next, lane=MODEL_CALLS)  # Its model was removed just now.
     row = Document.objects.filter(pk=document.pk)
     with transaction.atomic():
         until = now + timedelta(seconds=seconds)
         if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=until):
-            return
+            return None
         enqueue(summarize_next, lane=MODEL_CALLS, delay=seconds)  # Takes up the line again if this worker dies.
     outcome: dict[str, object] = {"summarizing_until": None}
     delay = 0.0
     try:
-        outcome["summary"] = summary_of(document)
+        outcome["summary"] = summary_of(document, model)
     except RateLimited as limit:
         # The document goes back into the line, and holds up the whole of it until the limit has passed.
         delay = limit.delay_for_a_task
@@ -99,17 +132,9 @@ def summarize_next() -> None:
                 enqueue(summarize_next, lane=MODEL_CALLS, delay=delay)
 
 
-def summary_model() -> catalog.Model | None:
-    name = settings.CONFIG.projects.summary_model_name
-    if not name:
-        return catalog.background_model()
-    default = catalog.model_for()
-    return catalog.model_named(name) or (default and replace(default, name=name))
-
-
-def summary_of(document: Document) -> str | None:
-    config, model = settings.CONFIG.projects, summary_model()
-    if not (config.summaries_enabled and model):
+def summary_of(document: Document, model: catalog.Model) -> str | None:
+    config = settings.CONFIG.projects
+    if not config.summaries_enabled:
         return None
     text = cut_to_tokens(read_slice(document, 0, INPUT_CHARS), model.context_tokens // 2)
     if not text.strip():

@@ -10,11 +10,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from agent import client
-from agent.catalog import Model, model_for
+from agent.catalog import Model, all_models
 from agent.errors import ContextTooLong, ModelError
 from agent.loop import Limits
 from agent.thoughts import without_reasoning
 from agent.tokens import BYTES_PER_TOKEN, cut_to_tokens, estimate
+from conversations import routing
 from conversations.context.request import as_messages
 from conversations.context.rules import Abilities
 from conversations.models import Event, Thread
@@ -107,10 +108,11 @@ def summarize(
 def compact_thread(user: Owner, thread_id: str) -> Thread:
     """On request: summarize all but the last turn."""
     thread = get_thread(user, thread_id)
-    model = model_for(thread.model, thread.project.model if thread.project else "")
     check_idle(thread)
-    if model is None:
+    if not (models := all_models()):
         raise Conflict(_("No model is connected."))
+    if (model := routing.model_of(models, thread, thread.project)) is None:
+        raise routing.ModelRemoved
     events = list(thread.messages().filter(seq__gt=thread.summary_through))
     if older := events[: start_of_last_turn(events)]:
         limits = Limits(0, time.monotonic() + settings.CONFIG.runs.timeout_seconds, Future())

@@ -8,10 +8,11 @@ from functools import cache, partial
 from django.conf import settings
 from django.db.models import F, Func, QuerySet, Subquery
 
-from agent.catalog import Model, all_models, preferred
+from agent.catalog import Model, all_models
 from agent.models import SMALL_CONTEXT_TOKENS
+from conversations import routing
 from conversations.context import blocks
-from conversations.models import Event
+from conversations.models import Event, Thread
 from core.owners import Owner
 from core.prepared import Prepared
 from documents.folders import direct_counts
@@ -39,6 +40,8 @@ class PinnedProject:
 @dataclass(frozen=True)
 class Pinned:
     model: Model | None
+    # There are models, but the thread's own is no longer among them.
+    model_was_removed: bool
     # The thread's project, even if it could not be read.
     project_id: str | None
     project: PinnedProject | None
@@ -80,32 +83,36 @@ def newest_with_total(limit: int) -> Prepared[Document]:
     return Prepared(build)
 
 
-def pin_project(user: Owner, project_id: str, models: list[Model], chosen_model: str) -> PinnedProject:
+def pin_project(user: Owner, project_id: str, models: list[Model], thread: Thread) -> PinnedProject:
     # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
-    facts = memory.PROJECT_FACTS.all(project_id) if settings.CONFIG.memory.enabled else []
+    facts = list(Project(pk=project_id).facts()) if settings.CONFIG.memory.enabled else []
     project = get_project(user, project_id)
     shelf = partial(Document.objects.on_shelf, project_id)
     newest = newest_with_total(settings.CONFIG.projects.shelf_index_max_entries).all(project_id)
     total = vars(newest[0])["total"] if newest else 0
-    limit = index_limit(preferred(models, chosen_model, project.model))
+    limit = index_limit(routing.model_of(models, thread, project))
     index, shown = blocks.documents_block(newest, total, limit, lambda: direct_counts(shelf().filter(folder__gt="")))
     has_tables = any(each.table_state for each in newest) or (total > len(newest) and tabular(shelf()).exists())
     return PinnedProject(project, blocks.project_block(project, facts), index, shown, total, has_tables)
 
 
-def pin(user: Owner, project_id: str | None, chosen_model: str = "") -> Pinned:
-    pinned, models = None, all_models()
+def pin(user: Owner, project_id: str | None, thread: Thread | None = None) -> Pinned:
+    pinned, project, models, thread = None, None, all_models(), thread or Thread()
     if project_id:
         try:
-            pinned = pin_project(user, project_id, models, chosen_model)
+            pinned = pin_project(user, project_id, models, thread)
+            project = pinned.project
         except Exception:
             logger.warning("Could not resolve project %s; the run goes on unassigned", project_id, exc_info=True)
-    model = preferred(models, chosen_model, pinned.project.model if pinned else "")
+            # The project still decides which server gets the chat.
+            project = Project.objects.filter(pk=project_id).first()
+    model = routing.model_of(models, thread, project)
+    was_removed = bool(models) and model is None
     if not settings.CONFIG.memory.enabled:
-        return Pinned(model, project_id, pinned, None, None, None)
+        return Pinned(model, was_removed, project_id, pinned, None, None, None)
 
     personal, project = memory.get_pool(user, None), pinned.project if pinned else None
     project_revision = project.memory_revision if project and project.memory_enabled and project.is_active else None
     personal_revision = personal.memory_revision if personal.memory_enabled else None
-    memory_block = blocks.memory_block(memory.PERSONAL_FACTS.all(user.pk))
-    return Pinned(model, project_id, pinned, memory_block, project_revision, personal_revision)
+    memory_block = blocks.memory_block(list(personal.facts()))
+    return Pinned(model, was_removed, project_id, pinned, memory_block, project_revision, personal_revision)

@@ -15,7 +15,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent import catalog
-from conversations import threads, versions
+from conversations import routing, threads, versions
 from conversations.context.budget import surely_fits
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
@@ -37,7 +37,7 @@ class NewThread:
 
 
 class Moved(Exception):
-    """The thread changed its project between pinning and admission."""
+    """The thread changed its project or its model between pinning and admission."""
 
 
 def get_run(user: Owner, thread_id: str, run_id: str) -> Run:
@@ -70,12 +70,16 @@ def admit(
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
     thread = run.thread = threads.lock_thread(user, run.thread_id)
-    if thread.project_id != pinned.project_id:
+    thread.model = model_id or thread.model
+    if thread.project_id != pinned.project_id or (pinned.model and thread.model not in ("", pinned.model.id)):
         raise Moved
     new = not_yet_stored(thread, asked)
     threads.check_idle(thread)
     plan = plan_for(thread, asked, new)
-    thread.model = model_id or thread.model
+    if pinned.model_was_removed:
+        raise routing.ModelRemoved
+    if pinned.model:
+        thread.last_model = pinned.model.id
 
     if new:
         run.project_memory_revision = pinned.project_memory_revision
@@ -89,7 +93,16 @@ def admit(
     thread.revision += 1
     if asked.with_waiting_uploads:
         thread.uploads_sent_until = thread.updated_at
-    changed = ["title", "model", "status", "updated_at", "revision", "uploads_sent_until", *journal.POSITION]
+    changed = [
+        "title",
+        "model",
+        "last_model",
+        "status",
+        "updated_at",
+        "revision",
+        "uploads_sent_until",
+        *journal.POSITION,
+    ]
     thread.save(update_fields=changed if plan.after is None else [*changed, *versions.LINE_FIELDS])
     return events
 
@@ -108,18 +121,21 @@ def pin_and_admit(
         thread = threads.OWN_THREAD.first(user.pk, run.thread_id)
         if thread is None:
             thread = Thread(project=get_project(user, create.project_id) if create and create.project_id else None)
-        pinned = pin(user, thread.project_id, model_id or thread.model)
+        thread.model = model_id or thread.model
+        pinned = pin(user, thread.project_id, thread)
         with suppress(Moved):
             return pinned, admit(user, run, asked, create, model_id, pinned, early_record(pinned, asked))
 
 
-def interrupt_for(user: Owner, thread_id: str, asked: Asked) -> None:
+def interrupt_for(user: Owner, thread_id: str, asked: Asked, model_id: str) -> None:
     thread = Thread.objects.filter(owner=user, pk=thread_id).first()
     if thread is None:
         return
     # A request that will be refused, or was sent before, must not cost the answer under way.
     if asked.sent or asked.regenerate:
         plan_for(thread, asked, not_yet_stored(thread, asked))
+    if not model_id and (models := catalog.all_models()) and routing.model_of(models, thread, thread.project) is None:
+        raise routing.ModelRemoved
     for current in thread.runs.filter(status=Run.Status.RUNNING):
         request_stop(current)
         wait_until_ended(current)
@@ -156,7 +172,7 @@ def start_run(
     run, model_id = Run(thread_id=thread_id, **options), catalog.id_of(model)
     try:
         if run.multitask_strategy == "interrupt":
-            interrupt_for(user, thread_id, asked)
+            interrupt_for(user, thread_id, asked, model_id)
         launch(user, run, asked, create, model_id)
     except AlreadySent as repeat:
         return repeat.run

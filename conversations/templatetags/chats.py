@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from agent import catalog
+from conversations import routing
 from conversations.models import Thread
 from conversations.pages.line import heading_of
 from conversations.pages.sidebar import sidebar_of
@@ -42,7 +43,7 @@ def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[
 @register.simple_tag
 def model_choice(thread: Thread | None, project: Project | None) -> dict[str, Any]:
     models, project = catalog.all_models(), thread.project if thread else project
-    chosen = catalog.preferred(models, thread.model if thread else "", project.model if project else "")
+    chosen = routing.model_of(models, thread or Thread(), project)
     return {"models": models, "chosen": chosen}
 
 

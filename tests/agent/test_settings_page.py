@@ -1,7 +1,8 @@
 import pytest
 
-from agent.catalog import all_models, background_model, model_for
+from agent.catalog import all_models, background_beside, model_for
 from agent.models import Connection
+from agent.services import save_model
 from tests.scripted_model import Refusal
 
 PAGE = "/workspace/settings/model"
@@ -77,15 +78,22 @@ def test_models_of_one_connection_share_its_key_and_others_never_get_it(pages, s
     assert [(model.name, model.api_key) for model in all_models()] == [("scripted", KEY), ("small", KEY), ("far", "")]
 
 
-def test_the_default_and_the_background_model_are_chosen_and_outlast_a_removal(pages, submit, second_model):
+def test_each_server_has_its_own_background_model(pages, submit, staff, second_model):
+    def background():
+        return {model.name: background_beside(all_models(), model).name for model in all_models()}
+
     submit()
     pages.post(f"{PAGE}/main/default")
-    assert (model_for().name, background_model().name) == ("scripted", "scripted")
+    save_model(staff, "cheap", "main", name="cheap")
+    assert background() == {"scripted": "scripted", "cheap": "scripted", "other": "other"}
+    pages.post(f"{PAGE}/cheap/background")
     pages.post(f"{PAGE}/{second_model.id}/background")
-    assert (model_for().name, background_model().name) == ("scripted", "other")
+    assert background() == {"scripted": "cheap", "cheap": "cheap", "other": "other"}
+    assert pages.get(PAGE).text.count("Summaries and memory") == 1
 
+    pages.post(f"{PAGE}/cheap/remove")
     pages.post(f"{PAGE}/{second_model.id}/remove")
-    assert background_model().name == "scripted"
+    assert background() == {"scripted": "scripted"}
     assert not Connection.objects.filter(api_key="sk-other").exists()
 
 

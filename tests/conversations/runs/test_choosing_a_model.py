@@ -1,8 +1,7 @@
 import pytest
 
-from agent.services import remove_model, use_for_background
+from agent.services import remove_model
 from conversations.runs import live
-from tests.background import run_tasks
 from tests.client import eventually, message, ok
 from tests.conversations.talking import cancel, edit, hold
 
@@ -42,14 +41,13 @@ def test_a_project_has_a_default_that_a_chat_can_overrule(api, project, second_m
     assert writers(api.ask(api.new_thread(project))) == ["scripted"]
 
 
-def test_a_removed_model_cannot_be_chosen_and_its_chats_go_on(api, project, staff, second_model):
+def test_a_removed_model_cannot_be_chosen(api, project, staff, second_model):
     edit(api, project, model="Other")
     api.ask(thread := api.new_thread(project), model="Other")
     remove_model(staff, second_model.id)
 
     ok(api.post(f"/api/threads/{thread}/runs", json=message("Hello") | {"model": "Other"}), 422)
     ok(api.patch(f"/api/projects/{project}", json={"model": "Other"}), 422)
-    assert writers(api.ask(thread)) == ["Other", "scripted"]
 
 
 def test_a_stopped_answer_names_its_writer_too(api, model, thread):
@@ -57,12 +55,3 @@ def test_a_stopped_answer_names_its_writer_too(api, model, thread):
     eventually(lambda: live.running[run].draft)
     cancel(api, thread, run)
     assert writers(api.thread(thread)["values"]) == ["scripted"]
-
-
-def test_summaries_and_memory_go_to_the_background_model(api, project, model, staff, second_model):
-    use_for_background(staff, second_model.id)
-    api.upload(project)
-    api.ask(api.new_thread(project), "We launch in May.")
-    run_tasks()
-    assert [len(each.background_requests) for each in (model, second_model)] == [0, 2]
-    assert not second_model.requests
