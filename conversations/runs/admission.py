@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import connection, transaction
@@ -93,17 +93,8 @@ def admit(
     thread.revision += 1
     if asked.with_waiting_uploads:
         thread.uploads_sent_until = thread.updated_at
-    changed = [
-        "title",
-        "model",
-        "last_model",
-        "status",
-        "updated_at",
-        "revision",
-        "uploads_sent_until",
-        *journal.POSITION,
-    ]
-    thread.save(update_fields=changed if plan.after is None else [*changed, *versions.LINE_FIELDS])
+    changed = ["title", "model", "last_model", "status", "updated_at", "revision", "uploads_sent_until"]
+    thread.save(update_fields=[*changed, *journal.POSITION, *(() if plan.after is None else versions.LINE_FIELDS)])
     return events
 
 
@@ -111,7 +102,7 @@ def early_record(pinned: Pinned, asked: Asked) -> list[Event]:
     """The run records its context once it knows that it fits. If that is sure already, it is spared a transaction."""
     said, blocks = [message.text for message in asked.sent], pinned.blocks()
     is_sure_to_be_sent = said and blocks and pinned.model and surely_fits(pinned.model, [*said, *blocks])
-    return [pinned.as_event()] if is_sure_to_be_sent else []
+    return [pinned.as_event()] if is_sure_to_be_sent and not asked.edit else []
 
 
 def pin_and_admit(
@@ -124,7 +115,12 @@ def pin_and_admit(
         thread.model = model_id or thread.model
         pinned = pin(user, thread.project_id, thread)
         with suppress(Moved):
-            return pinned, admit(user, run, asked, create, model_id, pinned, early_record(pinned, asked))
+            events = admit(user, run, asked, create, model_id, pinned, early_record(pinned, asked))
+            if asked.edit or asked.regenerate:
+                # Admission has withdrawn the facts of the messages that left the line.
+                fresh = pin(user, pinned.project_id, thread)
+                pinned = replace(pinned, project=fresh.project, memory_block=fresh.memory_block)
+            return pinned, events
 
 
 def interrupt_for(user: Owner, thread_id: str, asked: Asked, model_id: str) -> None:
