@@ -40,3 +40,10 @@ def only_server_for_facts(model: Model, project: Project | None) -> str:
     """
     home = catalog.model_for(project.model if project else "")
     return "" if home and home.server == model.server else model.server
+
+
+def own_choice(models: list[Model], thread: Thread, project: Project) -> str:
+    """The id of the chat's model, unless a new chat in the project would get the same one without a choice."""
+    if thread.model or project.model:
+        return thread.model
+    return "" if model_of(models, thread, project) == catalog.find(models, "") else thread.last_model
