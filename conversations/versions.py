@@ -28,7 +28,7 @@ from documents.models import SourceKind
 MESSAGE_ID = Cast(KT("content__id"), TextField())
 # SQLite refuses a condition with a thousand parts.
 STRETCHES_A_QUERY = 200
-LINE_FIELDS = ("line_end", "has_versions", "revision", "summary", "summary_through")
+LINE_FIELDS = ("line_end", "has_versions", "revision", "line_revision", "summary", "summary_through")
 TREE_FIELDS = ("follows", "is_current", "left_at", "created_at")
 
 
@@ -124,6 +124,7 @@ def end_line_at(thread: Thread, seq: int) -> None:
     if rest.update(is_current=False):
         thread.has_versions = True
     thread.line_end = seq
+    thread.line_revision = thread.revision + 1  # The caller raises the revision.
 
 
 def summarizable(thread: Thread) -> QuerySet[Event]:
