@@ -86,11 +86,9 @@ def back_up(folder: Path) -> list[StoredFile]:
             snapshot.backup(copy)
     mirror.keep_only(keys_of(files))
 
-    (folder / "secret_key").touch(0o600)
     (folder / "secret_key").write_text(settings.SECRET_KEY)
     if settings.CONFIG.path.exists():
-        shutil.copy(settings.CONFIG.path, folder / "config.yaml")
-        (folder / "config.yaml").chmod(0o600)
+        shutil.copyfile(settings.CONFIG.path, folder / "config.yaml")
     damaged = [file for file in files if not mirror.is_intact(file)]
     sync_tree(folder)
     # The database gets its name last, so a backup that has one is whole.

@@ -12,11 +12,14 @@ import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from deerflow_site.permissions import make_private
+
 
 def data_dir() -> Path:
     chosen = os.environ.get("DEERFLOW_DATA_DIR")
     path = Path(chosen).expanduser().resolve() if chosen else user_data_path("deerflow-projects", appauthor=False)
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(path)
     return path
 
 

@@ -16,6 +16,7 @@ from django.utils.crypto import salted_hmac
 
 from deerflow_site.accounts import first_account
 from deerflow_site.models import SecretKeyCheck
+from deerflow_site.permissions import open_to_others
 from deerflow_site.process.migrating import migrate
 from deerflow_site.process.stopping import GRACE_SECONDS
 from deerflow_site.process.task_cluster import supervised_cluster
@@ -45,6 +46,8 @@ class Command(BaseCommand):
             check_free(host, port)
             if settings.PUBLIC_URL.startswith("https:") and not settings.TRUSTED_PROXIES:
                 raise CommandError("With an https DEERFLOW_PUBLIC_URL, name the proxy in DEERFLOW_TRUSTED_PROXIES.")
+        for path in open_to_others(settings.DATA_DIR):
+            self.stderr.write(f"Other accounts on this machine can open {path}, and this one cannot change its mode.")
         try:
             migrate()
             if connection.vendor == "postgresql":
