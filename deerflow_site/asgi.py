@@ -9,7 +9,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deerflow_site.settings")
 django.setup(set_prefix=False)  # The imports below need it.
 
 from conversations.runs import live  # noqa: E402
-from deerflow_site.http.asgi_support import Receive, Scope, Send  # noqa: E402
+from deerflow_site.http.asgi_support import Receive, Scope, Send, in_own_thread  # noqa: E402
 from deerflow_site.http.body_limit import BodyLimit  # noqa: E402
 from deerflow_site.http.handler import OneHopHandler, lent_thread  # noqa: E402
 from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
@@ -25,7 +25,7 @@ async def lifespan(receive: Receive, send: Send) -> None:
     threading.Thread(target=startup.tidy_up, daemon=True).start()
     await send({"type": "lifespan.startup.complete"})
     await receive()
-    await asyncio.to_thread(live.stop_all)
+    await in_own_thread(live.stop_all)
     await send({"type": "lifespan.shutdown.complete"})
 
 

@@ -8,6 +8,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import partial
 
+from asgiref.sync import sync_to_async
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
@@ -92,7 +93,7 @@ def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBas
                     ]:
                         shown.citable = await from_database(partial(shown.citable.with_places, thread, places))
                     began = time.monotonic()
-                    yield frame("draft", await asyncio.to_thread(news_in, progress.draft, shown))
+                    yield frame("draft", await sync_to_async(news_in)(progress.draft, shown))
                     await asyncio.sleep(min((time.monotonic() - began) * REST_PER_SECOND_OF_WORK, 2))
         yield frame("end", None)
 

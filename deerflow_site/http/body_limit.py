@@ -3,7 +3,6 @@
 As it sees an upload begin, it also starts the converter.
 """
 
-import asyncio
 import io
 import re
 import threading
@@ -21,7 +20,7 @@ from django.utils.translation import gettext as _
 
 from conversations.runs.following import from_database
 from deerflow_site.accounts.tokens import presented_secret, use_token
-from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, language, send_json
+from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, in_own_thread, language, send_json
 from deerflow_site.http.errors import explain
 from deerflow_site.http.handler import lent_thread
 from documents.conversion import client, formats
@@ -109,7 +108,7 @@ class BodyLimit:
                 scope["client_left"].set()
             if received < OPENING_BYTES and begins_file_to_convert(scope, message.get("body", b"")):
                 await know_sender()
-                await asyncio.to_thread(client.warm_up)
+                await in_own_thread(client.warm_up)
             received += len(message.get("body", b""))
             await admit(received)
             if received and not message.get("more_body") and not header(scope, b"content-length"):

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from conversations.runs.following import from_database
 from deerflow_site.accounts.tokens import presented_secret, use_token
-from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, send_json
+from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, in_own_thread, send_json
 from deerflow_site.http.handler import lent_thread
 
 SCOPE = "projects:read"
@@ -21,7 +21,7 @@ def started(loop: asyncio.AbstractEventLoop) -> asyncio.Task[App]:
     """The SDK costs a second and tens of megabytes, so only a server that is asked for MCP loads it."""
 
     async def start() -> App:
-        server = await asyncio.to_thread(import_module, "deerflow_site.mcp.server")
+        server = await in_own_thread(import_module, "deerflow_site.mcp.server")
         app: App = await server.start()
         return app
 

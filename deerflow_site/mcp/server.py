@@ -23,7 +23,7 @@ from conversations.tools.tables import TableTools
 from core.owners import Owner
 from core.wire import is_storable
 from deerflow_site.accounts.models import User
-from deerflow_site.http.asgi_support import App
+from deerflow_site.http.asgi_support import App, in_own_thread
 from projects import services
 from projects.models import Project
 
@@ -100,7 +100,7 @@ class ProjectsServer(MCPServer):
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         user = context.request_context.request.scope["user"]
-        result = await asyncio.to_thread(answer, user, name, dict(arguments))
+        result = await in_own_thread(answer, user, name, dict(arguments))
         text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=result)
 

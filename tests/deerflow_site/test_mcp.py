@@ -1,14 +1,19 @@
 import asyncio
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import httpx2
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from deerflow_site.mcp import server
 from projects.models import Fact
-from tests.client import Api
+from tests.client import Api, eventually, ok
 from tests.conversations.talking import SHELF_TOOLS
+from tests.scripted_model import Gate, says
 
 
 def through_the_official_client(api, work, **options):
@@ -102,3 +107,28 @@ def test_it_needs_a_token_that_reads_projects(site, api_for, owner):
     assert Api(site).post("/mcp", json={}).status_code == 401
     assert Api(site, "dfp_wrong").post("/mcp", json={}).status_code == 401
     assert api_for(owner, ["threads:read"]).post("/mcp", json={}).status_code == 403
+
+
+def test_slow_calls_do_not_hold_up_another_users_answer(outsider_api, api, pages, thread, model, monkeypatch):
+    calls = 33  # asyncio's default pool has at most 32 threads.
+    waiting, released, gate = [], threading.Event(), Gate()
+
+    def slow_answer(*call):
+        waiting.append(call)
+        return {"was_released": released.wait(60)}
+
+    monkeypatch.setattr(server, "answer", slow_answer)
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "query_tables", "arguments": {}}}
+    model.will(says("The first words ", "of many ", gate, "more."))
+    with ThreadPoolExecutor(calls) as pool:
+        replies = [pool.submit(outsider_api.post, "/mcp", json=body) for _ in range(calls)]
+        try:
+            eventually(lambda: len(waiting) == calls)
+            url = api.base_url.join(f"/workspace/chats/{thread}/runs/{api.start(thread)}")
+            login = {"sessionid": pages.session.session_key}
+            with httpx.stream("GET", url, cookies=login, trust_env=False, timeout=20) as stream:
+                assert "event: draft" in stream.iter_lines()
+        finally:
+            released.set()
+            gate.open()
+    assert all(ok(reply.result())["result"]["structuredContent"]["was_released"] for reply in replies)
