@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.urls import get_resolver
 from rest_framework import renderers, serializers
@@ -46,8 +47,8 @@ def examples_of(fields: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def html_form(fields: Mapping[str, Any]) -> forms.Form:
-    form, examples = forms.Form(auto_id="post_%s"), examples_of(fields)
+def html_form(fields: Mapping[str, Any], refused: QueryDict | None) -> forms.Form:
+    form, examples = forms.Form(refused, auto_id="post_%s"), examples_of(fields)
     for name, field in fields.items():
         example = json.dumps(examples[name]) if name in examples and is_sent_as_json(field) else examples.get(name)
         widget = widget_for(field)
@@ -55,6 +56,14 @@ def html_form(fields: Mapping[str, Any]) -> forms.Form:
         hint = field.help_text or ("JSON" if is_sent_as_json(field) else "")
         form.fields[name] = forms.Field(label=name, required=False, widget=widget, initial=example, help_text=hint)
     return form
+
+
+def refused_form(view: Any, request: Any) -> QueryDict | None:
+    """What was typed into this page's HTML form, if the page is its refusal."""
+    if request.method != "POST" or request.auth or view.response.status_code < 400:
+        return None
+    sent: QueryDict = request.POST  # The CSRF check has already parsed it.
+    return sent if "_blank_means_absent" in sent else None
 
 
 def rows_in(data: Any) -> list[Mapping[str, Any]]:
@@ -89,7 +98,8 @@ class BrowsableRenderer(renderers.BrowsableAPIRenderer):
             return super().get_rendered_html_form(data, view, method, request)
         if not self.show_form_for_method(view, method, request, None):
             return None
-        return render_to_string("_api_form.html", {"form": html_form(self.input_fields(view, method))})
+        form = html_form(self.input_fields(view, method), refused_form(view, request))
+        return render_to_string("_api_form.html", {"form": form})
 
     def get_raw_data_form(self, data: Any, view: Any, method: str, request: Any) -> Any:
         form = super().get_raw_data_form(data, view, method, request)

@@ -97,3 +97,30 @@ def test_the_raw_forms_hold_what_can_be_sent_and_change_only_what_was_edited(pag
     page.get_by_role("link", name="Raw data").click()
     assert submit(page, page.locator("#post-generic-content-form button")) == 200
     expect(page.locator(".response-info")).to_contain_text("Done.")
+
+
+def test_a_refused_form_keeps_what_was_typed(page, api, console_errors):
+    project = api.new_project(instructions="Be brief.")
+    page.goto(f"/api/projects/{project}")
+    content, patch = page.locator("[name=_content]"), page.locator("button[data-method=PATCH]")
+    edit = json.loads(content.input_value()) | {"name": "", "presentation": {"icon": "ship"}}
+    for typed in (json.dumps(edit)[:-1], json.dumps(edit)):
+        content.fill(typed)
+        assert submit(page, patch) == 422
+        expect(content).to_have_value(typed)
+    api.patch(f"/api/projects/{project}", json={"instructions": "Newer."})
+    content.fill(json.dumps(edit | {"name": "Renamed"}))
+    assert submit(page, patch) == 200
+    saved = ok(api.get(f"/api/projects/{project}"))
+    assert (saved["name"], saved["presentation"], saved["instructions"]) == ("Renamed", {"icon": "ship"}, "Newer.")
+    assert json.loads(content.input_value())["instructions"] == "Newer."
+
+    page.goto("/api/projects")
+    page.locator("[name=instructions]").fill("A long text.")
+    assert submit(page, page.locator("#post-object-form button")) == 422
+    expect(page.locator("[name=instructions]")).to_have_value("A long text.")
+    page.get_by_role("link", name="Raw data").click()
+    content.fill('{"name": 5}')
+    assert submit(page, page.locator("#post-generic-content-form button")) == 422
+    expect(content).to_have_value('{"name": 5}')
+    forgive(console_errors, "422")
