@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
@@ -13,6 +13,7 @@ from conversations.models import ThreadFile
 from core.errors import Conflict
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
 from deerflow_site.accounts.deleting import STAND_IN_SUFFIX, delete_user
+from deerflow_site.accounts.forms import OperatorPasswordForm
 from deerflow_site.accounts.models import Token, User
 from deerflow_site.accounts.tokens import revoke_token
 from documents.models import Document
@@ -26,6 +27,7 @@ def bytes_in(files: QuerySet[Any]) -> Coalesce:
 @admin.register(User)
 class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
     deletion_means = gettext_lazy("erased permanently, with all their projects, documents, trash and conversations")
+    change_password_form = OperatorPasswordForm
     readonly_fields = ("id", "storage", "in_trash", "last_login", "date_joined")
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
@@ -55,6 +57,11 @@ class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
     @admin.display(description=gettext_lazy("Of which in the trash"), ordering="trashed_bytes")
     def in_trash(self, user: Any) -> str:
         return filesizeformat(user.trashed_bytes)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        if obj.is_superuser and not obj.is_staff:
+            self.message_user(request, _("A superuser always has staff status too."), messages.WARNING)
+        super().save_model(request, obj, form, change)
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         if obj == request.user:

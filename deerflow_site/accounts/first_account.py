@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.core.signing import BadSignature, TimestampSigner
 from django.db import connection, transaction
-from django.http import Http404
 
 from deerflow_site.accounts.models import User
 
@@ -20,11 +19,12 @@ def link_path() -> str:
     return "/setup/" + TimestampSigner(salt=SALT, sep=".").sign("admin")
 
 
-def check_link(key: str) -> None:
+def is_valid_link(key: str) -> bool:
     try:
         TimestampSigner(salt=SALT, sep=".").unsign(key, max_age=LINK_LIFETIME)
     except BadSignature:
-        raise Http404 from None
+        return False
+    return True
 
 
 @transaction.atomic

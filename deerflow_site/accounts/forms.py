@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, AuthenticationForm, UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import TooBusy
@@ -22,6 +22,11 @@ class FirstAccountForm(UserCreationForm[User]):
     def __init__(self, data: Any = None) -> None:
         super().__init__(data)
         self.fields["password1"].help_text, self.fields["password2"].help_text = PASSWORD_RULES, ""
+
+
+class OperatorPasswordForm(AdminPasswordChangeForm):
+    # Django builds its own text as the module loads, so that one is always in English.
+    usable_password_help_text = _("Disabling removes the password. The user cannot log in, but their tokens work.")
 
 
 class LoginForm(AuthenticationForm):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +10,11 @@ from core.ids import new_id
 class User(AbstractUser):
     # Stored files lie under this id. Being random, it keeps another installation's sweep away from them.
     id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # The admin and the model settings ask for staff status, and a superuser may use both.
+        self.is_staff = self.is_staff or self.is_superuser
+        super().save(*args, **kwargs)
 
 
 class Token(models.Model):

@@ -4,7 +4,7 @@ from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,10 +16,15 @@ from deerflow_site.accounts import first_account, tokens
 from deerflow_site.accounts.forms import PASSWORD_RULES, FirstAccountForm, LoginForm, TokenForm
 
 
+def setup_refused(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/setup_refused.html", {"is_needed": first_account.is_needed()}, status=404)
+
+
 @login_not_required
 @sensitive_post_parameters()
 def setup(request: HttpRequest, key: str) -> HttpResponse:
-    first_account.check_link(key)
+    if not first_account.is_valid_link(key):
+        return setup_refused(request)
     form = FirstAccountForm(request.POST or None)
     if form.is_valid() and first_account.create_first_account(user := form.save(commit=False)):
         auth.login(request, user)
@@ -29,7 +34,7 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
     # A double click sends the form twice, and the browser shows the answer to the second.
     repeated = LoginForm(request, {"username": request.POST.get("username"), "password": request.POST.get("password1")})
     if not repeated.is_valid():
-        raise Http404
+        return setup_refused(request)
     auth.login(request, repeated.get_user())
     return redirect("home")
 

@@ -7,6 +7,7 @@ from django.contrib.admin.models import LogEntry
 from conversations.models import Extraction
 from deerflow_site.accounts.deleting import delete_user
 from deerflow_site.accounts.models import User
+from tests.migrating import migrate
 
 
 def test_an_ordinary_user_is_told_and_staff_are_led_to_what_they_may_do(pages, owner):
@@ -16,6 +17,22 @@ def test_an_ordinary_user_is_told_and_staff_are_led_to_what_they_may_do(pages, o
     User.objects.update(is_staff=True)
     assert "/admin/" not in pages.get("/").text
     assert pages.get("/admin/").url == "/workspace/settings/model"
+
+
+def test_a_superuser_made_without_staff_status_gets_it(operator, pages, owner):
+    form = {"username": "owner", "is_active": "on", "is_superuser": "on"}
+    assert (
+        "always has staff status" in operator.post(f"/admin/accounts/user/{owner.pk}/change/", form, follow=True).text
+    )
+    for path in ("/admin/", "/admin/projects/project/", "/workspace/settings/model"):
+        assert pages.get(path).status_code == 200
+
+
+def test_the_upgrade_gives_staff_status_to_superusers_only(operator, owner):
+    migrate(("accounts", "0002_labels"))
+    User.objects.update(is_staff=False)
+    migrate()
+    assert dict(User.objects.values_list("username", "is_staff")) == {"operator": True, "owner": False}
 
 
 def test_logging_out_from_the_admin_asks_the_browser_to_drop_drafts(operator):
@@ -53,3 +70,15 @@ def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project)
         }
     assert len(labels) > 50
     assert {label for label in labels if re.search("[A-Za-z]{2}", label)} <= {"Id", "ID", "Sha256"}
+
+
+def test_no_sentence_stays_english_on_the_chinese_pages_for_accounts(operator, owner):
+    chinese, users = {"Accept-Language": "zh-CN"}, "/admin/accounts/user"
+    paths = ["/admin/", "/admin/password_change/", f"{users}/", f"{users}/add/"]
+    paths += [f"{users}/{owner.pk}/{page}/" for page in ("change", "password", "history", "delete")]
+    pages = [operator.get(path, headers=chinese) for path in paths]
+    refused = {"username": "owner", "password1": "123", "password2": "123", "usable_password": "true"}
+    pages.append(operator.post(f"{users}/add/", refused, headers=chinese))
+    assert [page.status_code for page in pages] == [200] * len(paths) + [422]
+    text = " ".join(BeautifulSoup(page.text, "lxml").get_text(" ") for page in pages)
+    assert set(re.findall(r"\b[A-Za-z]{3,}\b", text, re.ASCII)) <= {"DeerFlow", "Projects", "LDAP", "operator", "owner"}

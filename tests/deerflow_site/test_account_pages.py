@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 
 from django.test import Client
 
@@ -21,6 +22,17 @@ def test_the_link_makes_one_administrator_and_then_stops_working(installation):
     assert client.get("/workspace/settings/model").status_code == 200
     assert Client().post(link, form | {"username": "second"}).status_code == 404
     assert list(User.objects.values_list("username", "is_superuser")) == [("admin", True)]
+
+
+def test_a_link_that_no_longer_works_says_why(installation, monkeypatch):
+    link = first_account.link_path()
+    assert "expired or is incomplete" in Client().get(link[:-1]).text
+    with monkeypatch.context() as a_day_later:
+        a_day_later.setattr(first_account, "LINK_LIFETIME", timedelta(seconds=-1))
+        assert "restart the server" in Client().get(link).text
+    User.objects.create_superuser("admin")
+    used = Client().get(link).text
+    assert ("already exists" in used, 'href="/login"' in used) == (True, True)
 
 
 def test_repeated_failures_lock_out_even_the_right_password(owner):
