@@ -155,6 +155,9 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+# Work that waits while a project has no model. Each task takes the project's id. They live in apps above `projects`.
+TASKS_AFTER_CHOOSING_A_MODEL = ["documents.summaries.resume", "conversations.memory.batching.resume"]
+
 TASK_WORKERS = 4
 Q_CLUSTER = {
     "name": "deerflow",
