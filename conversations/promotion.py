@@ -15,11 +15,12 @@ from documents import shelf
 from documents.extensions import keeping_type
 from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.storing import damaged_ids, verified_chunks
+from documents.taken_paths import IfTaken
 from projects.models import Project
 
 
 def save_to_project(
-    user: Owner, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None = None
+    user: Owner, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None, if_taken: IfTaken
 ) -> shelf.Added:
     file = files.get_file(user, thread_id, kind, name)
     if damaged_ids([file]):
@@ -27,7 +28,13 @@ def save_to_project(
     source = shelf.Provenance(kind, thread_id, name)
     name = keeping_type(shelf_name, name) if shelf_name else name
     return shelf.add_document(
-        user, project_id, name=name, chunks=verified_chunks(file), source=source, read_as=file.read_as
+        user,
+        project_id,
+        name=name,
+        chunks=verified_chunks(file),
+        if_taken=if_taken,
+        source=source,
+        read_as=file.read_as,
     )
 
 

@@ -31,15 +31,17 @@ from documents.serializers import (
     ADDED,
     PRIVATE_FIELDS,
     DocumentSerializer,
+    MovedDocumentSerializer,
     OutlineSerializer,
     TextSerializer,
     added_json,
     document_json,
     documents_json,
+    not_empty,
 )
 from documents.serving import shelf_response
-from documents.shelf import IfTaken
 from documents.staging import check_size
+from documents.taken_paths import IfTaken
 from documents.text import choices, outline, reading, rereading
 from projects.services import get_project
 
@@ -57,25 +59,29 @@ class OneFile(Input):
         return file
 
 
-class IntoFolder(OneFile):
-    folder = FileName(default="")
-    replace = serializers.BooleanField(default=False)
-    if_taken = serializers.ChoiceField([IfTaken.ADD, IfTaken.RENAME, IfTaken.SKIP], default=IfTaken.ADD)
+class IfTakenInput(Input):
+    """The fields of every route that brings a document to a path."""
+
+    replace = StrictBoolean(default=False)
+    if_taken = serializers.ChoiceField([IfTaken.RENAME, IfTaken.SKIP], default="", allow_blank=True)
 
     def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
-        if fields["replace"] and fields["if_taken"] != IfTaken.ADD:
+        if fields["replace"] and fields["if_taken"]:
             raise serializers.ValidationError("Give either replace or if_taken.")
         return fields
+
+
+class IntoFolder(OneFile, IfTakenInput):
+    folder = FileName(default="")
 
 
 class Upload(IntoFolder):
     name = FileName(required=False)
 
 
-class NewPath(Input):
+class NewPath(IfTakenInput):
     name = FileName(required=False)
     folder = FileName(required=False)
-    replace = StrictBoolean(default=False)
 
 
 class ListQuery(Paging):
@@ -108,9 +114,11 @@ class ReadAsInput(Input):
     as_source = serializers.BooleanField(default=False)
 
 
-def if_taken_of(view: OwnerViewSet, body: dict[str, Any]) -> IfTaken:
-    if not body["replace"]:
-        return IfTaken(body["if_taken"])
+def if_taken_of(view: OwnerViewSet, body: dict[str, Any], default: IfTaken = IfTaken.RENAME) -> IfTaken:
+    """Takes the fields of IfTakenInput out of the body."""
+    replace, choice = body.pop("replace"), body.pop("if_taken")
+    if not replace:
+        return IfTaken(choice or default)
     view.require_scope("projects:delete")
     return IfTaken.REPLACE
 
@@ -150,12 +158,12 @@ class DocumentViewSet(OwnerViewSet):
         )
         return Response(added_json(added), 201 if added.is_new else 200)
 
-    @extend_schema(responses=DocumentSerializer)
+    @extend_schema(responses=MovedDocumentSerializer)
     def partial_update(self, request: Request, project_id: str, document_id: str) -> Response:
         body = self.body()
-        if body["replace"]:
-            self.require_scope("projects:delete")
-        return Response(document_json(arranging.change_path(self.user, project_id, document_id, **body)))
+        if_taken = if_taken_of(self, body, IfTaken.REFUSE)
+        document, replaced = arranging.change_path(self.user, project_id, document_id, if_taken=if_taken, **body)
+        return Response(document_json(document) | not_empty(replaced=replaced))
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, project_id: str, document_id: str) -> Response:

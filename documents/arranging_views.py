@@ -6,16 +6,20 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from core.pages import leave, owner, stay, valid
-from documents import arranging, folders, paths, shelf
+from documents import arranging, folders, paths, shelf, trashing
 from documents.browsing import selection_in
 from documents.extensions import keeping_type
 from documents.forms import ListQuery, MoveForm, NameForm, SeenCount
+from documents.selection import named_folder
+from documents.taken_path_views import answer, asks_if_taken, with_clashes
+from documents.taken_paths import Clashes
 from documents.zips.packing import packed, zip_response
 from projects.services import get_project
 
@@ -30,35 +34,40 @@ def naming_dialog(request: HttpRequest, title: str, name: str, **more: Any) -> H
     return render(request, "documents/_name.html", {"title": title, "name": name, **more})
 
 
+@asks_if_taken
 def rename(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
     document = shelf.get_document(owner(request), project_id, document_id)
     if request.method != "POST":
         return naming_dialog(request, _("Rename document"), document.name)
     name = keeping_type(valid(NameForm(request.POST))["name"], document.name)
-    arranging.change_path(owner(request), project_id, document_id, name=name)
-    return stay(_("Renamed to “%(name)s”.") % {"name": name}, "shelf-changed")
+    if_taken = answer(request)["if_taken"]
+    document, replaced = arranging.change_path(owner(request), project_id, document_id, name=name, if_taken=if_taken)
+    message = _("Renamed to “%(name)s”.") % {"name": document.name}
+    return stay(with_clashes(message, Clashes(replaced)), "shelf-changed")
 
 
+@asks_if_taken
 def rename_folder(request: HttpRequest, project_id: str) -> HttpResponse:
     get_project(owner(request), project_id)
     folder = folder_in(request)
     parent, name = paths.split(folder)
     if request.method != "POST":
         return naming_dialog(request, _("Rename folder"), name)
-    name = arranging.named_folder(valid(NameForm(request.POST))["name"])
-    arranging.move_folder(owner(request), project_id, folder, paths.join(parent, name))
-    return stay(_("Renamed to “%(name)s”.") % {"name": name}, "shelf-changed")
+    name = named_folder(valid(NameForm(request.POST))["name"])
+    moved = arranging.move_folder(owner(request), project_id, folder, paths.join(parent, name), **answer(request))
+    return stay(with_clashes(_("Renamed to “%(name)s”.") % {"name": name}, moved.clashes), "shelf-changed")
 
 
 def new_folder(request: HttpRequest, project_id: str) -> HttpResponse:
     get_project(owner(request), project_id)
     if request.method != "POST":
         return naming_dialog(request, _("New folder"), "", hint=_("A folder is kept once it holds a document."))
-    name = arranging.named_folder(valid(NameForm(request.POST))["name"])
+    name = named_folder(valid(NameForm(request.POST))["name"])
     folder = paths.clean_folder(paths.join(folder_in(request), name))
     return leave(request, f"{reverse('documents', args=[project_id])}?{urlencode({'folder': folder})}")
 
 
+@asks_if_taken
 def move(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id)
     selection = selection_in(request, project)
@@ -67,9 +76,10 @@ def move(request: HttpRequest, project_id: str) -> HttpResponse:
         targets = [each.path for each in known if set(selection.folders).isdisjoint(paths.trail(each.path))]
         context = {"count": len(selection.rows(project.pk)), "targets": targets[:MAX_FOLDERS_SUGGESTED]}
         return render(request, "documents/_move.html", context)
-    count = arranging.move_into(owner(request), project_id, selection, valid(MoveForm(request.POST))["to"])
-    message = ngettext("%(count)d document was moved.", "%(count)d documents were moved.", count)
-    return stay(message % {"count": count}, "shelf-changed")
+    target = valid(MoveForm(request.POST))["to"]
+    moved = arranging.move_into(owner(request), project_id, selection, target, **answer(request))
+    message = ngettext("%(count)d document was moved.", "%(count)d documents were moved.", moved.count)
+    return stay(with_clashes(message % {"count": moved.count}, moved.clashes), "shelf-changed")
 
 
 def trash(request: HttpRequest, project_id: str) -> HttpResponse:
@@ -79,8 +89,11 @@ def trash(request: HttpRequest, project_id: str) -> HttpResponse:
         context = {"count": len(selection.rows(project.pk)), "days": settings.CONFIG.projects.trash_retention_days}
         return render(request, "documents/_trash.html", context)
     seen = valid(SeenCount(request.POST))["count"]
-    arranging.trash_selection(owner(request), project_id, selection, expected_count=seen)
-    return stay(_("Moved to the trash."), "shelf-changed")
+    began = timezone.now()
+    trashing.trash_selection(owner(request), project_id, selection, expected_count=seen)
+    # An address has no room for the ids of a large folder, so Undo takes what left this shelf in that time.
+    trashed = {"all": "on", "origin": project.pk, "oldest": began.isoformat(), "newest": timezone.now().isoformat()}
+    return stay(_("Moved to the trash."), "shelf-changed", undo=f"{reverse('restore_selection')}?{urlencode(trashed)}")
 
 
 @require_POST

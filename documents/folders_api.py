@@ -13,11 +13,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import FileName, Input, OwnerViewSet, Text, shape
-from documents import arranging, folders, paths, shelf
-from documents.api import IntoFolder, if_taken_of
+from core.wire import FileName, Input, OwnerViewSet, StrictBoolean, Text, shape
+from documents import arranging, folders, paths, shelf, trashing
+from documents.api import IfTakenInput, IntoFolder, if_taken_of
 from documents.selection import Selection
+from documents.serializers import PRIVATE_FIELDS, clash_fields, not_empty
 from documents.serving import streamed
+from documents.taken_paths import IfTaken
 from documents.zips.packing import packed, zip_response
 from documents.zips.unpacking import Unpacking
 from projects.services import get_project
@@ -31,8 +33,9 @@ class OneFolder(Input):
     folder = FileName()
 
 
-class FolderMove(OneFolder):
+class FolderMove(OneFolder, IfTakenInput):
     to = FileName()
+    merge = StrictBoolean(default=True, help_text="If false, a folder that has the path `to` gives 409.")
 
 
 class DownloadQuery(Input):
@@ -54,6 +57,7 @@ def progress_of(unpacking: Unpacking) -> Iterator[dict[str, Any]]:
 
 class FolderViewSet(OwnerViewSet):
     not_found = "Project or folder not found"
+    read_scope, private_fields = "projects:read", PRIVATE_FIELDS
     inputs = {"move": FolderMove, "trash": OneFolder, "unpack": IntoFolder}
     token_scopes = {
         "list": ["projects:read"],
@@ -68,13 +72,16 @@ class FolderViewSet(OwnerViewSet):
         counts = folders.direct_counts(shelf.searchable(get_project(self.user, project_id)))
         return Response({"folders": [folder._asdict() for folder in folders.every_folder(counts)]})
 
-    @extend_schema(responses=shape("Moved", moved=serializers.IntegerField()))
+    @extend_schema(responses=shape("Moved", moved=serializers.IntegerField(), **clash_fields()))
     def move(self, request: Request, project_id: str) -> Response:
-        return Response({"moved": arranging.move_folder(self.user, project_id, **self.body())})
+        body = self.body()
+        if_taken = if_taken_of(self, body, IfTaken.REFUSE)
+        moved = arranging.move_folder(self.user, project_id, if_taken=if_taken, **body)
+        return Response({"moved": moved.count} | not_empty(**vars(moved.clashes)))
 
     @extend_schema(responses=shape("Trashed", trashed=serializers.IntegerField()))
     def trash(self, request: Request, project_id: str) -> Response:
-        return Response({"trashed": arranging.trash_folder(self.user, project_id, **self.body())})
+        return Response({"trashed": trashing.trash_folder(self.user, project_id, **self.body())})
 
     @extend_schema(parameters=[DownloadQuery], responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def download(self, request: Request, project_id: str) -> HttpResponseBase:

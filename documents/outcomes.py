@@ -7,7 +7,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from documents import paths
-from documents.shelf import Added, EmptyFile, PathTaken
+from documents.shelf import Added, EmptyFile
+from documents.taken_paths import PathTaken
 
 
 class Result(StrEnum):
@@ -28,7 +29,7 @@ class Outcome(NamedTuple):
     @property
     def is_elsewhere(self) -> bool:
         """Whether the file's content is on the shelf only at another path."""
-        return self.result in {Result.TWIN, Result.REPLACED} and bool(self.reason)
+        return self.result == Result.TWIN
 
 
 def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
@@ -38,8 +39,10 @@ def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
         return Outcome(path, Result.TAKEN, _("Another document has this name."))
     except EmptyFile as error:
         return Outcome(path, Result.SKIPPED, str(error))
+    if added.moved_from:
+        return Outcome(path, Result.REPLACED, _("Moved here from “%(name)s”") % {"name": added.moved_from})
     if paths.composed(added.document.path) == paths.composed(path):
         return Outcome(path, Result.REPLACED if added.replaced else Result.ADDED if added.is_new else Result.UNCHANGED)
     words = _("Added as “%(name)s”") if added.is_new else _("Already there as “%(name)s”")
-    result = Result.ADDED if added.is_new else Result.REPLACED if added.replaced else Result.TWIN
+    result = Result.ADDED if added.is_new else Result.TWIN
     return Outcome(path, result, words % {"name": added.document.path})

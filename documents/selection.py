@@ -1,15 +1,19 @@
 """Several documents and folders, chosen to be handled together."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
+from core.errors import BadInput
 from core.turns import in_batches
 from documents import paths
 from documents.folders import direct_counts
 from documents.models import BULKY_FIELDS, Document
 
 IDS_A_QUERY = 500
+DOCUMENTS_A_TURN = 200
 
 
 class Row(NamedTuple):
@@ -37,3 +41,17 @@ class Selection:
         """In the order of their paths."""
         found = Document.live().defer(*BULKY_FIELDS).in_bulk([row.pk for row in self.rows(project_id)])
         return sorted(found.values(), key=lambda document: (document.path, document.created_at))
+
+
+def named_folder(sent: str) -> str:
+    if folder := paths.clean_folder(sent):
+        return folder
+    raise BadInput(_("Name a folder."))
+
+
+def lock_unmoved(project_id: str, rows: Sequence[Row]) -> list[Row]:
+    """Those of the rows that are still where they were. The caller holds the project's lock."""
+    # By id alone, or SQLite may walk an index of the whole shelf.
+    locked = Document.objects.filter(pk__in=[row.pk for row in rows]).order_by("pk").select_for_update()
+    now = set(locked.values_list(*Row._fields, "project_id", "trashed_at"))
+    return [row for row in rows if (*row, project_id, None) in now]

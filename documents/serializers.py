@@ -1,3 +1,4 @@
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,9 +9,10 @@ from documents.models import Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.shelf import Added
 from documents.storage import store
 from documents.storing import damaged_ids
+from documents.taken_paths import Clashes
 from documents.text.causes import cause_in_words
 
-PRIVATE_FIELDS = {"name", "folder", "summary", "source_name", "source_thread_id"}
+PRIVATE_FIELDS = {"name", "folder", "summary", "source_name", "source_thread_id", "moved_from", "renamed", "skipped"}
 PLAIN_FIELDS = (
     *("id", "name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name"),
     *("created_at", "updated_at", "text_status", "text_encoding"),
@@ -41,8 +43,20 @@ def documents_json(documents: DocumentQuerySet) -> list[dict[str, Any]]:
 
 def added_json(added: Added) -> dict[str, Any]:
     fields = shelf_fields(vars(added.document), damaged=False) if added.is_new else document_json(added.document)
-    replaced = {"replaced": added.replaced} if added.replaced else {}
-    return {"document": fields, "deduplicated": not added.is_new} | replaced
+    extras = not_empty(replaced=added.replaced, moved_from=added.moved_from)
+    return {"document": fields, "deduplicated": not added.is_new} | extras
+
+
+def not_empty(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def optional_texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False)
+
+
+def clash_fields() -> dict[str, serializers.ListField]:
+    return {field.name: optional_texts() for field in dataclasses.fields(Clashes)}
 
 
 class CommonFields(serializers.Serializer[Any]):
@@ -70,6 +84,10 @@ class DocumentSerializer(CommonFields):
     summary = serializers.CharField(allow_null=True)
     content_missing = serializers.BooleanField()
     read_as = ChoiceSerializer(required=False)
+
+
+class MovedDocumentSerializer(DocumentSerializer):
+    replaced = optional_texts()
 
 
 class TextSerializer(serializers.Serializer[Any]):
@@ -109,5 +127,6 @@ ADDED = shape(
     "AddedDocument",
     document=DocumentSerializer(),
     deduplicated=serializers.BooleanField(),
-    replaced=serializers.ListField(child=serializers.CharField(), required=False),
+    replaced=optional_texts(),
+    moved_from=serializers.CharField(required=False),
 )

@@ -1,29 +1,27 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from enum import StrEnum, auto
 from functools import partial
-from itertools import chain, count
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.errors import BadInput, Conflict
+from core.errors import BadInput
 from core.owners import Owner
 from core.prepared import Prepared
 from core.read_as import AUTOMATIC, ReadAs
 from documents import summaries
-from documents.forwarding import forward
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
-from documents.names import clean_name, name_in_storage, numbered_name
-from documents.paths import clean_folder, join
+from documents.names import clean_name, name_in_storage
+from documents.paths import clean_folder
+from documents.renaming import prepare_for_name
 from documents.search import index, labels
 from documents.staging import Staged, stage
 from documents.storage import store
 from documents.storing import damaged_ids, storing
+from documents.taken_paths import IfTaken, Place, make_room, place_twin
 from documents.text import extraction, head_start
+from documents.trashing import move_to_trash
 from projects.models import Project
 from projects.services import get_project, lock_project
 
@@ -40,25 +38,13 @@ OWN_DOCUMENT = Prepared(lambda owner, project, pk: Document.live().filter(owner=
 WITH_CONTENT = Prepared(lambda project, sha256: Document.live().filter(project=project, sha256=sha256))
 
 
-class IfTaken(StrEnum):
-    """What to do with a file whose path belongs to a document with other content."""
-
-    ADD = auto()
-    RENAME = auto()
-    SKIP = auto()
-    REPLACE = auto()
-
-
 @dataclass(frozen=True)
 class Added:
     document: Document
     is_new: bool
     replaced: Sequence[str] = ()
-
-
-class PathTaken(Conflict):
-    def __init__(self, path: str) -> None:
-        super().__init__(_("There already is a document at “%(path)s”.") % {"path": path})
+    # The path that a document with this content had, if it came here to replace another.
+    moved_from: str = ""
 
 
 class EmptyFile(BadInput):
@@ -107,73 +93,60 @@ def add_document(
     name: str,
     chunks: Iterable[bytes],
     folder: str = "",
-    if_taken: IfTaken = IfTaken.ADD,
+    if_taken: IfTaken = IfTaken.RENAME,
     source: Provenance = DIRECT_UPLOAD,
     read_as: ReadAs = AUTOMATIC,
+    synced_from: str = "",
 ) -> Added:
     """Of two documents with the same content, the first stays."""
     # Only spares needless work: the check that counts is the one under the lock.
     project = get_project(user, project_id, active=True)
-    name, folder = clean_name(name), clean_folder(folder)
-    shelf = Document.live().filter(project_id=project_id)
+    place = Place(name=clean_name(name), folder=clean_folder(folder))
+    holders = Document.live().filter(project_id=project_id).at(*place)
     with stage(chunks, f"users/{user.pk}/projects/{project.pk}/documents") as staged:
         if not staged.size:
             raise EmptyFile
         find_twin = partial(WITH_CONTENT.first, project_id, staged.sha256)
         twin = find_twin()
         if twin and keep_twin(twin, staged):
-            if if_taken == IfTaken.ADD:
+            if if_taken == IfTaken.RENAME:
                 return Added(twin, is_new=False)
+            if if_taken == IfTaken.REPLACE and not synced_from and holders.exists():
+                prepare_for_name(twin, place.name)
             with transaction.atomic():
                 project = lock_project(user, project_id, active=True)
                 if twin := find_twin():
-                    return stand_in(project, twin, folder, name, if_taken)
-        if if_taken == IfTaken.REPLACE and shelf.at(folder, name).filter(read_as_source=True).exists():
+                    return add_twin(project, twin.pk, place, if_taken, synced_from)
+        if if_taken == IfTaken.REPLACE and holders.filter(read_as_source=True).exists():
             read_as = ReadAs(read_as.encoding, as_source=True)
-        document = new_document(project, name, staged, source, read_as)
-        document.folder, document.summary_due = folder, summaries.are_wanted()
+        document = new_document(project, place.name, staged, source, read_as)
+        document.folder, document.synced_from, document.summary_due = place.folder, synced_from, summaries.are_wanted()
         text = extraction.read_at_once(document, staged)
         entries = None if text is None else index.index_at_once(document, text)
 
         with storing([(document, staged)]):
             project = lock_project(user, project_id, active=True)
             if twin := find_twin():
-                return stand_in(project, twin, folder, name, if_taken)
-            if if_taken == IfTaken.SKIP and shelf.at(folder, name).exists():
-                raise PathTaken(document.path)
-            if if_taken == IfTaken.RENAME:
-                document.name = free_name(shelf, folder, name)
+                return add_twin(project, twin.pk, place, if_taken, synced_from)
+            document.name, replaced = make_room(project, document, place, if_taken, synced_from=synced_from)
             document.save(force_insert=True)
             if entries:
                 entries.save()
-                if document.name != name:
+                if document.name != place.name:
                     labels.relabel(document)
             head_start.queue_new(document)
-            replaced = replace_with(project, document, folder, name) if if_taken == IfTaken.REPLACE else []
     return Added(document, is_new=True, replaced=replaced)
 
 
-def stand_in(project: Project, twin: Document, folder: str, name: str, if_taken: IfTaken) -> Added:
+def add_twin(project: Project, twin_id: str, place: Place, if_taken: IfTaken, synced_from: str) -> Added:
     """The content is on the shelf already, but an outdated document may still hold the path that it was meant for."""
-    holders = Document.objects.on_shelf(project.pk).at(folder, name)
-    if if_taken == IfTaken.SKIP and holders.exists() and not holders.filter(pk=twin.pk).exists():
-        raise PathTaken(join(folder, name))
-    replaced = replace_with(project, twin, folder, name) if if_taken == IfTaken.REPLACE else []
-    return Added(twin, is_new=False, replaced=replaced)
-
-
-def free_name(shelf: DocumentQuerySet, folder: str, name: str) -> str:
-    choices = chain([name], map(partial(numbered_name, name), count(1)))
-    return next(choice for choice in choices if not shelf.at(folder, choice).exists())
-
-
-def replace_with(project: Project, successor: Document, folder: str, name: str) -> list[str]:
-    """Trash every other document at the path, and return their ids. The caller holds the project's lock."""
-    others = Document.objects.on_shelf(project.pk).at(folder, name).exclude(pk=successor.pk)
-    if ids := list(others.order_by("pk").select_for_update().values_list("pk", flat=True)):
-        move_to_trash(project, Document.objects.filter(pk__in=ids))
-        forward(ids, successor, same_content=False)
-    return ids
+    twin = Document.objects.select_for_update().get(pk=twin_id)
+    old_path = twin.path
+    if synced_from:  # A sync leaves the twin where it is: a person may have put it there, or another file.
+        replaced = make_room(project, twin, place, if_taken, synced_from=synced_from).replaced
+    else:
+        replaced = place_twin(project, twin, place, if_taken)
+    return Added(twin, is_new=False, replaced=replaced, moved_from="" if twin.path == old_path else old_path)
 
 
 def keep_twin(twin: Document, staged: Staged) -> bool:
@@ -194,12 +167,6 @@ def keep_twin(twin: Document, staged: Staged) -> bool:
         else:
             extraction.queue(twin)
     return True
-
-
-def move_to_trash(project: Project, documents: DocumentQuerySet, now: datetime | None = None) -> None:
-    """The caller holds the project's lock, and then the documents'."""
-    origin = {"project_id": project.pk, "project_name": project.name}
-    documents.update(trashed_at=now or timezone.now(), trash_origin=origin)
 
 
 @transaction.atomic

@@ -1,7 +1,8 @@
+from functools import partial
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse
@@ -9,15 +10,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations.models import Thread
+from core.errors import Conflict
 from core.service_admin import ReadOnlyAdmin
 from documents.admin import FileColumns
 from documents.models import BULKY_FIELDS, Document
+from documents.taken_paths import IfTaken
 from projects.admin import ProjectAdmin
 from projects.models import Project
 from trash.deleting import delete_project
 from trash.models import TrashedDocument, TrashedThread
 from trash.purge import purge_document, purge_thread
 from trash.restore import restore_document
+from trash.restore_views import restoration_in_words
 from trash.threads import restore_thread
 
 
@@ -36,6 +40,11 @@ class RestoreForm(forms.ModelForm[Document]):
         target.queryset = Project.objects.filter(owner=self.instance.owner_id, status=Project.Status.ACTIVE)
 
     restore_into = forms.ModelChoiceField(Project.objects.none(), label=gettext_lazy("Restore into"))
+    replace = forms.BooleanField(
+        label=gettext_lazy("Replace a document that has its path"),
+        help_text=gettext_lazy("That one goes to the trash. Otherwise both stay, and this one gains a number."),
+        required=False,
+    )
 
 
 @admin.register(TrashedDocument)
@@ -45,7 +54,7 @@ class TrashAdmin(FileColumns):
     deletion_means = gettext_lazy("erased permanently; this cannot be undone")
     form = RestoreForm
     readonly_fields = (*FileColumns.details, "origin", "trashed_at")
-    fields = (*readonly_fields, "restore_into")
+    fields = (*readonly_fields, "restore_into", "replace")
     list_display = ["name", "origin", "owner", "size", "trashed_at"]
     list_filter = ["owner", "trashed_at"]
     list_select_related = ["owner"]
@@ -68,14 +77,29 @@ class TrashAdmin(FileColumns):
         return super().change_view(request, object_id, extra_context={"show_save_and_continue": False})
 
     def save_model(self, request: HttpRequest, obj: Document, form: RestoreForm, change: bool) -> None:
-        restore_document(obj.owner, obj.pk, form.cleaned_data["restore_into"].pk)
+        if_taken = IfTaken.REPLACE if form.cleaned_data["replace"] else IfTaken.RENAME
+        done = restore_document(obj.owner, obj.pk, form.cleaned_data["restore_into"].pk, if_taken=if_taken)
+        self.message_user(request, restoration_in_words(done), messages.SUCCESS)
+
+    def response_change(self, request: HttpRequest, obj: Document) -> HttpResponse:
+        # Django's own message links to the entry's page, which is gone now that it has left the trash.
+        return self.response_post_save_change(request, obj)
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
         purge_document(obj.owner, obj.pk)
 
     @admin.action(description=gettext_lazy("Restore to the project it came from"), permissions=["act"])
     def restore(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
-        self.perform(request, documents, _("Restored"), lambda d: restore_document(d.owner, d.pk))
+        self.perform(request, documents, _("Restored"), partial(self.restore_to_origin, request))
+
+    def restore_to_origin(self, request: HttpRequest, document: Document) -> None:
+        if not Project.objects.filter(pk=document.project_id, status=Project.Status.ACTIVE).exists():
+            raise Conflict(
+                _("Its project is archived or deleted. To restore it into another, click its name in this list.")
+            )
+        done = restore_document(document.owner, document.pk)
+        if done.is_merged or done.is_renamed:
+            self.message_user(request, f"{document}: {restoration_in_words(done)}", messages.INFO)
 
 
 @admin.register(TrashedThread)

@@ -8,10 +8,20 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import Input, OwnerViewSet, Paging, Text, page_shape, shape
+from core.wire import OwnerViewSet, Paging, Text, page_shape, shape
 from documents import listing
+from documents.api import IfTakenInput, if_taken_of
 from documents.models import Document
-from documents.serializers import PRIVATE_FIELDS, CommonFields, DocumentSerializer, common_fields, document_json
+from documents.serializers import (
+    PRIVATE_FIELDS,
+    CommonFields,
+    DocumentSerializer,
+    clash_fields,
+    common_fields,
+    document_json,
+    not_empty,
+    optional_texts,
+)
 from projects.api import ProjectViewSet
 from trash.deleting import delete_project
 from trash.purge import empty_trash, purge_document
@@ -24,7 +34,7 @@ class TrashDocumentSerializer(CommonFields):
     trash_origin = serializers.DictField(child=serializers.CharField(), allow_null=True)
 
 
-class RestoreTarget(Input):
+class RestoreTarget(IfTakenInput):
     project_id = Text(default=None, allow_null=True)
 
 
@@ -35,7 +45,7 @@ class RestoreMany(RestoreTarget):
     def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
         if bool(fields["ids"]) == bool(fields["from_project_id"]):
             raise serializers.ValidationError("Give either ids or from_project_id.")
-        return fields
+        return super().validate(fields)
 
 
 class TrashQuery(Paging):
@@ -71,13 +81,18 @@ class TrashViewSet(OwnerViewSet):
 
     @extend_schema(
         responses=shape(
-            "Restored", outcome=serializers.ChoiceField(["restored", "merged"]), document=DocumentSerializer()
+            "Restored",
+            outcome=serializers.ChoiceField(["restored", "merged"]),
+            document=DocumentSerializer(),
+            replaced=optional_texts(),
         )
     )
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, document_id: str) -> Response:
-        document, merged = restore_document(self.user, document_id, **self.body())
-        return Response({"outcome": "merged" if merged else "restored", "document": document_json(document)})
+        body = self.body()
+        done = restore_document(self.user, document_id, body["project_id"], if_taken=if_taken_of(self, body))
+        answer = {"outcome": "merged" if done.is_merged else "restored", "document": document_json(done.document)}
+        return Response(answer | not_empty(replaced=done.replaced))
 
     @extend_schema(
         operation_id="trash_restore_many",
@@ -86,6 +101,7 @@ class TrashViewSet(OwnerViewSet):
             restored=serializers.IntegerField(),
             merged=serializers.IntegerField(),
             content_missing=serializers.ListField(child=serializers.CharField()),
+            **clash_fields(),
         ),
     )
     def restore_many(self, request: Request) -> Response:
@@ -97,7 +113,9 @@ class TrashViewSet(OwnerViewSet):
             ids = list(whole.values_list("pk", flat=True))
         if not ids or len(ids) < len(set(body["ids"])):
             raise Http404
-        return Response(asdict(restore_many(self.user, ids, body["project_id"])))
+        outcome = asdict(restore_many(self.user, ids, body["project_id"], if_taken=if_taken_of(self, body)))
+        clashes = not_empty(**outcome.pop("clashes"))
+        return Response(outcome | clashes)
 
     @extend_schema(responses={204: None})
     @action(detail=True, methods=["post"])

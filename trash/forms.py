@@ -14,11 +14,14 @@ class TrashQuery(ListQuery):
 class TrashSelection(TrashQuery):
     ids = ManyTexts()
     all = forms.BooleanField(required=False)
+    oldest = forms.DateTimeField(required=False)
     newest = forms.DateTimeField(required=False)
 
 
 class RestoreForm(forms.Form):
-    project = forms.CharField(label=_("Project"), max_length=64)
+    """Without a project, the document goes back to its own."""
+
+    project = forms.CharField(label=_("Project"), max_length=64, required=False)
 
 
 class RestoreManyForm(forms.Form):

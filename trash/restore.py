@@ -1,6 +1,7 @@
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -12,15 +13,23 @@ from core.errors import ContentMissing
 from core.owners import Owner
 from core.turns import in_batches, taking_turns
 from documents.erasing import erase
-from documents.forwarding import forward
+from documents.forwarding import forward, forwardings_from
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, Forwarding
 from documents.search import index
 from documents.storing import check_content, damaged_ids
+from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, place_twin, take_path
 from documents.text import extraction, rereading
 from projects.models import Project
 from projects.services import get_project, lock_project
 
 DOCUMENTS_A_TURN = 100
+
+
+class Restoration(NamedTuple):
+    document: Document  # The one that is now on the shelf.
+    is_merged: bool  # Whether that is an identical one, which the trashed entry merged into.
+    is_renamed: bool
+    replaced: list[str]
 
 
 @dataclass
@@ -29,43 +38,73 @@ class Restored:
     merged: int = 0
     # The paths of those that stay in the trash for that reason.
     content_missing: list[str] = field(default_factory=list)
+    clashes: Clashes = field(default_factory=Clashes)
+
+    def add(self, one: Restoration) -> None:
+        self.merged += one.is_merged
+        self.restored += not one.is_merged
+        self.clashes.replaced += one.replaced
+        if one.is_renamed:
+            self.clashes.renamed.append(one.document.path)
 
 
-def restore_document(user: Owner, document_id: str, project_id: str | None = None) -> tuple[Document, bool]:
-    """The document now on the shelf, and whether that is an identical one which the trashed entry merged into."""
+def restore_document(
+    user: Owner,
+    document_id: str,
+    project_id: str | None = None,
+    *,
+    if_taken: IfTaken = IfTaken.RENAME,
+    place: Place | None = None,
+    batch: Container[str] = (),
+) -> Restoration:
+    """To its own project and place, unless others are given."""
     row = Document.objects.trashed().filter(owner=user, pk=document_id)
     seen = get_object_or_404(row)
-    project_id = project_id or seen.project_id
+    project_id, place = project_id or seen.project_id, place or Place(seen.folder, seen.name)
     if Document.live().filter(owner=user, project_id=project_id, sha256=seen.sha256).exists():
         index.shrink(row)
-    return restore_or_merge(user, seen, project_id)
+    with transaction.atomic():
+        project = lock_project(user, project_id, active=True)
+        source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
+        locked = {row.pk: row for row in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
+        document = locked.pop(seen.pk, None)
+        # A different time means that it was restored and trashed again meanwhile, perhaps from another project.
+        if document is None or document.trashed_at != seen.trashed_at:
+            raise Http404
+        check_content(document, *locked.values())
+
+        if twin := next(iter(locked.values()), None):
+            replaced = place_twin(project, twin, place, if_taken, batch=batch)
+            # The same bytes that are read in another way have their passages elsewhere.
+            forward([document.pk], twin, same_content=document.read_as == twin.read_as)
+            erase(document)
+            return Restoration(twin, is_merged=True, is_renamed=False, replaced=replaced)
+        put_back(project, [document])
+        replaced = take_path(project, document, place, if_taken, batch=batch)
+        return Restoration(document, is_merged=False, is_renamed=document.name != place.name, replaced=replaced)
 
 
-@transaction.atomic
-def restore_or_merge(user: Owner, seen: Document, project_id: str) -> tuple[Document, bool]:
-    project = lock_project(user, project_id, active=True)
+def newer_version(document: Document) -> Document | None:
+    """The document that replaced a trashed one, if the two can be swapped."""
+    forwarding = forwardings_from(document.owner_id, [document.pk]).get(document.pk)
+    newer = forwarding.successor if forwarding else None
+    return newer if newer and not newer.trashed_at and newer.sha256 != document.sha256 else None
 
-    source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
-    locked = {row.pk: row for row in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
-    document = locked.pop(seen.pk, None)
-    # A different time means that it was restored and trashed again meanwhile, perhaps from another project.
-    if document is None or document.trashed_at != seen.trashed_at:
+
+def swap_back(user: Owner, document_id: str) -> Restoration:
+    """A replaced version replaces the newer one in turn, wherever that lies by now."""
+    newer = newer_version(get_object_or_404(Document.objects.trashed(), owner=user, pk=document_id))
+    if newer is None:
         raise Http404
-    check_content(document, *locked.values())
-
-    if twin := next(iter(locked.values()), None):
-        # The same bytes that are read in another way have their passages elsewhere.
-        forward([document.pk], twin, same_content=document.read_as == twin.read_as)
-        erase(document)
-        return twin, True
-    put_back(project, [document])
-    return document, False
+    place = Place(newer.folder, newer.name)
+    return restore_document(user, document_id, newer.project_id, if_taken=IfTaken.REPLACE, place=place)
 
 
 def put_back(project: Project, documents: Sequence[Document]) -> None:
     """The caller holds the project's lock, and then the documents'."""
     ids = [document.pk for document in documents]
     changes = {"project_id": project.pk, "trashed_at": None, "trash_origin": None, "updated_at": timezone.now()}
+    changes["synced_from"] = ""  # Otherwise the sync that pruned it would prune it again.
     Document.objects.filter(pk__in=ids).update(**changes)
     Forwarding.objects.filter(old_id__in=ids).delete()
     for document in documents:
@@ -74,41 +113,64 @@ def put_back(project: Project, documents: Sequence[Document]) -> None:
         rereading.queue_if_outdated(document)
 
 
-def restore_many(user: Owner, document_ids: Sequence[str], project_id: str | None = None) -> Restored:
+def restore_many(
+    user: Owner, document_ids: Sequence[str], project_id: str | None = None, *, if_taken: IfTaken = IfTaken.RENAME
+) -> Restored:
     """Each to its own project, unless one is given. What has left the trash meanwhile is passed over."""
     trash = Document.objects.trashed().filter(owner=user)
-    ids_by_target = defaultdict(list)
-    for batch in in_batches(document_ids, DOCUMENTS_A_TURN):
-        for pk, origin in trash.filter(pk__in=batch).values_list("pk", "project_id"):
-            ids_by_target[project_id or origin].append(pk)
-    for target in ids_by_target:
+    entries = trash.only("project_id", "folder", "name", "sha256", "trashed_at").in_bulk(document_ids)
+    by_target = defaultdict(list)
+    # Of several with one path, the last that had it gets it back.
+    for entry in sorted(entries.values(), key=lambda entry: (entry.trashed_at, entry.pk), reverse=True):
+        by_target[project_id or entry.project_id].append(entry)
+    for target in by_target:
         get_project(user, target, active=True)
+    if if_taken == IfTaken.REFUSE:
+        taken = [path for target, arriving in by_target.items() for path in taken_paths(target, arriving)]
+        if taken:
+            raise PathTaken(taken[0], len(taken), has_batch=len(entries) > 1)
+
     outcome = Restored()
-    for target, ids in ids_by_target.items():
-        for batch in taking_turns(in_batches(ids, DOCUMENTS_A_TURN)):
-            restored, others = restore_plain_ones(user, trash.filter(pk__in=batch), target)
+    for target, arriving in by_target.items():
+        others = []
+        for turn in taking_turns(in_batches(arriving, DOCUMENTS_A_TURN)):
+            restored, rest = restore_plain_ones(user, trash.filter(pk__in=[entry.pk for entry in turn]), target)
             outcome.restored += restored
-            for document in others:
-                try:
-                    is_merged = restore_document(user, document.pk, target)[1]
-                except ContentMissing:
-                    outcome.content_missing.append(document.path)
-                except Http404:
-                    continue
-                else:
-                    outcome.merged += is_merged
-                    outcome.restored += not is_merged
+            others += rest
+        for document in taking_turns(others):
+            try:
+                outcome.add(restore_document(user, document.pk, target, if_taken=once_begun(if_taken), batch=entries))
+            except ContentMissing:
+                outcome.content_missing.append(document.path)
+            except PathTaken:
+                outcome.clashes.skipped.append(document.path)
+            except Http404:
+                continue
     return outcome
+
+
+def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
+    """A path that has the same content does not count, since the entry merges into that."""
+    distinct = {(entry.sha256, Place(entry.folder, entry.name).composed()): entry.pk for entry in entries}
+    for batch in in_batches(entries, DOCUMENTS_A_TURN):
+        twins = Document.live().filter(project_id=project_id, sha256__in=[entry.sha256 for entry in batch])
+        for sha256, folder, name in twins.values_list("sha256", "folder", "name"):
+            distinct.pop((sha256, Place(folder, name).composed()), None)
+    wanted = {pk: place for (_sha256, place), pk in distinct.items()}
+    return [wanted[pk].path for pk in clashing(project_id, wanted)]
 
 
 @transaction.atomic
 def restore_plain_ones(user: Owner, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
-    """How many were restored, and the others: those that are damaged, or have a twin to merge into."""
+    """How many were restored, and the others: those that are damaged, have a twin to merge into, or a taken path."""
     project = lock_project(user, project_id, active=True)
-    documents = list(rows.order_by("pk").select_for_update().defer(*BULKY_FIELDS))
+    locked = rows.order_by("pk").select_for_update().defer(*BULKY_FIELDS)
+    documents = sorted(locked, key=lambda document: (document.trashed_at, document.pk), reverse=True)
     twins = Document.live().filter(project_id=project.pk, sha256__in=[document.sha256 for document in documents])
-    present, damaged = set(twins.values_list("sha256", flat=True)), damaged_ids(documents)
-    plain = {each.sha256: each for each in documents if each.sha256 not in present and each.pk not in damaged}
+    present = set(twins.values_list("sha256", flat=True))
+    taken = clashing(project.pk, {each.pk: Place(each.folder, each.name) for each in documents})
+    unfit = damaged_ids(documents).union(taken)
+    plain = {each.sha256: each for each in reversed(documents) if each.sha256 not in present and each.pk not in unfit}
     put_back(project, list(plain.values()))
     return len(plain), [document for document in documents if plain.get(document.sha256) is not document]
 

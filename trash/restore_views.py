@@ -6,10 +6,19 @@ from django.utils.translation import ngettext
 
 from core.pages import leave, owner, valid
 from documents.models import Document, DocumentQuerySet
+from documents.taken_path_views import answer, asks_if_taken, first_few, with_clashes
+from documents.taken_paths import Clashes, IfTaken
 from projects.models import Project
 from projects.services import create_project
 from trash.forms import NEW_PROJECT, RestoreForm, RestoreManyForm, TrashSelection
-from trash.restore import restore_document, restore_many, without_replaced_versions
+from trash.restore import (
+    Restoration,
+    newer_version,
+    restore_document,
+    restore_many,
+    swap_back,
+    without_replaced_versions,
+)
 from trash.views import filtered, get_trashed, origins_of
 
 
@@ -20,10 +29,12 @@ def active_projects(request: HttpRequest) -> list[Project]:
 def ticked(request: HttpRequest) -> DocumentQuerySet:
     asked, trash = valid(TrashSelection(request.GET)), Document.objects.trashed().filter(owner=owner(request))
     if asked["all"] and asked["newest"]:
+        trash = trash.filter(trashed_at__gte=asked["oldest"]) if asked["oldest"] else trash
         return filtered(trash.filter(trashed_at__lte=asked["newest"]), asked)
     return trash.filter(pk__in=asked["ids"])
 
 
+@asks_if_taken
 def restore_selection(request: HttpRequest) -> HttpResponse:
     documents = ticked(request)
     current = without_replaced_versions(documents)
@@ -43,29 +54,42 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
     ids, target = list(chosen.values_list("pk", flat=True)), sent["project"]
     if not ids:
         raise Http404
+    if_taken = answer(request)["if_taken"]
     if target == NEW_PROJECT:
+        if_taken = IfTaken.RENAME  # There is nothing to replace, so there is nothing to ask.
         name = sent["new_name"] or _("Restored documents")
         target = create_project(owner(request), name=name, request_key=sent["request_key"]).pk
-    outcome = restore_many(owner(request), ids, target or None)
+    outcome = restore_many(owner(request), ids, target or None, if_taken=if_taken)
     count = outcome.restored + outcome.merged
-    message = ngettext("%(count)d document was restored.", "%(count)d documents were restored.", count) % {
-        "count": count
-    }
+    message = ngettext("%(count)d document was restored.", "%(count)d documents were restored.", count)
+    message = with_clashes(message % {"count": count}, outcome.clashes)
     if outcome.content_missing:
         lost = _("These stay in the trash, because their stored files are missing: %(names)s")
-        message += " " + lost % {
-            "names": ", ".join(outcome.content_missing[:5]) + "…" * (len(outcome.content_missing) > 5)
-        }
+        message += " " + lost % {"names": first_few(outcome.content_missing)}
     return leave(request, reverse("documents", args=[target]) if sent["project"] == NEW_PROJECT else None, message)
 
 
+def restoration_in_words(done: Restoration) -> str:
+    if done.is_merged:
+        message = _("Merged with the identical “%(name)s” on the shelf.")
+    elif done.is_renamed:
+        message = _("Restored as “%(name)s”, because its name was taken.")
+    else:
+        message = _("“%(name)s” was restored.")
+    return with_clashes(message % {"name": done.document.path}, Clashes(done.replaced))
+
+
+@asks_if_taken
 def restore(request: HttpRequest, document_id: str) -> HttpResponse:
     if request.method != "POST":
         document, projects = get_trashed(request, document_id), active_projects(request)
-        has_origin = any(project.pk == document.project_id for project in projects)
-        context = {"document": document, "projects": projects, "has_origin": has_origin}
-        context["is_taken"] = Document.objects.on_shelf(document.project_id).at(document.folder, document.name).exists()
+        active, newer = {project.pk for project in projects}, newer_version(document)
+        context = {"document": document, "projects": projects, "has_origin": document.project_id in active}
+        context["newer"] = newer if newer and newer.project_id in active else None
         return render(request, "trash/_restore.html", context)
-    document, merged = restore_document(owner(request), document_id, valid(RestoreForm(request.POST))["project"])
-    message = _("Merged with the identical “%(name)s” on the shelf.") if merged else _("“%(name)s” was restored.")
-    return leave(request, message=message % {"name": document.path})
+    if "swap" in request.POST:
+        done = swap_back(owner(request), document_id)
+    else:
+        project_id = valid(RestoreForm(request.POST))["project"]
+        done = restore_document(owner(request), document_id, project_id, if_taken=answer(request)["if_taken"])
+    return leave(request, message=restoration_in_words(done))

@@ -14,7 +14,7 @@ from conversations.models import ThreadFile
 from core.errors import BadInput, ContentMissing
 from core.read_as import ReadAs
 from core.wire import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
-from documents.api import FILE_CONTENT, DocumentViewSet, ReadAsInput
+from documents.api import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
 from documents.models import SourceKind
 from documents.names import clean_name
 from documents.serializers import ADDED, PRIVATE_FIELDS, added_json
@@ -74,11 +74,11 @@ class DownloadQuery(Input):
     download = serializers.BooleanField(default=False)
 
 
-class FromThread(Input):
+class FromThread(IfTakenInput):
     thread_id = ThreadId()
     kind = serializers.ChoiceField(SourceKind.values)
     name = FileName()
-    shelf_name = FileName(required=False, allow_null=True)
+    shelf_name = FileName(default=None, allow_null=True)
 
 
 class GroupQuery(Input):
@@ -165,7 +165,9 @@ class PromotionViewSet(InThread):
 
     @extend_schema(responses={200: ADDED, 201: ADDED})
     def save(self, request: Request, project_id: str) -> Response:
-        added = promotion.save_to_project(self.user, project_id, **self.body())
+        body = self.body()
+        if_taken = if_taken_of(self, body)
+        added = promotion.save_to_project(self.user, project_id, if_taken=if_taken, **body)
         return Response(added_json(added), 201 if added.is_new else 200)
 
     @extend_schema(responses=AttachedSerializer)

@@ -12,6 +12,8 @@ from conversations.pages.forms import Paging, SaveForm
 from core.pages import owner, stay, valid
 from documents.models import Document
 from documents.preview import preview_response, read_as_response
+from documents.taken_path_views import answer, asks_if_taken, with_clashes
+from documents.taken_paths import Clashes
 from documents.text import extraction
 from projects.models import Project
 from projects.services import get_project
@@ -60,6 +62,7 @@ def read_as(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     return read_as_response(request, get_file(request, thread_id, file_id))
 
 
+@asks_if_taken
 def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     file = get_file(request, thread_id, file_id)
     if request.method != "POST":
@@ -70,10 +73,18 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
         return render(request, "conversations/_save.html", context)
     sent = valid(SaveForm(request.POST))
     added = promotion.save_to_project(
-        owner(request), sent["project"], thread_id=thread_id, kind=file.kind, name=file.name, shelf_name=sent["name"]
+        owner(request),
+        sent["project"],
+        thread_id=thread_id,
+        kind=file.kind,
+        name=file.name,
+        shelf_name=sent["name"],
+        if_taken=answer(request)["if_taken"],
     )
-    message = _("Saved to the project as “%(name)s”.") if added.is_new else _("Already on the shelf as “%(name)s”.")
-    return stay(message % {"name": added.document.path}, "shelf-changed", f"saved-{file.pk}")
+    is_saved = added.is_new or added.replaced
+    message = _("Saved to the project as “%(name)s”.") if is_saved else _("Already on the shelf as “%(name)s”.")
+    message = with_clashes(message % {"name": added.document.path}, Clashes(list(added.replaced)))
+    return stay(message, "shelf-changed", f"saved-{file.pk}")
 
 
 def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:

@@ -8,8 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0002_labels"),
-        ("documents", "0001_squashed_0008"),
-        ("projects", "0001_squashed_0004"),
+        ("documents", "0008_folders"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -17,6 +17,7 @@ from documents import arranging, paths, shelf
 from documents.staging import check_size
 from documents.storage import CHUNK_BYTES, StorageUnavailable
 from documents.sync.disk import DiskFile
+from documents.taken_paths import IfTaken
 from projects.models import Project
 
 PAGE_SIZE = 1000
@@ -80,13 +81,15 @@ class LocalShelf:
         with Path(file.location).open("rb") as content:
             chunks = iter(partial(content.read, CHUNK_BYTES), b"")
             added = shelf.add_document(
-                self.project.owner, self.project.pk, chunks=chunks, if_taken=shelf.IfTaken.REPLACE, **place_of(path)
+                self.project.owner, self.project.pk, chunks=chunks, if_taken=IfTaken.REPLACE, **place_of(path)
             )
         return held(vars(added.document))
 
     @stopping_at_outages()
     def move(self, document: Held, path: str) -> None:
-        arranging.change_path(self.project.owner, self.project.pk, document.id, replace=True, **place_of(path))
+        arranging.change_path(
+            self.project.owner, self.project.pk, document.id, if_taken=IfTaken.REPLACE, **place_of(path)
+        )
 
     @stopping_at_outages()
     def trash(self, document: Held) -> None:

@@ -76,26 +76,24 @@ class Drop {
     if (!xhr) return { path, result: "skipped", reason: words.cancelled };
     if (xhr.status === 409) return { path, result: "taken", reason: words.taken };
     if (xhr.status !== 200 && xhr.status !== 201) return failed(path, explain(xhr.status, xhr.responseText));
-    const { document: { folder, name }, deduplicated, replaced } = JSON.parse(xhr.responseText);
+    const { document: { folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(xhr.responseText);
     const stored = join(folder, name);
+    if (movedFrom) return { path, result: "replaced", reason: fill(words.moved, { name: movedFrom }) };
     if (stored.normalize() === path.normalize()) return { path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
     if (!deduplicated) return { path, result: "added", reason: fill(words.renamed, { name: stored }) };
-    return { path, result: replaced ? "replaced" : "twin", reason: fill(words.twin, { name: stored }), isTwin: true };
+    return { path, result: "twin", reason: fill(words.twin, { name: stored }) };
   }
 
   async addAll(items) {
     const twins = [];
     await Promise.all(items.map(async (item) => {
       const outcome = item.file ? await this.add(item) : { ...item, path: join(words.folder, item.path) };
-      if (outcome.isTwin) twins.push([item, outcome]);
+      if (outcome.result === "twin") twins.push([item, outcome]);
       this.batch.record(outcome);
     }));
     // The document that had a twin's content may have been replaced since.
     if (this.choice !== "replace") return;
-    await Promise.all(twins.map(async ([item, outcome]) => {
-      const { result, reason } = await this.add(item);
-      Object.assign(outcome, { reason, result: outcome.result === "replaced" && result !== "failed" ? "replaced" : result });
-    }));
+    await Promise.all(twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))));
   }
 
   // The server answers with a line that counts the files, and then a line for each.

@@ -9,7 +9,7 @@ from tests.benchmarks import comparison, folders, neighbours, scaling
 from tests.benchmarks.products import OpenWebUI, Ours, manage_of
 from tests.scripted_model import ScriptedModel, says
 
-PARTS = ("everyday", "files", "shelves", "folders", "streams", "neighbours")
+PARTS = ("everyday", "files", "shelves", "folders", "bulk", "streams", "neighbours")
 
 
 def main():
@@ -37,6 +37,7 @@ def main():
             "files": scaling.big_files,
             "shelves": scaling.big_shelves,
             "folders": folders.synced_trees,
+            "bulk": folders.beside_bulk_changes,
             "streams": lambda site: scaling.many_streams(site, model),
             "neighbours": lambda site: neighbours.beside_heavy_work(site, model),
         }

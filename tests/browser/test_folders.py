@@ -46,7 +46,7 @@ def test_a_dropped_folder_keeps_its_shape_and_a_second_drop_asks_once(
     write(tmp_path / "docs", {"index.md": "auth", "api/index.md": "v2", "api/auth.md": "top"})
     drop(page, tmp_path / "docs")
     button(dialog(page), "Replace").click()
-    summary(page).to_have_text("3 replaced · 105 unchanged · 4 skipped")
+    summary(page).to_have_text("1 added · 2 replaced · 105 unchanged · 4 skipped")
     shown = {path: text for path, text in held(api, project).items() if "many" not in path}
     assert shown == {"docs/index.md": "auth", "docs/api/index.md": "v2", "docs/api/auth.md": "top"}
     forgive(console_errors, "409")

@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from bs4 import BeautifulSoup
 from django.utils.http import urlencode
 
 from documents import views
+from documents.extensions import keeping_type
 from tests.client import ok
 
 TREE = ["top.md", "sheet.csv", "docs/index.md", "docs/api/index.md", "notes/a.csv"]
@@ -46,7 +49,7 @@ def test_a_selection_moves_with_its_folders_whole(api, pages, project, tree):
 def test_a_move_into_itself_or_onto_one_name_moves_nothing(api, pages, project, tree):
     both = [tree["docs/index.md"], tree["docs/api/index.md"]]
     assert pages.post(url(project, "/move", folders=["docs"]), {"to": "docs/api"}).status_code == 400
-    assert pages.post(url(project, "/move", ids=both), {"to": "new"}).status_code == 409
+    assert "This name is taken" in pages.post(url(project, "/move", ids=both), {"to": "new"}).text
     assert api.paths(project) == sorted(TREE)
 
 
@@ -61,6 +64,17 @@ def test_all_that_a_filter_finds_is_trashed_but_only_as_many_as_the_dialog_count
     assert api.paths(project) == ["docs/api/index.md", "docs/index.md", "top.md"]
 
 
+def test_undo_brings_back_what_that_request_trashed_and_nothing_else(api, pages, project, tree):
+    api.trash(project, tree["sheet.csv"])
+    responses = [
+        pages.post(url(project, "/trash", folders="docs"), {"count": 2}),
+        pages.post(url(project, "/trash", ids=tree["top.md"]), {"count": 1}),
+    ]
+    for response, left in zip(responses, (["top.md", "sheet.csv"], ["sheet.csv"]), strict=True):
+        pages.post(json.loads(response["HX-Trigger"])["done"]["undo"])
+        assert [entry["name"] for entry in api.trashed()] == left
+
+
 @pytest.mark.parametrize(
     ("typed", "stored"), [("Budget", "Budget.csv"), ("Budget.v2", "Budget.v2.csv"), ("Budget.txt", "Budget.txt")]
 )
@@ -70,6 +84,24 @@ def test_a_name_typed_without_an_extension_keeps_the_type(api, pages, project, t
     source = {"thread_id": thread, "kind": "upload", "name": "out.csv", "shelf_name": typed}
     ok(api.post(f"/api/projects/{project}/documents/from-thread", json=source), 201)
     assert api.paths(project) == [stored, f"a/{stored}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "typed", "stored"),
+    [
+        ("a.txt", "Mr.Smith", "Mr.Smith.txt"),
+        ("a.md", "notes.final", "notes.final.md"),
+        ("a.py", "release.v2", "release.v2.py"),
+        ("a.xyz", "St.John", "St.John.xyz"),
+        ("a.pdf", "Node.js", "Node.js.pdf"),
+        ("a.txt", "b.MD", "b.MD"),
+        ("a.txt", "main.rs", "main.rs"),
+        ("a.xyz", "b.XYZ", "b.XYZ"),
+        ("Mr.Smith", "Jones", "Jones"),
+    ],
+)
+def test_only_a_known_extension_takes_the_place_of_the_old_one(old, typed, stored):
+    assert keeping_type(typed, old) == stored
 
 
 def test_a_selection_is_attached_whole_or_not_at_all(api, pages, project, thread, tree, configure):

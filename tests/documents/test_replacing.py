@@ -3,7 +3,8 @@ from functools import partial
 
 import pytest
 
-from documents import shelf
+from documents import taken_paths
+from tests.background import run_tasks
 from tests.client import ok
 from tests.conversations.talking import at_once
 from tests.documents.stored import content, failing, ids, keys
@@ -27,24 +28,28 @@ def test_the_new_file_takes_the_path_and_the_old_one_goes_to_the_trash(api, proj
     assert [hit["text"] for hit in api.search(project, "launch")["results"]] == ["Launch in June."]
 
 
-def test_without_the_field_both_stay_and_a_later_replace_takes_both(api, project, old):
-    assert "replaced" not in ok(send(api, project, "Second"), 201)
-    assert api.paths(project) == ["docs/plan.md"] * 2
-    assert len(ok(send(api, project, "Third", replace="true"), 201)["replaced"]) == 2
-
-
 def test_the_same_content_again_changes_nothing(api, project, old):
     for fields in ({"replace": "true"}, {"if_taken": "skip"}, {"if_taken": "rename"}):
         assert ok(send(api, project, "Launch in May.", **fields))["document"]["id"] == old
     assert api.trashed() == []
 
 
-def test_an_outdated_document_leaves_even_if_the_new_content_is_on_the_shelf_elsewhere(api, project, old):
-    twin = api.put_at(project, "copy.md", "Launch in June.")
+@pytest.mark.parametrize("elsewhere", ["docs/plan_1.md", "copy.txt"])
+def test_content_that_is_on_the_shelf_elsewhere_moves_to_the_path_that_it_replaces(api, project, old, elsewhere):
+    twin = api.put_at(project, elsewhere, "Launch in June.")
     assert send(api, project, "Launch in June.", if_taken="skip").status_code == 409
 
     answer = ok(send(api, project, "Launch in June.", replace="true"))
     assert (answer["document"]["id"], answer["deduplicated"], answer["replaced"]) == (twin, True, [old])
+    assert (answer["moved_from"], api.paths(project)) == (elsewhere, ["docs/plan.md"])
+    run_tasks()
+    assert [hit["text"] for hit in api.search(project, "docs plan")["results"]] == ["Launch in June."]
+
+
+def test_content_that_is_on_the_shelf_elsewhere_stays_there_if_it_replaces_nothing(api, project):
+    api.put_at(project, "copy.md", "Launch in June.")
+    assert "moved_from" not in ok(send(api, project, "Launch in June.", replace="true"))
+    assert api.paths(project) == ["copy.md"]
 
 
 def test_keeping_both_numbers_the_new_one_and_skipping_stores_nothing(api, project, old):
@@ -67,7 +72,7 @@ def test_a_name_from_a_mac_replaces_the_same_name_from_elsewhere(api, project):
 def test_a_replacement_that_fails_leaves_the_old_one_in_place(api, project, old):
     stored = keys()
     assert send(api, project, "", replace="true").status_code == 400
-    with failing(shelf, "forward", RuntimeError("injected")):
+    with failing(taken_paths, "forward", RuntimeError("injected")):
         assert send(api, project, "New", replace="true").status_code == 500
     assert (ids(api.shelf(project)), api.trashed(), keys()) == ([old], [], stored)
     assert content(api, project, old).text == "Launch in May."

@@ -48,6 +48,21 @@ def test_a_bad_file_is_named_with_its_cause_and_the_rest_are_added(api, project,
     ]
 
 
+@pytest.mark.parametrize(
+    ("flags", "said", "paths"),
+    [
+        ([], "on the shelf as a_1.txt", ["a.txt", "a_1.txt"]),
+        (["--if-taken", "skip"], "skipped: 1", ["a.txt"]),
+        (["--if-taken", "replace"], "is in the trash", ["a.txt"]),
+    ],
+)
+def test_a_taken_path_is_never_shared(api, project, folder, capsys, flags, said, paths):
+    api.put_at(project, "a.txt", "other")
+    call_command("shelf_add", "owner", project, folder / "a.txt", *flags)
+    assert said in capsys.readouterr().out
+    assert (api.paths(project), len(api.trashed())) == (paths, "replace" in flags)
+
+
 def test_an_unusable_user_or_project_is_explained(api, outsider_api, project, folder):
     twin, old, foreign = api.new_project("Roadmap"), api.new_project("Old"), outsider_api.new_project()
     archive(api, old)

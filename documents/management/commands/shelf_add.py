@@ -14,19 +14,25 @@ from documents.paths import join
 from documents.shelf import add_document
 from documents.staging import check_size
 from documents.storage import CHUNK_BYTES, StorageUnavailable
+from documents.taken_paths import IfTaken, PathTaken
 from projects.models import Project
 
 
-def add(project: Project, path: Path, folder: str) -> tuple[str, str]:
+def add(project: Project, path: Path, folder: str, if_taken: IfTaken) -> tuple[str, str]:
     try:
         check_size(path.stat().st_size)
         with path.open("rb") as file:
             chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-            added = add_document(project.owner, project.pk, name=path.name, chunks=chunks, folder=folder)
-        if added.is_new:
-            return "added", ""
+            added = add_document(
+                project.owner, project.pk, name=path.name, chunks=chunks, folder=folder, if_taken=if_taken
+            )
         held_as = added.document.path
-        return "present", "" if held_as == join(folder, path.name) else f"on the shelf as {held_as}"
+        remark = "" if held_as == join(folder, path.name) else f"on the shelf as {held_as}"
+        if added.replaced:
+            return "added", "the document that had its path is in the trash"
+        return "added" if added.is_new else "present", remark
+    except PathTaken as error:
+        return "skipped", str(error)
     except Http404:
         raise CommandError("The project was archived or deleted meanwhile.") from None
     except StorageUnavailable as error:
@@ -44,13 +50,19 @@ class Command(BaseCommand):
         parser.add_argument("project", metavar="PROJECT", help="the project's id or name")
         parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
         parser.add_argument("--folder", default="", help="the folder on the shelf to put them in")
+        parser.add_argument(
+            "--if-taken",
+            choices=["rename", "skip", "replace"],
+            default="rename",
+            help="what happens if a document with other content has a file's path",
+        )
 
     def handle(self, *args: Any, user: str, project: str, paths: list[Path], folder: str, **options: Any) -> None:
         target, folder = find_project(user, project), folder_option(folder)
         self.counts = Counter(added=0, present=0, skipped=0, failed=0)
         files = [(file, file.relative_to(path).parts[:-1]) for path in paths for file in self.files_in(path)]
         for file, inner_folders in tqdm(files, unit="file", disable=None, leave=False):
-            self.report(file, *add(target, file, join(folder, *inner_folders)))
+            self.report(file, *add(target, file, join(folder, *inner_folders), IfTaken(options["if_taken"])))
         self.stdout.write(", ".join(f"{outcome}: {count}" for outcome, count in self.counts.items()))
         if self.counts["failed"]:
             raise CommandError("Some files were not added.")

@@ -108,7 +108,7 @@ def test_names_stay_with_their_tables_whatever_comes_and_goes(api, project):
     def owners():
         return {name: table["document_id"] for name, table in tables(api, project).items()}
 
-    first, second = api.upload(project, "sales.csv", SALES), api.upload(project, "sales.csv", SALES + "North,1\n")
+    first, second = api.put_at(project, "a/sales.csv", SALES), api.put_at(project, "b/sales.csv", SALES + "North,1\n")
     assert owners() == {"sales": first, "sales_2": second}
     api.trash(project, first)
     assert owners() == {"sales_2": second}

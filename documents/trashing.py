@@ -1,0 +1,53 @@
+"""Moving documents to the trash. Many go in turns, so that other writers do not wait for them all."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from core.errors import Conflict
+from core.owners import Owner
+from core.turns import in_batches, taking_turns
+from documents.models import Document, DocumentQuerySet
+from documents.selection import DOCUMENTS_A_TURN, Row, Selection, lock_unmoved, named_folder
+from projects.models import Project
+from projects.services import get_project, lock_project
+
+
+def move_to_trash(project: Project, documents: DocumentQuerySet) -> None:
+    """The caller holds the project's lock, and then the documents'."""
+    origin = {"project_id": project.pk, "project_name": project.name}
+    documents.update(trashed_at=timezone.now(), trash_origin=origin)
+
+
+def trash_folder(user: Owner, project_id: str, folder: str) -> int:
+    get_project(user, project_id, active=True)
+    return trash_selection(user, project_id, Selection(folders=[named_folder(folder)]))
+
+
+def trash_selection(user: Owner, project_id: str, selection: Selection, *, expected_count: int | None = None) -> int:
+    rows = selection.rows(get_project(user, project_id, active=True).pk)
+    if not rows:
+        raise Http404
+    if expected_count not in {None, len(rows)}:
+        raise Conflict(_("The shelf has changed meanwhile, so nothing was moved to the trash. Choose again."))
+    return trash_in_turns(user, project_id, rows, active=True)
+
+
+def trash_most_of_shelf(user: Owner, project_id: str) -> None:
+    """Before a project is deleted, leave no more documents than the transaction that deletes it can take along."""
+    rows = Selection(folders=[""]).rows(get_project(user, project_id).pk)
+    trash_in_turns(user, project_id, rows[DOCUMENTS_A_TURN:], active=False)
+
+
+def trash_in_turns(user: Owner, project_id: str, rows: Sequence[Row], *, active: bool) -> int:
+    trashed = 0
+    for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
+        with transaction.atomic():
+            project = lock_project(user, project_id, active=active)
+            ids = [row.pk for row in lock_unmoved(project_id, batch)]
+            move_to_trash(project, Document.objects.filter(pk__in=ids))
+        trashed += len(ids)
+    return trashed
