@@ -1,0 +1,76 @@
+"""What a sync may do to a shelf. Each write checks under the lock that the document is still that directory's own.
+
+A `source` names the directory. A person who moves, renames or restores a document clears its `synced_from`.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from core.errors import Conflict
+from core.owners import Owner
+from core.turns import in_batches, taking_turns
+from documents import paths, shelf
+from documents.models import Document
+from documents.names import clean_name
+from documents.renaming import prepare_for_name
+from documents.selection import DOCUMENTS_A_TURN, Selection, lock_unmoved
+from documents.taken_paths import IfTaken, Place, take_path
+from documents.trashing import move_to_trash
+from projects.services import get_project, lock_project
+
+FIELDS = ("id", "folder", "name", "sha256", "synced_from", "updated_at")
+
+
+def listing(user: Owner, project_id: str) -> QuerySet[Document, Any]:
+    return shelf.searchable(get_project(user, project_id)).order_by("sha256").values(*FIELDS)
+
+
+def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, str]) -> list[str]:
+    """Make documents the directory's own, and return the ids of those that still had these paths."""
+    rows = Selection(ids=paths_by_id).rows(get_project(user, project_id, active=True).pk)
+    rows = [row for row in rows if paths.join(row.folder, paths.composed(row.name)) == paths_by_id[row.pk]]
+    adopted = []
+    for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
+        with transaction.atomic():
+            lock_project(user, project_id, active=True)
+            ids = [row.pk for row in lock_unmoved(project_id, batch)]
+            Document.objects.filter(pk__in=ids).update(synced_from=source)
+        adopted += ids
+    return adopted
+
+
+def put(
+    user: Owner, project_id: str, source: str, *, folder: str, name: str, chunks: Iterable[bytes]
+) -> dict[str, Any]:
+    """The document that has the content, which may lie elsewhere."""
+    added = shelf.add_document(
+        user, project_id, name=name, folder=folder, chunks=chunks, if_taken=IfTaken.REPLACE, synced_from=source
+    )
+    return {field: getattr(added.document, field) for field in FIELDS}
+
+
+def move(user: Owner, project_id: str, source: str, document_id: str, *, folder: str, name: str) -> None:
+    own = Document.live().filter(project=get_project(user, project_id, active=True), synced_from=source)
+    place = Place(paths.clean_folder(folder), clean_name(name))
+    prepare_for_name(still_own(own, document_id), place.name)
+    with transaction.atomic():
+        project = lock_project(user, project_id, active=True)
+        document = still_own(own.select_for_update(), document_id)
+        take_path(project, document, place, IfTaken.REPLACE, synced_from=source)
+
+
+@transaction.atomic
+def trash(user: Owner, project_id: str, source: str, document_id: str) -> None:
+    project = lock_project(user, project_id, active=True)
+    still_own(Document.live().filter(project=project, synced_from=source).select_for_update(), document_id)
+    move_to_trash(project, Document.objects.filter(pk=document_id))
+
+
+def still_own(own: QuerySet[Document], document_id: str) -> Document:
+    if document := own.filter(pk=document_id).first():
+        return document
+    raise Conflict(_("Someone else has moved, replaced or trashed its document meanwhile."))
