@@ -82,7 +82,7 @@ def branch_thread(
     if message_ids[-1:] != [point.pk]:
         raise replaced()
 
-    branch = Thread(id=branch_id, owner=user, model=parent.model, last_seq=point.seq)
+    branch = Thread(id=branch_id, owner=user, model=parent.model, last_model=parent.last_model, last_seq=point.seq)
     branch.uploads_sent_until = parent.uploads_sent_until
     with ExitStack() as staging:
         copies: list[tuple[ThreadFile, Staged]] = []
