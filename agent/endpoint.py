@@ -29,6 +29,7 @@ dialects: defaultdict[str, Dialect] = defaultdict(Dialect)
 async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
     # Gateways label events as plain text, or with a charset other than the UTF-8 that they always are.
     response.headers["content-type"] = "text/event-stream"
+    response.encoding = "utf-8-sig"  # A byte-order mark would become part of the first field's name.
     events = aiter(httpx2.EventSource(response, MAX_EVENT_BYTES))
     async for event in events:
         if event.data.startswith("[DONE]"):

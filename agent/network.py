@@ -1,12 +1,11 @@
 """How a server is reached: its address, its headers and the proxy in between."""
 
 import ipaddress
-import json
 import re
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -48,6 +47,14 @@ def proxy_for(url: str) -> str | None:
     return re.sub("^socks://", "socks5://", proxy) if "://" in proxy else f"http://{proxy}"
 
 
+async def check_origin(base_url: str, request: httpx2.Request) -> None:
+    """A redirect would take the key and the text along, so it may lead only to the same origin or up to its HTTPS."""
+    base = httpx2.URL(base_url)
+    if request.url.origin not in (base.origin, base.copy_with(scheme="https").origin):
+        message = _("The model's server redirects to %(url)s, so nothing was sent there. Check the base URL.")
+        raise ModelError(message % {"url": f"{request.url.scheme}://{request.url.netloc.decode()}"})
+
+
 @lru_cache(maxsize=32)
 def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
     """One for each key, since a gateway's cookie may stand for an account."""
@@ -57,7 +64,8 @@ def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
         transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(base_url), limits=limits)
     except (ValueError, httpx2.InvalidURL):
         raise ModelError(_("The proxy in the server's environment is not an HTTP or SOCKS 5 address.")) from None
-    return httpx2.AsyncClient(transport=transport, headers=HEADERS, follow_redirects=True)
+    hooks = {"request": [partial(check_origin, base_url)]}
+    return httpx2.AsyncClient(transport=transport, headers=HEADERS, follow_redirects=True, event_hooks=hooks)
 
 
 @lru_cache(maxsize=128)
@@ -75,7 +83,7 @@ def credentials(model: Model) -> dict[str, str]:
 
 def body_of(response: httpx2.Response) -> object:
     try:
-        return json.loads(response.text)
+        return response.json()
     except ValueError:
         return response.text.strip()
 

@@ -7,8 +7,11 @@ import pytest
 import trustme
 
 from agent import network
+from agent.catalog import model_for
+from agent.client import list_models
+from agent.errors import ModelError
 from tests.conversations.talking import texts
-from tests.scripted_model import ScriptedModel
+from tests.scripted_model import Refusal, ScriptedModel
 
 # Only the proxies below are ever given this name.
 FAR_AWAY = "http://model.test/v1"
@@ -114,3 +117,17 @@ def test_an_azure_address_keeps_its_version(api, model, thread, configure, endpo
     assert texts(api.ask(thread))[-1] == "Done."
     assert model.paths == ["/openai/deployments/ours/chat/completions?api-version=2024-10-21"]
     assert model.headers[0]["api-key"] == "azure-key"
+
+
+@pytest.mark.parametrize("status", [302, 307, 308])
+def test_nothing_follows_a_redirect_to_another_origin(api, model, second_model, thread, configure, status):
+    configure(model={"base_url": f"{model.url}?api-version=2024-10-21", "api_key": "azure-key"})
+    elsewhere = Refusal(status, headers={"Location": f"{second_model.url}/models"})
+    model.will(elsewhere)
+    assert second_model.url.removesuffix("/v1") in api.ask(thread)["__error__"]["message"]
+
+    # The list is asked for a second time with the key in Anthropic's header.
+    model.pages["/v1/models"] = lambda headers: elsewhere if "x-api-key" in headers else Refusal(401)
+    with pytest.raises(ModelError, match="redirects"):
+        list_models(model_for())
+    assert second_model.paths == []

@@ -15,6 +15,19 @@ def test_events_are_read_as_utf8_however_they_are_labelled(api, model, thread, l
     assert texts(api.ask(thread)) == ["Hello", WORDS]
 
 
+@pytest.mark.parametrize(
+    ("label", "body"),
+    [
+        ("text/event-stream", f"{EVENT}\n\n"),
+        ("application/json", json.dumps({"choices": [{"message": {"content": WORDS}, "finish_reason": "stop"}]})),
+    ],
+    ids=["stream", "whole"],
+)
+def test_a_byte_order_mark_costs_nothing(api, model, thread, label, body):
+    model.will(Refusal(200, headers={"Content-Type": label}, body=f"\ufeff{body}"))
+    assert texts(api.ask(thread)) == ["Hello", WORDS]
+
+
 @pytest.mark.parametrize("sign_of_life", [": processing", "event: ping", "data:", "retry: 3000"])
 def test_signs_of_life_between_the_chunks_are_skipped(api, model, thread, sign_of_life):
     body = f"{sign_of_life}\r\n\r\n{EVENT}\r\n\r\n"
