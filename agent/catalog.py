@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from agent.addresses import base_of
-from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, SavedModel
+from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, RemovedModel, SavedModel
 from core.errors import Unprocessable
 from core.prepared import Prepared
 
@@ -152,6 +152,8 @@ def id_of(name: str) -> str:
         return ""
     if model := model_named(name):
         return model.id
+    if removed := RemovedModel.objects.filter(pk=name).first():
+        name = removed.label or removed.name
     raise Unprocessable(_("There is no model “%(name)s”. It may have been removed; choose another.") % {"name": name})
 
 

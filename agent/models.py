@@ -49,6 +49,7 @@ class RemovedModel(models.Model):
     id = models.CharField(primary_key=True, max_length=32, editable=False)
     name = models.CharField(max_length=200)
     label = models.CharField(max_length=200, blank=True)
+    server = models.TextField()
 
     def __str__(self) -> str:
         return self.name

@@ -85,5 +85,7 @@ def remove_model(user: Owner, model_id: str) -> None:
     if model_id == MAIN and catalog.default_is_fixed():
         raise Conflict(_("The default model is fixed by config.yaml or the environment."))
     SavedModel.objects.filter(pk=model_id).delete()
-    RemovedModel.objects.update_or_create({"name": model.name, "label": model.label}, pk=model_id)
+    RemovedModel.objects.update_or_create(
+        {"name": model.name, "label": model.label, "server": model.server}, pk=model_id
+    )
     Connection.objects.filter(pk=model.connection_id, models=None).delete()

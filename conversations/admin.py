@@ -80,7 +80,10 @@ class RunAdmin(InThreadAdmin):
 
     @admin.action(description=gettext_lazy("Stop"), permissions=["act"])
     def stop(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
-        self.perform(request, runs, _("Asked to stop"), lambda run: stop_run(run.thread.owner, run.thread_id, run.pk))
+        def stop_one(run: Run) -> None:
+            stop_run(run.thread.owner, run.thread_id, run.pk, by_operator=run.thread.owner != request.user)
+
+        self.perform(request, runs, _("Asked to stop"), stop_one)
 
 
 @admin.register(Extraction)

@@ -1,9 +1,11 @@
 """Which model gets a chat's text. It changes servers only by its owner's choice."""
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from agent import catalog
 from agent.catalog import Model
+from agent.models import RemovedModel
 from conversations.models import Thread
 from core.errors import Conflict
 from projects.models import Project
@@ -21,6 +23,26 @@ def model_of(models: list[Model], thread: Thread, project: Project | None) -> Mo
     # Without a choice it follows the default, but only as long as that is on the server which has its messages.
     last, default = catalog.find(models, thread.last_model), catalog.find(models, "")
     return default if last and default and last.server == default.server else last
+
+
+def choices_in(project: Project) -> list[Thread]:
+    """An unsaved thread for each pair of `model` and `last_model` that the project's chats have."""
+    pairs = Thread.objects.filter(project=project).order_by("model", "last_model").values("model", "last_model")
+    return [Thread(**pair) for pair in pairs.distinct()]
+
+
+def chats_readable_from(reader: Thread, project: Project) -> QuerySet[Thread]:
+    """Those of the project's chats that are on the server of the run which `reader` has under way."""
+    models = catalog.all_models()
+    servers = dict(RemovedModel.objects.values_list("pk", "server")) | {model.id: model.server for model in models}
+
+    def server_of(chat: Thread) -> str | None:
+        model = model_of(models, chat, project)
+        return model.server if model else servers.get(chat.model or chat.last_model)
+
+    here = servers.get(reader.last_model, "")
+    pairs = [Q(model=chat.model, last_model=chat.last_model) for chat in choices_in(project) if server_of(chat) == here]
+    return Thread.objects.filter(Q(Q(pk__in=[]), *pairs, _connector=Q.OR), project=project)
 
 
 def background_model_for(thread: Thread) -> Model | None:

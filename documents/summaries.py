@@ -65,10 +65,12 @@ def operators_model(name: str) -> catalog.Model | None:
     """The one that `projects.summary_model_name` names: a saved model, or else one on the default model's server."""
     if model := catalog.model_named(name):
         return model
-    if RemovedModel.objects.filter(Q(pk=name) | Q(label=name) | Q(name=name)).exists():
-        return None
     default = catalog.model_for()
-    return default and replace(default, name=name, label="")
+    removed = RemovedModel.objects.filter(Q(pk=name) | Q(label=name) | Q(name=name))
+    # The name of a model that was removed from another server must not lead the documents to this one.
+    if default is None or removed.exclude(server=default.server).exists():
+        return None
+    return replace(default, name=name, label="")
 
 
 def summary_model(project: Project) -> catalog.Model | None:

@@ -21,15 +21,20 @@ class NewProjectForm(ProjectForm):
 
 class ProjectSettingsForm(KeepsNewerEdits, ProjectForm):
     model = forms.ChoiceField(
-        label=_("Model"), required=False, help_text=_("New chats start with it. Each chat can choose another.")
+        label=_("Model"), required=False, help_text=_("Its chats use it, unless they have chosen another.")
     )
 
     def offer(self, models: list[Model]) -> None:
-        if len(models) < 2:
+        field, chosen = cast(forms.ChoiceField, self.fields["model"]), self.initial["model"]
+        was_removed = chosen and all(model.id != chosen for model in models)
+        if len(models) < (1 if was_removed else 2):
             del self.fields["model"]
             return
         default = _("The default (%(name)s)") % {"name": models[0].title}
-        cast(forms.ChoiceField, self.fields["model"]).choices = [("", default), *((m.id, m.title) for m in models)]
+        removed = [(chosen, _("Choose a model"))] if was_removed else []
+        field.choices = [*removed, ("", default), *((model.id, model.title) for model in models)]
+        if was_removed:
+            field.help_text = _("Its model is no longer here. Chats, summaries and memory wait until you choose one.")
 
 
 class ExpectedInstructions(forms.Form):

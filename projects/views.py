@@ -28,10 +28,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 def settings_form(project: Project, sent: QueryDict | None = None) -> ProjectSettingsForm:
-    models = catalog.all_models()
-    chosen = project.model if any(model.id == project.model for model in models) else ""
-    form = ProjectSettingsForm(sent, initial={"name": project.name, "model": chosen, **look_of(project)})
-    form.offer(models)
+    form = ProjectSettingsForm(sent, initial={"name": project.name, "model": project.model, **look_of(project)})
+    form.offer(catalog.all_models())
     return form
 
 

@@ -15,6 +15,7 @@ class Migration(migrations.Migration):
                 ("id", models.CharField(editable=False, max_length=32, primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=200)),
                 ("label", models.CharField(blank=True, max_length=200)),
+                ("server", models.TextField()),
             ],
         ),
     ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from agent.catalog import Model
 from agent.history import Message, picture_part, text_part
 from conversations.citations import VIEWING_TOOLS, address_of, shown_name
 from conversations.context.escaping import one_line
@@ -39,6 +40,14 @@ def pictures_in(event: Event) -> list[Picture]:
         return [Picture(address_of(viewed), shown_name(viewed), viewed["page"])]
     attached = event.extras.get("files", [])
     return [Picture(file["path"], file["filename"]) for file in attached if pictures.is_picture(file["filename"])]
+
+
+def are_missed(model: Model, earlier: Sequence[Event], turn: Sequence[Event]) -> bool:
+    """Whether to tell the user that the model gets no pictures. For earlier ones, its first answer says so."""
+    if model.vision:
+        return False
+    follows_itself = bool(earlier) and earlier[-1].metadata.get("endpoint") == model.fingerprint
+    return any(map(pictures_in, turn if follows_itself else [*earlier, *turn]))
 
 
 @dataclass

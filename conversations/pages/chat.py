@@ -1,15 +1,18 @@
+from dataclasses import replace
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from conversations import files, threads, versions
+from conversations.empty_chats import discard_if_empty
+from conversations.model_choice import choose_model
 from conversations.models import Event, Run, Thread, new_uuid
 from conversations.pages import line, transcript
-from conversations.pages.forms import MessageForm, Place
+from conversations.pages.forms import MessageForm, ModelChoice, Place
 from conversations.pages.steps import Step
 from conversations.runs import admission
 from conversations.runs.asking import Asked, UserMessage
@@ -17,6 +20,7 @@ from conversations.tools.looking import with_safe_names
 from core.errors import Conflict
 from core.ids import id_for
 from core.pages import leave, owner, valid
+from documents.models import SourceKind
 from documents.tables import catalog
 from documents.tables.pages import FORMATS, download_response
 
@@ -56,7 +60,7 @@ def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpRe
 def news(request: HttpRequest, thread_id: str) -> HttpResponse:
     """What an open page has missed, going by what it says it shows."""
     thread = threads.get_thread(owner(request), thread_id)
-    if request.GET.get("revision") != str(thread.revision):
+    if request.GET.get("revision") != str(thread.revision) or request.GET.get("composer") != line.composer_of(thread):
         return line.update(request, thread, line.ending(thread))
     if request.GET.get("heading") != line.heading_of(thread):
         return render(request, "conversations/_changed.html", {"thread": thread})
@@ -108,7 +112,7 @@ def start(request: HttpRequest) -> HttpResponse:
     message = UserMessage(sent["text"], id=sent["message_id"])
     thread_id = str(id_for(user.pk, message.id)) if message.id else new_uuid()
     new_thread = admission.NewThread(sent["project"])
-    admission.start_run(user, thread_id, Asked([message]), create=new_thread, model=sent["model"])
+    admission.start_run(user, thread_id, Asked([message], shown=sent["shown"]), create=new_thread, model=sent["model"])
     return accepted(leave(request, reverse("chat", args=[thread_id])))
 
 
@@ -121,14 +125,34 @@ def started(request: HttpRequest, thread: Thread) -> HttpResponse:
 @require_POST
 def send(request: HttpRequest, thread_id: str) -> HttpResponse:
     before, sent = threads.get_thread(owner(request), thread_id), valid(MessageForm(request.POST))
-    names = [file.name for file in files.waiting_in_composer(before) if file.pk in request.POST.getlist("files")]
-    asked = Asked([UserMessage(sent["text"], names, sent["message_id"])])
+    shown = replace(sent["shown"], file_ids=sent["files"])
+    attached = before.files.filter(kind=SourceKind.UPLOAD, pk__in=shown.file_ids).order_by("created_at")
+    names = list(attached.values_list("name", flat=True))
+    asked = Asked([UserMessage(sent["text"], names, sent["message_id"])], shown=shown)
     thread = admission.start_run(owner(request), thread_id, asked, model=sent["model"]).thread
     if thread.last_seq == before.last_seq:
         # It was sent before, so the page may already show it, and whatever followed it.
         return accepted(leave(request))
     was_behind = sent["revision"] not in (None, thread.revision - 1)
     return accepted(line.update(request, thread, line.ending(thread)) if was_behind else started(request, thread))
+
+
+@require_POST
+def set_model(request: HttpRequest, thread_id: str) -> HttpResponse:
+    thread = threads.get_thread(owner(request), thread_id)
+    choose_model(owner(request), thread.pk, valid(ModelChoice(request.POST))["model"])
+    return HttpResponse(status=204)
+
+
+@require_POST
+def discard(request: HttpRequest, thread_id: str) -> HttpResponse:
+    """The reply names the page that the chat came from, and the place of that page's draft. See composer.js."""
+    project = threads.get_thread(owner(request), thread_id).project
+    if not discard_if_empty(owner(request), thread_id):
+        return HttpResponse(status=204)
+    if project and project.is_active:
+        return JsonResponse({"url": reverse("project", args=[project.pk]), "draft": project.pk})
+    return JsonResponse({"url": reverse("home"), "draft": "home"})
 
 
 @require_POST

@@ -1,7 +1,10 @@
+from typing import Any
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import MAX_TITLE_CHARS, MESSAGE_ID_PATTERN
+from conversations.runs.asking import Shown
 from core.pages import LongText, RequestKey
 from core.wire import MAX_OFFSET
 
@@ -23,24 +26,43 @@ class ProjectChoice(forms.Form):
 
 
 class ModelChoice(forms.Form):
+    model = forms.CharField(label=_("Model"), max_length=200)
+
+
+class RunForm(forms.Form):
+    """Its cleaned data has `shown`, and has a `model` only if the user has picked another one on this page."""
+
     model = forms.CharField(max_length=200, required=False)
-
-
-class MessageForm(ProjectChoice, ModelChoice):
-    text = LongText()
-    message_id = forms.RegexField(rf"\A{MESSAGE_ID_PATTERN}\Z", required=False, empty_value=None)
+    shown_model = forms.CharField(max_length=200, required=False)
     revision = forms.IntegerField(required=False)
+
+    def clean(self) -> dict[str, Any]:
+        sent = self.cleaned_data
+        if sent.get("model") == sent.get("shown_model"):
+            sent["model"] = ""
+        return sent | {"shown": Shown(sent.get("revision"), sent.get("shown_model", ""))}
+
+
+class FileIds(forms.MultipleChoiceField):
+    def valid_value(self, value: str) -> bool:
+        return value.isalnum()
+
+
+class MessageForm(ProjectChoice, RunForm):
+    text = LongText()
+    files = FileIds(required=False)
+    message_id = forms.RegexField(rf"\A{MESSAGE_ID_PATTERN}\Z", required=False, empty_value=None)
 
 
 class MessageChoice(forms.Form):
     message_id = forms.CharField(max_length=200)
 
 
-class RegenerateForm(MessageChoice, ModelChoice):
+class RegenerateForm(MessageChoice, RunForm):
     pass
 
 
-class EditForm(MessageChoice, ModelChoice):
+class EditForm(MessageChoice, RunForm):
     text = LongText()
 
 

@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django_htmx.http import reswap, retarget
 
-from conversations import files, versions
+from agent import catalog
+from conversations import files, routing, versions
 from conversations.models import Thread
 from conversations.pages import transcript
 from core.ids import id_for
@@ -34,6 +35,12 @@ def starting_at(thread: Thread, seq: int) -> dict[str, Any]:
 def heading_of(thread: Thread) -> str:
     """Changes with anything that the chat's header shows."""
     return str(id_for(thread.owner_id, thread.title, *map(str, (thread.project_id, thread.pinned, thread.archived))))
+
+
+def composer_of(thread: Thread) -> str:
+    """The ids of its model and of its waiting files, as line.js lists those that the page shows."""
+    model = routing.model_of(catalog.all_models(), thread, thread.project)
+    return " ".join([model.id if model else "", *files.waiting_in_composer(thread).values_list("pk", flat=True)])
 
 
 def update(request: HttpRequest, thread: Thread, shown: dict[str, Any]) -> HttpResponse:

@@ -25,6 +25,10 @@ class Said:
         return str(self.event.content.get("response_metadata", {}).get("model_name", ""))
 
     @property
+    def missed_pictures(self) -> bool:
+        return bool(self.event.metadata.get("missed_pictures"))
+
+    @property
     def was_cut_off(self) -> bool:
         return bool(self.event.content.get("response_metadata", {}).get("finish_reason") == "length")
 

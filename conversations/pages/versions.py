@@ -1,37 +1,40 @@
 """Making another version of a message or an answer, and going from one to the next."""
 
+from dataclasses import replace
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from conversations import versions
 from conversations.pages import line
-from conversations.pages.forms import EditForm, ModelChoice, RegenerateForm, VersionChoice
+from conversations.pages.forms import EditForm, RegenerateForm, RunForm, VersionChoice
 from conversations.runs.admission import start_run
 from conversations.runs.asking import Asked, UserMessage
 from conversations.search.links import link_to
 from core.pages import leave, owner, valid
 
 
-def answer_anew(request: HttpRequest, thread_id: str, asked: Asked, model: str) -> HttpResponse:
-    thread = start_run(owner(request), thread_id, asked, model=model).thread
+def answer_anew(request: HttpRequest, thread_id: str, asked: Asked, sent: dict[str, Any]) -> HttpResponse:
+    thread = start_run(owner(request), thread_id, replace(asked, shown=sent["shown"]), model=sent["model"]).thread
     return line.update(request, thread, line.starting_at(thread, thread.last_seq))
 
 
 @require_POST
 def edit(request: HttpRequest, thread_id: str) -> HttpResponse:
     sent = valid(EditForm(request.POST))
-    return answer_anew(request, thread_id, Asked([UserMessage(sent["text"])], edit=sent["message_id"]), sent["model"])
+    return answer_anew(request, thread_id, Asked([UserMessage(sent["text"])], edit=sent["message_id"]), sent)
 
 
 @require_POST
 def regenerate(request: HttpRequest, thread_id: str) -> HttpResponse:
     sent = valid(RegenerateForm(request.POST))
-    return answer_anew(request, thread_id, Asked(regenerate=sent["message_id"]), sent["model"])
+    return answer_anew(request, thread_id, Asked(regenerate=sent["message_id"]), sent)
 
 
 @require_POST
 def retry(request: HttpRequest, thread_id: str) -> HttpResponse:
-    return answer_anew(request, thread_id, Asked(), valid(ModelChoice(request.POST))["model"])
+    return answer_anew(request, thread_id, Asked(), valid(RunForm(request.POST)))
 
 
 @require_POST

@@ -20,7 +20,7 @@ from conversations.context.budget import surely_fits
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
-from conversations.runs.asking import AlreadySent, Asked, Plan, not_yet_stored, plan_for, title_after
+from conversations.runs.asking import AlreadySent, Asked, Plan, check_shown, not_yet_stored, plan_for, title_after
 from conversations.runs.ending import SILENCE_BEFORE_DEATH, fail_abandoned
 from conversations.runs.execution import execute
 from conversations.runs.opening import opening_of
@@ -75,6 +75,7 @@ def admit(
         raise Moved
     new = not_yet_stored(thread, asked)
     threads.check_idle(thread)
+    check_shown(thread, asked, None if model_id else pinned.model)
     plan = plan_for(thread, asked, new)
     if pinned.model_was_removed:
         raise routing.ModelRemoved
@@ -175,8 +176,9 @@ def start_run(
     return run
 
 
-def request_stop(run: Run) -> bool:
-    active = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(stop_requested=True)
+def request_stop(run: Run, *, by_operator: bool = False) -> bool:
+    row = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING)
+    active = row.update(stop_requested=True, stopped_by_operator=by_operator)
     if live_run := live.running.get(run.pk):
         live_run.ask_to_stop()
     return bool(active)
@@ -190,9 +192,9 @@ def wait_until_ended(run: Run) -> None:
         time.sleep(0.05)
 
 
-def stop_run(user: Owner, thread_id: str, run_id: str, *, wait: bool = False) -> None:
+def stop_run(user: Owner, thread_id: str, run_id: str, *, wait: bool = False, by_operator: bool = False) -> None:
     run = get_run(user, thread_id, run_id)
-    if not request_stop(run):
+    if not request_stop(run, by_operator=by_operator):
         raise Conflict(_("This answer has already ended."))
     if wait:
         wait_until_ended(run)

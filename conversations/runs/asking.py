@@ -6,6 +6,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from agent import catalog
+from agent.catalog import Model
 from conversations import versions
 from conversations.models import Event, Run, Thread, ThreadFile
 from core.errors import Conflict, Unprocessable
@@ -25,6 +27,15 @@ class UserMessage:
 
 
 @dataclass(frozen=True)
+class Shown:
+    """What the sender's page showed. Another tab may have changed any of it since."""
+
+    revision: int | None = None
+    model_id: str = ""
+    file_ids: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Asked:
     """New messages for the end of the current line. With nothing at all, the unanswered last one is retried."""
 
@@ -35,6 +46,7 @@ class Asked:
     regenerate: str | None = None
     # Whether uploads that wait in the composer count as sent, though no message names them.
     with_waiting_uploads: bool = False
+    shown: Shown = Shown()
 
 
 @dataclass(frozen=True)
@@ -113,6 +125,20 @@ def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
     if (run := thread.runs.filter(pk=held[ids[-1]]).first()) is None:
         raise Conflict(_("This conversation already holds that message, from before it was branched or imported."))
     raise AlreadySent(run)
+
+
+def check_shown(thread: Thread, asked: Asked, model: Model | None) -> None:
+    """Nothing is sent that would end up otherwise than the page showed. `model` is None if the sender chose one."""
+    shown = asked.shown
+    if shown.revision is not None and shown.revision < thread.line_revision:
+        raise Conflict(_("This chat went to another version elsewhere, so nothing was sent. Check it and try again."))
+    if shown.file_ids and thread.files.filter(pk__in=shown.file_ids).count() < len(set(shown.file_ids)):
+        raise Conflict(_("An attachment was removed elsewhere, so nothing was sent. Check the message and try again."))
+    if model and shown.model_id not in ("", model.id):
+        expected = catalog.model_for(shown.model_id)
+        if expected is None or expected.server != model.server:
+            message = _("The model is now %(name)s, at %(host)s, so nothing was sent. Check it and try again.")
+            raise Conflict(message % {"name": model.title, "host": model.host})
 
 
 def question_of(thread: Thread, message: Event) -> int:

@@ -32,6 +32,8 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
     if draft and draft.seq > thread.last_seq and (draft.content or draft.reasoning):
         said.append(messages.unfinished(draft))
     last = Event(event_type=Event.Type.END, category="lifecycle", content={"status": outcome.status})
+    if outcome.status == Run.Status.INTERRUPTED and Run.objects.filter(pk=run.pk, stopped_by_operator=True).exists():
+        last.content["by_operator"] = True
     if outcome.error:
         last.event_type, last.content = Event.Type.ERROR, {"name": outcome.reason, "message": outcome.error}
     events = journal.number(thread, run, [*said, last])

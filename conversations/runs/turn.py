@@ -19,7 +19,7 @@ from conversations import files
 from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
-from conversations.context.pictures import Easel
+from conversations.context.pictures import Easel, are_missed
 from conversations.context.request import assemble
 from conversations.context.rules import Abilities
 from conversations.models import Event, Run
@@ -56,6 +56,7 @@ class Turn:
         self.earlier, self.events = history[:start], history[start:]
         self.asked = [event for event in self.events if event.event_type == Event.Type.HUMAN]
 
+        self.misses_pictures = are_missed(model, self.earlier, self.events)
         self.abilities = Abilities.of(model)
         self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
@@ -179,6 +180,8 @@ class Turn:
         self.budget.learn_from(reply)
         answer = messages.ai(reply, self.model.title, self.model.fingerprint, passages=self.places_to_store)
         answer.metadata |= self.budget.lesson()
+        if self.misses_pictures:
+            answer.metadata["missed_pictures"] = True
         self.places_to_store = []
         self.events.append(self.record(answer, reply))
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import Any
 
 from django import template
@@ -6,8 +7,6 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from agent import catalog
-from conversations import routing
 from conversations.models import Thread
 from conversations.pages.line import heading_of
 from conversations.pages.sidebar import sidebar_of
@@ -16,7 +15,8 @@ from core.markdown import without_markup
 from core.pages import owner
 from documents.models import Document
 from documents.pictures import is_picture
-from projects.models import Fact, Project
+from documents.preview import IMAGES
+from projects.models import Fact
 
 register = template.Library()
 
@@ -33,18 +33,16 @@ def chat_title(thread: Thread) -> str:
     return thread.title or _("New chat")
 
 
+@register.filter
+def has_thumbnail(name: str) -> bool:
+    return PurePosixPath(name).suffix[1:].lower() in IMAGES
+
+
 @register.simple_tag
 def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[Any, Thread]:
     """The chats that documents or facts came from, by id, unless they have been deleted."""
     ids = {row.source_thread_id for row in rows if row.source_thread_id}
     return Thread.objects.filter(owner=owner(request)).only("title").in_bulk(ids)
-
-
-@register.simple_tag
-def model_choice(thread: Thread | None, project: Project | None) -> dict[str, Any]:
-    models, project = catalog.all_models(), thread.project if thread else project
-    chosen = routing.model_of(models, thread or Thread(), project)
-    return {"models": models, "chosen": chosen}
 
 
 @register.simple_tag

@@ -1,4 +1,6 @@
+import { expectToLeave, forgetDetached, waitingFiles } from "./attachments.js";
 import { forgetIdOfDraft, idOfDraft, keepDraft, readDraft } from "./drafts.js";
+import { forgetModel, handModelTo, modelSees } from "./model-choice.js";
 import { csrfHeader, explain } from "./requests.js";
 import { complain } from "./toasts.js";
 import { acceptFiles, upload } from "./uploads.js";
@@ -6,7 +8,6 @@ import { acceptFiles, upload } from "./uploads.js";
 const form = document.getElementById("composer");
 const field = form.elements.text;
 const send = document.getElementById("send");
-const model = form.elements.model;
 const transfers = form.querySelector(".transfers");
 const hasKeyboard = matchMedia("(pointer: fine)").matches || !navigator.maxTouchPoints;
 let batches = 0;
@@ -14,8 +15,7 @@ let newThread;
 
 function update() {
   send.disabled = batches > 0 || !(field.value.trim() || form.querySelector("[name=files]"));
-  const sees = "sees" in (model?.selectedOptions[0] ?? form).dataset;
-  document.getElementById("blind")?.toggleAttribute("hidden", sees || !form.querySelector("[data-picture]"));
+  document.getElementById("blind")?.toggleAttribute("hidden", modelSees() || !form.querySelector("[data-picture]"));
 }
 
 function write(text) {
@@ -34,17 +34,35 @@ async function createThread() {
   complain(explain(response.status, await response.text()));
 }
 
+function handDraftTo(place) {
+  keepDraft(place, [readDraft(place), field.value].filter(Boolean).join("\n\n"));
+  keepDraft(form.dataset.draft, "");
+  handModelTo(place);
+}
+
+// Resolves to the page that the chat came from, or to nothing if the chat holds something after all.
+async function discard(id) {
+  const response = await fetch(`${form.dataset.chats}/${id}/discard`, { method: "POST", headers: csrfHeader(), redirect: "manual" }).catch(() => Response.error());
+  return response.status === 200 ? response.json() : undefined;
+}
+
+async function leaveIfEmpty() {
+  if (batches || waitingFiles().length || document.querySelector(".turn")) return;
+  const origin = await discard(form.dataset.thread);
+  if (!origin) return;
+  handDraftTo(origin.draft);
+  location.replace(origin.url);
+}
+
 // Files need a chat to wait in, so attaching to a new one creates it and carries the draft over.
 async function openNewThread() {
   const thread = await newThread;
   newThread = undefined;
   if (!thread) return;
-  if (!thread.files) return fetch(`${form.dataset.threads}/${thread.id}`, { method: "DELETE", headers: csrfHeader() });
-  keepDraft(thread.id, field.value);
-  keepDraft(form.dataset.draft, "");
+  if (!thread.files) return discard(thread.id);
+  handDraftTo(thread.id);
   const refused = [...transfers.querySelectorAll("li:has(.bad)")];
   sessionStorage.setItem("refused", refused.map((row) => `${row.children[0].title}: ${row.children[1].textContent}`).join(" "));
-  if (model) sessionStorage.setItem("model", model.value);
   location.assign(`${form.dataset.chats}/${thread.id}`);
 }
 
@@ -90,24 +108,32 @@ field.addEventListener("keydown", (event) => {
 
 form.addEventListener("htmx:configRequest", ({ target, detail: { parameters } }) => {
   if (target !== form) return;
-  const files = [...form.querySelectorAll("[name=files]")].map((file) => file.value);
-  parameters.message_id = idOfDraft(form.dataset.draft, field.value || files.join());
+  parameters.message_id = idOfDraft(form.dataset.draft, field.value || waitingFiles().join());
 });
 
 form.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr, requestConfig } }) => {
   // An expired login also answers 200, but says nothing of a message.
   if (target !== form || !xhr.getResponseHeader("Message-Accepted")) return;
   forgetIdOfDraft(form.dataset.draft);
+  forgetModel();
+  forgetDetached();
+  expectToLeave(requestConfig.formData.getAll("files"));
   const sent = requestConfig.formData.get("text");
   write(field.value.startsWith(sent) ? field.value.slice(sent.length) : field.value);
   if (hasKeyboard) field.focus();
 });
 
 document.addEventListener("htmx:afterSettle", update);
-model?.addEventListener("change", update);
+form.addEventListener("change", update);
+form.addEventListener("file-removed", leaveIfEmpty);
 
-if (model) model.value = sessionStorage.getItem("model") ?? model.value;
-sessionStorage.removeItem("model");
+// A page for new chats gets no news, so it is loaded anew to show the model that it was refused for.
+form.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  if (form.dataset.thread || xhr.status !== 409) return;
+  sessionStorage.setItem("refused", explain(xhr.status, xhr.responseText));
+  location.reload();
+});
+
 write(readDraft(form.dataset.draft));
 if (hasKeyboard) field.focus({ preventScroll: true });
 complain(sessionStorage.getItem("refused"));

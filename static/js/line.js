@@ -1,4 +1,6 @@
 // Keeping the page on the chat's current line, whether it is changed here, in another tab or through the API.
+import { waitingFiles } from "./attachments.js";
+import { isSavingModel } from "./model-choice.js";
 import { keepUp } from "./scrolling.js";
 import { complain } from "./toasts.js";
 
@@ -28,11 +30,13 @@ htmx.defineExtension("line", {
 
 function whatIsShown() {
   const { heading } = document.querySelector("[data-heading]").dataset;
-  return new URLSearchParams({ revision: document.getElementById("revision").value, heading }).toString();
+  const { revision, shown_model: model } = document.getElementById("composer").elements;
+  const composer = [model.value, ...waitingFiles()].join(" ");
+  return new URLSearchParams({ revision: revision.value, heading, composer }).toString();
 }
 
-// Either of these brings its own news.
-const isBusy = () => document.querySelector("[data-stream], .htmx-request");
+// Each of these is about to change what the page shows.
+const isBusy = () => isSavingModel() || document.querySelector("[data-stream], .htmx-request");
 
 async function catchUp() {
   if (isAsking || document.hidden || !navigator.onLine || !turns.dataset.news || isBusy()) return;
@@ -58,3 +62,5 @@ async function catchUp() {
 setInterval(catchUp, POLL_MS);
 document.addEventListener("visibilitychange", catchUp);
 addEventListener("focus", catchUp);
+// A conflict means that the page is behind. The timeout lets the refused request end first.
+document.addEventListener("htmx:responseError", ({ detail }) => detail.xhr.status === 409 && setTimeout(catchUp));

@@ -4,7 +4,6 @@ import { keepDraft, readDraft } from "./drafts.js";
 import { scrollToPlace } from "./scrolling.js";
 
 const turns = document.getElementById("turns");
-const model = document.querySelector("#model-choice select");
 
 function openEditor(button) {
   const question = button.closest(".question");
@@ -34,12 +33,18 @@ function openEditor(button) {
 
 // The composer's choice of model is the one that answers, now and later.
 function listModels(menu) {
-  const choices = [...model.options].map((option) => {
+  const model = document.getElementById("model");
+  const hasPictures = turns.querySelector("[data-picture]");
+  const choices = [...model.options].filter((option) => option.value).map((option) => {
     const button = Object.assign(document.createElement("button"), { textContent: option.text });
+    if (hasPictures && !("sees" in option.dataset)) {
+      button.append(Object.assign(document.createElement("span"), { className: "hint", textContent: model.dataset.blind }));
+    }
     button.ariaCurrent = option.selected;
     button.addEventListener("click", () => {
-      model.value = option.value;
-      model.dispatchEvent(new Event("change"));
+      // News may have replaced the list since the menu was opened.
+      const current = Object.assign(document.getElementById("model"), { value: option.value });
+      current.dispatchEvent(new Event("change", { bubbles: true }));
       menu.parentElement.querySelector(".regenerate").click();
     });
     return button;

@@ -11,6 +11,7 @@ from tests.browser.actions import (
     dialog,
     file,
     follow,
+    forgive,
     last_turn,
     open_tab,
     send,
@@ -35,6 +36,11 @@ def settings_page(new_page, server, account, model):
     page.goto("/workspace/settings/model")
     yield page
     page.goto("/workspace/settings/model")
+    if page.get_by_text("Sharp eyes").count():
+        remove_added(page)
+
+
+def remove_added(page):
     choose(page.locator(".rows > li", has_text="Sharp eyes"), "Remove")
     follow(page, button(dialog(page), "Remove"))
     expect(page.get_by_text("Sharp eyes")).to_have_count(0)
@@ -78,6 +84,10 @@ def test_a_tested_model_is_chosen_in_the_composer_and_sees_a_picture(settings_pa
     button(page, "Retry").click()
     answered(page, "Sharp eyes ·")
     assert (len(pictures_in(model.requests[0])), len(pictures_in(other_server.requests[-1]))) == (0, 1)
+
+    button(page, "Regenerate with another model").click()
+    button(page, "scripted Cannot see pictures").click()
+    answered(page, "scripted cannot see pictures")
 
     page.goto(f"/workspace/projects/{project}/settings")
     page.get_by_label("Model", exact=True).select_option(label="Sharp eyes")
@@ -130,3 +140,58 @@ def test_text_that_turns_out_to_be_reasoning_is_folded_away(page, api, model):
     thinking.open()
     expect(last_turn(page).locator(".prose p")).to_have_text(["Yes."])
     answering.open()
+
+
+def test_a_choice_outlasts_a_reload_and_reaches_a_second_tab(settings_page, page, model, other_server):
+    describe(settings_page, other_server)
+    follow(settings_page, button(settings_page, "Save"))
+    page.goto("/")
+    page.locator("#model").select_option(label="Sharp eyes")
+    page.reload()
+    send(page, "Hello")
+    answered(page, "Sharp eyes ·")
+    other = page.context.new_page()
+    other.goto(page.url)
+
+    page.locator("#model").select_option(label="scripted")
+    expect(other.locator("#model :checked")).to_have_text("scripted")
+    page.reload()
+    expect(page.locator("#model :checked")).to_have_text("scripted")
+    expect(page.locator("#other-server")).to_contain_text(model.url.split("/")[2])
+    assert model.paths == []
+    send(other, "Again")
+    answered(other, "scripted ·")
+    expect(other.locator("#other-server")).to_be_hidden()
+
+
+def test_after_a_removal_the_draft_waits_for_a_choice(settings_page, page, api, model, other_server, console_errors):
+    describe(settings_page, other_server)
+    follow(settings_page, button(settings_page, "Save"))
+    api.ask(thread := api.new_thread(), model="Sharp eyes")
+    page.goto(f"/workspace/chats/{thread}")
+    remove_added(settings_page)
+
+    send(page, "Still secret")
+    expect(page.locator(".toast")).to_contain_text("nothing was sent")
+    expect(page.locator("#model-removed")).to_be_visible()
+    assert (serious_findings(page), model.paths) == ([], [])
+    page.locator("#model").select_option(label="scripted")
+    button(page, "Send").click()
+    answered(page, "scripted ·")
+    expect(page.locator(".bubble").last).to_have_text("Still secret")
+    forgive(console_errors, "409")
+
+
+def test_a_picture_has_a_thumbnail_and_leaves_no_chat_when_it_is_removed(page, api, project, model):
+    for start in ("/", f"/workspace/projects/{project}"):
+        page.goto(start)
+        came_from = page.url
+        page.locator("#composer textarea").fill("A draft")
+        with page.expect_event("load"):
+            page.set_input_files("#attach", [file("sign.png", samples.png("Exit"))])
+        expect(page.locator("#waiting img")).not_to_have_js_property("naturalWidth", 0)
+        follow(page, button(page, "Remove sign.png"))
+        expect(page).to_have_url(came_from)
+        expect(page.locator("#composer textarea")).to_have_value("A draft")
+    assert api.post("/api/threads/search", json={}).json() == []
+    assert api.get("/api/trash/threads").json()["threads"] == []

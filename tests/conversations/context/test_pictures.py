@@ -5,7 +5,7 @@ from PIL import Image
 
 from conversations.context.fitting import MAX_PICTURES
 from tests import samples
-from tests.conversations.talking import roles, tool_names, use_tool
+from tests.conversations.talking import regenerate, roles, tool_names, use_tool
 from tests.scripted_model import Refusal, call, citing, delta, pictures_in, says
 
 
@@ -129,3 +129,17 @@ def test_a_picture_survives_the_rewrite_for_strict_roles(api, model, project):
     send_picture(api, api.new_thread(project), "a.png", plain("red"))
     assert roles(model.requests[-1]) == ["system", "user"]
     assert len(pictures_in(model.requests[-1])) == 1
+
+
+def test_an_answer_says_when_its_model_missed_a_picture(api, pages, thread, second_model):
+    def notices():
+        return pages.get(f"/workspace/chats/{thread}").text.count("Other cannot see pictures")
+
+    send_picture(api, thread, "a.png", plain("red"))
+    answer = api.ask(thread, "And the background?")["messages"][-1]
+    assert notices() == 0
+    regenerate(api, thread, answer, model="Other")
+    api.ask(thread, "Something else")
+    assert notices() == 1
+    send_picture(api, thread, "b.png", plain("blue"))
+    assert notices() == 2
