@@ -10,6 +10,8 @@ from conversations.writing import pieces
 from core import markdown
 from core.errors import BadInput
 from documents.conversion.formats import TYPES, Kind, extension
+from documents.tables.engine import formulas
+from documents.tables.kinds import DELIMITED
 
 FROM_MARKDOWN = {"docx", "xlsx"}
 MAX_MARKDOWN_CHARS = 500_000
@@ -28,11 +30,15 @@ NOT_TEXT = {
     zip 7z rar tar gz tgz bz2 xz zst jar whl exe dll msi apk dmg iso sqlite sqlite3 db mdb accdb parquet pkl npy
     """.split(),  # noqa: SIM905
 } - FROM_MARKDOWN
+# These are text, but a spreadsheet opens them and runs their formulas, which no apostrophe turns off.
+SPREADSHEET_SOURCES = {"slk", "sylk", "dif", "prn", "fods", "iqy", "dqy", "xlm", "xlw"}
+EXCEL_XML = "urn:schemas-microsoft-com:office:spreadsheet"
 CAN_BE_MADE = "You can make .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
 ONLY_TABLES = "A workbook holds only the tables. The text outside them was left out."
 POINT_IN_DOUBT = (
     "In {}, a number such as 1.200 was stored as 1.2. If you meant thousands, write 1200 and make it again."
 )
+NO_FORMULAS = "Cells that start like a formula got an apostrophe, and are text. Write computed values instead."
 NO_PICTURES = "A picture cannot be put into this file. Only its description is there. Tell the user."
 
 
@@ -67,10 +73,26 @@ def excel_file(tokens: list[Token]) -> Made:
     return Made(data, warnings)
 
 
+def delimited_file(content: str) -> Made:
+    try:
+        text = formulas.file_as_text(content)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    return Made(text.encode(), [NO_FORMULAS] if text.count("'") > content.count("'") else [])
+
+
+def can_be_made(kind: str, content: str) -> bool:
+    if kind == "rtf":
+        return content.startswith(r"{\rtf")
+    return kind not in NOT_TEXT | SPREADSHEET_SOURCES and not (kind == "xml" and EXCEL_XML in content)
+
+
 def make(name: str, content: str) -> Made:
-    kind = extension(name)
-    if kind in NOT_TEXT and not (kind == "rtf" and content.startswith(r"{\rtf")):
+    kind = extension(f"_{name}")  # Windows opens a file named ".csv" as one.
+    if not can_be_made(kind, content):
         raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
+    if kind in DELIMITED:
+        return delimited_file(content)
     if kind not in FROM_MARKDOWN:
         return Made(content.encode())
     tokens = parsed(content)

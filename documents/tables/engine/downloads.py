@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,12 +12,12 @@ from typing import Any
 import xlsxwriter
 
 from . import limits
+from .formulas import cell_as_text, without_inner_formulas
 from .statement import Rejected
 from .values import for_json, size_of
 
 Rows = Iterable[Iterable[Any]]
 
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 MAX_CELL_CHARS = 32_767
 FIRST_YEAR = 1900  # of Excel's calendar
 
@@ -39,8 +38,11 @@ def as_cell(value: Any) -> Any:
 
 def for_csv(cell: Any) -> Any:
     if isinstance(cell, str):
-        return f"'{cell}" if FORMULA.match(cell) else cell
-    return format(cell, "f") if isinstance(cell, Decimal) else as_cell(cell)
+        return cell_as_text(cell)
+    if isinstance(cell, Decimal):
+        return format(cell, "f")
+    plain = as_cell(cell)
+    return without_inner_formulas(plain, ",") if isinstance(plain, str) else plain
 
 
 def write_csv(columns: list[str], rows: Rows, target: Path) -> None:
