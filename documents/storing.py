@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from core.errors import ContentMissing
+from documents import quota
 from documents.models import StoredFile
 from documents.staging import Staged
 from documents.storage import store
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 def storing(files: Sequence[tuple[StoredFile, Staged]]) -> Iterator[None]:
     """Place each file at its fresh key, then open the transaction in which the caller saves the rows.
 
-    Bytes whose row the caller does not save are removed.
+    The files have one owner, whose quota the saved ones must fit. Bytes whose row is not saved are removed.
     """
     unwanted = [file for file, _staged in files]
     try:
@@ -27,6 +28,8 @@ def storing(files: Sequence[tuple[StoredFile, Staged]]) -> Iterator[None]:
             store().place(staged.path, file.key)
         with transaction.atomic():
             yield
+            if saved := [file for file in unwanted if not file._state.adding]:
+                quota.charge(saved[0].owner_id, sum(file.size_bytes for file in saved))
             # A commit that raises may still have happened, so from here on saved rows keep their bytes.
             unwanted = [file for file in unwanted if file._state.adding]
     finally:
