@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 from django.utils.translation import gettext as _
 
@@ -10,12 +11,22 @@ from documents.names import MAX_NAME_BYTES
 
 MAX_DEPTH = 32
 MAX_FOLDER_BYTES = 1000
+# No path within the limits is longer than this, however its accents are spelt.
+MAX_PATH_CHARS = 2048
 # Hidden files, and what tools, file managers and office programs leave in a folder. The pages' script reads it too.
 LEFT_OUT = re.compile(r"^(\..*|node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|~\$.*)$", re.S)
 
 
+class PathTooLong(BadInput):
+    def __init__(self) -> None:
+        message = _("A folder's name can be at most %(name)d bytes long in UTF-8, and its whole path %(path)d.")
+        super().__init__(message % {"name": MAX_NAME_BYTES, "path": MAX_FOLDER_BYTES})
+
+
 def clean_folder(sent: str) -> str:
     """As `docs/api`, however it was typed: `docs/api/`, `./docs//api` or `docs\\api`."""
+    if len(sent) > MAX_PATH_CHARS:
+        raise PathTooLong
     typed = sent.strip().replace("\\", "/")
     if re.match(r"/|[A-Za-z]:(/|$)", typed):
         raise BadInput(_("Give a folder as a path inside the shelf, such as docs/api, without a leading slash."))
@@ -28,18 +39,22 @@ def clean_folder(sent: str) -> str:
         raise BadInput(_("Folders can be nested at most %(limit)d deep.") % {"limit": MAX_DEPTH})
     folder = "/".join(names)
     if len(folder.encode()) > MAX_FOLDER_BYTES or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
-        message = _("A folder's name can be at most %(name)d bytes long in UTF-8, and its whole path %(path)d.")
-        raise BadInput(message % {"name": MAX_NAME_BYTES, "path": MAX_FOLDER_BYTES})
+        raise PathTooLong
     return folder
+
+
+def normalized(form: Literal["NFC", "NFD"], text: str) -> str:
+    """Text that is too long for a path stays as it is, because sorting a run of accents takes quadratic time."""
+    return unicodedata.normalize(form, text) if len(text) <= MAX_PATH_CHARS else text
 
 
 def composed(text: str) -> str:
     """macOS spells é as two characters in file names, and everyone else as one."""
-    return unicodedata.normalize("NFC", text)
+    return normalized("NFC", text)
 
 
 def spellings(name: str) -> set[str]:
-    return {name, composed(name), unicodedata.normalize("NFD", name)}
+    return {name, composed(name), normalized("NFD", name)}
 
 
 def join(*parts: str) -> str:

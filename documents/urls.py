@@ -1,11 +1,13 @@
 from django.urls import path
 
 from documents import arranging_views, views
+from documents.zips.cancelling import cancel_unpacking
 
 SHELF = "workspace/projects/<project_id>/documents"
 
 urlpatterns = [
     path("workspace/expect-upload", views.expect_upload, name="expect_upload"),
+    path("workspace/cancel-unpacking", cancel_unpacking, name="cancel_unpacking"),
     path(SHELF, views.documents_tab, name="documents"),
     path(f"{SHELF}/progress", views.reading_progress, name="reading_progress"),
     path(f"{SHELF}/summaries", views.write_summaries, name="write_summaries"),

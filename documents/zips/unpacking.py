@@ -1,11 +1,13 @@
 """A zip's files as documents, in the folders that they have there. Each is added by itself."""
 
+import hashlib
 import re
 import stat
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
@@ -13,43 +15,41 @@ from django.utils.translation import gettext as _
 
 from core.errors import DomainError
 from core.owners import Owner
-from documents import paths, shelf
+from documents import paths, quota, shelf
+from documents.models import Document
+from documents.names import clean_name
 from documents.outcomes import Outcome, Result, outcome_of_adding
-from documents.shelf import IfTaken
 from documents.staging import check_size
 from documents.storage import CHUNK_BYTES
+from documents.taken_paths import IfTaken
+from documents.zips.entry_names import names_of
 from documents.zips.reader import ZipReader, check_readable, too_many_files
 from projects.services import get_project
 
 MAX_FILES = 100_000
-NAMES_ARE_UTF8 = 0x800
-# macOS and Linux write UTF-8 without saying so, and Windows the DOS code page of its language.
-NAME_ENCODINGS = ["utf-8", "cp850", "cp852", "cp866", "gb18030", "big5hkscs", "cp932", "cp949"]
+SHOWN_OF_A_LONG_PATH = 100
+LEAVING_TAKEN_PATHS = {IfTaken.SKIP, IfTaken.REFUSE}
 
 
 class Member(NamedTuple):
     path: str
     entry: zipfile.ZipInfo
 
+    @property
+    def is_link(self) -> bool:
+        return stat.S_ISLNK(self.entry.external_attr >> 16)
+
 
 def members_of(entries: list[zipfile.ZipInfo]) -> list[Member]:
-    import chardet  # Few requests need it.
-
-    # Since Python 3.12, `filename` differs from the original if the zip gives a name in Unicode as well.
-    raw = (e for e in entries if not e.flag_bits & NAMES_ARE_UTF8 and e.filename == e.orig_filename)
-    undeclared = {entry: entry.filename.encode("cp437") for entry in raw if not entry.filename.isascii()}
-    encoding = chardet.detect(
-        b"\n".join(undeclared.values()), include_encodings=NAME_ENCODINGS, no_match_encoding="cp850", compat_names=False
-    )["encoding"]
-    names = {entry: name.decode(encoding or "cp850", "replace") for entry, name in undeclared.items()}
-    members = (Member(re.sub(r"^(\./)+", "", names.get(e, e.filename).replace("\\", "/")), e) for e in entries)
-    return [member for member in members if member.path and not member.path.endswith("/")]
+    named = (re.sub(r"^(\./)++", "", name.replace("\\", "/")) for name in names_of(entries))
+    return [member for member in map(Member, named, entries) if member.path and not member.path.endswith("/")]
 
 
 def left_out_part(path: str) -> str | None:
-    """The path as far as its first name that is not taken."""
-    parts = ((part, paths.split(part)[1]) for part in paths.trail(path))
-    return next((part for part, name in parts if name not in {".", ".."} and paths.LEFT_OUT.match(name)), None)
+    """The path as far as its first name that is not taken. A path that is too deep is refused later."""
+    names = path[: paths.MAX_PATH_CHARS].split("/", paths.MAX_DEPTH)
+    ends = (end for end, name in enumerate(names, 1) if name not in {".", ".."} and paths.LEFT_OUT.match(name))
+    return next(("/".join(names[:end]) for end in ends), None)
 
 
 @dataclass
@@ -73,37 +73,65 @@ class Unpacking:
         self.members = [member for member in members if not left_out_part(member.path)]
         for member in self.members:
             check_readable(member.entry)
-        tops = {member.path.partition("/")[0] for member in self.members}
-        if len(tops) > 1:  # Loose files get a folder, as they would from a file manager.
-            self.folder = paths.join(paths.clean_folder(self.folder), PurePosixPath(self.zip_name).stem)
+        tops = {member.path[: member.path.find("/") + 1] for member in self.members}
         self.folder = paths.clean_folder(self.folder)
+        if len(tops) > 1 or "" in tops:  # Loose files get a folder, so they never meet those that are there.
+            self.folder = paths.clean_folder(paths.join(self.folder, PurePosixPath(self.zip_name).stem))
+        self.check_room()
+
+    def check_room(self) -> None:
+        """Only a zip that seems too large is hashed, to leave out the files that would store nothing."""
+        room = quota.room_left(self.user.pk)
+        if sum(member.entry.file_size for member in self.members) <= room:
+            return
+        documents, counted = Document.objects.on_shelf(self.project_id), set()
+        for member in self.members:
+            try:
+                folder, name = self.place_of(member)
+                if member.is_link or (self.if_taken in LEAVING_TAKEN_PATHS and documents.at(folder, name).exists()):
+                    continue
+                with self.reader.open(member.entry) as file:
+                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+            except DomainError:
+                continue
+            if sha256 not in counted and not documents.filter(sha256=sha256).exists():
+                counted.add(sha256)
+                room -= member.entry.file_size
+            if room < 0:
+                raise quota.QuotaExceeded
 
     @property
     def total(self) -> int:
         return len(self.left_out) + len(self.members)
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self, is_cancelled: Callable[[], bool] = lambda: False) -> Iterator[Outcome]:
+        """Once cancelled, it still reports every file that it has handled."""
         for part in self.left_out:
             yield Outcome(paths.join(self.folder, part), Result.SKIPPED, _("Hidden and system files are left out."))
         twins = []
-        for member in self.members:
+        for member in takewhile(lambda _member: not is_cancelled(), self.members):
             outcome = self.add(member)
-            if outcome.is_elsewhere and self.if_taken == IfTaken.REPLACE:
+            if outcome.result == Result.TWIN and self.if_taken == IfTaken.REPLACE:
                 twins.append((member, outcome))  # A later file may replace the document that has its content.
             else:
                 yield outcome
         for member, first in twins:
-            outcome = self.add(member)
-            has_replaced = first.result == Result.REPLACED and outcome.result != Result.FAILED
-            yield outcome._replace(result=Result.REPLACED) if has_replaced else outcome
+            yield first if is_cancelled() else self.add(member)
+
+    def place_of(self, member: Member) -> tuple[str, str]:
+        """Its folder on the shelf and its name. This raises if its path or its size rules it out."""
+        check_size(member.entry.file_size)
+        folder, name = paths.split(member.path)
+        return paths.clean_folder(paths.join(self.folder, paths.clean_folder(folder))), clean_name(name)
 
     def add(self, member: Member) -> Outcome:
-        path, (folder, name) = paths.join(self.folder, member.path), paths.split(member.path)
-        if stat.S_ISLNK(member.entry.external_attr >> 16):
+        path = paths.join(self.folder, member.path)
+        if len(path) > paths.MAX_PATH_CHARS:
+            path = f"{path[:SHOWN_OF_A_LONG_PATH]}…"
+        if member.is_link:
             return Outcome(path, Result.SKIPPED, _("A link is not a file."))
         try:
-            check_size(member.entry.file_size)
-            folder = paths.join(self.folder, paths.clean_folder(folder))
+            folder, name = self.place_of(member)
             add = partial(shelf.add_document, self.user, self.project_id, if_taken=self.if_taken)
             return outcome_of_adding(
                 paths.join(folder, name), partial(add, name=name, folder=folder, chunks=self.chunks(member))

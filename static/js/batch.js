@@ -6,10 +6,13 @@ export const fill = (text, values) => text.replace(/{(\w+)}/g, (_, name) => valu
 const MAX_ROWS = 200;
 // What each outcome counts as, in the order of the summary's list.
 const KINDS = { failed: "failed", taken: "skipped", twin: "skipped", skipped: "skipped", replaced: "replaced", added: "added", unchanged: "unchanged" };
+const filesIn = (outcomes) => outcomes.reduce((sum, { count = 1 }) => sum + count, 0);
 let current;
 
 class Batch {
+  id = crypto.getRandomValues(new Uint32Array(2)).join("-");
   total = 0;
+  // An outcome with a `count` stands for that many files.
   outcomes = [];
   // How far each upload under way has come, from 0 to 1.
   sending = new Map();
@@ -31,7 +34,7 @@ class Batch {
     if (current !== this) return;
     const [status, button, progress, list] = panel.querySelectorAll("p, button, progress, ul");
     const isBusy = this.drops > 0;
-    const done = this.outcomes.length;
+    const done = filesIn(this.outcomes);
     panel.hidden = !isBusy && !done;
     panel.classList.toggle("busy", isBusy);
     progress.hidden = !isBusy;
@@ -45,7 +48,7 @@ class Batch {
 
   summary() {
     const counts = ["added", "replaced", "unchanged", "skipped", "failed"].map((kind) => {
-      const count = this.outcomes.filter(({ result }) => KINDS[result] === kind).length;
+      const count = filesIn(this.outcomes.filter(({ result }) => KINDS[result] === kind));
       return count && fill(words[kind], { count });
     });
     return counts.filter(Boolean).join(" · ");

@@ -1,9 +1,14 @@
 import json
 import stat
+import struct
+import tracemalloc
 import zipfile
+import zlib
 
 import pytest
 
+from documents.paths import spellings
+from documents.zips.entry_names import names_of
 from tests.client import ok
 from tests.documents.stored import lose
 from tests.transfer.archives import export, imported, manifest_of, unzipped, zipped
@@ -64,7 +69,12 @@ def test_a_newer_zip_replaces_what_changed_even_if_files_exchanged_their_content
     newer = {"s/a": "2", "s/b": "1", "s/c": "new", "s/same": "4"}
 
     assert unpack(api, project, newer, if_taken="skip") == dict.fromkeys(newer, "taken") | {"s/same": "unchanged"}
-    assert unpack(api, project, newer, replace="true") == dict.fromkeys(newer, "replaced") | {"s/same": "unchanged"}
+    assert unpack(api, project, newer, replace="true") == {
+        "s/a": "replaced",
+        "s/b": "added",
+        "s/c": "replaced",
+        "s/same": "unchanged",
+    }
     assert unzipped(download(api, project).content) == {path: text.encode() for path, text in newer.items()}
 
 
@@ -74,6 +84,12 @@ def test_a_newer_zip_replaces_what_changed_even_if_files_exchanged_their_content
         ("utf-8", ["Verträge/Übersicht.txt"]),
         ("cp850", ["Verträge/Übersicht.txt", "Verträge/Kündigung für März.txt"]),
         ("cp866", ["Договоры/Отчёт за март.txt"]),
+        ("cp737", ["Συμβόλαια/Αναφορά Μαρτίου.txt"]),
+        ("cp862", ["חוזים/דוח חודשי.txt"]),
+        ("cp857", ["Sözleşmeler/Şubat ayı raporu.txt"]),
+        ("cp874", ["สัญญา/รายงานประจำเดือน.txt"]),
+        ("cp720", ["عقود/تقرير شهري.txt"]),
+        ("cp852", ["Umowy/Sprawozdanie miesięczne.txt"]),
         ("gbk", ["合同资料/项目计划书.txt", "合同资料/会议记录.txt"]),
         ("cp932", ["資料/会議のまとめ.txt"]),
     ],
@@ -144,10 +160,52 @@ def test_an_export_has_real_folders_and_an_import_keeps_them(api, project):
 
 def test_a_file_whose_new_content_is_elsewhere_on_the_shelf_is_reported_as_replaced(api, project):
     unpack(api, project, {"s/a": "1", "s/b": "2"})
-    assert unpack(api, project, {"s/a": "2", "s/b": "2"}, replace="true") == {"s/a": "replaced", "s/b": "unchanged"}
+    assert unpack(api, project, {"s/a": "2", "s/b": "2"}, replace="true") == {"s/a": "replaced", "s/b": "twin"}
 
 
 def test_one_name_beyond_ascii_is_read_among_thousands(api, project):
     litter = {f"docs/node_modules/some-package-{number}/lib/index.js": "x" for number in range(6000)}
     unpack(api, project, zipped(litter | {"docs/@@bersicht.txt": "one"}).replace(b"docs/@@", "docs/Ü".encode()))
     assert api.paths(project) == ["docs/Übersicht.txt"]
+
+
+@pytest.mark.parametrize(
+    ("made_for", "exact", "path"),
+    [
+        (b"s/_.txt", "s/Ω ა.txt".encode(), "s/Ω ა.txt"),
+        (b"s/renamed since.txt", "s/Ω.txt".encode(), "s/_.txt"),
+        (b"s/_.txt", b"s/\xff.txt", "s/_.txt"),
+        (b"s/_.txt", b"", "s/_.txt"),
+    ],
+)
+def test_the_field_for_a_unicode_path_gives_the_name_if_it_is_sound(made_for, exact, path):
+    entry = zipfile.ZipInfo("s/_.txt")
+    entry.extra = struct.pack("<HHB", 0x5455, 1, 0)
+    entry.extra += struct.pack("<HHBL", 0x7075, 5 + len(exact), 1, zlib.crc32(made_for)) + exact
+    assert names_of([entry]) == [path]
+
+
+def test_a_zip_of_one_loose_file_leaves_its_namesake_on_the_shelf_alone(api, project):
+    api.put_at(project, "README.md")
+    assert unpack(api, project, {"README.md": "another"}, replace="true") == {"site/README.md": "added"}
+    assert (api.paths(project), api.trashed()) == (["README.md", "site/README.md"], [])
+
+
+@pytest.mark.parametrize("name", ["a/" * 32_000 + "x", "a/" + "x" * 64_000], ids=["deep", "long"])
+def test_an_endless_name_is_refused_in_little_memory_and_few_words(api, project, name):
+    unpack(api, project, {"a/first": "This one loads the libraries."})
+    tracemalloc.start()
+    try:
+        outcomes = unpack(api, project, {name: "one", "a/b": "two"})
+        _now, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert outcomes == {f"{name[:100]}…": "failed", "a/b": "added"}
+    assert peak < 20_000_000
+
+
+def test_an_endless_run_of_accents_is_never_sorted(api, project):
+    """Sorting this many would hold the process for minutes."""
+    accents = "a" + "\u0301" * 300_000 + "\u0316" * 300_000
+    assert spellings(accents) == {accents}
+    assert "at most" in ok(api.send_file(project, "a.md", "one", folder=accents), 400)["detail"]
