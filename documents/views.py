@@ -32,15 +32,19 @@ MAX_MATCHES = 100
 QUOTED_PHRASE = re.compile(rf'["“”„«「](.{{1,{finding.MAX_TEXT_CHARS}}}?)["“”»」]')
 
 
-def will_change(document: Document) -> bool:
+def will_change(document: Document, summaries_in_line: set[str]) -> bool:
     if document.text_status != TextStatus.READY:
         return document.text_status == TextStatus.PENDING
-    return document.summary_due or bool(document.summarizing_until and document.summarizing_until > timezone.now())
+    is_being_summarized = bool(document.summarizing_until and document.summarizing_until > timezone.now())
+    return is_being_summarized or document.pk in summaries_in_line
 
 
 def rows(documents: Sequence[Document]) -> dict[str, Any]:
     damaged = damaged_ids(documents)
-    watched = [document.pk for document in documents if will_change(document) and document.pk not in damaged]
+    # A summary that is due but has no model to write it would keep the page polling for ever.
+    due = [document.pk for document in documents if document.summary_due]
+    in_line = set(summaries.waiting().filter(pk__in=due).values_list("pk", flat=True))
+    watched = [document.pk for document in documents if will_change(document, in_line) and document.pk not in damaged]
     return {"documents": documents, "damaged": damaged, "watched": watched}
 
 
@@ -54,10 +58,11 @@ def exact_matches(project: Project, folder: str, phrase: str, only: str | None) 
     found = finding.find(shelf.searchable(project, only, folder), phrase, limit=limit)
     holders = [
         (document, [match for match in found["matches"] if match["document_id"] == document["document_id"]])
-        for document in found["documents"][:MAX_MATCHES]
+        for document in found["documents"]
     ]
-    is_cut = found["total"] > limit if only else len(found["documents"]) > MAX_MATCHES
-    return {"phrase": phrase, "only": only, "found": found, "holders": holders, "is_cut": is_cut}
+    is_cut = found["total"] > limit if only else "documents_left_out" in found
+    listed = {"holders": holders, "holder_count": len(holders) + found.get("documents_left_out", 0), "is_cut": is_cut}
+    return {"phrase": phrase, "only": only, "found": found, **listed}
 
 
 def best_passages(project: Project, folder: str, query: str) -> dict[str, Any]:
@@ -149,4 +154,4 @@ def write_summaries(request: HttpRequest, project_id: str) -> HttpResponse:
 @require_POST
 def move_to_trash(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
     shelf.trash_document(owner(request), project_id, document_id)
-    return stay(_("Moved to the trash."), "shelf-changed")
+    return stay(_("Moved to the trash."), "shelf-changed", undo=reverse("restore_document", args=[document_id]))

@@ -101,7 +101,7 @@ def find(files: Files, caller: Caller, *, text: str, offset: int, limit: int) ->
     result = found | {"documents": holders, "matches": matches} | unsearched_note(found)
     if not found["total"] and len(text.split()) > WORDS_IN_A_PHRASE:
         result["hint"] = "This tool matches only the exact text. For a question, use the search tool."
-    if left_out := len(found["documents"]) - len(holders):
+    if left_out := found.get("documents_left_out", 0) + len(found["documents"]) - len(holders):
         result["documents_left_out"] = left_out
     if offset + len(matches) < found["total"]:
         result["next_offset"] = offset + len(matches)

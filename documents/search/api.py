@@ -70,6 +70,7 @@ class HitsSerializer(Unsearched):
 class MatchesSerializer(Unsearched):
     total = serializers.IntegerField()
     documents = MatchCountSerializer(many=True)
+    documents_left_out = serializers.IntegerField(required=False)
     matches = MatchSerializer(many=True)
 
 

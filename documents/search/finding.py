@@ -1,22 +1,25 @@
 """Every occurrence of a literal text, in any letter case."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from operator import itemgetter
 from typing import Any
 
 import regex
 
 from documents.conversion.remarks import without_remarks
-from documents.models import Passage, StoredFile, TextSource
+from documents.models import Document, Passage, StoredFile, TextSource
+from documents.paths import join
 from documents.search.collection import Files, collection_of
 from documents.text.refs import ref_to
 from documents.text.slices import page_at
 
 MAX_TEXT_CHARS = 500
 DEFAULT_LIMIT, MAX_LIMIT = 50, 1000
+MIN_DOCUMENTS_LISTED = 100
 # A phrase is still that phrase where a line or a page ends in the middle of it.
 GAP = r"\s{1,80}"
 # A keyboard has one apostrophe, quotation mark and hyphen. Word processors and typesetters put others in their place.
@@ -109,17 +112,31 @@ def matches_in(file: StoredFile, pattern: regex.Pattern[str], start: int, stop: 
     return [match_of(file, *place) for place in islice(found, start, stop)]
 
 
+def by_path(files: Files, counts: dict[str, int]) -> list[str]:
+    """The ids of the files that have a count. Every file may have one, so no whole row is loaded."""
+    rows = files.order_by().values_list("pk", *(["folder"] if files.model is Document else []), "name")
+    paths = {pk: join(*parts).casefold() for pk, *parts in rows.iterator() if pk in counts} if counts else {}
+    return sorted(paths, key=lambda pk: (paths[pk], pk))
+
+
 def find(files: Files, text: str, *, limit: int, offset: int = 0) -> dict[str, Any]:
-    """All occurrences are counted. They are listed file by file, in the order of the paths, from the `offset`-th on."""
+    """All occurrences are counted. They are listed file by file, in the order of the paths, from the `offset`-th on.
+
+    The files that are listed with their counts include those of the listed occurrences.
+    """
     collection, pattern = collection_of(files), pattern_for(text)
     counts = counts_by_file(collection.indexed, pattern)
-    holders = sorted(files.in_bulk(counts).values(), key=lambda file: (file.path.casefold(), file.pk))
-    matches: list[dict[str, Any]] = []
-    total = 0
-    for file in holders:
-        start, stop = max(offset - total, 0), min(offset + limit - total, counts[file.pk])
-        if start < stop:
-            matches += matches_in(file, pattern, start, stop)
-        total += counts[file.pk]
-    documents = [{**file.address, "name": file.name, "count": counts[file.pk]} for file in holders]
-    return {"total": total, "documents": documents, "matches": matches, **collection.unsearched()}
+    holders = by_path(files, counts)
+    # How many occurrences come before each file, and last how many there are.
+    before = list(accumulate(map(counts.__getitem__, holders), initial=0))
+    size = max(limit, MIN_DOCUMENTS_LISTED)
+    first = max(min(bisect_right(before, offset) - 1, len(holders) - size), 0)
+    listed = files.in_bulk(holders[first : first + size])
+    documents, matches = [], []
+    for pk, earlier in zip(holders[first : first + size], before[first:], strict=False):
+        if file := listed.get(pk):
+            documents.append({**file.address, "name": file.name, "count": counts[pk]})
+            start, stop = max(offset - earlier, 0), min(offset + limit - earlier, counts[pk])
+            matches += matches_in(file, pattern, start, stop) if start < stop else []
+    left_out = {"documents_left_out": len(holders) - size} if len(holders) > size else {}
+    return {"total": before[-1], "documents": documents, **left_out, "matches": matches, **collection.unsearched()}

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import Input, OwnerViewSet, Text
+from core.wire import Input, OwnerViewSet, Text, limit_field, offset_field
 from documents.shelf import searchable
 from documents.tables import catalog, querying
 from projects.services import get_project
@@ -17,6 +17,11 @@ def rows_field() -> serializers.ListField:
 
 class Query(Input):
     sql = Text(style={"base_template": "textarea.html"}, initial="SELECT 1", help_text="One SELECT, in DuckDB's SQL.")
+
+
+class TablesQuery(Input):
+    limit = limit_field(1000, 1000)
+    offset = offset_field()
 
 
 class QueryResultSerializer(serializers.Serializer[Any]):
@@ -48,6 +53,7 @@ class TablesSerializer(serializers.Serializer[Any]):
     tables = TableSerializer(many=True)
     pending = serializers.IntegerField()
     unread = UnreadSerializer(many=True)
+    next_offset = serializers.IntegerField(required=False)
 
 
 class TableViewSet(OwnerViewSet):
@@ -55,11 +61,13 @@ class TableViewSet(OwnerViewSet):
     inputs = {"run_query": Query}
     token_scopes = {"tables": ["projects:read"], "run_query": ["projects:read"]}
 
-    @extend_schema(responses=TablesSerializer)
+    @extend_schema(parameters=[TablesQuery], responses=TablesSerializer)
     def tables(self, request: Request, project_id: str) -> Response:
-        known = catalog.built([searchable(get_project(self.user, project_id))])
-        tables = [table.description for table in known.tables.values()]
-        return Response({"tables": tables, "pending": len(known.pending), "unread": known.unread})
+        project, query = get_project(self.user, project_id), self.query(TablesQuery)
+        known, page = catalog.built([searchable(project)]), slice(query["offset"], query["offset"] + query["limit"])
+        tables = [table.description for table in list(known.tables.values())[page]]
+        more = {"next_offset": page.stop} if page.stop < max(len(known.tables), len(known.unread)) else {}
+        return Response({"tables": tables, "pending": len(known.pending), "unread": known.unread[page], **more})
 
     @extend_schema(responses=QueryResultSerializer)
     def run_query(self, request: Request, project_id: str) -> Response:

@@ -95,7 +95,11 @@ def build_now(files: Sequence[StoredFile], give_up: Callable[[], bool]) -> None:
             attempt = building.build_soon(file)
             connection.close()  # Many waiting askers would otherwise empty PostgreSQL's pool.
             while not has_to_stop() and not futures.wait([attempt], 0.2).done:
-                pass
+                # The attempt may be queued behind other users' files, and the task cluster may finish first.
+                is_due = building.due(type(file)).filter(pk=file.pk).exists()
+                connection.close()
+                if not is_due:
+                    break
             if attempt.done():
                 attempt.result()
         if has_to_stop():

@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conversations.tools.shelf import ShelfTools
+from documents import views
 from documents.search import finding
+from projects.models import Project
 from tests import samples
 from tests.background import run_tasks
 from tests.client import ok
@@ -96,3 +99,25 @@ def test_the_shelfs_search_box_finds_a_quoted_phrase(api, pages, project):
 @pytest.mark.parametrize("query", ["", "text=", "text=a&limit=0", "text=a&offset=-1", "text=a%00", f"text={'a' * 501}"])
 def test_a_bad_request_is_a_422(api, project, query):
     assert api.get(f"/api/projects/{project}/find?{query}").status_code == 422
+
+
+def test_a_reply_lists_only_so_many_documents_and_always_those_of_its_matches(api, pages, project, monkeypatch):
+    monkeypatch.setattr(finding, "MIN_DOCUMENTS_LISTED", 2)
+    monkeypatch.setattr(views, "MAX_MATCHES", 2)
+    for name in "abcde":
+        api.upload(project, name, f"{name} kiwi kiwi")
+
+    def listed(**query):
+        found = find(api, project, "kiwi", **query)
+        assert (found["total"], len(found["documents"]) + found["documents_left_out"]) == (10, 5)
+        return tuple("".join(entry["name"] for entry in found[key]) for key in ("documents", "matches"))
+
+    assert listed(limit=1) == ("ab", "a")
+    assert listed(limit=3, offset=3) == ("bcd", "bcc")
+    assert listed(limit=1, offset=9) == ("de", "e")
+    assert listed(limit=1, offset=10) == ("de", "")
+    tool = ShelfTools(Project.objects.get()).find(None, "", text="kiwi", limit=1, offset=0)
+    assert (len(tool["documents"]), tool["documents_left_out"]) == (2, 3)
+    page = pages.get(f"/workspace/projects/{project}/documents", {"q": '"kiwi"'}).text
+    assert "Exact matches: 10. Documents: 5." in page
+    assert "Only the first are listed" in page
