@@ -1,6 +1,7 @@
 // What every workspace page does.
 import "./copying.js";
 import "./dialogs.js";
+import "./downloads.js";
 import "./menus.js";
 import "./requests.js";
 import "./selection.js";

@@ -1,0 +1,63 @@
+// A download is tried with fetch first, so that a failure leaves the page where it is and names its cause.
+import { explain } from "./requests.js";
+import { complain, toast } from "./toasts.js";
+
+const underWay = new Set();
+// The link is not in the page, so its click does not come back here.
+const save = (href, download = "") => Object.assign(document.createElement("a"), { href, download }).click();
+
+async function attempt(url, options, onSuccess) {
+  if (underWay.has(url)) return;
+  underWay.add(url);
+  try {
+    // With this header, pages report a failure as JSON and a lost login as HX-Redirect.
+    const response = await fetch(url, { ...options, cache: "no-store", headers: { "HX-Request": "true" } });
+    const status = response.headers.has("HX-Redirect") ? 401 : response.status;
+    if (status === 200) await onSuccess(response);
+    else complain(explain(status, await response.text()));
+  } catch {
+    complain(explain(0));
+  } finally {
+    underWay.delete(url);
+  }
+}
+
+// The browser fetches the file again, since it shows progress and needs no memory for a large one.
+const handOver = (start) => (response) => (response.body.cancel(), start());
+const download = (url) => attempt(url, {}, handOver(() => save(url)));
+
+// A query can take minutes, so its result is fetched only once.
+async function keep(response) {
+  const name = response.headers.get("Content-Disposition").split("''")[1];
+  const address = URL.createObjectURL(await response.blob());
+  save(address, decodeURIComponent(name));
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[download]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (!link.dataset.computing) return download(link.href);
+  toast(link.dataset.computing);
+  attempt(link.href, {}, keep);
+});
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (!submitter?.matches("[data-download]")) return;
+  event.preventDefault();
+  const body = new URLSearchParams(new FormData(form));
+  attempt(submitter.formAction, { method: "POST", body }, handOver(() => post(submitter.formAction, body)));
+});
+
+// The selection may have changed while the first request was under way, so this form has the fields that were tried.
+function post(action, fields) {
+  const form = Object.assign(document.createElement("form"), { action, method: "post", hidden: true });
+  for (const [name, value] of fields) form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  document.body.append(form);
+  form.submit();
+  form.remove();
+}
+
+document.addEventListener("download", ({ detail }) => download(detail.url));
