@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.http import Http404, HttpResponseBase
@@ -13,13 +13,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import FileName, Input, OwnerViewSet, StrictBoolean, Text, shape
+from core.wire import FileName, Input, OwnerViewSet, StrictBoolean, Text, limit_field, offset_field, shape
 from documents import arranging, folders, paths, shelf, trashing
 from documents.api import IfTakenInput, IntoFolder, if_taken_of
 from documents.selection import Selection
 from documents.serializers import PRIVATE_FIELDS, clash_fields, not_empty
 from documents.serving import streamed
 from documents.taken_paths import IfTaken
+from documents.zips.cancelling import cancellation_check
 from documents.zips.packing import packed, zip_response
 from documents.zips.unpacking import Unpacking
 from projects.services import get_project
@@ -27,6 +28,11 @@ from projects.services import get_project
 logger = logging.getLogger(__name__)
 
 FOLDER = shape("Folder", path=serializers.CharField(), documents=serializers.IntegerField())
+
+
+class FolderPaging(Input):
+    limit = limit_field(1000, 1000)
+    offset = offset_field()
 
 
 class OneFolder(Input):
@@ -43,11 +49,11 @@ class DownloadQuery(Input):
     ids = Text(default="", allow_blank=True, help_text="Only these documents, with commas between their ids.")
 
 
-def progress_of(unpacking: Unpacking) -> Iterator[dict[str, Any]]:
+def progress_of(unpacking: Unpacking, is_cancelled: Callable[[], bool]) -> Iterator[dict[str, Any]]:
     """The status has been sent by the time that a file fails, so a failure is a last line."""
     yield {"total": unpacking.total}
     try:
-        yield from (outcome._asdict() for outcome in unpacking.outcomes())
+        yield from (outcome._asdict() for outcome in unpacking.outcomes(is_cancelled))
     except Http404:
         yield {"error": _("The project was archived or deleted meanwhile.")}
     except OSError as error:
@@ -67,10 +73,18 @@ class FolderViewSet(OwnerViewSet):
         "trash": ["projects:delete"],
     }
 
-    @extend_schema(responses=shape("Folders", folders=serializers.ListField(child=FOLDER)))
+    @extend_schema(
+        parameters=[FolderPaging],
+        responses=shape(
+            "Folders", folders=serializers.ListField(child=FOLDER), next_offset=serializers.IntegerField(required=False)
+        ),
+    )
     def list(self, request: Request, project_id: str) -> Response:
-        counts = folders.direct_counts(shelf.searchable(get_project(self.user, project_id)))
-        return Response({"folders": [folder._asdict() for folder in folders.every_folder(counts)]})
+        project, query = get_project(self.user, project_id), self.query(FolderPaging)
+        known = folders.every_folder(folders.direct_counts(shelf.searchable(project)))
+        end = query["offset"] + query["limit"]
+        more = {"next_offset": end} if end < len(known) else {}
+        return Response({"folders": [folder._asdict() for folder in known[query["offset"] : end]], **more})
 
     @extend_schema(responses=shape("Moved", moved=serializers.IntegerField(), **clash_fields()))
     def move(self, request: Request, project_id: str) -> Response:
@@ -99,7 +113,8 @@ class FolderViewSet(OwnerViewSet):
     def unpack(self, request: Request, project_id: str) -> HttpResponseBase:
         body = self.body()
         file, if_taken = body["file"], if_taken_of(self, body)
-        reports = progress_of(Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken))
+        unpacking = Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken)
+        reports = progress_of(unpacking, cancellation_check(request))
         if self.is_browsed:
             return Response(list(reports))
         response = streamed(json.dumps(report).encode() + b"\n" for report in reports)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from core.errors import DomainError
 from documents import paths
 from documents.names import clean_name
-from documents.sync.ignoring import Rules, is_ignored, rules_above, rules_in
+from documents.sync.gitignore import Rules, rules_above
 
 # What stays the same for as long as a file is not touched.
 Stamp = tuple[int, ...]
@@ -52,14 +52,14 @@ def scan(directory: Path, folder: str) -> Scan:
 
 
 def add_directory(found: Scan, directory: Path, folder: str, outer_rules: Rules) -> None:
-    rules = [*outer_rules, *rules_in(directory)]
+    rules = outer_rules.inside(directory)
     with os.scandir(directory) as entries:
         in_order = sorted(entries, key=lambda entry: entry.name)
     for entry in in_order:
         path = paths.join(folder, paths.composed(entry.name).strip())
         try:
             is_dir = entry.is_dir(follow_symlinks=False)
-            if paths.LEFT_OUT.match(entry.name) or is_ignored(entry.path, rules, is_dir=is_dir):
+            if paths.LEFT_OUT.match(entry.name) or rules.ignores(entry.path, is_dir=is_dir):
                 found.left_out += 1
             elif entry.is_symlink():
                 found.skipped[path] = "A link is not followed."

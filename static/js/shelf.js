@@ -54,8 +54,8 @@ class Drop {
       const xhr = Object.assign(new XMLHttpRequest(), { onprogress });
       const ended = new AbortController();
       xhr.upload.onprogress = ({ loaded, total }) => (sending.set(xhr, loaded / total), this.batch.showSoon());
-      // Once its last byte has left, a file is kept whatever the browser does. A zip can be stopped midway.
-      const cancel = () => (onprogress || sending.get(xhr) !== 1) && xhr.abort();
+      // Once its last byte has left, a file is kept whatever the browser does. A zip can be asked to stop midway.
+      const cancel = () => (sending.get(xhr) !== 1 ? xhr.abort() : onprogress && this.stopUnpacking(xhr));
       cancelling.signal.addEventListener("abort", cancel, { signal: ended.signal });
       await post(xhr, url, { ...fields, ...fieldsFor(this.choice) });
       ended.abort();
@@ -96,7 +96,15 @@ class Drop {
     await Promise.all(twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))));
   }
 
+  // The answer is read to its end, since it names the last files that were added.
+  async stopUnpacking(xhr) {
+    const request = new XMLHttpRequest();
+    await post(request, words.cancelUrl, { batch: this.batch.id });
+    if (request.status !== 204) xhr.abort();
+  }
+
   // The server answers with a line that counts the files, and then a line for each.
+  // Resolves to an outcome for the files that got no line, if there are any.
   async unpackOnce(file, onTotal, onOutcome) {
     let read = 0;
     let missing = 1;
@@ -112,22 +120,31 @@ class Drop {
       read = end;
       if (!refresh) refreshShelf(2000);
     };
-    const xhr = await this.send(words.unpackUrl, { file, folder: words.folder }, readLines);
+    const xhr = await this.send(`${words.unpackUrl}?batch=${this.batch.id}`, { file, folder: words.folder }, readLines);
     if (xhr) readLines({ target: xhr });
     if (!missing) return;
-    this.batch.record(failed(file.name, error ?? (read ? words.cutShort : xhr ? explain(xhr.status, xhr.responseText) : words.cancelled)));
+    const isCancelled = xhr ? xhr.status === 200 && !error && this.batch.cancelling.signal.aborted : !read;
+    if (isCancelled) return { result: "skipped", reason: words.cancelled, count: missing };
+    return { result: "failed", reason: error ?? (read ? words.cutShort : explain(xhr.status, xhr.responseText)), count: missing };
   }
 
   async unpack({ path, file }) {
     if (file.size > Number(words.zipLimit)) return this.batch.record(failed(path, words.zipTooLarge));
     const unsettled = new Map();
-    await this.unpackOnce(file, (total) => (this.batch.total += total - 1), (outcome) => {
+    const onTotal = (total) => {
+      if (total) this.batch.total += total - 1;
+      else this.batch.record({ path, result: "skipped", reason: words.emptyZip });
+    };
+    const rest = await this.unpackOnce(file, onTotal, (outcome) => {
       if (outcome.result === "taken" || outcome.result === "twin") unsettled.set(outcome.path, outcome);
       this.batch.record(outcome);
     });
+    if (rest) return this.batch.record({ path, ...rest });
     const taken = [...unsettled.values()].find(({ result }) => result === "taken");
-    if (taken && (await this.choose(taken.path)) !== "skip") {
-      await this.unpackOnce(file, () => {}, (outcome) => Object.assign(unsettled.get(outcome.path) ?? {}, outcome));
+    if (!taken || this.batch.cancelling.signal.aborted || (await this.choose(taken.path)) === "skip") return;
+    const unreached = await this.unpackOnce(file, () => {}, (outcome) => Object.assign(unsettled.get(outcome.path) ?? {}, outcome));
+    for (const outcome of unreached ? unsettled.values() : []) {
+      if (outcome.result === "taken") Object.assign(outcome, unreached, { count: 1 });
     }
   }
 }
