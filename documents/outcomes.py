@@ -26,11 +26,6 @@ class Outcome(NamedTuple):
     result: Result
     reason: str = ""
 
-    @property
-    def is_elsewhere(self) -> bool:
-        """Whether the file's content is on the shelf only at another path."""
-        return self.result == Result.TWIN
-
 
 def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
     try:

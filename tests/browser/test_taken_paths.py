@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from tests.browser.actions import button, choose, dialog, file, follow, forgive, serious_findings, shelf_row
+from tests.documents.test_shelf_sync import held
+
+
+def test_keeping_both_and_then_replacing_leaves_the_new_one_under_the_name_until_it_is_swapped_back(
+    page, api, project, console_errors
+):
+    api.put_at(project, "a.md", "old")
+    page.goto(f"/workspace/projects/{project}/documents")
+    for answer, said in (("Keep both", "Added as “a_1.md”"), ("Replace", "Moved here from “a_1.md”")):
+        page.set_input_files("#upload", file("a.md", "new"))
+        button(dialog(page), answer).click()
+        expect(page.locator("#batch li")).to_contain_text(said)
+    assert held(api, project) == {"a.md": "new"}
+
+    page.goto("/workspace/trash")
+    button(page.locator("#entries li"), "Restore").click()
+    expect(dialog(page)).to_contain_text("This version was replaced")
+    follow(page, button(dialog(page), "Swap back"))
+    assert held(api, project) == {"a.md": "old"}
+
+    button(page.locator("#entries li"), "Restore").click()
+    button(dialog(page), "Restore").click()
+    follow(page, button(dialog(page), "Keep both"))
+    assert held(api, project) == {"a.md": "old", "a_1.md": "new"}
+    forgive(console_errors, "409")
+
+
+def test_renaming_a_folder_onto_another_asks_about_the_folder_and_then_about_its_names(page, api, project):
+    for path in ("new/a.md", "new/b.md", "new/c.md", "old/a.md", "old/b.md"):
+        api.put_at(project, path)
+    page.goto(f"/workspace/projects/{project}/documents")
+    choose(shelf_row(page, "new"), "Rename")
+    dialog(page).get_by_label("Name").fill("old")
+    button(dialog(page), "Save").click()
+    expect(dialog(page)).to_contain_text("Merge the folders?")
+    button(dialog(page), "Merge").click()
+    expect(dialog(page)).to_contain_text("2 of these paths")
+    assert serious_findings(page) == []
+    button(dialog(page), "Replace").click()
+    expect(page.locator("#toasts")).to_contain_text("2 replaced documents are in the trash")
+    assert held(api, project) == {f"old/{name}.md": f"new/{name}.md" for name in "abc"}
+
+    choose(shelf_row(page, "old"), "Move to trash")
+    button(dialog(page), "Move to trash").click()
+    expect(page.locator("#shelf .name")).to_have_count(0)
+    follow(page, button(page.locator("#toasts"), "Undo"))
+    assert (len(api.shelf(project)), len(api.trashed())) == (3, 2)
