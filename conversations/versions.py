@@ -20,6 +20,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import threads
+from conversations.memory.batching import queue_extraction
+from conversations.memory.retraction import follow_line
 from conversations.models import Event, Thread, of_another_version
 from core.errors import Conflict
 from core.owners import Owner
@@ -111,7 +113,7 @@ def forks_in_line(thread: Thread) -> list[list[Event]]:
 
 
 def end_line_at(thread: Thread, seq: int) -> None:
-    """Whatever follows the message `seq` becomes another version.
+    """Whatever follows the message `seq` becomes another version, and the facts that it taught are retracted.
 
     The caller holds the thread's lock. Once the new line stands, it calls choose_summary and saves LINE_FIELDS.
     """
@@ -123,6 +125,7 @@ def end_line_at(thread: Thread, seq: int) -> None:
     rest.filter(follows__isnull=False).update(left_at=timezone.now())
     if rest.update(is_current=False):
         thread.has_versions = True
+        follow_line(thread)
     thread.line_end = seq
     thread.line_revision = thread.revision + 1  # The caller raises the revision.
 
@@ -211,4 +214,8 @@ def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
     thread.line_end = last_seq_of(thread.messages())
     thread.revision += 1
     thread.save(update_fields=LINE_FIELDS)
+    follow_line(thread)
+    # A message that was edited away before extraction read it has waited for this.
+    if last_run := thread.runs.first():
+        queue_extraction(last_run)
     return thread

@@ -23,6 +23,7 @@ from documents.tables.api import TableViewSet
 from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
 from transfer.api import TransferViewSet
 from trash.api import ProjectsViewSet, TrashViewSet
+from trash.projects_api import TrashProjectViewSet
 from trash.threads_api import TrashThreadViewSet
 
 PROJECT = "projects/<str:project_id>"
@@ -35,7 +36,7 @@ class ApiRootViewSet(OwnerViewSet):
 
     @extend_schema(exclude=True)
     def list(self, request: Request) -> Response:
-        trash = ("trash/documents", "trash/threads")
+        trash = ("trash/documents", "trash/threads", "trash/projects")
         routes = ("projects", "threads/search", *trash, "memory", "models", "v1/auth/pats", "schema")
         return Response({route: request.build_absolute_uri(f"/api/{route}") for route in routes})
 
@@ -50,6 +51,7 @@ router.register("threads", ThreadViewSet, "api-thread")
 router.register(f"{THREAD}/runs", RunViewSet, "api-run")
 router.register("trash/documents", TrashViewSet, "api-trash")
 router.register("trash/threads", TrashThreadViewSet, "api-trash-thread")
+router.register("trash/projects", TrashProjectViewSet, "api-trash-project")
 router.register("v1/auth/pats", TokenViewSet, "api-token")
 
 urlpatterns = [

@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.pages import with_plain_newlines
-from core.wire import FreeObject, Input, OwnerViewSet, StrictBoolean, Text, shape
+from core.wire import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, shape
 from projects import services
-from projects.models import Project
+from projects.models import InstructionVersion, Project
 
 MODEL_HELP = "The id or name of the model that its chats start with. Empty for the default."
 CHAT_SEARCH_HELP = "Whether the agent can search and read the project's other chats."
@@ -38,6 +38,12 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         """`model` is there only once one has been chosen, and `chat_search_enabled` only while it is false."""
         fields, defaults = super().to_representation(instance), {"model": "", "chat_search_enabled": True}
         return {name: value for name, value in fields.items() if name not in defaults or value != defaults[name]}
+
+
+class InstructionVersionSerializer(serializers.ModelSerializer[InstructionVersion]):
+    class Meta:
+        model = InstructionVersion
+        fields = ["number", "instructions", "created_at"]
 
 
 class Instructions(Text):
@@ -74,7 +80,7 @@ class ProjectViewSet(OwnerViewSet):
     lookup_url_kwarg = "project_id"
     inputs = {"create": ProjectInput, "partial_update": ProjectChanges}
     token_scopes = {
-        **{name: ["projects:read"] for name in ("list", "retrieve", "config")},
+        **{name: ["projects:read"] for name in ("list", "retrieve", "config", "instruction_versions")},
         **{name: ["projects:write"] for name in ("create", "partial_update", "archive", "restore")},
     }
     read_scope, private_fields = "projects:read", {"name", "instructions", "presentation"}
@@ -116,3 +122,18 @@ class ProjectViewSet(OwnerViewSet):
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, project_id: str) -> Response:
         return Response(ProjectSerializer(services.set_archived(self.user, project_id, archived=False)).data)
+
+    @extend_schema(
+        parameters=[Paging],
+        responses=shape(
+            "InstructionVersions",
+            versions=InstructionVersionSerializer(many=True),
+            **{key: serializers.IntegerField() for key in ("total", "limit", "offset")},
+        ),
+    )
+    @action(detail=True, url_path="instructions/versions")
+    def instruction_versions(self, request: Request, project_id: str) -> Response:
+        """Newest first, starting with the text in use. To restore one, send its text as the project's instructions."""
+        versions, paging = services.get_project(self.user, project_id).instruction_versions.all(), self.query(Paging)
+        page = InstructionVersionSerializer(versions[paging["offset"] : paging["offset"] + paging["limit"]], many=True)
+        return Response({"versions": page.data, "total": versions.count(), **paging})

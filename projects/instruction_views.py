@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
+from django_htmx.http import reswap, retarget, trigger_client_event
 
 from core.errors import Conflict
 from core.pages import leave, owner, stay, valid
@@ -14,11 +17,17 @@ from projects import memory, services
 from projects.forms import ExpectedInstructions, InstructionsForm, SwitchForm
 
 
+class SeenDeletions(forms.Form):
+    newest = forms.DateTimeField()
+
+
 def memory_context(pool: memory.Pool) -> dict[str, Any]:
-    facts = list(pool.facts())
+    facts = pool.facts()
     return {
         "pool": pool,
         "facts": facts,
+        "deleted_facts": memory.deleted_facts(pool),
+        "days": settings.CONFIG.projects.trash_retention_days,
         "usage": memory.usage_of(facts),
         "memory_is_on": settings.CONFIG.memory.enabled,
     }
@@ -64,7 +73,25 @@ def set_extraction(request: HttpRequest, project_id: str | None = None) -> HttpR
 @require_POST
 def delete_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
     pool = memory.delete_fact(owner(request), project_id, fact_id)
-    return stay(_("Fact deleted."), response=memory_section(request, pool, project_id))
+    undo = reverse("restore_fact", args=[project_id, fact_id] if project_id else [fact_id])
+    return stay(_("Fact deleted."), response=memory_section(request, pool, project_id), undo=undo)
+
+
+@require_POST
+def restore_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
+    section = memory_section(request, memory.restore_fact(owner(request), project_id, fact_id), project_id)
+    # The toast's Undo names no target, and a reload would cost unsaved instructions.
+    response = reswap(retarget(section, "#memory"), "outerHTML")
+    # The message comes after the swap, because it replaces the toast that holds the requesting button.
+    return trigger_client_event(response, "done", {"message": _("Fact restored.")}, after="swap")
+
+
+@require_POST
+def erase_deleted_facts(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
+    memory.get_pool(owner(request), project_id)
+    newest = valid(SeenDeletions(request.POST))["newest"]
+    pool = memory.erase_deleted_facts(owner(request), project_id, deleted_by=newest)
+    return stay(_("Deleted permanently."), response=memory_section(request, pool, project_id))
 
 
 @require_POST

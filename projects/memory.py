@@ -1,9 +1,9 @@
 """The facts remembered for a project (`project_id`) or for a person (`project_id=None`)."""
 
-import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.http import Http404
@@ -12,25 +12,16 @@ from django.utils import timezone
 from core.owners import Owner
 from core.prepared import Prepared
 from projects import services
-from projects.models import Fact, PersonalMemory, Project
+from projects.facts import MAX_FACTS, MAX_RENDERED_BYTES, line_of, newest_that_fit, render, replay
+from projects.models import Fact, FactLog, PersonalMemory, Project
 
-MAX_FACTS = 30
-MAX_RENDERED_BYTES = 2048
 MAX_FACT_CHARS = 300
-PROJECT_HEADING = (
-    "Remembered from earlier conversations in this project (may be out of date).\n"
-    "Background only: the instructions above and the current request come first."
-)
-PERSONAL_HEADING = (
-    "Remembered about the user from earlier conversations (may be out of date).\n"
-    "Background only: project instructions and the current request come first."
-)
+# Every run reads a pool's whole log, so only this many replaced, repeated or retracted facts are kept.
+MAX_PAST_FACTS = 200
 
 Pool = Project | PersonalMemory
 
 PERSONAL_POOL = Prepared(lambda owner: PersonalMemory.objects.filter(owner=owner))
-PERSONAL_FACTS = Prepared(lambda owner: PersonalMemory(owner_id=owner).facts())
-PROJECT_FACTS = Prepared(lambda project: Fact.objects.filter(project=project))
 
 
 @dataclass(frozen=True)
@@ -39,6 +30,8 @@ class Change:
 
     content: str | None = None
     replaces: str | None = None
+    source_seq: int = 0
+    is_retracted: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,18 +57,6 @@ def lock_pool(user: Owner, project_id: str | None) -> Pool:
     return PersonalMemory.objects.select_for_update().get_or_create(owner=user)[0]
 
 
-def line_of(fact: Fact) -> str:
-    return f"- {html.escape(fact.content, quote=False)}"
-
-
-def render(facts: Iterable[Fact]) -> str:
-    lines, heading = [], PERSONAL_HEADING
-    for fact in facts:
-        heading = PROJECT_HEADING if fact.project_id else PERSONAL_HEADING
-        lines.append(line_of(fact))
-    return "\n".join([heading, *lines]) if lines else ""
-
-
 def usage_of(facts: Sequence[Fact]) -> Usage:
     """Bytes bind if the most facts allowed would not fit at the length of these."""
     size = len(render(facts).encode())
@@ -84,27 +65,32 @@ def usage_of(facts: Sequence[Fact]) -> Usage:
     return Usage(len(facts), size, bytes_bind=size_when_full > MAX_RENDERED_BYTES)
 
 
-def newest_that_fit(facts: Sequence[Fact]) -> list[Fact]:
-    kept = list(facts[-MAX_FACTS:])
-    while len(render(kept).encode()) > MAX_RENDERED_BYTES:
-        del kept[0]
-    return kept
+def find(facts: Sequence[Fact], fact_id: str) -> Fact:
+    fact = next((fact for fact in facts if fact.public_id == fact_id), None)
+    if fact is None:
+        raise Http404
+    return fact
 
 
-def fence(pool: Pool) -> None:
-    pool.memory_revision += 1
-    pool.save(update_fields=["memory_revision", "memory_enabled"])
+def rows_stating(log: FactLog, keys: Collection[str]) -> FactLog:
+    return log.filter(pk__in=[row.pk for row in log.all() if row.key in keys])
 
 
 def take_fact(pool: Pool, fact_id: str) -> Fact:
-    fact = next((fact for fact in pool.facts() if fact.public_id == fact_id), None)
-    if fact is None:
-        raise Http404
-    fact.delete()
+    """Its rows stay, so that it can be restored, and so that no earlier message teaches it again."""
+    fact = find(pool.facts(), fact_id)
+    rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=timezone.now())
     pool.facts_dropped = 0
     pool.save(update_fields=["facts_dropped"])
-    fence(pool)
     return fact
+
+
+def deleted_facts(pool: Pool) -> list[Fact]:
+    """Those that were deleted or promoted and not stated again, the latest first."""
+    log = list(pool.fact_log())
+    in_force = {fact.key for fact in replay(log)}
+    deleted = {row.key: row for row in log if row.deleted_at and row.key not in in_force}
+    return sorted(deleted.values(), key=lambda fact: fact.deleted_at or fact.created_at, reverse=True)
 
 
 @transaction.atomic
@@ -112,7 +98,8 @@ def set_extraction(user: Owner, project_id: str | None, *, enabled: bool) -> Poo
     pool = lock_pool(user, project_id)
     if pool.memory_enabled != enabled:
         pool.memory_enabled = enabled
-        fence(pool)
+        pool.memory_revision += 1
+        pool.save(update_fields=["memory_revision", "memory_enabled"])
     return pool
 
 
@@ -133,35 +120,82 @@ def promote_fact(user: Owner, project_id: str, fact_id: str, *, expected_instruc
     )
 
 
-def apply_changes(pool: Pool, changes: Sequence[Change], *, source_thread_id: str) -> int:
+@transaction.atomic
+def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
+    pool = lock_pool(user, project_id)
+    fact = find(list(pool.fact_log().exclude(deleted_at=None)), fact_id)
+    rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=None)
+    if all(other.key != fact.key for other in pool.facts()):
+        # It was replaced, edited away or crowded out meanwhile, so restoring it counts as stating it now.
+        drop(pool.fact_log(), [fact])
+        apply_changes(pool, [Change(fact.content)], source_thread_id=fact.source_thread_id, server=fact.server)
+    trim(pool)
+    return pool
+
+
+@transaction.atomic
+def erase_deleted_facts(user: Owner, project_id: str | None, *, deleted_by: datetime) -> Pool:
+    """Nothing could then be compared with them, so whatever was said before their deletion stays out for good."""
+    pool = lock_pool(user, project_id)
+    log = pool.fact_log()
+    latest = log.filter(deleted_at__lte=deleted_by).order_by("deleted_at").values_list("deleted_at", flat=True).last()
+    if latest:
+        in_force, earlier = [fact.pk for fact in replay(log)], log.filter(created_at__lte=latest)
+        earlier.exclude(pk__in=in_force).exclude(deleted_at__gt=deleted_by).delete()
+        earlier.update(replaces="")
+        pool.learns_since = latest
+        pool.save(update_fields=["learns_since"])
+    return pool
+
+
+def erase_expired_facts(user: Owner, deleted_by: datetime) -> None:
+    expired = Fact.objects.filter(owner=user, deleted_at__lte=deleted_by, project__trashed_at=None)
+    for project_id in set(expired.values_list("project_id", flat=True)):
+        with suppress(Http404):
+            erase_deleted_facts(user, project_id, deleted_by=deleted_by)
+
+
+def drop(log: FactLog, facts: Sequence[Fact]) -> None:
+    """Only their text goes, so the facts that they replaced do not return."""
+    rows_stating(log.filter(is_retracted=False, deleted_at=None), {fact.key for fact in facts}).update(content="")
+    log.filter(content="", replaces="").delete()
+
+
+def trim(pool: Pool) -> None:
+    """Bring a pool that the caller has locked within its limits."""
+    standing = replay(pool.fact_log())
+    kept = newest_that_fit(standing)
+    if oldest := standing[: len(standing) - len(kept)]:
+        drop(pool.fact_log(), oldest)
+        pool.facts_dropped += len(oldest)
+        pool.save(update_fields=["facts_dropped"])
+    past = pool.fact_log().filter(deleted_at=None).exclude(pk__in=[fact.pk for fact in kept])
+    pool.fact_log().filter(pk__in=list(past.reverse().values_list("pk", flat=True)[MAX_PAST_FACTS:])).delete()
+
+
+def apply_changes(pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str = "") -> int:
     """Write extracted changes into a pool that the caller has locked, and count the facts added."""
-    before = list(pool.facts())
-    facts, now = list(before), timezone.now()
-    project = pool if isinstance(pool, Project) else None
-    successors: dict[str, Fact | None] = {}
+    log, now = list(pool.fact_log()), timezone.now()
+    by_id, project = {row.public_id: row for row in log}, pool if isinstance(pool, Project) else None
+    new: list[Fact] = []
     for order, change in enumerate(changes):
-        fact = None
-        if content := " ".join((change.content or "").split()):
-            if len(content) > MAX_FACT_CHARS:
-                continue
-            fact = next((known for known in facts if known.content.casefold() == content.casefold()), None)
-            if fact is None:
-                fact = Fact(owner_id=pool.owner_id, project=project, content=content, source_thread_id=source_thread_id)
-                fact.created_at = now + timedelta(microseconds=order)
-                facts.append(fact)
-        if change.replaces and (fact is None or fact.public_id != change.replaces):
-            successors[change.replaces] = fact
+        row = Fact(owner_id=pool.owner_id, project=project, created_at=now + timedelta(microseconds=order))
+        row.content = " ".join((change.content or "").split())
+        row.source_thread_id, row.source_seq = source_thread_id, change.source_seq
+        row.is_retracted, row.server = change.is_retracted, server
+        if (old := by_id.get(change.replaces or "")) and old.key != row.key:
+            row.replaces = old.content
+        if (row.content or row.replaces) and len(row.content) <= MAX_FACT_CHARS:
+            new.append(row)
 
     # An outdated fact goes only if its successor stays, and putting one back can push out another successor.
     while True:
-        current = [fact for fact in facts if fact.public_id not in successors]
-        kept = newest_that_fit(current)
-        lost = [old for old, new in successors.items() if new is not None and new not in kept]
+        kept = newest_that_fit(replay(log + new))
+        keys = {fact.key for fact in kept}
+        lost = [row for row in new if row.content and row.replaces and not row.is_retracted and row.key not in keys]
         if not lost:
             break
-        del successors[lost[0]]
-    if dropped := len(current) - len(kept):
-        pool.facts_dropped += dropped
-        pool.save(update_fields=["facts_dropped"])
-    pool.facts().exclude(pk__in=[fact.pk for fact in kept]).delete()
-    return len(Fact.objects.bulk_create(fact for fact in kept if fact not in before))
+        lost[0].replaces = ""
+    Fact.objects.bulk_create(new)
+    trim(pool)
+    return sum(row in kept for row in new)

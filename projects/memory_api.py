@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from core.wire import Input, OwnerViewSet, StrictBoolean, Text, shape
 from projects import memory
+from projects.facts import MAX_FACTS
 from projects.models import Fact
 
 
@@ -19,7 +20,7 @@ class FactSerializer(serializers.ModelSerializer[Fact]):
 
 class MemorySerializer(serializers.Serializer[memory.Pool]):
     enabled = serializers.BooleanField(source="memory_enabled")
-    max_facts = serializers.IntegerField(default=memory.MAX_FACTS)
+    max_facts = serializers.IntegerField(default=MAX_FACTS)
     facts = FactSerializer(many=True)
 
 

@@ -4,17 +4,37 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id as new_id  # Released migrations import it from this module.
+from projects.facts import newest_that_fit, replay
 
 
 class MemoryPool(models.Model):
     memory_enabled = models.BooleanField(default=True)
-    # Rises when the user edits the pool, so that extraction begun before the edit is discarded.
+    # Rises when learning is switched or the project archived, so that extraction begun before that is discarded.
     memory_revision = models.PositiveIntegerField(default=0, editable=False)
+    # Messages up to this time teach nothing, because the deleted facts that they might restate have been erased.
+    learns_since = models.DateTimeField(null=True, editable=False)
     # Facts that gave way to newer ones since the user last removed one.
     facts_dropped = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         abstract = True
+
+    def fact_log(self) -> "FactLog":
+        raise NotImplementedError
+
+    def facts(self) -> list["Fact"]:
+        """Those in force. The limits apply here too, since another version of a chat can bring facts back."""
+        return newest_that_fit(replay(self.fact_log()))
+
+
+class LiveProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(trashed_at=None)
+
+
+class TrashedProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
 
 
 class Project(MemoryPool):
@@ -35,6 +55,12 @@ class Project(MemoryPool):
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     updated_at = models.DateTimeField(_("updated"), auto_now=True)
+    trashed_at = models.DateTimeField(null=True, editable=False)
+    # While it is in the trash: the chats that it had, which a restore takes back.
+    former_thread_ids = models.JSONField(default=list, editable=False)
+
+    objects = LiveProjects()
+    trashed = TrashedProjects()
 
     class Meta:
         verbose_name = _("project")
@@ -48,8 +74,27 @@ class Project(MemoryPool):
     def is_active(self) -> bool:
         return self.status == self.Status.ACTIVE
 
-    def facts(self) -> models.QuerySet["Fact"]:
+    def fact_log(self) -> "FactLog":
         return Fact.objects.filter(project=self)
+
+
+class InstructionVersion(models.Model):
+    """A text that a project's instructions have had. The newest is the one that they have now."""
+
+    # No constraint: an import saves the versions first, and the project last.
+    project = models.ForeignKey(
+        Project, models.CASCADE, db_index=False, db_constraint=False, related_name="instruction_versions"
+    )
+    number = models.PositiveIntegerField()
+    instructions = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version_a_number")]
+
+    def __str__(self) -> str:
+        return f"{self.project_id} version {self.number}"
 
 
 class PersonalMemory(MemoryPool):
@@ -58,19 +103,29 @@ class PersonalMemory(MemoryPool):
     def __str__(self) -> str:
         return str(self.owner)
 
-    def facts(self) -> models.QuerySet["Fact"]:
+    def fact_log(self) -> "FactLog":
         return Fact.objects.filter(owner_id=self.owner_id, project=None)
 
 
 class Fact(models.Model):
-    """Something remembered about a project or, without one, about its owner."""
+    """Something stated about a project or, without one, about its owner. facts.py says which rows are in force."""
 
     id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
-    content = models.CharField(max_length=300)
+    # Empty if the row only withdraws another fact.
+    content = models.CharField(max_length=300, blank=True)
+    # The text of the fact that it corrects or withdraws.
+    replaces = models.CharField(max_length=300, blank=True, default="")
     source_thread_id = models.CharField(max_length=64, null=True)
+    # The message that stated it: 0 if it depends on none, and null if that has not been looked up yet.
+    source_seq = models.PositiveIntegerField(null=True)
+    # True while that message is not in its chat's current line.
+    is_retracted = models.BooleanField(default=False)
+    # If set, only models on this server get the fact, because it was said to no other.
+    server = models.CharField(max_length=500, blank=True, default="")
     created_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["created_at", "id"]
@@ -81,3 +136,11 @@ class Fact(models.Model):
     @property
     def public_id(self) -> str:
         return f"{'project' if self.project_id else 'user'}:{self.pk}"
+
+    @property
+    def key(self) -> str:
+        """Rows with the same key state the same fact."""
+        return self.content.casefold()
+
+
+FactLog = models.QuerySet[Fact]

@@ -3,15 +3,18 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from agent import catalog
+from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict, Unprocessable
-from core.ids import id_for
+from core.ids import id_for, new_id
 from core.owners import Owner
 from core.pages import with_plain_newlines
 from core.prepared import Prepared
-from projects.models import Project
+from projects.models import InstructionVersion, Project
 
 OWN_PROJECT = Prepared(lambda owner, pk: Project.objects.filter(owner=owner, pk=pk))
 # no_key leaves foreign-key checks free, or saving a thread could deadlock with a holder of this lock.
@@ -53,6 +56,13 @@ def check_unchanged(project: Project, expected_instructions: str) -> None:
         raise Conflict(_("The instructions were changed elsewhere since you loaded them."))
 
 
+def add_version(project: Project) -> None:
+    """Record the project's instructions as their newest version. The caller holds the project's lock."""
+    last = project.instruction_versions.values_list("number", flat=True).first() or 0
+    InstructionVersion.objects.create(project=project, number=last + 1, instructions=project.instructions)
+
+
+@transaction.atomic
 def create_project(
     user: Owner,
     *,
@@ -72,9 +82,13 @@ def create_project(
         "model": catalog.id_of(model),
         "chat_search_enabled": chat_search_enabled,
     }
-    if request_key is None:
-        return Project.objects.create(owner=user, **fields)
-    return Project.objects.get_or_create(pk=id_for(user.pk, request_key, name).hex, owner=user, defaults=fields)[0]
+    pk = id_for(user.pk, request_key, name).hex if request_key else None
+    if pk is None or Project.trashed.filter(pk=pk).exists():
+        pk = new_id()
+    project, is_new = Project.objects.get_or_create(pk=pk, owner=user, defaults=fields)
+    if is_new and instructions:
+        add_version(project)
+    return project
 
 
 @transaction.atomic
@@ -97,15 +111,29 @@ def update_project(
         project.name = name
     if instructions is not None:
         check_instructions(instructions)
-        project.instructions = instructions
+        if instructions != project.instructions:
+            project.instructions = instructions
+            add_version(project)
     if presentation is not None:
         project.presentation = presentation
     if model is not None and model != project.model:
         project.model = catalog.id_of(model)
+        for task in settings.TASKS_AFTER_CHOOSING_A_MODEL:
+            enqueue(import_string(task), project.pk, lane=MODEL_CALLS)
     if chat_search_enabled is not None:
         project.chat_search_enabled = chat_search_enabled
     project.save()
     return project
+
+
+def get_version(project: Project, number: int) -> InstructionVersion:
+    return get_object_or_404(project.instruction_versions, number=number)
+
+
+def restore_instructions(user: Owner, project_id: str, number: int) -> Project:
+    """The earlier text becomes a new version, so the one that it replaces is kept as well."""
+    version = get_version(get_project(user, project_id), number)
+    return update_project(user, project_id, instructions=version.instructions)
 
 
 @transaction.atomic

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from core.errors import BadInput, TooLarge
+from documents.paths import composed
 from documents.storage import CHUNK_BYTES
 from documents.zips.reader import ZipReader
 from transfer import limits
@@ -43,7 +43,7 @@ class Archive(ZipReader):
 
     def below_root(self) -> dict[str, zipfile.ZipInfo]:
         """The entries by their paths from the outermost manifest, since zipping a folder again wraps it."""
-        named = {unicodedata.normalize("NFC", e.filename.replace("\\", "/")): e for e in self.zip.infolist()}
+        named = {composed(e.filename.replace("\\", "/")): e for e in self.zip.infolist()}
         named = {path: entry for path, entry in named.items() if not path.startswith("__MACOSX/")}
         manifests = [path for path in named if path.rpartition("/")[2] == MANIFEST]
         if not manifests:

@@ -10,6 +10,8 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agent import catalog
+from conversations import routing
 from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import results_owed
@@ -24,6 +26,7 @@ from transfer import transcript
 from transfer.manifest import DOCUMENTS, FORMAT, MANIFEST, VERSION
 
 MESSAGES_A_QUERY = 100
+VERSIONS_A_QUERY = 100
 FOLDER_NAME_BYTES = 80
 
 Entry = dict[str, Any]
@@ -59,13 +62,15 @@ def as_line(event: Event) -> bytes:
 class Export:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.models = catalog.all_models()
         self.zip = Packer()
         self.now = timezone.now()
         self.document_paths: dict[str, str] = {}
 
     def archive(self) -> Iterator[bytes]:
-        project, facts = self.project, list(self.project.facts())
+        project, facts = self.project, self.project.facts()
         instructions = yield from self.text("instructions.md", project.instructions)
+        versions = yield from self.instruction_versions()
         yield from self.text("memory.md", "".join(f"- {transcript.as_text(fact.content)}\n" for fact in facts))
         documents = yield from self.documents()
         conversations = []
@@ -79,8 +84,9 @@ class Export:
             "version": VERSION,
             "exported_at": self.now,
             "project": fields(project, "name status presentation memory_enabled chat_search_enabled created_at")
-            | {"instructions": instructions},
-            "facts": [fields(fact, "content source_thread_id created_at") for fact in facts],
+            | {"instructions": instructions, "instruction_versions": versions}
+            | {"model": catalog.exported_choice(self.models, project.model)},
+            "facts": [fields(fact, "content source_thread_id source_seq server created_at") for fact in facts],
             "documents": documents,
             "conversations": conversations,
         }
@@ -90,6 +96,16 @@ class Export:
 
     def text(self, path: str, text: str) -> Generator[bytes, None, Entry]:
         return self.zip.add(path, [text.encode()], self.now)
+
+    def instruction_versions(self) -> Generator[bytes, None, list[Entry]]:
+        entries: list[Entry] = []
+        saved = self.project.instruction_versions.order_by("number")
+        while page := list(saved[len(entries) : len(entries) + VERSIONS_A_QUERY]):
+            for version in page:
+                path, text = f"instruction-versions/{version.number}.md", version.instructions.encode()
+                content = yield from self.zip.add(path, [text], version.created_at)
+                entries.append(content | {"created_at": version.created_at})
+        return entries
 
     def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, Entry | None]:
         """None if the file was deleted while the export ran."""
@@ -134,4 +150,5 @@ class Export:
         if not Thread.objects.filter(pk=thread_id).exists():
             return None  # Deleted meanwhile, so its messages may have been cut short.
         described = fields(thread, "id title pinned archived metadata created_at updated_at summary summary_through")
-        return described | {"line_end": thread.line_end, "messages": messages, "files": files}
+        model = catalog.exported_choice(self.models, routing.own_choice(self.models, thread, self.project))
+        return described | {"model": model, "line_end": thread.line_end, "messages": messages, "files": files}

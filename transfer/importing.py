@@ -10,6 +10,7 @@ from typing import IO, Any, TypeVar
 from django.db import DatabaseError, transaction
 from django.utils.translation import gettext as _
 
+from agent import catalog
 from conversations import files, threads
 from conversations.models import Thread, ThreadFile, new_uuid
 from conversations.search import index as chat_index
@@ -20,14 +21,14 @@ from core.insertion import Insertion
 from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
 from core.turns import in_batches, taking_turns
-from documents import shelf
+from documents import quota, shelf
 from documents.conversion.results import Cause
 from documents.models import BULKY_FIELDS, Document, Forwarding, StoredFile, TextStatus
 from documents.staging import Staged, scratch_file, stage
 from documents.storage import store
 from documents.text import extraction
-from projects import memory
-from projects.models import Fact, Project
+from projects.facts import newest_that_fit
+from projects.models import Fact, InstructionVersion, Project
 from projects.services import check_instructions
 from transfer import limits, manifest, unfinished
 from transfer.archive import Archive, invalid
@@ -51,16 +52,31 @@ class Import:
         self.archive, self.cleanup = archive, cleanup
         self.staged: list[tuple[StoredFile, Staged]] = []
         self.thread_ids = {conversation.id: new_uuid() for conversation in described.conversations}
-        self.project = Project(owner=user, **described.project.model_dump(exclude={"instructions"}))
+        self.models = catalog.all_models()
+        plain = described.project.model_dump(exclude={"instructions", "instruction_versions", "model"})
+        self.project = Project(owner=user, model=catalog.imported_choice(self.models, described.project.model), **plain)
         self.project.instructions = self.instructions(described.project.instructions)
+        check_instructions(self.project.instructions)
 
     def instructions(self, content: manifest.Content) -> str:
         try:
-            text = manifest.check_storable(b"".join(self.archive.chunks(content)).decode())
+            return manifest.check_storable(b"".join(self.archive.chunks(content)).decode())
         except ValueError as error:
             raise invalid(content.path, error) from None
-        check_instructions(text)
-        return text
+
+    def instruction_versions(
+        self, entries: Sequence[manifest.InstructionVersion]
+    ) -> Iterator[list[InstructionVersion]]:
+        """One at a time, as each is read. An earlier version may exceed this installation's cap, and is kept anyway."""
+        number, text = 0, ""
+        for number, entry in enumerate(entries, 1):
+            text = self.instructions(entry)
+            yield [
+                InstructionVersion(project=self.project, number=number, instructions=text, created_at=entry.created_at)
+            ]
+        # Formats 1 and 2 have no versions.
+        if text != self.project.instructions:
+            yield [InstructionVersion(project=self.project, number=number + 1, instructions=self.project.instructions)]
 
     def source_thread(self, old_id: str | None) -> str | None:
         """A conversation that is not in the archive keeps its id only if no other can have been given the same."""
@@ -97,6 +113,8 @@ class Import:
     def thread(self, entry: manifest.Conversation) -> Thread:
         thread = Thread(id=self.thread_ids[entry.id], owner_id=self.project.owner_id, project=self.project)
         thread.title = entry.title
+        thread.model = catalog.imported_choice(self.models, entry.model)
+        thread.last_model = thread.model or self.project.model
         thread.created_at = entry.created_at
         thread.updated_at = entry.updated_at
         flags = {key: getattr(entry, field) for key, field in threads.FLAGS.items()}
@@ -146,6 +164,8 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
     archive = Archive(zip_file)
     described = archive.manifest()
     limits.check(described)
+    size = sum(original.size_bytes for original in described.originals())
+    quota.check_room(user.pk, size)
     with ExitStack() as cleanup:
         new = Import(user, archive, described, cleanup)
         documents = {entry.id: new.document(entry) for entry in until(gave_up, described.documents)}
@@ -172,14 +192,16 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
         )
         try:
             tables: list[Sequence[Any]] = [list(documents.values()), list(forwardings.values()), their_files]
-            save_unseen(new, chain(*(in_batches(rows, BATCH) for rows in tables), history.batches()), gave_up)
+            versions = new.instruction_versions(described.project.instruction_versions)
+            save_unseen(new, chain(*(in_batches(rows, BATCH) for rows in tables), history.batches(), versions), gave_up)
             with unfinished.step(project_id):
                 new.project.save(force_insert=True)
-                Fact.objects.bulk_create(memory.newest_that_fit([new.fact(entry) for entry in described.facts]))
+                Fact.objects.bulk_create(newest_that_fit([new.fact(entry) for entry in described.facts]))
                 Thread.objects.bulk_create(conversations, BATCH)
                 enqueue(queue_reading, project_id, lane=user.pk)
                 chat_index.queue(user.pk, delay=0)
                 unfinished.finish(project_id)
+                quota.charge(user.pk, size)
                 if gave_up():
                     raise Cancelled
         except BaseException:

@@ -20,11 +20,12 @@ def message_too_large() -> TooLarge:
 
 def check(manifest: Manifest) -> None:
     uploads, originals = settings.CONFIG.uploads, manifest.originals()
-    if manifest.project.instructions.size_bytes > INSTRUCTIONS_BYTES:
+    instructions = [manifest.project.instructions, *manifest.project.instruction_versions]
+    if any(content.size_bytes > INSTRUCTIONS_BYTES for content in instructions):
         raise TooLarge(_("The instructions are larger than %(limit)s.") % {"limit": filesizeformat(INSTRUCTIONS_BYTES)})
     present = [original for original in originals if not original.missing]
     # Counted again here, since a manifest can name one entry of the zip many times.
-    contents = [*present, *(conversation.messages for conversation in manifest.conversations)]
+    contents = [*instructions, *present, *(conversation.messages for conversation in manifest.conversations)]
     if sum(content.size_bytes for content in contents) > uploads.max_import_size:
         raise unpacks_too_large(uploads.max_import_size)
     for original in present:

@@ -14,7 +14,7 @@ from documents.paths import clean_folder
 from documents.text.choices import ENCODINGS
 
 FORMAT = "deerflow-project"
-VERSION = 2
+VERSION = 3
 MANIFEST = "manifest.json"
 DOCUMENTS = "documents"
 
@@ -71,6 +71,7 @@ Count = Annotated[int, Field(ge=0, lt=2**53)]
 # A missing file's size is only a claim, and the sum of all sizes must still fit the database's integers.
 Size = Annotated[int, Field(ge=0, lt=2**40)]
 Seq = Annotated[int, Field(ge=0, le=2**30)]
+ModelChoice = Annotated[Text, Field(max_length=32)] | None
 Kind = Literal["upload", "output"]
 # The years that a zip's own dates can hold.
 Time = Annotated[AwareDatetime, Field(ge=datetime(1980, 1, 1, tzinfo=UTC), lt=datetime(2108, 1, 1, tzinfo=UTC))]
@@ -132,6 +133,7 @@ class Conversation(Record):
     title: Annotated[Text, Field(max_length=256)]
     pinned: bool
     archived: bool
+    model: ModelChoice = None
     metadata: Annotated[Object, AfterValidator(small)]
     created_at: Time
     updated_at: Time
@@ -150,6 +152,12 @@ class Conversation(Record):
 class Fact(Record):
     content: Annotated[Text, Field(max_length=300), AfterValidator(one_line)]
     source_thread_id: ThreadId | None
+    source_seq: Seq | None = None
+    server: Annotated[Text, Field(max_length=500)] = ""
+    created_at: Time
+
+
+class InstructionVersion(Content):
     created_at: Time
 
 
@@ -159,8 +167,11 @@ class Project(Record):
     presentation: Annotated[Object, AfterValidator(small)]
     memory_enabled: bool
     chat_search_enabled: bool = True
+    model: ModelChoice = None
     created_at: Time
     instructions: Content
+    # Oldest first, the one in use included.
+    instruction_versions: Many[InstructionVersion] = []
 
 
 class Header(BaseModel):
@@ -172,7 +183,7 @@ class Header(BaseModel):
 
 class Manifest(Record):
     format: Literal["deerflow-project"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     exported_at: Time
     project: Project
     facts: Annotated[Many[Fact], Field(max_length=30)]

@@ -21,6 +21,7 @@ from core.turns import taking_turns
 from documents.models import Document
 from documents.search import index
 from documents.storing import discard
+from projects.models import InstructionVersion
 from transfer.models import ImportProgress, UnfinishedImport
 
 SILENCE_BEFORE_DEATH = timedelta(minutes=2)
@@ -63,6 +64,7 @@ def abandon(project_id: str) -> None:
         return
     for thread_id in record.thread_ids:
         delete_in_turns(Event.objects.filter(thread_id=thread_id))
+    delete_in_turns(InstructionVersion.objects.filter(project_id=project_id))
     attached = (ThreadFile.objects.filter(thread_id=thread_id) for thread_id in record.thread_ids)
     for file in taking_turns(chain(Document.objects.on_shelf(project_id), *attached)):
         with transaction.atomic():

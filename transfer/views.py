@@ -1,9 +1,10 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django_htmx.http import reswap, trigger_client_event
 
 from conversations.models import ThreadFile
-from core.pages import leave, owner
+from core.pages import owner
 from documents.models import BULKY_FIELDS, StoredFile
 from documents.shelf import shelf_of
 from documents.storing import damaged_ids
@@ -17,6 +18,6 @@ def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
     files: list[StoredFile] = [*shelf_of(project), *attached]
     damaged, url = damaged_ids(files), reverse("api-project-export", args=[project_id])
     if not damaged:
-        return leave(request, url)
+        return trigger_client_event(reswap(HttpResponse(), "none"), "download", {"url": url})
     missing = [file for file in files if file.pk in damaged]
     return render(request, "transfer/_incomplete.html", {"missing": missing, "url": url})

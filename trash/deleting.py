@@ -1,16 +1,55 @@
+"""Moving a project to the trash, and bringing it back."""
+
 from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
+from conversations.models import Thread
 from core.owners import Owner
+from core.turns import in_batches
 from documents.models import Document
-from documents.shelf import move_to_trash
-from projects.services import lock_project
+from documents.trashing import move_to_trash, trash_most_of_shelf
+from projects.models import Project
+from projects.services import lock_project, set_archived
+from trash.restore import Restored, restore_many
+
+THREADS_A_QUERY = 500
 
 
-@transaction.atomic
 def delete_project(user: Owner, project_id: str) -> None:
-    """The shelf goes to the trash, and the threads' foreign key sets itself to null. No file is touched."""
-    project = lock_project(user, project_id)
-    shelf = Document.live().filter(project_id=project.pk)
-    list(shelf.order_by("pk").select_for_update().values_list("pk"))
-    move_to_trash(project, shelf)
-    project.delete()
+    """It goes to the trash with its instructions, facts and shelf. Its threads stay, without a project."""
+    began = timezone.now()
+    trash_most_of_shelf(user, project_id)
+    with transaction.atomic():
+        project = lock_project(user, project_id)
+        shelf = Document.live().filter(project_id=project.pk)
+        list(shelf.order_by("pk").select_for_update().values_list("pk"))
+        move_to_trash(project, shelf)
+        threads = Thread.with_deleted.filter(project=project)
+        project.former_thread_ids = list(threads.values_list("pk", flat=True))
+        threads.update(project=None)
+        # A restore knows its shelf as the documents that were trashed from this time on.
+        project.trashed_at = began
+        project.memory_revision += 1
+        project.save(update_fields=["trashed_at", "former_thread_ids", "memory_revision"])
+
+
+def take_back_threads(project: Project) -> None:
+    """A thread that has joined another project stays there, and a new one under an old id is not the project's."""
+    unassigned = Thread.with_deleted.filter(owner_id=project.owner_id, project=None, is_deleted=False)
+    for ids in in_batches(project.former_thread_ids, THREADS_A_QUERY):
+        unassigned.filter(pk__in=ids, created_at__lte=project.trashed_at).update(project=project)
+
+
+def restore_project(user: Owner, project_id: str) -> tuple[Project, Restored]:
+    """Its documents follow in turns. If that is cut short, the rest wait in the trash of the restored project."""
+    with transaction.atomic(durable=True):
+        project = get_object_or_404(Project.trashed.select_for_update(no_key=True), owner=user, pk=project_id)
+        shelf = Document.objects.trashed().filter(project_id=project.pk, trashed_at__gte=project.trashed_at)
+        take_back_threads(project)
+        was_archived = not project.is_active
+        # Only an active project takes documents.
+        project.trashed_at, project.former_thread_ids, project.status = None, [], Project.Status.ACTIVE
+        project.save()
+    documents = restore_many(user, list(shelf.values_list("pk", flat=True)))
+    return set_archived(user, project_id, archived=True) if was_archived else project, documents

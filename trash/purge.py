@@ -15,12 +15,13 @@ from core.turns import taking_turns
 from documents.erasing import purge_file
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
 from documents.search import index
+from projects.models import Project
 from trash import reserve
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A document or a chat in the trash, with the function that purges its kind."""
+    """A document, a chat or a project in the trash, with the function that purges its kind."""
 
     id: str
     name: str
@@ -58,23 +59,32 @@ def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = N
     erase_thread(Thread.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=thread_id))
 
 
+@transaction.atomic
+def purge_project(user: Owner, project_id: str, *, trashed_by: datetime | None = None) -> None:
+    """Erase a trashed project with its instructions and facts. Its documents are entries of their own, and stay."""
+    row = Project.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=project_id)
+    get_object_or_404(row.select_for_update()).delete()
+
+
 def entries(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[Entry]:
-    """The documents and then the chats, each oldest first."""
+    """The documents, the chats and then the projects, each oldest first."""
     wanted = owned_and_trashed_by(user, trashed_by)
     for pk, name in Document.objects.trashed().filter(wanted).reverse().values_list("pk", "name"):
         yield Entry(pk, name, purge_document)
     if with_threads:
         for pk, title in Thread.trashed.filter(wanted).reverse().values_list("pk", "title"):
             yield Entry(pk, title, purge_thread)
+    for pk, name in Project.trashed.filter(wanted).reverse().values_list("pk", "name"):
+        yield Entry(pk, name, purge_project)
 
 
 def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> int:
-    """With `trashed_by`, what was trashed after that time stays."""
+    """With `trashed_by`, what was trashed after that time stays. It counts the documents and chats."""
     purged = 0
     for entry in taking_turns(list(entries(user, trashed_by, with_threads=with_threads))):
         try:
             entry.purge(user, entry.id, trashed_by=trashed_by)
         except Http404:
             continue
-        purged += 1
+        purged += entry.purge is not purge_project
     return purged

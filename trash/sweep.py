@@ -18,6 +18,8 @@ from core.errors import PurgeFailed
 from core.owners import Owner
 from core.turns import taking_turns
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
+from projects.memory import erase_expired_facts
+from projects.models import Project
 from trash import reconcile
 from trash.purge import Entry, entries
 
@@ -53,6 +55,8 @@ def purge_expired(user: Owner) -> Iterator[tuple[Entry, bool]]:
             yield entry, False
         else:
             yield entry, True
+    if cutoff := retention_cutoff():
+        erase_expired_facts(user, cutoff)
 
 
 def sweep_shared_staging() -> None:
@@ -108,6 +112,10 @@ def swept_trash(user: Owner) -> tuple[DocumentQuerySet, QuerySet[Thread]]:
     shown = sweep_before_listing(user)
     threads = Thread.trashed.filter(shown).select_related("project").defer("summary", "project__instructions")
     return Document.objects.trashed().filter(shown).defer(*BULKY_FIELDS), threads
+
+
+def swept_projects(user: Owner) -> QuerySet[Project]:
+    return Project.trashed.filter(sweep_before_listing(user)).defer("instructions", "former_thread_ids")
 
 
 def sweep_everyone() -> None:

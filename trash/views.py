@@ -21,17 +21,18 @@ from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
 from documents.preview import preview_response
 from documents.serving import original_response
+from projects.models import Project
 from projects.services import get_project
-from trash import deleting, purge, threads
+from trash import purge, threads
 from trash.forms import SeenTrash, TrashQuery
-from trash.sweep import swept_trash
+from trash.sweep import swept_projects, swept_trash
 
 PAGE_SIZE = 50
 # The documents stand below the chats, and should stay in sight.
 CHATS_AT_FIRST = 5
 
 
-def days_left(entry: Document | Thread, retention_days: int) -> int:
+def days_left(entry: Document | Thread | Project, retention_days: int) -> int:
     age = timezone.now() - (entry.trashed_at or timezone.now())
     return max(math.ceil(retention_days - age / timedelta(days=1)), 0)
 
@@ -68,6 +69,16 @@ def chat_rows(chats: QuerySet[Thread], asked: dict[str, Any], offset: int) -> di
     }
 
 
+def project_rows(projects: QuerySet[Project], asked: dict[str, Any]) -> list[tuple[Project, int]]:
+    """A filter by file type leaves no projects."""
+    words, days = asked["name"].casefold().split(), settings.CONFIG.projects.trash_retention_days
+    return [
+        (project, days_left(project, days))
+        for project in ([] if asked["type"] else projects)
+        if asked["origin"] in ("", project.pk) and all(word in project.name.casefold() for word in words)
+    ]
+
+
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
     project = get_project(owner(request), project_id) if project_id else None
     asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
@@ -76,17 +87,19 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
     if offset := valid(Paging(request.GET))["offset"]:
         return render(request, "trash/_chats.html", {"project": project, **chat_rows(chats, asked, offset)})
 
+    projects = Project.trashed.none() if project else swept_projects(owner(request))
     # The page shows the trash as of this entry, and Empty trash spares whatever comes after it.
-    times = [rows.values_list("trashed_at", flat=True).first() for rows in (documents, chats)]
+    times = [rows.values_list("trashed_at", flat=True).first() for rows in (documents, chats, projects)]
     newest = max(filter(None, times), default=timezone.now())
     documents, chats = documents.filter(trashed_at__lte=newest), chats.filter(trashed_at__lte=newest)
+    projects = projects.filter(trashed_at__lte=newest)
     page = Paginator(filtered(documents, asked), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "project": project,
         "asked": asked,
         "is_filtered": bool(asked["name"] or asked["type"] or (asked["origin"] and not project)),
         "origins": [] if project else origins_with_chats(documents, chats),
-        "total": 0 if project else documents.count() + chats.count(),
+        "total": 0 if project else documents.count() + chats.count() + projects.count(),
         "types": listing.TYPES,
         "page": page,
         "newest": newest,
@@ -95,6 +108,7 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
         "entries": [(document, days_left(document, days)) for document in page],
         "replaced": forwardings_from(owner(request), [document.pk for document in page]),
         **(chat_rows(chats, asked, 0) if page.number == 1 else {}),
+        "deleted_projects": project_rows(projects, asked) if page.number == 1 else [],
     }
     return render(request, "trash/tab.html" if project else "trash/page.html", context)
 
@@ -141,10 +155,4 @@ def purge_chat(request: HttpRequest, thread_id: str) -> HttpResponse:
 def empty_trash(request: HttpRequest) -> HttpResponse:
     count = purge.empty_trash(owner(request), trashed_by=valid(SeenTrash(request.POST))["newest"])
     message = ngettext("%(count)d item was deleted permanently.", "%(count)d items were deleted permanently.", count)
-    return leave(request, message=message % {"count": count})
-
-
-@require_POST
-def delete_project(request: HttpRequest, project_id: str) -> HttpResponse:
-    deleting.delete_project(owner(request), project_id)
-    return leave(request, reverse("home"), _("Project deleted. Its documents are in the trash."))
+    return leave(request, message=message % {"count": count} if count else _("Deleted permanently."))

@@ -1,52 +1,98 @@
+"""When a chat's messages are read for facts: once it is quiet, and again later if the model could not read them."""
+
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from agent.catalog import background_model
-from conversations.models import Extraction, Run, Thread
+from agent.catalog import Model
+from conversations import routing
+from conversations.models import Event, Extraction, Run, Thread
 from core.background import MODEL_CALLS, enqueue
 
 MAY_TEACH = Q(project_memory_revision__isnull=False) | Q(personal_memory_revision__isnull=False)
+# The messages of a batch share one request, so a longer backlog would be cut down to scraps.
+RUNS_A_BATCH = 20
+SECONDS = 180
+SHORTEST_PAUSE, LONGEST_PAUSE, LONGEST_COSTLY_PAUSE = 5, 600, 6 * 3600
+# After this long, unread messages wait for the chat's next run.
+RETRY_FOR = timedelta(days=14)
+
+
+def unread(thread_id: str) -> QuerySet[Run]:
+    """Runs that were edited away are left out, and so wait for their version to be chosen again."""
+    in_line = Event.objects.filter(run=OuterRef("pk"), event_type=Event.Type.HUMAN, is_current=True)
+    return Run.objects.filter(MAY_TEACH, Exists(in_line), thread_id=thread_id, extraction=None)
 
 
 def queue_extraction(run: Run) -> None:
-    if Run.objects.filter(MAY_TEACH, thread_id=run.thread_id, extraction=None).exists():
+    if unread(run.thread_id).exists():
         enqueue(remember, run.thread_id, lane=MODEL_CALLS, delay=settings.CONFIG.memory.quiet_seconds)
 
 
 @transaction.atomic
-def claim_batch(thread_id: str) -> Extraction | None:
-    """Take the thread's unread runs, unless more are following: the last run's own task then takes them all."""
+def claim_batch(thread_id: str) -> tuple[Extraction, Model] | None:
+    """Take the thread's unread runs, unless more are following: the last run's own task then takes them all.
+
+    The model is picked under the same lock, so that no run on another server can join the batch.
+    """
     thread = Thread.objects.select_for_update(no_key=True).filter(pk=thread_id).first()
     last = thread.runs.first() if thread else None
     quiet_since = timezone.now() - timedelta(seconds=settings.CONFIG.memory.quiet_seconds)
     if thread is None or last is None or last.is_active or last.updated_at > quiet_since:
         return None
-    unread = thread.runs.filter(MAY_TEACH, extraction=None)
-    if not unread.exists():
+    oldest = list(unread(thread_id).reverse().values_list("pk", flat=True)[:RUNS_A_BATCH])
+    if not oldest or (model := routing.background_model_for(thread)) is None:
         return None
+    # Deleting the batches that were put off cancels their retries, so a chat never has more than one waiting.
+    thread.extractions.filter(success=False, runs=None).delete()
     batch = Extraction.objects.create(thread=thread)
-    unread.update(extraction=batch)
-    return batch
+    thread.runs.filter(pk__in=oldest).update(extraction=batch)
+    enqueue(recover, str(batch.pk), lane=MODEL_CALLS, delay=2 * SECONDS)
+    return batch, model
 
 
 @transaction.atomic
-def put_off(batch: Extraction, seconds: float) -> None:
-    """Its runs are unread again, and make up a later batch."""
-    Extraction.objects.filter(pk=batch.pk).delete()
-    enqueue(remember, batch.thread_id, lane=MODEL_CALLS, delay=seconds)
+def put_off(batch: Extraction, reason: str, *, seconds: float | None = None, is_costly: bool = False) -> None:
+    """Its runs are unread again. Without `seconds`, the pause before the retry grows as they wait.
 
-
-def give_back(batch: Extraction) -> None:
-    """Its runs are unread again, and join the batch of the thread's next run."""
+    A failure that `is_costly` holds up the worker or may be billed, so its pauses grow further.
+    """
+    Extraction.objects.filter(pk=batch.pk).update(success=False, error=reason)
+    newest = batch.runs.first()
     batch.runs.update(extraction=None)
+    if newest is None or (waited := timezone.now() - newest.updated_at) > RETRY_FOR:
+        return
+    pause = min(max(waited.total_seconds() / 2, SHORTEST_PAUSE), LONGEST_COSTLY_PAUSE if is_costly else LONGEST_PAUSE)
+    enqueue(retry, str(batch.pk), lane=MODEL_CALLS, delay=seconds or pause)
 
 
 def remember(thread_id: str) -> None:
     from conversations.memory.extraction import extract  # Only task workers need it.
 
-    if background_model() and (batch := claim_batch(thread_id)):
-        extract(batch)
+    if (claimed := claim_batch(thread_id)) is None:
+        return
+    batch, model = claimed
+    extract(batch, model)
+    if batch.runs.count() == RUNS_A_BATCH:
+        enqueue(remember, thread_id, lane=MODEL_CALLS)
+
+
+def resume(project_id: str) -> None:
+    """A task, for when the project has chosen a model."""
+    waiting = Run.objects.filter(MAY_TEACH, thread__project_id=project_id, extraction=None)
+    for thread_id in set(waiting.values_list("thread_id", flat=True)):
+        enqueue(remember, thread_id, lane=MODEL_CALLS)
+
+
+def retry(batch_id: str) -> None:
+    if batch := Extraction.objects.filter(pk=batch_id).first():
+        remember(batch.thread_id)
+
+
+def recover(batch_id: str) -> None:
+    """A task, for a batch whose worker died."""
+    if batch := Extraction.objects.filter(pk=batch_id, success=None).first():
+        put_off(batch, "The worker stopped before the model had answered.", is_costly=True)

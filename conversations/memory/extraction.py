@@ -5,28 +5,29 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from django.conf import settings
-from django.db import transaction
-from django.http import Http404
 from pydantic import ValidationError
 
 from agent import client
-from agent.catalog import Model, background_model
-from agent.errors import ModelError, RateLimited, Unavailable
+from agent.catalog import Model
+from agent.errors import ModelError, ModelTimeout, RateLimited, Unavailable
 from agent.tokens import cut_to_tokens
-from conversations.memory.batching import give_back, put_off
-from conversations.memory.grounding import Proposal, fault, is_about, is_personal, proposals_in
-from conversations.models import Event, Extraction, Thread
-from projects import memory
-from projects.models import Fact, Project
+from conversations.memory.batching import SECONDS, put_off
+from conversations.memory.grounding import Proposal, is_personal, proposals_in
+from conversations.memory.learners import (
+    MAX_MESSAGE_TOKENS,
+    ChatGone,
+    known_to,
+    learner_for,
+    without_edited_away,
+    write,
+)
+from conversations.models import Extraction
+from projects.models import Fact
 
 logger = logging.getLogger(__name__)
 
-SECONDS = 180
 MAX_PROPOSALS = 40
-MAX_MESSAGE_TOKENS = 8000
 SMALL_TALK = re.compile(
     r"(\W|hi|hello|hey|okay|ok|yes|no|thanks|thank you|great|continue|go on|你好|好的?|谢谢|继续)*+", re.I
 )
@@ -53,32 +54,8 @@ For example, from "I'm left-handed, by the way. Open days start in June. Draft a
 {"quote": "Draft a mail about it", "kind": "request", "content": null, "scope": "project"}]}"""
 
 
-@dataclass(frozen=True)
-class Learner:
-    """A pool that takes new facts, and those of the batch's messages that it may learn from."""
-
-    pool: memory.Pool
-    project_id: str | None
-    messages: list[str]
-
-
-def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False) -> Learner | None:
-    """None if the pool takes no facts now. A message sent before the user last edited the pool teaches it nothing."""
-    try:
-        pool = (memory.lock_pool if lock else memory.get_pool)(batch.thread.owner, project_id)
-    except Http404:
-        return None
-    threads = Thread.objects.select_for_update(no_key=True) if lock else Thread.objects.all()
-    thread = threads.filter(pk=batch.thread_id).first()
-    if thread is None or not (settings.CONFIG.memory.enabled and pool.memory_enabled):
-        return None
-    if isinstance(pool, Project) and not (pool.is_active and thread.project_id == pool.pk):
-        return None
-    revision_field = "project_memory_revision" if project_id else "personal_memory_revision"
-    runs = batch.runs.filter(**{revision_field: pool.memory_revision})
-    asked = thread.messages().filter(run__in=runs, event_type=Event.Type.HUMAN)
-    said = [cut_to_tokens(event.content["content"], MAX_MESSAGE_TOKENS) for event in asked]
-    return Learner(pool, project_id, said) if said else None
+class UnusableAnswer(ModelError):
+    pass
 
 
 def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
@@ -94,43 +71,33 @@ def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> li
     try:
         return proposals_in(reply.content)[:MAX_PROPOSALS]
     except ValueError as error:
-        raise ModelError(f"The model's answer is not the JSON that was asked for: {error}") from error
+        raise UnusableAnswer(f"The model's answer is not the JSON that was asked for: {error}") from error
 
 
-def write(
-    batch: Extraction, learner: Learner | None, proposals: Sequence[Proposal], known: dict[str, Fact]
-) -> tuple[int, Counter[str]]:
-    """How many facts the pool gained, and why others were dropped."""
-    if learner is None:
-        return 0, Counter("no open pool" for _proposal in proposals)
-    changes, dropped = [], Counter[str]()
-    for proposal in proposals:
-        old = known.get(proposal.replaces or "")
-        old = old if old and old.project_id == learner.project_id and is_about(proposal, old.content) else None
-        if reason := fault(proposal, learner.messages, old.content if old else ""):
-            dropped[reason] += 1
-        else:
-            changes.append(memory.Change(proposal.content, old.public_id if old else None))
-    with transaction.atomic(durable=True):
-        locked = learner_for(batch, learner.project_id, lock=True)
-        if locked is None or locked.messages != learner.messages:
-            return 0, dropped + Counter("pool closed or edited meanwhile" for _change in changes)
-        return memory.apply_changes(locked.pool, changes, source_thread_id=batch.thread_id), dropped
+def is_unread(batch: Extraction, error: ModelError) -> bool:
+    """Whether the model failed for a reason that may pass. One that refused the chat too may only lack its key."""
+    if isinstance(error, UnusableAnswer):
+        return False
+    is_down = isinstance(error, Unavailable | ModelTimeout) or isinstance(error.__cause__, Unavailable)
+    return is_down or not batch.runs.filter(llm_call_count__gt=0).exists()
 
 
-def extract(batch: Extraction) -> None:
+def extract(batch: Extraction, model: Model) -> None:
     """A batch that the model has read is not tried again, because that would pay for the call twice."""
     try:
-        learn(batch)
+        learn(batch, model)
+    except ChatGone:
+        put_off(batch, "The chat is in the trash.")
+        return
     except RateLimited as limit:
-        put_off(batch, limit.delay_for_a_task)
+        put_off(batch, str(limit), seconds=limit.delay_for_a_task)
         return
     except ModelError as error:
         logger.warning("Memory extraction for thread %s failed: %s", batch.thread_id, error)
+        if is_unread(batch, error):
+            put_off(batch, str(error), is_costly=not isinstance(error, Unavailable))
+            return
         batch.success, batch.error = False, str(error)
-        # A model that is down, or that has not answered these messages either, has not read them.
-        if isinstance(error, Unavailable) or not batch.runs.filter(llm_call_count__gt=0).exists():
-            give_back(batch)
     except Exception as error:
         logger.exception(
             "Memory extraction for thread %s: success=%s project_memory_apply_success=%s",
@@ -143,19 +110,18 @@ def extract(batch: Extraction) -> None:
     Extraction.objects.filter(pk=batch.pk).update(**{name: getattr(batch, name) for name in outcome})
 
 
-def learn(batch: Extraction) -> None:
-    model = background_model()
+def learn(batch: Extraction, model: Model) -> None:
     project_id = batch.thread.project_id
-    personal = learner_for(batch, None)
-    project = learner_for(batch, project_id) if project_id else None
+    personal = without_edited_away(learner_for(batch, None))
+    project = without_edited_away(learner_for(batch, project_id)) if project_id else None
     learners = [learner for learner in (personal, project) if learner]
-    messages = list(dict.fromkeys(message for learner in learners for message in learner.messages))
+    messages = list(dict.fromkeys(message.text for learner in learners for message in learner.messages))
     # Small talk skips the model call, except in a project, where even a "yes" may settle something.
     is_small_talk = project is None and all(SMALL_TALK.fullmatch(text) for text in messages)
-    if model is None or not learners or is_small_talk:
+    if not learners or is_small_talk:
         batch.success = True
         return
-    facts = [fact for learner in learners for fact in learner.pool.facts()]
+    facts = [fact for learner in learners for fact in known_to(learner) if fact.server in ("", model.server)]
     known = {f"{'project' if fact.project_id else 'personal'}-{n}": fact for n, fact in enumerate(facts, 1)}
 
     by_scope: dict[str, list[Proposal]] = {"personal": [], "project": []}
@@ -169,9 +135,9 @@ def learn(batch: Extraction) -> None:
         except ValidationError:
             dropped["malformed"] += 1
 
-    batch.kept, faults = write(batch, personal, by_scope["personal"], known)
+    batch.kept, faults = write(batch, model, personal, by_scope["personal"], known)
     batch.success, batch.dropped = True, dropped + faults
     batch.project_memory_apply_success = False if project else None
-    kept, faults = write(batch, project, by_scope["project"], known)
+    kept, faults = write(batch, model, project, by_scope["project"], known)
     batch.project_memory_apply_success = True if project else None
     batch.kept, batch.dropped = batch.kept + kept, batch.dropped + faults

@@ -9,20 +9,12 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel
 
 from agent.thoughts import without_reasoning
+from conversations.memory.similarity import FRAMING, key_terms, terms_in
 from core.wire import is_storable
-from documents.search import words
 from projects.memory import MAX_FACT_CHARS
-
-
-def terms_in(text: str) -> set[str]:
-    return set(words.terms_of(text).indexed)
-
 
 MIN_QUOTE_BYTES = 6
 MIN_SHARE_OF_OWN_WORDS = 0.5
-# Words that a fact gains merely by being put into the third person.
-FRAMING = terms_in("the a an is are has user user's their they project of in on for 用户 项目 该 的 是 为")
-FILLER = FRAMING | terms_in("and but not was were will with from this that these those have had now you our")
 # English, German, French, Spanish, Portuguese, Russian, Chinese and Japanese.
 FIRST_PERSON = re.compile(
     r"\b(i|me|my|mine|myself|ich|mich|mir|mein\w*|je|j(?=['’])|mon|ma|mes|yo|mi|soy|eu|meu|minha|sou|я|меня|мне|мо[йяи])\b"
@@ -71,8 +63,7 @@ def follows_from(content: str, message: str, replaced: str) -> bool:
 
 def is_about(proposal: Proposal, fact: str) -> bool:
     """Without this check, any true quote would let a confused model erase any fact."""
-    shared = terms_in(f"{proposal.quote}\n{proposal.content or ''}") & terms_in(fact)
-    return any(len(term) > (2 if term.isascii() else 1) for term in shared - FILLER)
+    return bool(key_terms(f"{proposal.quote}\n{proposal.content or ''}") & key_terms(fact))
 
 
 def is_personal(proposal: Proposal, *, said_in_a_project: bool) -> bool:

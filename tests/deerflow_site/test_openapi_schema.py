@@ -81,6 +81,8 @@ def test_every_route_replies_with_exactly_the_fields_that_its_schema_documents(a
         things = make_things(api, owner, api.new_project())
         if route.startswith("/api/memory/"):
             things["fact_id"] = Fact.objects.create(owner=owner, content="Mine.").public_id
+        if route.startswith("/api/trash/projects"):
+            api.delete(f"/api/projects/{things['project_id']}")
         if route == "/api/threads/search":
             api.ask("search", if_not_exists="create")
         for name in ("list", "limits"):

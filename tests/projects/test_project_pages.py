@@ -44,7 +44,7 @@ def test_personal_facts_are_listed_apart_and_can_be_deleted(pages, owner, projec
     assert "Likes &lt;tea&gt;" in text
     assert "Ships in May" not in text
     pages.post(f"/workspace/settings/memory/{mine.public_id}/delete")
-    assert [fact.content for fact in Fact.objects.all()] == ["Ships in May"]
+    assert [fact.content for fact in Fact.objects.filter(deleted_at=None)] == ["Ships in May"]
 
 
 def test_an_old_settings_tab_changes_only_what_was_changed_in_it(pages, api, project):

@@ -4,13 +4,13 @@ from conversations.models import Event, Thread, ThreadFile
 from documents.models import Document
 from documents.staging import staging_area
 from documents.storage import store
-from projects.models import Fact, Project
+from projects.models import Fact, InstructionVersion, Project
 from tests.client import ok
 from tests.transfer.archives import send
 
 
 def everything_stored():
-    rows = [model.objects.count() for model in (Project, Fact, Document, Thread, ThreadFile, Event)]
+    rows = [model.objects.count() for model in (Project, InstructionVersion, Fact, Document, Thread, ThreadFile, Event)]
     keys = {entry.key for storage in (store(), staging_area()) for entry in storage.walk("users")}
     return rows, keys, list((settings.DATA_DIR / "files").glob("**/.staging/*"))
 

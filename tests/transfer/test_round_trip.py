@@ -130,7 +130,8 @@ def test_awkward_names_unpack_anywhere_and_come_back_exactly(api, project):
     names = ["a.txt", "a.txt", "A.TXT", "a_1.txt", "é.txt", "e\u0301.txt", 'what? "x": <y>|*.txt', "two\nlines.txt"]
     names += ["._hidden", "manifest.json", "长" * 83 + ".txt", "长" * 83 + ".txt"]
     for number, name in enumerate(names):
-        api.upload(project, name, f"file {number}")
+        # Older shelves hold several documents at one path.
+        Document.objects.filter(pk=api.upload(project, name, f"file {number}")).update(name=name)
     for title in ["../..", "CON", "con", "ends. ", "x" * 256]:
         ok(api.post(f"/api/threads/{api.new_thread(project)}/state", json={"values": {"title": title}}))
     archive = export(api, project)

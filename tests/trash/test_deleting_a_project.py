@@ -23,7 +23,7 @@ def test_its_shelf_goes_to_the_trash_and_its_threads_stay(api, project):
 def test_it_happens_whole_or_not_at_all(api, project):
     document = api.upload(project)
 
-    with failing(Project, "delete", OperationalError("injected")):
+    with failing(Project, "save", OperationalError("injected")):
         ok(api.delete(f"/api/projects/{project}"), 503)
 
     assert (ids(api.shelf(project)), api.trashed()) == ([document], [])

@@ -39,3 +39,12 @@ def switch(api, project, enabled):
 
 def material(model):
     return model.background_requests[-1]["messages"][-1]["content"]
+
+
+def fact_url(api, project, content):
+    [found] = [each["id"] for each in ok(api.get(pool_url(project)))["facts"] if each["content"] == content]
+    return f"{pool_url(project)}/{found}"
+
+
+def delete(api, project, content):
+    ok(api.delete(fact_url(api, project, content)))

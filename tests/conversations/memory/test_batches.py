@@ -1,12 +1,13 @@
 import pytest
 from django.db import connection
 
+from conversations.memory import batching
 from conversations.memory.batching import remember
 from conversations.models import Extraction
 from projects import memory
-from tests.background import run_tasks
+from tests.background import drop_tasks_but, run_tasks
 from tests.conversations.memory.teaching import BOTH, BUDGET, HOME, material, remembered, switch
-from tests.conversations.talking import at_once, cancel, hold, retry
+from tests.conversations.talking import at_once, cancel, hold
 from tests.scripted_model import Refusal, says
 
 
@@ -84,27 +85,6 @@ def test_a_fact_is_learned_though_its_answer_was_stopped(api, model, project, th
     assert remembered(api, project) == [BUDGET]
 
 
-def test_a_fact_is_learned_once_a_rate_limit_has_passed(api, model, project, thread):
-    limited = Refusal(429, headers={"Retry-After": "3600"})
-    model.will(limited)
-    assert "__error__" in api.ask(thread, BUDGET)
-    model.will_in_background(limited, BOTH)
-    run_tasks()
-    assert remembered(api, project) == [BUDGET]
-
-
-def test_a_message_that_the_model_refused_twice_is_read_after_its_retry(api, model, project, thread):
-    model.will(Refusal(401))
-    model.will_in_background(Refusal(401), BOTH)
-    api.ask(thread, BUDGET)
-    run_tasks()
-    assert remembered(api, project) == []
-
-    retry(api, thread)
-    run_tasks()
-    assert remembered(api, project) == [BUDGET]
-
-
 def test_a_failed_project_write_spends_the_batch_and_keeps_the_personal_facts(
     api, model, project, thread, monkeypatch, caplog
 ):
@@ -134,3 +114,14 @@ def test_an_unusable_answer_is_recorded_and_not_paid_for_twice(api, model, threa
     run_tasks()
     remember(thread)
     assert (outcomes(), len(model.background_requests)) == ([(False, None)], 1)
+
+
+def test_a_long_backlog_is_read_in_several_calls_oldest_first(api, model, thread, monkeypatch):
+    monkeypatch.setattr(batching, "RUNS_A_BATCH", 2)
+    for text in ("One", "Two", "Three"):
+        api.ask(thread, text)
+    drop_tasks_but("nothing")
+    remember(thread)
+    run_tasks()
+    read = [request["messages"][-1]["content"] for request in model.background_requests]
+    assert read == ['Messages:\n"One"\n"Two"', 'Messages:\n"Three"']

@@ -36,14 +36,14 @@ def archive_and_restore(it):
 
 
 EDITS = {
-    "delete": (lambda it: delete_a_fact(it, it.project), {HOME}),
-    "promote": (promote, {HOME}),
+    "delete another fact": (lambda it: delete_a_fact(it, it.project), {BUDGET, HOME}),
+    "promote another fact": (promote, {BUDGET, HOME}),
     "off and on": (lambda it: [switch(it.api, it.project, on) for on in (False, True)], {HOME}),
     "move out and back": (lambda it: [it.api.move(it.thread, to) for to in (None, it.project)], {HOME}),
     "move elsewhere": (lambda it: it.api.move(it.thread, it.api.new_project()), {HOME}),
     "archive and restore": (archive_and_restore, {HOME}),
     "delete the project": (lambda it: ok(it.api.delete(f"/api/projects/{it.project}"), 204), {HOME}),
-    "delete a personal fact": (lambda it: delete_a_fact(it, None), {BUDGET}),
+    "delete another personal fact": (lambda it: delete_a_fact(it, None), {BUDGET, HOME}),
     "personal off and on": (lambda it: [switch(it.api, None, on) for on in (False, True)], {BUDGET}),
     "on while on": (lambda it: switch(it.api, it.project, True), {BUDGET, HOME}),
 }
@@ -61,7 +61,7 @@ def learned():
 
 
 @pytest.mark.parametrize("name", EDITS)
-def test_an_edit_discards_what_was_queued_for_that_pool(it, model, name):
+def test_only_closing_a_pool_discards_what_was_queued_for_it(it, model, name):
     edit, expected = EDITS[name]
     it.api.ask(it.thread, f"{BUDGET} {HOME}")
     edit(it)
@@ -71,7 +71,7 @@ def test_an_edit_discards_what_was_queued_for_that_pool(it, model, name):
 
 
 @pytest.mark.parametrize("name", EDITS)
-def test_an_edit_discards_what_the_model_is_just_answering(it, model, name):
+def test_only_closing_a_pool_discards_what_the_model_is_just_answering(it, model, name):
     edit, expected = EDITS[name]
 
     def edit_then_answer(request):
@@ -87,7 +87,7 @@ def test_an_edit_discards_what_the_model_is_just_answering(it, model, name):
 
 def test_the_fence_stands_from_the_runs_start(it, model):
     run, gate = hold(it.api, model, it.thread, text=f"{BUDGET} {HOME}")
-    delete_a_fact(it, it.project)
+    archive_and_restore(it)
     gate.open()
     it.api.join(it.thread, run)
     model.will_in_background(BOTH)

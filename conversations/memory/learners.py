@@ -1,0 +1,124 @@
+"""What each pool may learn from a batch, and writing that into it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import chain
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.http import Http404
+
+from agent.catalog import Model
+from agent.tokens import cut_to_tokens
+from conversations import routing
+from conversations.memory.grounding import Proposal, fault, is_about
+from conversations.memory.similarity import key_terms, restates
+from conversations.models import Event, Extraction, Thread
+from projects import memory
+from projects.facts import newest_that_fit
+from projects.models import Fact, Project
+
+MAX_MESSAGE_TOKENS = 8000
+
+
+class ChatGone(Exception):
+    """The chat was trashed while its batch was being read."""
+
+
+@dataclass(frozen=True)
+class Message:
+    seq: int
+    text: str
+    sent_at: datetime
+    is_current: bool
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A pool that takes new facts, and those of the batch's messages that it may learn from."""
+
+    pool: memory.Pool
+    project_id: str | None
+    messages: list[Message]
+    # What the user has deleted since the first of these messages, from either pool: the model may pick the other one.
+    deleted: list[Fact]
+
+
+def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False) -> Learner | None:
+    """None if the pool takes no facts now. A message sent before the pool was last switched teaches it nothing."""
+    try:
+        pool = (memory.lock_pool if lock else memory.get_pool)(batch.thread.owner, project_id)
+    except Http404:
+        return None
+    threads = Thread.objects.select_for_update(no_key=True) if lock else Thread.objects.all()
+    thread = threads.filter(pk=batch.thread_id).first()
+    if thread is None:
+        raise ChatGone
+    if not (settings.CONFIG.memory.enabled and pool.memory_enabled):
+        return None
+    if isinstance(pool, Project) and not (pool.is_active and thread.project_id == pool.pk):
+        return None
+    revision_field = "project_memory_revision" if project_id else "personal_memory_revision"
+    runs = batch.runs.filter(**{revision_field: pool.memory_revision})
+    asked = thread.messages_of_all_versions().filter(run__in=runs, event_type=Event.Type.HUMAN)
+    said = [
+        Message(each.seq, cut_to_tokens(each.content["content"], MAX_MESSAGE_TOKENS), each.created_at, each.is_current)
+        for each in (asked.filter(created_at__gt=pool.learns_since) if pool.learns_since else asked)
+    ]
+    if not said:
+        return None
+    either_pool = Fact.objects.filter(Q(project=None) | Q(project=thread.project_id), owner_id=thread.owner_id)
+    return Learner(pool, project_id, said, list(either_pool.filter(deleted_at__gte=said[0].sent_at)))
+
+
+def without_edited_away(learner: Learner | None) -> Learner | None:
+    current = [message for message in learner.messages if message.is_current] if learner else []
+    return replace(learner, messages=current) if learner and current else None
+
+
+def known_to(learner: Learner) -> list[Fact]:
+    """A deleted fact that a message may repeat counts as known, since only the model can tell it in other words."""
+    said = key_terms("\n".join(message.text for message in learner.messages)) if learner.deleted else set()
+    own = (fact for fact in learner.deleted if fact.project_id == learner.project_id)
+    touched = {fact.key: fact for fact in own if key_terms(fact.content) & said}
+    return newest_that_fit([*touched.values(), *learner.pool.facts()])
+
+
+def changes_for(learner: Learner, proposal: Proposal, old: Fact | None, seqs: set[int]) -> list[memory.Change]:
+    """One for each message in `seqs`, unless the user has deleted the proposed fact since sending it."""
+    deleted = [fact for fact in learner.deleted if restates(proposal.content or "", fact.content, proposal.quote)]
+    return [
+        memory.Change(proposal.content, old.public_id if old else None, message.seq, not message.is_current)
+        for message in learner.messages
+        if message.seq in seqs and not any(fact.deleted_at and fact.deleted_at >= message.sent_at for fact in deleted)
+    ]
+
+
+def write(
+    batch: Extraction, model: Model, learner: Learner | None, proposals: Sequence[Proposal], known: dict[str, Fact]
+) -> tuple[int, Counter[str]]:
+    """How many facts the pool gained, and why others were dropped."""
+    if learner is None:
+        return 0, Counter("no open pool" for _proposal in proposals)
+    grounded, dropped = [], Counter[str]()
+    for proposal in proposals:
+        old = known.get(proposal.replaces or "")
+        old = old if old and old.project_id == learner.project_id and is_about(proposal, old.content) else None
+        replaced = old.content if old else ""
+        if reason := fault(proposal, [message.text for message in learner.messages], replaced):
+            dropped[reason] += 1
+        else:
+            seqs = {message.seq for message in learner.messages if not fault(proposal, [message.text], replaced)}
+            grounded.append((proposal, old, seqs))
+    server = routing.only_server_for_facts(model, learner.pool if isinstance(learner.pool, Project) else None)
+    with transaction.atomic(durable=True):
+        locked = learner_for(batch, learner.project_id, lock=True)
+        if locked is None:
+            return 0, dropped + Counter("pool closed meanwhile" for _each in grounded)
+        changes = [changes_for(locked, *each) for each in grounded]
+        dropped.update("deleted by the user" for each in changes if not each)
+        kept = memory.apply_changes(locked.pool, list(chain(*changes)), source_thread_id=batch.thread_id, server=server)
+    return kept, dropped

@@ -1,0 +1,68 @@
+"""A fact is in force only while the message that stated it is in its chat's current line.
+
+The callers hold the thread's lock, as extraction does when it writes. They cannot take a pool's, which comes first.
+"""
+
+from conversations.memory.similarity import key_terms, restates
+from conversations.models import Event, Thread
+from projects import memory
+from projects.facts import replay
+from projects.models import Fact, FactLog
+
+MESSAGES_SEARCHED = 20
+CHARS_SEARCHED = 20_000
+
+
+def taught_by(thread: Thread) -> FactLog:
+    return Fact.objects.filter(owner_id=thread.owner_id, source_thread_id=thread.pk)
+
+
+def likely_source(thread: Thread, fact: Fact) -> int:
+    """For a stored or imported fact that names only its chat: the message that shares the most words with it, or 0."""
+    earlier = thread.messages_of_all_versions().filter(event_type=Event.Type.HUMAN, created_at__lte=fact.created_at)
+    terms = key_terms(fact.content)
+    scores = [
+        (len(terms & key_terms(message.content["content"][:CHARS_SEARCHED])), message.seq)
+        for message in earlier.reverse()[:MESSAGES_SEARCHED]
+    ]
+    shared, seq = max(scores, default=(0, 0))
+    return seq if shared else 0
+
+
+def was_deleted_since(fact: Fact, log: list[Fact]) -> bool:
+    later = (row for row in log if row.deleted_at and row.deleted_at >= fact.created_at)
+    return any(restates(fact.content, deleted.content) for deleted in later)
+
+
+def keep_deleted_out(log: FactLog, in_force_before: set[str]) -> None:
+    """Another version of a chat may have taught a deleted fact in other words."""
+    while True:
+        rows = list(log.all())
+        returned = [fact for fact in replay(rows) if fact.key not in in_force_before and was_deleted_since(fact, rows)]
+        if not returned:
+            return
+        memory.drop(log, returned)
+
+
+def follow_line(thread: Thread) -> None:
+    """Retract what the messages outside the current line taught, and bring back what those inside it did."""
+    facts = list(taught_by(thread))
+    for fact in facts:
+        if fact.source_seq is None:
+            fact.source_seq = likely_source(thread, fact)
+            Fact.objects.filter(pk=fact.pk).update(source_seq=fact.source_seq)
+    sources = thread.events.filter(seq__in=[fact.source_seq for fact in facts if fact.source_seq])
+    left = set(sources.filter(is_current=False).values_list("seq", flat=True))
+    for project_id in {fact.project_id for fact in facts if fact.is_retracted != (fact.source_seq in left)}:
+        log = Fact.objects.filter(owner_id=thread.owner_id, project_id=project_id)
+        in_force = {fact.key for fact in replay(log.all())}
+        own = log & taught_by(thread)
+        own.filter(source_seq__in=left).update(is_retracted=True)
+        own.exclude(source_seq__in=left).update(is_retracted=False)
+        keep_deleted_out(log, in_force)
+
+
+def unlink_facts(thread: Thread) -> None:
+    """For a chat that is being erased. Its retracted facts go with it, and a later chat under its id affects none."""
+    taught_by(thread).filter(is_retracted=True, deleted_at=None).delete()
+    taught_by(thread).update(source_seq=0)

@@ -1,0 +1,11 @@
+// A switch saves itself as it is flipped. Its `checked` attribute holds what the server has, and it shows no other
+// state once the request has ended.
+document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, successful } }) => {
+  const { elt: input, formData } = requestConfig;
+  if (!input.matches("[role=switch]")) return;
+  if (successful) input.defaultChecked = formData.has(input.name);
+  input.checked = input.defaultChecked;
+});
+
+// A flip during that request would never be sent.
+document.addEventListener("click", (event) => event.target.matches("[role=switch].htmx-request") && event.preventDefault());
