@@ -135,11 +135,6 @@ def background_beside(models: list[Model], model: Model) -> Model:
     return background_of(models, model.server) or model
 
 
-def background_model() -> Model | None:
-    models = all_models()
-    return background_beside(models, models[0]) if models else None
-
-
 def model_named(name: str) -> Model | None:
     """The one with this id, or else the first with this label or name."""
     models = all_models()

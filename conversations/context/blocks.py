@@ -8,7 +8,7 @@ from django.conf import settings
 from conversations.context.escaping import neutralize, one_line
 from documents import folders
 from documents.models import Document
-from projects import memory
+from projects.facts import render
 from projects.models import Fact, Project
 
 
@@ -25,12 +25,12 @@ def format_size(size: float) -> str:
 def project_block(project: Project, facts: Iterable[Fact]) -> str:
     name = html.escape(" ".join(project.name.splitlines()))
     instructions = neutralize(project.instructions) if project.instructions.strip() else ""
-    body = "\n\n".join(filter(None, [instructions, memory.render(facts)]))
+    body = "\n\n".join(filter(None, [instructions, render(facts)]))
     return "\n".join(filter(None, [f'<project id="{project.pk}" name="{name}">', body, "</project>"]))
 
 
 def memory_block(facts: Iterable[Fact]) -> str | None:
-    rendered = memory.render(facts)
+    rendered = render(facts)
     return f"<memory>\n{rendered}\n</memory>" if rendered else None
 
 

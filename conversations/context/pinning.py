@@ -19,7 +19,7 @@ from documents.folders import direct_counts
 from documents.models import Document
 from documents.tables.catalog import tabular
 from projects import memory
-from projects.models import Project
+from projects.models import Fact, Project
 from projects.services import get_project
 
 logger = logging.getLogger(__name__)
@@ -83,17 +83,24 @@ def newest_with_total(limit: int) -> Prepared[Document]:
     return Prepared(build)
 
 
+def facts_for(model: Model | None, facts: list[Fact]) -> list[Fact]:
+    return [fact for fact in facts if not fact.server or (model and fact.server == model.server)]
+
+
 def pin_project(user: Owner, project_id: str, models: list[Model], thread: Thread) -> PinnedProject:
     # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
-    facts = list(Project(pk=project_id).facts()) if settings.CONFIG.memory.enabled else []
+    facts = Project(pk=project_id).facts() if settings.CONFIG.memory.enabled else []
     project = get_project(user, project_id)
     shelf = partial(Document.objects.on_shelf, project_id)
     newest = newest_with_total(settings.CONFIG.projects.shelf_index_max_entries).all(project_id)
     total = vars(newest[0])["total"] if newest else 0
-    limit = index_limit(routing.model_of(models, thread, project))
+    model = routing.model_of(models, thread, project)
+    limit = index_limit(model)
     index, shown = blocks.documents_block(newest, total, limit, lambda: direct_counts(shelf().filter(folder__gt="")))
     has_tables = any(each.table_state for each in newest) or (total > len(newest) and tabular(shelf()).exists())
-    return PinnedProject(project, blocks.project_block(project, facts), index, shown, total, has_tables)
+    return PinnedProject(
+        project, blocks.project_block(project, facts_for(model, facts)), index, shown, total, has_tables
+    )
 
 
 def pin(user: Owner, project_id: str | None, thread: Thread | None = None) -> Pinned:
@@ -114,5 +121,5 @@ def pin(user: Owner, project_id: str | None, thread: Thread | None = None) -> Pi
     personal, project = memory.get_pool(user, None), pinned.project if pinned else None
     project_revision = project.memory_revision if project and project.memory_enabled and project.is_active else None
     personal_revision = personal.memory_revision if personal.memory_enabled else None
-    memory_block = blocks.memory_block(list(personal.facts()))
+    memory_block = blocks.memory_block(facts_for(model, personal.facts()))
     return Pinned(model, was_removed, project_id, pinned, memory_block, project_revision, personal_revision)
