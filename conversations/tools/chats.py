@@ -16,6 +16,7 @@ from agent.catalog import Model
 from agent.models import TINY_CONTEXT_TOKENS
 from agent.tokens import cut_to_tokens, estimate
 from agent.tools import Tool, ToolError
+from conversations import routing
 from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.search import ranking, searching
@@ -113,7 +114,8 @@ class ChatTools:
     def others(self) -> QuerySet[Thread]:
         if not Project.objects.filter(pk=self.project.pk, chat_search_enabled=True).exists():
             raise ToolError("The project's other chats can no longer be searched or read. Tell the user.")
-        return Thread.objects.filter(project=self.project).exclude(pk=self.thread.pk).defer("summary", "metadata")
+        readable = routing.chats_readable_from(self.thread, self.project)
+        return readable.exclude(pk=self.thread.pk).defer("summary", "metadata")
 
     def search(self, query: str) -> Result:
         others, owner_id, query = self.others(), self.project.owner_id, query[:MAX_QUERY_CHARS]

@@ -103,6 +103,7 @@ def test_what_has_left_the_current_line_is_kept_from_the_agent(api, model, pages
 def test_reading_on_in_a_small_context_gives_every_character_once(api, model, owner, project, thread, file):
     said = ["Short.", "Ünï 123 字." * 700, "Also short.", "A word." * 900]
     other = chat(api, model, project, "Hi", long="".join(said)) if file else stored_chat(owner, said, project=project)
+    api.ask(thread)  # Tools read the chats that are on the server of their run.
     tools = ChatTools(Project.objects.get(), Thread.objects.get(pk=thread), Caller(room=lambda: 600))
     place, gathered = {"link": link(other), "file": file, "offset": 0}, ""
     while place:
