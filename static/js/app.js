@@ -5,6 +5,7 @@ import "./downloads.js";
 import "./menus.js";
 import "./requests.js";
 import "./selection.js";
+import "./switches.js";
 import { pickFiles, upload } from "./uploads.js";
 
 const scroller = () => document.querySelector("#sidebar .scroller");
