@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations import files, threads
+from conversations.memory.retraction import trace_facts
 from conversations.models import Thread, ThreadFile, new_uuid
 from conversations.search import index as chat_index
 from core.background import enqueue
@@ -219,3 +220,4 @@ def queue_reading(project_id: str) -> None:
         with transaction.atomic():
             for file in batch:
                 extraction.queue(file)
+    trace_facts()

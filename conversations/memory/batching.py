@@ -87,6 +87,13 @@ def resume(project_id: str) -> None:
         enqueue(remember, thread_id, lane=MODEL_CALLS)
 
 
+def retry_at_startup() -> None:
+    """A restart often mends the model's settings, and an older release queued no retries."""
+    failed = Extraction.objects.filter(success=False, runs=None, created_at__gt=timezone.now() - RETRY_FOR)
+    for thread_id in set(failed.values_list("thread_id", flat=True)):
+        enqueue(remember, thread_id, lane=MODEL_CALLS)
+
+
 def retry(batch_id: str) -> None:
     if batch := Extraction.objects.filter(pk=batch_id).first():
         remember(batch.thread_id)

@@ -1,10 +1,13 @@
 """A fact is in force only while the message that stated it is in its chat's current line.
 
-The callers hold the thread's lock, as extraction does when it writes. They cannot take a pool's, which comes first.
+Its writers hold the thread's lock, as extraction does when it writes. They cannot take a pool's, which comes first.
 """
+
+from django.db import transaction
 
 from conversations.memory.similarity import key_terms, restates
 from conversations.models import Event, Thread
+from core.turns import taking_turns
 from projects import memory
 from projects.facts import replay
 from projects.models import Fact, FactLog
@@ -18,15 +21,19 @@ def taught_by(thread: Thread) -> FactLog:
 
 
 def likely_source(thread: Thread, fact: Fact) -> int:
-    """For a stored or imported fact that names only its chat: the message that shares the most words with it, or 0."""
-    earlier = thread.messages_of_all_versions().filter(event_type=Event.Type.HUMAN, created_at__lte=fact.created_at)
-    terms = key_terms(fact.content)
+    """For a stored or imported fact that names only its chat: the message that shares the most words with it, or 0.
+
+    A current message wins a tie, even a later one, since an edit often repeats the fact.
+    """
+    asked, terms = thread.messages_of_all_versions().filter(event_type=Event.Type.HUMAN), key_terms(fact.content)
+    earlier = asked.filter(created_at__lte=fact.created_at).reverse()[:MESSAGES_SEARCHED]
+    later = asked.filter(created_at__gt=fact.created_at, is_current=True)[:MESSAGES_SEARCHED]
     scores = [
-        (len(terms & key_terms(message.content["content"][:CHARS_SEARCHED])), message.seq)
-        for message in earlier.reverse()[:MESSAGES_SEARCHED]
+        (len(terms & key_terms(message.content["content"][:CHARS_SEARCHED])), message.is_current, -message.seq)
+        for message in (*earlier, *later)
     ]
-    shared, seq = max(scores, default=(0, 0))
-    return seq if shared else 0
+    shared, _is_current, minus_seq = max(scores, default=(0, False, 0))
+    return -minus_seq if shared else 0
 
 
 def was_deleted_since(fact: Fact, log: list[Fact]) -> bool:
@@ -60,6 +67,16 @@ def follow_line(thread: Thread) -> None:
         own.filter(source_seq__in=left).update(is_retracted=True)
         own.exclude(source_seq__in=left).update(is_retracted=False)
         keep_deleted_out(log, in_force)
+
+
+def trace_facts() -> None:
+    """Retract those facts without a known message, from older releases and their exports, that were edited away."""
+    untraced = Fact.objects.filter(source_seq=None).values("source_thread_id")
+    edited = Thread.with_deleted.filter(pk__in=untraced, has_versions=True)
+    for thread_id in taking_turns(list(edited.values_list("pk", flat=True))):
+        with transaction.atomic():
+            if thread := Thread.with_deleted.select_for_update(no_key=True).filter(pk=thread_id).first():
+                follow_line(thread)
 
 
 def unlink_facts(thread: Thread) -> None:

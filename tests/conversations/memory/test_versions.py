@@ -146,6 +146,16 @@ def test_a_fact_that_names_only_its_chat_is_traced_to_its_message(api, model, pr
     assert remembered(api, project) == [BUDGET]
 
 
+@pytest.mark.parametrize(("new", "left"), [("Hello", []), (f"{HOME} Thanks!", [HOME])])
+def test_an_older_releases_fact_is_retracted_unless_the_edit_repeated_it(api, model, project, thread, new, left):
+    teach(api, model, thread, HOME, fact(HOME))
+    edit_away(api, thread, HOME, new)
+    Fact.objects.update(source_seq=None, is_retracted=False)
+    copy = imported(api, export(api, project))
+    run_tasks()
+    assert remembered(api, project) == remembered(api, copy) == left
+
+
 def test_an_imported_fact_follows_its_imported_message(api, model, project, thread):
     teach(api, model, thread, HOME, fact(HOME))
     copy = imported(api, export(api, project))

@@ -89,6 +89,16 @@ def test_a_chat_has_one_retry_whose_pauses_grow_until_it_gives_up(api, model, th
     assert queued() == []
 
 
+def test_a_start_retries_what_has_no_retry_queued(api, model, project, thread):
+    model.otherwise_in_background = Refusal(503)
+    api.ask(thread, BUDGET)
+    run_tasks()
+    OrmQ.objects.all().delete()
+    batching.retry_at_startup()
+    come_back(model)
+    assert remembered(api, project) == [BUDGET]
+
+
 def test_a_batch_whose_worker_died_is_read_again(api, model, project, thread):
     api.ask(thread, BUDGET)
     batching.claim_batch(thread)
