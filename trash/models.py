@@ -16,7 +16,7 @@ class TrashedDocument(Document):
 class TrashedThread(Thread):
     """Gives the trashed chats their own place in the admin."""
 
-    objects = TrashedThreads()  # type: ignore[assignment]
+    objects = TrashedThreads()  # type: ignore[misc]
 
     class Meta:
         proxy = True

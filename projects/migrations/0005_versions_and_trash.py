@@ -1,9 +1,11 @@
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
 
-def keep_first_versions(apps, schema_editor):
+def keep_first_versions(apps: Any, schema_editor: Any) -> None:
     InstructionVersion = apps.get_model("projects", "InstructionVersion")
     projects = apps.get_model("projects", "Project").objects.exclude(instructions="")
     InstructionVersion.objects.bulk_create(
