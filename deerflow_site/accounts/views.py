@@ -11,9 +11,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from conversations.models import Thread, ThreadFile
+from core.owners import Owner
 from core.pages import leave, owner, valid
 from deerflow_site.accounts import first_account, tokens
 from deerflow_site.accounts.forms import PASSWORD_RULES, FirstAccountForm, LoginForm, TokenForm
+from documents import quota
+from documents.models import Document
 
 
 def setup_refused(request: HttpRequest) -> HttpResponse:
@@ -63,6 +67,14 @@ class Login(auth_views.LoginView):
         return response
 
 
+def storage_of(user: Owner) -> dict[str, int]:
+    trashed = [
+        Document.objects.trashed().filter(owner=user),
+        ThreadFile._base_manager.filter(thread__in=Thread.trashed.filter(owner=user)),
+    ]
+    return {"used": quota.used_by(user.pk), "limit": quota.limit(), "in_trash": sum(map(quota.size_of, trashed))}
+
+
 @sensitive_post_parameters()
 def account(request: HttpRequest) -> HttpResponse:
     form = PasswordChangeForm(owner(request), request.POST or None)
@@ -72,7 +84,7 @@ def account(request: HttpRequest) -> HttpResponse:
         return redirect("account")
     form.fields["old_password"].widget.attrs.pop("autofocus")
     form.fields["new_password1"].help_text, form.fields["new_password2"].help_text = PASSWORD_RULES, ""
-    return render(request, "accounts/account.html", {"form": form})
+    return render(request, "accounts/account.html", {"form": form, "storage": storage_of(owner(request))})
 
 
 def token_list(request: HttpRequest) -> HttpResponse:
