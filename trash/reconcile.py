@@ -1,13 +1,13 @@
-"""Compares one user's stored files with their rows. Leftover files are removed; damaged rows are only reported.
+"""Compares one user's stored files with their rows. Unknown files are set aside; damaged rows are only reported.
 
 Only the folders of this database's users are looked at, and their ids are random, so an empty or wrong
-database finds nothing to remove.
+database finds nothing to touch.
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
 from django.utils import timezone
@@ -18,6 +18,7 @@ from documents.staging import STAGING, staging_area
 from documents.storage import Entry, FileStore, store
 from documents.storage.disk import DiskStorage
 from documents.storing import still_there
+from trash import set_aside
 
 logger = logging.getLogger(__name__)
 
@@ -25,14 +26,38 @@ GRACE = timedelta(hours=24)
 # Crashes leave a file here and there. Many more mean that the database is older than the storage.
 MAX_PLAUSIBLE_ORPHANS = 20
 
-Leftover = tuple[FileStore, str]
+
+@dataclass(frozen=True)
+class Step:
+    """One thing to do with one file."""
+
+    verb: str
+    key: str
+    action: Callable[[str], None]
+
+    def __iter__(self):
+        yield self
+
+    def carry_out(self) -> bool:
+        try:
+            self.action(self.key)
+        except FileNotFoundError:
+            pass  # Another sweep was quicker.
+        except OSError:
+            logger.warning("Could not %s %r", self.verb, self.key, exc_info=True)
+            return False
+        return True
 
 
 @dataclass(frozen=True)
 class Survey:
-    removable: list[Leftover]
-    withheld: list[Leftover]
+    steps: list[Step]
+    withheld: list[Step]
     damaged: list[StoredFile]
+
+    @property
+    def removable(self) -> list[Step]:
+        return self.steps
 
 
 def old_keys(entries: Iterable[Entry]) -> list[str]:
@@ -45,51 +70,64 @@ def is_staging(key: str) -> bool:
 
 
 def is_ours(key: str) -> bool:
-    _users, _user_id, *inside = key.split("/")
-    return inside[0] == "threads" or (inside[0] == "projects" and inside[2:3] == ["documents"])
+    inside = key.split("/")[2:]
+    return inside[:1] == ["threads"] or (inside[:1] == ["projects"] and inside[2:3] == ["documents"])
 
 
-def survey(user: Owner) -> Survey:
+def removing(storage: FileStore, keys: Iterable[str]) -> list[Step]:
+    return [Step("remove", key, storage.delete) for key in keys]
+
+
+def putting_back(keys: Iterable[str]) -> list[Step]:
+    return [Step("put back", key, set_aside.put_back) for key in keys]
+
+
+def survey(user: Owner, set_aside_by: datetime = timezone.now() - timedelta(days=36500)) -> Survey:
+    """Files that were set aside by the given time, and are still unknown, are due for removal."""
     folder = f"users/{user.pk}"
     # Files are listed before rows are read, so a row committed in between still protects its own.
-    entries = list(store().walk(folder))
+    entries, waiting = list(store().walk(folder)), list(store().walk(set_aside.key_aside(folder)))
     old = old_keys(entries)
     staged = old if isinstance(store(), DiskStorage) else old_keys(staging_area().walk(folder))
     fields = ("owner_id", "name", "stored_relpath", "size_bytes", "created_at")
     rows = [row for model in stored_file_models() for row in model.rows().filter(owner=user).only(*fields)]
-    namespaces = {row.namespace for row in rows}
+    namespaces, sizes = {row.namespace for row in rows}, {entry.key: entry.size for entry in entries}
 
-    orphans: list[Leftover] = [
-        (store(), key)
-        for key in old
-        if is_ours(key) and not is_staging(key) and namespaces.isdisjoint(map(str, PurePosixPath(key).parents))
-    ]
-    removable: list[Leftover] = [(staging_area(), key) for key in staged if is_staging(key)]
+    returning = set(set_aside.wanted_back([entry.key for entry in waiting]))
+    sizes |= {set_aside.key_at_home(entry.key): entry.size for entry in waiting if entry.key in returning}
+    expired = [entry.key for entry in waiting if entry.modified <= set_aside_by and entry.key not in returning]
+    steps = putting_back(returning) + removing(store(), expired) + removing(staging_area(), filter(is_staging, staged))
+
+    unknown = [key for key in old if is_ours(key) and not is_staging(key) and not set_aside.has_row(key, namespaces)]
+    orphans = [Step("set aside", key, set_aside.set_aside) for key in unknown]
     if len(orphans) <= MAX_PLAUSIBLE_ORPHANS:
-        removable, orphans = removable + orphans, []
+        steps, orphans = steps + orphans, []
     else:
         logger.warning(
             "Keeping %d files under %s that the database does not know: is it an old copy? "
-            "If it is not, `sweep_trash --force` removes them.",
+            "If it is not, `sweep_trash --force` sets them aside.",
             len(orphans),
             folder,
         )
 
-    sizes, cutoff = {entry.key: entry.size for entry in entries}, timezone.now() - GRACE
+    cutoff = timezone.now() - GRACE
     damaged = still_there([row for row in rows if row.created_at < cutoff and sizes.get(row.key) != row.size_bytes])
     for row in damaged:
         logger.warning("content_missing: %s %s has no file of the right size at %r", row._meta.label, row.pk, row.key)
-    return Survey(removable, orphans, damaged)
+    return Survey(steps, orphans, damaged)
 
 
-def shared_staging_leftovers() -> list[Leftover]:
-    return [(staging_area(), key) for key in old_keys(staging_area().walk(STAGING))]
+def shared_staging_leftovers() -> list[Step]:
+    return removing(staging_area(), old_keys(staging_area().walk(STAGING)))
 
 
-def remove(storage: FileStore, key: str) -> bool:
+def put_back_known_files() -> None:
+    """A newer database may have come back, and nothing should read its rows before their files are in place."""
     try:
-        storage.delete(key)
-    except OSError:
-        logger.warning("Could not remove the leftover %r", key, exc_info=True)
-        return False
-    return True
+        for step in putting_back(set_aside.wanted_back([entry.key for entry in store().walk(set_aside.FOLDER)])):
+            step.carry_out()
+    except OSError as error:
+        logger.warning("Could not look at the files that are set aside; the sweep will: %s", error)
+
+
+remove = Step.carry_out

@@ -30,6 +30,9 @@ class FileStore(Protocol):
     def place(self, source: Path, key: str, checksum: str | None = None) -> None:
         """Give `key` the contents of the synced local file, whole or not at all. `source` may be consumed."""
 
+    def move(self, key: str, new_key: str) -> None:
+        """Afterwards the file counts as modified now. A crash can leave it at both keys, but never at neither."""
+
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
         """None where there is no file."""
 

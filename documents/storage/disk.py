@@ -81,6 +81,13 @@ class DiskStorage(FileSystemStorage):
         for folder in target.parents[: key.count("/") + 1]:
             sync_folder(folder)
 
+    def move(self, key: str, new_key: str) -> None:
+        source = self._at(key)
+        if not source.is_symlink():
+            os.utime(source)
+        self.place(source, new_key)
+        self._prune_above(key)
+
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
         """Looking at every folder of a thousand files would take half the time of listing them."""
         has_true_parents = os.name != "nt"  # Windows works ".." out from the text of a path.

@@ -76,6 +76,12 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         with as_os_errors(), source.open("rb") as body:
             self.client.put_object(Body=body, ContentMD5=checksum or self.checksum(source), **self._at(key))
 
+    def move(self, key: str, new_key: str) -> None:
+        with as_os_errors():
+            # Some stores would otherwise copy the time of the last change too.
+            self.client.copy_object(CopySource=self._at(key), MetadataDirective="REPLACE", **self._at(new_key))
+        self.delete(key)
+
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
         if len(keys) == 1:
             sizes = [self._size(keys[0])]

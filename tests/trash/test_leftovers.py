@@ -13,7 +13,7 @@ from projects.models import Project
 from tests.client import ok
 from tests.documents import stored
 from tests.documents.stored import in_trash, keys, lose, path_of, put, resize, restore, row, wait_for_sweeps, with_text
-from trash import reconcile, sweep
+from trash import reconcile, set_aside, sweep
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_a_database_without_these_users_removes_nothing(api, owner, project, a_d
     assert keys() == files
 
 
-def test_an_old_copy_of_the_database_removes_nothing_until_forced(api, project, a_day_later, capsys):
+def test_an_old_copy_of_the_database_moves_nothing_until_forced(api, owner, project, a_day_later, capsys):
     known = api.upload(project)
     for number in range(reconcile.MAX_PLAUSIBLE_ORPHANS + 1):
         api.upload(project, content=str(number))
@@ -124,7 +124,7 @@ def test_an_old_copy_of_the_database_removes_nothing_until_forced(api, project, 
     assert (keys(), capsys.readouterr().out.splitlines()[-1]) == (files, "withheld: 21")
 
     call_command("sweep_trash", "--force")
-    assert keys() == {row(known).key}
+    assert (keys(), len(list(store().walk(set_aside.key_aside(f"users/{owner.pk}"))))) == ({row(known).key}, 21)
 
 
 def test_a_dry_run_names_what_the_command_then_removes(api, owner, project, folder, a_day_later, capsys):
@@ -134,10 +134,10 @@ def test_a_dry_run_names_what_the_command_then_removes(api, owner, project, fold
     call_command("sweep_trash", "--dry-run")
     plan = capsys.readouterr().out
     assert keys() == files
-    assert all(name in plan for name in [expired, *leftovers, "would purge: 1, would remove: 3"])
+    assert all(name in plan for name in [expired, *leftovers, "would purge: 1, would remove: 1, would set aside: 2"])
 
     call_command("sweep_trash")
-    assert (keys(), capsys.readouterr().out.splitlines()[-1]) == (set(), "purged: 1, removed: 3")
+    assert (keys(), capsys.readouterr().out.splitlines()[-1]) == (set(), "purged: 1, removed: 1, set aside: 2")
 
 
 def test_the_command_fails_when_it_cannot_do_its_job(api, project):

@@ -21,6 +21,7 @@ from deerflow_site.process.migrating import migrate
 from deerflow_site.process.stopping import GRACE_SECONDS
 from deerflow_site.process.task_cluster import supervised_cluster
 from documents.text import head_start
+from trash.reconcile import put_back_known_files
 from trash.sweep import sweep_shared_staging
 
 
@@ -54,6 +55,7 @@ class Command(BaseCommand):
                 check_secret_key(is_new=options["new_secret_key"])
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
+        put_back_known_files()
 
         with ExitStack() as stack:
             if only != "web":

@@ -11,7 +11,7 @@ from trash import reconcile, sweep
 
 
 class Command(BaseCommand):
-    help = "Purge expired trash and remove leftover files older than 24 hours. Damaged rows are only reported."
+    help = "Purge expired trash and set unknown files aside. Damaged rows are only reported."
     requires_migrations_checks = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -19,29 +19,29 @@ class Command(BaseCommand):
         parser.add_argument(
             "--force",
             action="store_true",
-            help="also remove unknown files that are kept because their number suggests an outdated database",
+            help="also set aside the unknown files that stay because their number suggests an outdated database",
         )
 
     def handle(self, *args: Any, dry_run: bool, force: bool, **options: Any) -> None:
-        if sweep.retention_cutoff() is None:
+        if (cutoff := sweep.retention_cutoff()) is None:
             raise CommandError("Nothing was swept: projects.trash_retention_days in config.yaml cannot be read.")
         self.dry_run = dry_run
         self.counts: Counter[str] = Counter()
         try:
             for user in get_user_model().objects.order_by("username"):
                 self.purge(user)
-                survey = reconcile.survey(user)
-                self.remove(survey.removable + survey.withheld if force else survey.removable)
-                for _storage, key in [] if force else survey.withheld:
-                    self.report("withheld", repr(key))
+                survey = reconcile.survey(user, cutoff)
+                self.carry_out(survey.steps + survey.withheld if force else survey.steps)
+                for step in [] if force else survey.withheld:
+                    self.report("withheld", repr(step.key))
                 for file in survey.damaged:
                     self.report("damaged", repr(file.key))
-            self.remove(reconcile.shared_staging_leftovers())
+            self.carry_out(reconcile.shared_staging_leftovers())
         except StorageUnavailable as error:
             raise CommandError(f"File storage is unavailable: {error}") from error
         self.stdout.write(", ".join(f"{what}: {count}" for what, count in self.counts.items()) or "Nothing to sweep.")
         if self.counts["failed"]:
-            raise CommandError("Some files could not be removed. Mend the cause in the log, and run this again.")
+            raise CommandError("Some files could not be removed or moved. Mend the cause in the log, and try again.")
 
     def report(self, outcome: str, subject: str) -> None:
         self.counts[outcome] += 1
@@ -53,7 +53,8 @@ class Command(BaseCommand):
             outcome = "would purge" if self.dry_run else "purged" if erased else "failed"
             self.report(outcome, f"{user} {entry.id} {entry.name!r}")
 
-    def remove(self, leftovers: Iterable[reconcile.Leftover]) -> None:
-        for storage, key in leftovers:
-            outcome = "would remove" if self.dry_run else "removed" if reconcile.remove(storage, key) else "failed"
-            self.report(outcome, repr(key))
+    def carry_out(self, steps: Iterable[reconcile.Step]) -> None:
+        for step in steps:
+            done = "removed" if step.verb == "remove" else step.verb
+            outcome = f"would {step.verb}" if self.dry_run else done if step.carry_out() else "failed"
+            self.report(outcome, repr(step.key))

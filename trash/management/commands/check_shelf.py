@@ -1,13 +1,20 @@
 from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain
+from pathlib import PurePosixPath
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from core.errors import ContentMissing
 from documents.models import BULKY_FIELDS, Document, StoredFile, stored_file_models
+from documents.staging import STAGING
 from documents.storage import StorageUnavailable, store
 from documents.storing import still_there, verified_chunks
+from trash import reconcile, set_aside
 
 BATCH = 500
 
@@ -35,14 +42,36 @@ def fault_of(file: StoredFile, size: int | None, *, read: bool) -> str | None:
     return None
 
 
+def is_set_aside(file: StoredFile) -> bool:
+    return store().sizes([set_aside.key_aside(file.key)]) == [file.size_bytes]
+
+
 def place_of(file: StoredFile) -> str:
     if isinstance(file, Document):
         return "trash" if file.trashed_at else "shelf"
     return "conversation"
 
 
+def unknown_originals() -> Iterator[str]:
+    """A line for each stored file that no row refers to, in the columns of a damaged one."""
+    entries = [
+        entry
+        for entry in chain(store().walk("users"), store().walk(set_aside.FOLDER))
+        if reconcile.is_ours(entry.key) and PurePosixPath(entry.key).parent.name not in {STAGING, "derived"}
+    ]
+    namespaces = set_aside.namespaces_of_owners(entry.key for entry in entries)
+    names = dict(get_user_model().objects.values_list("pk", "username"))
+    retention = timedelta(days=settings.CONFIG.projects.trash_retention_days)
+    for entry in entries:
+        if not set_aside.has_row(set_aside.key_at_home(entry.key), namespaces):
+            folder, owner_id, *_inside = entry.key.split("/")
+            is_aside = folder == set_aside.FOLDER
+            place = f"set aside until {entry.modified + retention:%Y-%m-%d}" if is_aside else "in place"
+            yield f"unknown\t{place}\t{names.get(owner_id, owner_id)}\t-\t{entry.key!r}"
+
+
 class Command(BaseCommand):
-    help = "Check that every file on a shelf, in the trash or in a conversation has its bytes. Changes nothing."
+    help = "Check that every stored file has its bytes, and name the originals that have no row. Changes nothing."
     requires_migrations_checks = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -56,10 +85,16 @@ class Command(BaseCommand):
                 checked += 1
                 if (fault := fault_of(file, size, read=options["hash"])) and still_there([file]):
                     damaged += 1
+                    fault = "set aside" if fault == "missing" and is_set_aside(file) else fault
                     with tqdm.external_write_mode():
                         self.stdout.write(f"{fault}\t{place_of(file)}\t{file.owner}\t{file.pk}\t{file.key!r}")
+            for line in unknown_originals():
+                self.stdout.write(line)
         except StorageUnavailable as error:
             raise CommandError(f"File storage is unavailable: {error}", returncode=2) from error
         self.stdout.write(f"checked: {checked}, damaged: {damaged}")
         if damaged:
-            raise CommandError("Some files are damaged. Copy them back from a backup to the paths above.")
+            raise CommandError(
+                "Some files are damaged. Copy them back from a backup to the paths above. "
+                "Those that are set aside return by themselves when `serve` starts or `sweep_trash` runs."
+            )
