@@ -45,10 +45,12 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     api.add_file(thread, "a.txt", "attached")
     answer = api.ask(thread)["messages"][-1]["id"]
     typed = {"name": "a.txt", "message_id": answer, "values": '{"title": "Named"}'}
+    typed |= {"source": "/home/handbook", "document_id": "0" * 32}
     typed_on = {
         "/from-thread": {"thread_id": thread},
         "/folders/move": {"folder": "docs", "to": "docs"},
         "/folders/trash": {"folder": "old"},
+        "/sync": {"name": "synced.txt"},
     }
 
     page.goto("/api/threads/search")
@@ -75,7 +77,9 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
                 file("b.txt", export(api, project) if path.endswith(("/import", "/unpack")) else "new")
             )
         is_restored = "/trash/documents/" in path and path.endswith("/purge")
-        expected = {409} if path.endswith("/cancel") else {404} if is_restored else {200, 201}
+        expected = (
+            {409} if path.endswith(("/cancel", "/sync/move", "/sync/trash")) else {404} if is_restored else {200, 201}
+        )
         assert submit(page, form.locator("button")) in expected, (path, page.locator(".response-info").inner_text())
     forgive(console_errors, "422", "409", "404")
 
