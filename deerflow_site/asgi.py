@@ -13,7 +13,7 @@ from deerflow_site.http.asgi_support import Receive, Scope, Send, in_own_thread 
 from deerflow_site.http.body_limit import BodyLimit  # noqa: E402
 from deerflow_site.http.handler import OneHopHandler, lent_thread  # noqa: E402
 from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
-from deerflow_site.process import sqlite_log, startup, stopping  # noqa: E402
+from deerflow_site.process import startup, stopping, upkeep  # noqa: E402
 
 django_application = OneHopHandler()
 
@@ -21,7 +21,7 @@ django_application = OneHopHandler()
 async def lifespan(receive: Receive, send: Send) -> None:
     await receive()
     stopping.prepare()
-    sqlite_log.keep_empty()
+    upkeep.start()
     threading.Thread(target=startup.tidy_up, daemon=True).start()
     await send({"type": "lifespan.startup.complete"})
     await receive()

@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 from deerflow_site.permissions import make_private
+from deerflow_site.sqlite import log
 
 
 def data_dir() -> Path:
@@ -48,7 +49,7 @@ def database(folder: Path) -> dict[str, Any]:
                 # SQLite has no row locks; taking its one write lock at BEGIN stands in for select_for_update.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+                "init_command": f"PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; {log.PRAGMAS}",
             },
         }
     if urlsplit(url).scheme not in {"postgres", "postgresql"}:

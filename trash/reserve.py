@@ -1,36 +1,84 @@
-"""A file that holds some of the disk back. Deleting rows takes space too, and a full disk is when people purge."""
+"""A file that holds some of the disk back. Logging in and deleting take space too, and a full disk calls for both."""
 
-import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 from django.conf import settings
+from django.core.files import locks
 
-logger = logging.getLogger(__name__)
+from core.disk_full import is_disk_full
 
-RESERVE_BYTES = 8 * 1024 * 1024
+T = TypeVar("T")
+
+LEAST_BYTES = 8 * 1024 * 1024
+# Deleting a project rewrites the rows of all its documents in one transaction, and SQLite's log has to hold them.
+BYTES_PER_THOUSAND_DOCUMENTS = 2 * 1024 * 1024
+# A file system can refuse a large write whole, although most of it would fit.
+WRITE_BYTES = 64 * 1024
+
+wanted_bytes = LEAST_BYTES
 
 
 def path() -> Path:
     return Path(settings.DATA_DIR, "reserve")
 
 
-def keep_reserve() -> None:
-    if path().exists() and path().stat().st_size == RESERVE_BYTES:
-        return
+def size_for(documents: int) -> None:
+    global wanted_bytes
+    wanted_bytes = LEAST_BYTES + documents // 1000 * BYTES_PER_THOUSAND_DOCUMENTS
+
+
+def missing_bytes() -> int:
+    """Negative if the reserve is larger than it has to be."""
     try:
-        path().write_bytes(os.urandom(RESERVE_BYTES))  # Zeros would take no space on a file system that compresses.
-    except OSError as error:
-        path().unlink(missing_ok=True)
-        logger.warning("No space is held back for purging on a full disk: %s", error)
+        return wanted_bytes - path().stat().st_size
+    except FileNotFoundError:
+        return wanted_bytes
+
+
+def is_disk_tight() -> bool:
+    """Whether the disk would be nearly full with the whole reserve in place."""
+    return shutil.disk_usage(settings.DATA_DIR).free - missing_bytes() < LEAST_BYTES
+
+
+def lock_file() -> BinaryIO:
+    """Everyone who is using the reserve's space, in any process, holds a shared lock on this empty file."""
+    return path().with_suffix(".lock").open("ab")
+
+
+def keep_reserve() -> None:
+    """Take back as much of the reserve as fits, unless someone is still using its space."""
+    if not missing_bytes():
+        return
+    with suppress(OSError), lock_file() as lock:
+        if locks.lock(lock, locks.LOCK_EX | locks.LOCK_NB):
+            with path().open("ab", buffering=0) as file:
+                while file.tell() < wanted_bytes:
+                    file.write(os.urandom(WRITE_BYTES))  # Zeros would take no space on a file system that compresses.
+                file.truncate(wanted_bytes)
 
 
 @contextmanager
 def released() -> Iterator[None]:
-    path().unlink(missing_ok=True)
     try:
-        yield
+        with lock_file() as lock:
+            locks.lock(lock, locks.LOCK_SH)
+            path().unlink(missing_ok=True)
+            yield
     finally:
         keep_reserve()
+
+
+def retry_if_full(work: Callable[[], T]) -> T:
+    """Call `work`, and if it meets a full disk, call it once more with the reserve's space."""
+    try:
+        return work()
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
+    with released():
+        return work()

@@ -36,6 +36,10 @@ STATUSES: dict[type[errors.DomainError], int] = {
 }
 
 
+def disk_full_message() -> str:
+    return _("The server's disk is full, so nothing was saved. To free space, delete files and empty the trash.")
+
+
 def explain(error: BaseException) -> tuple[int, str] | None:
     """The status and message for an error that the user should hear about; None for a bug."""
     if isinstance(error, errors.DomainError):
@@ -47,7 +51,7 @@ def explain(error: BaseException) -> tuple[int, str] | None:
         return 413, _("The server's file system cannot hold a file this large, so nothing was saved.")
     if is_disk_full(error):
         logger.error("The disk is full: %s", error)
-        return 507, _("The server's disk is full, so nothing was saved. Free some space and try again.")
+        return 507, disk_full_message()
     if isinstance(error, StorageUnavailable):
         logger.error("File storage is unavailable: %s", error)
         return 503, _("File storage is unavailable. Nothing was lost; try again shortly.")
@@ -77,7 +81,8 @@ def problems(detail: Any, location: list[str | int], sent: Any) -> Iterator[dict
 
 
 def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, errors.ContentMissing):
+    # The pages show the message to a person, and programs compare the code.
+    if isinstance(error, errors.ContentMissing) and "HX-Request" not in context["request"].headers:
         return Response({"detail": "content_missing"}, 409)
     if explained := explain(error):
         return Response({"detail": explained[1]}, explained[0])

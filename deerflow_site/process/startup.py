@@ -14,7 +14,6 @@ from conversations.search.index import queue_backlog
 from documents.tables.building import resume_building
 from documents.text.extraction import resume_unfinished
 from documents.text.rereading import queue_outdated
-from trash.reserve import keep_reserve
 from trash.sweep import sweep_everyone
 
 logger = logging.getLogger(__name__)
@@ -47,7 +46,6 @@ def tidy_up() -> None:
     for step in (
         share_the_interpreter,
         fail_abandoned_runs,
-        keep_reserve,
         resume_unfinished,
         resume_building,
         queue_outdated,

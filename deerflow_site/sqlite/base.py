@@ -8,12 +8,15 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
+from deerflow_site.sqlite import log
 from deerflow_site.sqlite.operations import DatabaseOperations
+from trash import reserve
 
 front_of_the_line = threading.Lock()
 
@@ -31,9 +34,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.execute_wrappers.append(self.waiting_in_line)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
-        connection: sqlite3.Connection = super().get_new_connection(conn_params)
+        # The first connection creates the log's index. Without space for that, no command could even start.
+        connection: sqlite3.Connection = reserve.retry_if_full(partial(super().get_new_connection, conn_params))
         connection.execute("PRAGMA busy_timeout = 1")
         return connection
+
+    def commit(self) -> None:
+        """This takes the place of SQLite's automatic checkpoints, in commands as in the server."""
+        super().commit()
+        if log.is_log_too_long(self.settings_dict["NAME"]):
+            log.empty_log(self.settings_dict["NAME"])
 
     def waiting_in_line(self, execute: Callable[..., Any], *statement: Any) -> Any:
         """A statement that met the lock has done nothing, so it can be repeated."""

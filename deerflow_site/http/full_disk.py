@@ -1,0 +1,49 @@
+"""On a full disk, the reserve's space goes to the requests by which people free more, and to no others."""
+
+import re
+from collections.abc import Callable
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.utils import translation
+
+from deerflow_site.http.errors import disk_full_message, error_response
+from deerflow_site.sqlite.log import empty_log
+from trash import reserve
+
+# Stopping counts, because a chat cannot be deleted while it answers. The admin posts its bulk actions to its lists.
+FREES_SPACE = re.compile(r".*/(login|logout|stop|cancel|trash|delete|remove|purge|empty)/?|/admin/.*")
+
+
+def frees_space(request: HttpRequest) -> bool:
+    return request.method == "DELETE" or (request.method == "POST" and bool(FREES_SPACE.fullmatch(request.path)))
+
+
+class FullDiskMiddleware:
+    """It stands outside the session's middleware, which writes too."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if frees_space(request):
+            return self.with_room(request)
+        is_upload = request.content_type == "multipart/form-data"
+        if is_upload and reserve.missing_bytes() > 0 and reserve.is_disk_tight():
+            # The space that is free belongs to the reserve, and the upload would keep it.
+            with translation.override(translation.get_language_from_request(request)):
+                return error_response(request, 507, disk_full_message())
+        return self.get_response(request)
+
+    def with_room(self, request: HttpRequest) -> HttpResponse:
+        if not reserve.is_disk_tight():
+            request.body  # noqa: B018 - reading it keeps it for a second attempt.
+            response = self.get_response(request)
+            # Some file systems report more free space than they will give.
+            if response.status_code != 507:
+                return response
+        with reserve.released():
+            response = self.get_response(request)
+            if connection.vendor == "sqlite":
+                empty_log(connection.settings_dict["NAME"])  # The log gives its space back to the reserve.
+        return response
