@@ -64,8 +64,12 @@ def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
         transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(base_url), limits=limits)
     except (ValueError, httpx2.InvalidURL):
         raise ModelError(_("The proxy in the server's environment is not an HTTP or SOCKS 5 address.")) from None
-    hooks = {"request": [partial(check_origin, base_url)]}
-    return httpx2.AsyncClient(transport=transport, headers=HEADERS, follow_redirects=True, event_hooks=hooks)
+    return httpx2.AsyncClient(
+        transport=transport,
+        headers=HEADERS,
+        follow_redirects=True,
+        event_hooks={"request": [partial(check_origin, base_url)]},
+    )
 
 
 @lru_cache(maxsize=128)

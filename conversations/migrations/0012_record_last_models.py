@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import migrations
 from django.db.models import F, OuterRef, Subquery
 
 
-def record_last_models(apps, schema_editor):
+def record_last_models(apps: Any, schema_editor: Any) -> None:
     """Each chat that has begun stays with the model that would have answered it before the upgrade."""
     saved = apps.get_model("agent", "SavedModel").objects.order_by("-is_default", "created_at", "id")
     default = "main" if settings.CONFIG.model.name else saved.values_list("pk", flat=True).first() or ""

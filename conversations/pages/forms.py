@@ -50,7 +50,7 @@ class FileIds(forms.MultipleChoiceField):
 
 class MessageForm(ProjectChoice, RunForm):
     text = LongText()
-    files = FileIds(required=False)
+    files = FileIds(required=False)  # type: ignore[assignment]
     message_id = forms.RegexField(rf"\A{MESSAGE_ID_PATTERN}\Z", required=False, empty_value=None)
 
 
