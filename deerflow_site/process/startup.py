@@ -8,6 +8,8 @@ from importlib import import_module
 from django.db import connection
 
 from agent.catalog import model_for
+from conversations.memory.batching import retry_at_startup
+from conversations.memory.retraction import trace_facts
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned
 from conversations.search.index import queue_backlog
@@ -50,6 +52,8 @@ def tidy_up() -> None:
         resume_building,
         queue_outdated,
         queue_backlog,
+        trace_facts,
+        retry_at_startup,
         load_model_client,
         spare_the_collector,
         sweep_everyone,
