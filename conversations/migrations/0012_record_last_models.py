@@ -1,11 +1,10 @@
-from typing import Any
-
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations
 from django.db.models import F, OuterRef, Subquery
 
 
-def record_last_models(apps: Any, schema_editor: Any) -> None:
+def record_last_models(apps: Apps, _schema_editor: object) -> None:
     """Each chat that has begun stays with the model that would have answered it before the upgrade."""
     saved = apps.get_model("agent", "SavedModel").objects.order_by("-is_default", "created_at", "id")
     default = "main" if settings.CONFIG.model.name else saved.values_list("pk", flat=True).first() or ""
