@@ -17,6 +17,7 @@ from core.ids import id_for
 from core.insertion import Insertion
 from core.owners import Owner
 from core.turns import in_batches, taking_turns
+from documents import quota
 from documents.staging import Staged, stage
 from documents.storing import storing, verified_chunks
 from documents.text import extraction
@@ -84,9 +85,11 @@ def branch_thread(
 
     branch = Thread(id=branch_id, owner=user, model=parent.model, last_model=parent.last_model, last_seq=point.seq)
     branch.uploads_sent_until = parent.uploads_sent_until
+    its_files = parent.files_in_line().filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq)
+    quota.check_room(user.pk, sum(file.size_bytes for file in its_files))
     with ExitStack() as staging:
         copies: list[tuple[ThreadFile, Staged]] = []
-        for file in parent.files_in_line().filter(created_at__lte=point.created_at).exclude(message_seq__gt=point.seq):
+        for file in its_files:
             try:
                 staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
             except ContentMissing:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from conversations.memory.retraction import unlink_facts
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.search import index as chat_index
 from conversations.threads import check_idle, lock_thread
@@ -61,6 +62,7 @@ def erase_thread(row: QuerySet[Thread]) -> None:
         for file in thread.files.select_for_update().order_by("pk"):
             purge_file(file)
         chat_index.forget(thread)
+        unlink_facts(thread)
         if thread.last_seq <= ROWS_AT_ONCE:
             thread.delete()
             return

@@ -65,6 +65,7 @@ def installation(transactional_db, configure):
             thread.join()
     for storage in {store(), staging_area()}:
         storage.delete_tree("users")
+    store().delete_tree("set-aside")
 
 
 @pytest.fixture

@@ -27,7 +27,9 @@ from trash.threads import restore_thread
 
 @admin.register(Project)
 class DeletableProjectAdmin(ProjectAdmin):
-    deletion_means = gettext_lazy("its documents go to the trash, and its conversations stay without a project")
+    deletion_means = gettext_lazy(
+        "it goes to its owner's trash with its documents, and its conversations stay without a project"
+    )
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:
         delete_project(obj.owner, obj.pk)

@@ -12,7 +12,7 @@ from conversations.pages.forms import ChatQuery
 from conversations.pages.lists import chat_rows
 from core.pages import is_fragment, owner, valid
 from documents.shelf import shelf_of
-from projects import memory
+from projects import facts
 from projects.services import get_project
 
 DOCUMENTS_IN_SIGHT = 6
@@ -47,8 +47,8 @@ def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
         "pinned": pinned,
         "config": settings.CONFIG.projects,
         "instructions_bytes": size(project.instructions),
-        "facts_bytes": size(memory.render(project.facts())) if settings.CONFIG.memory.enabled else 0,
-        "facts_limit": memory.MAX_RENDERED_BYTES,
+        "facts_bytes": size(facts.render(project.facts())) if settings.CONFIG.memory.enabled else 0,
+        "facts_limit": facts.MAX_RENDERED_BYTES,
         "index_bytes": size(pinned.project.index if pinned.project else None),
         "index_limit": index_limit(pinned.model),
         "page": Paginator(unlisted, UNLISTED_A_PAGE).get_page(request.GET.get("page")),

@@ -103,13 +103,13 @@ def test_what_the_agent_sees_is_what_the_next_run_gets(pages, api, model, config
     assert [document.name for document in response.context["page"]] == ["older.txt"]
 
 
-def test_chats_are_found_by_title_or_message_and_archived_ones_apart(pages, api, model):
+def test_chats_are_found_by_title_or_message_and_archived_ones_are_listed_apart(pages, api, model):
     model.will(says("关于违约的条款"))
     threads = {title: api.new_thread() for title in ("Contract", "100% done", "Old contract")}
     for title, thread in threads.items():
         api.ask(thread, title)
     pages.post(f"/workspace/chats/{threads['Old contract']}/flags", {"deerflow_archived": "true"})
-    assert titles(pages.get("/workspace/chats", {"q": "CONTRACT"})) == ["Contract"]
+    assert sorted(titles(pages.get("/workspace/chats", {"q": "CONTRACT"}))) == ["Contract", "Old contract"]
     assert titles(pages.get("/workspace/chats", {"q": "%"})) == ["100% done"]
     assert titles(pages.get("/workspace/chats", {"q": "违约"})) == ["Contract"]
     assert titles(pages.get("/workspace/chats", {"q": "contract", "archived": "on"})) == ["Old contract"]

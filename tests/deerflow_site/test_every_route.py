@@ -54,9 +54,12 @@ def send(client, method, route, things):
         return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
     if route.endswith("/unpack"):
         return client.post(path, files={"file": ("b.zip", zipped({"b.txt": "b"}))})
+    if method == "POST" and route.endswith("/sync"):
+        return client.post(path, files={"file": ("b.txt", b"b")}, data={"source": "/home", "name": "b.txt"})
     body = {"name": "a.txt", "kind": "upload", "project_id": None, "enabled": False, "expected_instructions": ""}
     body |= {"sql": "SELECT 1", "folder": "docs", "to": "manual", "ids": [things["trashed_id"]]}
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
+    body |= {"source": "/home", "document_id": things["document_id"]}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
     )
