@@ -2,14 +2,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db import DatabaseError, transaction
+from django.db import transaction
 from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from conversations.deleting import erase_thread
 from conversations.models import Thread
-from core.disk_full import is_disk_full
 from core.owners import Owner
 from core.turns import taking_turns
 from documents.erasing import purge_file
@@ -38,13 +37,7 @@ def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None
     With `trashed_by`, a document that was restored and trashed again after that time is left alone.
     """
     row = Document.objects.trashed().filter(owned_and_trashed_by(user, trashed_by), pk=document_id).defer(*BULKY_FIELDS)
-    try:
-        purge(row)
-    except (DatabaseError, OSError) as error:
-        if not is_disk_full(error):
-            raise
-        with reserve.released():
-            purge(row)
+    reserve.retry_if_full(lambda: purge(row))
 
 
 def purge(row: DocumentQuerySet) -> None:
@@ -56,14 +49,14 @@ def purge(row: DocumentQuerySet) -> None:
 
 def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed chat with its versions, files and search entries. `trashed_by` works as for a document."""
-    erase_thread(Thread.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=thread_id))
+    row = Thread.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=thread_id)
+    reserve.retry_if_full(lambda: erase_thread(row))
 
 
-@transaction.atomic
 def purge_project(user: Owner, project_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed project with its instructions and facts. Its documents are entries of their own, and stay."""
     row = Project.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=project_id)
-    get_object_or_404(row.select_for_update()).delete()
+    reserve.retry_if_full(transaction.atomic(lambda: get_object_or_404(row.select_for_update()).delete()))
 
 
 def entries(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[Entry]:

@@ -60,16 +60,16 @@ def purge_expired(user: Owner) -> Iterator[tuple[Entry, bool]]:
 
 
 def sweep_shared_staging() -> None:
-    for leftover in reconcile.shared_staging_leftovers():
-        reconcile.remove(*leftover)
+    for step in reconcile.shared_staging_leftovers():
+        step.carry_out()
 
 
 def sweep(user: Owner) -> None:
     try:
         list(purge_expired(user))
-        if retention_cutoff():
-            for leftover in reconcile.survey(user).removable:
-                reconcile.remove(*leftover)
+        if cutoff := retention_cutoff():
+            for step in reconcile.survey(user, cutoff).steps:
+                step.carry_out()
             sweep_shared_staging()
     except Exception:
         logger.exception("Could not sweep the files of %s", user)

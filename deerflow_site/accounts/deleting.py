@@ -18,6 +18,7 @@ from transfer import unfinished
 from transfer.models import UnfinishedImport
 from trash.deleting import delete_project
 from trash.purge import empty_trash
+from trash.set_aside import key_aside
 
 ROUNDS = 5
 # No real name can end like this, since it has a space.
@@ -68,6 +69,7 @@ def delete_belongings(user: User) -> None:
     # The sweep looks only at the folders of existing users, so leftovers must go now.
     try:
         store().delete_tree(f"users/{user.pk}")
+        store().delete_tree(key_aside(f"users/{user.pk}"))
         staging_area().delete_tree(f"users/{user.pk}")
     except OSError as error:
         message = _("Some files could not be erased, so the account is only deactivated. Please retry. (%(cause)s)")
