@@ -10,28 +10,27 @@ from core.pages import with_plain_newlines
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"[^\W{UNSPACED}]+| +|\X")
-# Matching words takes more than quadratic time, so a longer stretch of changed lines is marked as a whole.
-MAX_WORDS = 4000
+# Matching takes quadratic time or more. Past these sizes, changed lines or the whole texts are marked as one.
+MAX_CHARS_BY_WORD = 16_384
+MAX_PARTS = 4000
 
 Piece = tuple[Literal["same", "removed", "added"], str]
 
 
-def changed_words(old: str, new: str) -> Iterator[Piece]:
-    before, after = WORD.findall(old), WORD.findall(new)
-    if max(len(before), len(after)) > MAX_WORDS:
-        before, after = [old], [new]
-    for tag, start, end, new_start, new_end in SequenceMatcher(str.isspace, before, after).get_opcodes():
-        if tag == "equal":
-            yield "same", "".join(before[start:end])
-        else:
-            yield "removed", "".join(before[start:end])
-            yield "added", "".join(after[new_start:new_end])
+def aligned(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
+    """Both texts in stretches that correspond to each other."""
+    if max(len(before), len(after)) > MAX_PARTS:
+        before, after = ["".join(before)], ["".join(after)]
+    for _tag, start, end, new_start, new_end in SequenceMatcher(str.isspace, before, after).get_opcodes():
+        yield "".join(before[start:end]), "".join(after[new_start:new_end])
 
 
 def differences(old: str, new: str) -> list[Piece]:
+    by_word = max(len(old), len(new)) <= MAX_CHARS_BY_WORD
     before, after = (with_plain_newlines(text).splitlines(keepends=True) for text in (old, new))
     pieces: list[Piece] = []
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
-        was, now = "".join(before[start:end]), "".join(after[new_start:new_end])
-        pieces += [("same", was)] if tag == "equal" else changed_words(was, now)
+    for lines in aligned(before, after):
+        parts = aligned(*map(WORD.findall, lines)) if by_word and lines[0] != lines[1] else [lines]
+        for was, now in parts:
+            pieces += [("same", was)] if was == now else [("removed", was), ("added", now)]
     return [(kind, text) for kind, text in pieces if text]
