@@ -24,9 +24,9 @@ class FirstAccountForm(UserCreationForm[User]):
         self.fields["password1"].help_text, self.fields["password2"].help_text = PASSWORD_RULES, ""
 
 
-class OperatorPasswordForm(AdminPasswordChangeForm):
+class OperatorPasswordForm(AdminPasswordChangeForm[User]):
     # Django builds its own text as the module loads, so that one is always in English.
-    usable_password_help_text = _("Disabling removes the password. The user cannot log in, but their tokens work.")
+    usable_password_help_text: Any = _("Disabling removes the password. The user cannot log in, but their tokens work.")
 
 
 class LoginForm(AuthenticationForm):

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def give_staff_status(apps, schema_editor):
+def give_staff_status(apps: Any, schema_editor: Any) -> None:
     apps.get_model("accounts", "User").objects.filter(is_superuser=True).update(is_staff=True)
 
 
