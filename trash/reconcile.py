@@ -35,9 +35,6 @@ class Step:
     key: str
     action: Callable[[str], None]
 
-    def __iter__(self):
-        yield self
-
     def carry_out(self) -> bool:
         try:
             self.action(self.key)
@@ -54,10 +51,6 @@ class Survey:
     steps: list[Step]
     withheld: list[Step]
     damaged: list[StoredFile]
-
-    @property
-    def removable(self) -> list[Step]:
-        return self.steps
 
 
 def old_keys(entries: Iterable[Entry]) -> list[str]:
@@ -82,7 +75,7 @@ def putting_back(keys: Iterable[str]) -> list[Step]:
     return [Step("put back", key, set_aside.put_back) for key in keys]
 
 
-def survey(user: Owner, set_aside_by: datetime = timezone.now() - timedelta(days=36500)) -> Survey:
+def survey(user: Owner, set_aside_by: datetime) -> Survey:
     """Files that were set aside by the given time, and are still unknown, are due for removal."""
     folder = f"users/{user.pk}"
     # Files are listed before rows are read, so a row committed in between still protects its own.
@@ -128,6 +121,3 @@ def put_back_known_files() -> None:
             step.carry_out()
     except OSError as error:
         logger.warning("Could not look at the files that are set aside; the sweep will: %s", error)
-
-
-remove = Step.carry_out
