@@ -24,7 +24,7 @@ class FirstAccountForm(UserCreationForm[User]):
         self.fields["password1"].help_text, self.fields["password2"].help_text = PASSWORD_RULES, ""
 
 
-class OperatorPasswordForm(AdminPasswordChangeForm[User]):
+class OperatorPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
     # Django builds its own text as the module loads, so that one is always in English.
     usable_password_help_text: Any = _("Disabling removes the password. The user cannot log in, but their tokens work.")
 
