@@ -162,3 +162,14 @@ def test_an_imported_fact_follows_its_imported_message(api, model, project, thre
     [chat] = ok(api.get(f"/api/projects/{copy}/threads"))
     edit_away(api, chat["thread_id"], HOME)
     assert (remembered(api, project), remembered(api, copy)) == ([HOME], [])
+
+
+def test_a_purged_chat_takes_its_retracted_facts_along_and_its_id_moves_no_others(api, model, project, thread):
+    for said in (BUDGET, HOME):
+        teach(api, model, thread, said, fact(said))
+    edit_away(api, thread, HOME)
+    api.trash_thread(thread)
+    ok(api.post(f"/api/trash/threads/{thread}/purge"), 204)
+    api.ask(api.new_thread(project, thread_id=thread), FARO)
+    edit_away(api, thread, FARO)
+    assert remembered(api, project) == [row.content for row in Fact.objects.all()] == [BUDGET]
