@@ -91,7 +91,7 @@ def free_space(api, fill):
 
 @pytest.mark.sqlite
 @pytest.mark.disk
-def test_a_user_logs_in_deletes_and_purges(tmp_path, request):
+def test_a_user_logs_in_deletes_and_purges(installation, tmp_path, request):
     """On a real file system where one may be mounted, and else on the simulated one."""
     (small := tmp_path / "small").mkdir()
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", small]).returncode:
