@@ -1,6 +1,6 @@
-"""The shelf that a sync changes: in this installation, on a server, or only in thought."""
+"""The shelf that a sync changes: in this installation, on a server, or in a dry run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -11,24 +11,27 @@ from django.db import OperationalError
 from django.http import Http404
 
 from core.disk_full import is_disk_full
-from core.errors import DomainError
+from core.errors import Conflict, DomainError
 from core.ids import new_id
-from documents import arranging, paths, shelf
+from core.turns import in_batches
+from documents import paths
 from documents.staging import check_size
 from documents.storage import CHUNK_BYTES, StorageUnavailable
+from documents.sync import writes
 from documents.sync.disk import DiskFile
-from documents.taken_paths import IfTaken
 from projects.models import Project
 
-PAGE_SIZE = 1000
+ADOPTIONS_A_REQUEST = 500
 # A server gives these for one bad file. Any other failure would befall the next file too.
-REFUSALS = {400, 409, 413, 422}
+REFUSALS = {400: DomainError, 409: Conflict, 413: DomainError, 422: DomainError}
 
 
 class Held(NamedTuple):
     id: str
     path: str
     sha256: str
+    synced_from: str | None
+    updated_at: str
 
 
 class Stopped(Exception):
@@ -36,7 +39,14 @@ class Stopped(Exception):
 
 
 class Shelf(Protocol):
+    """As one directory sees it. A write raises Conflict instead of touching a document that is not its own."""
+
+    source: str
+
     def documents(self) -> list[Held]: ...
+
+    def adopt(self, documents: Sequence[Held]) -> list[str]:
+        """Returns the ids of those that were still at their paths."""
 
     def put(self, path: str, file: DiskFile, sha256: str) -> Held:
         """Replaces what is at the path. Returns the document that has the content, which may lie elsewhere."""
@@ -48,7 +58,8 @@ class Shelf(Protocol):
 
 
 def held(fields: Mapping[str, Any]) -> Held:
-    return Held(fields["id"], paths.join(fields["folder"], paths.composed(fields["name"])), fields["sha256"])
+    path = paths.join(fields["folder"], paths.composed(fields["name"]))
+    return Held(fields["id"], path, fields["sha256"], fields["synced_from"], str(fields["updated_at"]))
 
 
 def place_of(path: str) -> dict[str, Any]:
@@ -60,7 +71,7 @@ def stopping_at_outages() -> Iterator[None]:
     try:
         yield
     except Http404:
-        raise Stopped("The project was archived or deleted meanwhile, or someone else changed its shelf.") from None
+        raise Stopped("The project was archived or deleted meanwhile.") from None
     except (OSError, OperationalError) as error:
         if isinstance(error, StorageUnavailable | OperationalError) or is_disk_full(error):
             raise Stopped(f"The server's database or file storage failed: {error}") from error
@@ -68,37 +79,36 @@ def stopping_at_outages() -> Iterator[None]:
 
 
 class LocalShelf:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, source: str) -> None:
+        self.user, self.project_id, self.source = project.owner, project.pk, source
 
     @stopping_at_outages()
     def documents(self) -> list[Held]:
-        return list(map(held, shelf.searchable(self.project).values("id", "folder", "name", "sha256")))
+        return list(map(held, writes.listing(self.user, self.project_id)))
+
+    @stopping_at_outages()
+    def adopt(self, documents: Sequence[Held]) -> list[str]:
+        return writes.adopt(self.user, self.project_id, self.source, {each.id: each.path for each in documents})
 
     @stopping_at_outages()
     def put(self, path: str, file: DiskFile, sha256: str) -> Held:
         check_size(file.size)
         with Path(file.location).open("rb") as content:
             chunks = iter(partial(content.read, CHUNK_BYTES), b"")
-            added = shelf.add_document(
-                self.project.owner, self.project.pk, chunks=chunks, if_taken=IfTaken.REPLACE, **place_of(path)
-            )
-        return held(vars(added.document))
+            return held(writes.put(self.user, self.project_id, self.source, chunks=chunks, **place_of(path)))
 
     @stopping_at_outages()
     def move(self, document: Held, path: str) -> None:
-        arranging.change_path(
-            self.project.owner, self.project.pk, document.id, if_taken=IfTaken.REPLACE, **place_of(path)
-        )
+        writes.move(self.user, self.project_id, self.source, document.id, **place_of(path))
 
     @stopping_at_outages()
     def trash(self, document: Held) -> None:
-        shelf.trash_document(self.project.owner, self.project.pk, document.id)
+        writes.trash(self.user, self.project_id, self.source, document.id)
 
 
 class RemoteShelf:
-    def __init__(self, client: httpx2.Client, wanted: str) -> None:
-        self.client = client
+    def __init__(self, client: httpx2.Client, wanted: str, source: str) -> None:
+        self.client, self.source = client, source
         projects = self.request("GET", "/api/projects")["projects"]
         found = [each for each in projects if each["id"] == wanted] or [p for p in projects if p["name"] == wanted]
         if len(found) != 1:
@@ -107,7 +117,11 @@ class RemoteShelf:
             raise Stopped(f"The token's owner has {problem} {wanted!r}.{choices}")
         if found[0]["status"] != "active":
             raise Stopped(f"The project {found[0]['name']!r} is archived, so its shelf is read-only.")
-        self.route = f"/api/projects/{found[0]['id']}/documents"
+        self.route = f"/api/projects/{found[0]['id']}/sync"
+        try:
+            self.request("GET", self.route, params={"after": "f" * 64})
+        except Stopped as error:
+            raise Stopped(f"{error} If the server is older than this command, upgrade it.") from error
 
     def request(self, method: str, route: str, **options: Any) -> Any:
         try:
@@ -119,44 +133,52 @@ class RemoteShelf:
             return response.json() if is_json else None
         detail = response.json().get("detail") if is_json else response.headers.get("Location", "not the API's answer")
         if response.status_code in REFUSALS and method != "GET":
-            raise DomainError(str(detail) if is_json else response.reason_phrase)
+            raise REFUSALS[response.status_code](str(detail) if is_json else response.reason_phrase)
         raise Stopped(f"The server answered {response.status_code}: {detail}")
 
     def documents(self) -> list[Held]:
-        rows: list[dict[str, Any]] = []
-        # Oldest first, so that what someone adds meanwhile does not shift the pages.
-        query = {"limit": PAGE_SIZE, "sort": "oldest"}
-        while page := self.request("GET", self.route, params=query | {"offset": len(rows)})["documents"]:
-            rows += page
-        if rows and "folder" not in rows[0]:
-            raise Stopped("The server is too old to know folders. Upgrade it.")
-        return list(map(held, rows))
+        documents: list[Held] = []
+        after = ""
+        while page := self.request("GET", self.route, params={"after": after})["documents"]:
+            documents += map(held, page)
+            after = documents[-1].sha256
+        return documents
+
+    def post(self, action: str, **fields: Any) -> Any:
+        return self.request("POST", f"{self.route}/{action}", json={"source": self.source, **fields})
+
+    def adopt(self, documents: Sequence[Held]) -> list[str]:
+        batches = ({each.id: each.path for each in batch} for batch in in_batches(documents, ADOPTIONS_A_REQUEST))
+        return [pk for batch in batches for pk in self.post("adopt", paths_by_id=batch)["adopted"]]
 
     def put(self, path: str, file: DiskFile, sha256: str) -> Held:
         with Path(file.location).open("rb") as content:
-            fields = place_of(path) | {"replace": "true"}
-            return held(self.request("POST", self.route, data=fields, files={"file": ("file", content)})["document"])
+            fields = place_of(path) | {"source": self.source}
+            return held(self.request("POST", self.route, data=fields, files={"file": ("file", content)}))
 
     def move(self, document: Held, path: str) -> None:
-        self.request("PATCH", f"{self.route}/{document.id}", json=place_of(path) | {"replace": True})
+        self.post("move", document_id=document.id, **place_of(path))
 
     def trash(self, document: Held) -> None:
-        self.request("DELETE", f"{self.route}/{document.id}")
+        self.post("trash", document_id=document.id)
 
 
 class Rehearsal:
     """Changes nothing."""
 
     def __init__(self, real: Shelf) -> None:
-        self.real = real
+        self.real, self.source = real, real.source
 
     def documents(self) -> list[Held]:
         return self.real.documents()
 
+    def adopt(self, documents: Sequence[Held]) -> list[str]:
+        return [document.id for document in documents]
+
     def put(self, path: str, file: DiskFile, sha256: str) -> Held:
         if isinstance(self.real, LocalShelf):
             check_size(file.size)
-        return Held(new_id(), path, sha256)
+        return Held(new_id(), path, sha256, self.source, updated_at="")
 
     def move(self, document: Held, path: str) -> None: ...
 

@@ -1,10 +1,13 @@
-"""Making a folder of a shelf match one on disk. Contents are compared by hash, so no stored file is read."""
+"""Making a folder of a shelf match a directory. Contents are compared by hash, so no stored file is read.
+
+A sync replaces, moves and prunes only the directory's own documents: those that it added or adopted.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from core.errors import DomainError
+from core.errors import Conflict, DomainError
 from documents import paths
 from documents.sync.disk import Hashes, Scan
 from documents.sync.shelves import Held, Shelf
@@ -18,15 +21,15 @@ class Step(NamedTuple):
     detail: str = ""
 
 
-def failure(path: str, error: Exception) -> Step:
-    return Step("failed", path, getattr(error, "strerror", None) or str(error))
-
-
 class Sync:
-    def __init__(self, shelf: Shelf, scan: Scan, hashes: Hashes, folder: str) -> None:
+    def __init__(self, shelf: Shelf, scan: Scan, hashes: Hashes, folder: str, unsettled: Collection[str] = ()) -> None:
+        """The `unsettled` paths are still changing, and are left for a later sync."""
         self.shelf, self.scan, self.hashes, self.folder = shelf, scan, hashes, folder
         self.wanted: dict[str, str] = {}
-        self.left_alone = {*scan.skipped, *scan.failed}
+        self.left_alone = {*scan.skipped, *scan.failed, *unsettled}
+        # The documents of others for which a file was skipped.
+        self.obstacles: set[Held] = set()
+        self.was_overtaken = False
         self.by_content: dict[str, Held] = {}
         self.by_path: defaultdict[str, list[Held]] = defaultdict(list)
         for document in shelf.documents():
@@ -37,10 +40,11 @@ class Sync:
         yield from (Step("failed", *item) for item in self.scan.failed.items())
         for path, file in self.scan.files.items():
             try:
-                self.wanted[path] = self.hashes.of(file)
+                if path not in self.left_alone:
+                    self.wanted[path] = self.hashes.of(file)
             except OSError as error:
-                self.left_alone.add(path)
-                yield failure(path, error)
+                yield self.failure(path, error)
+        self.adopt()
 
         unmatched = [path for path in self.wanted if not self.is_matched(path)]
         yield from (Step("unchanged", path) for path in self.wanted if self.is_matched(path))
@@ -51,32 +55,73 @@ class Sync:
             try:
                 yield self.match(path, waiting)
             except (DomainError, OSError) as error:
-                self.left_alone.add(path)
-                yield failure(path, error)
-        if prune and self.wanted:
-            for document in sorted(filter(self.has_gone, self.by_content.values()), key=lambda held: held.path):
-                self.shelf.trash(document)
-                yield Step("trashed", document.path)
+                yield self.failure(path, error)
+        if prune and self.scan.files:
+            for document in sorted(filter(self.is_stale, self.by_content.values()), key=lambda held: held.path):
+                try:
+                    self.shelf.trash(document)
+                    yield Step("trashed", document.path)
+                except Conflict as error:
+                    yield self.failure(document.path, error)
+
+    def failure(self, path: str, error: Exception) -> Step:
+        self.left_alone.add(path)
+        if isinstance(error, Conflict):
+            self.was_overtaken = True
+            return Step("skipped", path, str(error))
+        return Step("failed", path, getattr(error, "strerror", None) or str(error))
+
+    def adopt(self) -> None:
+        """Take over the document at each file's path, unless a person put other content there."""
+        orphans = []
+        for path, sha256 in self.wanted.items():
+            fitting = [held for held in self.by_path[path] if held.sha256 == sha256 or held.synced_from != ""]
+            best = max(
+                fitting, key=lambda held: (held.sha256 == sha256, self.owns(held), held.updated_at), default=None
+            )
+            if best and not self.owns(best):
+                orphans.append(best)
+        adopted = set(self.shelf.adopt(orphans)) if orphans else set()
+        self.was_overtaken = len(adopted) < len(orphans)
+        for document in orphans:
+            self.forget(document)
+            if document.id in adopted:
+                self.remember(document._replace(synced_from=self.shelf.source))
 
     def match(self, path: str, waiting: set[str]) -> Step:
-        sha256, is_taken = self.wanted[path], path in self.by_path
+        sha256, is_taken = self.wanted[path], bool(self.by_path[path])
+        if is_taken and not any(map(self.owns, self.by_path[path])):
+            self.obstacles.update(self.by_path[path])
+            return Step("skipped", path, "A document that was put there by hand has this path. Move it or trash it.")
         holder = self.by_content.get(sha256)
-        if holder and self.has_gone(holder):
+        if holder and self.is_stale(holder):
             self.shelf.move(holder, path)
             self.forget(holder)
             self.settle(path, holder._replace(path=path))
             return Step("moved", path, f"from {holder.path}")
-        if holder and holder.path in waiting:  # Files that have exchanged their contents.
+        if holder and holder.path in waiting and self.owns(holder):  # Files that have exchanged their contents.
             self.shelf.trash(holder)
             self.forget(holder)
             holder = None
-        if holder and not is_taken:
-            return Step("skipped", path, f"The same content is at {holder.path}.")
-        stored = self.shelf.put(path, self.scan.files[path], sha256)
-        self.settle(path, stored := holder or stored)
-        if stored.path != path:
-            return Step("trashed" if is_taken else "skipped", path, f"The same content is at {stored.path}.")
-        return Step("replaced" if is_taken else "added", path)
+        if is_taken or not holder:
+            stored = self.shelf.put(path, self.scan.files[path], sha256)
+            self.settle(path, holder := holder or stored)
+        if holder.path == path:
+            return Step("replaced" if is_taken else "added", path)
+        if not self.owns(holder):
+            self.obstacles.add(holder)
+        return Step("trashed" if is_taken else "skipped", path, f"The same content is at {holder.path}.")
+
+    def is_outdated(self) -> bool:
+        """Whether the shelf has changed so that a skipped file could now be synced."""
+        return self.was_overtaken or (bool(self.obstacles) and not self.obstacles <= set(self.shelf.documents()))
+
+    def spared(self) -> int:
+        """How many documents pruning has left only because they are not the directory's own."""
+        return sum(self.has_no_file(held) and not self.owns(held) for held in self.by_content.values())
+
+    def owns(self, document: Held) -> bool:
+        return document.synced_from == self.shelf.source
 
     def is_matched(self, path: str) -> bool:
         holder = self.by_content.get(self.wanted[path])
@@ -86,7 +131,10 @@ class Sync:
         holder = self.by_content.get(self.wanted[path])
         return holder is not None and holder.path in self.wanted and not self.is_matched(holder.path)
 
-    def has_gone(self, document: Held) -> bool:
+    def is_stale(self, document: Held) -> bool:
+        return self.owns(document) and self.has_no_file(document)
+
+    def has_no_file(self, document: Held) -> bool:
         """Whether it lies in the synced folder, and no file on disk answers for it."""
         if not paths.is_within(paths.split(document.path)[0], self.folder):
             return False
@@ -106,7 +154,7 @@ class Sync:
         self.by_path[document.path].remove(document)
 
     def settle(self, path: str, document: Held) -> None:
-        """The document has replaced whatever was at the path."""
-        for replaced in list(self.by_path[path]):
+        """The document has replaced the directory's own one at the path."""
+        for replaced in list(filter(self.owns, self.by_path[path])):
             self.forget(replaced)
         self.remember(document)

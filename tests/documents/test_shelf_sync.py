@@ -1,4 +1,3 @@
-import io
 import random
 import shutil
 import subprocess
@@ -7,31 +6,10 @@ import unicodedata
 import pytest
 from django.core.management import CommandError, call_command
 
-from documents.management.commands import shelf_sync
 from documents.storage import store
 from documents.sync.disk import scan
 from tests.client import path_of
 from tests.documents.stored import archive, content, failing
-
-
-@pytest.fixture
-def disk(tmp_path):
-    (tmp_path / "work").mkdir()
-    return tmp_path / "work"
-
-
-@pytest.fixture(params=["here", "on a server"])
-def sync(request, api, site, project, disk, monkeypatch):
-    monkeypatch.setenv("DEERFLOW_TOKEN", api.token)
-    monkeypatch.setenv("no_proxy", "*")
-
-    def run(*flags, directory=disk):
-        output = io.StringIO()
-        user = "owner" if request.param == "here" else f"{site}/"
-        call_command("shelf_sync", user, "Roadmap", directory, *flags, stdout=output, stderr=output)
-        return output.getvalue()
-
-    return run
 
 
 def write(disk, files):
@@ -68,8 +46,9 @@ def test_it_adds_replaces_and_moves_and_a_second_run_changes_nothing(api, projec
 
 def test_pruning_and_moving_stay_inside_the_folder(api, project, disk, sync):
     outside = {"top.md": "top", "docs-old/a.md": "old", "Docs/a.md": "other case"}
-    for path, text in (outside | {"docs/gone.md": "gone"}).items():
-        api.put_at(project, path, text)
+    write(disk, outside | {"docs/gone.md": "gone"})
+    sync()
+    shutil.rmtree(disk)
     write(disk, {"kept.md": "kept", "twin.md": "top"})
 
     sync("--folder", "docs", "--prune")
@@ -160,28 +139,6 @@ def test_after_any_changes_the_shelf_holds_each_content_at_one_of_its_paths(api,
         assert held(api, project).items() <= files.items()
         assert sorted(held(api, project).values()) == sorted(set(files.values()))
         assert changes_nothing(api, project, sync, "--prune")
-
-
-def test_watching_follows_changes_and_outlasts_a_missing_folder(api, project, disk, sync, monkeypatch):
-    write(disk, {"a.md": "one", "b.md": "two"})
-
-    def between_looks():
-        write(disk, {"a.md": "changed"})
-        yield
-        yield
-        assert held(api, project) == {"a.md": "changed", "b.md": "two"}
-        disk.rename(away := disk.with_name("away"))
-        yield
-        (away / "b.md").unlink()
-        away.rename(disk)
-        yield
-        yield
-        raise KeyboardInterrupt
-
-    steps = between_looks()
-    monkeypatch.setattr(shelf_sync, "sleep", lambda _seconds: next(steps))
-    assert "cannot be read" in sync("--watch", "--prune")
-    assert held(api, project) == {"a.md": "changed"}
 
 
 def test_an_archived_project_or_a_bad_folder_is_explained(api, project, sync):

@@ -1,5 +1,6 @@
 import os
 from collections import Counter
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic, sleep
@@ -11,6 +12,7 @@ from django.db import connection
 
 from documents.management.shelf_commands import find_project, folder_option, print_outcome
 from documents.sync.disk import Hashes, Scan, scan
+from documents.sync.settling import Settling
 from documents.sync.shelves import LocalShelf, Rehearsal, RemoteShelf, Shelf, Stopped
 from documents.sync.syncing import ACTIONS, Step, Sync
 
@@ -18,8 +20,13 @@ TOKEN_VARIABLE = "DEERFLOW_TOKEN"
 TIMEOUT_SECONDS = 120
 LOOK_EVERY_SECONDS = 1.0
 RETRY_SECONDS = 5.0
-# A folder is synced when two looks agree, or after this many, since a log file may never come to rest.
-MAX_RESTLESS_LOOKS = 10
+# While a file is skipped for someone else's document, the shelf is looked at too, in case that one leaves.
+LOOK_AT_SHELF_EVERY_SECONDS = 3.0
+
+
+def pause_after(began: float, at_least: float) -> float:
+    """Looking at a large tree or shelf takes at most a tenth of the time."""
+    return max(at_least, 10 * (monotonic() - began))
 
 
 class Command(BaseCommand):
@@ -30,14 +37,17 @@ class Command(BaseCommand):
         parser.add_argument("project", metavar="PROJECT", help="the project's id or name")
         parser.add_argument("directory", metavar="DIR", type=Path)
         parser.add_argument("--folder", default="", help="the folder on the shelf that stands for DIR")
-        parser.add_argument("--prune", action="store_true", help="trash that folder's documents that DIR lacks")
+        parser.add_argument("--prune", action="store_true", help="trash the documents whose files have left DIR")
+        parser.add_argument("--source", metavar="NAME", help="a lasting name for DIR, if its path changes between runs")
         mode = parser.add_mutually_exclusive_group()
         mode.add_argument("--dry-run", action="store_true", help="say what would change")
         mode.add_argument("--watch", action="store_true", help="keep going until Ctrl+C")
 
     def handle(self, *args: Any, user: str, project: str, directory: Path, folder: str, **options: Any) -> None:
         self.directory, self.folder, self.prune = directory, folder_option(folder), options["prune"]
-        self.hashes = Hashes()
+        # Not resolve(): a link such as `current` may lead to another directory each time.
+        source = options["source"] or os.path.abspath(directory)  # noqa: PTH100
+        self.source, self.hashes = source.encode(errors="backslashreplace").decode(), Hashes()
         self.told: set[Step] = set()
         with ExitStack() as cleanup:
             try:
@@ -49,14 +59,14 @@ class Command(BaseCommand):
                 self.stdout.write("This was a dry run: nothing was changed.")
             if options["watch"]:
                 with suppress(KeyboardInterrupt):
-                    self.watch(shelf, found)
+                    self.watch(shelf, Settling(found))
             elif counts["failed"]:
                 raise CommandError("Some files were not synced.")
 
     def shelf_of(self, user: str, project: str, cleanup: ExitStack) -> Shelf:
         if "://" not in user:
             self.check_migrations()
-            return LocalShelf(find_project(user, project))
+            return LocalShelf(find_project(user, project), self.source)
         token = os.environ.get(TOKEN_VARIABLE, "").strip()
         if not (token and token.isascii() and token.isprintable()):
             raise CommandError(f"Set {TOKEN_VARIABLE} to a token from the server's settings page.")
@@ -66,7 +76,7 @@ class Command(BaseCommand):
             raise CommandError(f"{user} is not a server's address: {error}") from None
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/json"}
         client = cleanup.enter_context(httpx2.Client(base_url=address, headers=headers, timeout=TIMEOUT_SECONDS))
-        return RemoteShelf(client, project)
+        return RemoteShelf(client, project, self.source)
 
     def scan(self) -> Scan:
         try:
@@ -74,40 +84,46 @@ class Command(BaseCommand):
         except OSError as error:
             raise Stopped(f"{error.filename} cannot be read, so nothing was changed: {error.strerror}") from error
 
-    def sync(self, shelf: Shelf, found: Scan) -> Counter[str]:
+    def sync(self, shelf: Shelf, found: Scan, unsettled: Collection[str] = ()) -> Counter[str]:
         counts, problems = Counter(dict.fromkeys(ACTIONS, 0)), set()
-        for step in Sync(shelf, found, self.hashes, self.folder).steps(prune=self.prune):
+        sync = Sync(shelf, found, self.hashes, self.folder, unsettled)
+        for step in sync.steps(prune=self.prune):
             counts[step.action] += 1
             if step.action in {"skipped", "failed"}:
                 problems.add(step)
             if step.action != "unchanged" and step not in self.told:
                 print_outcome(self.stdout, *step)
-        self.told = problems
+        self.told, self.last_sync = problems, sync
         if self.prune and not found.files:
             self.stdout.write(f"{self.directory} has no files to sync, so nothing was pruned.")
+        elif self.prune and (spared := sync.spared()):
+            self.stdout.write(f"Not pruned, because they were not synced from this directory: {spared}")
         summary = ", ".join(f"{action}: {count}" for action, count in counts.items())
         self.stdout.write(f"{summary}, hidden or ignored: {found.left_out}")
         self.stdout.flush()
         return counts
 
-    def watch(self, shelf: Shelf, synced: Scan | None) -> None:
-        previous, restless_looks, complaint = synced, 0, ""
+    def watch(self, shelf: Shelf, settling: Settling) -> None:
+        # Only pauses count on this clock, so a file does not seem to have rested because a sync took long.
+        clock, look_at_shelf, complaint = 0.0, LOOK_AT_SHELF_EVERY_SECONDS, ""
         while True:
             connection.close()
-            began = monotonic()
             try:
+                began = monotonic()
                 found = self.scan()
-                # Looking at a large tree takes at most a tenth of the time.
-                pause = max(LOOK_EVERY_SECONDS, 10 * (monotonic() - began))
-                restless_looks = 0 if found == previous else restless_looks + 1
-                previous = found
-                if found != synced and restless_looks % MAX_RESTLESS_LOOKS == 0:
-                    synced = None
-                    self.sync(shelf, found)
-                    synced = found
+                pause = pause_after(began, LOOK_EVERY_SECONDS)
+                due, is_outdated = settling.due(found, clock), False
+                if not due and clock >= look_at_shelf:
+                    began = monotonic()
+                    is_outdated = self.last_sync.is_outdated()
+                    look_at_shelf = clock + pause_after(began, LOOK_AT_SHELF_EVERY_SECONDS)
+                if due or is_outdated:
+                    self.sync(shelf, found, settling.changes.keys() - due)
+                    settling.note_synced(due, clock)
                 complaint = ""
             except Stopped as error:
                 if str(error) != complaint:
                     self.stderr.write(f"{error} Trying again until it works.")
                 pause, complaint = RETRY_SECONDS, str(error)
             sleep(pause)
+            clock += pause
