@@ -19,6 +19,7 @@ from deerflow_site.http.errors import not_found
 from documents.api import DocumentViewSet
 from documents.folders_api import FolderViewSet
 from documents.search.api import SearchViewSet
+from documents.sync.api import SyncViewSet
 from documents.tables.api import TableViewSet
 from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
 from transfer.api import TransferViewSet
@@ -44,6 +45,7 @@ class ApiRootViewSet(OwnerViewSet):
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("projects", ProjectsViewSet, "api-project")
 router.register(f"{PROJECT}/documents", DocumentViewSet, "api-document")
+router.register(f"{PROJECT}/sync", SyncViewSet, "api-sync")
 router.register(f"{PROJECT}/threads", MemberViewSet, "api-member")
 router.register(f"{PROJECT}/thread-files", ThreadFilesViewSet, "api-thread-file")
 router.register("models", ModelViewSet, "api-model")

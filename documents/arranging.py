@@ -135,7 +135,7 @@ def in_moving_order(rows: Sequence[Row], targets: Mapping[str, str]) -> list[Row
     """When `a` becomes `a/b`, what lies in `a/b` has to leave before what lies in `a` can arrive."""
     order = TopologicalSorter({old: [targets[old]] for old in sorted(targets)}).static_order()
     turn_of = {folder: turn for turn, folder in enumerate(order)}
-    return sorted((row for row in rows if row.folder in targets), key=lambda row: (turn_of[row.folder], row.name))
+    return sorted((row for row in rows if row.folder in targets), key=lambda row: turn_of[row.folder])
 
 
 def check_folders_are_new(project_id: str, arriving: set[str], leaving: Container[str]) -> None:

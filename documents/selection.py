@@ -28,14 +28,15 @@ class Selection:
     folders: Collection[str] = ()
 
     def rows(self, project_id: str) -> list[Row]:
-        """Those that are on the shelf now, by id."""
+        """Those that are on the shelf now, by path. Neighbours in that order share more of the database's pages."""
         shelf, chosen = Document.objects.on_shelf(project_id).order_by(), set(self.folders)
         folders = [each for each in direct_counts(shelf) if chosen & {"", *paths.trail(each)}] if chosen else []
         queries = [
             *(shelf.filter(pk__in=batch) for batch in in_batches(list(self.ids), IDS_A_QUERY)),
             *(shelf.filter(folder__in=batch) for batch in in_batches(folders, IDS_A_QUERY)),
         ]
-        return sorted({Row(*row) for query in queries for row in query.values_list(*Row._fields)})
+        rows = {Row(*row) for query in queries for row in query.values_list(*Row._fields)}
+        return sorted(rows, key=lambda row: (row.folder, row.name, row.pk))
 
     def documents(self, project_id: str) -> list[Document]:
         """In the order of their paths."""

@@ -27,7 +27,7 @@ class SyncQuery(Input):
 
 
 class FromSource(Input):
-    source = Text(max_length=MAX_SOURCE_CHARS, trim_whitespace=False, help_text="Names the directory.")
+    source = Text(max_length=MAX_SOURCE_CHARS, trim_whitespace=False, help_text="Names the directory.")  # type: ignore[assignment]
 
 
 class SyncAdopt(FromSource):

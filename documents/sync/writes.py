@@ -26,7 +26,8 @@ FIELDS = ("id", "folder", "name", "sha256", "synced_from", "updated_at")
 
 
 def listing(user: Owner, project_id: str) -> QuerySet[Document, Any]:
-    return shelf.searchable(get_project(user, project_id)).order_by("sha256").values(*FIELDS)
+    documents: QuerySet[Document] = shelf.searchable(get_project(user, project_id))
+    return documents.order_by("sha256").values(*FIELDS)
 
 
 def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, str]) -> list[str]:
