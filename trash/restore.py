@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Case, Exists, OuterRef, Q, When
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -81,6 +81,8 @@ def restore_document(
             return Restoration(twin, is_merged=True, is_renamed=False, replaced=replaced)
         put_back(project, [document])
         replaced = take_path(project, document, place, if_taken, batch=batch)
+        if replaced:  # A person chose this version, so no sync may replace it.
+            Document.objects.filter(pk=document.pk).update(synced_from="")
         return Restoration(document, is_merged=False, is_renamed=document.name != place.name, replaced=replaced)
 
 
@@ -104,8 +106,8 @@ def put_back(project: Project, documents: Sequence[Document]) -> None:
     """The caller holds the project's lock, and then the documents'."""
     ids = [document.pk for document in documents]
     changes = {"project_id": project.pk, "trashed_at": None, "trash_origin": None, "updated_at": timezone.now()}
-    changes["synced_from"] = ""  # Otherwise the sync that pruned it would prune it again.
-    Document.objects.filter(pk__in=ids).update(**changes)
+    # The sync that pruned one must not prune it again, but may adopt it if its file is there.
+    Document.objects.filter(pk__in=ids).update(**changes, synced_from=Case(When(synced_from="", then="synced_from")))
     Forwarding.objects.filter(old_id__in=ids).delete()
     for document in documents:
         vars(document).update(changes)

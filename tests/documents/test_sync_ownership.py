@@ -48,6 +48,21 @@ def test_a_document_that_a_person_moved_replaced_or_restored_is_theirs(api, proj
     assert held(api, project) == before
 
 
+def test_a_restored_document_follows_its_file_again_unless_it_was_swapped_back(api, project, disk, sync):
+    write(disk, {"restored.md": "r1", "swapped.md": "s1"})
+    sync()
+    restored, swapped = id_of(api, project, "restored"), id_of(api, project, "swapped")
+    write(disk, {"swapped.md": "s2"})
+    sync()
+    api.trash(project, restored)
+    api.trash(project, by_hand := api.put_at(project, "mine.md", "mine"))
+    ok(api.post("/api/trash/restore", json={"ids": [restored, swapped, by_hand], "replace": True}))
+
+    write(disk, {"restored.md": "r2", "mine.md": "from the disk"})
+    sync()
+    assert held(api, project) == {"restored.md": "r2", "swapped.md": "s1", "mine.md": "mine"}
+
+
 def test_a_document_from_before_the_upgrade_is_adopted_only_at_its_files_path(api, project, disk, sync):
     for path in ("same.md", "changed.md", "no file.md", "elsewhere.md"):
         api.put_at(project, path)
