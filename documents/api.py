@@ -63,10 +63,10 @@ class IfTakenInput(Input):
     """The fields of every route that brings a document to a path."""
 
     replace = StrictBoolean(default=False)
-    if_taken = serializers.ChoiceField([IfTaken.RENAME, IfTaken.SKIP], default="", allow_blank=True)
+    if_taken = serializers.ChoiceField([IfTaken.RENAME, IfTaken.SKIP, IfTaken.ADD], default="", allow_blank=True)
 
     def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
-        if fields["replace"] and fields["if_taken"]:
+        if fields["replace"] and fields["if_taken"] not in {"", IfTaken.ADD}:
             raise serializers.ValidationError("Give either replace or if_taken.")
         return fields
 
@@ -154,7 +154,7 @@ class DocumentViewSet(OwnerViewSet):
             name=body.get("name") or file.name,
             chunks=file.chunks(),
             folder=body["folder"],
-            if_taken=if_taken_of(self, body),
+            if_taken=if_taken_of(self, body, IfTaken.ADD),
         )
         return Response(added_json(added), 201 if added.is_new else 200)
 

@@ -58,7 +58,7 @@ def change_path(
         return Place(document.folder if folder is None else folder, name or document.name)
 
     shelf = Document.objects.on_shelf(project_id)
-    if if_taken in {IfTaken.REPLACE, IfTaken.RENAME} or not shelf.at(*place_for(seen)).exists():
+    if if_taken not in {IfTaken.SKIP, IfTaken.REFUSE} or not shelf.at(*place_for(seen)).exists():
         prepare_for_name(seen, place_for(seen).name)
     with transaction.atomic():
         project = lock_project(user, project_id, active=True)
@@ -114,9 +114,9 @@ def move(
     if not merge:
         arriving = {new_folder(old) for old in selection.folders if new_folder(old) != old}
         check_folders_are_new(project_id, arriving, targets)
-    ids = {row.pk for row in rows}
+    origins = {row.pk: row.folder for row in rows}
     if if_taken == IfTaken.REFUSE:
-        check_paths_are_free(project_id, rows, targets, ids)
+        check_paths_are_free(project_id, rows, targets, origins)
 
     # In case this process ends before it gets to the labels.
     enqueue(labels.catch_up, user.pk, lane=user.pk, delay=RELABEL_AFTER_SECONDS)
@@ -126,7 +126,7 @@ def move(
         moved.count += count
         blocked += others
     for row in taking_turns(blocked):
-        move_to_taken_path(user, project_id, row, targets[row.folder], once_begun(if_taken), ids, moved)
+        move_to_taken_path(user, project_id, row, targets[row.folder], once_begun(if_taken), origins, moved)
     labels.catch_up(user.pk, RELABEL_AT_ONCE_SECONDS)
     return moved
 
@@ -144,8 +144,8 @@ def check_folders_are_new(project_id: str, arriving: set[str], leaving: Containe
         raise FolderExists(min(existing))
 
 
-def check_paths_are_free(project_id: str, rows: Sequence[Row], targets: Mapping[str, str], ids: set[str]) -> None:
-    """Documents that share a path already do not hold up a move. It numbers them."""
+def check_paths_are_free(project_id: str, rows: Sequence[Row], targets: Mapping[str, str], ids: Container[str]) -> None:
+    """Documents that share a path already may move together."""
     one_a_path = {Place(row.folder, row.name).composed(): row for row in rows}.values()
     wanted = {row.pk: Place(targets[row.folder], row.name) for row in one_a_path}
     if taken := clashing(project_id, wanted, leaving=ids):
@@ -168,14 +168,17 @@ def move_to_free_paths(
 
 @transaction.atomic
 def move_to_taken_path(
-    user: Owner, project_id: str, row: Row, folder: str, if_taken: IfTaken, batch: Container[str], moved: Moved
+    user: Owner, project_id: str, row: Row, folder: str, if_taken: IfTaken, origins: Mapping[str, str], moved: Moved
 ) -> None:
     project = lock_project(user, project_id, active=True)
     if not lock_unmoved(project_id, [row]):
         return
     document = Document.objects.defer(*BULKY_FIELDS).get(pk=row.pk)
+    holders = Document.objects.on_shelf(project_id).at(folder, row.name).values_list("pk", flat=True)
+    if all(origins.get(pk) == row.folder for pk in holders):  # It shared its old path with them too.
+        if_taken = IfTaken.ADD
     try:
-        moved.clashes.replaced += take_path(project, document, Place(folder, row.name), if_taken, batch=batch)
+        moved.clashes.replaced += take_path(project, document, Place(folder, row.name), if_taken, batch=origins)
     except PathTaken as taken:
         moved.clashes.skipped.append(taken.path)
         return

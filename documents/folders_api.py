@@ -112,7 +112,7 @@ class FolderViewSet(OwnerViewSet):
     )
     def unpack(self, request: Request, project_id: str) -> HttpResponseBase:
         body = self.body()
-        file, if_taken = body["file"], if_taken_of(self, body)
+        file, if_taken = body["file"], if_taken_of(self, body, IfTaken.ADD)
         unpacking = Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken)
         reports = progress_of(unpacking, cancellation_check(request))
         if self.is_browsed:

@@ -174,7 +174,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         return self.alias(start=Left("folder", len(folder) + 1)).filter(start__in=[folder, f"{folder}/"])
 
     def at(self, folder: str, name: str) -> "DocumentQuerySet":
-        """One at most, except on a shelf that an earlier release filled, or that was imported from one."""
+        """Usually one at most, but an upload through the API can share a path. See documents.taken_paths."""
         return self.filter(folder=folder, name__in=paths.spellings(name))
 
     def trashed(self) -> "DocumentQuerySet":

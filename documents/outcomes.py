@@ -39,5 +39,5 @@ def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
     if paths.composed(added.document.path) == paths.composed(path):
         return Outcome(path, Result.REPLACED if added.replaced else Result.ADDED if added.is_new else Result.UNCHANGED)
     words = _("Added as “%(name)s”") if added.is_new else _("Already there as “%(name)s”")
-    result = Result.ADDED if added.is_new else Result.TWIN
+    result = Result.ADDED if added.is_new else Result.REPLACED if added.replaced else Result.TWIN
     return Outcome(path, result, words % {"name": added.document.path})

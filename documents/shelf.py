@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,7 +19,7 @@ from documents.search import index, labels
 from documents.staging import Staged, stage
 from documents.storage import store
 from documents.storing import damaged_ids, storing
-from documents.taken_paths import IfTaken, Place, make_room, place_twin
+from documents.taken_paths import KEEPING_BOTH, IfTaken, Place, make_room, place_twin
 from documents.text import extraction, head_start
 from documents.trashing import move_to_trash
 from projects.models import Project
@@ -97,8 +97,9 @@ def add_document(
     source: Provenance = DIRECT_UPLOAD,
     read_as: ReadAs = AUTOMATIC,
     synced_from: str = "",
+    settled: Container[str] = (),
 ) -> Added:
-    """Of two documents with the same content, the first stays."""
+    """Of two documents with the same content, the first stays. One whose id is `settled` also stays at its path."""
     # Only spares needless work: the check that counts is the one under the lock.
     project = get_project(user, project_id, active=True)
     place = Place(name=clean_name(name), folder=clean_folder(folder))
@@ -109,14 +110,14 @@ def add_document(
         find_twin = partial(WITH_CONTENT.first, project_id, staged.sha256)
         twin = find_twin()
         if twin and keep_twin(twin, staged):
-            if if_taken == IfTaken.RENAME:
+            if if_taken in KEEPING_BOTH:
                 return Added(twin, is_new=False)
-            if if_taken == IfTaken.REPLACE and not synced_from and holders.exists():
+            if if_taken == IfTaken.REPLACE and not synced_from and twin.pk not in settled and holders.exists():
                 prepare_for_name(twin, place.name)
             with transaction.atomic():
                 project = lock_project(user, project_id, active=True)
                 if twin := find_twin():
-                    return add_twin(project, twin.pk, place, if_taken, synced_from)
+                    return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
         if if_taken == IfTaken.REPLACE and holders.filter(read_as_source=True).exists():
             read_as = ReadAs(read_as.encoding, as_source=True)
         document = new_document(project, place.name, staged, source, read_as)
@@ -127,7 +128,7 @@ def add_document(
         with storing([(document, staged)]):
             project = lock_project(user, project_id, active=True)
             if twin := find_twin():
-                return add_twin(project, twin.pk, place, if_taken, synced_from)
+                return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
             document.name, replaced = make_room(project, document, place, if_taken, synced_from=synced_from)
             document.save(force_insert=True)
             if entries:
@@ -138,11 +139,14 @@ def add_document(
     return Added(document, is_new=True, replaced=replaced)
 
 
-def add_twin(project: Project, twin_id: str, place: Place, if_taken: IfTaken, synced_from: str) -> Added:
+def add_twin(
+    project: Project, twin_id: str, place: Place, if_taken: IfTaken, synced_from: str, settled: Container[str]
+) -> Added:
     """The content is on the shelf already, but an outdated document may still hold the path that it was meant for."""
     twin = Document.objects.select_for_update().get(pk=twin_id)
     old_path = twin.path
-    if synced_from:  # A sync leaves the twin where it is: a person may have put it there, or another file.
+    # A sync never moves a twin: a person may have put it where it is, or another file.
+    if synced_from or (if_taken == IfTaken.REPLACE and twin.pk in settled):
         replaced = make_room(project, twin, place, if_taken, synced_from=synced_from).replaced
     else:
         replaced = place_twin(project, twin, place, if_taken)

@@ -20,7 +20,10 @@ NAMES_SHOWN = 5
 
 class Answer(forms.Form):
     if_taken = forms.TypedChoiceField(
-        choices=[(choice, choice) for choice in IfTaken], coerce=IfTaken, required=False, empty_value=IfTaken.REFUSE
+        choices=[(choice, choice) for choice in (IfTaken.REPLACE, IfTaken.RENAME, IfTaken.SKIP)],
+        coerce=IfTaken,
+        required=False,
+        empty_value=IfTaken.REFUSE,
     )
     merge = forms.BooleanField(required=False)
 

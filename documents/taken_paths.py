@@ -1,7 +1,7 @@
-"""The one rule for every way onto a shelf: a path holds one document.
+"""The one rule for every way onto a shelf: whoever brings a document to a taken path says what is to happen.
 
-Whoever brings another one there says what is to happen, with `IfTaken`. The functions that write expect their caller to
-hold the project's lock, and the lock on the row of the document that arrives.
+The functions that write expect their caller to hold the project's lock, and the lock on the row of the document that
+arrives.
 """
 
 from bisect import bisect_left
@@ -31,6 +31,10 @@ class IfTaken(StrEnum):
     RENAME = auto()  # The one that arrives gains a number.
     SKIP = auto()  # The one that arrives stays where it was, and PathTaken says so. The rest of its batch goes on.
     REFUSE = auto()  # As SKIP, but the whole batch stays. The pages then ask.
+    ADD = auto()  # Both have the path, and only their ids tell them apart. The pages never offer this.
+
+
+KEEPING_BOTH = {IfTaken.RENAME, IfTaken.ADD}
 
 
 class Place(NamedTuple):
@@ -72,7 +76,7 @@ def make_room(
     """
     others = Document.objects.on_shelf(project.pk).at(*place).exclude(pk=document.pk)
     holders = list(others.order_by("pk").select_for_update().defer(*BULKY_FIELDS))
-    if not holders:
+    if not holders or if_taken == IfTaken.ADD:
         return Room(place.name, [])
     if synced_from:
         holders = [holder for holder in holders if holder.synced_from == synced_from]
@@ -80,7 +84,7 @@ def make_room(
         raise PathTaken(place.path)
     if if_taken == IfTaken.RENAME or any(holder.pk in batch for holder in holders):
         return Room(free_name(project, document, place), [])
-    # Earlier releases let documents share a path. Only the newest is replaced, and the others get names of their own.
+    # Of several that share the path, only the newest is replaced. The others get names of their own.
     *older, newest = sorted(holders, key=lambda holder: holder.updated_at)
     for holder in older:
         set_path(holder, place.folder, free_name(project, holder, place))
@@ -112,7 +116,7 @@ def place_twin(
     if if_taken == IfTaken.REPLACE:
         others = [pk for pk in holders if pk != twin.pk]
         return take_path(project, twin, place, if_taken) if others and not any(pk in batch for pk in others) else []
-    if holders and twin.pk not in holders and if_taken != IfTaken.RENAME:
+    if holders and twin.pk not in holders and if_taken not in KEEPING_BOTH:
         raise PathTaken(place.path)
     return []
 

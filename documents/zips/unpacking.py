@@ -78,6 +78,8 @@ class Unpacking:
         if len(tops) > 1 or "" in tops:  # Loose files get a folder, so they never meet those that are there.
             self.folder = paths.clean_folder(paths.join(self.folder, PurePosixPath(self.zip_name).stem))
         self.check_room()
+        # The documents that have been reported at their entry's path, which no later entry may move away.
+        self.settled: set[str] = set()
 
     def check_room(self) -> None:
         """Only a zip that seems too large is hashed, to leave out the files that would store nothing."""
@@ -132,12 +134,23 @@ class Unpacking:
             return Outcome(path, Result.SKIPPED, _("A link is not a file."))
         try:
             folder, name = self.place_of(member)
-            add = partial(shelf.add_document, self.user, self.project_id, if_taken=self.if_taken)
-            return outcome_of_adding(
-                paths.join(folder, name), partial(add, name=name, folder=folder, chunks=self.chunks(member))
-            )
+            return outcome_of_adding(paths.join(folder, name), partial(self.store, member, folder, name))
         except DomainError as error:
             return Outcome(path, Result.FAILED, str(error))
+
+    def store(self, member: Member, folder: str, name: str) -> shelf.Added:
+        added = shelf.add_document(
+            self.user,
+            self.project_id,
+            name=name,
+            folder=folder,
+            chunks=self.chunks(member),
+            if_taken=self.if_taken,
+            settled=self.settled,
+        )
+        if added.document.folder == folder and added.document.name in paths.spellings(name):
+            self.settled.add(added.document.pk)
+        return added
 
     def chunks(self, member: Member) -> Iterator[bytes]:
         with self.reader.open(member.entry) as file:

@@ -36,6 +36,8 @@ function ask(id, name) {
 // The files of one drop, which share one answer about taken names.
 class Drop {
   choice = "skip";
+  // The new path of each document that moved to replace another, by its id.
+  moved = new Map();
 
   constructor(batch) {
     this.batch = batch;
@@ -76,10 +78,11 @@ class Drop {
     if (!xhr) return { path, result: "skipped", reason: words.cancelled };
     if (xhr.status === 409) return { path, result: "taken", reason: words.taken };
     if (xhr.status !== 200 && xhr.status !== 201) return failed(path, explain(xhr.status, xhr.responseText));
-    const { document: { folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(xhr.responseText);
+    const { document: { id, folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(xhr.responseText);
     const stored = join(folder, name);
-    if (movedFrom) return { path, result: "replaced", reason: fill(words.moved, { name: movedFrom }) };
-    if (stored.normalize() === path.normalize()) return { path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
+    if (movedFrom) this.moved.set(id, path);
+    if (movedFrom) return { id, path, result: "replaced", reason: fill(words.moved, { name: movedFrom }) };
+    if (stored.normalize() === path.normalize()) return { id, path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
     if (!deduplicated) return { path, result: "added", reason: fill(words.renamed, { name: stored }) };
     return { path, result: "twin", reason: fill(words.twin, { name: stored }) };
   }
@@ -94,6 +97,11 @@ class Drop {
     // The document that had a twin's content may have been replaced since.
     if (this.choice !== "replace") return;
     await Promise.all(twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))));
+    // Of two files with one content, the later may have taken the document of the earlier.
+    for (const outcome of this.batch.outcomes) {
+      const name = this.moved.get(outcome.id) ?? outcome.path;
+      if (name !== outcome.path) Object.assign(outcome, { result: "twin", reason: fill(words.twin, { name }) });
+    }
   }
 
   // The answer is read to its end, since it names the last files that were added.
@@ -130,20 +138,25 @@ class Drop {
 
   async unpack({ path, file }) {
     if (file.size > Number(words.zipLimit)) return this.batch.record(failed(path, words.zipTooLarge));
-    const unsettled = new Map();
+    const byPath = new Map();
     const onTotal = (total) => {
       if (total) this.batch.total += total - 1;
       else this.batch.record({ path, result: "skipped", reason: words.emptyZip });
     };
     const rest = await this.unpackOnce(file, onTotal, (outcome) => {
-      if (outcome.result === "taken" || outcome.result === "twin") unsettled.set(outcome.path, outcome);
+      byPath.set(outcome.path, outcome);
       this.batch.record(outcome);
     });
     if (rest) return this.batch.record({ path, ...rest });
-    const taken = [...unsettled.values()].find(({ result }) => result === "taken");
+    const taken = [...byPath.values()].find(({ result }) => result === "taken");
     if (!taken || this.batch.cancelling.signal.aborted || (await this.choose(taken.path)) === "skip") return;
-    const unreached = await this.unpackOnce(file, () => {}, (outcome) => Object.assign(unsettled.get(outcome.path) ?? {}, outcome));
-    for (const outcome of unreached ? unsettled.values() : []) {
+    // What the first round put in place is unchanged in the second, and keeps its first outcome.
+    const update = (outcome) => {
+      const first = byPath.get(outcome.path);
+      if (first && (["taken", "twin"].includes(first.result) || outcome.result === "twin")) Object.assign(first, outcome);
+    };
+    const unreached = await this.unpackOnce(file, () => {}, update);
+    for (const outcome of unreached ? byPath.values() : []) {
       if (outcome.result === "taken") Object.assign(outcome, unreached, { count: 1 });
     }
   }

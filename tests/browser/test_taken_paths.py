@@ -1,7 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, choose, dialog, file, follow, forgive, serious_findings, shelf_row
 from tests.documents.test_shelf_sync import held
+from tests.transfer.archives import zipped
 
 
 def test_keeping_both_and_then_replacing_leaves_the_new_one_under_the_name_until_it_is_swapped_back(
@@ -25,6 +27,24 @@ def test_keeping_both_and_then_replacing_leaves_the_new_one_under_the_name_until
     button(dialog(page), "Restore").click()
     follow(page, button(dialog(page), "Keep both"))
     assert held(api, project) == {"a.md": "old", "a_1.md": "new"}
+    forgive(console_errors, "409")
+
+
+@pytest.mark.parametrize("is_zip", [False, True])
+def test_a_file_that_became_the_twin_of_another_is_not_summed_up_as_unchanged(
+    page, api, project, console_errors, is_zip
+):
+    api.put_at(project, "s/a.md", "one")
+    api.put_at(project, "s/b.md", "two")
+    page.goto(f"/workspace/projects/{project}/documents{'' if is_zip else '?folder=s'}")
+    if is_zip:
+        page.set_input_files("#upload", file("s.zip", zipped({"s/a.md": "two", "s/b.md": "two"})))
+        button(dialog(page), "Unpack").click()
+    else:
+        page.set_input_files("#upload", [file("b.md", "two"), file("a.md", "two")])
+    button(dialog(page), "Replace").click()
+    expect(page.locator("#batch header")).to_have_text("1 replaced · 1 skipped")
+    assert held(api, project) == {"s/a.md": "two"}
     forgive(console_errors, "409")
 
 

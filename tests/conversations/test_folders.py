@@ -3,7 +3,6 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from documents.models import Document
 from tests.client import ok
 from tests.conversations.talking import block, use_tool
 from tests.deerflow_site.test_mcp import call
@@ -89,7 +88,6 @@ def test_a_path_that_is_partial_or_shared_is_never_guessed(api, project, tool, t
     assert "(docs/api/index.md)" in partial
 
     second = api.put_at(project, "a.md", "other")
-    Document.objects.filter(pk=second).update(name="a.md")  # As earlier releases stored it.
     shared = tool("read_project_document", path="a.md")["error"]
     assert second in shared
     assert tree["a.md"] in shared

@@ -81,7 +81,7 @@ def test_a_document_from_before_the_upgrade_is_adopted_only_at_its_files_path(ap
 
 def test_of_two_at_one_path_it_adopts_one_and_leaves_the_other(api, project, disk, sync):
     first, second = (api.put_at(project, "a.md", text) for text in ("first", "second"))
-    Document.objects.update(name="a.md", synced_from=None)
+    Document.objects.update(synced_from=None)
     for text in ("first", "changed", "changed again"):
         write(disk, {"a.md": text})
         sync("--prune")

@@ -1,4 +1,4 @@
-"""A path holds one document, whichever way another one comes to it."""
+"""Every way onto a shelf takes the same answers about a taken path."""
 
 import random
 from functools import partial
@@ -10,7 +10,6 @@ from django.urls import reverse
 
 from conversations.models import ThreadFile
 from documents import arranging, shelf
-from documents.models import Document
 from tests.background import run_tasks
 from tests.client import ok, path_of
 from tests.documents.stored import content, ids
@@ -66,7 +65,7 @@ def move_folder(api, project):
 @pytest.mark.parametrize("way", [upload, save, restore_one, restore_many, rename, move_folder])
 def test_every_way_takes_the_same_answers(api, api_for, owner, way):
     writer = api_for(owner, ["projects:write", "threads:read"])
-    for fields in ({"replace": True}, {"if_taken": "rename"}, {"if_taken": "skip"}, {}):
+    for fields in ({"replace": True}, {"if_taken": "rename"}, {"if_taken": "skip"}, {"if_taken": "add"}, {}):
         project = api.new_project()
         send, old = way(api, project), api.put_at(project, PATH, "old")
         before = held(api, project)
@@ -77,6 +76,8 @@ def test_every_way_takes_the_same_answers(api, api_for, owner, way):
 
         if "replace" in fields:
             assert (ok(response, 200, 201)["replaced"], held(api, project)) == ([old], {PATH: "new"})
+        elif fields.get("if_taken") == "add" or (not fields and way is upload):
+            assert (response.is_success, api.paths(project)) == (True, [PATH, PATH])
         elif fields.get("if_taken") == "skip" and way in {restore_many, move_folder}:
             assert (ok(response)["skipped"], held(api, project)) == ([PATH], before)
         elif fields.get("if_taken") == "skip" or (not fields and way in {rename, move_folder}):
@@ -87,11 +88,12 @@ def test_every_way_takes_the_same_answers(api, api_for, owner, way):
         assert (old in ids(api.trashed())) == ("replace" in fields)
 
 
-def test_a_zip_keeps_both_unless_it_is_told_otherwise(api, project):
+@pytest.mark.parametrize(("fields", "second"), [({}, "site/a.md"), ({"if_taken": "rename"}, "site/a_1.md")])
+def test_a_zip_keeps_both_as_an_upload_does(api, project, fields, second):
     api.put_at(project, "site/a.md", "old")
     file = ("site.zip", zipped({"site/a.md": "new"}))
-    assert "a_1.md" in api.post(f"/api/projects/{project}/documents/unpack", files={"file": file}).text
-    assert held(api, project) == {"site/a.md": "old", "site/a_1.md": "new"}
+    api.post(f"/api/projects/{project}/documents/unpack", files={"file": file}, data=fields)
+    assert api.paths(project) == ["site/a.md", second]
 
 
 def test_a_numbered_document_is_found_by_its_new_name(api, project):
@@ -112,10 +114,7 @@ def test_finding_a_free_number_takes_few_queries(owner, project):
 
 @pytest.fixture
 def sharing(api, project):
-    """Two documents at one path, as earlier releases stored them."""
-    documents = [api.put_at(project, f"docs/{PATH}", text) for text in ("first", "second")]
-    Document.objects.update(name=PATH)
-    return documents
+    return [api.put_at(project, f"docs/{PATH}", text) for text in ("first", "second")]
 
 
 def test_of_two_at_one_path_only_the_newer_is_replaced(api, project, sharing):
@@ -126,7 +125,8 @@ def test_of_two_at_one_path_only_the_newer_is_replaced(api, project, sharing):
 
 def test_two_at_one_path_do_not_hold_up_the_move_of_their_folder(api, project, sharing):
     moved = ok(api.post(f"/api/projects/{project}/folders/move", json={"folder": "docs", "to": "old"}))
-    assert moved == {"moved": 2, "renamed": ["old/plan_1.md"]}
+    assert moved == {"moved": 2}
+    assert api.paths(project) == ["old/plan.md"] * 2
 
 
 def test_documents_that_are_restored_together_never_replace_each_other(api, project):

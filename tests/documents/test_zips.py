@@ -161,6 +161,13 @@ def test_an_export_has_real_folders_and_an_import_keeps_them(api, project):
 def test_a_file_whose_new_content_is_elsewhere_on_the_shelf_is_reported_as_replaced(api, project):
     unpack(api, project, {"s/a": "1", "s/b": "2"})
     assert unpack(api, project, {"s/a": "2", "s/b": "2"}, replace="true") == {"s/a": "replaced", "s/b": "twin"}
+    assert api.paths(project) == ["s/a"]
+
+
+def test_a_file_that_was_reported_as_unchanged_stays_at_its_path(api, project):
+    unpack(api, project, {"s/a": "1", "s/b": "2"})
+    assert unpack(api, project, {"s/b": "2", "s/a": "2"}, replace="true") == {"s/b": "unchanged", "s/a": "replaced"}
+    assert api.paths(project) == ["s/b"]
 
 
 def test_one_name_beyond_ascii_is_read_among_thousands(api, project):

@@ -70,7 +70,7 @@ def test_the_trash_is_filtered_by_project_and_name(api, pages, project):
     assert "docs/api/c.md" in page
     assert "docs/b.md" not in page
     assert "Lost (4)" in page
-    assert "All 5 documents and chats in the trash will be deleted" in page
+    assert "All 6 items in the trash will be deleted" in page
 
 
 def test_the_page_restores_a_deleted_project_into_a_new_one(api, pages, outsider_api):
