@@ -66,9 +66,7 @@ class SyncViewSet(OwnerViewSet):
 
     @extend_schema(parameters=[SyncQuery], responses=shape("Synced", documents=serializers.ListField(child=HELD)))
     def list(self, request: Request, project_id: str) -> Response:
-        # Pages go by hash, so that what others add or trash meanwhile does not shift them.
-        rest = writes.listing(self.user, project_id).filter(sha256__gt=self.query(SyncQuery)["after"])
-        return Response({"documents": list(rest[:PAGE_SIZE])})
+        return Response({"documents": writes.listing(self.user, project_id, limit=PAGE_SIZE, **self.query(SyncQuery))})
 
     @extend_schema(request={"multipart/form-data": SyncPut}, responses={200: HELD})
     def create(self, request: Request, project_id: str) -> Response:

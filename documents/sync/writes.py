@@ -25,9 +25,10 @@ from projects.services import get_project, lock_project
 FIELDS = ("id", "folder", "name", "sha256", "synced_from", "updated_at")
 
 
-def listing(user: Owner, project_id: str) -> QuerySet[Document, Any]:
-    documents: QuerySet[Document] = shelf.searchable(get_project(user, project_id))
-    return documents.order_by("sha256").values(*FIELDS)
+def listing(user: Owner, project_id: str, *, after: str = "", limit: int | None = None) -> list[dict[str, Any]]:
+    """By hash, so that what others add or trash meanwhile does not shift the pages."""
+    rest = shelf.searchable(get_project(user, project_id)).filter(sha256__gt=after)
+    return list(rest.order_by("sha256").values(*FIELDS)[:limit])
 
 
 def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, str]) -> list[str]:
