@@ -13,7 +13,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import FileName, Input, OwnerViewSet, StrictBoolean, Text, limit_field, offset_field, shape
+from core.wire import MAX_OFFSET, FileName, Input, OwnerViewSet, StrictBoolean, Text, offset_field, shape
 from documents import arranging, folders, paths, shelf, trashing
 from documents.api import IfTakenInput, IntoFolder, if_taken_of
 from documents.selection import Selection
@@ -31,7 +31,7 @@ FOLDER = shape("Folder", path=serializers.CharField(), documents=serializers.Int
 
 
 class FolderPaging(Input):
-    limit = limit_field(1000, 1000)
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_OFFSET, default=MAX_OFFSET)
     offset = offset_field()
 
 

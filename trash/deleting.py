@@ -8,6 +8,7 @@ from conversations.models import Thread
 from core.owners import Owner
 from core.turns import in_batches
 from documents.models import Document
+from documents.taken_paths import IfTaken
 from documents.trashing import move_to_trash, trash_most_of_shelf
 from projects.models import Project
 from projects.services import lock_project, set_archived
@@ -51,5 +52,5 @@ def restore_project(user: Owner, project_id: str) -> tuple[Project, Restored]:
         # Only an active project takes documents.
         project.trashed_at, project.former_thread_ids, project.status = None, [], Project.Status.ACTIVE
         project.save()
-    documents = restore_many(user, list(shelf.values_list("pk", flat=True)))
+    documents = restore_many(user, list(shelf.values_list("pk", flat=True)), if_taken=IfTaken.ADD)
     return set_archived(user, project_id, archived=True) if was_archived else project, documents

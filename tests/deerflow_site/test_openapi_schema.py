@@ -7,6 +7,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from documents.models import Document
 from projects.models import Fact
 from tests.client import ok
 from tests.deerflow_site.test_every_route import PARAMETER, ROUTES, make_things, send
@@ -87,6 +88,8 @@ def test_every_route_replies_with_exactly_the_fields_that_its_schema_documents(a
             api.ask("search", if_not_exists="create")
         for name in ("list", "limits"):
             api.add_file(things["thread_id"], name, name)
+        if "/sync/" in route:
+            Document.objects.filter(pk=things["document_id"]).update(synced_from="/home")
         reply = send(api, method, route, things)
         assert reply.status_code < 300, (method, route, reply.text)
         documented = schema["paths"][PARAMETER.sub(r"{\1}", route)][method.lower()]["responses"][str(reply.status_code)]
