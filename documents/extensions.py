@@ -6,7 +6,7 @@ from functools import cache
 
 from pygments.lexers import get_all_lexers
 
-from documents.conversion.formats import TYPE_OF_EXTENSION, extension
+from documents.filetypes import TYPE_OF_EXTENSION, extension
 from documents.tables.kinds import DELIMITED
 
 EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,9}|7z)$", re.I)

@@ -1,10 +1,10 @@
 """Stored files as pictures for a model. They are drawn when needed, and never stored."""
 
 from core.errors import NoText, Unprocessable
-from documents.conversion import client
-from documents.conversion.formats import Kind, named_kind
-from documents.conversion.results import Refusal
+from documents.filetypes import Kind, named_kind
 from documents.models import StoredFile
+from documents.readers.results import Refusal
+from documents.sandbox import client
 from documents.storage import store
 from documents.storing import check_content
 from documents.text.causes import cause_in_words

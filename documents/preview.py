@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, valid
 from core.read_as import ReadAs
-from documents.conversion.formats import extension
-from documents.conversion.results import Cause
+from documents.filetypes import extension
 from documents.forms import PreviewQuery, ReadAsForm
 from documents.models import StoredFile, TextSource, TextStatus
+from documents.readers.results import Cause
 from documents.search.collection import Files
 from documents.storing import check_content
 from documents.tables.pages import download_response, grid_of

@@ -2,7 +2,7 @@
 
 from core.background import enqueue
 from core.read_as import AUTOMATIC
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.models import Document
 from documents.search import index, labels
 from documents.tables import kinds

@@ -11,9 +11,10 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from core.errors import ContentMissing
-from documents.conversion import formats, plain
-from documents.conversion.results import Refusal
+from documents import filetypes
 from documents.models import StoredFile, TextSource, TextStatus
+from documents.readers import plain
+from documents.readers.results import Refusal
 from documents.storage import CHUNK_BYTES, store
 from documents.storing import check_content
 from documents.text.extraction import SMALL_BYTES
@@ -63,7 +64,7 @@ def is_text(file: StoredFile) -> bool:
         plain.decode(head if file.size_bytes <= SMALL_BYTES else head.rpartition(b"\n")[0])
     except (Refusal, FileNotFoundError):
         return False
-    return not formats.needs_converter(file.name, head[:2048])
+    return not filetypes.needs_converter(file.name, head[:2048])
 
 
 def original_response(request: HttpRequest, file: StoredFile, *, download: bool, any_inline: bool) -> HttpResponseBase:

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_POST
 from core.pages import is_fragment, owner, stay, valid
 from documents import listing, paths, shelf, summaries
 from documents.browsing import FolderContents
-from documents.conversion import client
 from documents.folders import Folder
 from documents.forms import ShelfQuery, WatchedRows
 from documents.models import Document, TextStatus
 from documents.preview import preview_response, read_as_response
+from documents.sandbox import client
 from documents.search import finding, searching
 from documents.storing import damaged_ids
 from documents.text import extraction, head_start

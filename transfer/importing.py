@@ -23,8 +23,8 @@ from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
 from core.turns import in_batches, taking_turns
 from documents import quota, shelf
-from documents.conversion.results import Cause
 from documents.models import BULKY_FIELDS, Document, Forwarding, StoredFile, TextStatus
+from documents.readers.results import Cause
 from documents.staging import Staged, scratch_file, stage
 from documents.storage import store
 from documents.text import extraction

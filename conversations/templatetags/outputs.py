@@ -4,7 +4,7 @@ from conversations.context.escaping import one_line
 from conversations.models import ThreadFile
 from conversations.pages.transcript import Turn
 from conversations.writing import revising
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.models import SourceKind
 
 register = template.Library()

@@ -19,7 +19,7 @@ from conversations.writing.citing import with_sources_named
 from conversations.writing.revising import FOLDER
 from core.errors import BadInput, DomainError
 from core.owners import Owner
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.models import SourceKind
 from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
 

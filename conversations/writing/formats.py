@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from conversations.writing import pieces
 from core import markdown
 from core.errors import BadInput
-from documents.conversion.formats import TYPES, Kind, extension
+from documents.filetypes import TYPES, Kind, extension
 from documents.tables.engine import formulas
 from documents.tables.kinds import DELIMITED
 

@@ -23,7 +23,8 @@ from deerflow_site.accounts.tokens import presented_secret, use_token
 from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, in_own_thread, language, send_json
 from deerflow_site.http.errors import explain
 from deerflow_site.http.handler import lent_thread
-from documents.conversion import client, formats
+from documents import filetypes
+from documents.sandbox import client
 from documents.text import head_start
 
 MULTIPART_OVERHEAD = 64 * 1024
@@ -60,7 +61,7 @@ def begins_file_to_convert(scope: Scope, chunk: bytes) -> bool:
     if not any(route.fullmatch(scope["path"]) for route in UPLOAD_ROUTES.values()):
         return False
     named = re.search(rb'filename="([^"]*)"', chunk[:OPENING_BYTES])
-    return bool(named and formats.named_kind(named[1].decode(errors="replace"))) and head_start.is_worth_warming()
+    return bool(named and filetypes.named_kind(named[1].decode(errors="replace"))) and head_start.is_worth_warming()
 
 
 def check_sender(scope: Scope) -> None:

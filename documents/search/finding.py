@@ -10,9 +10,9 @@ from typing import Any
 
 import regex
 
-from documents.conversion.remarks import without_remarks
 from documents.models import Document, Passage, StoredFile, TextSource
 from documents.paths import join
+from documents.readers.remarks import without_remarks
 from documents.search.collection import Files, collection_of
 from documents.text.refs import ref_to
 from documents.text.slices import page_at

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.models import Passage, StoredFile
 from documents.text.headings import HeadingScanner
 

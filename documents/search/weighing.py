@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from documents import paths
-from documents.conversion.remarks import without_remarks
 from documents.models import Passage, StoredFile, TextSource
+from documents.readers.remarks import without_remarks
 from documents.search import words
 from documents.search.languages import stem
 from documents.search.passages import BETWEEN_HEADINGS

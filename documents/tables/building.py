@@ -13,9 +13,9 @@ from django.db.models import QuerySet
 
 from core.background import REINDEXING, enqueue
 from core.ids import new_id
-from documents.conversion import client
-from documents.conversion.results import Refusal
 from documents.models import StoredFile, TableState, TextSource, TextStatus, stored_file_model, stored_file_models
+from documents.readers.results import Refusal
+from documents.sandbox import client
 from documents.staging import scratch_folder
 from documents.storage import store
 from documents.tables import kinds

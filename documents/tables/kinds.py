@@ -1,6 +1,6 @@
 """Which files hold tables."""
 
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.models import StoredFile, TableState
 from documents.tables.engine import delimited
 

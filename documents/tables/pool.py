@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from django.utils.translation import gettext as _
 
 from core.errors import TooBusy
-from documents.conversion.child import Child
+from documents.sandbox.child import Child
 from documents.tables.engine import limits
 
 CHILDREN = 4

@@ -13,8 +13,8 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from core.errors import Unprocessable
-from documents.conversion.results import Cause, Refusal
 from documents.models import TableState
+from documents.readers.results import Cause, Refusal
 from documents.search.collection import Files
 from documents.storage import store
 from documents.tables import catalog

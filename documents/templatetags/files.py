@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils.safestring import SafeString, mark_safe
 
 from documents import snippets
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.text.causes import cause_in_words
 
 MAX_CELL_CHARS = 500

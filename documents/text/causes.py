@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from documents.conversion.results import Cause
+from documents.readers.results import Cause
 
 TURNED_OFF = "off"
 LOST = "lost"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import ContentMissing
-from documents.conversion import formats
+from documents import filetypes
 from documents.models import StoredFile
 from documents.storage import store
 
@@ -40,9 +40,9 @@ class Offer:
 
 def offered_for(file: StoredFile) -> Offer:
     try:
-        head = b"".join(store().read(file.key, 0, min(file.size_bytes, formats.HEAD_BYTES)))
+        head = b"".join(store().read(file.key, 0, min(file.size_bytes, filetypes.HEAD_BYTES)))
     except FileNotFoundError:
         raise ContentMissing from None
-    kind = formats.identify(file.name, head)
-    is_text = kind is None or kind in formats.WRITTEN_AS_TEXT
-    return Offer(encoding=is_text or formats.extension(file.name) == "msg", source=kind in formats.WRITTEN_AS_TEXT)
+    kind = filetypes.identify(file.name, head)
+    is_text = kind is None or kind in filetypes.WRITTEN_AS_TEXT
+    return Offer(encoding=is_text or filetypes.extension(file.name) == "msg", source=kind in filetypes.WRITTEN_AS_TEXT)

@@ -11,10 +11,11 @@ from django.db import transaction
 
 from core.background import MODEL_CALLS, REINDEXING, SCANS, enqueue
 from core.read_as import AUTOMATIC
-from documents import followups, summaries
-from documents.conversion import client, formats, plain
-from documents.conversion.results import Converted, NeedsScan, Refusal
+from documents import filetypes, followups, summaries
 from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus, stored_file_model, stored_file_models
+from documents.readers import plain
+from documents.readers.results import Converted, NeedsScan, Refusal
+from documents.sandbox import client
 from documents.search import index
 from documents.staging import Staged, scratch_file
 from documents.storage import store
@@ -33,7 +34,7 @@ SMALL_BYTES = 128 * 1024
 
 def needs_converter(file: StoredFile, path: Path) -> bool:
     with path.open("rb") as original:
-        return formats.needs_converter(file.name, original.read(formats.HEAD_BYTES), as_source=file.read_as_source)
+        return filetypes.needs_converter(file.name, original.read(filetypes.HEAD_BYTES), as_source=file.read_as_source)
 
 
 def read_at_once(file: StoredFile, staged: Staged) -> str | None:

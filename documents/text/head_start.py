@@ -14,8 +14,8 @@ from functools import partial
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 
-from documents.conversion import client
 from documents.models import StoredFile, TextStatus
+from documents.sandbox import client
 from documents.text import extraction
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django.utils.text import Truncator
 
-from documents.conversion.formats import extension
+from documents.filetypes import extension
 from documents.models import StoredFile, TextSource
 from documents.text.slices import page_at
 

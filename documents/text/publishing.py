@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from core.ids import new_id
 from documents import followups
-from documents.conversion.formats import extension
-from documents.conversion.results import Cause, Converted
+from documents.filetypes import extension
 from documents.models import BULKY_FIELDS, READER_VERSION, StoredFile, TextSource, TextStatus
+from documents.readers.results import Cause, Converted
 from documents.search import index
 from documents.storage import store
 from documents.tables import kinds

@@ -9,8 +9,8 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
-from documents.conversion.remarks import without_remarks
 from documents.models import StoredFile
+from documents.readers.remarks import without_remarks
 from documents.text import places
 from documents.text.slices import read_slice
 

@@ -4,8 +4,8 @@ import time
 
 from django.utils import timezone
 
-from documents.conversion import client
 from documents.models import BULKY_FIELDS, StoredFile, TextStatus, stored_file_models
+from documents.sandbox import client
 from documents.storage import store
 from documents.text import claims
 

@@ -16,9 +16,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from documents.conversion.results import Cause, Refusal
+from documents.readers.results import Cause, Refusal
 from tests import samples
-from tests.documents.conversion.converting import read
+from tests.documents.readers.converting import read
 
 WORDS = "the supplier shall deliver each order within ninety days and notify its buyer of any delay in writing".split()  # noqa: SIM905
 

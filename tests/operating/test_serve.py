@@ -34,7 +34,7 @@ def test_stopping_ends_open_streams_and_leaves_no_process(tmp_path, scripted_mod
             events = dropwhile(lambda frame: frame[0] != "messages", frames(stream))
             next(events)
             processes = work.processes_of(site)
-            assert any("conversion.worker" in " ".join(process.cmdline()) for process in processes)
+            assert any("sandbox.worker" in " ".join(process.cmdline()) for process in processes)
             site.process.send_signal(stop)
             names = [name for name, _data, _id in events]
         assert names[-2:] == ["error", "end"]

@@ -9,16 +9,15 @@ from typing import Any
 
 import duckdb
 
-from documents.conversion import limits as reading_limits
-from documents.conversion.readers import check_size, parsing
-
-from . import delimited, limits, totals, workbooks
-from .columns import types_of
-from .database import Database, connect, identifier, literal, rows_of
-from .layout import Layout, column_names
-from .shapes import Typed
-from .sheet import Notes, Sheet, shown
-from .values import for_json
+from documents.readers import limits as reading_limits
+from documents.readers.base import check_size, parsing
+from documents.tables.engine import delimited, limits, totals, workbooks
+from documents.tables.engine.columns import types_of
+from documents.tables.engine.database import Database, connect, identifier, literal, rows_of
+from documents.tables.engine.layout import Layout, column_names
+from documents.tables.engine.shapes import Typed
+from documents.tables.engine.sheet import Notes, Sheet, shown
+from documents.tables.engine.values import for_json
 
 SAMPLE_ROWS = 3
 MAX_NAME_CHARS = 60

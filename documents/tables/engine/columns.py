@@ -1,10 +1,10 @@
 """The type of each column, judged from all of its values."""
 
-from .database import Database
-from .dates import Dates
-from .numbers import Numbers, marks_for
-from .shapes import Column, Typed, survey
-from .sheet import Notes
+from documents.tables.engine.database import Database
+from documents.tables.engine.dates import Dates
+from documents.tables.engine.numbers import Numbers, marks_for
+from documents.tables.engine.shapes import Column, Typed, survey
+from documents.tables.engine.sheet import Notes
 
 
 def as_text(column: Column) -> Typed:

@@ -2,7 +2,7 @@ from typing import Any
 
 import duckdb
 
-from . import limits
+from documents.tables.engine import limits
 
 Database = duckdb.DuckDBPyConnection
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from .database import Database, literal, rows_of
-from .shapes import Column, Typed
-from .sheet import Notes
+from documents.tables.engine.database import Database, literal, rows_of
+from documents.tables.engine.shapes import Column, Typed
+from documents.tables.engine.sheet import Notes
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?)?")
 TIMES = {"": "", r" \d\d?:\d\d": " %H:%M", r" \d\d?:\d\d:\d\d": " %H:%M:%S"}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from .sheet import Notes, Row, Sheet, as_typed
+from documents.tables.engine.sheet import Notes, Row, Sheet, as_typed
 
 HEAD_CHARS = 65_536
 LINES_TO_JUDGE_BY = 100

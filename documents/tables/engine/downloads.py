@@ -11,10 +11,10 @@ from typing import Any
 
 import xlsxwriter
 
-from . import limits
-from .formulas import cell_as_text, without_inner_formulas
-from .statement import Rejected
-from .values import for_json, size_of
+from documents.tables.engine import limits
+from documents.tables.engine.formulas import cell_as_text, without_inner_formulas
+from documents.tables.engine.statement import Rejected
+from documents.tables.engine.values import for_json, size_of
 
 Rows = Iterable[Iterable[Any]]
 

@@ -2,8 +2,8 @@
 
 import re
 
-from .delimited import DECLARATION, DELIMITERS, HEAD_CHARS, delimiter_of
-from .numbers import parts_of
+from documents.tables.engine.delimited import DECLARATION, DELIMITERS, HEAD_CHARS, delimiter_of
+from documents.tables.engine.numbers import parts_of
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 BREAKS = f"{DELIMITERS}\r\n"

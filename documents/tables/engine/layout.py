@@ -5,10 +5,10 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import chain, groupby, islice, pairwise, zip_longest
 
-from .numbers import parts_of
-from .shapes import PLACEHOLDER
-from .sheet import STORED_NUMBER, Notes, Row, Sheet, shown
-from .totals import TOTAL_LABEL
+from documents.tables.engine.numbers import parts_of
+from documents.tables.engine.shapes import PLACEHOLDER
+from documents.tables.engine.sheet import STORED_NUMBER, Notes, Row, Sheet, shown
+from documents.tables.engine.totals import TOTAL_LABEL
 
 HEAD_ROWS = 200
 MAX_ROWS_ABOVE = 30

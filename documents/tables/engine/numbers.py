@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from .shapes import Column, Shape, Typed
-from .sheet import STORED_NUMBER, Notes
+from documents.tables.engine.shapes import Column, Shape, Typed
+from documents.tables.engine.sheet import STORED_NUMBER, Notes
 
 CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB|KRW|HKD|SGD|ZAR|TRY"
 CURRENCY = rf"(?:[A-Z]{{1,2}})?[$€£¥￥₹₩₽₺₪₫฿]|{CODES}|kr|zł|Kč|Ft|元|円"

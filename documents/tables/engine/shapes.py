@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .database import Database, rows_of
+from documents.tables.engine.database import Database, rows_of
 
 MAX_SHAPES = 3000
 PLACEHOLDER = re.compile(r"[$€£¥]? ?[-–—]{1,3} ?[$€£¥]?|#?n[/.]?a\.?|null|none|nan|nil|\?|\.{1,3}|#[a-z/0]+[!?]", re.I)

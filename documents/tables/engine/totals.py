@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from .database import Database, literal, rows_of
-from .shapes import Typed
-from .sheet import Notes
+from documents.tables.engine.database import Database, literal, rows_of
+from documents.tables.engine.shapes import Typed
+from documents.tables.engine.sheet import Notes
 
 WORDS = (
     "(grand |sub-?)?total(s|e|es|t|en)?|totaal|sum|summa|suma|somme|razem|celkem"

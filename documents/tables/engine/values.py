@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
-from .database import Database
+from documents.tables.engine.database import Database
 
 # JSON's readers hold no more than this exactly.
 JSON_DIGITS = 15

@@ -8,8 +8,8 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from .numbers import MAX_COUNTING_DIGITS, parts_of
-from .sheet import STORED_NUMBER, Notes, Row, Sheet, as_typed
+from documents.tables.engine.numbers import MAX_COUNTING_DIGITS, parts_of
+from documents.tables.engine.sheet import STORED_NUMBER, Notes, Row, Sheet, as_typed
 
 CELL_ERROR = re.compile(r"\| (?:#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!) |\[formula with no saved result)")
 ZERO_PADDED = re.compile(r"0\d+")

@@ -7,12 +7,11 @@ from typing import Any
 
 import duckdb
 
-from documents.conversion import worker
-
-from . import downloads, limits
-from .database import Database, connect, identifier, rows_of
-from .statement import Rejected, checked
-from .values import for_json, result_of, size_of
+from documents.sandbox import worker
+from documents.tables.engine import downloads, limits
+from documents.tables.engine.database import Database, connect, identifier, rows_of
+from documents.tables.engine.statement import Rejected, checked
+from documents.tables.engine.values import for_json, result_of, size_of
 
 
 def first_rows(rows: Iterator[tuple[Any, ...]]) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from documents.conversion import client
 from documents.models import Document
+from documents.sandbox import client
 from documents.text import claims, extraction, reading, scanning
 from tests import samples
 from tests.background import queued, run_tasks

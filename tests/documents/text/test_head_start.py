@@ -1,6 +1,6 @@
 import pytest
 
-from documents.conversion import client
+from documents.sandbox import client
 from documents.text import head_start
 from tests import samples
 from tests.client import Api, eventually, ok

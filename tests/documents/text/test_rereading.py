@@ -10,9 +10,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from documents.conversion import client
-from documents.conversion.results import Cause, Converted, Refusal
 from documents.models import Document
+from documents.readers.results import Cause, Converted, Refusal
+from documents.sandbox import client
 from documents.storage import store
 from documents.text import publishing, reading, rereading, scanning
 from tests import samples

@@ -1,0 +1,80 @@
+"""The text of an xlsx's cells, with the marks that its fonts make."""
+
+import re
+from xml.sax.saxutils import escape
+
+from lxml import etree
+
+from ...symbols import is_symbol_font
+from ..package import PARSER, Element, is_on, number, tag, value
+from ..text_style import Look, joined
+
+HEIGHTS = {"superscript": 1, "subscript": -1}
+LINE_BREAK = re.compile(rb"\r?\n|&#10;")
+LINES = re.compile(rb"(<(?:\w+:)?t(?: [^<>]*)?(?<!/)>)((?=[^<]*?(?:\n|&#10;))[^<]*)")
+RUNS = re.compile(rb"(?:<(?P<ns>(?:\w+:)?)r>.*?</(?P=ns)r>\s*)+", re.DOTALL)
+PREFIX = re.compile(rb"(</?)\w+:")
+# Between these lies text with a font of its own, on which the cell's has no effect.
+OWN_START, OWN_END = "\ufde2", "\ufde3"
+OWN_OR_LINE_BREAK = re.compile(f"({OWN_START}.*?{OWN_END}|<br>)")
+CODED_CHARACTER = re.compile(r"(?:_x000D_)+(?:<br>|_x000A_|\n)?|_x([0-9A-Fa-f]{4})_")
+
+
+def look_of(font: Element | None) -> Look:
+    if font is None:
+        return Look()
+    height = HEIGHTS.get(value(font, "{*}vertAlign"), 0)
+    return Look(value(font, "{*}name") or value(font, "{*}rFont"), height, is_on(font.find("{*}strike")))
+
+
+def cell_looks(styles: Element) -> list[Look]:
+    fonts = dict(enumerate(styles.iterfind("{*}fonts//{*}font")))
+    return [look_of(fonts.get(number(style.get("fontId", "")))) for style in styles.iterfind("{*}cellXfs/{*}xf")]
+
+
+def changes_text(look: Look) -> bool:
+    return bool(look.height or look.struck or is_symbol_font(look.font))
+
+
+def rich_text(runs: Element | None) -> str:
+    if runs is None:
+        return ""
+    return joined(
+        (run.text or "", Look()) if tag(run) == "t" else (run.findtext("{*}t", ""), look_of(run.find("{*}rPr")))
+        for run in runs.iterchildren("{*}t", "{*}r")
+    )
+
+
+def spelt_out(xml: bytes) -> bytes:
+    """Of a sheet, or of the strings that sheets share."""
+    if b"rPr" in xml:
+        xml = RUNS.sub(one_run, xml)
+    return LINES.sub(lambda text: text[1] + LINE_BREAK.sub(b"&lt;br&gt;", text[2]), xml)
+
+
+def one_run(match: re.Match[bytes]) -> bytes:
+    runs = etree.fromstring(b"<runs>%s</runs>" % PREFIX.sub(rb"\1", match[0]), PARSER)
+    inherited = ""
+    while len(runs) and runs[0].find("{*}rPr") is None:
+        inherited += runs[0].findtext("{*}t", "")
+        runs.remove(runs[0])
+    text = escape(inherited + OWN_START + rich_text(runs) + OWN_END).encode()
+    return b"<%sr><%st>%s</%st></%sr>" % (match["ns"], match["ns"], text, match["ns"], match["ns"])
+
+
+def in_look(cell: str, look: Look) -> str:
+    pieces = OWN_OR_LINE_BREAK.split(cell)
+    pieces[::2] = map(look.shown, pieces[::2])
+    return "".join(pieces).replace(f"~~{OWN_START}~~", OWN_START)
+
+
+def finished(text: str) -> str:
+    """Excel stores a character that XML cannot hold as its code, such as _x000D_."""
+
+    def decoded(match: re.Match[str]) -> str:
+        code = int(match[1] or "0A", 16)
+        if code == 0x0A:
+            return "<br>" if text.startswith("|") else "\n"
+        return " " if code < 0x20 else chr(code).replace("|", "\\|")
+
+    return CODED_CHARACTER.sub(decoded, text.replace(OWN_START, "").replace(OWN_END, ""))

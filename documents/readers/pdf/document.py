@@ -1,0 +1,97 @@
+"""Reads a whole PDF, and draws its pages."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from .. import limits
+from ..base import InputFile, Reading, await_scans, check_size
+from ..results import Cause, Refusal
+from .hyphens import with_hyphens_settled
+from .page import Page, read_page
+from .parallel import each_page
+from .scans import looks_garbled, with_scan
+from .words import PageText
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+RENDER_SCALE, RENDER_PIXELS = 200 / 72, 3_000_000
+
+
+def read(source: InputFile) -> Reading:
+    with closing(load(source.data)) as document:
+        check_size(len(document), limits.PAGES)
+        pages = each_page(len(document), partial(page_at, document))
+        unread = list(unread_parts(document))
+    if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):
+        return waiting
+    body_size = running_text_size(pages)
+    texts = []
+    for number, page in enumerate(pages, 1):
+        text = "".join(passage.markdown(body_size) for passage in page.passages)
+        if page.needs_scan:
+            text = with_scan(text, source.scanned[number], page.garbled, page.is_scan)
+        texts.append("\n\n".join([text.strip(), *(f"[Comment]\n{comment}" for comment in page.comments)]))
+    texts = with_hyphens_settled(texts)
+    return Reading(["\n\n".join([*unread, first]) for first in texts[:1]] + texts[1:], "Page")
+
+
+def page_at(document: pdfium.PdfDocument, index: int) -> Page:
+    with closing(document[index]) as page:
+        return read_page(document, page)
+
+
+def unread_parts(document: pdfium.PdfDocument) -> Iterator[str]:
+    """Remarks on what belongs to no page."""
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        yield "[This is an XFA form, whose contents could not be read.]"
+    for index in range(document.count_attachments()):
+        yield f"[Attachment, not read: {' '.join(document.get_attachment(index).get_name().split())}]"
+
+
+def running_text_size(pages: list[Page]) -> float:
+    """Above the middle, because notes and small print can be the most of a page."""
+    passages = sorted((passage.size, len(passage.text)) for page in pages for passage in page.passages if passage.size)
+    characters = list(accumulate(length for _, length in passages))
+    return passages[bisect_left(characters, 0.7 * characters[-1])][0] if passages else math.inf
+
+
+def load(file: bytes | Path) -> pdfium.PdfDocument:
+    try:
+        document = pdfium.PdfDocument(file)
+    except pdfium.PdfiumError as error:
+        locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+        raise Refusal(Cause.PASSWORD if locked else Cause.DAMAGED) from error
+    document.init_forms()
+    return document
+
+
+def render_for_ocr(path: Path, number: int) -> "Image":
+    with closing(load(path)) as document:
+        page = document[number - 1]
+        if not looks_garbled(" ".join(word.text for word in PageText(page).words())):
+            # OCR is then left with what is not known yet, and cannot add its own misreading of the rest.
+            for text in page.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
+                raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+        return picture_of(page, with_forms=False)
+
+
+def render_whole(path: Path, number: int) -> "Image":
+    """As a viewer shows it."""
+    with closing(load(path)) as document:
+        return picture_of(document[number - 1], with_forms=True)
+
+
+def picture_of(page: pdfium.PdfPage, *, with_forms: bool) -> "Image":
+    scale = min(RENDER_SCALE, math.sqrt(RENDER_PIXELS / math.prod(page.get_size())))
+    image: Image = page.render(scale=scale, may_draw_forms=with_forms).to_pil().convert("RGB")
+    return image

@@ -1,0 +1,55 @@
+"""The things that the child process does. Each imports only the parsers it needs."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+
+from core.read_as import ReadAs
+from documents.filetypes import HEAD_BYTES, Kind, identify, needs_converter
+from documents.readers import limits
+from documents.readers.base import InputFile, check_size, parsing
+from documents.readers.plain import decode
+from documents.readers.results import Converted, NeedsScan
+from documents.sandbox.markitdown_import import import_markitdown
+
+
+def warm_up() -> None:
+    """Load what a PDF needs, the commonest file by far."""
+    import_markitdown()
+    for module in ("engine", "pdf"):
+        import_module(f"documents.readers.{module}")
+
+
+def convert(
+    source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs
+) -> Converted | NeedsScan:
+    check_size(source.stat().st_size, limits.MEMORY_BYTES)
+    data = source.read_bytes()
+    if needs_converter(name, data[:HEAD_BYTES], as_source=read_as.as_source):
+        import_markitdown()
+        from documents.readers import engine
+
+        result = engine.convert(InputFile(data, name, scanned, read_as.encoding))
+        if result.unscanned:
+            return NeedsScan(result.unscanned)
+        text, converted = result.markdown, Converted(result.encoding, result.pages, plain=False)
+    else:
+        text, guessed = decode(data, read_as.encoding)
+        converted = Converted(guessed, [], plain=True)
+    target.write_text(text, encoding="utf-8", newline="")
+    return converted
+
+
+def scan_page(source: Path, name: str, page: int) -> str:
+    from documents.readers import images, ocr, pdf
+
+    with source.open("rb") as file:
+        kind = identify(name, file.read(HEAD_BYTES))
+    if kind not in {Kind.PDF, Kind.IMAGE}:
+        import_markitdown()
+        from documents.readers import mail
+
+        return mail.scan_attachment(InputFile(source.read_bytes(), name), page, scan_page)
+    with parsing():
+        image = pdf.render_for_ocr(source, page) if kind is Kind.PDF else images.frame(source, page)
+    return ocr.recognise(image)

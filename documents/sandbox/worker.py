@@ -1,0 +1,114 @@
+"""The child process: takes requests until its parent goes away or it has long been idle."""
+
+import gc
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NoReturn
+
+from core.disk_full import is_disk_full
+from core.read_as import ReadAs
+from core.standard_input import take_standard_input
+from documents.readers import limits
+from documents.readers.results import Cause, Refusal
+from documents.sandbox import jobs
+
+Answer = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+def read_a_file(request: dict[str, Any]) -> dict[str, Any]:
+    source, name = Path(request["source"]), request["name"]
+    if "folder" in request:
+        from documents.tables.engine.building import build
+
+        return {
+            "tables": build(source, request["workbook"] and Path(request["workbook"]), name, Path(request["folder"]))
+        }
+    if "pixels" in request:
+        from documents.readers import drawing
+
+        return {"url": drawing.as_data_url(source, name, request["page"], request["pixels"])}
+    if "page" in request:
+        return {"text": jobs.scan_page(source, name, request["page"])}
+    target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
+    return asdict(jobs.convert(source, name, target, scanned, read_as))
+
+
+def reply_to(request: dict[str, Any], answer: Answer) -> dict[str, Any]:
+    try:
+        return answer(request)
+    except Refusal as refusal:
+        return {"refused": refusal.cause}
+    except MemoryError:
+        return {"refused": Cause.TOO_LARGE}
+    except Exception as error:
+        if isinstance(error, OSError) and is_disk_full(error):
+            return {"errno": error.errno}  # no fault of the file's
+        traceback.print_exc()
+        return {"refused": Cause.CRASHED}
+
+
+def confine(memory_bytes: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        os.nice(5)
+        if sys.platform == "linux":
+            inherited = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            cap = memory_bytes if inherited == resource.RLIM_INFINITY else min(memory_bytes, inherited)
+            resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+
+
+@contextmanager
+def time_limit(cpu_seconds: float) -> Iterator[None]:
+    """Neither signal has a handler, so each ends the process even inside a native parser."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+        # The parent watches the clock. This ends a parser that hangs after the parent has died.
+        signal.alarm(limits.CLOCK_SECONDS_PER_CALL + 10)
+    yield
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.alarm(0)
+
+
+def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
+    for line in os.fdopen(pipe, "rb"):
+        requests.put(line)
+    os._exit(0)
+
+
+def main(answer: Answer) -> NoReturn:
+    idle_seconds, cpu_seconds, memory_bytes = float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3])
+    confine(memory_bytes)
+    gc.set_threshold(10_000)  # At the default of 700, the collector takes a tenth of the time of reading a PDF.
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # what a library prints must not pass for a reply
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
+    if "warm" in sys.argv[4:]:
+        jobs.warm_up()
+        gc.freeze()
+    while True:
+        try:
+            request = json.loads(requests.get(timeout=idle_seconds))
+        except queue.Empty:
+            os._exit(0)
+        print("taken", file=replies, flush=True)
+        with time_limit(request.get("cpu_seconds", cpu_seconds)):
+            reply = reply_to(request, answer)
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main(read_a_file)
