@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent.catalog import Model, all_models
-from core.wire import OwnerViewSet, shape
+from core.api import OwnerViewSet, shape
 
 
 class ModelSerializer(serializers.Serializer[Model]):

@@ -12,14 +12,14 @@ from conversations.deleting import batches_of
 from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile, new_uuid
 from conversations.versions import MESSAGE_ID, replaced
 from core.background import enqueue
+from core.batching import in_batches, taking_turns
 from core.errors import Conflict, ContentMissing
 from core.ids import id_for
 from core.insertion import Insertion
 from core.owners import Owner
-from core.turns import in_batches, taking_turns
-from documents import quota
-from documents.staging import Staged, stage
-from documents.storing import storing, verified_chunks
+from documents.storage import quota
+from documents.storage.staging import Staged, stage
+from documents.storage.storing import storing, verified_chunks
 from documents.text import extraction
 from projects.services import lock_project
 

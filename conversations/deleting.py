@@ -13,10 +13,10 @@ from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.search import index as chat_index
 from conversations.threads import check_idle, lock_thread
 from core.background import enqueue
+from core.batching import taking_turns
 from core.owners import Owner
-from core.turns import taking_turns
-from documents.erasing import purge_file
 from documents.search import index
+from documents.storage.erasing import purge_file
 
 ROWS_AT_ONCE = 500
 # How long a request's own work is left alone, before a task sees to what a crash may have left of it.

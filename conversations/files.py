@@ -14,18 +14,18 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Thread, ThreadFile
 from conversations.threads import get_thread, lock_thread
+from core.api import is_storable
 from core.errors import TooLarge
 from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
-from core.wire import is_storable
-from documents.erasing import erase
 from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.names import clean_name, name_in_storage, numbered_name
 from documents.search import index
 from documents.search.collection import Files
 from documents.search.readiness import index_now
-from documents.staging import Staged, check_size, stage
-from documents.storing import storing
+from documents.storage.erasing import erase
+from documents.storage.staging import Staged, check_size, stage
+from documents.storage.storing import storing
 from documents.text import extraction, head_start
 
 

@@ -1,7 +1,7 @@
 from django.db import transaction
 
 from agent import catalog
-from conversations.memory.batching import remember
+from conversations.memory.queueing import remember
 from conversations.threads import lock_thread
 from core.background import MODEL_CALLS, enqueue
 from core.owners import Owner

@@ -14,7 +14,7 @@ from core.owners import Owner
 from documents import shelf
 from documents.extensions import keeping_type
 from documents.models import BULKY_FIELDS, Document, SourceKind
-from documents.storing import damaged_ids, verified_chunks
+from documents.storage.storing import damaged_ids, verified_chunks
 from documents.taken_paths import IfTaken
 from projects.models import Project
 

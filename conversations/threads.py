@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
 from conversations.thread_ids import free_id
+from core.api import MAX_OBJECT_CHARS
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
 from core.prepared import Prepared
-from core.wire import MAX_OBJECT_CHARS
 from projects.models import Project
 from projects.services import lock_project
 

@@ -20,7 +20,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import threads
-from conversations.memory.batching import queue_extraction
+from conversations.memory.queueing import queue_extraction
 from conversations.memory.retraction import follow_line
 from conversations.models import Event, Thread, of_another_version
 from core.errors import Conflict

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connections
 from django.db.models import Model
 
-from core.turns import in_batches
+from core.batching import in_batches
 
 ROWS_A_STATEMENT = 500
 

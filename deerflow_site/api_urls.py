@@ -13,14 +13,14 @@ from agent.api import ModelViewSet
 from conversations.api.files import PromotionViewSet, ThreadFilesViewSet, UploadViewSet
 from conversations.api.runs import RunViewSet
 from conversations.api.threads import MemberViewSet, ThreadViewSet
-from core.wire import OwnerViewSet
+from core.api import OwnerViewSet
 from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.http.errors import not_found
-from documents.api import DocumentViewSet
-from documents.folders_api import FolderViewSet
-from documents.search.api import SearchViewSet
-from documents.sync.api import SyncViewSet
-from documents.tables.api import TableViewSet
+from documents.api.documents import DocumentViewSet
+from documents.api.folders import FolderViewSet
+from documents.api.search import SearchViewSet
+from documents.api.sync import SyncViewSet
+from documents.api.tables import TableViewSet
 from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
 from transfer.api import TransferViewSet
 from trash.api import ProjectsViewSet, TrashViewSet

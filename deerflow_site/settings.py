@@ -157,7 +157,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 # Work that waits while a project has no model. Each task takes the project's id. They live in apps above `projects`.
-TASKS_AFTER_CHOOSING_A_MODEL = ["documents.summaries.resume", "conversations.memory.batching.resume"]
+TASKS_AFTER_CHOOSING_A_MODEL = ["documents.text.summaries.resume", "conversations.memory.queueing.resume"]
 
 TASK_WORKERS = 4
 Q_CLUSTER = {

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
 from documents.models import BULKY_FIELDS, Document
 from documents.shelf import trash_document
-from documents.storing import damaged_ids
+from documents.storage.storing import damaged_ids
 
 
 class FileColumns(ServiceAdmin):

@@ -278,7 +278,7 @@ class Forwarding(models.Model):
 
 
 class StorageTally(models.Model):
-    """An upper bound on the bytes that a user stores. documents.quota explains it."""
+    """An upper bound on the bytes that a user stores. documents.storage.quota explains it."""
 
     owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
     at_most = models.PositiveBigIntegerField(default=0)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from core.batching import in_batches
 from core.errors import BadInput
-from core.turns import in_batches
 from documents import paths
 from documents.folders import direct_counts
 from documents.models import BULKY_FIELDS, Document

@@ -10,17 +10,16 @@ from core.errors import BadInput
 from core.owners import Owner
 from core.prepared import Prepared
 from core.read_as import AUTOMATIC, ReadAs
-from documents import summaries
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.names import clean_name, name_in_storage
 from documents.paths import clean_folder
 from documents.renaming import prepare_for_name
 from documents.search import index, labels
-from documents.staging import Staged, stage
 from documents.storage import store
-from documents.storing import damaged_ids, storing
+from documents.storage.staging import Staged, stage
+from documents.storage.storing import damaged_ids, storing
 from documents.taken_paths import KEEPING_BOTH, IfTaken, Place, make_room, place_twin
-from documents.text import extraction, head_start
+from documents.text import extraction, head_start, summaries
 from documents.trashing import move_to_trash
 from projects.models import Project
 from projects.services import get_project, lock_project

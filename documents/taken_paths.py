@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from core.batching import in_batches
 from core.errors import Conflict
-from core.turns import in_batches
 from documents import paths
 from documents.forwarding import forward
 from documents.models import BULKY_FIELDS, Document

@@ -7,9 +7,9 @@ from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from core.batching import in_batches, taking_turns
 from core.errors import Conflict
 from core.owners import Owner
-from core.turns import in_batches, taking_turns
 from documents.models import Document, DocumentQuerySet
 from documents.selection import DOCUMENTS_A_TURN, Row, Selection, lock_unmoved, named_folder
 from projects.models import Project

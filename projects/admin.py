@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
+from core.api import FreeObject
 from core.errors import Unprocessable
 from core.pages import with_plain_newlines
 from core.service_admin import ServiceAdmin
-from core.wire import FreeObject
 from projects import services
 from projects.models import Project
 

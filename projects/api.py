@@ -8,8 +8,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, shape
 from core.pages import with_plain_newlines
-from core.wire import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, shape
 from projects import services
 from projects.models import InstructionVersion, Project
 

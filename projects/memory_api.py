@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import Input, OwnerViewSet, StrictBoolean, Text, shape
+from core.api import Input, OwnerViewSet, StrictBoolean, Text, shape
 from projects import memory
 from projects.facts import MAX_FACTS
 from projects.models import Fact

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from core.api import MAX_OFFSET
 from core.pages import leave, owner, valid
-from core.wire import MAX_OFFSET
 from projects import services
 from projects.comparing import differences
 

@@ -3,7 +3,7 @@
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
-from conversations.memory.batching import retry
+from conversations.memory.queueing import retry
 
 
 def queued():

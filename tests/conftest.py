@@ -14,8 +14,8 @@ from agent.services import save_model
 from conversations.runs import live
 from core.ids import new_id
 from deerflow_site.accounts.tokens import SCOPES, create_token
-from documents.staging import staging_area
 from documents.storage import store
+from documents.storage.staging import staging_area
 from tests.client import Api, eventually
 from tests.scripted_model import ScriptedModel
 

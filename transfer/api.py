@@ -6,8 +6,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import OwnerViewSet
-from documents.api import OneFile
+from core.api import OwnerViewSet
+from documents.api.documents import OneFile
 from documents.zips.packing import zip_response
 from projects.api import ProjectSerializer
 from projects.services import get_project

@@ -15,8 +15,8 @@ from conversations import routing
 from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import results_owed
+from core.api import is_storable
 from core.read_as import AUTOMATIC
-from core.wire import is_storable
 from documents.models import Forwarding, StoredFile
 from documents.shelf import shelf_of
 from documents.zips.packing import Packer

@@ -16,17 +16,17 @@ from conversations.memory.retraction import trace_facts
 from conversations.models import Thread, ThreadFile, new_uuid
 from conversations.search import index as chat_index
 from core.background import enqueue
+from core.batching import in_batches, taking_turns
 from core.errors import Conflict
 from core.ids import new_id
 from core.insertion import Insertion
 from core.owners import Owner
 from core.read_as import AUTOMATIC, ReadAs
-from core.turns import in_batches, taking_turns
-from documents import quota, shelf
+from documents import shelf
 from documents.models import BULKY_FIELDS, Document, Forwarding, StoredFile, TextStatus
 from documents.readers.results import Cause
-from documents.staging import Staged, scratch_file, stage
-from documents.storage import store
+from documents.storage import quota, store
+from documents.storage.staging import Staged, scratch_file, stage
 from documents.text import extraction
 from projects.facts import newest_that_fit
 from projects.models import Fact, InstructionVersion, Project

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, FailFast, Field, model_validator
 
+from core.api import MAX_OBJECT_CHARS, is_storable
 from core.errors import BadInput
-from core.wire import MAX_OBJECT_CHARS, is_storable
 from documents.names import clean_name
 from documents.paths import clean_folder
 from documents.text.choices import ENCODINGS

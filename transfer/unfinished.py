@@ -16,11 +16,11 @@ from django.utils.translation import gettext as _
 from conversations.deleting import delete_in_turns
 from conversations.models import Event, ThreadFile
 from core.background import enqueue
+from core.batching import taking_turns
 from core.errors import Conflict
-from core.turns import taking_turns
 from documents.models import Document
 from documents.search import index
-from documents.storing import discard
+from documents.storage.storing import discard
 from projects.models import InstructionVersion
 from transfer.models import ImportProgress, UnfinishedImport
 

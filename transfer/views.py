@@ -7,7 +7,7 @@ from conversations.models import ThreadFile
 from core.pages import owner
 from documents.models import BULKY_FIELDS, StoredFile
 from documents.shelf import shelf_of
-from documents.storing import damaged_ids
+from documents.storage.storing import damaged_ids
 from projects.services import get_project
 
 

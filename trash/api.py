@@ -8,11 +8,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import OwnerViewSet, Paging, Text, page_shape, shape
+from core.api import OwnerViewSet, Paging, Text, page_shape, shape
 from documents import listing
-from documents.api import IfTakenInput, if_taken_of
-from documents.models import Document
-from documents.serializers import (
+from documents.api.documents import IfTakenInput, if_taken_of
+from documents.api.serializers import (
     PRIVATE_FIELDS,
     CommonFields,
     DocumentSerializer,
@@ -22,6 +21,7 @@ from documents.serializers import (
     not_empty,
     optional_texts,
 )
+from documents.models import Document
 from projects.api import ProjectViewSet
 from trash.deleting import delete_project
 from trash.purge import empty_trash, purge_document

@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from conversations.models import Thread
+from core.batching import in_batches
 from core.owners import Owner
-from core.turns import in_batches
 from documents.models import Document
 from documents.taken_paths import IfTaken
 from documents.trashing import move_to_trash, trash_most_of_shelf

@@ -2,7 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from core.pages import RequestKey
-from documents.forms import ListQuery, ManyTexts
+from documents.pages.forms import ListQuery, ManyTexts
 
 NEW_PROJECT = "new"
 

@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import OwnerViewSet, shape
+from core.api import OwnerViewSet, shape
 from projects.api import ProjectSerializer, ProjectViewSet
 from projects.models import Project
 from trash.deleting import restore_project

@@ -9,11 +9,11 @@ from django.shortcuts import get_object_or_404
 
 from conversations.deleting import erase_thread
 from conversations.models import Thread
+from core.batching import taking_turns
 from core.owners import Owner
-from core.turns import taking_turns
-from documents.erasing import purge_file
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
 from documents.search import index
+from documents.storage.erasing import purge_file
 from projects.models import Project
 from trash import reserve
 

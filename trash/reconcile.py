@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from core.owners import Owner
 from documents.models import StoredFile, stored_file_models
-from documents.staging import STAGING, staging_area
 from documents.storage import Entry, FileStore, store
 from documents.storage.disk import DiskStorage
-from documents.storing import still_there
+from documents.storage.staging import STAGING, staging_area
+from documents.storage.storing import still_there
 from trash import set_aside
 
 logger = logging.getLogger(__name__)

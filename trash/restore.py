@@ -9,14 +9,14 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from core.batching import in_batches, taking_turns
 from core.errors import ContentMissing
 from core.owners import Owner
-from core.turns import in_batches, taking_turns
-from documents.erasing import erase
 from documents.forwarding import forward, forwardings_from
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, Forwarding
 from documents.search import index
-from documents.storing import check_content, damaged_ids
+from documents.storage.erasing import erase
+from documents.storage.storing import check_content, damaged_ids
 from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, place_twin, take_path
 from documents.text import extraction, rereading
 from projects.models import Project

@@ -6,7 +6,7 @@ from django.utils.translation import ngettext
 
 from core.pages import leave, owner, valid
 from documents.models import Document, DocumentQuerySet
-from documents.taken_path_views import answer, asks_if_taken, first_few, with_clashes
+from documents.pages.taken_path_dialogs import answer, asks_if_taken, first_few, with_clashes
 from documents.taken_paths import Clashes, IfTaken
 from projects.models import Project
 from projects.services import create_project

@@ -14,9 +14,9 @@ from django.http import Http404
 from django.utils import timezone
 
 from conversations.models import Thread
+from core.batching import taking_turns
 from core.errors import PurgeFailed
 from core.owners import Owner
-from core.turns import taking_turns
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
 from projects.memory import erase_expired_facts
 from projects.models import Project

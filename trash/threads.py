@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from conversations.memory.batching import queue_extraction
+from conversations.memory.queueing import queue_extraction
 from conversations.models import Thread
 from conversations.threads import move_thread
 from core.owners import Owner

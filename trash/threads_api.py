@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from conversations.api.serializers import PRIVATE_FIELDS, MemberSerializer
 from conversations.api.threads import InThread
 from conversations.models import Thread
-from core.wire import Input, Text, page_shape, shape
+from core.api import Input, Text, page_shape, shape
 from trash import threads
 from trash.api import TrashQuery
 from trash.purge import purge_thread

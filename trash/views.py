@@ -19,8 +19,8 @@ from core.pages import leave, owner, valid
 from documents import listing
 from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
-from documents.preview import preview_response
-from documents.serving import original_response
+from documents.pages.preview import preview_response
+from documents.storage.serving import original_response
 from projects.models import Project
 from projects.services import get_project
 from trash import purge, threads

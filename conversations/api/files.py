@@ -11,14 +11,14 @@ from rest_framework.response import Response
 from conversations import files, promotion, threads
 from conversations.api.threads import DONE, InThread, ThreadId
 from conversations.models import ThreadFile
+from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
 from core.errors import BadInput, ContentMissing
 from core.read_as import ReadAs
-from core.wire import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
-from documents.api import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
+from documents.api.documents import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
+from documents.api.serializers import ADDED, PRIVATE_FIELDS, added_json
 from documents.models import SourceKind
 from documents.names import clean_name
-from documents.serializers import ADDED, PRIVATE_FIELDS, added_json
-from documents.serving import original_response
+from documents.storage.serving import original_response
 from documents.text import rereading
 from projects.services import get_project
 

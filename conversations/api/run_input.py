@@ -9,8 +9,8 @@ from rest_framework import serializers
 
 from conversations.models import MESSAGE_ID_PATTERN
 from conversations.runs.asking import UserMessage
+from core.api import FreeObject, Input, Text
 from core.ids import id_for
-from core.wire import FreeObject, Input, Text
 
 MODES = ("values", "messages-tuple", "updates")
 MAX_MESSAGES = 100

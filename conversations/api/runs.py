@@ -24,8 +24,8 @@ from conversations.models import Event, Run
 from conversations.runs import admission
 from conversations.runs.asking import Asked, UserMessage
 from conversations.runs.following import follow, from_database, streaming_response
+from core.api import Input, Text, limit_field, offset_field, validated
 from core.errors import Conflict
-from core.wire import Input, Text, limit_field, offset_field, validated
 
 FRAME = {
     "type": "object",

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.threads import PROJECT_KEY
-from core.wire import FreeObject
+from core.api import FreeObject
 from documents.models import SourceKind
 
 # Gives the state as a run had left it at one of its events.

@@ -25,8 +25,7 @@ from conversations.deleting import trash_thread
 from conversations.models import MAX_TITLE_CHARS, THREAD_ID_PATTERN, Run, Thread
 from conversations.runs.ending import fail_abandoned
 from conversations.versions import choose_version, forks_in_line
-from core.errors import Unprocessable
-from core.wire import (
+from core.api import (
     MAX_OFFSET,
     FreeObject,
     Input,
@@ -38,6 +37,7 @@ from core.wire import (
     shape,
     validated,
 )
+from core.errors import Unprocessable
 from projects.api import ProjectViewSet
 from projects.services import get_project
 

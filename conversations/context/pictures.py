@@ -13,9 +13,9 @@ from conversations.citations import VIEWING_TOOLS, address_of, shown_name
 from conversations.context.escaping import one_line
 from conversations.models import Event, Thread
 from core.errors import DomainError
-from documents import pictures
 from documents.models import BULKY_FIELDS, Document, StoredFile
 from documents.storage import StorageUnavailable
+from documents.text import pictures
 
 # Providers charge about a token for this many pixels, and scale down a picture that would cost much more.
 PIXELS_PER_TOKEN = 750

@@ -12,7 +12,6 @@ from agent import client
 from agent.catalog import Model
 from agent.errors import ModelError, ModelTimeout, RateLimited, Unavailable
 from agent.tokens import cut_to_tokens
-from conversations.memory.batching import SECONDS, put_off
 from conversations.memory.grounding import Proposal, is_personal, proposals_in
 from conversations.memory.learners import (
     MAX_MESSAGE_TOKENS,
@@ -22,6 +21,7 @@ from conversations.memory.learners import (
     without_edited_away,
     write,
 )
+from conversations.memory.queueing import SECONDS, put_off
 from conversations.models import Extraction
 from projects.models import Fact
 

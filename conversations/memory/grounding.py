@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel
 
 from agent.thoughts import without_reasoning
 from conversations.memory.similarity import FRAMING, key_terms, terms_in
-from core.wire import is_storable
+from core.api import is_storable
 from projects.memory import MAX_FACT_CHARS
 
 MIN_QUOTE_BYTES = 6

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from conversations.memory.similarity import key_terms, restates
 from conversations.models import Event, Thread
-from core.turns import taking_turns
+from core.batching import taking_turns
 from projects import memory
 from projects.facts import replay
 from projects.models import Fact, FactLog

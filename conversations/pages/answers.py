@@ -12,7 +12,7 @@ from conversations.writing import formats
 from conversations.writing.citing import with_sources_named
 from core.markdown import escaped, parser
 from core.pages import owner
-from documents.serving import TYPES, disposition
+from documents.storage.serving import TYPES, disposition
 
 MAX_NAME_CHARS = 60
 

@@ -15,8 +15,8 @@ from conversations.pages.forms import AttachForm, ChatQuery
 from core.ids import id_for
 from core.owners import Owner
 from core.pages import leave, owner, valid
-from documents.browsing import selection_in
 from documents.models import Document
+from documents.pages.browsing import selection_in
 from documents.shelf import get_document
 from projects.models import Project
 from projects.services import get_project

@@ -16,13 +16,13 @@ from conversations.pages.forms import MessageForm, ModelChoice, Place
 from conversations.pages.steps import Step
 from conversations.runs import admission
 from conversations.runs.asking import Asked, UserMessage
-from conversations.tools.looking import with_safe_names
+from conversations.tools.viewing import with_safe_names
 from core.errors import Conflict
 from core.ids import id_for
 from core.pages import leave, owner, valid
 from documents.models import SourceKind
+from documents.pages.grid import FORMATS, download_response
 from documents.tables import catalog
-from documents.tables.pages import FORMATS, download_response
 
 
 def opened_at(thread: Thread, seq: int) -> dict[str, Any]:

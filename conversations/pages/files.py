@@ -11,8 +11,8 @@ from conversations.models import ThreadFile
 from conversations.pages.forms import Paging, SaveForm
 from core.pages import owner, stay, valid
 from documents.models import Document
-from documents.preview import preview_response, read_as_response
-from documents.taken_path_views import answer, asks_if_taken, with_clashes
+from documents.pages.preview import preview_response, read_as_response
+from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clashes
 from documents.taken_paths import Clashes
 from documents.text import extraction
 from projects.models import Project

@@ -5,8 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import MAX_TITLE_CHARS, MESSAGE_ID_PATTERN
 from conversations.runs.asking import Shown
+from core.api import MAX_OFFSET
 from core.pages import LongText, RequestKey
-from core.wire import MAX_OFFSET
 
 
 class Paging(forms.Form):

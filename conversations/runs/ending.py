@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.memory.batching import queue_extraction
+from conversations.memory.queueing import queue_extraction
 from conversations.models import Event, Run, Thread
 from conversations.runs import journal, live, messages
 from conversations.search import index

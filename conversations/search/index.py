@@ -13,16 +13,16 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from conversations.models import Thread, ThreadFile
+from conversations.search.message_text import said_after
 from conversations.search.models import FIRST_PASSAGE, TITLE_PASSAGE, ChatPassage, IndexedChat
-from conversations.search.said import said_after
 from core.background import REINDEXING, enqueue
+from core.batching import taking_turns
 from core.insertion import Insertion
-from core.turns import taking_turns
 from documents.models import Passage, PostingBlock
 from documents.search import postings, words
 from documents.search.index import BACKLOG_TURN_SECONDS, LANGUAGE_SAMPLE_CHARS
 from documents.search.passages import split
-from documents.search.weighing import Weigher
+from documents.search.term_weights import Weigher
 
 # One transaction's worth. A batch ends with the message that takes it past either.
 BATCH_CHARS = 40_000

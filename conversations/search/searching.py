@@ -13,9 +13,9 @@ from django.db.models import Q, QuerySet
 from conversations.models import Event, Thread
 from conversations.search import index
 from conversations.search.links import link_to
+from conversations.search.message_text import text_of, without_refs
 from conversations.search.models import ChatPassage
 from conversations.search.ranking import Match
-from conversations.search.said import text_of, without_refs
 
 logger = logging.getLogger(__name__)
 

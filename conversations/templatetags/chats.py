@@ -14,8 +14,8 @@ from conversations.pages.sources import Citable
 from core.markdown import without_markup
 from core.pages import owner
 from documents.models import Document
-from documents.pictures import is_picture
-from documents.preview import IMAGES
+from documents.pages.preview import IMAGES
+from documents.text.pictures import is_picture
 from projects.models import Fact
 
 register = template.Library()

@@ -10,7 +10,7 @@ from agent import catalog
 from agent.catalog import Model
 from conversations import routing
 from conversations.models import Thread
-from documents import summaries
+from documents.text import summaries
 from projects.models import Project
 
 register = template.Library()

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from agent.tools import DISPENSABLE
-from core.wire import MAX_OFFSET
+from core.api import MAX_OFFSET
 from documents.search import finding
 from documents.text import outline
 from documents.text.reading import DEFAULT_LIMIT, MAX_LIMIT

@@ -4,8 +4,8 @@ import difflib
 
 from agent.tools import ToolError
 from conversations.context.escaping import one_line
+from core.api import is_storable
 from core.errors import BadInput
-from core.wire import is_storable
 from documents import folders, paths
 from documents.forwarding import forwardings_from
 from documents.models import Document

@@ -11,11 +11,11 @@ from django.http import Http404
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations.context.escaping import one_line
-from conversations.tools import arguments, looking, results
+from conversations.tools import arguments, results, viewing
 from conversations.tools.lookup import document_meant, folder_meant, how_to_recover
 from conversations.tools.tables import TableTools
 from documents import folders
-from documents.api import ATTACH_HINT
+from documents.api.documents import ATTACH_HINT
 from documents.models import Document, DocumentQuerySet
 from documents.shelf import searchable, shelf_of
 from projects.models import Project
@@ -81,22 +81,22 @@ class ShelfTools:
         if not (document_id or path):
             raise ToolError("Give document_id or path. Call again.")
         with self.document(document_id or path) as document:
-            read = looking.read(document, self.caller, ATTACH_HINT, **place)
+            read = viewing.read(document, self.caller, ATTACH_HINT, **place)
         return self.tables.pointer_for(document) | read
 
     def view(self, document_id: str, page: int) -> dict[str, Any]:
         with self.document(document_id) as document:
-            return looking.view(document, self.caller, page)
+            return viewing.view(document, self.caller, page)
 
     def outline(self, document_id: str, **choice: Any) -> dict[str, Any]:
         with self.document(document_id) as document:
-            return looking.outline(document, self.caller, ATTACH_HINT, **choice)
+            return viewing.outline(document, self.caller, ATTACH_HINT, **choice)
 
     def search(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
-        return looking.search(self.covered(document_id, folder), self.caller, **query)
+        return viewing.search(self.covered(document_id, folder), self.caller, **query)
 
     def find(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
-        return looking.find(self.covered(document_id, folder), self.caller, **query)
+        return viewing.find(self.covered(document_id, folder), self.caller, **query)
 
     def covered(self, document_id: str | None, folder: str) -> DocumentQuerySet:
         if document_id:

@@ -14,7 +14,7 @@ from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
-from conversations.tools import arguments, looking, results
+from conversations.tools import arguments, results, viewing
 from conversations.tools.outputs import OutputTools
 from conversations.tools.tables import ChartTool, TableTools
 from core.owners import Owner
@@ -73,21 +73,21 @@ class FileTools:
     def read(self, name: str, **place: Any) -> dict[str, Any]:
         with unless_deleted():
             file = self.file_named(name)
-            read = looking.read(file, self.caller, NO_TEXT_HINT, **place)
+            read = viewing.read(file, self.caller, NO_TEXT_HINT, **place)
         return self.tables.pointer_for(file) | read
 
     def view(self, name: str, page: int) -> dict[str, Any]:
-        return looking.view(self.file_named(name), self.caller, page)
+        return viewing.view(self.file_named(name), self.caller, page)
 
     def outline(self, name: str, **choice: Any) -> dict[str, Any]:
         with unless_deleted():
-            return looking.outline(self.file_named(name), self.caller, NO_TEXT_HINT, **choice)
+            return viewing.outline(self.file_named(name), self.caller, NO_TEXT_HINT, **choice)
 
     def search(self, name: str | None, **query: Any) -> dict[str, Any]:
-        return looking.search(self.searchable(name), self.caller, **query)
+        return viewing.search(self.searchable(name), self.caller, **query)
 
     def find(self, name: str | None, **query: Any) -> dict[str, Any]:
-        return looking.find(self.searchable(name), self.caller, **query)
+        return viewing.find(self.searchable(name), self.caller, **query)
 
     def searchable(self, name: str | None) -> QuerySet[ThreadFile]:
         return files.searchable(self.thread, self.caller.gave_up, self.file_named(name).pk if name else None)

@@ -3,7 +3,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import Input, OwnerViewSet, Text, shape
+from core.api import Input, OwnerViewSet, Text, shape
 from deerflow_site.accounts import tokens
 from deerflow_site.accounts.models import Token
 

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from conversations.deleting import trash_thread
 from conversations.models import Run, Thread
 from conversations.runs.admission import request_stop, wait_until_ended
+from core.batching import taking_turns
 from core.errors import Conflict, PurgeFailed
-from core.turns import taking_turns
 from deerflow_site.accounts.models import User
-from documents.staging import staging_area
 from documents.storage import store
+from documents.storage.staging import staging_area
 from projects.models import Project
 from transfer import unfinished
 from transfer.models import UnfinishedImport

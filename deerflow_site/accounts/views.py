@@ -16,8 +16,8 @@ from core.owners import Owner
 from core.pages import leave, owner, valid
 from deerflow_site.accounts import first_account, tokens
 from deerflow_site.accounts.forms import PASSWORD_RULES, FirstAccountForm, LoginForm, TokenForm
-from documents import quota
 from documents.models import Document
+from documents.storage import quota
 
 
 def setup_refused(request: HttpRequest) -> HttpResponse:

@@ -20,8 +20,8 @@ from agent.tools import Tool, ToolError, result_of
 from conversations.tools.arguments import Arguments
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
+from core.api import is_storable
 from core.owners import Owner
-from core.wire import is_storable
 from deerflow_site.accounts.models import User
 from deerflow_site.http.asgi_support import App, in_own_thread
 from projects import services

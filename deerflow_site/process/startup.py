@@ -8,7 +8,7 @@ from importlib import import_module
 from django.db import connection
 
 from agent.catalog import model_for
-from conversations.memory.batching import retry_at_startup
+from conversations.memory.queueing import retry_at_startup
 from conversations.memory.retraction import trace_facts
 from conversations.models import Run
 from conversations.runs.ending import fail_abandoned

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.background import REINDEXING, enqueue
+from core.batching import taking_turns
 from core.insertion import Insertion
-from core.turns import taking_turns
 from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextStatus, stored_file_model
 from documents.search import postings, words
 from documents.search.passages import Surroundings, split
-from documents.search.weighing import Weigher
+from documents.search.term_weights import Weigher
 from documents.text.slices import page_at, read_slice
 
 logger = logging.getLogger(__name__)

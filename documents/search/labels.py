@@ -5,11 +5,11 @@ import time
 from django.db import transaction
 
 from core.background import enqueue
-from core.turns import taking_turns
+from core.batching import taking_turns
 from documents.models import BULKY_FIELDS, Document, Passage, PostingBlock
 from documents.search import postings, words
 from documents.search.index import LANGUAGE_SAMPLE_CHARS
-from documents.search.weighing import strengths_in_path
+from documents.search.term_weights import strengths_in_path
 
 TURN_SECONDS = 2
 

@@ -13,8 +13,8 @@ from botocore.parsers import ResponseParserError
 from storages.backends.s3 import S3Storage
 from urllib3.exceptions import HTTPError
 
-from documents.staging import scratch_file
 from documents.storage import CHUNK_BYTES, Entry, StorageUnavailable
+from documents.storage.staging import scratch_file
 
 PARALLEL_SIZE_CHECKS = 16
 

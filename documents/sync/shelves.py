@@ -10,13 +10,13 @@ import httpx2
 from django.db import OperationalError
 from django.http import Http404
 
+from core.batching import in_batches
 from core.disk_full import is_disk_full
 from core.errors import Conflict, DomainError
 from core.ids import new_id
-from core.turns import in_batches
 from documents import paths
-from documents.staging import check_size
 from documents.storage import CHUNK_BYTES, StorageUnavailable
+from documents.storage.staging import check_size
 from documents.sync import writes
 from documents.sync.disk import DiskFile
 from projects.models import Project

@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from core.batching import in_batches, taking_turns
 from core.errors import Conflict
 from core.owners import Owner
-from core.turns import in_batches, taking_turns
 from documents import paths, shelf
 from documents.models import Document
 from documents.names import clean_name

@@ -16,8 +16,8 @@ from core.ids import new_id
 from documents.models import StoredFile, TableState, TextSource, TextStatus, stored_file_model, stored_file_models
 from documents.readers.results import Refusal
 from documents.sandbox import client
-from documents.staging import scratch_folder
 from documents.storage import store
+from documents.storage.staging import scratch_folder
 from documents.tables import kinds
 from documents.tables.engine.delimited import HEAD_CHARS
 from documents.text.causes import LOST

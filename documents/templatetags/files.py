@@ -5,8 +5,8 @@ from django import template
 from django.conf import settings
 from django.utils.safestring import SafeString, mark_safe
 
-from documents import snippets
 from documents.filetypes import extension
+from documents.pages import snippets
 from documents.text.causes import cause_in_words
 
 MAX_CELL_CHARS = 500

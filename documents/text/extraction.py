@@ -11,17 +11,17 @@ from django.db import transaction
 
 from core.background import MODEL_CALLS, REINDEXING, SCANS, enqueue
 from core.read_as import AUTOMATIC
-from documents import filetypes, followups, summaries
+from documents import filetypes
 from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus, stored_file_model, stored_file_models
 from documents.readers import plain
 from documents.readers.results import Converted, NeedsScan, Refusal
 from documents.sandbox import client
 from documents.search import index
-from documents.staging import Staged, scratch_file
 from documents.storage import store
-from documents.storing import damaged_ids
+from documents.storage.staging import Staged, scratch_file
+from documents.storage.storing import damaged_ids
 from documents.tables import kinds
-from documents.text import claims, scanning
+from documents.text import claims, followups, scanning, summaries
 from documents.text.causes import LOST, TURNED_OFF
 from documents.text.publishing import publish, refuse
 from documents.text.slices import measure

@@ -10,14 +10,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.ids import new_id
-from documents import followups
 from documents.filetypes import extension
 from documents.models import BULKY_FIELDS, READER_VERSION, StoredFile, TextSource, TextStatus
 from documents.readers.results import Cause, Converted
 from documents.search import index
 from documents.storage import store
 from documents.tables import kinds
-from documents.text import claims, scanning
+from documents.text import claims, followups, scanning
 from documents.text.causes import LOST, TURNED_OFF
 from documents.text.slices import measure
 

@@ -12,7 +12,7 @@ from django.http import Http404
 
 from core.errors import ContentMissing, NoText, Unprocessable
 from documents.models import StoredFile, TextSource, TextStatus
-from documents.storing import check_content
+from documents.storage.storing import check_content
 from documents.text import extraction, head_start, places
 from documents.text.causes import LOST, TURNED_OFF, cause_in_words
 from documents.text.refs import ref_to

@@ -13,7 +13,6 @@ from django.utils.translation import gettext as _
 from core.background import REINDEXING, enqueue
 from core.errors import BadInput
 from core.read_as import ReadAs
-from documents import summaries
 from documents.models import (
     READER_VERSION,
     Document,
@@ -24,7 +23,7 @@ from documents.models import (
 )
 from documents.search import index
 from documents.storage import StorageUnavailable
-from documents.text import choices, claims, extraction, scanning
+from documents.text import choices, claims, extraction, scanning, summaries
 
 logger = logging.getLogger(__name__)
 

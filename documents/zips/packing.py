@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from core.errors import ContentMissing
 from documents import paths
 from documents.models import Document, StoredFile
-from documents.serving import disposition, streamed
 from documents.storage import CHUNK_BYTES, StorageUnavailable
-from documents.storing import still_there, verified_chunks
+from documents.storage.serving import disposition, streamed
+from documents.storage.storing import still_there, verified_chunks
 from documents.zips.writer import ZipWriter, portable
 
 logger = logging.getLogger(__name__)

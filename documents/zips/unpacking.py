@@ -15,12 +15,12 @@ from django.utils.translation import gettext as _
 
 from core.errors import DomainError
 from core.owners import Owner
-from documents import paths, quota, shelf
+from documents import paths, shelf
 from documents.models import Document
 from documents.names import clean_name
 from documents.outcomes import Outcome, Result, outcome_of_adding
-from documents.staging import check_size
-from documents.storage import CHUNK_BYTES
+from documents.storage import CHUNK_BYTES, quota
+from documents.storage.staging import check_size
 from documents.taken_paths import IfTaken
 from documents.zips.entry_names import names_of
 from documents.zips.reader import ZipReader, check_readable, too_many_files

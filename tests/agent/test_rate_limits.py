@@ -10,7 +10,7 @@ from django_q.models import OrmQ
 from agent import client
 from conversations.runs import live
 from documents.models import Document
-from documents.summaries import summarize_next
+from documents.text.summaries import summarize_next
 from projects.models import Fact
 from tests.background import drop_tasks_but, queued, run_tasks
 from tests.client import eventually

@@ -9,8 +9,8 @@ from unittest import mock
 from django.utils import timezone
 
 from documents.models import Document
-from documents.staging import scratch_file, staging_area
 from documents.storage import store
+from documents.storage.staging import scratch_file, staging_area
 from tests.client import ok
 
 # Not UTF-8, so its text is a second file beside the original.

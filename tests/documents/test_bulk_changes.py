@@ -2,7 +2,7 @@
 
 import pytest
 
-from documents import arranging, trashing
+from documents import move, trashing
 from tests.client import ok
 
 PATHS = [f"docs/{name}.md" for name in "abcde"]
@@ -39,7 +39,7 @@ def test_a_move_leaves_what_was_moved_meanwhile_and_numbers_what_lost_its_path(
         api.trash(project, documents["docs/d.md"])
         api.put_at(project, "new/e.md")
 
-    after_first_turn(arranging, interrupt)
+    after_first_turn(move, interrupt)
     moved = ok(api.post(f"/api/projects/{project}/folders/move", json={"folder": "docs", "to": "new"}))
 
     assert moved == {"moved": 3, "renamed": ["new/e_1.md"]}

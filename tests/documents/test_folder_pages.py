@@ -4,8 +4,8 @@ import pytest
 from bs4 import BeautifulSoup
 from django.utils.http import urlencode
 
-from documents import views
 from documents.extensions import keeping_type
+from documents.pages import shelf_tab
 from tests.client import ok
 
 TREE = ["top.md", "sheet.csv", "docs/index.md", "docs/api/index.md", "notes/a.csv"]
@@ -29,7 +29,7 @@ def names(page):
 
 
 def test_a_folder_shows_its_folders_and_then_its_documents_across_pages(pages, project, tree, monkeypatch):
-    monkeypatch.setattr(views, "PAGE_SIZE", 3)
+    monkeypatch.setattr(shelf_tab, "PAGE_SIZE", 3)
     first = soup(pages, url(project, sort="oldest"))
     assert names(first) == ["docs", "notes", "top.md"]
     assert names(soup(pages, url(project)[:-1] + first.find("a", string="Next")["href"])) == ["sheet.csv"]

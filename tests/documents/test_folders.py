@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from documents import arranging
+from documents import move
 from tests.background import run_tasks
 from tests.client import ok
 from tests.documents.stored import archive, keys, restore
@@ -156,7 +156,7 @@ def test_a_folder_moves_whole_and_search_follows(api, project, tree):
 
 
 def test_what_a_move_has_no_time_to_relabel_is_left_to_a_task(api, project, tree, monkeypatch):
-    monkeypatch.setattr(arranging, "RELABEL_AT_ONCE_SECONDS", -1)
+    monkeypatch.setattr(move, "RELABEL_AT_ONCE_SECONDS", -1)
     ok(move_folder(api, project, "docs", "manual"))
     assert found(api, project, "manual") == []
     run_tasks()

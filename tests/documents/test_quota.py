@@ -8,8 +8,8 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from documents import quota, shelf
-from documents.storage import store
+from documents import shelf
+from documents.storage import quota, store
 from tests.client import ok
 from tests.conversations.talking import use_tool
 from tests.documents.test_zips import send, unpack

@@ -1,7 +1,7 @@
 import pytest
 
 from documents.models import Document
-from documents.snippets import snippet
+from documents.pages.snippets import snippet
 from documents.storage import store
 from tests.background import run_tasks
 

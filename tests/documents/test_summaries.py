@@ -6,7 +6,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from documents.models import Document
-from documents.summaries import summarize_next, tidy
+from documents.text.summaries import summarize_next, tidy
 from tests import samples
 from tests.background import queued, run_tasks
 from tests.scripted_model import Gate, Refusal, delta, says

@@ -2,8 +2,8 @@
 
 import pytest
 
+from documents.api import sync as sync_api
 from documents.models import Document
-from documents.sync import api as sync_api
 from documents.sync.syncing import Sync
 from tests.client import ok
 from tests.documents.stored import restore

@@ -9,7 +9,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from conversations.models import ThreadFile
-from documents import arranging, shelf
+from documents import move as arranging
+from documents import shelf
 from tests.background import run_tasks
 from tests.client import ok, path_of
 from tests.documents.stored import content, ids

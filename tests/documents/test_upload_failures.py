@@ -9,8 +9,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 from documents import shelf
 from documents.models import Document
-from documents.staging import staging_area
 from documents.storage import store
+from documents.storage.staging import staging_area
 from tests.client import ok
 from tests.documents.stored import content, failing, ids, keys, open_request, row
 from tests.trash.races import held

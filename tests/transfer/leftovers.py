@@ -2,8 +2,8 @@ from django.conf import settings
 
 from conversations.models import Event, Thread, ThreadFile
 from documents.models import Document
-from documents.staging import staging_area
 from documents.storage import store
+from documents.storage.staging import staging_area
 from projects.models import Fact, InstructionVersion, Project
 from tests.client import ok
 from tests.transfer.archives import send

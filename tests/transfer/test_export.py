@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 
 from conversations.models import ThreadFile
 from documents.models import Document
-from documents.staging import stage
 from documents.storage import CHUNK_BYTES, StorageUnavailable, store
+from documents.storage.staging import stage
 from projects.models import Project
 from tests.background import run_tasks
 from tests.client import ok

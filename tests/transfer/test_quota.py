@@ -1,6 +1,6 @@
 import pytest
 
-from documents import quota
+from documents.storage import quota
 from tests.client import ok
 from tests.transfer.archives import export, imported, send
 

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 
 from documents.models import Document
-from documents.staging import staging_area
 from documents.storage import store
+from documents.storage.staging import staging_area
 from projects.models import Project
 from tests.client import ok
 from tests.documents import stored

@@ -12,8 +12,8 @@ from core.errors import DomainError
 from documents.management.shelf_commands import find_project, folder_option, print_outcome
 from documents.paths import join
 from documents.shelf import add_document
-from documents.staging import check_size
 from documents.storage import CHUNK_BYTES, StorageUnavailable
+from documents.storage.staging import check_size
 from documents.taken_paths import IfTaken, PathTaken
 from projects.models import Project
 

@@ -1,8 +1,8 @@
 import pytest
 from django.db import connection
 
-from conversations.memory import batching
-from conversations.memory.batching import remember
+from conversations.memory import queueing
+from conversations.memory.queueing import remember
 from conversations.models import Extraction
 from projects import memory
 from tests.background import drop_tasks_but, run_tasks
@@ -117,7 +117,7 @@ def test_an_unusable_answer_is_recorded_and_not_paid_for_twice(api, model, threa
 
 
 def test_a_long_backlog_is_read_in_several_calls_oldest_first(api, model, thread, monkeypatch):
-    monkeypatch.setattr(batching, "RUNS_A_BATCH", 2)
+    monkeypatch.setattr(queueing, "RUNS_A_BATCH", 2)
     for text in ("One", "Two", "Three"):
         api.ask(thread, text)
     drop_tasks_but("nothing")

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from agent import client
-from conversations.memory import batching, extraction
+from conversations.memory import extraction, queueing
 from conversations.models import Extraction, Run
 from tests.background import queued, run_tasks
 from tests.client import ok
@@ -78,7 +78,7 @@ def test_a_chat_has_one_retry_whose_pauses_grow_until_it_gives_up(api, model, th
     calls = len(model.background_requests)
     run_tasks()
     assert len(model.background_requests) == calls + 1
-    assert seconds_to_retry() <= batching.SHORTEST_PAUSE * 4
+    assert seconds_to_retry() <= queueing.SHORTEST_PAUSE * 4
 
     for waited, pause in [(timedelta(minutes=10), 300), (timedelta(days=2), 600)]:
         Run.objects.update(updated_at=timezone.now() - waited)
@@ -94,14 +94,14 @@ def test_a_start_retries_what_has_no_retry_queued(api, model, project, thread):
     api.ask(thread, BUDGET)
     run_tasks()
     OrmQ.objects.all().delete()
-    batching.retry_at_startup()
+    queueing.retry_at_startup()
     come_back(model)
     assert remembered(api, project) == [BUDGET]
 
 
 def test_a_batch_whose_worker_died_is_read_again(api, model, project, thread):
     api.ask(thread, BUDGET)
-    batching.claim_batch(thread)
+    queueing.claim_batch(thread)
     run_tasks()
     come_back(model)
     assert remembered(api, project) == [BUDGET]

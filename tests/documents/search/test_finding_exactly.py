@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conversations.tools.shelf import ShelfTools
-from documents import views
+from documents.pages import shelf_tab
 from documents.search import finding
 from projects.models import Project
 from tests import samples
@@ -103,7 +103,7 @@ def test_a_bad_request_is_a_422(api, project, query):
 
 def test_a_reply_lists_only_so_many_documents_and_always_those_of_its_matches(api, pages, project, monkeypatch):
     monkeypatch.setattr(finding, "MIN_DOCUMENTS_LISTED", 2)
-    monkeypatch.setattr(views, "MAX_MATCHES", 2)
+    monkeypatch.setattr(shelf_tab, "MAX_MATCHES", 2)
     for name in "abcde":
         api.upload(project, name, f"{name} kiwi kiwi")
 

@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from core.errors import ContentMissing
 from documents.models import BULKY_FIELDS, Document, StoredFile, stored_file_models
-from documents.staging import STAGING
 from documents.storage import StorageUnavailable, store
-from documents.storing import still_there, verified_chunks
+from documents.storage.staging import STAGING
+from documents.storage.storing import still_there, verified_chunks
 from trash import reconcile, set_aside
 
 BATCH = 500

@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import FileName, Input, OwnerViewSet, Text, limit_field, offset_field
+from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field
 from documents import shelf
-from documents.api import DocumentViewSet
+from documents.api.documents import DocumentViewSet
 from documents.models import DocumentQuerySet
 from documents.search import finding, searching
 from projects.services import get_project

@@ -6,7 +6,7 @@ from documents.models import StoredFile
 from documents.readers.results import Refusal
 from documents.sandbox import client
 from documents.storage import store
-from documents.storing import check_content
+from documents.storage.storing import check_content
 from documents.text.causes import cause_in_words
 
 

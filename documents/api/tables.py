@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import Input, OwnerViewSet, Text, limit_field, offset_field
+from core.api import Input, OwnerViewSet, Text, limit_field, offset_field
 from documents.shelf import searchable
 from documents.tables import catalog, querying
 from projects.services import get_project

@@ -13,12 +13,13 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from core.pages import leave, owner, stay, valid
-from documents import arranging, folders, paths, shelf, trashing
-from documents.browsing import selection_in
+from documents import folders, paths, shelf, trashing
+from documents import move as arranging
 from documents.extensions import keeping_type
-from documents.forms import ListQuery, MoveForm, NameForm, SeenCount
+from documents.pages.browsing import selection_in
+from documents.pages.forms import ListQuery, MoveForm, NameForm, SeenCount
+from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clashes
 from documents.selection import named_folder
-from documents.taken_path_views import answer, asks_if_taken, with_clashes
 from documents.taken_paths import Clashes
 from documents.zips.packing import packed, zip_response
 from projects.services import get_project

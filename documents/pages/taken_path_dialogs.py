@@ -12,7 +12,7 @@ from django.utils.translation import ngettext
 from django_htmx.http import reswap, retarget
 
 from core.pages import valid
-from documents.arranging import FolderExists
+from documents.move import FolderExists
 from documents.taken_paths import Clashes, IfTaken, PathTaken
 
 NAMES_SHOWN = 5

@@ -11,9 +11,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.background import enqueue
+from core.batching import in_batches, taking_turns
 from core.errors import BadInput, Conflict
 from core.owners import Owner
-from core.turns import in_batches, taking_turns
 from documents import paths
 from documents.folders import direct_counts
 from documents.models import BULKY_FIELDS, Document

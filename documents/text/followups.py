@@ -1,10 +1,10 @@
 """What follows once a file's text is known."""
 
 from core.background import MODEL_CALLS, enqueue
-from documents import summaries
 from documents.models import Document, StoredFile, TableState, TextStatus
 from documents.search import index
 from documents.tables import building
+from documents.text import summaries
 
 
 def queue(file: StoredFile) -> None:

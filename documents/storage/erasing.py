@@ -8,7 +8,7 @@ from core.errors import PurgeFailed
 from documents.models import StoredFile
 from documents.search import index
 from documents.storage import StorageUnavailable, store
-from documents.storing import discard
+from documents.storage.storing import discard
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from core.pages import valid
 from documents import folders, listing
 from documents.folders import Folder
-from documents.forms import SelectionQuery
 from documents.models import Document
+from documents.pages.forms import SelectionQuery
 from documents.selection import Selection
 from documents.shelf import shelf_of
 from projects.models import Project

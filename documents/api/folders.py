@@ -13,12 +13,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import MAX_OFFSET, FileName, Input, OwnerViewSet, StrictBoolean, Text, offset_field, shape
-from documents import arranging, folders, paths, shelf, trashing
-from documents.api import IfTakenInput, IntoFolder, if_taken_of
+from core.api import MAX_OFFSET, FileName, Input, OwnerViewSet, StrictBoolean, Text, offset_field, shape
+from documents import folders, paths, shelf, trashing
+from documents import move as arranging
+from documents.api.documents import IfTakenInput, IntoFolder, if_taken_of
+from documents.api.serializers import PRIVATE_FIELDS, clash_fields, not_empty
 from documents.selection import Selection
-from documents.serializers import PRIVATE_FIELDS, clash_fields, not_empty
-from documents.serving import streamed
+from documents.storage.serving import streamed
 from documents.taken_paths import IfTaken
 from documents.zips.cancelling import cancellation_check
 from documents.zips.packing import packed, zip_response

@@ -13,12 +13,12 @@ from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, valid
 from core.read_as import ReadAs
 from documents.filetypes import extension
-from documents.forms import PreviewQuery, ReadAsForm
 from documents.models import StoredFile, TextSource, TextStatus
+from documents.pages.forms import PreviewQuery, ReadAsForm
+from documents.pages.grid import download_response, grid_of
 from documents.readers.results import Cause
 from documents.search.collection import Files
-from documents.storing import check_content
-from documents.tables.pages import download_response, grid_of
+from documents.storage.storing import check_content
 from documents.text import choices, formatted, quotes, reading, rereading
 from documents.text.causes import cause_in_words
 

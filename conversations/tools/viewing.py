@@ -9,12 +9,11 @@ from agent.tools import ToolError
 from conversations.context.escaping import one_line
 from conversations.tools.results import Caller, page_of, that_fit
 from core.errors import ContentMissing, NoText, Unprocessable
-from documents import pictures
 from documents.models import StoredFile
 from documents.search import finding, searching
 from documents.search.collection import Files
 from documents.storage import StorageUnavailable
-from documents.text import places, reading
+from documents.text import pictures, places, reading
 from documents.text.outline import outline_of
 from documents.text.refs import ref_to
 

@@ -11,9 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.errors import NoText
-from core.read_as import ReadAs
-from core.wire import (
+from core.api import (
     FileName,
     Input,
     OwnerViewSet,
@@ -25,9 +23,10 @@ from core.wire import (
     page_shape,
     shape,
 )
-from documents import arranging, listing, shelf
-from documents.models import StoredFile
-from documents.serializers import (
+from core.errors import NoText
+from core.read_as import ReadAs
+from documents import listing, move, shelf
+from documents.api.serializers import (
     ADDED,
     PRIVATE_FIELDS,
     DocumentSerializer,
@@ -39,8 +38,9 @@ from documents.serializers import (
     documents_json,
     not_empty,
 )
-from documents.serving import shelf_response
-from documents.staging import check_size
+from documents.models import StoredFile
+from documents.storage.serving import shelf_response
+from documents.storage.staging import check_size
 from documents.taken_paths import IfTaken
 from documents.text import choices, outline, reading, rereading
 from projects.services import get_project
@@ -162,7 +162,7 @@ class DocumentViewSet(OwnerViewSet):
     def partial_update(self, request: Request, project_id: str, document_id: str) -> Response:
         body = self.body()
         if_taken = if_taken_of(self, body, IfTaken.REFUSE)
-        document, replaced = arranging.change_path(self.user, project_id, document_id, if_taken=if_taken, **body)
+        document, replaced = move.change_path(self.user, project_id, document_id, if_taken=if_taken, **body)
         return Response(document_json(document) | not_empty(replaced=replaced))
 
     @extend_schema(responses={204: None})

@@ -10,9 +10,9 @@ from django.http import HttpResponseBase
 from core.errors import TooBusy, Unprocessable
 from documents.models import StoredFile
 from documents.search.collection import Files
-from documents.serving import content_type_of, disposition, streamed
-from documents.staging import scratch_folder
 from documents.storage import CHUNK_BYTES
+from documents.storage.serving import content_type_of, disposition, streamed
+from documents.storage.staging import scratch_folder
 from documents.tables import catalog, querying
 
 ROWS_A_PAGE = 100

@@ -16,7 +16,7 @@ from documents.models import StoredFile, TextSource, TextStatus
 from documents.readers import plain
 from documents.readers.results import Refusal
 from documents.storage import CHUNK_BYTES, store
-from documents.storing import check_content
+from documents.storage.storing import check_content
 from documents.text.extraction import SMALL_BYTES
 
 # Python's own table, without the operating system's, so that every machine answers alike.

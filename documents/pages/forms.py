@@ -3,11 +3,11 @@ from collections.abc import Callable
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from core.wire import MAX_OFFSET, is_storable
+from core.api import MAX_OFFSET, is_storable
 from documents import listing
+from documents.pages.grid import FORMATS
 from documents.paths import clean_folder
 from documents.search.searching import MAX_QUERY_CHARS
-from documents.tables.pages import FORMATS
 from documents.text.choices import ENCODINGS
 from documents.text.quotes import MAX_QUOTE_CHARS
 

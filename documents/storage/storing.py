@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from core.errors import ContentMissing
-from documents import quota
 from documents.models import StoredFile
-from documents.staging import Staged
-from documents.storage import store
+from documents.storage import quota, store
+from documents.storage.staging import Staged
 
 logger = logging.getLogger(__name__)
 

@@ -12,16 +12,16 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, owner, stay, valid
-from documents import listing, paths, shelf, summaries
-from documents.browsing import FolderContents
+from documents import listing, paths, shelf
 from documents.folders import Folder
-from documents.forms import ShelfQuery, WatchedRows
 from documents.models import Document, TextStatus
-from documents.preview import preview_response, read_as_response
+from documents.pages.browsing import FolderContents
+from documents.pages.forms import ShelfQuery, WatchedRows
+from documents.pages.preview import preview_response, read_as_response
 from documents.sandbox import client
 from documents.search import finding, searching
-from documents.storing import damaged_ids
-from documents.text import extraction, head_start
+from documents.storage.storing import damaged_ids
+from documents.text import extraction, head_start, summaries
 from projects.models import Project
 from projects.services import get_project
 

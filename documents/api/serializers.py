@@ -4,11 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from core.wire import shape
+from core.api import shape
 from documents.models import Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.shelf import Added
 from documents.storage import store
-from documents.storing import damaged_ids
+from documents.storage.storing import damaged_ids
 from documents.taken_paths import Clashes
 from documents.text.causes import cause_in_words
 

@@ -6,9 +6,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.wire import FileName, Input, OwnerViewSet, Text, shape
-from documents.api import OneFile
-from documents.staging import check_size
+from core.api import FileName, Input, OwnerViewSet, Text, shape
+from documents.api.documents import OneFile
+from documents.storage.staging import check_size
 from documents.sync import writes
 
 PAGE_SIZE = 1000
