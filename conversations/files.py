@@ -17,7 +17,7 @@ from conversations.threads import get_thread, lock_thread
 from core.api import is_storable
 from core.errors import TooLarge
 from core.owners import Owner
-from core.read_as import AUTOMATIC, ReadAs
+from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.names import clean_name, name_in_storage, numbered_name
 from documents.search import index

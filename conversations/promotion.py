@@ -12,8 +12,8 @@ from conversations.models import Thread, ThreadFile, of_another_version
 from conversations.threads import members_of
 from core.owners import Owner
 from documents import shelf
-from documents.extensions import keeping_type
 from documents.models import BULKY_FIELDS, Document, SourceKind
+from documents.names import keeping_type
 from documents.storage.storing import damaged_ids, verified_chunks
 from documents.taken_paths import IfTaken
 from projects.models import Project

@@ -11,8 +11,12 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from core.file_links import path_of
-from core.small_characters import SUBSCRIPTS, SUPERSCRIPTS
 
+# These map each plain character to its raised or lowered form in Unicode.
+SUPERSCRIPTS = dict(
+    zip("0123456789+-−–=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)
+)
+SUBSCRIPTS = dict(zip("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
 # CommonMark would read 10*20*30 as 102030, with the 20 in italics, and __init__ as init in bold.
 NOT_EMPHASIS = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9($])|\*\*(?=[0-9]))|__[a-z]{1,40}__")

@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 
+from core import icons
 from deerflow_site.accounts.views import Logout
 from deerflow_site.admin import admin_index, admin_login
 from deerflow_site.http.health import health
@@ -21,7 +22,8 @@ urlpatterns = [
     path("", include("documents.urls")),
     path("", include("projects.urls")),
     path("", include("agent.urls")),
-    path("", include("core.urls")),
+    path("icons.svg", icons.serve_sprite, name="icons"),
+    path("favicon.ico", icons.favicon),
 ]
 
 handler400 = "deerflow_site.http.errors.bad_request"

@@ -1,6 +1,7 @@
-"""What type a file has. Its first bytes outrank its name."""
+"""What type a file has, and how its user wants it read. Its first bytes outrank its name."""
 
 import re
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from pathlib import PurePath
 
@@ -8,6 +9,7 @@ HEAD_BYTES = 2048
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 OUTLOOK = "application/vnd.ms-outlook"
+DELIMITED = {"csv", "tsv", "tab", "psv"}
 
 
 class Kind(StrEnum):
@@ -126,3 +128,14 @@ def identify(name: str, head: bytes) -> Kind | None:
 def needs_converter(name: str, head: bytes, *, as_source: bool = False) -> bool:
     kind = identify(name, head)
     return kind is not None and not (as_source and kind in WRITTEN_AS_TEXT)
+
+
+@dataclass(frozen=True)
+class ReadAs:
+    """How the user wants a file to be read."""
+
+    encoding: str | None = None  # in place of the one that it declares, or that is guessed
+    as_source: bool = False  # a web page, e-mail, notebook or feed as the text that it is written in
+
+
+AUTOMATIC = ReadAs()

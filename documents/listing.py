@@ -1,8 +1,11 @@
-"""Sorting and filtering a list of documents, on a shelf or in the trash."""
+"""Listing documents, on a shelf or in the trash: their order, their filters and the folders that they imply."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
@@ -43,3 +46,37 @@ def filtered(documents: DocumentQuerySet, *, name: str = "", type: str = "") -> 
 
 def ordered(documents: DocumentQuerySet, order: str) -> DocumentQuerySet:
     return documents.order_by(ORDERS[order][1], "id") if order else documents  # type: ignore[arg-type]
+
+
+class Folder(NamedTuple):
+    path: str
+    documents: int  # In it and beneath it.
+
+    @property
+    def name(self) -> str:
+        return paths.split(self.path)[1]
+
+
+def direct_counts(documents: DocumentQuerySet) -> dict[str, int]:
+    """How many documents lie directly in each folder, and at the top."""
+    return dict(documents.order_by().values_list("folder").annotate(Count("folder")))
+
+
+def by_name(totals: Mapping[str, int]) -> list[Folder]:
+    return sorted(map(Folder._make, totals.items()), key=lambda folder: (folder.path.casefold().split("/"), folder))
+
+
+def every_folder(counts: Mapping[str, int]) -> list[Folder]:
+    totals: Counter[str] = Counter()
+    for folder, count in counts.items():
+        totals.update(dict.fromkeys(paths.trail(folder), count))
+    return by_name(totals)
+
+
+def children_of(parent: str, counts: Mapping[str, int]) -> list[Folder]:
+    totals: Counter[str] = Counter()
+    start = f"{parent}/" if parent else ""
+    for folder, count in counts.items():
+        if folder and folder.startswith(start):
+            totals[start + folder[len(start) :].partition("/")[0]] += count
+    return by_name(totals)

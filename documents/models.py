@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
-from core.read_as import ReadAs
 from documents import paths
+from documents.filetypes import ReadAs
 from projects.models import Project
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")

@@ -15,7 +15,7 @@ from core.batching import in_batches, taking_turns
 from core.errors import BadInput, Conflict
 from core.owners import Owner
 from documents import paths
-from documents.folders import direct_counts
+from documents.listing import direct_counts
 from documents.models import BULKY_FIELDS, Document
 from documents.names import clean_name
 from documents.renaming import prepare_for_name

@@ -1,8 +1,7 @@
 """Writing a document's new path. Its bytes stay where they are, and so does its date."""
 
 from core.background import enqueue
-from core.read_as import AUTOMATIC
-from documents.filetypes import extension
+from documents.filetypes import AUTOMATIC, extension
 from documents.models import Document
 from documents.search import index, labels
 from documents.tables import kinds

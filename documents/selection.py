@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from core.batching import in_batches
 from core.errors import BadInput
 from documents import paths
-from documents.folders import direct_counts
+from documents.listing import direct_counts
 from documents.models import BULKY_FIELDS, Document
 
 IDS_A_QUERY = 500

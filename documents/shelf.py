@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from core.errors import BadInput
 from core.owners import Owner
 from core.prepared import Prepared
-from core.read_as import AUTOMATIC, ReadAs
+from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.names import clean_name, name_in_storage
 from documents.paths import clean_folder

@@ -16,7 +16,7 @@ from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import results_owed
 from core.api import is_storable
-from core.read_as import AUTOMATIC
+from documents.filetypes import AUTOMATIC
 from documents.models import Forwarding, StoredFile
 from documents.shelf import shelf_of
 from documents.zips.packing import Packer

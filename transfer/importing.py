@@ -21,8 +21,8 @@ from core.errors import Conflict
 from core.ids import new_id
 from core.insertion import Insertion
 from core.owners import Owner
-from core.read_as import AUTOMATIC, ReadAs
 from documents import shelf
+from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, Forwarding, StoredFile, TextStatus
 from documents.readers.results import Cause
 from documents.storage import quota, store

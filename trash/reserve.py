@@ -10,7 +10,7 @@ from typing import BinaryIO, TypeVar
 from django.conf import settings
 from django.core.files import locks
 
-from core.disk_full import is_disk_full
+from core.system import is_disk_full
 
 T = TypeVar("T")
 

@@ -13,9 +13,9 @@ from conversations.api.threads import DONE, InThread, ThreadId
 from conversations.models import ThreadFile
 from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
 from core.errors import BadInput, ContentMissing
-from core.read_as import ReadAs
 from documents.api.documents import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
 from documents.api.serializers import ADDED, PRIVATE_FIELDS, added_json
+from documents.filetypes import ReadAs
 from documents.models import SourceKind
 from documents.names import clean_name
 from documents.storage.serving import original_response

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from django.conf import settings
 
 from conversations.context.escaping import neutralize, one_line
-from documents import folders
+from documents import listing
 from documents.models import Document
 from projects.facts import render
 from projects.models import Fact, Project
@@ -51,7 +51,7 @@ def overflow_note(shown: int, total: int) -> str:
 
 def folder_lines(counts: Mapping[str, int], max_bytes: int) -> list[str]:
     """As many folders as fit: the outermost, and among those the fullest."""
-    known = folders.every_folder(counts)
+    known = listing.every_folder(counts)
     heading = "Folders, each with the documents in and beneath it (the tools take one as `folder`):"
     lines, size = {}, len(f"{heading}\n…and {len(known)} more folders\n".encode())
     for folder in sorted(known, key=lambda folder: (folder.path.count("/"), -folder.documents)):

@@ -15,7 +15,7 @@ from conversations.context.escaping import neutralize, one_line
 from conversations.context.pictures import pictures_in
 from conversations.context.rules import Abilities
 from conversations.models import Event, Thread
-from conversations.tools import viewing
+from conversations.tools import reading
 from conversations.tools.results import Caller
 from documents.models import SourceKind
 from documents.search.collection import Files
@@ -65,7 +65,7 @@ def openings(own: Files, asked: Sequence[Event], caller: Caller, notes: list[str
     share = replace(caller, room=lambda: max(caller.room() // (2 * len(attached)), MIN_OPENING_TOKENS))
     for file in attached:
         try:
-            read = viewing.read(file, share, "", limit=OPENING_CHARS)
+            read = reading.read(file, share, "", limit=OPENING_CHARS)
         except ToolError as error:
             notes.append(f"{one_line(file.name)}: {error}")
         else:
@@ -105,7 +105,7 @@ def passages_for(
     chosen = list(openings(own, asked, caller, notes))
     if not (found or chosen or notes):
         return None
-    notes += [note for each in found[: len(collections)] for note in viewing.unsearched_note(each).values()]
+    notes += [note for each in found[: len(collections)] for note in reading.unsearched_note(each).values()]
 
     def text_of(hit: Hit) -> str:
         return as_text(hit, with_id=abilities.tools)

@@ -15,7 +15,7 @@ from conversations.context import blocks
 from conversations.models import Event, Thread
 from core.owners import Owner
 from core.prepared import Prepared
-from documents.folders import direct_counts
+from documents.listing import direct_counts
 from documents.models import Document
 from documents.tables.catalog import tabular
 from projects import memory

@@ -16,7 +16,7 @@ from conversations.pages.forms import MessageForm, ModelChoice, Place
 from conversations.pages.steps import Step
 from conversations.runs import admission
 from conversations.runs.asking import Asked, UserMessage
-from conversations.tools.viewing import with_safe_names
+from conversations.tools.reading import with_safe_names
 from core.errors import Conflict
 from core.ids import id_for
 from core.pages import leave, owner, valid

@@ -24,7 +24,7 @@ from conversations.search.links import link_to, target_of
 from conversations.search.message_text import said_after
 from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
-from conversations.tools import arguments, viewing
+from conversations.tools import arguments, reading
 from conversations.tools.results import Caller, that_fit
 from core.prepared import Prepared
 from documents.models import BULKY_FIELDS, Passage
@@ -172,7 +172,7 @@ class ChatTools:
             names = ", ".join(one_line(each.name) for each in files[:FILES_NAMED]) or "none"
             raise ToolError(f"No such file was written in that chat. Its files are: {names}.")
         try:
-            read = viewing.read(file, self.caller, "Tell the user.", offset=offset, limit=MAX_LIMIT)
+            read = reading.read(file, self.caller, "Tell the user.", offset=offset, limit=MAX_LIMIT)
         except Http404:
             raise ToolError(UNKNOWN_CHAT) from None
         result: Result = {"passages": [from_file(file, offset, read["content"])]}

@@ -6,7 +6,7 @@ from agent.tools import ToolError
 from conversations.context.escaping import one_line
 from core.api import is_storable
 from core.errors import BadInput
-from documents import folders, paths
+from documents import listing, paths
 from documents.forwarding import forwardings_from
 from documents.models import Document
 from projects.models import Project
@@ -25,7 +25,7 @@ def folder_meant(project: Project, asked: str) -> str:
     shelf = Document.objects.on_shelf(project.pk)
     if not folder or shelf.beneath(folder).exists():
         return folder
-    known = [each.path for each in folders.every_folder(folders.direct_counts(shelf))]
+    known = [each.path for each in listing.every_folder(listing.direct_counts(shelf))]
     ending_so = [path for path in known if path.casefold().endswith(f"/{folder.casefold()}")]
     nearest = ending_so or difflib.get_close_matches(folder, known[:CONSIDERED_FOR_HINTS], MAX_HINTS, cutoff=0)
     hint = f"The nearest are: {'; '.join(map(one_line, nearest[:MAX_HINTS]))}." if known else "The shelf has none."

@@ -11,10 +11,10 @@ from django.http import Http404
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations.context.escaping import one_line
-from conversations.tools import arguments, results, viewing
+from conversations.tools import arguments, reading, results
 from conversations.tools.lookup import document_meant, folder_meant, how_to_recover
 from conversations.tools.tables import TableTools
-from documents import folders
+from documents import listing
 from documents.api.documents import ATTACH_HINT
 from documents.models import Document, DocumentQuerySet
 from documents.shelf import searchable, shelf_of
@@ -70,7 +70,7 @@ class ShelfTools:
             }
             for document in shelf[offset : offset + limit]
         ]
-        children = [] if offset else folders.children_of(folder, folders.direct_counts(shelf))
+        children = [] if offset else listing.children_of(folder, listing.direct_counts(shelf))
         listed = [{"folder": one_line(child.path), "documents": child.documents} for child in children]
         fitting = results.that_fit(listed[:MAX_FOLDERS_LISTED], self.caller.room() // 2)
         overview = {"folders": fitting, "total_folders": len(listed)} if listed else {}
@@ -81,22 +81,22 @@ class ShelfTools:
         if not (document_id or path):
             raise ToolError("Give document_id or path. Call again.")
         with self.document(document_id or path) as document:
-            read = viewing.read(document, self.caller, ATTACH_HINT, **place)
+            read = reading.read(document, self.caller, ATTACH_HINT, **place)
         return self.tables.pointer_for(document) | read
 
     def view(self, document_id: str, page: int) -> dict[str, Any]:
         with self.document(document_id) as document:
-            return viewing.view(document, self.caller, page)
+            return reading.view(document, self.caller, page)
 
     def outline(self, document_id: str, **choice: Any) -> dict[str, Any]:
         with self.document(document_id) as document:
-            return viewing.outline(document, self.caller, ATTACH_HINT, **choice)
+            return reading.outline(document, self.caller, ATTACH_HINT, **choice)
 
     def search(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
-        return viewing.search(self.covered(document_id, folder), self.caller, **query)
+        return reading.search(self.covered(document_id, folder), self.caller, **query)
 
     def find(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
-        return viewing.find(self.covered(document_id, folder), self.caller, **query)
+        return reading.find(self.covered(document_id, folder), self.caller, **query)
 
     def covered(self, document_id: str | None, folder: str) -> DocumentQuerySet:
         if document_id:

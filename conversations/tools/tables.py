@@ -11,7 +11,7 @@ from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.models import Thread
 from conversations.tools import arguments, results
-from conversations.tools.viewing import with_safe_names
+from conversations.tools.reading import with_safe_names
 from core.errors import DomainError
 from core.owners import Owner
 from documents.models import SourceKind, StoredFile

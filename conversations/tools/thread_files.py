@@ -14,7 +14,7 @@ from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
-from conversations.tools import arguments, results, viewing
+from conversations.tools import arguments, reading, results
 from conversations.tools.outputs import OutputTools
 from conversations.tools.tables import ChartTool, TableTools
 from core.owners import Owner
@@ -73,21 +73,21 @@ class FileTools:
     def read(self, name: str, **place: Any) -> dict[str, Any]:
         with unless_deleted():
             file = self.file_named(name)
-            read = viewing.read(file, self.caller, NO_TEXT_HINT, **place)
+            read = reading.read(file, self.caller, NO_TEXT_HINT, **place)
         return self.tables.pointer_for(file) | read
 
     def view(self, name: str, page: int) -> dict[str, Any]:
-        return viewing.view(self.file_named(name), self.caller, page)
+        return reading.view(self.file_named(name), self.caller, page)
 
     def outline(self, name: str, **choice: Any) -> dict[str, Any]:
         with unless_deleted():
-            return viewing.outline(self.file_named(name), self.caller, NO_TEXT_HINT, **choice)
+            return reading.outline(self.file_named(name), self.caller, NO_TEXT_HINT, **choice)
 
     def search(self, name: str | None, **query: Any) -> dict[str, Any]:
-        return viewing.search(self.searchable(name), self.caller, **query)
+        return reading.search(self.searchable(name), self.caller, **query)
 
     def find(self, name: str | None, **query: Any) -> dict[str, Any]:
-        return viewing.find(self.searchable(name), self.caller, **query)
+        return reading.find(self.searchable(name), self.caller, **query)
 
     def searchable(self, name: str | None) -> QuerySet[ThreadFile]:
         return files.searchable(self.thread, self.caller.gave_up, self.file_named(name).pk if name else None)

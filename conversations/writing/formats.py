@@ -9,9 +9,8 @@ from markdown_it.token import Token
 from conversations.writing import pieces
 from core import markdown
 from core.errors import BadInput
-from documents.filetypes import TYPES, Kind, extension
+from documents.filetypes import DELIMITED, TYPES, Kind, extension
 from documents.tables.engine import formulas
-from documents.tables.kinds import DELIMITED
 
 FROM_MARKDOWN = {"docx", "xlsx"}
 MAX_MARKDOWN_CHARS = 500_000

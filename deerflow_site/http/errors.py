@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from core import errors
-from core.disk_full import is_disk_full
+from core.system import is_disk_full
 from deerflow_site.accounts.models import User
 from documents.storage import StorageUnavailable
 from projects.services import ProjectArchived

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
-from core.standard_input import take_standard_input
+from core.system import take_standard_input
 
 logger = logging.getLogger(__name__)
 

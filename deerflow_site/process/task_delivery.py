@@ -20,7 +20,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
-from core.disk_full import is_disk_full
+from core.system import is_disk_full
 from deerflow_site.process.lanes import Lanes
 from documents.storage import StorageUnavailable
 from documents.text import claims

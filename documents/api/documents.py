@@ -24,7 +24,6 @@ from core.api import (
     shape,
 )
 from core.errors import NoText
-from core.read_as import ReadAs
 from documents import listing, move, shelf
 from documents.api.serializers import (
     ADDED,
@@ -38,6 +37,7 @@ from documents.api.serializers import (
     documents_json,
     not_empty,
 )
+from documents.filetypes import ReadAs
 from documents.models import StoredFile
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size

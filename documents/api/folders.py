@@ -14,10 +14,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api import MAX_OFFSET, FileName, Input, OwnerViewSet, StrictBoolean, Text, offset_field, shape
-from documents import folders, paths, shelf, trashing
-from documents import move as arranging
+from documents import listing, paths, shelf, trashing
 from documents.api.documents import IfTakenInput, IntoFolder, if_taken_of
 from documents.api.serializers import PRIVATE_FIELDS, clash_fields, not_empty
+from documents.move import move_folder
 from documents.selection import Selection
 from documents.storage.serving import streamed
 from documents.taken_paths import IfTaken
@@ -82,7 +82,7 @@ class FolderViewSet(OwnerViewSet):
     )
     def list(self, request: Request, project_id: str) -> Response:
         project, query = get_project(self.user, project_id), self.query(FolderPaging)
-        known = folders.every_folder(folders.direct_counts(shelf.searchable(project)))
+        known = listing.every_folder(listing.direct_counts(shelf.searchable(project)))
         end = query["offset"] + query["limit"]
         more = {"next_offset": end} if end < len(known) else {}
         return Response({"folders": [folder._asdict() for folder in known[query["offset"] : end]], **more})
@@ -91,7 +91,7 @@ class FolderViewSet(OwnerViewSet):
     def move(self, request: Request, project_id: str) -> Response:
         body = self.body()
         if_taken = if_taken_of(self, body, IfTaken.REFUSE)
-        moved = arranging.move_folder(self.user, project_id, if_taken=if_taken, **body)
+        moved = move_folder(self.user, project_id, if_taken=if_taken, **body)
         return Response({"moved": moved.count} | not_empty(**vars(moved.clashes)))
 
     @extend_schema(responses=shape("Trashed", trashed=serializers.IntegerField()))

@@ -6,8 +6,8 @@ from typing import Any
 from django.http import HttpRequest
 
 from core.pages import valid
-from documents import folders, listing
-from documents.folders import Folder
+from documents import listing
+from documents.listing import Folder
 from documents.models import Document
 from documents.pages.forms import SelectionQuery
 from documents.selection import Selection
@@ -25,8 +25,8 @@ class FolderContents:
             documents = listing.filtered(shelf.beneath(folder), name=asked["name"], type=asked["type"])
             self.document_count = documents.count()
         else:
-            counts = folders.direct_counts(shelf.beneath(folder))
-            self.folders, self.document_count = folders.children_of(folder, counts), counts.get(folder, 0)
+            counts = listing.direct_counts(shelf.beneath(folder))
+            self.folders, self.document_count = listing.children_of(folder, counts), counts.get(folder, 0)
             documents = shelf.filter(folder=folder)
         self.documents = listing.ordered(documents, asked["sort"])
 

@@ -13,9 +13,9 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from core.pages import leave, owner, stay, valid
-from documents import folders, paths, shelf, trashing
-from documents import move as arranging
-from documents.extensions import keeping_type
+from documents import listing, paths, shelf, trashing
+from documents.move import change_path, move_folder, move_into
+from documents.names import keeping_type
 from documents.pages.browsing import selection_in
 from documents.pages.forms import ListQuery, MoveForm, NameForm, SeenCount
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clashes
@@ -42,7 +42,7 @@ def rename(request: HttpRequest, project_id: str, document_id: str) -> HttpRespo
         return naming_dialog(request, _("Rename document"), document.name)
     name = keeping_type(valid(NameForm(request.POST))["name"], document.name)
     if_taken = answer(request)["if_taken"]
-    document, replaced = arranging.change_path(owner(request), project_id, document_id, name=name, if_taken=if_taken)
+    document, replaced = change_path(owner(request), project_id, document_id, name=name, if_taken=if_taken)
     message = _("Renamed to “%(name)s”.") % {"name": document.name}
     return stay(with_clashes(message, Clashes(replaced)), "shelf-changed")
 
@@ -55,7 +55,7 @@ def rename_folder(request: HttpRequest, project_id: str) -> HttpResponse:
     if request.method != "POST":
         return naming_dialog(request, _("Rename folder"), name)
     name = named_folder(valid(NameForm(request.POST))["name"])
-    moved = arranging.move_folder(owner(request), project_id, folder, paths.join(parent, name), **answer(request))
+    moved = move_folder(owner(request), project_id, folder, paths.join(parent, name), **answer(request))
     return stay(with_clashes(_("Renamed to “%(name)s”.") % {"name": name}, moved.clashes), "shelf-changed")
 
 
@@ -73,12 +73,12 @@ def move(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id)
     selection = selection_in(request, project)
     if request.method != "POST":
-        known = folders.every_folder(folders.direct_counts(shelf.searchable(project)))
+        known = listing.every_folder(listing.direct_counts(shelf.searchable(project)))
         targets = [each.path for each in known if set(selection.folders).isdisjoint(paths.trail(each.path))]
         context = {"count": len(selection.rows(project.pk)), "targets": targets[:MAX_FOLDERS_SUGGESTED]}
         return render(request, "documents/_move.html", context)
     target = valid(MoveForm(request.POST))["to"]
-    moved = arranging.move_into(owner(request), project_id, selection, target, **answer(request))
+    moved = move_into(owner(request), project_id, selection, target, **answer(request))
     message = ngettext("%(count)d document was moved.", "%(count)d documents were moved.", moved.count)
     return stay(with_clashes(message % {"count": moved.count}, moved.clashes), "shelf-changed")
 

@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, valid
-from core.read_as import ReadAs
-from documents.filetypes import extension
+from documents.filetypes import ReadAs, extension
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.pages.forms import PreviewQuery, ReadAsForm
 from documents.pages.grid import download_response, grid_of

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, owner, stay, valid
 from documents import listing, paths, shelf
-from documents.folders import Folder
+from documents.listing import Folder
 from documents.models import Document, TextStatus
 from documents.pages.browsing import FolderContents
 from documents.pages.forms import ShelfQuery, WatchedRows

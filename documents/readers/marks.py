@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from core.small_characters import SUBSCRIPTS, SUPERSCRIPTS
+from core.notations import SUBSCRIPTS, SUPERSCRIPTS
 
 TICKED, UNTICKED = "☒", "☐"
 UNKNOWN_GLYPH = "\ufffd"

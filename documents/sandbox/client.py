@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from core.read_as import AUTOMATIC, ReadAs
+from documents.filetypes import AUTOMATIC, ReadAs
 from documents.readers.results import Converted, NeedsScan
 from documents.sandbox.child import Child
 

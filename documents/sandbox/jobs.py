@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
-from core.read_as import ReadAs
-from documents.filetypes import HEAD_BYTES, Kind, identify, needs_converter
+from documents.filetypes import HEAD_BYTES, Kind, ReadAs, identify, needs_converter
 from documents.readers import limits
 from documents.readers.base import InputFile, check_size, parsing
 from documents.readers.plain import decode

@@ -14,9 +14,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
 
-from core.disk_full import is_disk_full
-from core.read_as import ReadAs
-from core.standard_input import take_standard_input
+from core.system import is_disk_full, take_standard_input
+from documents.filetypes import ReadAs
 from documents.readers import limits
 from documents.readers.results import Cause, Refusal
 from documents.sandbox import jobs

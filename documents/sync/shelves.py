@@ -11,9 +11,9 @@ from django.db import OperationalError
 from django.http import Http404
 
 from core.batching import in_batches
-from core.disk_full import is_disk_full
 from core.errors import Conflict, DomainError
 from core.ids import new_id
+from core.system import is_disk_full
 from documents import paths
 from documents.storage import CHUNK_BYTES, StorageUnavailable
 from documents.storage.staging import check_size

@@ -1,11 +1,10 @@
 """Which files hold tables."""
 
-from documents.filetypes import extension
+from documents.filetypes import DELIMITED, extension
 from documents.models import StoredFile, TableState
 from documents.tables.engine import delimited
 
 WORKBOOKS = {"xlsx", "xlsm", "xltx", "xlsb", "xls", "ods"}
-DELIMITED = {"csv", "tsv", "tab", "psv"}
 # Only a look at the text tells.
 SOMETIMES_DELIMITED = {"txt", "dat"}
 

@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import transaction
 
 from core.background import MODEL_CALLS, REINDEXING, SCANS, enqueue
-from core.read_as import AUTOMATIC
 from documents import filetypes
+from documents.filetypes import AUTOMATIC
 from documents.models import READER_VERSION, StoredFile, TextSource, TextStatus, stored_file_model, stored_file_models
 from documents.readers import plain
 from documents.readers.results import Converted, NeedsScan, Refusal

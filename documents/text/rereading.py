@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from core.background import REINDEXING, enqueue
 from core.errors import BadInput
-from core.read_as import ReadAs
+from documents.filetypes import ReadAs
 from documents.models import (
     READER_VERSION,
     Document,

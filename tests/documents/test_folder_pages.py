@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from django.utils.http import urlencode
 
-from documents.extensions import keeping_type
+from documents.names import keeping_type
 from documents.pages import shelf_tab
 from tests.client import ok
 
