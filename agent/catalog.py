@@ -13,14 +13,10 @@ from django.utils.translation import gettext as _
 from agent.addresses import base_of
 from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, RemovedModel, SavedModel
 from core.errors import Unprocessable
-from core.prepared import Prepared
 
 # No model has this id.
 MISSING = "missing"
 CONNECTION_FIELDS = {"base_url", "api_key"}
-SAVED_MODELS = Prepared(
-    lambda: SavedModel.objects.annotate(**{name: F(f"connection__{name}") for name in CONNECTION_FIELDS})
-)
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,8 @@ OWN_FIELDS = {each.name for each in fields(Model)} - CONNECTION_FIELDS
 
 
 def saved_models() -> list[Model]:
-    return [Model(**{each.name: getattr(row, each.name) for each in fields(Model)}) for row in SAVED_MODELS.all()]
+    of_connection = {name: F(f"connection__{name}") for name in CONNECTION_FIELDS}
+    return [Model(**row) for row in SavedModel.objects.values(*OWN_FIELDS, **of_connection)]
 
 
 def unsaved(model_id: str, connection_id: str) -> Model:

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -13,23 +14,20 @@ from conversations.thread_ids import free_id
 from core.api import MAX_OBJECT_CHARS
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
-from core.prepared import Prepared
 from projects.models import Project
 from projects.services import lock_project
 
 PROJECT_KEY = "deerflow_project_id"
 SERVER_KEYS = {PROJECT_KEY, "owner_id", "user_id"}
 FLAGS = {"deerflow_pinned": "pinned", "deerflow_archived": "archived"}
-OWN_THREAD = Prepared(lambda owner, pk: Thread.objects.filter(owner=owner, pk=pk))
-LOCKED_THREAD = Prepared(lambda owner, pk: OWN_THREAD.build(owner, pk).select_for_update(no_key=True))
 
 
 def get_thread(user: Owner, thread_id: str) -> Thread:
-    return fail_if_abandoned(OWN_THREAD.get_or_404(user.pk, thread_id))
+    return fail_if_abandoned(get_object_or_404(Thread, owner=user, pk=thread_id))
 
 
 def lock_thread(user: Owner, thread_id: str) -> Thread:
-    return fail_if_abandoned(LOCKED_THREAD.get_or_404(user.pk, thread_id))
+    return fail_if_abandoned(get_object_or_404(Thread.objects.select_for_update(no_key=True), owner=user, pk=thread_id))
 
 
 def check_idle(thread: Thread) -> None:

@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Collection, Mapping
-from copy import copy
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from django.http import QueryDict
-from django.utils.translation import get_language
 from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
@@ -25,15 +23,15 @@ MAX_OBJECT_CHARS = 64 * 1024
 
 
 class Input(serializers.Serializer[Any]):
-    # By class and language, since a validator keeps its message in the language that first asked for it.
-    built_fields: ClassVar[dict[tuple[type, str | None], dict[str, Any]]] = {}
+    """A request's body, query or path."""
 
-    def get_fields(self) -> dict[str, Any]:
-        """Building the fields anew for each request would take longer than validating it."""
-        key = type(self), get_language()
-        if key not in self.built_fields:
-            self.built_fields[key] = super().get_fields()
-        return {name: copy(field) for name, field in self.built_fields[key].items()}
+
+class Reply(serializers.Serializer[Any]):
+    """A reply that leaves out its optional fields while they are empty."""
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        values = super().to_representation(instance)
+        return {name: value for name, value in values.items() if value or self.fields[name].required}
 
 
 class Text(serializers.CharField):

@@ -3,19 +3,16 @@ import os
 import threading
 from contextlib import suppress
 
-import django
+from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deerflow_site.settings")
-django.setup(set_prefix=False)  # The imports below need it.
+django_application = get_asgi_application()  # This sets Django up, which the imports below need.
 
 from conversations.runs import live  # noqa: E402
 from deerflow_site.http.asgi_support import Receive, Scope, Send, in_own_thread  # noqa: E402
 from deerflow_site.http.body_limit import BodyLimit  # noqa: E402
-from deerflow_site.http.handler import OneHopHandler, lent_thread  # noqa: E402
 from deerflow_site.mcp.endpoint import mcp_application  # noqa: E402
 from deerflow_site.process import startup, stopping, upkeep  # noqa: E402
-
-django_application = OneHopHandler()
 
 
 async def lifespan(receive: Receive, send: Send) -> None:
@@ -33,8 +30,7 @@ async def route(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["path"].rstrip("/") == "/mcp":
         await mcp_application(scope, receive, send)
     else:
-        async with lent_thread():
-            await django_application(scope, receive, send)  # type: ignore[arg-type]
+        await django_application(scope, receive, send)  # type: ignore[arg-type]
 
 
 limited = BodyLimit(route)

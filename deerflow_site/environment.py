@@ -44,7 +44,6 @@ def database(folder: Path) -> dict[str, Any]:
         return {
             "ENGINE": "deerflow_site.sqlite",
             "NAME": folder / "db.sqlite3",
-            "CONN_MAX_AGE": None,  # For as long as its thread lives.
             "OPTIONS": {
                 # SQLite has no row locks; taking its one write lock at BEGIN stands in for select_for_update.
                 "transaction_mode": "IMMEDIATE",

@@ -139,7 +139,7 @@ REST_FRAMEWORK = {
         "deerflow_site.http.parsers.ExactNameMultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": [
-        "deerflow_site.http.renderers.QuickJSONRenderer",
+        "rest_framework.renderers.JSONRenderer",
         "deerflow_site.http.browsable.BrowsableRenderer",
     ],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "deerflow_site.http.parsers.JSONUnlessBrowsing",

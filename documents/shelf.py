@@ -1,6 +1,5 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
@@ -8,7 +7,6 @@ from django.utils.translation import gettext as _
 
 from core.errors import BadInput
 from core.owners import Owner
-from core.prepared import Prepared
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.names import clean_name, name_in_storage
@@ -33,8 +31,6 @@ class Provenance:
 
 
 DIRECT_UPLOAD = Provenance()
-OWN_DOCUMENT = Prepared(lambda owner, project, pk: Document.live().filter(owner=owner, project=project, pk=pk))
-WITH_CONTENT = Prepared(lambda project, sha256: Document.live().filter(project=project, sha256=sha256))
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,10 @@ class Added:
     replaced: Sequence[str] = ()
     # The path that a document with this content had, if it came here to replace another.
     moved_from: str = ""
+
+    @property
+    def is_duplicate(self) -> bool:
+        return not self.is_new
 
 
 class EmptyFile(BadInput):
@@ -64,7 +64,7 @@ def searchable(project: Project, document_id: str | None = None, folder: str = "
 
 
 def get_document(user: Owner, project_id: str, document_id: str) -> Document:
-    return OWN_DOCUMENT.get_or_404(user.pk, project_id, document_id)
+    return get_object_or_404(Document.live(), owner=user, project_id=project_id, pk=document_id)
 
 
 def new_document(project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs) -> Document:
@@ -106,7 +106,7 @@ def add_document(
     with stage(chunks, f"users/{user.pk}/projects/{project.pk}/documents") as staged:
         if not staged.size:
             raise EmptyFile
-        find_twin = partial(WITH_CONTENT.first, project_id, staged.sha256)
+        find_twin = Document.live().filter(project_id=project_id, sha256=staged.sha256).first
         twin = find_twin()
         if twin and keep_twin(twin, staged):
             if if_taken in KEEPING_BOTH:

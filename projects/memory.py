@@ -10,7 +10,6 @@ from django.http import Http404
 from django.utils import timezone
 
 from core.owners import Owner
-from core.prepared import Prepared
 from projects import services
 from projects.facts import MAX_FACTS, MAX_RENDERED_BYTES, line_of, newest_that_fit, render, replay
 from projects.models import Fact, FactLog, PersonalMemory, Project
@@ -20,8 +19,6 @@ MAX_FACT_CHARS = 300
 MAX_PAST_FACTS = 200
 
 Pool = Project | PersonalMemory
-
-PERSONAL_POOL = Prepared(lambda owner: PersonalMemory.objects.filter(owner=owner))
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Usage:
 def get_pool(user: Owner, project_id: str | None) -> Pool:
     if project_id:
         return services.get_project(user, project_id)
-    return PERSONAL_POOL.first(user.pk) or PersonalMemory(owner=user)
+    return PersonalMemory.objects.filter(owner=user).first() or PersonalMemory(owner=user)
 
 
 def lock_pool(user: Owner, project_id: str | None) -> Pool:

@@ -13,12 +13,7 @@ from core.errors import Conflict, Unprocessable
 from core.ids import id_for, new_id
 from core.owners import Owner
 from core.pages import with_plain_newlines
-from core.prepared import Prepared
 from projects.models import InstructionVersion, Project
-
-OWN_PROJECT = Prepared(lambda owner, pk: Project.objects.filter(owner=owner, pk=pk))
-# no_key leaves foreign-key checks free, or saving a thread could deadlock with a holder of this lock.
-LOCKED_PROJECT = Prepared(lambda owner, pk: OWN_PROJECT.build(owner, pk).select_for_update(no_key=True))
 
 
 class ProjectArchived(Http404):
@@ -34,12 +29,14 @@ def usable(project: Project, *, active: bool) -> Project:
 
 
 def get_project(user: Owner, project_id: str, *, active: bool = False) -> Project:
-    return usable(OWN_PROJECT.get_or_404(user.pk, project_id), active=active)
+    return usable(get_object_or_404(Project, owner=user, pk=project_id), active=active)
 
 
 def lock_project(user: Owner, project_id: str, *, active: bool = False) -> Project:
     """Take the lock that comes before any lock on the project's documents or threads."""
-    return usable(LOCKED_PROJECT.get_or_404(user.pk, project_id), active=active)
+    return usable(
+        get_object_or_404(Project.objects.select_for_update(no_key=True), owner=user, pk=project_id), active=active
+    )
 
 
 def check_instructions(instructions: str) -> None:

@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404
@@ -8,17 +7,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import OwnerViewSet, Paging, Text, page_shape, shape
+from core.api import OwnerViewSet, Paging, Reply, Text, page_shape, shape
 from documents import listing
 from documents.api.documents import IfTakenInput, if_taken_of
 from documents.api.serializers import (
     PRIVATE_FIELDS,
     CommonFields,
     DocumentSerializer,
-    clash_fields,
-    common_fields,
-    document_json,
-    not_empty,
+    WithClashes,
     optional_texts,
 )
 from documents.models import Document
@@ -32,6 +28,18 @@ from trash.sweep import swept_trash
 class TrashDocumentSerializer(CommonFields):
     trashed_at = serializers.DateTimeField()
     trash_origin = serializers.DictField(child=serializers.CharField(), allow_null=True)
+
+
+class RestoredSerializer(Reply):
+    outcome = serializers.ChoiceField(["restored", "merged"])
+    document = DocumentSerializer()
+    replaced = optional_texts()
+
+
+class RestoredManySerializer(WithClashes):
+    restored = serializers.IntegerField()
+    merged = serializers.IntegerField()
+    content_missing = serializers.ListField(child=serializers.CharField())
 
 
 class RestoreTarget(IfTakenInput):
@@ -73,37 +81,19 @@ class TrashViewSet(OwnerViewSet):
         trash, _threads = swept_trash(self.user)
         trash = listing.filtered(trash, name=query["name"])
         trash = trash.filter(project_id=query["project_id"]) if query["project_id"] else trash
-        documents = [
-            common_fields(row) | {"trashed_at": row["trashed_at"], "trash_origin": row["trash_origin"]}
-            for row in map(vars, trash[paging["offset"] : paging["offset"] + paging["limit"]])
-        ]
+        documents = TrashDocumentSerializer(
+            trash[paging["offset"] : paging["offset"] + paging["limit"]], many=True
+        ).data
         return Response({"documents": documents, "total": trash.count(), **paging})
 
-    @extend_schema(
-        responses=shape(
-            "Restored",
-            outcome=serializers.ChoiceField(["restored", "merged"]),
-            document=DocumentSerializer(),
-            replaced=optional_texts(),
-        )
-    )
+    @extend_schema(responses=RestoredSerializer)
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, document_id: str) -> Response:
         body = self.body()
         done = restore_document(self.user, document_id, body["project_id"], if_taken=if_taken_of(self, body))
-        answer = {"outcome": "merged" if done.is_merged else "restored", "document": document_json(done.document)}
-        return Response(answer | not_empty(replaced=done.replaced))
+        return Response(RestoredSerializer(done).data)
 
-    @extend_schema(
-        operation_id="trash_restore_many",
-        responses=shape(
-            "RestoredMany",
-            restored=serializers.IntegerField(),
-            merged=serializers.IntegerField(),
-            content_missing=serializers.ListField(child=serializers.CharField()),
-            **clash_fields(),
-        ),
-    )
+    @extend_schema(operation_id="trash_restore_many", responses=RestoredManySerializer)
     def restore_many(self, request: Request) -> Response:
         body, trash = self.body(), Document.objects.trashed().filter(owner=self.user)
         if body["ids"]:
@@ -113,9 +103,8 @@ class TrashViewSet(OwnerViewSet):
             ids = list(whole.values_list("pk", flat=True))
         if not ids or len(ids) < len(set(body["ids"])):
             raise Http404
-        outcome = asdict(restore_many(self.user, ids, body["project_id"], if_taken=if_taken_of(self, body)))
-        clashes = not_empty(**outcome.pop("clashes"))
-        return Response(outcome | clashes)
+        outcome = restore_many(self.user, ids, body["project_id"], if_taken=if_taken_of(self, body))
+        return Response(RestoredManySerializer(outcome).data)
 
     @extend_schema(responses={204: None})
     @action(detail=True, methods=["post"])

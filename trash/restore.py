@@ -31,6 +31,10 @@ class Restoration(NamedTuple):
     is_renamed: bool
     replaced: list[str]
 
+    @property
+    def outcome(self) -> str:
+        return "merged" if self.is_merged else "restored"
+
 
 @dataclass
 class Restored:

@@ -14,7 +14,7 @@ from conversations.models import ThreadFile
 from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
 from core.errors import BadInput, ContentMissing
 from documents.api.documents import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
-from documents.api.serializers import ADDED, PRIVATE_FIELDS, added_json
+from documents.api.serializers import PRIVATE_FIELDS, AddedDocumentSerializer
 from documents.filetypes import ReadAs
 from documents.models import SourceKind
 from documents.names import clean_name
@@ -163,12 +163,12 @@ class PromotionViewSet(InThread):
     token_scopes = {"save": ["projects:write", "threads:read"], "attach": ["projects:write", "threads:write"]}
     read_scope, private_fields = "projects:read", PRIVATE_FIELDS
 
-    @extend_schema(responses={200: ADDED, 201: ADDED})
+    @extend_schema(responses={200: AddedDocumentSerializer, 201: AddedDocumentSerializer})
     def save(self, request: Request, project_id: str) -> Response:
         body = self.body()
         if_taken = if_taken_of(self, body)
         added = promotion.save_to_project(self.user, project_id, if_taken=if_taken, **body)
-        return Response(added_json(added), 201 if added.is_new else 200)
+        return Response(AddedDocumentSerializer(added).data, 201 if added.is_new else 200)
 
     @extend_schema(responses=AttachedSerializer)
     def attach(self, request: Request, **ids: Any) -> Response:

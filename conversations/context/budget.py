@@ -7,7 +7,7 @@ from typing import Self
 from agent.catalog import Model
 from agent.history import Message
 from agent.reply import Reply
-from agent.tokens import at_least, estimate
+from agent.tokens import at_least
 from agent.tools import Tool
 from conversations.context import fitting
 from conversations.models import Event
@@ -16,12 +16,6 @@ MAX_ANSWER_RESERVE = 8192
 MIN_TOKENS = 1500
 # No tokenizer gives more than a token a byte.
 MAX_CORRECTION = 3.0
-RULES_AND_TOOLS_AT_MOST = 5000
-
-
-def surely_fits(model: Model, texts: Sequence[str]) -> bool:
-    """Whatever tools the run is offered, and however the server counts."""
-    return estimate(texts) + RULES_AND_TOOLS_AT_MOST < model.context_tokens / MAX_CORRECTION
 
 
 @dataclass

@@ -3,10 +3,10 @@
 import hashlib
 import logging
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from django.conf import settings
-from django.db.models import F, Func, QuerySet, Subquery
+from django.db.models import F, Func, Subquery
 
 from agent.catalog import Model, all_models
 from agent.models import SMALL_CONTEXT_TOKENS
@@ -14,7 +14,6 @@ from conversations import routing
 from conversations.context import blocks
 from conversations.models import Event, Thread
 from core.owners import Owner
-from core.prepared import Prepared
 from documents.listing import direct_counts
 from documents.models import Document
 from documents.tables.catalog import tabular
@@ -71,16 +70,12 @@ def index_limit(model: Model | None) -> int:
     return min(limit, model.context_tokens // 4) if model and model.context_tokens < SMALL_CONTEXT_TOKENS else limit
 
 
-@cache
-def newest_with_total(limit: int) -> Prepared[Document]:
-    """One statement, so that the count and the rows agree."""
-
-    def build(project_id: str) -> QuerySet[Document]:
-        shelf = Document.objects.on_shelf(project_id)
-        count = shelf.order_by().values(total=Func(F("project_id"), function="COUNT"))
-        return shelf.only(*INDEX_FIELDS, "table_state").annotate(total=Subquery(count))[:limit]
-
-    return Prepared(build)
+def newest_with_total(project_id: str) -> list[Document]:
+    """The count comes in the same statement as the rows, so that the two agree."""
+    shelf = Document.objects.on_shelf(project_id)
+    count = shelf.order_by().values(total=Func(F("project_id"), function="COUNT"))
+    newest = shelf.only(*INDEX_FIELDS, "table_state").annotate(total=Subquery(count))
+    return list(newest[: settings.CONFIG.projects.shelf_index_max_entries])
 
 
 def facts_for(model: Model | None, facts: list[Fact]) -> list[Fact]:
@@ -92,7 +87,7 @@ def pin_project(user: Owner, project_id: str, models: list[Model], thread: Threa
     facts = Project(pk=project_id).facts() if settings.CONFIG.memory.enabled else []
     project = get_project(user, project_id)
     shelf = partial(Document.objects.on_shelf, project_id)
-    newest = newest_with_total(settings.CONFIG.projects.shelf_index_max_entries).all(project_id)
+    newest = newest_with_total(project_id)
     total = vars(newest[0])["total"] if newest else 0
     model = routing.model_of(models, thread, project)
     limit = index_limit(model)

@@ -16,7 +16,6 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations import routing, threads, versions
-from conversations.context.budget import surely_fits
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
@@ -49,12 +48,12 @@ def claim_uploads(thread: Thread, message: Event, files: Sequence[ThreadFile]) -
     unclaimed.filter(pk__in=[file.pk for file in files]).update(message_seq=message.seq)
 
 
-def store(thread: Thread, run: Run, plan: Plan, context: Sequence[Event]) -> list[Event]:
+def store(thread: Thread, run: Run, plan: Plan) -> list[Event]:
     if plan.after is not None:
         versions.end_line_at(thread, plan.after)
     start = Event(event_type=Event.Type.START, category="lifecycle", content={} if plan.sent else {"again": True})
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
-    events = journal.number(thread, run, [start, *questions, *context])
+    events = journal.number(thread, run, [start, *questions])
     for question, (_message, files) in zip(questions, plan.sent, strict=True):
         if files:
             claim_uploads(thread, question, files)
@@ -64,9 +63,7 @@ def store(thread: Thread, run: Run, plan: Plan, context: Sequence[Event]) -> lis
 
 
 @transaction.atomic(durable=True)
-def admit(
-    user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str, pinned: Pinned, context: list[Event]
-) -> list[Event]:
+def admit(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str, pinned: Pinned) -> list[Event]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
     thread = run.thread = threads.lock_thread(user, run.thread_id)
@@ -87,7 +84,7 @@ def admit(
         run.personal_memory_revision = pinned.personal_memory_revision
     run.message_count, run.heartbeat_at = len(new), timezone.now()
     run.save(force_insert=True)
-    events = store(thread, run, plan, context)
+    events = store(thread, run, plan)
 
     thread.title = title_after(thread, plan)
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()
@@ -99,24 +96,17 @@ def admit(
     return events
 
 
-def early_record(pinned: Pinned, asked: Asked) -> list[Event]:
-    """The run records its context once it knows that it fits. If that is sure already, it is spared a transaction."""
-    said, blocks = [message.text for message in asked.sent], pinned.blocks()
-    is_sure_to_be_sent = said and blocks and pinned.model and surely_fits(pinned.model, [*said, *blocks])
-    return [pinned.as_event()] if is_sure_to_be_sent and not asked.edit else []
-
-
 def pin_and_admit(
     user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str
 ) -> tuple[Pinned, list[Event]]:
     while True:
-        thread = threads.OWN_THREAD.first(user.pk, run.thread_id)
+        thread = Thread.objects.filter(owner=user, pk=run.thread_id).first()
         if thread is None:
             thread = Thread(project=get_project(user, create.project_id) if create and create.project_id else None)
         thread.model = model_id or thread.model
         pinned = pin(user, thread.project_id, thread)
         with suppress(Moved):
-            events = admit(user, run, asked, create, model_id, pinned, early_record(pinned, asked))
+            events = admit(user, run, asked, create, model_id, pinned)
             if asked.edit or asked.regenerate:
                 # Admission has withdrawn the facts of the messages that left the line.
                 fresh = pin(user, pinned.project_id, thread)

@@ -8,7 +8,6 @@ from agent.errors import Stopped
 from agent.reply import Reply
 from conversations.models import Event, Run, Thread
 from conversations.runs.messages import answer_id
-from core.insertion import Insertion
 
 POSITION = ("last_seq", "line_end")
 
@@ -25,8 +24,7 @@ def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
             thread.line_end = None
         if event.event_type == Event.Type.AI:
             event.content["id"] = answer_id(run.pk, event.seq)
-    Insertion(events).save()
-    return list(events)
+    return Event.objects.bulk_create(events)
 
 
 def lock_running(run: Run) -> Thread | None:

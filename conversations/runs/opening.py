@@ -3,13 +3,7 @@
 from dataclasses import dataclass
 
 from conversations.context.pinning import Pinned
-from conversations.models import Event, Thread, ThreadFile
-from core.prepared import Prepared
-
-MESSAGES_AFTER = Prepared(
-    lambda thread, seq: Event.objects.filter(thread=thread, seq__gt=seq, category="message", is_current=True)
-)
-ANY_FILE = Prepared(lambda thread: ThreadFile.objects.filter(thread=thread).only("pk")[:1])
+from conversations.models import Event, Thread
 
 
 @dataclass(frozen=True)
@@ -22,9 +16,7 @@ class Opening:
 
 def opening_of(thread: Thread, pinned: Pinned) -> Opening:
     """Read on the request's connection, which is open already, but after admission, since a history can be long."""
-    history = MESSAGES_AFTER.all(thread.pk, thread.summary_through) if pinned.model else []
-    table_states = []
-    if ANY_FILE.first(thread.pk):
-        table_states = list(thread.files_for_the_agent().values_list("table_state", flat=True))
+    history = list(thread.messages().filter(seq__gt=thread.summary_through)) if pinned.model else []
+    table_states = list(thread.files_for_the_agent().values_list("table_state", flat=True))
     has_tables = any(table_states) or bool(pinned.project and pinned.project.has_tables)
     return Opening(pinned, history, bool(table_states), has_tables)

@@ -62,7 +62,7 @@ class Turn:
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
         self.tools = self.tools_for(user, opening) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
-        self.context_is_recorded = not pinned.blocks() or any(each.category == "context" for each in live_run.events)
+        self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None
         self.places_to_store: list[dict[str, Any]] = []
         self.refuse_if_hopeless()

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from conversations.models import Thread, ThreadFile
+from conversations.models import Thread
 from conversations.search.message_text import said_after
 from conversations.search.models import FIRST_PASSAGE, TITLE_PASSAGE, ChatPassage, IndexedChat
 from core.background import REINDEXING, enqueue
 from core.batching import taking_turns
 from core.insertion import Insertion
-from documents.models import Passage, PostingBlock
+from documents.models import PostingBlock
 from documents.search import postings, words
 from documents.search.index import BACKLOG_TURN_SECONDS, LANGUAGE_SAMPLE_CHARS
 from documents.search.passages import split
@@ -60,7 +60,7 @@ def open_batch_of(thread: Thread, chat: IndexedChat) -> tuple[dict[int, str], bo
 
 
 def title_blocks(thread: Thread, chat: IndexedChat) -> list[PostingBlock]:
-    weigher = Weigher(ThreadFile(name=thread.title), chat.language)
+    weigher = Weigher(thread.title, chat.language)
     weigher.add_name_and_opening("")
     return postings.blocks_of(chat.pk, thread.owner_id, TITLE_PASSAGE, weigher.postings)
 
@@ -70,11 +70,11 @@ def next_batch(thread: Thread, before: IndexedChat) -> Batch:
     texts, is_full = open_batch_of(thread, chat)
     if first == FIRST_PASSAGE:
         chat.language = words.language_of(" ".join([thread.title, *texts.values()])[:LANGUAGE_SAMPLE_CHARS])
-    weigher = Weigher(ThreadFile(name=thread.title), chat.language)
+    weigher = Weigher(thread.title, chat.language)
     passages: list[ChatPassage] = []
     for seq, text in texts.items():
         for start, end in split(text, []):
-            weigher.add_passage(len(passages), Passage(text=text[start:end]), [])
+            weigher.add_passage(len(passages), text[start:end])
             passages.append(ChatPassage(chat_id=chat.pk, number=first + len(passages), seq=seq, start=start, end=end))
 
     chat.title, chat.through_seq, chat.passage_count = thread.title, thread.last_seq, first + len(passages)

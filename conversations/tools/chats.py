@@ -26,7 +26,6 @@ from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
 from conversations.tools import arguments, reading
 from conversations.tools.results import Caller, that_fit
-from core.prepared import Prepared
 from documents.models import BULKY_FIELDS, Passage
 from documents.text.reading import MAX_LIMIT
 from documents.text.refs import ref_from, ref_to
@@ -45,8 +44,6 @@ MAX_READ_TOKENS = 6000
 SEARCH = "Search this project's other chats and the files written there, when the user refers to earlier work."
 READ = "Read a chat that search_project_chats gave, or a file written there."
 UNKNOWN_CHAT = "No other chat of this project has that link. Get one from search_project_chats."
-
-ANY_OTHER_CHAT = Prepared(lambda project, own: Thread.objects.filter(project=project).exclude(pk=own).only("pk")[:1])
 
 
 class ChatSearch(arguments.Arguments):
@@ -104,7 +101,7 @@ class ChatTools:
         is_on = self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled
         if not (is_on and model.context_tokens >= TINY_CONTEXT_TOKENS):
             return []
-        if not ANY_OTHER_CHAT.first(self.project.pk, self.thread.pk):
+        if not self.project.threads.exclude(pk=self.thread.pk).exists():
             return []  # Small models call a tool that can only fail, and then answer with its error.
         return [
             Tool("search_project_chats", SEARCH, ChatSearch, self.search),

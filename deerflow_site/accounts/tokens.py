@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 
 from core.errors import BadInput, Conflict
 from core.ids import id_for, new_id
-from core.prepared import Prepared
 from deerflow_site.accounts.models import Token, User
 
 SCOPES = (
@@ -27,8 +26,6 @@ SCOPES = (
     "projects:delete",
 )
 LAST_USED_PRECISION = timedelta(seconds=300)
-TOKEN = Prepared(lambda digest: Token.objects.filter(digest=digest))
-ACTIVE_USER = Prepared(lambda pk: User.objects.filter(pk=pk, is_active=True))
 
 
 def digest(secret: str) -> str:
@@ -73,12 +70,10 @@ def presented_secret(authorization: str | None, api_key: str | None) -> str | No
 
 
 def use_token(secret: str) -> Token | None:
-    token, now = TOKEN.first(digest(secret)), timezone.now()
+    token = Token.objects.select_related("owner").filter(digest=digest(secret), owner__is_active=True).first()
+    now = timezone.now()
     if token is None or token.revoked_at or (token.expires_at and token.expires_at <= now):
         return None
-    if (owner := ACTIVE_USER.first(token.owner_id)) is None:
-        return None
-    token.owner = owner
     if token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION:
         with suppress(DatabaseError):  # On a full disk, reading has to go on without this note.
             Token.objects.filter(pk=token.pk).update(last_used_at=now)

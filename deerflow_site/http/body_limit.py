@@ -1,7 +1,4 @@
-"""Refuses a request that is oversized, or large and anonymous, before Django has spooled its body.
-
-As it sees an upload begin, it also starts the converter.
-"""
+"""Refuses a request that is oversized, or large and anonymous, before Django has spooled its body."""
 
 import io
 import re
@@ -10,6 +7,7 @@ from collections.abc import MutableMapping
 from importlib import import_module
 from typing import Any
 
+from asgiref.sync import ThreadSensitiveContext
 from django.conf import settings
 from django.contrib import auth
 from django.core.handlers.asgi import ASGIRequest
@@ -20,17 +18,12 @@ from django.utils.translation import gettext as _
 
 from conversations.runs.following import from_database
 from deerflow_site.accounts.tokens import presented_secret, use_token
-from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, in_own_thread, language, send_json
+from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, language, send_json
 from deerflow_site.http.errors import explain
-from deerflow_site.http.handler import lent_thread
-from documents import filetypes
-from documents.sandbox import client
-from documents.text import head_start
 
 MULTIPART_OVERHEAD = 64 * 1024
 # For a JSON body, and for any request without a login.
 ORDINARY_BYTES = 4 * 1024 * 1024
-OPENING_BYTES = 4096  # of an upload, which name its file
 UPLOAD_ROUTES = {
     "max_file_size": re.compile(r"/api/projects/[^/]+/documents"),
     "max_total_size": re.compile(r"/api/threads/[^/]+/uploads"),
@@ -55,13 +48,6 @@ def limits(scope: Scope) -> tuple[int, int]:
                 return getattr(uploads, key), getattr(uploads, key) + MULTIPART_OVERHEAD + 1024 * uploads.max_files
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE if scope["path"].startswith("/workspace/") else ORDINARY_BYTES
     return limit, limit
-
-
-def begins_file_to_convert(scope: Scope, chunk: bytes) -> bool:
-    if not any(route.fullmatch(scope["path"]) for route in UPLOAD_ROUTES.values()):
-        return False
-    named = re.search(rb'filename="([^"]*)"', chunk[:OPENING_BYTES])
-    return bool(named and filetypes.named_kind(named[1].decode(errors="replace"))) and head_start.is_worth_warming()
 
 
 def check_sender(scope: Scope) -> None:
@@ -89,27 +75,20 @@ class BodyLimit:
         sender_is_known = False
         answering = False
 
-        async def know_sender() -> None:
-            nonlocal sender_is_known
-            if not sender_is_known:
-                async with lent_thread():
-                    await from_database(lambda: check_sender(scope))
-                sender_is_known = True
-
         async def admit(size: int) -> None:
+            nonlocal sender_is_known
             if size > cap:
                 raise BodyTooLarge
-            if size > ORDINARY_BYTES:
-                await know_sender()
+            if size > ORDINARY_BYTES and not sender_is_known:
+                async with ThreadSensitiveContext():
+                    await from_database(lambda: check_sender(scope))
+                sender_is_known = True
 
         async def counting_receive() -> MutableMapping[str, Any]:
             nonlocal received
             message = await receive()
             if message["type"] == "http.disconnect":
                 scope["client_left"].set()
-            if received < OPENING_BYTES and begins_file_to_convert(scope, message.get("body", b"")):
-                await know_sender()
-                await in_own_thread(client.warm_up)
             received += len(message.get("body", b""))
             await admit(received)
             if received and not message.get("more_body") and not header(scope, b"content-length"):

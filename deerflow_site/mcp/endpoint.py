@@ -5,12 +5,12 @@ import re
 from functools import cache
 from importlib import import_module
 
+from asgiref.sync import ThreadSensitiveContext
 from django.conf import settings
 
 from conversations.runs.following import from_database
 from deerflow_site.accounts.tokens import presented_secret, use_token
 from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, in_own_thread, send_json
-from deerflow_site.http.handler import lent_thread
 
 SCOPE = "projects:read"
 LOOPBACK_ORIGIN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
@@ -40,7 +40,7 @@ async def mcp_application(scope: Scope, receive: Receive, send: Send) -> None:
         )
         return
     secret = presented_secret(header(scope, b"authorization") or None, header(scope, b"x-api-key"))
-    async with lent_thread():
+    async with ThreadSensitiveContext():
         token = await from_database(lambda: use_token(secret or ""))
     if token is None:
         await send_json(send, 401, {"detail": "Invalid token"}, [(b"www-authenticate", b"Bearer")])

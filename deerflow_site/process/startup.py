@@ -1,8 +1,6 @@
 """What the web process does once, in the background, as it starts."""
 
-import gc
 import logging
-import sys
 from importlib import import_module
 
 from django.db import connection
@@ -32,21 +30,8 @@ def load_model_client() -> None:
         import_module("agent.network").client_for(model.base_url, model.api_key)
 
 
-def spare_the_collector() -> None:
-    """What is loaded by now stays for good. Looking through it again would stall a request now and then."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(10_000)  # At the default of 700, every request would be interrupted several times.
-
-
-def share_the_interpreter() -> None:
-    """Beside a thread that computes, as in an import, a request waits this long after each of its many system calls."""
-    sys.setswitchinterval(0.0001)
-
-
 def tidy_up() -> None:
     for step in (
-        share_the_interpreter,
         fail_abandoned_runs,
         resume_unfinished,
         resume_building,
@@ -55,7 +40,6 @@ def tidy_up() -> None:
         trace_facts,
         retry_at_startup,
         load_model_client,
-        spare_the_collector,
         sweep_everyone,
     ):
         try:

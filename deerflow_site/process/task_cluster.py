@@ -1,6 +1,5 @@
 """django-q2's cluster as a child of `serve`. It lives as long as its standard input, so it never outlives a kill."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -93,7 +92,7 @@ def main(start_method: str) -> None:
 
     from deerflow_site.process.task_delivery import LeasingBroker
 
-    cluster.get_mp_context = multiprocessing.get_context  # Its own forks wherever that is possible.
+    cluster.get_mp_context = multiprocessing.get_context  # django-q2 always prefers fork; use our start method.
 
     class Guard(cluster.Sentinel):  # type: ignore[misc]
         def reincarnate(self, process: Any) -> None:
@@ -105,7 +104,6 @@ def main(start_method: str) -> None:
     import_module("documents.text.extraction")  # Imported before the fork, so that the workers share one copy.
     if sys.platform != "win32":
         os.nice(5)  # Background work gives way to pages and answers.
-    gc.freeze()  # The collector would otherwise copy the shared pages into each worker.
     try:
         Guard(stop, multiprocessing.Event(), uuid.uuid4(), LeasingBroker())
     except Exception:

@@ -15,7 +15,6 @@ from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 from deerflow_site.sqlite import log
-from deerflow_site.sqlite.operations import DatabaseOperations
 from trash import reserve
 
 front_of_the_line = threading.Lock()
@@ -27,8 +26,6 @@ def is_busy(error: OperationalError) -> bool:
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    ops_class = DatabaseOperations
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(self.waiting_in_line)

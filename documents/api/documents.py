@@ -26,21 +26,18 @@ from core.api import (
 from core.errors import NoText
 from documents import listing, move, shelf
 from documents.api.serializers import (
-    ADDED,
     PRIVATE_FIELDS,
+    AddedDocumentSerializer,
     DocumentSerializer,
     MovedDocumentSerializer,
     OutlineSerializer,
     TextSerializer,
-    added_json,
-    document_json,
-    documents_json,
-    not_empty,
 )
 from documents.filetypes import ReadAs
-from documents.models import StoredFile
+from documents.models import BULKY_FIELDS, StoredFile
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size
+from documents.storage.storing import damaged_ids
 from documents.taken_paths import IfTaken
 from documents.text import choices, outline, reading, rereading
 from projects.services import get_project
@@ -140,10 +137,13 @@ class DocumentViewSet(OwnerViewSet):
         paging = {key: query[key] for key in ("limit", "offset")}
         documents = shelf.searchable(get_project(self.user, project_id), folder=query["folder"])
         documents = listing.ordered(listing.filtered(documents, name=query["name"], type=query["type"]), query["sort"])
-        page = documents[paging["offset"] : paging["offset"] + paging["limit"]]
-        return Response({"documents": documents_json(page), "total": documents.count(), **paging})
+        page = list(documents.defer(*BULKY_FIELDS)[paging["offset"] : paging["offset"] + paging["limit"]])
+        listed = DocumentSerializer(page, many=True, context={"damaged_ids": damaged_ids(page)})
+        return Response({"documents": listed.data, "total": documents.count(), **paging})
 
-    @extend_schema(request={"multipart/form-data": Upload}, responses={200: ADDED, 201: ADDED})
+    @extend_schema(
+        request={"multipart/form-data": Upload}, responses={200: AddedDocumentSerializer, 201: AddedDocumentSerializer}
+    )
     def create(self, request: Request, project_id: str) -> Response:
         body = self.body()
         file = body["file"]
@@ -156,14 +156,14 @@ class DocumentViewSet(OwnerViewSet):
             folder=body["folder"],
             if_taken=if_taken_of(self, body, IfTaken.ADD),
         )
-        return Response(added_json(added), 201 if added.is_new else 200)
+        return Response(AddedDocumentSerializer(added).data, 201 if added.is_new else 200)
 
     @extend_schema(responses=MovedDocumentSerializer)
     def partial_update(self, request: Request, project_id: str, document_id: str) -> Response:
         body = self.body()
         if_taken = if_taken_of(self, body, IfTaken.REFUSE)
         document, replaced = move.change_path(self.user, project_id, document_id, if_taken=if_taken, **body)
-        return Response(document_json(document) | not_empty(replaced=replaced))
+        return Response(MovedDocumentSerializer(document, context={"replaced": replaced}).data)
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, project_id: str, document_id: str) -> Response:
@@ -179,23 +179,33 @@ class DocumentViewSet(OwnerViewSet):
     @extend_schema(parameters=[TextQuery], responses={200: TextSerializer, 202: STILL_READING})
     @action(detail=True)
     def text(self, request: Request, project_id: str, document_id: str) -> Response:
-        return self.from_text(project_id, document_id, partial(reading.slice_of, **self.query(TextQuery)))
+        return self.from_text(
+            project_id, document_id, TextSerializer, partial(reading.slice_of, **self.query(TextQuery))
+        )
 
     @extend_schema(parameters=[OutlineQuery], responses={200: OutlineSerializer, 202: STILL_READING})
     @action(detail=True)
     def outline(self, request: Request, project_id: str, document_id: str) -> Response:
-        return self.from_text(project_id, document_id, partial(outline.outline_of, **self.query(OutlineQuery)))
+        return self.from_text(
+            project_id, document_id, OutlineSerializer, partial(outline.outline_of, **self.query(OutlineQuery))
+        )
 
     @extend_schema(responses=DocumentSerializer)
     @action(detail=True, methods=["post"], url_path="read-as")
     def read_as(self, request: Request, project_id: str, document_id: str) -> Response:
         choice = ReadAs(**self.body())
         rereading.read_as(shelf.get_document(self.user, project_id, document_id), choice)
-        return Response(document_json(shelf.get_document(self.user, project_id, document_id)))
+        return Response(DocumentSerializer(shelf.get_document(self.user, project_id, document_id)).data)
 
-    def from_text(self, project_id: str, document_id: str, read: Callable[[StoredFile], dict[str, Any]]) -> Response:
+    def from_text(
+        self,
+        project_id: str,
+        document_id: str,
+        reply: type[serializers.Serializer[Any]],
+        read: Callable[[StoredFile], dict[str, Any]],
+    ) -> Response:
         try:
-            return Response(reading.from_text(shelf.get_document(self.user, project_id, document_id), read))
+            return Response(reply(reading.from_text(shelf.get_document(self.user, project_id, document_id), read)).data)
         except reading.StillReading as progress:
             return Response({"detail": str(progress)}, 202, headers={"Retry-After": "2"})
         except NoText as cause:

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from core.api import MAX_OFFSET, FileName, Input, OwnerViewSet, StrictBoolean, Text, offset_field, shape
 from documents import listing, paths, shelf, trashing
 from documents.api.documents import IfTakenInput, IntoFolder, if_taken_of
-from documents.api.serializers import PRIVATE_FIELDS, clash_fields, not_empty
+from documents.api.serializers import PRIVATE_FIELDS, WithClashes
 from documents.move import move_folder
 from documents.selection import Selection
 from documents.storage.serving import streamed
@@ -29,6 +29,10 @@ from projects.services import get_project
 logger = logging.getLogger(__name__)
 
 FOLDER = shape("Folder", path=serializers.CharField(), documents=serializers.IntegerField())
+
+
+class MovedSerializer(WithClashes):
+    moved = serializers.IntegerField(source="count")
 
 
 class FolderPaging(Input):
@@ -87,12 +91,12 @@ class FolderViewSet(OwnerViewSet):
         more = {"next_offset": end} if end < len(known) else {}
         return Response({"folders": [folder._asdict() for folder in known[query["offset"] : end]], **more})
 
-    @extend_schema(responses=shape("Moved", moved=serializers.IntegerField(), **clash_fields()))
+    @extend_schema(responses=MovedSerializer)
     def move(self, request: Request, project_id: str) -> Response:
         body = self.body()
         if_taken = if_taken_of(self, body, IfTaken.REFUSE)
         moved = move_folder(self.user, project_id, if_taken=if_taken, **body)
-        return Response({"moved": moved.count} | not_empty(**vars(moved.clashes)))
+        return Response(MovedSerializer(moved).data)
 
     @extend_schema(responses=shape("Trashed", trashed=serializers.IntegerField()))
     def trash(self, request: Request, project_id: str) -> Response:

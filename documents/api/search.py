@@ -90,10 +90,10 @@ class SearchViewSet(OwnerViewSet):
     def search(self, request: Request, project_id: str) -> Response:
         query = self.query(SearchQuery)
         documents = self.documents(project_id, query["document_id"], query["folder"])
-        return Response(searching.search(documents, query["q"], query["limit"]))
+        return Response(HitsSerializer(searching.search(documents, query["q"], query["limit"])).data)
 
     @extend_schema(parameters=[FindQuery], responses=MatchesSerializer)
     def find(self, request: Request, project_id: str) -> Response:
         query = self.query(FindQuery)
         documents = self.documents(project_id, query.pop("document_id"), query.pop("folder"))
-        return Response(finding.find(documents, **query))
+        return Response(MatchesSerializer(finding.find(documents, **query)).data)

@@ -1,65 +1,24 @@
-import dataclasses
-from collections.abc import Mapping
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.fields import SkipField
 
-from core.api import shape
-from documents.models import Document, DocumentQuerySet, SourceKind, TextStatus
-from documents.shelf import Added
-from documents.storage import store
+from core.api import Reply
+from documents.filetypes import AUTOMATIC, ReadAs
+from documents.models import Document, SourceKind, TextStatus
 from documents.storage.storing import damaged_ids
-from documents.taken_paths import Clashes
 from documents.text.causes import cause_in_words
 
 PRIVATE_FIELDS = {"name", "folder", "summary", "source_name", "source_thread_id", "moved_from", "renamed", "skipped"}
-PLAIN_FIELDS = (
-    *("id", "name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name"),
-    *("created_at", "updated_at", "text_status", "text_encoding"),
-)
 
 
-def common_fields(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {field: row[field] for field in PLAIN_FIELDS} | {"text_error": cause_in_words(row["text_cause"])}
-
-
-def shelf_fields(row: Mapping[str, Any], *, damaged: bool) -> dict[str, Any]:
-    choice = {"encoding": row["read_as_encoding"], "as_source": row["read_as_source"]}
-    chosen = {"read_as": choice} if any(choice.values()) else {}
-    return common_fields(row) | {"summary": row["summary"], "content_missing": damaged} | chosen
-
-
-def document_json(document: Document) -> dict[str, Any]:
-    return shelf_fields(vars(document), damaged=bool(damaged_ids([document])))
-
-
-def documents_json(documents: DocumentQuerySet) -> list[dict[str, Any]]:
-    # Over a thousand rows, model instances or a serializer would take most of the time.
-    further = ("text_cause", "summary", "owner_id", "stored_relpath", "read_as_encoding", "read_as_source")
-    rows = list(documents.values(*PLAIN_FIELDS, *further))
-    sizes = store().sizes([Document.key_of(row["owner_id"], row["stored_relpath"]) for row in rows])
-    return [shelf_fields(row, damaged=size != row["size_bytes"]) for row, size in zip(rows, sizes, strict=True)]
-
-
-def added_json(added: Added) -> dict[str, Any]:
-    fields = shelf_fields(vars(added.document), damaged=False) if added.is_new else document_json(added.document)
-    extras = not_empty(replaced=added.replaced, moved_from=added.moved_from)
-    return {"document": fields, "deduplicated": not added.is_new} | extras
-
-
-def not_empty(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
-
-
-def optional_texts() -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), required=False)
-
-
-def clash_fields() -> dict[str, serializers.ListField]:
-    return {field.name: optional_texts() for field in dataclasses.fields(Clashes)}
+def optional_texts(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False, **options)
 
 
 class CommonFields(serializers.Serializer[Any]):
+    """What a document shows both on a shelf and in the trash."""
+
     id = serializers.CharField()
     name = serializers.CharField()
     folder = serializers.CharField(allow_blank=True)
@@ -71,23 +30,58 @@ class CommonFields(serializers.Serializer[Any]):
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()
     text_status = serializers.ChoiceField(TextStatus.values)
-    text_error = serializers.CharField(allow_null=True)
+    text_error = serializers.SerializerMethodField()
     text_encoding = serializers.CharField(allow_null=True)
 
+    def get_text_error(self, document: Document) -> str | None:
+        return cause_in_words(document.text_cause)
 
-class ChoiceSerializer(serializers.Serializer[Any]):
+
+class ChoiceSerializer(serializers.Serializer[ReadAs]):
     encoding = serializers.CharField(allow_null=True)
     as_source = serializers.BooleanField()
 
+    def get_attribute(self, instance: Document) -> ReadAs:
+        if (choice := instance.read_as) == AUTOMATIC:
+            raise SkipField
+        return choice
+
 
 class DocumentSerializer(CommonFields):
+    """For a list, put `damaged_ids` into the context, so that storage is asked only once."""
+
     summary = serializers.CharField(allow_null=True)
-    content_missing = serializers.BooleanField()
+    content_missing = serializers.SerializerMethodField()
     read_as = ChoiceSerializer(required=False)
+
+    def get_content_missing(self, document: Document) -> bool:
+        damaged = self.context.get("damaged_ids")
+        return document.pk in (damaged_ids([document]) if damaged is None else damaged)
 
 
 class MovedDocumentSerializer(DocumentSerializer):
+    """The ids of what the document replaced come in the context."""
+
     replaced = optional_texts()
+
+    def to_representation(self, instance: Document) -> dict[str, Any]:
+        replaced = self.context["replaced"]
+        return super().to_representation(instance) | ({"replaced": replaced} if replaced else {})
+
+
+class AddedDocumentSerializer(Reply):
+    document = DocumentSerializer()
+    deduplicated = serializers.BooleanField(source="is_duplicate")
+    replaced = optional_texts()
+    moved_from = serializers.CharField(required=False)
+
+
+class WithClashes(Reply):
+    """What became of the taken paths of a batch."""
+
+    replaced = optional_texts(source="clashes.replaced")
+    renamed = optional_texts(source="clashes.renamed")
+    skipped = optional_texts(source="clashes.skipped")
 
 
 class TextSerializer(serializers.Serializer[Any]):
@@ -121,12 +115,3 @@ class OutlineSerializer(serializers.Serializer[Any]):
     total_chars = serializers.IntegerField()
     total = serializers.IntegerField()
     headings = HeadingSerializer(many=True)
-
-
-ADDED = shape(
-    "AddedDocument",
-    document=DocumentSerializer(),
-    deduplicated=serializers.BooleanField(),
-    replaced=optional_texts(),
-    moved_from=serializers.CharField(required=False),
-)

@@ -1,6 +1,5 @@
 """The child process: takes requests until its parent goes away or it has long been idle."""
 
-import gc
 import json
 import os
 import queue
@@ -90,14 +89,12 @@ def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
 def main(answer: Answer) -> NoReturn:
     idle_seconds, cpu_seconds, memory_bytes = float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3])
     confine(memory_bytes)
-    gc.set_threshold(10_000)  # At the default of 700, the collector takes a tenth of the time of reading a PDF.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints must not pass for a reply
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
     if "warm" in sys.argv[4:]:
         jobs.warm_up()
-        gc.freeze()
     while True:
         try:
             request = json.loads(requests.get(timeout=idle_seconds))

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from core.background import REINDEXING, enqueue
 from core.batching import taking_turns
 from core.insertion import Insertion
-from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextStatus, stored_file_model
+from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextSource, TextStatus, stored_file_model
 from documents.search import postings, words
 from documents.search.passages import Surroundings, split
 from documents.search.term_weights import Weigher
@@ -46,7 +46,7 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
     if not is_last:
         spans.pop()  # It ends wherever the slice did, so the next batch starts with it.
     surroundings = Surroundings(file, text, previous)
-    weigher = Weigher(file, language)
+    weigher = Weigher(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
     passages = []
     for place, (begin, end) in enumerate(spans):
         passage = Passage(
@@ -58,7 +58,13 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
             table_header=surroundings.table_header_at(begin),
             text=text[begin:end],
         )
-        weigher.add_passage(place, passage, surroundings.headings_before(end))
+        weigher.add_passage(
+            place,
+            passage.text,
+            section=passage.section,
+            table_header=passage.table_header,
+            headings_inside=surroundings.headings_before(end),
+        )
         passages.append(passage)
     if previous is None:
         weigher.add_name_and_opening(text)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from documents import paths
-from documents.models import Passage, StoredFile, TextSource
 from documents.readers.remarks import without_remarks
 from documents.search import words
 from documents.search.languages import stem
@@ -29,11 +28,6 @@ IN_FOLDER = 0.7
 OPENING_CHARS = 1500
 SHORTEST_PART_OF_A_NAME = 3
 CONVERTERS_TAGS = re.compile(r"</?(?:u|s|br|sup|sub)>")
-
-
-def own_words(file: StoredFile, text: str) -> str:
-    """Without what the converter added."""
-    return CONVERTERS_TAGS.sub(" ", without_remarks(text)) if file.text_source == TextSource.CONVERTED else text
 
 
 def label_terms(label: str, language: str) -> set[str]:
@@ -63,10 +57,14 @@ def strengths_in_path(path: str, language: str) -> dict[str, int]:
 class Weigher:
     """Gathers the postings of one batch of a file's passages."""
 
-    def __init__(self, file: StoredFile, language: str) -> None:
-        self.file, self.language = file, language
+    def __init__(self, title: str, language: str, *, is_converted: bool = False) -> None:
+        """`title` is a file's path or a chat's title. A converted text holds remarks and tags, which do not count."""
+        self.title, self.language, self.is_converted = title, language, is_converted
         self.postings: defaultdict[str, Postings] = defaultdict(lambda: ([], bytearray()))
-        self.terms_in = lru_cache(maxsize=64)(lambda label: label_terms(own_words(file, label), language))
+        self.terms_in = lru_cache(maxsize=64)(lambda label: label_terms(self.own_words(label), language))
+
+    def own_words(self, text: str) -> str:
+        return CONVERTERS_TAGS.sub(" ", without_remarks(text)) if self.is_converted else text
 
     def post(self, number: int, strengths: Iterable[tuple[str, int]]) -> None:
         for term, strength in strengths:
@@ -74,27 +72,31 @@ class Weigher:
             numbers.append(number)
             held.append(strength)
 
-    def counts_in(self, passage: Passage, headings_inside: list[str]) -> Mapping[str, float]:
-        terms = words.terms_of(own_words(self.file, passage.text), self.language)
+    def counts_in(
+        self, text: str, section: str, table_header: str, headings_inside: Iterable[str]
+    ) -> Mapping[str, float]:
+        terms = words.terms_of(self.own_words(text), self.language)
         counts: dict[str, float] = dict.fromkeys(terms.parts, IN_COMPOUND) | dict(Counter(terms.indexed))
-        outer, _between, own = passage.section.rpartition(BETWEEN_HEADINGS)
+        outer, _between, own = section.rpartition(BETWEEN_HEADINGS)
         for labels, weight in (
             ([own, *headings_inside], IN_OWN_HEADING),
             ([outer], IN_OUTER_HEADING),
-            ([passage.table_header], IN_TABLE_HEADER),
+            ([table_header], IN_TABLE_HEADER),
         ):
             for term in set[str]().union(*map(self.terms_in, labels)):
                 counts[term] = counts.get(term, 0) + weight
         return counts
 
-    def add_passage(self, number: int, passage: Passage, headings_inside: list[str]) -> None:
-        counts = self.counts_in(passage, headings_inside)
-        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(passage.text.encode()) / USUAL_BYTES)
+    def add_passage(
+        self, number: int, text: str, *, section: str = "", table_header: str = "", headings_inside: Iterable[str] = ()
+    ) -> None:
+        counts = self.counts_in(text, section, table_header, headings_inside)
+        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(text.encode()) / USUAL_BYTES)
         strength = {count: round(FULL_STRENGTH * count / (count + damping)) for count in set(counts.values())}
         self.post(number, zip(counts, map(strength.__getitem__, counts.values()), strict=True))
 
     def add_name_and_opening(self, text: str) -> None:
         """Called after the last passage, so that each term's numbers stay in order."""
-        opening = " ".join(own_words(self.file, text[: 10 * OPENING_CHARS]).split())[:OPENING_CHARS]
+        opening = " ".join(self.own_words(text[: 10 * OPENING_CHARS]).split())[:OPENING_CHARS]
         self.post(OPENING, ((term, FULL_STRENGTH) for term in set(words.terms_of(opening, self.language).indexed)))
-        self.post(NAME, strengths_in_path(self.file.path, self.language).items())
+        self.post(NAME, strengths_in_path(self.title, self.language).items())

@@ -1,7 +1,7 @@
 """The web process reads a new upload itself when it has nothing else to read.
 
 Each worker of the task cluster has a converter of its own, and which one will take a task is not known. The web
-process can start its converter while the file is still being chosen or arriving.
+process can start its converter while the file is still being chosen.
 """
 
 import logging

@@ -3,10 +3,7 @@ import pytest
 from documents.sandbox import client
 from documents.text import head_start
 from tests import samples
-from tests.client import Api, eventually, ok
-from tests.documents.stored import open_request
-
-OPENING = b'--b\r\nContent-Disposition: form-data; name="file"; filename="lease.pdf"\r\n\r\n%PDF-'
+from tests.client import eventually, ok
 
 
 @pytest.fixture(autouse=True)
@@ -18,24 +15,10 @@ def serving(monkeypatch):
         pool.stop()
 
 
-def test_the_converter_starts_while_a_document_is_still_arriving(api, project):
-    headers = ("Content-Type: multipart/form-data; boundary=b", "Content-Length: 100000")
-    with open_request(api, f"POST /api/projects/{project}/documents", *headers) as connection:
-        connection.sendall(OPENING)
-        eventually(client.is_warm)
-
-
-def test_it_starts_when_a_page_says_that_a_file_is_being_chosen(pages):
+def test_the_converter_starts_when_a_page_says_that_a_file_is_being_chosen(pages):
     assert not client.is_warm()
     pages.post("/workspace/expect-upload")
     assert client.is_warm()
-
-
-def test_neither_a_text_file_nor_a_stranger_starts_it(api, site, project):
-    api.upload(project, "notes.txt", "Oars")
-    with Api(site) as stranger:
-        assert stranger.send_file(project, "lease.pdf", samples.pdf(["Oars"])).status_code == 401
-    assert not client.is_warm()
 
 
 def test_an_upload_is_read_without_waiting_for_the_task_cluster(api, project):
