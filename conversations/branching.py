@@ -58,7 +58,7 @@ def copy_ahead(parent: Thread, message_ids: Sequence[int], branch: Thread) -> In
     """Save all but the last few messages, where nobody sees them until the branch's row follows with the rest."""
     *earlier, last = in_batches(message_ids, MESSAGES_AT_ONCE)
     if earlier:
-        enqueue(delete_strays, parent.pk, branch.pk, lane=branch.owner_id, delay=SECONDS_TO_COPY)
+        enqueue("conversations.tasks.delete_strays", parent.pk, branch.pk, lane=branch.owner_id, delay=SECONDS_TO_COPY)
     for batch in taking_turns(earlier):
         copies_of(batch, branch).save()
     return copies_of(last, branch)

@@ -67,7 +67,7 @@ def erase_thread(row: QuerySet[Thread]) -> None:
             thread.delete()
             return
         row.update(is_deleted=True, project=None)
-        enqueue(finish_deleting, thread.pk, lane=thread.owner_id, delay=SECONDS_BEFORE_CHECKING)
+        enqueue("conversations.tasks.finish_deleting", thread.pk, lane=thread.owner_id, delay=SECONDS_BEFORE_CHECKING)
     finish_deleting(thread.pk)
 
 

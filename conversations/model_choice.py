@@ -1,9 +1,8 @@
 from django.db import transaction
 
 from agent import catalog
-from conversations.memory.queueing import remember
+from conversations.memory import queueing
 from conversations.threads import lock_thread
-from core.background import MODEL_CALLS, enqueue
 from core.owners import Owner
 
 
@@ -13,4 +12,4 @@ def choose_model(user: Owner, thread_id: str, model: str) -> None:
     thread = lock_thread(user, thread_id)
     thread.model = catalog.id_of(model)
     thread.save(update_fields=["model"])
-    enqueue(remember, thread.pk, lane=MODEL_CALLS)  # Its memory may have been waiting for this choice.
+    queueing.queue(thread.pk)  # Its memory may have been waiting for this choice.

@@ -4,7 +4,6 @@ Each task waits in a lane, and the cluster serves the lanes in turn. A user's fi
 delays only its owner.
 """
 
-from collections.abc import Callable
 from datetime import timedelta
 
 from django.utils import timezone
@@ -32,12 +31,13 @@ class DelayingBroker(ORM):  # type: ignore[misc]
         return OrmQ.objects
 
 
-def enqueue(task: Callable[..., object], *ids: str, lane: str, delay: float = 0) -> None:
-    """Queue `task` in the current transaction. It may be delivered twice, so it must claim its own row.
+def enqueue(task: str, *ids: str, lane: str, delay: float = 0) -> None:
+    """Queue the function with this dotted path in the current transaction.
 
-    `lane` is the id of the user whose work it is, or one of SLOW_LANES.
+    It may be delivered twice, so it must claim its own row. `lane` is the id of the user whose work it is, or one of
+    SLOW_LANES.
     """
     broker = DelayingBroker()
     broker.lane = lane
     broker.delay = delay
-    async_task(f"{task.__module__}.{task.__name__}", *ids, broker=broker)
+    async_task(task, *ids, broker=broker)

@@ -157,7 +157,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 # Work that waits while a project has no model. Each task takes the project's id. They live in apps above `projects`.
-TASKS_AFTER_CHOOSING_A_MODEL = ["documents.text.summaries.resume", "conversations.memory.queueing.resume"]
+TASKS_AFTER_CHOOSING_A_MODEL = ["documents.tasks.resume_summaries", "conversations.tasks.resume_memory"]
 
 TASK_WORKERS = 4
 Q_CLUSTER = {

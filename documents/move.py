@@ -119,7 +119,7 @@ def move(
         check_paths_are_free(project_id, rows, targets, origins)
 
     # In case this process ends before it gets to the labels.
-    enqueue(labels.catch_up, user.pk, lane=user.pk, delay=RELABEL_AFTER_SECONDS)
+    enqueue("documents.tasks.relabel", user.pk, lane=user.pk, delay=RELABEL_AFTER_SECONDS)
     moved, blocked = Moved(), []
     for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
         count, others = move_to_free_paths(user, project_id, batch, targets)

@@ -15,7 +15,13 @@ def prepare_for_name(document: Document, name: str) -> None:
     if extension(name) != extension(document.name):
         index.shrink(Document.live().filter(pk=document.pk))
         # In case the change is refused after all.
-        enqueue(index.index_document, document.pk, lane=document.owner_id, delay=REINDEX_AFTER_SECONDS)
+        enqueue(
+            "documents.tasks.index_file",
+            document._meta.label,
+            document.pk,
+            lane=document.owner_id,
+            delay=REINDEX_AFTER_SECONDS,
+        )
 
 
 def set_path(document: Document, folder: str, name: str, synced_from: str = "") -> None:

@@ -3,7 +3,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from core.ids import new_id as new_id  # Released migrations import it from this module.
+from core.ids import new_id
 from projects.facts import newest_that_fit, replay
 
 

@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db import transaction
 from django.http import Http404
 from django.shortcuts import get_object_or_404
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from agent import catalog
@@ -116,7 +115,7 @@ def update_project(
     if model is not None and model != project.model:
         project.model = catalog.id_of(model)
         for task in settings.TASKS_AFTER_CHOOSING_A_MODEL:
-            enqueue(import_string(task), project.pk, lane=MODEL_CALLS)
+            enqueue(task, project.pk, lane=MODEL_CALLS)
     if chat_search_enabled is not None:
         project.chat_search_enabled = chat_search_enabled
     project.save()

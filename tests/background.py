@@ -3,7 +3,7 @@
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
-from conversations.memory.queueing import retry
+from conversations.tasks import retry_memory
 
 
 def queued():
@@ -18,7 +18,7 @@ def run_tasks():
     due, left = set(OrmQ.objects.values_list("pk", flat=True)), []
     while row := OrmQ.objects.exclude(pk__in=left).order_by("pk").first():
         task, arguments = import_string(row.func()), row.args()
-        if task is retry and row.pk not in due:
+        if task is retry_memory and row.pk not in due:
             left.append(row.pk)
             continue
         row.delete()

@@ -199,7 +199,7 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
                 new.project.save(force_insert=True)
                 Fact.objects.bulk_create(newest_that_fit([new.fact(entry) for entry in described.facts]))
                 Thread.objects.bulk_create(conversations, BATCH)
-                enqueue(queue_reading, project_id, lane=user.pk)
+                enqueue("transfer.tasks.queue_reading", project_id, lane=user.pk)
                 chat_index.queue(user.pk, delay=0)
                 unfinished.finish(project_id)
                 quota.charge(user.pk, size)

@@ -28,7 +28,7 @@ SILENCE_BEFORE_DEATH = timedelta(minutes=2)
 
 
 def check_later(project_id: str, owner_id: str) -> None:
-    enqueue(abandon_if_dead, project_id, lane=owner_id, delay=SILENCE_BEFORE_DEATH.total_seconds())
+    enqueue("transfer.tasks.abandon_if_dead", project_id, lane=owner_id, delay=SILENCE_BEFORE_DEATH.total_seconds())
 
 
 @transaction.atomic

@@ -12,6 +12,7 @@ from agent import client
 from agent.catalog import Model
 from agent.errors import ModelError, ModelTimeout, RateLimited, Unavailable
 from agent.tokens import cut_to_tokens
+from conversations.memory import queueing
 from conversations.memory.grounding import Proposal, is_personal, proposals_in
 from conversations.memory.learners import (
     MAX_MESSAGE_TOKENS,
@@ -141,3 +142,17 @@ def learn(batch: Extraction, model: Model) -> None:
     kept, faults = write(batch, model, project, by_scope["project"], known)
     batch.project_memory_apply_success = True if project else None
     batch.kept, batch.dropped = batch.kept + kept, batch.dropped + faults
+
+
+def remember(thread_id: str) -> None:
+    if (claimed := queueing.claim_batch(thread_id)) is None:
+        return
+    batch, model = claimed
+    extract(batch, model)
+    if batch.runs.count() == queueing.RUNS_A_BATCH:
+        queueing.queue(thread_id)
+
+
+def retry(batch_id: str) -> None:
+    if batch := Extraction.objects.filter(pk=batch_id).first():
+        remember(batch.thread_id)

@@ -27,9 +27,13 @@ def unread(thread_id: str) -> QuerySet[Run]:
     return Run.objects.filter(MAY_TEACH, Exists(in_line), thread_id=thread_id, extraction=None)
 
 
+def queue(thread_id: str, delay: float = 0) -> None:
+    enqueue("conversations.tasks.remember", thread_id, lane=MODEL_CALLS, delay=delay)
+
+
 def queue_extraction(run: Run) -> None:
     if unread(run.thread_id).exists():
-        enqueue(remember, run.thread_id, lane=MODEL_CALLS, delay=settings.CONFIG.memory.quiet_seconds)
+        queue(run.thread_id, delay=settings.CONFIG.memory.quiet_seconds)
 
 
 @transaction.atomic
@@ -50,7 +54,7 @@ def claim_batch(thread_id: str) -> tuple[Extraction, Model] | None:
     thread.extractions.filter(success=False, runs=None).delete()
     batch = Extraction.objects.create(thread=thread)
     thread.runs.filter(pk__in=oldest).update(extraction=batch)
-    enqueue(recover, str(batch.pk), lane=MODEL_CALLS, delay=2 * SECONDS)
+    enqueue("conversations.tasks.recover_memory", str(batch.pk), lane=MODEL_CALLS, delay=2 * SECONDS)
     return batch, model
 
 
@@ -66,37 +70,21 @@ def put_off(batch: Extraction, reason: str, *, seconds: float | None = None, is_
     if newest is None or (waited := timezone.now() - newest.updated_at) > RETRY_FOR:
         return
     pause = min(max(waited.total_seconds() / 2, SHORTEST_PAUSE), LONGEST_COSTLY_PAUSE if is_costly else LONGEST_PAUSE)
-    enqueue(retry, str(batch.pk), lane=MODEL_CALLS, delay=seconds or pause)
-
-
-def remember(thread_id: str) -> None:
-    from conversations.memory.extraction import extract  # Only task workers need it.
-
-    if (claimed := claim_batch(thread_id)) is None:
-        return
-    batch, model = claimed
-    extract(batch, model)
-    if batch.runs.count() == RUNS_A_BATCH:
-        enqueue(remember, thread_id, lane=MODEL_CALLS)
+    enqueue("conversations.tasks.retry_memory", str(batch.pk), lane=MODEL_CALLS, delay=seconds or pause)
 
 
 def resume(project_id: str) -> None:
     """A task, for when the project has chosen a model."""
     waiting = Run.objects.filter(MAY_TEACH, thread__project_id=project_id, extraction=None)
     for thread_id in set(waiting.values_list("thread_id", flat=True)):
-        enqueue(remember, thread_id, lane=MODEL_CALLS)
+        queue(thread_id)
 
 
 def retry_at_startup() -> None:
     """A restart often mends the model's settings, and an older release queued no retries."""
     failed = Extraction.objects.filter(success=False, runs=None, created_at__gt=timezone.now() - RETRY_FOR)
     for thread_id in set(failed.values_list("thread_id", flat=True)):
-        enqueue(remember, thread_id, lane=MODEL_CALLS)
-
-
-def retry(batch_id: str) -> None:
-    if batch := Extraction.objects.filter(pk=batch_id).first():
-        remember(batch.thread_id)
+        queue(thread_id)
 
 
 def recover(batch_id: str) -> None:

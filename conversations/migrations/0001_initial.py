@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import conversations.models
-import projects.models
+import core.ids
 
 
 class Migration(migrations.Migration):
@@ -214,7 +214,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=projects.models.new_id, editable=False, max_length=32, primary_key=True, serialize=False
+                        default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
                     ),
                 ),
                 ("name", models.CharField(max_length=255)),

@@ -132,7 +132,7 @@ def catch_up(threads: QuerySet[Thread], seconds: float) -> bool:
 
 
 def queue(owner_id: str, delay: float = DELAY_SECONDS) -> None:
-    enqueue(index_chats, owner_id, lane=REINDEXING, delay=delay)
+    enqueue("conversations.tasks.index_chats", owner_id, lane=REINDEXING, delay=delay)
 
 
 def index_chats(owner_id: str) -> None:

@@ -101,7 +101,7 @@ def main(start_method: str) -> None:
                 end_group(os.getpid())
             super().reincarnate(process)
 
-    import_module("documents.text.extraction")  # Imported before the fork, so that the workers share one copy.
+    import_module("documents.tasks")  # Imported before the fork, so that the workers share one copy.
     if sys.platform != "win32":
         os.nice(5)  # Background work gives way to pages and answers.
     try:

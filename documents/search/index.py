@@ -124,11 +124,11 @@ def index_next_batch(model: type[StoredFile], file_id: str) -> bool:
     return not batch.changes
 
 
-def index_document(file_id: str, label: str = "documents.Document") -> None:
-    """A task. Those that the first release queued carry no label."""
+def index_file(label: str, file_id: str) -> None:
+    """Index one batch, and queue the next."""
     model = stored_file_model(label)
     if index_next_batch(model, file_id) and (file := model.rows().filter(pk=file_id).only("owner_id").first()):
-        enqueue(index_document, file_id, label, lane=file.owner_id)
+        enqueue("documents.tasks.index_file", label, file_id, lane=file.owner_id)
 
 
 def index_backlog(label: str, from_id: str = "") -> None:
@@ -140,7 +140,7 @@ def index_backlog(label: str, from_id: str = "") -> None:
         if not index_next_batch(model, file_id):
             file_id = waiting.filter(pk__gt=file_id).first()
     if file_id:
-        enqueue(index_backlog, label, file_id, lane=REINDEXING)
+        enqueue("documents.tasks.index_backlog", label, file_id, lane=REINDEXING)
 
 
 def forget(file: StoredFile) -> None:

@@ -45,7 +45,7 @@ def catch_up(owner_id: str, seconds: float = TURN_SECONDS) -> None:
     deadline = time.monotonic() + seconds
     for document_id in taking_turns(iter(waiting.values_list("pk", flat=True).first, None)):
         if time.monotonic() > deadline:
-            return enqueue(catch_up, owner_id, lane=owner_id)
+            return enqueue("documents.tasks.relabel", owner_id, lane=owner_id)
         with transaction.atomic():
             row = waiting.filter(pk=document_id)
             if document := row.select_for_update().defer(*BULKY_FIELDS).first():

@@ -125,10 +125,10 @@ def build_backlog(label: str, after: str = "") -> None:
         try:
             build(label, file_id)
         finally:
-            enqueue(build_backlog, label, file_id, lane=REINDEXING)
+            enqueue("documents.tasks.build_backlog", label, file_id, lane=REINDEXING)
 
 
 def resume_building() -> None:
     for model in stored_file_models():
         if due(model).exists():
-            enqueue(build_backlog, model._meta.label, lane=REINDEXING)
+            enqueue("documents.tasks.build_backlog", model._meta.label, lane=REINDEXING)

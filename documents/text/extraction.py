@@ -58,7 +58,7 @@ def read_at_once(file: StoredFile, staged: Staged) -> str | None:
 def queue(file: StoredFile, *, delay: float = 0) -> None:
     """Queue whatever background work the file still needs."""
     if file.text_status == TextStatus.PENDING:
-        enqueue(extract, file._meta.label, file.pk, lane=file.owner_id, delay=delay)
+        enqueue("documents.tasks.extract", file._meta.label, file.pk, lane=file.owner_id, delay=delay)
     else:
         followups.queue(file)
 
@@ -69,9 +69,11 @@ def resume_unfinished() -> None:
         for file in model.live().filter(text_status=TextStatus.PENDING).only("owner_id", "text_status"):
             queue(file, delay=claims.LEASE_SECONDS)
         if index.awaiting_index(model).exists():
-            enqueue(index.index_backlog, model._meta.label, lane=REINDEXING)
+            enqueue("documents.tasks.index_backlog", model._meta.label, lane=REINDEXING)
     if summaries.waiting().exists():
-        enqueue(summaries.summarize_next, lane=MODEL_CALLS, delay=settings.CONFIG.projects.summary_timeout_seconds)
+        enqueue(
+            "documents.tasks.summarize_next", lane=MODEL_CALLS, delay=settings.CONFIG.projects.summary_timeout_seconds
+        )
 
 
 @transaction.atomic
@@ -106,7 +108,7 @@ def extract(label: str, file_id: str) -> None:
             if not scanning.pages_left(file):
                 convert_and_publish(file)
     if file.text_status == TextStatus.PENDING and scanning.pages_left(file):
-        enqueue(scan, lane=SCANS)
+        enqueue("documents.tasks.scan", lane=SCANS)
 
 
 def scan() -> None:
@@ -124,9 +126,9 @@ def scan() -> None:
                     convert_and_publish(file)
     except OSError:
         logger.warning("Scanning %s failed; trying again in a minute", waiting.pk, exc_info=True)
-        enqueue(scan, lane=SCANS, delay=60)
+        enqueue("documents.tasks.scan", lane=SCANS, delay=60)
     else:
-        enqueue(scan, lane=SCANS)
+        enqueue("documents.tasks.scan", lane=SCANS)
 
 
 def check_original(file: StoredFile) -> None:

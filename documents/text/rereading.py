@@ -57,20 +57,20 @@ def outdated(model: type[StoredFile]) -> QuerySet[StoredFile]:
 def queue_outdated() -> None:
     for model in stored_file_models():
         if outdated(model).exists():
-            enqueue(read_outdated, model._meta.label, lane=REINDEXING)
+            enqueue("documents.tasks.read_outdated", model._meta.label, lane=REINDEXING)
 
 
 def queue_if_outdated(file: StoredFile) -> None:
     """For a document that was in the trash during an upgrade."""
     if file.text_version < READER_VERSION and outdated(type(file)).filter(pk=file.pk).exists():
-        enqueue(read_outdated, file._meta.label, file.pk, lane=REINDEXING)
+        enqueue("documents.tasks.read_outdated", file._meta.label, file.pk, lane=REINDEXING)
 
 
 def read_outdated(label: str, from_id: str = "") -> None:
     """A task. It takes one worker, goes in short turns, and waits while someone's new file is being read."""
     model, deadline = stored_file_model(label), time.monotonic() + TURN_SECONDS
     if is_reading_new_files():
-        enqueue(read_outdated, label, from_id, lane=REINDEXING, delay=GIVE_WAY_SECONDS)
+        enqueue("documents.tasks.read_outdated", label, from_id, lane=REINDEXING, delay=GIVE_WAY_SECONDS)
         return
     waiting = outdated(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
@@ -85,7 +85,7 @@ def read_outdated(label: str, from_id: str = "") -> None:
         if not has_more:
             file_id = waiting.filter(pk__gt=file_id).first()
         if file_id and time.monotonic() > deadline:
-            enqueue(read_outdated, label, file_id, lane=REINDEXING)
+            enqueue("documents.tasks.read_outdated", label, file_id, lane=REINDEXING)
             return
 
 

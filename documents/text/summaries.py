@@ -57,7 +57,7 @@ def write_missing(user: Owner, project_id: str) -> int:
     if not are_wanted():
         raise Conflict(_("Summaries need a model, and must not be turned off."))
     if count := missing(project).update(summary_due=True):
-        enqueue(summarize_next, lane=MODEL_CALLS)
+        enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS)
     return count
 
 
@@ -110,13 +110,15 @@ def summarize_next() -> None:
     if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := next_in_line()):
         return None
     if (model := summary_model(document.project)) is None:
-        return enqueue(summarize_next, lane=MODEL_CALLS)  # Its model was removed just now.
+        return enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS)  # Its model was removed just now.
     row = Document.objects.filter(pk=document.pk)
     with transaction.atomic():
         until = now + timedelta(seconds=seconds)
         if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=until):
             return None
-        enqueue(summarize_next, lane=MODEL_CALLS, delay=seconds)  # Takes up the line again if this worker dies.
+        enqueue(
+            "documents.tasks.summarize_next", lane=MODEL_CALLS, delay=seconds
+        )  # Takes up the line again if this worker dies.
     outcome: dict[str, object] = {"summarizing_until": None}
     delay = 0.0
     try:
@@ -131,7 +133,7 @@ def summarize_next() -> None:
         with transaction.atomic():
             row.update(**outcome)
             if waiting().exists():
-                enqueue(summarize_next, lane=MODEL_CALLS, delay=delay)
+                enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS, delay=delay)
 
 
 def summary_of(document: Document, model: catalog.Model) -> str | None:

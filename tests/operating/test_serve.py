@@ -45,6 +45,9 @@ def test_stopping_ends_open_streams_and_leaves_no_process(tmp_path, scripted_mod
         site.stop()
 
 
+KILLS_ITS_WORKER = "tests.operating.work.kill_own_worker"
+
+
 def test_stopping_cuts_a_stalled_download_without_a_traceback(tmp_path):
     with Installation(tmp_path) as site, site.api() as api:
         project = api.new_project()
@@ -58,8 +61,8 @@ def test_stopping_cuts_a_stalled_download_without_a_traceback(tmp_path):
 def test_the_cluster_outlasts_a_deadly_task_and_the_death_of_its_processes(tmp_path):
     with Installation(tmp_path) as site:
         api, tally = site.api(), tmp_path / "tally"
-        imports = "from core.background import enqueue; from tests.operating.work import kill_own_worker"
-        site.manage("shell", "-c", f"{imports}; enqueue(kill_own_worker, {str(tally)!r}, lane='tests')")
+        imports = "from core.background import enqueue"
+        site.manage("shell", "-c", f"{imports}; enqueue({KILLS_ITS_WORKER!r}, {str(tally)!r}, lane='tests')")
         work.wait_for_log(site, f"has ended its worker {MAX_DEATHS} times")
         assert tally.read_text() == "x" * MAX_DEATHS
 
@@ -93,8 +96,8 @@ def test_a_terminal_that_halts_background_jobs_does_not_halt_the_cluster(tmp_pat
         site.command, (web,) = MANAGE, psutil.Process(site.process.pid).children()
         processes = work.processes_of(site)
         try:
-            imports = "from core.background import enqueue; from tests.operating.work import kill_own_worker"
-            site.manage("shell", "-c", f"{imports}; enqueue(kill_own_worker, {str(tally)!r}, lane='tests')")
+            imports = "from core.background import enqueue"
+            site.manage("shell", "-c", f"{imports}; enqueue({KILLS_ITS_WORKER!r}, {str(tally)!r}, lane='tests')")
             work.wait_for_log(site, f"has ended its worker {MAX_DEATHS} times")
         finally:
             web.terminate()  # Closing the terminal would not end it where hang-ups are ignored, as under nohup.

@@ -17,12 +17,14 @@ task_cluster.START_METHOD = "spawn"
 cli.main()
 """
 
+KILLS_ITS_WORKER = "tests.operating.work.kill_own_worker"
+
 
 def test_without_fork_it_works_replaces_dead_workers_and_stops_cleanly(tmp_path):
     checkout, tally = str(settings.SITE_DIR.parent), tmp_path / "tally"
     with Installation(tmp_path, command=[sys.executable, "-c", SPAWNING], PYTHONPATH=checkout) as site:
-        imports = "from core.background import enqueue; from tests.operating.work import kill_own_worker"
-        site.manage("shell", "-c", f"{imports}; enqueue(kill_own_worker, {str(tally)!r}, lane='a')")
+        imports = "from core.background import enqueue"
+        site.manage("shell", "-c", f"{imports}; enqueue({KILLS_ITS_WORKER!r}, {str(tally)!r}, lane='a')")
         work.wait_for_log(site, f"has ended its worker {MAX_DEATHS} times")
         with site.api() as api:
             project = api.new_project()

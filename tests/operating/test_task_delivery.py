@@ -22,7 +22,7 @@ def next_step():
 
 def queue(*what_it_does):
     steps[:] = what_it_does
-    enqueue(next_step, lane="owner")
+    enqueue(f"{__name__}.next_step", lane="owner")
 
 
 def take_after_the_lease():
@@ -82,16 +82,16 @@ def lanes_served(broker, count):
 def test_neither_a_large_batch_nor_a_slow_model_takes_every_worker():
     broker = task_delivery.LeasingBroker()
     for lane in ["batch"] * 20 + [MODEL_CALLS] * 5:
-        enqueue(next_step, lane=lane)
+        enqueue(f"{__name__}.next_step", lane=lane)
     assert lanes_served(broker, 6) == ["batch", MODEL_CALLS, "batch"]
-    enqueue(next_step, lane="light")
+    enqueue(f"{__name__}.next_step", lane="light")
     assert lanes_served(broker, 2) == ["light"]
 
 
 def test_owners_take_turns():
     broker, served = task_delivery.LeasingBroker(), []
     for lane in "aaabbc":
-        enqueue(next_step, lane=lane)
+        enqueue(f"{__name__}.next_step", lane=lane)
     for _ in range(6):
         served += lanes_served(broker, 1)
         OrmQ.objects.filter(lock__gt=timezone.now()).delete()

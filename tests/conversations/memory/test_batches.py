@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 
 from conversations.memory import queueing
-from conversations.memory.queueing import remember
 from conversations.models import Extraction
+from conversations.tasks import remember
 from projects import memory
 from tests.background import drop_tasks_but, run_tasks
 from tests.conversations.memory.teaching import BOTH, BUDGET, HOME, material, remembered, switch

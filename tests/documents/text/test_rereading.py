@@ -10,6 +10,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from documents import tasks
 from documents.models import Document
 from documents.readers.results import Cause, Converted, Refusal
 from documents.sandbox import client
@@ -118,7 +119,7 @@ def test_it_gives_way_to_a_new_file_that_is_being_read(api, project, read_long_a
     document, new = read_long_ago(OLD), api.upload(project, "new.docx", samples.docx(["Oars"]))
     Document.objects.filter(pk=new).update(text_claim="busy", text_claimed_until=timezone.now() + timedelta(hours=1))
     rereading.read_outdated(Document._meta.label)
-    assert (served(api, project, document)[0], queued()[-1][0]) == (OLD, rereading.read_outdated)
+    assert (served(api, project, document)[0], queued()[-1][0]) == (OLD, tasks.read_outdated)
 
 
 def test_a_document_in_the_trash_is_read_again_once_restored(api, project, read_long_ago):
