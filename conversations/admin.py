@@ -12,6 +12,7 @@ from conversations.deleting import trash_thread
 from conversations.models import Extraction, Run, Thread
 from conversations.runs.admission import stop_run
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
+from projects.access import Access, projects_for
 from projects.models import Project
 
 
@@ -21,7 +22,7 @@ class ThreadForm(forms.ModelForm[Thread]):
         usable = Q(status=Project.Status.ACTIVE) | Q(pk=self.instance.project_id)
         project: Any = self.fields.get("project")
         if project:
-            project.queryset = Project.objects.filter(usable, owner=self.instance.owner_id)
+            project.queryset = projects_for(self.instance.owner, Access.READ).filter(usable)
 
 
 @admin.register(Thread)

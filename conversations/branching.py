@@ -21,7 +21,7 @@ from documents.storage import quota
 from documents.storage.staging import Staged, stage
 from documents.storage.storing import storing, verified_chunks
 from documents.text import extraction
-from projects.services import lock_project
+from projects.access import Access, lock_project
 
 MESSAGES_AT_ONCE = 100
 SECONDS_TO_COPY = 600
@@ -102,7 +102,7 @@ def branch_thread(
         with storing(copies):
             if parent.project_id:
                 with suppress(Http404):
-                    branch.project = lock_project(user, parent.project_id, active=True)
+                    branch.project = lock_project(user, parent.project_id, Access.READ, active=True)
             current = threads.lock_thread(user, thread_id)
             if twin := made_before.first():
                 return threads.unless_being_deleted(twin)

@@ -16,6 +16,7 @@ from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.names import keeping_type
 from documents.storage.storing import damaged_ids, verified_chunks
 from documents.taken_paths import IfTaken
+from projects.access import Access, projects_for
 from projects.models import Project
 
 
@@ -38,15 +39,15 @@ def save_to_project(
     )
 
 
-def marking_saved(chat_files: QuerySet[ThreadFile], owner_id: str, project_id: str | None) -> QuerySet[ThreadFile]:
+def marking_saved(chat_files: QuerySet[ThreadFile], user: Owner, project_id: str | None) -> QuerySet[ThreadFile]:
     """`is_saved` says whether the project's shelf holds a file's content or, without a project, any shelf does."""
-    projects = Project.objects.filter(Q(pk=project_id) if project_id else Q(owner_id=owner_id))
+    projects = projects_for(user, Access.READ).filter(Q(pk=project_id) if project_id else Q())
     twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=OuterRef("sha256"))
     return chat_files.annotate(is_saved=Exists(twins))
 
 
 def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
-    return attach_documents(user, [shelf.get_document(user, project_id, document_id)], thread_id)[0]
+    return attach_documents(user, [shelf.get_document(user, project_id, document_id, Access.READ)], thread_id)[0]
 
 
 def attach_documents(
@@ -72,7 +73,7 @@ def files_by_thread(
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
     place = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
     theirs = ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version())
-    first_of_each = marking_saved(theirs, project.owner_id, project.pk).annotate(place=place)
+    first_of_each = marking_saved(theirs, project.owner, project.pk).annotate(place=place)
     for file in first_of_each.filter(place__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)
     groups = []

@@ -14,8 +14,8 @@ from conversations.thread_ids import free_id
 from core.api import MAX_OBJECT_CHARS
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
+from projects.access import Access, lock_project
 from projects.models import Project
-from projects.services import lock_project
 
 PROJECT_KEY = "deerflow_project_id"
 SERVER_KEYS = {PROJECT_KEY, "owner_id", "user_id"}
@@ -59,7 +59,7 @@ def create_thread(
 ) -> Thread:
     thread = Thread.with_deleted.filter(pk=thread_id).first() if thread_id else None
     if thread is None or (thread.owner_id == user.pk and thread.trashed_at and not thread.is_deleted):
-        draft = Thread(project=lock_project(user, project_id, active=True) if project_id else None)
+        draft = Thread(project=lock_project(user, project_id, Access.READ, active=True) if project_id else None)
         if thread:
             free_id(user, thread.pk)
         merge_metadata(draft, metadata or {})
@@ -98,7 +98,7 @@ def rename_thread(user: Owner, thread_id: str, title: str) -> Thread:
 
 @transaction.atomic
 def move_thread(user: Owner, thread_id: str, project_id: str | None) -> Thread:
-    project = lock_project(user, project_id, active=True) if project_id else None
+    project = lock_project(user, project_id, Access.READ, active=True) if project_id else None
     thread = lock_thread(user, thread_id)
     if thread.project_id != (project and project.pk):
         thread.project = project

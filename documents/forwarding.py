@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 
+from django.db.models import Exists, OuterRef
+
 from core.owners import Owner
 from documents.models import BULKY_FIELDS, Document, Forwarding
+from projects.access import Access, accessible
 
 
 def forward(old_ids: Collection[str], successor: Document, *, same_content: bool) -> None:
@@ -16,6 +19,7 @@ def forward(old_ids: Collection[str], successor: Document, *, same_content: bool
     )
 
 
-def forwardings_from(user: Owner | str, old_ids: Collection[str]) -> dict[str, Forwarding]:
-    found = Forwarding.objects.filter(successor__owner=user).select_related("successor")
+def forwardings_from(user: Owner, old_ids: Collection[str]) -> dict[str, Forwarding]:
+    readable = accessible(Document.objects.filter(pk=OuterRef("successor")), user, Access.READ)
+    found = Forwarding.objects.filter(Exists(readable)).select_related("successor")
     return found.defer(*(f"successor__{field}" for field in BULKY_FIELDS)).in_bulk(old_ids)

@@ -23,7 +23,7 @@ from documents.search import labels
 from documents.selection import DOCUMENTS_A_TURN, Row, Selection, lock_unmoved, named_folder
 from documents.shelf import get_document
 from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, take_path
-from projects.services import get_project, lock_project
+from projects.access import Access, get_project, lock_project
 
 RELABEL_AT_ONCE_SECONDS = 0.3
 RELABEL_AFTER_SECONDS = 60
@@ -50,7 +50,7 @@ def change_path(
     if_taken: IfTaken = IfTaken.REFUSE,
 ) -> tuple[Document, list[str]]:
     """The document, and the ids of what it replaced."""
-    seen = get_document(user, get_project(user, project_id, active=True).pk, document_id)
+    seen = get_document(user, get_project(user, project_id, Access.EDIT, Access.EDIT, active=True).pk, document_id)
     name = None if name is None else clean_name(name)
     folder = None if folder is None else paths.clean_folder(folder)
 
@@ -61,7 +61,7 @@ def change_path(
     if if_taken not in {IfTaken.SKIP, IfTaken.REFUSE} or not shelf.at(*place_for(seen)).exists():
         prepare_for_name(seen, place_for(seen).name)
     with transaction.atomic():
-        project = lock_project(user, project_id, active=True)
+        project = lock_project(user, project_id, Access.EDIT, active=True)
         document = get_object_or_404(shelf.select_for_update(), pk=document_id)
         if place_for(document).path == document.path:
             return document, []
@@ -70,7 +70,7 @@ def change_path(
 
 def move_folder(user: Owner, project_id: str, folder: str, to: str, *, merge: bool, if_taken: IfTaken) -> Moved:
     """Give a folder a new path."""
-    get_project(user, project_id, active=True)
+    get_project(user, project_id, Access.EDIT, active=True)
     folder, to = named_folder(folder), paths.clean_folder(to)
 
     def new_folder(old: str) -> str:
@@ -83,7 +83,7 @@ def move_into(
     user: Owner, project_id: str, selection: Selection, target: str, *, merge: bool, if_taken: IfTaken
 ) -> Moved:
     """The selected folders keep their names and what they hold."""
-    get_project(user, project_id, active=True)
+    get_project(user, project_id, Access.EDIT, active=True)
     target, chosen = paths.clean_folder(target), set(selection.folders)
     if any(paths.is_within(target, folder) for folder in chosen):
         raise BadInput(_("A folder cannot be moved into itself."))
@@ -157,7 +157,7 @@ def move_to_free_paths(
     user: Owner, project_id: str, rows: Sequence[Row], targets: Mapping[str, str]
 ) -> tuple[int, list[Row]]:
     """How many moved, and the others, whose new paths are taken."""
-    lock_project(user, project_id, active=True)
+    lock_project(user, project_id, Access.EDIT, active=True)
     rows = lock_unmoved(project_id, rows)
     taken = set(clashing(project_id, {row.pk: Place(targets[row.folder], row.name) for row in rows}))
     free = [row for row in rows if row.pk not in taken]
@@ -170,7 +170,7 @@ def move_to_free_paths(
 def move_to_taken_path(
     user: Owner, project_id: str, row: Row, folder: str, if_taken: IfTaken, origins: Mapping[str, str], moved: Moved
 ) -> None:
-    project = lock_project(user, project_id, active=True)
+    project = lock_project(user, project_id, Access.EDIT, active=True)
     if not lock_unmoved(project_id, [row]):
         return
     document = Document.objects.defer(*BULKY_FIELDS).get(pk=row.pk)

@@ -19,8 +19,8 @@ from documents.storage.storing import damaged_ids, storing
 from documents.taken_paths import KEEPING_BOTH, IfTaken, Place, make_room, place_twin
 from documents.text import extraction, head_start, summaries
 from documents.trashing import move_to_trash
+from projects.access import Access, accessible, get_project, lock_project
 from projects.models import Project
-from projects.services import get_project, lock_project
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def searchable(project: Project, document_id: str | None = None, folder: str = "
     return shelf.filter(pk=get_object_or_404(shelf.only("pk"), pk=document_id).pk)
 
 
-def get_document(user: Owner, project_id: str, document_id: str) -> Document:
-    return get_object_or_404(Document.live(), owner=user, project_id=project_id, pk=document_id)
+def get_document(user: Owner, project_id: str, document_id: str, access: Access) -> Document:
+    return get_object_or_404(accessible(Document.live(), user, access), project_id=project_id, pk=document_id)
 
 
 def new_document(project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs) -> Document:
@@ -100,7 +100,7 @@ def add_document(
 ) -> Added:
     """Of two documents with the same content, the first stays. One whose id is `settled` also stays at its path."""
     # Only spares needless work: the check that counts is the one under the lock.
-    project = get_project(user, project_id, active=True)
+    project = get_project(user, project_id, Access.EDIT, active=True)
     place = Place(name=clean_name(name), folder=clean_folder(folder))
     holders = Document.live().filter(project_id=project_id).at(*place)
     with stage(chunks, f"users/{user.pk}/projects/{project.pk}/documents") as staged:
@@ -114,7 +114,7 @@ def add_document(
             if if_taken == IfTaken.REPLACE and not synced_from and twin.pk not in settled and holders.exists():
                 prepare_for_name(twin, place.name)
             with transaction.atomic():
-                project = lock_project(user, project_id, active=True)
+                project = lock_project(user, project_id, Access.EDIT, active=True)
                 if twin := find_twin():
                     return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
         if if_taken == IfTaken.REPLACE and holders.filter(read_as_source=True).exists():
@@ -125,7 +125,7 @@ def add_document(
         entries = None if text is None else index.index_at_once(document, text)
 
         with storing([(document, staged)]):
-            project = lock_project(user, project_id, active=True)
+            project = lock_project(user, project_id, Access.EDIT, active=True)
             if twin := find_twin():
                 return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
             document.name, replaced = make_room(project, document, place, if_taken, synced_from=synced_from)
@@ -174,7 +174,7 @@ def keep_twin(twin: Document, staged: Staged) -> bool:
 
 @transaction.atomic
 def trash_document(user: Owner, project_id: str, document_id: str) -> None:
-    project = lock_project(user, project_id, active=True)
+    project = lock_project(user, project_id, Access.EDIT, active=True)
     document = Document.live().filter(project_id=project.pk, pk=document_id)
     get_object_or_404(document.select_for_update().only("pk"))
     move_to_trash(project, document)

@@ -12,8 +12,8 @@ from core.errors import Conflict
 from core.owners import Owner
 from documents.models import Document, DocumentQuerySet
 from documents.selection import DOCUMENTS_A_TURN, Row, Selection, lock_unmoved, named_folder
+from projects.access import Access, accessible, get_project, lock_project
 from projects.models import Project
-from projects.services import get_project, lock_project
 
 
 def move_to_trash(project: Project, documents: DocumentQuerySet) -> None:
@@ -23,31 +23,35 @@ def move_to_trash(project: Project, documents: DocumentQuerySet) -> None:
 
 
 def trash_folder(user: Owner, project_id: str, folder: str) -> int:
-    get_project(user, project_id, active=True)
+    get_project(user, project_id, Access.EDIT, active=True)
     return trash_selection(user, project_id, Selection(folders=[named_folder(folder)]))
 
 
 def trash_selection(user: Owner, project_id: str, selection: Selection, *, expected_count: int | None = None) -> int:
-    rows = selection.rows(get_project(user, project_id, active=True).pk)
+    rows = selection.rows(get_project(user, project_id, Access.EDIT, active=True).pk)
     if not rows:
         raise Http404
     if expected_count not in {None, len(rows)}:
         raise Conflict(_("The shelf has changed meanwhile, so nothing was moved to the trash. Choose again."))
-    return trash_in_turns(user, project_id, rows, active=True)
+    return trash_in_turns(user, project_id, rows, Access.EDIT, active=True)
 
 
 def trash_most_of_shelf(user: Owner, project_id: str) -> None:
     """Before a project is deleted, leave no more documents than the transaction that deletes it can take along."""
-    rows = Selection(folders=[""]).rows(get_project(user, project_id).pk)
-    trash_in_turns(user, project_id, rows[DOCUMENTS_A_TURN:], active=False)
+    rows = Selection(folders=[""]).rows(get_project(user, project_id, Access.ADMINISTER).pk)
+    trash_in_turns(user, project_id, rows[DOCUMENTS_A_TURN:], Access.ADMINISTER, active=False)
 
 
-def trash_in_turns(user: Owner, project_id: str, rows: Sequence[Row], *, active: bool) -> int:
+def trash_in_turns(user: Owner, project_id: str, rows: Sequence[Row], access: Access, *, active: bool) -> int:
     trashed = 0
     for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
         with transaction.atomic():
-            project = lock_project(user, project_id, active=active)
+            project = lock_project(user, project_id, access, active=active)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]
             move_to_trash(project, Document.objects.filter(pk__in=ids))
         trashed += len(ids)
     return trashed
+
+
+def trashed_documents(user: Owner, access: Access) -> DocumentQuerySet:
+    return accessible(Document.objects.trashed(), user, access)

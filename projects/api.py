@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from core.api import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, shape
 from core.pages import with_plain_newlines
 from projects import services
+from projects.access import Access, get_project, projects_for
 from projects.models import InstructionVersion, Project
 
 MODEL_HELP = "The id or name of the model that its chats start with. Empty for the default."
@@ -87,7 +88,7 @@ class ProjectViewSet(OwnerViewSet):
 
     @extend_schema(parameters=[StatusFilter], responses=shape("Projects", projects=ProjectSerializer(many=True)))
     def list(self, request: Request) -> Response:
-        projects = Project.objects.filter(owner=self.user, **self.query(StatusFilter))
+        projects = projects_for(self.user, Access.READ).filter(**self.query(StatusFilter))
         return Response({"projects": ProjectSerializer(projects, many=True).data})
 
     @extend_schema(responses={201: ProjectSerializer})
@@ -107,7 +108,7 @@ class ProjectViewSet(OwnerViewSet):
 
     @extend_schema(responses=ProjectSerializer)
     def retrieve(self, request: Request, project_id: str) -> Response:
-        return Response(ProjectSerializer(services.get_project(self.user, project_id)).data)
+        return Response(ProjectSerializer(get_project(self.user, project_id, Access.READ)).data)
 
     @extend_schema(responses=ProjectSerializer)
     def partial_update(self, request: Request, project_id: str) -> Response:
@@ -134,6 +135,9 @@ class ProjectViewSet(OwnerViewSet):
     @action(detail=True, url_path="instructions/versions")
     def instruction_versions(self, request: Request, project_id: str) -> Response:
         """Newest first, starting with the text in use. To restore one, send its text as the project's instructions."""
-        versions, paging = services.get_project(self.user, project_id).instruction_versions.all(), self.query(Paging)
+        versions, paging = (
+            get_project(self.user, project_id, Access.READ).instruction_versions.all(),
+            self.query(Paging),
+        )
         page = InstructionVersionSerializer(versions[paging["offset"] : paging["offset"] + paging["limit"]], many=True)
         return Response({"versions": page.data, "total": versions.count(), **paging})

@@ -14,6 +14,7 @@ from django_htmx.http import reswap, retarget, trigger_client_event
 from core.errors import Conflict
 from core.pages import leave, owner, stay, valid
 from projects import memory, services
+from projects.access import Access, get_project
 from projects.forms import ExpectedInstructions, InstructionsForm, SwitchForm
 
 
@@ -36,7 +37,7 @@ def memory_context(pool: memory.Pool) -> dict[str, Any]:
 def instructions(request: HttpRequest, project_id: str) -> HttpResponse:
     if request.method == "POST":
         return save_instructions(request, project_id)
-    project = services.get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     context = {"project": project, "limit": settings.CONFIG.projects.instructions_max_bytes}
     return render(request, "projects/instructions.html", context | memory_context(project))
 
@@ -49,7 +50,7 @@ def save_instructions(request: HttpRequest, project_id: str) -> HttpResponse:
             owner(request), project_id, instructions=sent["instructions"], expected_instructions=seen
         )
     except Conflict:
-        project = services.get_project(owner(request), project_id)
+        project = get_project(owner(request), project_id, Access.EDIT)
         return render(
             request, "projects/_saved.html", {"project": project, "conflict": True, "outdated": sent["expected"]}
         )

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from core.owners import Owner
 from projects import services
+from projects.access import Access, get_project, lock_project
 from projects.facts import MAX_FACTS, MAX_RENDERED_BYTES, line_of, newest_that_fit, render, replay
 from projects.models import Fact, FactLog, PersonalMemory, Project
 
@@ -44,13 +45,13 @@ class Usage:
 
 def get_pool(user: Owner, project_id: str | None) -> Pool:
     if project_id:
-        return services.get_project(user, project_id)
+        return get_project(user, project_id, Access.READ)
     return PersonalMemory.objects.filter(owner=user).first() or PersonalMemory(owner=user)
 
 
 def lock_pool(user: Owner, project_id: str | None) -> Pool:
     if project_id:
-        return services.lock_project(user, project_id)
+        return lock_project(user, project_id, Access.EDIT)
     return PersonalMemory.objects.select_for_update().get_or_create(owner=user)[0]
 
 
@@ -109,7 +110,7 @@ def delete_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
 
 @transaction.atomic
 def promote_fact(user: Owner, project_id: str, fact_id: str, *, expected_instructions: str) -> Project:
-    project = services.lock_project(user, project_id)
+    project = lock_project(user, project_id, Access.EDIT)
     fact = take_fact(project, fact_id)
     instructions = "\n".join(filter(None, [project.instructions.rstrip(), f"- {fact.content}"]))
     return services.update_project(

@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from core.api import Input, OwnerViewSet, StrictBoolean, Text, shape
 from projects import memory
+from projects.access import Access, projects_for
 from projects.facts import MAX_FACTS
 from projects.models import Fact
 
@@ -56,7 +57,10 @@ class MemoryViewSet(OwnerViewSet):
 
 class ProjectMemoryViewSet(MemoryViewSet):
     def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, Http404) and not self.user.projects.filter(pk=self.kwargs["project_id"]).exists():
+        if (
+            isinstance(exc, Http404)
+            and not projects_for(self.user, Access.READ).filter(pk=self.kwargs["project_id"]).exists()
+        ):
             self.not_found = "Project not found"
         return super().handle_exception(exc)
 

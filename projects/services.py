@@ -2,7 +2,6 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -12,30 +11,8 @@ from core.errors import Conflict, Unprocessable
 from core.ids import id_for, new_id
 from core.owners import Owner
 from core.pages import with_plain_newlines
+from projects.access import Access, get_project, lock_project
 from projects.models import InstructionVersion, Project
-
-
-class ProjectArchived(Http404):
-    """The API answers as for a missing project. Only the owner gets this far, so their page may name the cause."""
-
-
-def usable(project: Project, *, active: bool) -> Project:
-    if active and not project.is_active:
-        raise ProjectArchived(
-            _("“%(name)s” is archived. Unarchive it to add to it or change its shelf.") % {"name": project.name}
-        )
-    return project
-
-
-def get_project(user: Owner, project_id: str, *, active: bool = False) -> Project:
-    return usable(get_object_or_404(Project, owner=user, pk=project_id), active=active)
-
-
-def lock_project(user: Owner, project_id: str, *, active: bool = False) -> Project:
-    """Take the lock that comes before any lock on the project's documents or threads."""
-    return usable(
-        get_object_or_404(Project.objects.select_for_update(no_key=True), owner=user, pk=project_id), active=active
-    )
 
 
 def check_instructions(instructions: str) -> None:
@@ -99,7 +76,7 @@ def update_project(
     chat_search_enabled: bool | None = None,
     expected_instructions: str | None = None,
 ) -> Project:
-    project = lock_project(user, project_id)
+    project = lock_project(user, project_id, Access.EDIT if model is None else Access.ADMINISTER)
     # Sending the same text again, as after a lost reply, overwrites nothing.
     if expected_instructions is not None and instructions != project.instructions:
         check_unchanged(project, expected_instructions)
@@ -128,13 +105,13 @@ def get_version(project: Project, number: int) -> InstructionVersion:
 
 def restore_instructions(user: Owner, project_id: str, number: int) -> Project:
     """The earlier text becomes a new version, so the one that it replaces is kept as well."""
-    version = get_version(get_project(user, project_id), number)
+    version = get_version(get_project(user, project_id, Access.EDIT), number)
     return update_project(user, project_id, instructions=version.instructions)
 
 
 @transaction.atomic
 def set_archived(user: Owner, project_id: str, *, archived: bool) -> Project:
-    project = lock_project(user, project_id)
+    project = lock_project(user, project_id, Access.ADMINISTER)
     if project.is_active == archived:
         project.status = Project.Status.ARCHIVED if archived else Project.Status.ACTIVE
         project.memory_revision += 1

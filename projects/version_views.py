@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from core.api import MAX_OFFSET
 from core.pages import leave, owner, valid
 from projects import services
+from projects.access import Access, get_project
 from projects.comparing import differences
 
 PAGE_SIZE = 20
@@ -27,7 +28,7 @@ class RestoreForm(forms.Form):
 
 
 def versions(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = services.get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     asked, history = valid(VersionQuery(request.GET)), project.instruction_versions.all()
     context = {"project": project, "page": Paginator(history, PAGE_SIZE).get_page(request.GET.get("page"))}
     if not (numbers := list(history.values_list("number", flat=True))):
@@ -50,7 +51,7 @@ def versions(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def restore_version(request: HttpRequest, project_id: str) -> HttpResponse:
-    services.get_project(owner(request), project_id)
+    get_project(owner(request), project_id, Access.EDIT)
     number = valid(RestoreForm(request.POST))["version"]
     services.restore_instructions(owner(request), project_id, number)
     message = _("Version %(number)d was restored.") % {"number": number}

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from agent import catalog
 from core.pages import leave, owner, stay, valid
 from projects import services
+from projects.access import Access, get_project, lock_project
 from projects.appearance import look_of
 from projects.forms import NewProjectForm, ProjectSettingsForm, SwitchForm
 from projects.models import Project
@@ -36,13 +37,13 @@ def settings_form(project: Project, sent: QueryDict | None = None) -> ProjectSet
 def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
     if request.method == "POST":
         with transaction.atomic():
-            project = services.lock_project(owner(request), project_id)
+            project = lock_project(owner(request), project_id, Access.EDIT)
             form = settings_form(project, request.POST)
             changes = {name: value for name, value in valid(form).items() if name in form.changed_data}
             own = {name: changes.pop(name, None) for name in ("name", "model")}
             services.update_project(owner(request), project_id, presentation=project.presentation | changes, **own)
         return leave(request, message=_("Saved."))
-    project = services.get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     context = {
         "project": project,
         "form": settings_form(project),

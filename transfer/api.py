@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from core.api import OwnerViewSet
 from documents.api.documents import OneFile
 from documents.zips.packing import zip_response
+from projects.access import Access, get_project
 from projects.api import ProjectSerializer
-from projects.services import get_project
 from transfer.exporting import Export
 from transfer.importing import import_project
 
@@ -25,7 +25,7 @@ class TransferViewSet(OwnerViewSet):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def export_project(self, request: Request, project_id: str) -> HttpResponseBase:
-        project = get_project(self.user, project_id)
+        project = get_project(self.user, project_id, Access.READ)
         return zip_response(Export(project).archive(), project.name)
 
     @extend_schema(request={"multipart/form-data": OneFile}, responses={201: ProjectSerializer})

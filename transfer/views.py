@@ -8,12 +8,12 @@ from core.pages import owner
 from documents.models import BULKY_FIELDS, StoredFile
 from documents.shelf import shelf_of
 from documents.storage.storing import damaged_ids
-from projects.services import get_project
+from projects.access import Access, get_project
 
 
 def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
     """A download can tell the page nothing, so the files that it will lack are named before it starts."""
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     attached = ThreadFile.objects.filter(thread__in=project.threads.all()).select_related("thread").defer(*BULKY_FIELDS)
     files: list[StoredFile] = [*shelf_of(project), *attached]
     damaged, url = damaged_ids(files), reverse("api-project-export", args=[project_id])

@@ -15,6 +15,7 @@ from core.service_admin import ReadOnlyAdmin
 from documents.admin import FileColumns
 from documents.models import BULKY_FIELDS, Document
 from documents.taken_paths import IfTaken
+from projects.access import Access, projects_for
 from projects.admin import ProjectAdmin
 from projects.models import Project
 from trash.deleting import delete_project
@@ -39,7 +40,7 @@ class RestoreForm(forms.ModelForm[Document]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         target: Any = self.fields["restore_into"]
-        target.queryset = Project.objects.filter(owner=self.instance.owner_id, status=Project.Status.ACTIVE)
+        target.queryset = projects_for(self.instance.owner, Access.EDIT, active=True)
 
     restore_into = forms.ModelChoiceField(Project.objects.none(), label=gettext_lazy("Restore into"))
     replace = forms.BooleanField(
@@ -95,7 +96,7 @@ class TrashAdmin(FileColumns):
         self.perform(request, documents, _("Restored"), partial(self.restore_to_origin, request))
 
     def restore_to_origin(self, request: HttpRequest, document: Document) -> None:
-        if not Project.objects.filter(pk=document.project_id, status=Project.Status.ACTIVE).exists():
+        if not projects_for(document.owner, Access.EDIT, active=True).filter(pk=document.project_id).exists():
             raise Conflict(
                 _("Its project is archived or deleted. To restore it into another, click its name in this list.")
             )

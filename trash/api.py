@@ -17,7 +17,8 @@ from documents.api.serializers import (
     WithClashes,
     optional_texts,
 )
-from documents.models import Document
+from documents.trashing import trashed_documents
+from projects.access import Access
 from projects.api import ProjectViewSet
 from trash.deleting import delete_project
 from trash.purge import empty_trash, purge_document
@@ -95,7 +96,7 @@ class TrashViewSet(OwnerViewSet):
 
     @extend_schema(operation_id="trash_restore_many", responses=RestoredManySerializer)
     def restore_many(self, request: Request) -> Response:
-        body, trash = self.body(), Document.objects.trashed().filter(owner=self.user)
+        body, trash = self.body(), trashed_documents(self.user, Access.EDIT)
         if body["ids"]:
             ids = list(trash.only("pk").in_bulk(body["ids"]))
         else:

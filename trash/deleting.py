@@ -1,6 +1,7 @@
 """Moving a project to the trash, and bringing it back."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -10,8 +11,9 @@ from core.owners import Owner
 from documents.models import Document
 from documents.taken_paths import IfTaken
 from documents.trashing import move_to_trash, trash_most_of_shelf
+from projects.access import Access, accessible, lock_project
 from projects.models import Project
-from projects.services import lock_project, set_archived
+from projects.services import set_archived
 from trash.restore import Restored, restore_many
 
 THREADS_A_QUERY = 500
@@ -22,7 +24,7 @@ def delete_project(user: Owner, project_id: str) -> None:
     began = timezone.now()
     trash_most_of_shelf(user, project_id)
     with transaction.atomic():
-        project = lock_project(user, project_id)
+        project = lock_project(user, project_id, Access.ADMINISTER)
         shelf = Document.live().filter(project_id=project.pk)
         list(shelf.order_by("pk").select_for_update().values_list("pk"))
         move_to_trash(project, shelf)
@@ -35,6 +37,10 @@ def delete_project(user: Owner, project_id: str) -> None:
         project.save(update_fields=["trashed_at", "former_thread_ids", "memory_revision"])
 
 
+def trashed_projects(user: Owner) -> QuerySet[Project]:
+    return accessible(Project.trashed.all(), user, Access.ADMINISTER)
+
+
 def take_back_threads(project: Project) -> None:
     """A thread that has joined another project stays there, and a new one under an old id is not the project's."""
     unassigned = Thread.with_deleted.filter(owner_id=project.owner_id, project=None, is_deleted=False)
@@ -45,7 +51,7 @@ def take_back_threads(project: Project) -> None:
 def restore_project(user: Owner, project_id: str) -> tuple[Project, Restored]:
     """Its documents follow in turns. If that is cut short, the rest wait in the trash of the restored project."""
     with transaction.atomic(durable=True):
-        project = get_object_or_404(Project.trashed.select_for_update(no_key=True), owner=user, pk=project_id)
+        project = get_object_or_404(trashed_projects(user).select_for_update(no_key=True), pk=project_id)
         shelf = Document.objects.trashed().filter(project_id=project.pk, trashed_at__gte=project.trashed_at)
         take_back_threads(project)
         was_archived = not project.is_active

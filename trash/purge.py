@@ -11,11 +11,13 @@ from conversations.deleting import erase_thread
 from conversations.models import Thread
 from core.batching import taking_turns
 from core.owners import Owner
-from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
+from documents.models import BULKY_FIELDS, DocumentQuerySet
 from documents.search import index
 from documents.storage.erasing import purge_file
-from projects.models import Project
+from documents.trashing import trashed_documents
+from projects.access import Access
 from trash import reserve
+from trash.deleting import trashed_projects
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class Entry:
     purge: Callable[..., None]
 
 
-def owned_and_trashed_by(user: Owner, trashed_by: datetime | None) -> Q:
-    return Q(owner=user, trashed_at__lte=trashed_by) if trashed_by else Q(owner=user)
+def up_to(trashed_by: datetime | None) -> Q:
+    return Q(trashed_at__lte=trashed_by) if trashed_by else Q()
 
 
 def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None = None) -> None:
@@ -36,7 +38,7 @@ def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None
 
     With `trashed_by`, a document that was restored and trashed again after that time is left alone.
     """
-    row = Document.objects.trashed().filter(owned_and_trashed_by(user, trashed_by), pk=document_id).defer(*BULKY_FIELDS)
+    row = trashed_documents(user, Access.ADMINISTER).filter(up_to(trashed_by), pk=document_id).defer(*BULKY_FIELDS)
     reserve.retry_if_full(lambda: purge(row))
 
 
@@ -49,25 +51,25 @@ def purge(row: DocumentQuerySet) -> None:
 
 def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed chat with its versions, files and search entries. `trashed_by` works as for a document."""
-    row = Thread.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=thread_id)
+    row = Thread.trashed.filter(up_to(trashed_by), owner=user, pk=thread_id)
     reserve.retry_if_full(lambda: erase_thread(row))
 
 
 def purge_project(user: Owner, project_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed project with its instructions and facts. Its documents are entries of their own, and stay."""
-    row = Project.trashed.filter(owned_and_trashed_by(user, trashed_by), pk=project_id)
+    row = trashed_projects(user).filter(up_to(trashed_by), pk=project_id)
     reserve.retry_if_full(transaction.atomic(lambda: get_object_or_404(row.select_for_update()).delete()))
 
 
 def entries(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[Entry]:
     """The documents, the chats and then the projects, each oldest first."""
-    wanted = owned_and_trashed_by(user, trashed_by)
-    for pk, name in Document.objects.trashed().filter(wanted).reverse().values_list("pk", "name"):
+    wanted = up_to(trashed_by)
+    for pk, name in trashed_documents(user, Access.ADMINISTER).filter(wanted).reverse().values_list("pk", "name"):
         yield Entry(pk, name, purge_document)
     if with_threads:
-        for pk, title in Thread.trashed.filter(wanted).reverse().values_list("pk", "title"):
+        for pk, title in Thread.trashed.filter(wanted, owner=user).reverse().values_list("pk", "title"):
             yield Entry(pk, title, purge_thread)
-    for pk, name in Project.trashed.filter(wanted).reverse().values_list("pk", "name"):
+    for pk, name in trashed_projects(user).filter(wanted).reverse().values_list("pk", "name"):
         yield Entry(pk, name, purge_project)
 
 

@@ -19,8 +19,9 @@ from documents.storage.erasing import erase
 from documents.storage.storing import check_content, damaged_ids
 from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, place_twin, take_path
 from documents.text import extraction, rereading
+from documents.trashing import trashed_documents
+from projects.access import Access, accessible, get_project, lock_project
 from projects.models import Project
-from projects.services import get_project, lock_project
 
 DOCUMENTS_A_TURN = 100
 
@@ -62,13 +63,13 @@ def restore_document(
     batch: Container[str] = (),
 ) -> Restoration:
     """To its own project and place, unless others are given."""
-    row = Document.objects.trashed().filter(owner=user, pk=document_id)
+    row = trashed_documents(user, Access.EDIT).filter(pk=document_id)
     seen = get_object_or_404(row)
     project_id, place = project_id or seen.project_id, place or Place(seen.folder, seen.name)
-    if Document.live().filter(owner=user, project_id=project_id, sha256=seen.sha256).exists():
+    if accessible(Document.live(), user, Access.EDIT).filter(project_id=project_id, sha256=seen.sha256).exists():
         index.shrink(row)
     with transaction.atomic():
-        project = lock_project(user, project_id, active=True)
+        project = lock_project(user, project_id, Access.EDIT, active=True)
         source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
         locked = {row.pk: row for row in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
         document = locked.pop(seen.pk, None)
@@ -92,14 +93,14 @@ def restore_document(
 
 def newer_version(document: Document) -> Document | None:
     """The document that replaced a trashed one, if the two can be swapped."""
-    forwarding = forwardings_from(document.owner_id, [document.pk]).get(document.pk)
+    forwarding = forwardings_from(document.owner, [document.pk]).get(document.pk)
     newer = forwarding.successor if forwarding else None
     return newer if newer and not newer.trashed_at and newer.sha256 != document.sha256 else None
 
 
 def swap_back(user: Owner, document_id: str) -> Restoration:
     """A replaced version replaces the newer one in turn, wherever that lies by now."""
-    newer = newer_version(get_object_or_404(Document.objects.trashed(), owner=user, pk=document_id))
+    newer = newer_version(get_object_or_404(trashed_documents(user, Access.EDIT), pk=document_id))
     if newer is None:
         raise Http404
     place = Place(newer.folder, newer.name)
@@ -123,14 +124,14 @@ def restore_many(
     user: Owner, document_ids: Sequence[str], project_id: str | None = None, *, if_taken: IfTaken = IfTaken.RENAME
 ) -> Restored:
     """Each to its own project, unless one is given. What has left the trash meanwhile is passed over."""
-    trash = Document.objects.trashed().filter(owner=user)
+    trash = trashed_documents(user, Access.EDIT)
     entries = trash.only("project_id", "folder", "name", "sha256", "trashed_at").in_bulk(document_ids)
     by_target = defaultdict(list)
     # Of several with one path, the last that had it gets it back.
     for entry in sorted(entries.values(), key=lambda entry: (entry.trashed_at, entry.pk), reverse=True):
         by_target[project_id or entry.project_id].append(entry)
     for target in by_target:
-        get_project(user, target, active=True)
+        get_project(user, target, Access.EDIT, active=True)
     if if_taken == IfTaken.REFUSE:
         taken = [path for target, arriving in by_target.items() for path in taken_paths(target, arriving)]
         if taken:
@@ -169,7 +170,7 @@ def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
 @transaction.atomic
 def restore_plain_ones(user: Owner, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
     """How many were restored, and the others: those that are damaged, have a twin to merge into, or a taken path."""
-    project = lock_project(user, project_id, active=True)
+    project = lock_project(user, project_id, Access.EDIT, active=True)
     locked = rows.order_by("pk").select_for_update().defer(*BULKY_FIELDS)
     documents = sorted(locked, key=lambda document: (document.trashed_at, document.pk), reverse=True)
     twins = Document.live().filter(project_id=project.pk, sha256__in=[document.sha256 for document in documents])

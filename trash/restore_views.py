@@ -5,9 +5,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from core.pages import leave, owner, valid
-from documents.models import Document, DocumentQuerySet
+from documents.models import DocumentQuerySet
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, first_few, with_clashes
 from documents.taken_paths import Clashes, IfTaken
+from documents.trashing import trashed_documents
+from projects.access import Access, projects_for
 from projects.models import Project
 from projects.services import create_project
 from trash.forms import NEW_PROJECT, RestoreForm, RestoreManyForm, TrashSelection
@@ -23,11 +25,11 @@ from trash.views import filtered, get_trashed, origins_of
 
 
 def active_projects(request: HttpRequest) -> list[Project]:
-    return list(Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE))
+    return list(projects_for(owner(request), Access.EDIT, active=True))
 
 
 def ticked(request: HttpRequest) -> DocumentQuerySet:
-    asked, trash = valid(TrashSelection(request.GET)), Document.objects.trashed().filter(owner=owner(request))
+    asked, trash = valid(TrashSelection(request.GET)), trashed_documents(owner(request), Access.EDIT)
     if asked["all"] and asked["newest"]:
         trash = trash.filter(trashed_at__gte=asked["oldest"]) if asked["oldest"] else trash
         return filtered(trash.filter(trashed_at__lte=asked["newest"]), asked)

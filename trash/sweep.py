@@ -17,10 +17,13 @@ from conversations.models import Thread
 from core.batching import taking_turns
 from core.errors import PurgeFailed
 from core.owners import Owner
-from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
+from documents.models import BULKY_FIELDS, DocumentQuerySet
+from documents.trashing import trashed_documents
+from projects.access import Access
 from projects.memory import erase_expired_facts
 from projects.models import Project
 from trash import reconcile
+from trash.deleting import trashed_projects
 from trash.purge import Entry, entries
 
 logger = logging.getLogger(__name__)
@@ -94,8 +97,8 @@ def leaves_backlog(user: Owner) -> bool:
 def sweep_before_listing(user: Owner) -> Q:
     """Gives the condition for what a listing shows. A backlog, and the hourly scan of storage, go to the background."""
     if (cutoff := retention_cutoff()) is None:
-        return Q(owner=user)
-    unexpired = Q(owner=user, trashed_at__gt=cutoff)
+        return Q()
+    unexpired = Q(trashed_at__gt=cutoff)
     if user.pk in clearing_backlog:
         return unexpired
     if backlog := leaves_backlog(user):
@@ -104,18 +107,20 @@ def sweep_before_listing(user: Owner) -> Q:
     if backlog or user.pk not in last_scans or now - last_scans[user.pk] > SCAN_EVERY_SECONDS:
         last_scans[user.pk] = now
         threading.Thread(target=sweep, args=[user], name="storage-scan", daemon=True).start()
-    return unexpired if backlog else Q(owner=user)
+    return unexpired if backlog else Q()
 
 
 def swept_trash(user: Owner) -> tuple[DocumentQuerySet, QuerySet[Thread]]:
     """The user's trashed documents and chats, without what has expired."""
     shown = sweep_before_listing(user)
-    threads = Thread.trashed.filter(shown).select_related("project").defer("summary", "project__instructions")
-    return Document.objects.trashed().filter(shown).defer(*BULKY_FIELDS), threads
+    threads = (
+        Thread.trashed.filter(shown, owner=user).select_related("project").defer("summary", "project__instructions")
+    )
+    return trashed_documents(user, Access.READ).filter(shown).defer(*BULKY_FIELDS), threads
 
 
 def swept_projects(user: Owner) -> QuerySet[Project]:
-    return Project.trashed.filter(sweep_before_listing(user)).defer("instructions", "former_thread_ids")
+    return trashed_projects(user).filter(sweep_before_listing(user)).defer("instructions", "former_thread_ids")
 
 
 def sweep_everyone() -> None:

@@ -10,7 +10,7 @@ from conversations.memory.queueing import queue_extraction
 from conversations.models import Thread
 from conversations.threads import move_thread
 from core.owners import Owner
-from projects.services import lock_project
+from projects.access import Access, lock_project
 
 
 def filtered(threads: QuerySet[Thread], *, name: str, project_id: str) -> QuerySet[Thread]:
@@ -25,7 +25,7 @@ def filtered(threads: QuerySet[Thread], *, name: str, project_id: str) -> QueryS
 def restore_thread(user: Owner, thread_id: str, project_id: str | None = None) -> Thread:
     """Without `project_id` the chat returns to its own project, or to none if that has been deleted."""
     if project_id:
-        lock_project(user, project_id, active=True)
+        lock_project(user, project_id, Access.READ, active=True)
     thread = get_object_or_404(Thread.trashed.select_for_update(no_key=True), owner=user, pk=thread_id)
     thread.trashed_at = None
     thread.save(update_fields=["trashed_at"])

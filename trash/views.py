@@ -21,8 +21,9 @@ from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
 from documents.pages.preview import preview_response
 from documents.storage.serving import original_response
+from documents.trashing import trashed_documents
+from projects.access import Access, get_project
 from projects.models import Project
-from projects.services import get_project
 from trash import purge, threads
 from trash.forms import SeenTrash, TrashQuery
 from trash.sweep import swept_projects, swept_trash
@@ -80,7 +81,7 @@ def project_rows(projects: QuerySet[Project], asked: dict[str, Any]) -> list[tup
 
 
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
-    project = get_project(owner(request), project_id) if project_id else None
+    project = get_project(owner(request), project_id, Access.READ) if project_id else None
     asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
     days = settings.CONFIG.projects.trash_retention_days
     documents, chats = swept_trash(owner(request))
@@ -114,7 +115,7 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
 
 
 def get_trashed(request: HttpRequest, document_id: str) -> Document:
-    return get_object_or_404(Document.objects.trashed(), owner=owner(request), pk=document_id)
+    return get_object_or_404(trashed_documents(owner(request), Access.READ), pk=document_id)
 
 
 def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:

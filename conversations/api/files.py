@@ -20,7 +20,7 @@ from documents.models import SourceKind
 from documents.names import clean_name
 from documents.storage.serving import original_response
 from documents.text import rereading
-from projects.services import get_project
+from projects.access import Access, get_project
 
 LIMITS = ("max_files", "max_file_size", "max_total_size")
 
@@ -190,6 +190,6 @@ class ThreadFilesViewSet(OwnerViewSet):
     )
     def list(self, request: Request, project_id: str) -> Response:
         query = self.query(GroupQuery)
-        groups, next_offset = promotion.files_by_thread(get_project(self.user, project_id), **query)
+        groups, next_offset = promotion.files_by_thread(get_project(self.user, project_id, Access.READ), **query)
         data = GroupSerializer(groups, many=True).data
         return Response({"groups": data, "next_offset": next_offset, "truncated": any(g.truncated for g in groups)})

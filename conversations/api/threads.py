@@ -38,8 +38,8 @@ from core.api import (
     validated,
 )
 from core.errors import Unprocessable
+from projects.access import Access, get_project
 from projects.api import ProjectViewSet
-from projects.services import get_project
 
 DONE = shape("Done", success=serializers.BooleanField(), message=serializers.CharField())
 
@@ -257,7 +257,7 @@ class MemberViewSet(OwnerViewSet):
     @extend_schema(parameters=[Paging], responses=MemberSerializer(many=True))
     def list(self, request: Request, project_id: str) -> Response:
         paging = self.query(Paging)
-        members = threads.members_of(get_project(self.user, project_id))
+        members = threads.members_of(get_project(self.user, project_id, Access.READ))
         return Response(
             MemberSerializer(members[paging["offset"] : paging["offset"] + paging["limit"]], many=True).data
         )

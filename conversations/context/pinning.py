@@ -18,8 +18,8 @@ from documents.listing import direct_counts
 from documents.models import Document
 from documents.tables.catalog import tabular
 from projects import memory
+from projects.access import Access, get_project
 from projects.models import Fact, Project
-from projects.services import get_project
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ def facts_for(model: Model | None, facts: list[Fact]) -> list[Fact]:
 def pin_project(user: Owner, project_id: str, models: list[Model], thread: Thread) -> PinnedProject:
     # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
     facts = Project(pk=project_id).facts() if settings.CONFIG.memory.enabled else []
-    project = get_project(user, project_id)
+    project = get_project(user, project_id, Access.READ)
     shelf = partial(Document.objects.on_shelf, project_id)
     newest = newest_with_total(project_id)
     total = vars(newest[0])["total"] if newest else 0

@@ -14,7 +14,7 @@ from conversations.deleting import trash_thread
 from conversations.models import Thread
 from conversations.pages.forms import BranchForm, FlagsForm, ProjectChoice, TitleForm
 from core.pages import leave, owner, stay, valid
-from projects.models import Project
+from projects.access import Access, projects_for
 
 
 def is_open(request: HttpRequest, thread_id: str) -> bool:
@@ -46,7 +46,7 @@ def set_flags(request: HttpRequest, thread_id: str) -> HttpResponse:
 def move(request: HttpRequest, thread_id: str) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
     if request.method != "POST":
-        projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE)
+        projects = projects_for(owner(request), Access.READ, active=True)
         return render(request, "conversations/_move.html", {"thread": thread, "projects": projects})
     thread = threads.move_thread(owner(request), thread_id, valid(ProjectChoice(request.POST))["project"])
     message = (

@@ -18,19 +18,19 @@ from core.pages import leave, owner, valid
 from documents.models import Document
 from documents.pages.browsing import selection_in
 from documents.shelf import get_document
+from projects.access import Access, get_project
 from projects.models import Project
-from projects.services import get_project
 
 CHATS_TO_CHOOSE_FROM = 8
 
 
 def attach_document(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id)
-    return attach(request, project, [get_document(owner(request), project_id, document_id)])
+    project = get_project(owner(request), project_id, Access.READ)
+    return attach(request, project, [get_document(owner(request), project_id, document_id, Access.READ)])
 
 
 def attach_selection(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     return attach(request, project, selection_in(request, project).documents(project.pk))
 
 

@@ -15,8 +15,7 @@ from documents.pages.preview import preview_response, read_as_response
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clashes
 from documents.taken_paths import Clashes
 from documents.text import extraction
-from projects.models import Project
-from projects.services import get_project
+from projects.access import Access, get_project, projects_for
 
 
 def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
@@ -66,7 +65,7 @@ def read_as(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
 def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     file = get_file(request, thread_id, file_id)
     if request.method != "POST":
-        projects = Project.objects.filter(owner=owner(request), status=Project.Status.ACTIVE)
+        projects = projects_for(owner(request), Access.EDIT, active=True)
         twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=file.sha256)
         holders = projects.filter(pk__in=twins.values("project"))
         context = {"file": file, "holders": holders, "projects": projects.exclude(pk__in=holders)}
@@ -89,14 +88,12 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
 
 def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
-    file = get_object_or_404(
-        promotion.marking_saved(thread.files.all(), thread.owner_id, thread.project_id), pk=file_id
-    )
+    file = get_object_or_404(promotion.marking_saved(thread.files.all(), owner(request), thread.project_id), pk=file_id)
     return render(request, "conversations/_save_button.html", {"file": file})
 
 
 def browser(request: HttpRequest, project_id: str) -> HttpResponse:
-    project, offset = get_project(owner(request), project_id), valid(Paging(request.GET))["offset"]
+    project, offset = get_project(owner(request), project_id, Access.READ), valid(Paging(request.GET))["offset"]
     groups, next_offset = promotion.files_by_thread(project, offset=offset)
     context = {"project": project, "groups": [group for group in groups if group.files], "next_offset": next_offset}
     return render(request, "conversations/_browser.html", context | {"offset": offset})

@@ -13,14 +13,14 @@ from conversations.pages.lists import chat_rows
 from core.pages import is_fragment, owner, valid
 from documents.shelf import shelf_of
 from projects import facts
-from projects.services import get_project
+from projects.access import Access, get_project
 
 DOCUMENTS_IN_SIGHT = 6
 UNLISTED_A_PAGE = 50
 
 
 def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     query = valid(ChatQuery(request.GET))
     archived = project.threads.filter(archived=True)
     listed = archived if query["archived"] else threads.members_of(project)
@@ -38,7 +38,7 @@ def size(text: str | None) -> int:
 
 
 def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     pinned = pin(owner(request), project_id)
     unlisted = shelf_of(project)[pinned.project.shown if pinned.project else 0 :]
     context = {

@@ -8,6 +8,7 @@ from conversations.models import Thread
 from core.owners import Owner
 from core.pages import owner
 from documents.models import Document
+from projects.access import Access, projects_for
 from projects.models import Project
 
 LAYOUT_COOKIE = "sidebar"
@@ -24,9 +25,7 @@ def recently_used(user: Owner) -> QuerySet[Project]:
     times = [
         Coalesce(Subquery(rows.order_by("-updated_at").values("updated_at")[:1]), "updated_at") for rows in sources
     ]
-    return Project.objects.filter(owner=user, status=Project.Status.ACTIVE).order_by(
-        Greatest("updated_at", *times).desc()
-    )
+    return projects_for(user, Access.READ, active=True).order_by(Greatest("updated_at", *times).desc())
 
 
 def with_first_chats(projects: QuerySet[Project], chats: QuerySet[Thread], count: int) -> dict[Project, list[Thread]]:
@@ -41,7 +40,7 @@ def with_first_chats(projects: QuerySet[Project], chats: QuerySet[Thread], count
 def sidebar_of(request: HttpRequest) -> dict[str, Any]:
     flat = request.COOKIES.get(LAYOUT_COOKIE) == "flat"
     chats = Thread.objects.filter(archived=False).only("title", "pinned", "project_id")
-    projects = Project.objects.filter(owner=owner(request)).defer("instructions")
+    projects = projects_for(owner(request), Access.READ).defer("instructions")
     groups = with_first_chats(projects, chats, 0 if flat else CHATS_A_PROJECT)
     # Pinned chats come first, and must not use up the places of the recent ones.
     if crowded := [

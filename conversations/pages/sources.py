@@ -25,6 +25,7 @@ from documents import paths
 from documents.forwarding import forwardings_from
 from documents.models import Document
 from documents.text.quotes import quote_of
+from projects.access import Access, accessible
 
 MAX_EARLIER_REFS = 100
 MAX_SQL_IN_A_LINK = 2000
@@ -129,11 +130,13 @@ def linked(places: Sequence[Place], files: Files) -> list[LinkedSource]:
 
 
 def files_at(thread: Thread, addresses: Collection[str]) -> Files:
-    documents = Document.objects.filter(owner_id=thread.owner_id).only("project_id", "trashed_at", "text_read_at")
+    documents = accessible(Document.objects.all(), thread.owner, Access.READ).only(
+        "project_id", "trashed_at", "text_read_at"
+    )
     found = documents.in_bulk(addresses)
     files = {address: Cited(document) for address, document in found.items()}
     off_the_shelf = [address for address in addresses if address not in found or found[address].trashed_at]
-    for address, forwarding in forwardings_from(thread.owner_id, off_the_shelf).items():
+    for address, forwarding in forwardings_from(thread.owner, off_the_shelf).items():
         successor = forwarding.successor
         if forwarding.same_content:
             files[address] = Cited(successor)

@@ -112,7 +112,7 @@ def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
     written = Q(kind=SourceKind.OUTPUT, message_seq__range=(turns[0].question.seq, turns[-1].last_seq))
     attached = Q(kind=SourceKind.UPLOAD, name__in=[name for names in sent for name in names])
     shown = thread.files_in_line().filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at")
-    files = list(promotion.marking_saved(shown, thread.owner_id, thread.project_id))
+    files = list(promotion.marking_saved(shown, thread.owner, thread.project_id))
     uploads = {file.name: file for file in files if file.kind == SourceKind.UPLOAD}
     for turn, names in zip(turns, sent, strict=True):
         span = range(turn.question.seq, turn.last_seq + 1)

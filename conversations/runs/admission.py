@@ -25,7 +25,7 @@ from conversations.runs.execution import execute
 from conversations.runs.opening import opening_of
 from core.errors import Conflict
 from core.owners import Owner
-from projects.services import get_project
+from projects.access import Access, get_project
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,9 @@ def pin_and_admit(
     while True:
         thread = Thread.objects.filter(owner=user, pk=run.thread_id).first()
         if thread is None:
-            thread = Thread(project=get_project(user, create.project_id) if create and create.project_id else None)
+            thread = Thread(
+                project=get_project(user, create.project_id, Access.READ) if create and create.project_id else None
+            )
         thread.model = model_id or thread.model
         pinned = pin(user, thread.project_id, thread)
         with suppress(Moved):

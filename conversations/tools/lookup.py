@@ -49,7 +49,7 @@ def document_meant(project: Project, asked: str) -> Document:
 
 def how_to_recover(project: Project, asked: str) -> str:
     """Models pass part of a path, miscopy an id, or use one from earlier in the conversation."""
-    forwarding = forwardings_from(project.owner_id, [asked]).get(asked)
+    forwarding = forwardings_from(project.owner, [asked]).get(asked)
     if forwarding and forwarding.successor.project_id == project.pk and not forwarding.successor.trashed_at:
         change = "now has another id" if forwarding.same_content else "was replaced by a newer version"
         successor = f"{forwarding.successor_id} ({one_line(forwarding.successor.path)})"

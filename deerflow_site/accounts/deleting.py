@@ -13,7 +13,6 @@ from core.errors import Conflict, PurgeFailed
 from deerflow_site.accounts.models import User
 from documents.storage import store
 from documents.storage.staging import staging_area
-from projects.models import Project
 from transfer import unfinished
 from transfer.models import UnfinishedImport
 from trash.deleting import delete_project
@@ -62,7 +61,7 @@ def delete_belongings(user: User) -> None:
     for thread_id in taking_turns(Thread.objects.filter(owner=user).values_list("pk", flat=True)):
         with suppress(Http404):
             trash_thread(user, thread_id)
-    for project_id in Project.objects.filter(owner=user).values_list("pk", flat=True):
+    for project_id in user.projects.values_list("pk", flat=True):
         with suppress(Http404):
             delete_project(user, project_id)
     empty_trash(user)

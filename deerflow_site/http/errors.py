@@ -20,7 +20,7 @@ from core import errors
 from core.system import is_disk_full
 from deerflow_site.accounts.models import User
 from documents.storage import StorageUnavailable
-from projects.services import ProjectArchived
+from projects.access import ProjectArchived
 
 logger = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from core.api import is_storable
 from core.owners import Owner
 from deerflow_site.accounts.models import User
 from deerflow_site.http.asgi_support import App, in_own_thread
-from projects import services
+from projects.access import Access, get_project, projects_for
 from projects.models import Project
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -38,23 +38,28 @@ class OneProject(Arguments):
 
 def project_of(user: Owner, project_id: str) -> Project:
     try:
-        return services.get_project(user, project_id if is_storable(project_id) else "")
+        return get_project(user, project_id if is_storable(project_id) else "", Access.READ)
     except Http404:
         raise ToolError("Project not found. list_projects gives the ids.") from None
 
 
 def project_tools(user: Owner) -> list[Tool]:
     def list_projects() -> dict[str, Any]:
-        return {"projects": list(user.projects.values("id", "name", "status"))}
+        return {"projects": list(projects_for(user, Access.READ).values("id", "name", "status"))}
 
-    def get_project(project_id: str) -> dict[str, Any]:
+    def describe_project(project_id: str) -> dict[str, Any]:
         project = project_of(user, project_id)
         facts = [fact.content for fact in project.facts()] if settings.CONFIG.memory.enabled else []
         return {name: getattr(project, name) for name in ("id", "name", "status", "instructions")} | {"facts": facts}
 
     return [
         Tool("list_projects", "List your projects.", Arguments, list_projects),
-        Tool("get_project", "Get a project's instructions and the facts remembered about it.", OneProject, get_project),
+        Tool(
+            "get_project",
+            "Get a project's instructions and the facts remembered about it.",
+            OneProject,
+            describe_project,
+        ),
     ]
 
 

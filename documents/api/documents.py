@@ -40,7 +40,7 @@ from documents.storage.staging import check_size
 from documents.storage.storing import damaged_ids
 from documents.taken_paths import IfTaken
 from documents.text import choices, outline, reading, rereading
-from projects.services import get_project
+from projects.access import Access, get_project
 
 FILE_CONTENT = {(200, "*/*"): OpenApiTypes.BINARY, (206, "*/*"): OpenApiTypes.BINARY, 416: None}
 STILL_READING = shape("StillReading", detail=serializers.CharField())
@@ -135,7 +135,7 @@ class DocumentViewSet(OwnerViewSet):
     def list(self, request: Request, project_id: str) -> Response:
         query = self.query(ListQuery)
         paging = {key: query[key] for key in ("limit", "offset")}
-        documents = shelf.searchable(get_project(self.user, project_id), folder=query["folder"])
+        documents = shelf.searchable(get_project(self.user, project_id, Access.READ), folder=query["folder"])
         documents = listing.ordered(listing.filtered(documents, name=query["name"], type=query["type"]), query["sort"])
         page = list(documents.defer(*BULKY_FIELDS)[paging["offset"] : paging["offset"] + paging["limit"]])
         listed = DocumentSerializer(page, many=True, context={"damaged_ids": damaged_ids(page)})
@@ -174,7 +174,7 @@ class DocumentViewSet(OwnerViewSet):
     @action(detail=True)
     def content(self, request: Request, project_id: str, document_id: str) -> HttpResponseBase:
         query = self.query(ContentQuery)
-        return shelf_response(request, shelf.get_document(self.user, project_id, document_id), **query)
+        return shelf_response(request, shelf.get_document(self.user, project_id, document_id, Access.READ), **query)
 
     @extend_schema(parameters=[TextQuery], responses={200: TextSerializer, 202: STILL_READING})
     @action(detail=True)
@@ -194,8 +194,8 @@ class DocumentViewSet(OwnerViewSet):
     @action(detail=True, methods=["post"], url_path="read-as")
     def read_as(self, request: Request, project_id: str, document_id: str) -> Response:
         choice = ReadAs(**self.body())
-        rereading.read_as(shelf.get_document(self.user, project_id, document_id), choice)
-        return Response(DocumentSerializer(shelf.get_document(self.user, project_id, document_id)).data)
+        rereading.read_as(shelf.get_document(self.user, project_id, document_id, Access.EDIT), choice)
+        return Response(DocumentSerializer(shelf.get_document(self.user, project_id, document_id, Access.READ)).data)
 
     def from_text(
         self,
@@ -205,7 +205,9 @@ class DocumentViewSet(OwnerViewSet):
         read: Callable[[StoredFile], dict[str, Any]],
     ) -> Response:
         try:
-            return Response(reply(reading.from_text(shelf.get_document(self.user, project_id, document_id), read)).data)
+            return Response(
+                reply(reading.from_text(shelf.get_document(self.user, project_id, document_id, Access.READ), read)).data
+            )
         except reading.StillReading as progress:
             return Response({"detail": str(progress)}, 202, headers={"Retry-After": "2"})
         except NoText as cause:

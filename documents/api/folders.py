@@ -24,7 +24,7 @@ from documents.taken_paths import IfTaken
 from documents.zips.cancelling import cancellation_check
 from documents.zips.packing import packed, zip_response
 from documents.zips.unpacking import Unpacking
-from projects.services import get_project
+from projects.access import Access, get_project
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class FolderViewSet(OwnerViewSet):
         ),
     )
     def list(self, request: Request, project_id: str) -> Response:
-        project, query = get_project(self.user, project_id), self.query(FolderPaging)
+        project, query = get_project(self.user, project_id, Access.READ), self.query(FolderPaging)
         known = listing.every_folder(listing.direct_counts(shelf.searchable(project)))
         end = query["offset"] + query["limit"]
         more = {"next_offset": end} if end < len(known) else {}
@@ -104,7 +104,7 @@ class FolderViewSet(OwnerViewSet):
 
     @extend_schema(parameters=[DownloadQuery], responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def download(self, request: Request, project_id: str) -> HttpResponseBase:
-        project, query = get_project(self.user, project_id), self.query(DownloadQuery)
+        project, query = get_project(self.user, project_id, Access.READ), self.query(DownloadQuery)
         folder, ids = paths.clean_folder(query["folder"]), set(filter(None, query["ids"].split(",")))
         documents = (Selection(ids=ids) if ids else Selection(folders=[folder])).documents(project.pk)
         if len(documents) < len(ids) or (folder and not documents):

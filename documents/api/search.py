@@ -12,7 +12,7 @@ from documents import shelf
 from documents.api.documents import DocumentViewSet
 from documents.models import DocumentQuerySet
 from documents.search import finding, searching
-from projects.services import get_project
+from projects.access import Access, get_project
 
 
 class ScopedQuery(Input):
@@ -82,7 +82,7 @@ class SearchViewSet(OwnerViewSet):
         if not settings.CONFIG.projects.search_enabled:
             self.not_found = "Search is turned off (projects.search_enabled)"
             raise Http404
-        project = get_project(self.user, project_id)
+        project = get_project(self.user, project_id, Access.READ)
         self.not_found = DocumentViewSet.not_found
         return shelf.searchable(project, document_id, folder)
 

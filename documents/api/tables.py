@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from core.api import Input, OwnerViewSet, Text, limit_field, offset_field
 from documents.shelf import searchable
 from documents.tables import catalog, querying
-from projects.services import get_project
+from projects.access import Access, get_project
 
 
 def rows_field() -> serializers.ListField:
@@ -63,7 +63,7 @@ class TableViewSet(OwnerViewSet):
 
     @extend_schema(parameters=[TablesQuery], responses=TablesSerializer)
     def tables(self, request: Request, project_id: str) -> Response:
-        project, query = get_project(self.user, project_id), self.query(TablesQuery)
+        project, query = get_project(self.user, project_id, Access.READ), self.query(TablesQuery)
         known, page = catalog.built([searchable(project)]), slice(query["offset"], query["offset"] + query["limit"])
         tables = [table.description for table in list(known.tables.values())[page]]
         more = {"next_offset": page.stop} if page.stop < max(len(known.tables), len(known.unread)) else {}
@@ -71,6 +71,6 @@ class TableViewSet(OwnerViewSet):
 
     @extend_schema(responses=QueryResultSerializer)
     def run_query(self, request: Request, project_id: str) -> Response:
-        shelf = searchable(get_project(self.user, project_id))
+        shelf = searchable(get_project(self.user, project_id, Access.READ))
         result = querying.query(self.user.pk, [shelf], self.body()["sql"])
         return Response({"columns": result.columns, "rows": result.rows, "truncated": result.truncated})

@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 from core.errors import BadInput
 from documents.paths import clean_folder
+from projects.access import Access, projects_for
 from projects.models import Project
 
 
@@ -13,7 +14,7 @@ def find_project(username: str, wanted: str) -> Project:
     user = get_user_model().objects.filter(username=username).first()
     if user is None:
         raise CommandError(f"There is no user named {username}.")
-    projects = Project.objects.filter(owner=user)
+    projects = projects_for(user, Access.EDIT)
     found = list(projects.filter(pk=wanted) or projects.filter(name=wanted))
     if len(found) != 1:
         problem = "several projects named" if found else "no project with the id or name"

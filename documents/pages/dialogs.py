@@ -22,7 +22,7 @@ from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clash
 from documents.selection import named_folder
 from documents.taken_paths import Clashes
 from documents.zips.packing import packed, zip_response
-from projects.services import get_project
+from projects.access import Access, get_project
 
 MAX_FOLDERS_SUGGESTED = 2000
 
@@ -37,7 +37,7 @@ def naming_dialog(request: HttpRequest, title: str, name: str, **more: Any) -> H
 
 @asks_if_taken
 def rename(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    document = shelf.get_document(owner(request), project_id, document_id)
+    document = shelf.get_document(owner(request), project_id, document_id, Access.EDIT)
     if request.method != "POST":
         return naming_dialog(request, _("Rename document"), document.name)
     name = keeping_type(valid(NameForm(request.POST))["name"], document.name)
@@ -49,7 +49,7 @@ def rename(request: HttpRequest, project_id: str, document_id: str) -> HttpRespo
 
 @asks_if_taken
 def rename_folder(request: HttpRequest, project_id: str) -> HttpResponse:
-    get_project(owner(request), project_id)
+    get_project(owner(request), project_id, Access.EDIT)
     folder = folder_in(request)
     parent, name = paths.split(folder)
     if request.method != "POST":
@@ -60,7 +60,7 @@ def rename_folder(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 def new_folder(request: HttpRequest, project_id: str) -> HttpResponse:
-    get_project(owner(request), project_id)
+    get_project(owner(request), project_id, Access.EDIT)
     if request.method != "POST":
         return naming_dialog(request, _("New folder"), "", hint=_("A folder is kept once it holds a document."))
     name = named_folder(valid(NameForm(request.POST))["name"])
@@ -70,7 +70,7 @@ def new_folder(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @asks_if_taken
 def move(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.EDIT)
     selection = selection_in(request, project)
     if request.method != "POST":
         known = listing.every_folder(listing.direct_counts(shelf.searchable(project)))
@@ -84,7 +84,7 @@ def move(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 def trash(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.EDIT)
     selection = selection_in(request, project)
     if request.method != "POST":
         context = {"count": len(selection.rows(project.pk)), "days": settings.CONFIG.projects.trash_retention_days}
@@ -99,7 +99,7 @@ def trash(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def download(request: HttpRequest, project_id: str) -> HttpResponseBase:
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     documents, folder = selection_in(request, project).documents(project.pk), folder_in(request)
     if not documents:
         raise Http404

@@ -22,8 +22,8 @@ from documents.sandbox import client
 from documents.search import finding, searching
 from documents.storage.storing import damaged_ids
 from documents.text import extraction, head_start, summaries
+from projects.access import Access, get_project
 from projects.models import Project
-from projects.services import get_project
 
 PAGE_SIZE = 50
 MAX_HITS = 20
@@ -83,7 +83,7 @@ def listed(project: Project, asked: dict[str, Any], page_number: str | None) -> 
 
 
 def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project, config = get_project(owner(request), project_id), settings.CONFIG.projects
+    project, config = get_project(owner(request), project_id, Access.READ), settings.CONFIG.projects
     asked = valid(ShelfQuery(request.GET))
     query, folder = asked["q"] if config.search_enabled else "", asked["folder"]
     context = {
@@ -108,7 +108,7 @@ def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
 
 def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
     """One request for all the rows of a page that are still being read or summarized."""
-    project = get_project(owner(request), project_id)
+    project = get_project(owner(request), project_id, Access.READ)
     ids = valid(WatchedRows(request.GET))["ids"].split(",")
     documents = list(shelf.shelf_of(project).filter(pk__in=ids).order_by())
     return render(request, "documents/_progress.html", {"project": project, **rows(documents)})
@@ -122,7 +122,7 @@ def expect_upload(request: HttpRequest) -> HttpResponse:
 
 
 def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponseBase:
-    document = shelf.get_document(owner(request), project_id, document_id)
+    document = shelf.get_document(owner(request), project_id, document_id, Access.READ)
     url = reverse("api-document-content", args=[project_id, document_id])
     return preview_response(
         request,
@@ -136,13 +136,13 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
 
 @require_POST
 def read_again(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    extraction.read_again(shelf.get_document(owner(request), project_id, document_id))
+    extraction.read_again(shelf.get_document(owner(request), project_id, document_id, Access.EDIT))
     return stay("", "shelf-changed")
 
 
 @require_POST
 def read_as(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    return read_as_response(request, shelf.get_document(owner(request), project_id, document_id))
+    return read_as_response(request, shelf.get_document(owner(request), project_id, document_id, Access.EDIT))
 
 
 @require_POST

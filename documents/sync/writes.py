@@ -20,25 +20,25 @@ from documents.renaming import prepare_for_name
 from documents.selection import DOCUMENTS_A_TURN, Selection, lock_unmoved
 from documents.taken_paths import IfTaken, Place, take_path
 from documents.trashing import move_to_trash
-from projects.services import get_project, lock_project
+from projects.access import Access, get_project, lock_project
 
 FIELDS = ("id", "folder", "name", "sha256", "synced_from", "updated_at")
 
 
 def listing(user: Owner, project_id: str, *, after: str = "", limit: int | None = None) -> list[dict[str, Any]]:
     """By hash, so that what others add or trash meanwhile does not shift the pages."""
-    rest = shelf.searchable(get_project(user, project_id)).filter(sha256__gt=after)
+    rest = shelf.searchable(get_project(user, project_id, Access.READ)).filter(sha256__gt=after)
     return list(rest.order_by("sha256").values(*FIELDS)[:limit])
 
 
 def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, str]) -> list[str]:
     """Make documents the directory's own, and return the ids of those that still had these paths."""
-    rows = Selection(ids=paths_by_id).rows(get_project(user, project_id, active=True).pk)
+    rows = Selection(ids=paths_by_id).rows(get_project(user, project_id, Access.EDIT, active=True).pk)
     rows = [row for row in rows if paths.join(row.folder, paths.composed(row.name)) == paths_by_id[row.pk]]
     adopted = []
     for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
         with transaction.atomic():
-            lock_project(user, project_id, active=True)
+            lock_project(user, project_id, Access.EDIT, active=True)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]
             Document.objects.filter(pk__in=ids).update(synced_from=source)
         adopted += ids
@@ -56,18 +56,18 @@ def put(
 
 
 def move(user: Owner, project_id: str, source: str, document_id: str, *, folder: str, name: str) -> None:
-    own = Document.live().filter(project=get_project(user, project_id, active=True), synced_from=source)
+    own = Document.live().filter(project=get_project(user, project_id, Access.EDIT, active=True), synced_from=source)
     place = Place(paths.clean_folder(folder), clean_name(name))
     prepare_for_name(still_own(own, document_id), place.name)
     with transaction.atomic():
-        project = lock_project(user, project_id, active=True)
+        project = lock_project(user, project_id, Access.EDIT, active=True)
         document = still_own(own.select_for_update(), document_id)
         take_path(project, document, place, IfTaken.REPLACE, synced_from=source)
 
 
 @transaction.atomic
 def trash(user: Owner, project_id: str, source: str, document_id: str) -> None:
-    project = lock_project(user, project_id, active=True)
+    project = lock_project(user, project_id, Access.EDIT, active=True)
     still_own(Document.live().filter(project=project, synced_from=source).select_for_update(), document_id)
     move_to_trash(project, Document.objects.filter(pk=document_id))
 

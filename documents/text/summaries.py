@@ -20,8 +20,8 @@ from core.owners import Owner
 from documents.models import Document, DocumentQuerySet, TextStatus
 from documents.names import cut_to_bytes
 from documents.text.slices import read_slice
+from projects.access import Access, lock_project
 from projects.models import Project
-from projects.services import lock_project
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def missing(project: Project) -> DocumentQuerySet:
 
 @transaction.atomic
 def write_missing(user: Owner, project_id: str) -> int:
-    project = lock_project(user, project_id, active=True)
+    project = lock_project(user, project_id, Access.EDIT, active=True)
     if not are_wanted():
         raise Conflict(_("Summaries need a model, and must not be turned off."))
     if count := missing(project).update(summary_due=True):

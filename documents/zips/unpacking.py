@@ -24,7 +24,7 @@ from documents.storage.staging import check_size
 from documents.taken_paths import IfTaken
 from documents.zips.entry_names import names_of
 from documents.zips.reader import ZipReader, check_readable, too_many_files
-from projects.services import get_project
+from projects.access import Access, get_project
 
 MAX_FILES = 100_000
 SHOWN_OF_A_LONG_PATH = 100
@@ -64,7 +64,7 @@ class Unpacking:
     if_taken: IfTaken
 
     def __post_init__(self) -> None:
-        get_project(self.user, self.project_id, active=True)
+        get_project(self.user, self.project_id, Access.EDIT, active=True)
         self.reader = ZipReader(self.zip_file)
         if len(self.reader.zip.infolist()) > MAX_FILES:
             raise too_many_files()
