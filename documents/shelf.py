@@ -98,7 +98,7 @@ def add_document(
     synced_from: str = "",
     settled: Container[str] = (),
 ) -> Added:
-    """Of two documents with the same content, the first stays. One whose id is `settled` also stays at its path."""
+    """Of two documents with the same content, the first stays. One whose id is `settled` is neither moved nor replaced."""
     # Only spares needless work: the check that counts is the one under the lock.
     project = get_project(user, project_id, Access.EDIT, active=True)
     place = Place(name=clean_name(name), folder=clean_folder(folder))
@@ -128,7 +128,9 @@ def add_document(
             project = lock_project(user, project_id, Access.EDIT, active=True)
             if twin := find_twin():
                 return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
-            document.name, replaced = make_room(project, document, place, if_taken, synced_from=synced_from)
+            document.name, replaced = make_room(
+                project, document, place, if_taken, batch=settled, synced_from=synced_from
+            )
             document.save(force_insert=True)
             if entries:
                 entries.save()

@@ -21,7 +21,7 @@ from documents.trashing import trashed_documents
 from projects.access import Access
 from projects.api import ProjectViewSet
 from trash.deleting import delete_project
-from trash.purge import empty_trash, purge_document
+from trash.purge import empty_trash, purge_document, purge_project
 from trash.restore import restore_document, restore_many, without_replaced_versions
 from trash.sweep import swept_trash
 
@@ -115,7 +115,8 @@ class TrashViewSet(OwnerViewSet):
 
     @extend_schema(responses=shape("Emptied", purged=serializers.IntegerField()))
     def empty(self, request: Request) -> Response:
-        return Response({"purged": empty_trash(self.user, with_threads=self.has_scope("threads:delete"))})
+        purged = empty_trash(self.user, with_threads=self.has_scope("threads:delete"))
+        return Response({"purged": sum(entry.purge is not purge_project for entry in purged)})
 
 
 class ProjectsViewSet(ProjectViewSet):

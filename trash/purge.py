@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -73,13 +74,11 @@ def entries(user: Owner, trashed_by: datetime | None, *, with_threads: bool = Tr
         yield Entry(pk, name, purge_project)
 
 
-def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> int:
-    """With `trashed_by`, what was trashed after that time stays. It counts the documents and chats."""
-    purged = 0
+def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> list[Entry]:
+    """Gives what it purged. With `trashed_by`, what was trashed after that time stays."""
+    purged = []
     for entry in taking_turns(list(entries(user, trashed_by, with_threads=with_threads))):
-        try:
+        with suppress(Http404):
             entry.purge(user, entry.id, trashed_by=trashed_by)
-        except Http404:
-            continue
-        purged += entry.purge is not purge_project
+            purged.append(entry)
     return purged

@@ -154,6 +154,6 @@ def purge_chat(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def empty_trash(request: HttpRequest) -> HttpResponse:
-    count = purge.empty_trash(owner(request), trashed_by=valid(SeenTrash(request.POST))["newest"])
+    count = len(purge.empty_trash(owner(request), trashed_by=valid(SeenTrash(request.POST))["newest"]))
     message = ngettext("%(count)d item was deleted permanently.", "%(count)d items were deleted permanently.", count)
     return leave(request, message=message % {"count": count} if count else _("Deleted permanently."))

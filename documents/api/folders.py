@@ -18,6 +18,7 @@ from documents import listing, paths, shelf, trashing
 from documents.api.documents import IfTakenInput, IntoFolder, if_taken_of
 from documents.api.serializers import PRIVATE_FIELDS, WithClashes
 from documents.move import move_folder
+from documents.outcomes import Result
 from documents.selection import Selection
 from documents.storage.serving import streamed
 from documents.taken_paths import IfTaken
@@ -64,6 +65,11 @@ def progress_of(unpacking: Unpacking, is_cancelled: Callable[[], bool]) -> Itera
     except OSError as error:
         logger.exception("Could not unpack a zip")
         yield {"error": _("The server could not store the rest. %(cause)s") % {"cause": error.strerror or ""}}
+
+
+def without_stored_names(report: dict[str, Any]) -> dict[str, Any]:
+    """The reason for these results names the path at which the shelf already had the content."""
+    return report | {"reason": ""} if report.get("result") in {Result.TWIN, Result.REPLACED} else report
 
 
 class FolderViewSet(OwnerViewSet):
@@ -120,6 +126,8 @@ class FolderViewSet(OwnerViewSet):
         file, if_taken = body["file"], if_taken_of(self, body, IfTaken.ADD)
         unpacking = Unpacking(self.user, project_id, file.file, file.name, body["folder"], if_taken)
         reports = progress_of(unpacking, cancellation_check(request))
+        if not self.has_scope("projects:read"):
+            reports = map(without_stored_names, reports)
         if self.is_browsed:
             return Response(list(reports))
         response = streamed(json.dumps(report).encode() + b"\n" for report in reports)

@@ -118,10 +118,6 @@ class RemoteShelf:
         if found[0]["status"] != "active":
             raise Stopped(f"The project {found[0]['name']!r} is archived, so its shelf is read-only.")
         self.route = f"/api/projects/{found[0]['id']}/sync"
-        try:
-            self.request("GET", self.route, params={"after": "f" * 64})
-        except Stopped as error:
-            raise Stopped(f"{error} If the server is older than this command, upgrade it.") from error
 
     def request(self, method: str, route: str, **options: Any) -> Any:
         try:

@@ -216,3 +216,18 @@ def test_an_endless_run_of_accents_is_never_sorted(api, project):
     accents = "a" + "\u0301" * 300_000 + "\u0316" * 300_000
     assert spellings(accents) == {accents}
     assert "at most" in ok(api.send_file(project, "a.md", "one", folder=accents), 400)["detail"]
+
+
+def test_a_zip_does_not_replace_its_own_entries(api, project):
+    archive = zipped({"d/a.md": "one", "d//a.md": "two", "d/./a.md": "three"})
+    api.post(f"/api/projects/{project}/documents/unpack", files={"file": ("d.zip", archive)}, data={"replace": "true"})
+    assert (api.paths(project), api.trashed()) == (["d/a.md", "d/a_1.md", "d/a_2.md"], [])
+
+
+def test_a_token_that_cannot_read_is_not_told_where_the_content_already_is(api, api_for, owner, project):
+    api.put_at(project, "secret/plan.md", "same")
+    files = {"file": ("d.zip", zipped({"d/a.md": "same"}))}
+    route = f"/api/projects/{project}/documents/unpack"
+    assert "secret/plan.md" in api.post(route, files=files).text
+    reply = api_for(owner, ["projects:write"]).post(route, files=files).text
+    assert ('"twin"' in reply, "secret" in reply) == (True, False)

@@ -37,3 +37,12 @@ def test_emptying_the_trash_erases_only_what_its_dialog_counted(pages, api, proj
     pages.post("/workspace/trash/empty", {"newest": newest})
     assert "1 item was deleted permanently." in pages.get("/workspace/trash").text
     assert [document.pk for document in Document.objects.all()] == [later]
+
+
+def test_emptying_the_trash_counts_a_project_as_its_dialog_did(api, pages, project):
+    api.upload(project)
+    api.delete(f"/api/projects/{project}")
+    page = pages.get("/workspace/trash")
+    assert "All 2 items" in page.text
+    pages.post("/workspace/trash/empty", {"newest": page.context["newest"].isoformat()})
+    assert "2 items were deleted permanently." in pages.get("/workspace/trash").text
