@@ -50,7 +50,7 @@ def change_path(
     if_taken: IfTaken = IfTaken.REFUSE,
 ) -> tuple[Document, list[str]]:
     """The document, and the ids of what it replaced."""
-    seen = get_document(user, get_project(user, project_id, Access.EDIT, Access.EDIT, active=True).pk, document_id)
+    seen = get_document(user, get_project(user, project_id, Access.EDIT, active=True).pk, document_id, Access.EDIT)
     name = None if name is None else clean_name(name)
     folder = None if folder is None else paths.clean_folder(folder)
 

@@ -98,7 +98,7 @@ def add_document(
     synced_from: str = "",
     settled: Container[str] = (),
 ) -> Added:
-    """Of two documents with the same content, the first stays. One whose id is `settled` is neither moved nor replaced."""
+    """Of two documents with the same content, the first stays. One in `settled` is neither moved nor replaced."""
     # Only spares needless work: the check that counts is the one under the lock.
     project = get_project(user, project_id, Access.EDIT, active=True)
     place = Place(name=clean_name(name), folder=clean_folder(folder))

@@ -37,7 +37,7 @@ class CommonFields(serializers.Serializer[Any]):
         return cause_in_words(document.text_cause)
 
 
-class ChoiceSerializer(serializers.Serializer[ReadAs]):
+class ChoiceSerializer(serializers.Serializer[Any]):
     encoding = serializers.CharField(allow_null=True)
     as_source = serializers.BooleanField()
 

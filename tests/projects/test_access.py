@@ -38,8 +38,8 @@ def test_without_access_no_page_names_the_project(pages, ids, monkeypatch):
     for path in page_routes.paths(ids):
         if ids["project_id"] in path:
             assert pages.get(path).status_code in {404, 405}, path
-    for path in ("/", "/workspace/trash"):
-        assert ids["project_id"] not in pages.get(path).text, path
+    assert ids["project_id"] not in pages.get("/").text
+    assert ids["trashed_id"] not in pages.get("/workspace/trash").text
 
 
 def test_reading_allows_exactly_the_routes_that_change_no_project(api, owner, project, model, monkeypatch):

@@ -7,7 +7,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import projects.models
+import core.ids
 
 
 class Migration(migrations.Migration):
@@ -74,7 +74,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=projects.models.new_id, editable=False, max_length=32, primary_key=True, serialize=False
+                        default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
                     ),
                 ),
                 (
@@ -115,7 +115,7 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.CharField(
-                        default=projects.models.new_id, editable=False, max_length=32, primary_key=True, serialize=False
+                        default=core.ids.new_id, editable=False, max_length=32, primary_key=True, serialize=False
                     ),
                 ),
                 ("name", models.CharField(max_length=128)),
