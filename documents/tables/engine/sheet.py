@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 # Starts a cell that a workbook stores as a number, so that no doubt about decimal marks applies to it.
 STORED_NUMBER = "\x01"
@@ -20,10 +20,43 @@ class Notes(list[dict[str, Any]]):
         )
 
 
+class Area(NamedTuple):
+    """A rectangle of cells. It counts from 0, and includes its last row and column."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
 @dataclass
 class Sheet:
+    """Cells whose structure has yet to be found. `rows` is read once, and includes the empty rows."""
+
     name: str | None
     rows: Iterable[Row]
+    notes: Notes = field(default_factory=Notes)
+    # A merged area has its text in its first cell only.
+    merges: list[Area] = field(default_factory=list)
+    # These three go by row and column. Spaces at the start of a cell count as indentation too.
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    currencies: dict[tuple[int, int], str] = field(default_factory=dict)
+    struck: set[tuple[int, int]] = field(default_factory=set)
+    # The page of each row, which becomes a column.
+    pages: list[int] = field(default_factory=list)
+    caption: str = ""
+    # A program wrote it, as with JSON: the first row is the header, and every other row is data.
+    is_records: bool = False
+    # It was laid out for the eye, as in a workbook or a report, so a blank label can mean "as above".
+    is_laid_out: bool = False
+
+
+@dataclass
+class TypedTable:
+    """A table that brings its own column types. `select` gives its rows in the build's DuckDB connection."""
+
+    name: str | None
+    select: str
     notes: Notes = field(default_factory=Notes)
 
 
