@@ -1,6 +1,6 @@
 """What a reader is given, and what it gives back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -22,6 +22,9 @@ class Reading:
     unit: str | None = None  # "Page" or "Slide", when each part is one
     encoding: str | None = None
     unscanned: list[int] = field(default_factory=list)
+
+
+Reader = Callable[[InputFile], Reading]
 
 
 def check_size(size: int, limit: int) -> None:

@@ -10,7 +10,7 @@ from markitdown import DocumentConverter, DocumentConverterResult, ResourceLimit
 from documents.filetypes import OLE, TYPES, Kind, named_kind
 
 from . import limits
-from .base import InputFile, Reading, check_size, parsing
+from .base import InputFile, Reader, Reading, check_size, parsing
 from .plain import with_plain_lines
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -114,13 +114,16 @@ class WebConverter(Converter):
 class MailConverter(Converter):
     kind = Kind.MAIL
 
+    def __init__(self, read_attachment: Reader) -> None:
+        self.read_attachment = read_attachment
+
     def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **kwargs: Any) -> bool:
         return super().accepts(file_stream, stream_info) or holds_outlook_message(file_stream)
 
     def read(self, source: InputFile) -> Reading:
         from . import mail
 
-        return mail.read(source)
+        return mail.read(source, self.read_attachment)
 
 
 class NotebookConverter(Converter):

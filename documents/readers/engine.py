@@ -11,17 +11,6 @@ from . import converters
 from .base import InputFile, Reading, parsing
 from .converters import Result, Unreadable
 
-# Of the built-in converters, that for feeds serves as it is, and that for HTML inside ours. docs/files.md says what
-# each of the others would get wrong. A converter that is registered later is asked first.
-markitdown = MarkItDown(enable_builtins=False)
-markitdown.register_converter(RssConverter())  # type: ignore[no-untyped-call]
-markitdown.register_converter(converters.PdfConverter())
-markitdown.register_converter(converters.OfficeConverter())
-markitdown.register_converter(converters.PictureConverter())
-markitdown.register_converter(converters.WebConverter())
-markitdown.register_converter(converters.NotebookConverter())
-markitdown.register_converter(converters.MailConverter())
-
 
 def convert(source: InputFile) -> Result:
     info = StreamInfo(mimetype=media_type_of(source.name, source.data[:HEAD_BYTES]), filename=source.name)
@@ -33,3 +22,20 @@ def convert(source: InputFile) -> Result:
         except Unreadable as failure:
             raise failure.__cause__ or failure from None
     return result if isinstance(result, Result) else Result(Reading([result.markdown]))
+
+
+def read_attachment(source: InputFile) -> Reading:
+    result = convert(source)
+    return Reading([result.markdown], encoding=result.encoding, unscanned=result.unscanned)
+
+
+# Of the built-in converters, that for feeds serves as it is, and that for HTML inside ours. docs/files.md says what
+# each of the others would get wrong. A converter that is registered later is asked first.
+markitdown = MarkItDown(enable_builtins=False)
+markitdown.register_converter(RssConverter())  # type: ignore[no-untyped-call]
+markitdown.register_converter(converters.PdfConverter())
+markitdown.register_converter(converters.OfficeConverter())
+markitdown.register_converter(converters.PictureConverter())
+markitdown.register_converter(converters.WebConverter())
+markitdown.register_converter(converters.NotebookConverter())
+markitdown.register_converter(converters.MailConverter(read_attachment))

@@ -1,8 +1,12 @@
-"""One warm child process, as its parent sees it. They exchange lines of JSON."""
+"""One child process, as its parent sees it.
+
+Requests are pickled. Replies are lines of JSON, because a child that has parsed a hostile file cannot be trusted.
+"""
 
 import contextlib
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -86,7 +90,7 @@ class Child:
         taken = line = b""
         try:
             with contextlib.suppress(OSError):
-                process.stdin.write(json.dumps(request).encode() + b"\n")
+                process.stdin.write(pickle.dumps(request))
                 process.stdin.flush()
                 taken, line = process.stdout.readline(), process.stdout.readline()
         finally:

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -61,34 +60,34 @@ def warm_up() -> None:
     pool.warm_up()
 
 
+def run(job: str, /, **arguments: Any) -> Any:
+    """Call the function named "module:function" in a free child. It must return what JSON can hold."""
+    with pool.borrow(pool.general, pool.scanner) as child:
+        return child.ask({"job": job, "arguments": arguments})["result"]
+
+
 def convert(
     source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs = AUTOMATIC
 ) -> Converted | NeedsScan:
     """Write the text of `source` to `target`, or name the pages whose `scan_page` results `scanned` must hold."""
-    request = {"source": str(source.absolute()), "name": name, "target": str(target.absolute())}
-    with pool.borrow(pool.general, pool.scanner) as child:
-        reply = child.ask(request | {"scanned": list(scanned.items()), "read_as": asdict(read_as)})
-    return Converted(**reply) if "plain" in reply else NeedsScan(**reply)
+    job = "documents.sandbox.jobs:convert"
+    result = run(job, source=source, name=name, target=target, scanned=scanned, read_as=read_as)
+    return NeedsScan(result["unscanned"]) if "unscanned" in result else Converted(**result)
 
 
 def scan_page(source: Path, name: str, page: int) -> str:
     """The text that OCR finds on one page of a PDF or an image."""
+    request = {"job": "documents.sandbox.jobs:scan_page", "arguments": {"source": source, "name": name, "page": page}}
     # Only one child ever loads OCR, so that scans leave the other free.
     with pool.borrow(pool.scanner) as child:
-        return str(child.ask({"source": str(source.absolute()), "name": name, "page": page})["text"])
+        return str(child.ask(request)["result"])
 
 
 def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:
     """One page of a PDF or an image, as a data URL."""
-    request = {"source": str(source.absolute()), "name": name, "page": page, "pixels": max_pixels}
-    with pool.borrow(pool.general, pool.scanner) as child:
-        return str(child.ask(request)["url"])
+    return str(run("documents.readers.drawing:as_data_url", source=source, name=name, page=page, max_pixels=max_pixels))
 
 
 def build_tables(text: Path, workbook: Path | None, name: str, folder: Path) -> list[dict[str, Any]]:
-    """Write a Parquet file for each table into `folder`, and describe them."""
-    paths = {"source": text, "workbook": workbook, "folder": folder}
-    with pool.borrow(pool.general, pool.scanner) as child:
-        return list(
-            child.ask({key: path and str(path.absolute()) for key, path in paths.items()} | {"name": name})["tables"]
-        )
+    job = "documents.tables.engine.building:build"
+    return list(run(job, text=text, workbook=workbook, file_name=name, folder=folder))

@@ -1,14 +1,16 @@
 """The things that the child process does. Each imports only the parsers it needs."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from documents.filetypes import HEAD_BYTES, Kind, ReadAs, identify, needs_converter
 from documents.readers import limits
 from documents.readers.base import InputFile, check_size, parsing
 from documents.readers.plain import decode
-from documents.readers.results import Converted, NeedsScan
+from documents.readers.results import Converted
 from documents.sandbox.markitdown_import import import_markitdown
 
 
@@ -19,9 +21,7 @@ def warm_up() -> None:
         import_module(f"documents.readers.{module}")
 
 
-def convert(
-    source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs
-) -> Converted | NeedsScan:
+def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs) -> dict[str, Any]:
     check_size(source.stat().st_size, limits.MEMORY_BYTES)
     data = source.read_bytes()
     if needs_converter(name, data[:HEAD_BYTES], as_source=read_as.as_source):
@@ -30,13 +30,13 @@ def convert(
 
         result = engine.convert(InputFile(data, name, scanned, read_as.encoding))
         if result.unscanned:
-            return NeedsScan(result.unscanned)
+            return {"unscanned": result.unscanned}
         text, converted = result.markdown, Converted(result.encoding, result.pages, plain=False)
     else:
         text, guessed = decode(data, read_as.encoding)
         converted = Converted(guessed, [], plain=True)
     target.write_text(text, encoding="utf-8", newline="")
-    return converted
+    return asdict(converted)
 
 
 def scan_page(source: Path, name: str, page: int) -> str:

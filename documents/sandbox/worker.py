@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import queue
 import signal
 import sys
@@ -9,12 +10,10 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from core.system import is_disk_full, take_standard_input
-from documents.filetypes import ReadAs
 from documents.readers import limits
 from documents.readers.results import Cause, Refusal
 from documents.sandbox import jobs
@@ -22,22 +21,8 @@ from documents.sandbox import jobs
 Answer = Callable[[dict[str, Any]], dict[str, Any]]
 
 
-def read_a_file(request: dict[str, Any]) -> dict[str, Any]:
-    source, name = Path(request["source"]), request["name"]
-    if "folder" in request:
-        from documents.tables.engine.building import build
-
-        return {
-            "tables": build(source, request["workbook"] and Path(request["workbook"]), name, Path(request["folder"]))
-        }
-    if "pixels" in request:
-        from documents.readers import drawing
-
-        return {"url": drawing.as_data_url(source, name, request["page"], request["pixels"])}
-    if "page" in request:
-        return {"text": jobs.scan_page(source, name, request["page"])}
-    target, scanned, read_as = Path(request["target"]), dict(request["scanned"]), ReadAs(**request["read_as"])
-    return asdict(jobs.convert(source, name, target, scanned, read_as))
+def run_job(request: dict[str, Any]) -> dict[str, Any]:
+    return {"result": resolve_name(request["job"])(**request["arguments"])}
 
 
 def reply_to(request: dict[str, Any], answer: Answer) -> dict[str, Any]:
@@ -80,10 +65,14 @@ def time_limit(cpu_seconds: float) -> Iterator[None]:
         signal.alarm(0)
 
 
-def listen(pipe: int, requests: queue.SimpleQueue[bytes]) -> NoReturn:
-    for line in os.fdopen(pipe, "rb"):
-        requests.put(line)
-    os._exit(0)
+def listen(pipe: int, requests: queue.SimpleQueue[dict[str, Any]]) -> NoReturn:
+    """The pipe closes when the parent dies. This thread then ends the child, even in the middle of a job."""
+    try:
+        with os.fdopen(pipe, "rb") as stream:
+            while stream.peek():
+                requests.put(pickle.load(stream))
+    finally:
+        os._exit(0)
 
 
 def main(answer: Answer) -> NoReturn:
@@ -91,13 +80,13 @@ def main(answer: Answer) -> NoReturn:
     confine(memory_bytes)
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what a library prints must not pass for a reply
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
     if "warm" in sys.argv[4:]:
         jobs.warm_up()
     while True:
         try:
-            request = json.loads(requests.get(timeout=idle_seconds))
+            request = requests.get(timeout=idle_seconds)
         except queue.Empty:
             os._exit(0)
         print("taken", file=replies, flush=True)
@@ -107,4 +96,4 @@ def main(answer: Answer) -> NoReturn:
 
 
 if __name__ == "__main__":
-    main(read_a_file)
+    main(run_job)

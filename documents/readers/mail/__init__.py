@@ -9,8 +9,8 @@ from pathlib import Path
 
 from documents.filetypes import HEAD_BYTES, OLE, TYPE_OF_EXTENSION, Kind, extension, identify
 
-from .. import engine, limits, plain
-from ..base import InputFile, Reading, check_size, parsing
+from .. import limits, plain
+from ..base import InputFile, Reader, Reading, check_size, parsing
 from ..charsets import Decoder
 from ..results import Cause, Refusal
 from . import invitations, mime, outlook
@@ -28,7 +28,7 @@ class Numbered:
     pages: range
 
 
-def read(source: InputFile) -> Reading:
+def read(source: InputFile, read_attachment: Reader) -> Reading:
     decoder = Decoder(source.encoding)
     texts, unscanned = [], list[int]()
     invitations_given = set()
@@ -42,7 +42,7 @@ def read(source: InputFile) -> Reading:
                 invitations_given.add(text)
                 texts.append(text)
         else:
-            texts.append(attachment_text(piece, source, decoder, unscanned))
+            texts.append(attachment_text(piece, source, decoder, unscanned, read_attachment))
     return Reading(texts, encoding=decoder.guessed, unscanned=unscanned)
 
 
@@ -99,7 +99,9 @@ def is_invitation(attachment: Attachment) -> bool:
     return attachment.data.lstrip(b"\xef\xbb\xbf\r\n ")[:15].upper() == b"BEGIN:VCALENDAR"
 
 
-def attachment_text(numbered: Numbered, message: InputFile, decoder: Decoder, unscanned: list[int]) -> str:
+def attachment_text(
+    numbered: Numbered, message: InputFile, decoder: Decoder, unscanned: list[int], read: Reader
+) -> str:
     """Adds the pages that need OCR to `unscanned`. An attachment that cannot be read does not fail its message."""
     attachment, first = numbered.attachment, numbered.pages.start
     name = attachment.name or attachment.media_type
@@ -112,10 +114,10 @@ def attachment_text(numbered: Numbered, message: InputFile, decoder: Decoder, un
             text = decoder.decode_or_refuse(attachment.data, attachment.charset)
         else:
             scanned = {page - first: text for page, text in message.scanned.items() if page in numbered.pages}
-            result = engine.convert(InputFile(attachment.data, file_name_of(attachment), scanned))
+            result = read(InputFile(attachment.data, file_name_of(attachment), scanned))
             check_size(len(message.scanned) + len(unscanned) + len(result.unscanned), limits.SCANNED_PAGES)
             unscanned += [first + page for page in result.unscanned]
-            text = result.markdown
+            text = "".join(result.parts)
     except Refusal as refusal:
         return not_read(name, WHY_NOT_READ.get(refusal.cause))
     return f"[Attachment: {name}]\n\n{text}\n\n{END}"

@@ -3,9 +3,9 @@
 from itertools import groupby
 
 from .markdown import Unread, aside, table
+from .number_formats import shown_numbers
 from .package import Element, number, value
 from .placeholders import table_cell
-from .workbooks.numbers import shown_numbers
 
 Points = dict[int, str]  # by position, since a blank point is not stored
 

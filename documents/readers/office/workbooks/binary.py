@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..number_formats import shown_numbers
 from ..package import xml_text
 from ..placeholders import table_cell
 from ..text_style import Look, joined
-from .numbers import shown_numbers
 from .sheets import Place, Sheet
 
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}

@@ -11,9 +11,10 @@ import xlrd
 from ... import marks
 from ...base import Reading
 from ...results import Cause, Refusal
+from .. import number_formats
 from ..markdown import Unread, aside
 from ..text_style import Look
-from . import binary, numbers, sheets
+from . import binary, sheets
 from .binary import Style, Text
 from .floating import control_place
 from .sheets import Place, Sheet
@@ -51,7 +52,9 @@ def read(stream: bytes) -> Reading:
     fonts = [Look(font.name, binary.HEIGHTS.get(font.escapement, 0), bool(font.struck_out)) for font in book.font_list]
     looks = dict(enumerate(fonts))
     declared = {key: each.format_str for key, each in book.format_map.items()}
-    styles = [Style(numbers.code_of(xf.format_key, declared), looks.get(xf.font_index, Look())) for xf in book.xf_list]
+    styles = [
+        Style(number_formats.code_of(xf.format_key, declared), looks.get(xf.font_index, Look())) for xf in book.xf_list
+    ]
     worksheets = iter(book.sheets())
     found = []
     for entry in (body for kind, body in listed if kind == SHEET):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from struct import iter_unpack, pack, unpack, unpack_from
 
 from ...base import Reading
+from .. import number_formats
 from ..package import Package
 from ..text_style import Look
-from . import binary, numbers, sheets
+from . import binary, sheets
 from .binary import Style, Text
 from .floating import add_floating
 from .sheets import Place, Sheet
@@ -103,7 +104,7 @@ def read_styles(listed: Iterator[Record]) -> Workbook:
             book.styles.clear()
         elif kind == STYLE:
             code, font = unpack_from("<2xHH", body)
-            book.styles[len(book.styles)] = Style(numbers.code_of(code, declared), book.looks.get(font, Look()))
+            book.styles[len(book.styles)] = Style(number_formats.code_of(code, declared), book.looks.get(font, Look()))
     return book
 
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from lxml import etree
 
 from ...base import Reading
+from .. import number_formats
 from ..markdown import Unread, markdown
 from ..package import PARSER, Element, Package, attribute, number
 from ..text_style import Look
-from . import numbers, sheets, xlsx_text
+from . import sheets, xlsx_text
 from .floating import add_floating
 from .sheets import Place, Sheet, place_of
 
@@ -31,7 +32,7 @@ ROW_OR_CELL = re.compile(
 POSITION = re.compile(rb"""\sr=["'](\w+)""")
 STYLE = re.compile(rb"""\ss=["'](\d+)""")
 CORNER = "\ufde1"  # fills the first cell of a batch if the file does not, so that anydoc's table starts there
-EMPTY = f'<worksheet xmlns="{numbers.SPREADSHEET}"><sheetData/></worksheet>'.encode()
+EMPTY = f'<worksheet xmlns="{number_formats.SPREADSHEET}"><sheetData/></worksheet>'.encode()
 
 
 class Batch(NamedTuple):
@@ -79,7 +80,7 @@ def use_understood_formats(styles: Element) -> None:
     etree.strip_elements(styles, "{*}numFmts")
     listing = etree.SubElement(styles, styles.tag.replace("styleSheet", "numFmts"))
     for key in {number(style.get("numFmtId", "")) for style in styles.iter("{*}xf")}:
-        code = numbers.understood(numbers.code_of(key, declared))
+        code = number_formats.understood(number_formats.code_of(key, declared))
         etree.SubElement(listing, listing.tag.removesuffix("s"), numFmtId=str(key), formatCode=code)
 
 
@@ -111,7 +112,9 @@ def fill(sources: dict[int, Source], package: Package, main: str) -> None:
     for turn in zip_longest(*(split(source.xml) for source in sources.values())):
         for source, batch in zip(sources.values(), turn, strict=True):
             package[source.name] = batch.xml if batch else EMPTY
-        tables = dict(sheets.tables_by_number(numbers.with_fine_times(markdown(package.pack(), "xlsx"), from_1904)))
+        tables = dict(
+            sheets.tables_by_number(number_formats.with_fine_times(markdown(package.pack(), "xlsx"), from_1904))
+        )
         for (index, (sheet, *_)), batch in zip(sources.items(), turn, strict=True):
             if batch and index in tables:
                 sheet.add_rows(tables[index], batch.first_row)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from xml.sax.saxutils import quoteattr
 
-from ..markdown import markdown, table_rows
-from ..package import RELATIONSHIPS, relationships, xml_text, zipped
+from .markdown import markdown, table_rows
+from .package import RELATIONSHIPS, relationships, xml_text, zipped
 
 SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 # A file may use these by their number alone. Which date format it is does not matter, as all read alike.

@@ -1,0 +1,1 @@
+from tests.documents.readers.conftest import read, refusal  # noqa: F401
