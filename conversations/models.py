@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from documents.models import SourceKind, StoredFile
+from documents.models import Document, DocumentQuerySet, SourceKind, StoredFile
 from projects.models import Project
 
 THREAD_ID_PATTERN = r"[A-Za-z0-9_-]{1,64}"
@@ -282,6 +282,13 @@ class ThreadFile(StoredFile):
 
     def neighbours(self) -> models.QuerySet["ThreadFile"]:
         return ThreadFile.objects.filter(thread_id=self.thread_id)
+
+    def lock_neighbours(self) -> None:
+        Thread.with_deleted.filter(pk=self.thread_id).select_for_update(no_key=True).only("pk").first()
+
+    def shelf(self) -> DocumentQuerySet:
+        project_id = Thread.with_deleted.filter(pk=self.thread_id).values_list("project_id", flat=True).first()
+        return Document.objects.on_shelf(project_id or "")
 
     @property
     def address(self) -> dict[str, str]:

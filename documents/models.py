@@ -32,6 +32,7 @@ class TextSource(models.TextChoices):
 
 
 class TableState(models.TextChoices):
+    ON_REQUEST = "asked"  # The file has tables, which are built only when someone asks for them.
     DUE = "due"
     BUILT = "built"
 
@@ -75,6 +76,9 @@ class StoredFile(models.Model):
     table_cause = models.CharField(max_length=16, blank=True)
     # For each: its name, sheet, stored file, columns, first rows and notes.
     tables = models.JSONField(default=list)
+    # Both go by a table's key within the file, and outlive a rebuild. See names.py and corrections.py in tables/.
+    table_names = models.JSONField(default=dict)
+    table_corrections = models.JSONField(default=dict)
 
     indexed = models.BooleanField(default=False)
     # These three are set when indexing ends. A scope on a file that is not indexed means that it is being rebuilt.
@@ -137,6 +141,14 @@ class StoredFile(models.Model):
 
     def neighbours(self) -> "models.QuerySet[StoredFile]":
         """The files on its shelf or in its conversation, itself among them."""
+        raise NotImplementedError
+
+    def lock_neighbours(self) -> None:
+        """Lock its project or conversation. That lock comes before the one on the file's own row."""
+        raise NotImplementedError
+
+    def shelf(self) -> "DocumentQuerySet":
+        """The documents of its project, or of its conversation's."""
         raise NotImplementedError
 
     @classmethod
@@ -253,6 +265,12 @@ class Document(StoredFile):
         return self.stored_relpath.partition("/")[0]
 
     def neighbours(self) -> DocumentQuerySet:
+        return self.shelf()
+
+    def lock_neighbours(self) -> None:
+        Project.objects.filter(pk=self.project_id).select_for_update(no_key=True).only("pk").first()
+
+    def shelf(self) -> DocumentQuerySet:
         return Document.objects.on_shelf(self.project_id)
 
     @property
