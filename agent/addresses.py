@@ -22,7 +22,7 @@ LOCAL_SERVERS = {
 
 
 def base_of(url: str) -> str:
-    """People paste the address of an endpoint where its base is meant. Azure's carries a query, which stays."""
+    """Strip an endpoint's path, which people often paste with the base URL. Keep the query, which Azure needs."""
     parts = urlsplit(url)
     path = re.sub(r"/(chat/completions|responses)$", "", parts.path.rstrip("/"))
     return parts._replace(path=path.rstrip("/")).geturl()

@@ -1,4 +1,4 @@
-"""The models that can be used: what staff have saved, with the configuration laid over it."""
+"""The usable models: those that staff have saved, with the configuration's overrides applied."""
 
 import hashlib
 from dataclasses import dataclass, field, fields, replace
@@ -14,7 +14,7 @@ from agent.addresses import base_of
 from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, RemovedModel, SavedModel
 from core.errors import Unprocessable
 
-# No model has this id.
+# No model has this id, so a choice that holds it counts as a removed model.
 MISSING = "missing"
 CONNECTION_FIELDS = {"base_url", "api_key"}
 
@@ -46,16 +46,17 @@ class Model:
 
     @property
     def server(self) -> str:
-        """The path counts too, because a gateway may send each of its paths to another provider."""
+        """The host and path identify a server, because a gateway may send each of its paths to another provider."""
         return f"{self.host.lower()}{urlsplit(base_of(self.base_url)).path}"
 
     @property
     def fingerprint(self) -> str:
+        """Identify the model by its address and name, which mean the same in another installation."""
         return hashlib.sha256(f"{self.base_url} {self.name}".encode()).hexdigest()[:12]
 
     @property
     def seal(self) -> str:
-        """Changes with the address, the key or the name, and gives none of them away."""
+        """This hash changes with the address, the key or the name, and reveals none of them."""
         return salted_hmac("tested model", f"{self.fingerprint} {self.api_key}", algorithm="sha256").hexdigest()
 
     @property
@@ -77,7 +78,7 @@ def unsaved(model_id: str, connection_id: str) -> Model:
 
 
 def overrides(model: Model) -> dict[str, Any]:
-    """What config.yaml or the environment has fixed, and the page therefore cannot change."""
+    """Return the fields that config.yaml or the environment sets, and that the page therefore cannot change."""
     names = CONNECTION_FIELDS if model.connection_id == MAIN else set()
     if model.id == MAIN:
         names = names | {"name", "context_tokens", "vision", "search_first"}
@@ -87,7 +88,7 @@ def overrides(model: Model) -> dict[str, Any]:
 
 
 def changed(model: Model, **changes: Any) -> Model:
-    """A key belongs to its endpoint: it is never carried over to another address."""
+    """Apply the changes. A new address clears the key, so that the key is never sent to another server."""
     if changes.get("base_url", model.base_url).rstrip("/") != model.base_url.rstrip("/"):
         changes.setdefault("api_key", "")
     return replace(model, **changes)
@@ -122,24 +123,25 @@ def model_for(model_id: str = "") -> Model | None:
 
 
 def background_of(models: list[Model], server: str) -> Model | None:
-    """The model that writes summaries and memory for all the models of this server, if one does."""
+    """Return the model that writes summaries and memory for every model of this server, if there is one."""
     there = [model for model in models if model.server == server]
     marked = next((model for model in there if model.is_for_background), None)
     return marked or next((model for model in there if model.is_default), None)
 
 
 def background_beside(models: list[Model], model: Model) -> Model:
+    """Return the model that does `model`'s background work, which is always on the same server."""
     return background_of(models, model.server) or model
 
 
 def model_named(name: str) -> Model | None:
-    """The one with this id, or else the first with this label or name."""
+    """Return the model with this id, or else the first with this label or name."""
     models = all_models()
     return next((model for key in ("id", "label", "name") for model in models if getattr(model, key) == name), None)
 
 
 def id_of(name: str) -> str:
-    """For storing a user's choice. An empty name is no choice."""
+    """Return the id to store for a user's choice of model. An empty name means no choice."""
     if not name:
         return ""
     if model := model_named(name):

@@ -26,7 +26,7 @@ from agent.reply import Reply
 T = TypeVar("T")
 
 RETRY_PAUSES = (0.5, 2.0)
-# For a rate limit whose length the server does not give. Most are counted by the minute.
+# These pauses apply when a rate limit gives no retry time. Most limits are counted by the minute.
 LONGER_PAUSES = (4.0, 8.0, 15.0, 30.0)
 SHORTEST_WAIT = 1.0
 BRIEF_WAIT = 5.0
@@ -43,9 +43,10 @@ def event_loop() -> asyncio.AbstractEventLoop:
 
 
 def wait_for(call: Coroutine[Any, Any, T], seconds: float, stop: futures.Future[None] | None = None) -> T:
+    """Run `call` on the shared event loop, and block until it returns, times out or is stopped."""
     for database in connections.all(initialized_only=True):
         if not database.in_atomic_block:
-            database.close()  # An answer takes long, and there are fewer connections than runs.
+            database.close()  # A model call is slow, and the pool has fewer connections than there are runs.
     language = translation.get_language()
 
     async def in_callers_language() -> T:
@@ -82,7 +83,7 @@ class Call:
         raise RateLimited(f"{limit} {asked}", limit.retry_after)
 
     async def with_retries(self) -> Reply:
-        from agent import endpoint  # Here, so that a start does not wait for the HTTP library.
+        from agent import endpoint  # Imported late, so that startup does not load the HTTP library.
 
         pauses, guesses = iter(RETRY_PAUSES), chain(RETRY_PAUSES, LONGER_PAUSES, repeat(LONGER_PAUSES[-1]))
         silence = settings.CONFIG.model.timeout_seconds
@@ -118,8 +119,8 @@ def stream(
 ) -> Reply:
     """The callbacks are called on the event loop, so they must not block.
 
-    With `on_wait`, which gets the length of each wait and then 0, a rate limit is waited out for as long as `seconds`
-    allow. Without it only a brief one is, and the caller gets RateLimited to come back later.
+    With `on_wait`, a rate limit is waited out for as long as `seconds` allow. It is called with the length of each
+    wait, and with 0 afterwards. Without it, a wait of more than a few seconds raises RateLimited.
     """
     if stop and stop.done():
         raise Stopped

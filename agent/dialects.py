@@ -29,7 +29,7 @@ def joined(*contents: Any) -> Any:
 
 
 def alternating(body: Body) -> Body:
-    """No user message straight after another, or after a tool's result."""
+    """Rewrite the messages so that no user message directly follows another one, or a tool's result."""
     messages: list[Body] = []
     for message in body["messages"]:
         before = messages[-1]["role"] if messages and message["role"] == "user" else None
@@ -42,7 +42,7 @@ def alternating(body: Body) -> Body:
 
 
 def with_short_ids(body: Body) -> Body:
-    """Nine letters and digits, never repeated, suit every provider. Another's calls in the history may not."""
+    """Give each tool call a unique id of nine letters and digits, the one form that every provider accepts."""
     messages: list[Body] = []
     ids: dict[str, str] = {}
     for place, message in enumerate(body["messages"]):
@@ -56,7 +56,7 @@ def with_short_ids(body: Body) -> Body:
 
 
 def signed(message: Body) -> Body:
-    """With the stand-in that Gemini accepts for calls that another model made."""
+    """Add the placeholder signature that Gemini accepts for tool calls that another model made."""
     stand_in = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
     calls = message.get("tool_calls")
     return message | {"tool_calls": [stand_in | calls[0], *calls[1:]]} if calls else message
@@ -91,7 +91,7 @@ class Attempt:
 
 
 class Dialect:
-    """What one model's server has refused since this process started."""
+    """The rewrites that one model's server needs, learned from its refusals since this process started."""
 
     def __init__(self) -> None:
         self.refusals: set[str] = set()

@@ -1,4 +1,4 @@
-"""What a server tells about its models."""
+"""Asks a server which models it has, and how large their context is."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +14,7 @@ from agent.failures import explained
 from agent.wire import Failed, count_in
 
 SECONDS = 10
-# In the model lists of vLLM, OpenRouter, Anthropic, Mistral and Groq.
+# vLLM, OpenRouter, Anthropic, Mistral and Groq give the context size under these keys.
 SIZE_KEYS = ("max_model_len", "context_length", "max_input_tokens", "max_context_length", "context_window")
 
 
@@ -31,7 +31,7 @@ async def listed_models(model: Model) -> list[dict[str, Any]]:
     except Failed as error:
         if error.status not in {400, 401}:
             raise
-        # Anthropic chats like OpenAI, but lists its models only in its own way.
+        # Anthropic accepts OpenAI's headers for chats, but needs its own for the list of models.
         headers = {"x-api-key": model.api_key, "anthropic-version": "2023-06-01"}
         listed = await get(model, url.copy_set_param("limit", 1000), headers)
     return list(listed if isinstance(listed, list) else listed["data"] or [])
@@ -68,7 +68,7 @@ def in_older_lm_studio(listed: Any, name: str) -> int:
     return next((count_in(each, "loaded_context_length") for each in listed["data"] if each["id"] == name), 0)
 
 
-# A local server gives a model less than it was trained for, and tells how much only outside /v1, once it is loaded.
+# A local server often loads a model with less than its full context, and reports that size only outside /v1.
 LOCAL_SIZES: dict[str, Callable[[Any, str], int]] = {
     "/api/ps": in_ollama,
     "/props": in_llama_cpp,

@@ -20,14 +20,14 @@ from agent.reply import Reply
 from agent.wire import Body, Failed
 
 MAX_ANSWER_CHARS = 1_000_000
-# The Responses API's last event repeats the whole answer, with its sealed reasoning.
+# The Responses API's last event repeats the whole answer, with its encrypted reasoning.
 MAX_EVENT_BYTES = 32 * 1024 * 1024
 SECONDS_TO_END_A_STREAM = 0.1
 dialects: defaultdict[str, Dialect] = defaultdict(Dialect)
 
 
 async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
-    # Gateways label events as plain text, or with a charset other than the UTF-8 that they always are.
+    # Events are always UTF-8, but some gateways label them as plain text or with another charset.
     response.headers["content-type"] = "text/event-stream"
     response.encoding = "utf-8-sig"  # A byte-order mark would become part of the first field's name.
     events = aiter(httpx2.EventSource(response, MAX_EVENT_BYTES))
@@ -39,7 +39,7 @@ async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
             if chunk.get("error"):
                 raise Failed(chunk)
             yield chunk
-    # Only a response that was read to its end leaves the connection fit for the next call.
+    # The connection can be reused only if the response is read to its end.
     with suppress(TimeoutError, *network.CONNECTION_ERRORS):
         async with asyncio.timeout(SECONDS_TO_END_A_STREAM):
             async for _event in events:

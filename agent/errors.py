@@ -11,11 +11,11 @@ class ModelTimeout(ModelError):
 
 
 class Unavailable(ModelError):
-    """A failure that may pass."""
+    """A temporary failure, which is worth a retry."""
 
 
 class RateLimited(Unavailable):
-    """It will pass: after `retry_after` seconds, if the server said when."""
+    """`retry_after` is the number of seconds to wait, if the server gave one."""
 
     def __init__(self, message: str, retry_after: float | None) -> None:
         super().__init__(message)
@@ -23,7 +23,7 @@ class RateLimited(Unavailable):
 
     @property
     def delay_for_a_task(self) -> float:
-        """Never very long, since staff may switch to another model meanwhile."""
+        """The delay is capped, because staff may switch to another model meanwhile."""
         return min(self.retry_after or 60, 900)
 
 

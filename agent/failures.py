@@ -1,4 +1,4 @@
-"""A provider's failures in plain words."""
+"""Turns a provider's errors into a ModelError whose message a user can act on."""
 
 import re
 import ssl
@@ -24,20 +24,20 @@ TOO_LONG = re.compile(
     r"|max_model_len|exceeds max length|prompt ?超长",
     re.I,
 )
-# One request is over a whole minute's allowance, so no wait would let it through.
+# The request alone exceeds the tokens allowed per minute, so waiting would not help.
 NEVER_FITS = re.compile("request too large", re.I)
 NO_TOOLS = re.compile(
     r"(does not|doesn't) support (tool|function)|support tool use|enable-auto-tool-choice|tools param requires"
     r"|(tool|function) call(s|ing)?`? (is |are )?not (supported|enabled)",
     re.I,
 )
-# Gemini words every limit as an exceeded quota, and only the quota's name tells a day's from a minute's.
+# Gemini calls every limit an exceeded quota. Only the quota's name tells a daily limit from one per minute.
 USED_UP = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足"
     r"|PerDayPer|-per-day|limit: 0\b",
     re.I,
 )
-# Qwen gives its limit on tokens a minute the code of an empty account.
+# Qwen reports its limit on tokens per minute with the error code for an empty account.
 PASSING_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
 
 
@@ -113,7 +113,7 @@ def explained(model: Model) -> Iterator[None]:
     except CONNECTION_ERRORS as error:
         raise unreachable(error, model) from error
     except Failed as error:
-        # Without its cause, whose text may repeat the key, so that no traceback can log it.
+        # The cause is dropped because its text may repeat the API key, which a traceback would log.
         raise refusal(error, model) from None
     except (ValueError, TypeError, AttributeError, KeyError, httpx2.InvalidURL) as error:
         message = _("%(host)s did not answer like an OpenAI-compatible server. Check the base URL and the key.")

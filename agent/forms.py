@@ -86,7 +86,7 @@ class ModelForm(KeepsNewerEdits, forms.Form):
     def clean(self) -> dict[str, Any] | None:
         typed_for = self.cleaned_data.get("base_url")
         super().clean()
-        # The newer address has taken the place of the one on the page, and the typed key was not meant for it.
+        # Someone else has changed the address meanwhile. The typed key must not go to a server it was not meant for.
         if self.cleaned_data.get("api_key") and self.cleaned_data.get("base_url", typed_for) != typed_for:
             self.add_error("base_url", CHANGED_ELSEWHERE)
         if names_responses(self.data.get("base_url", "")):
@@ -94,7 +94,7 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         return self.cleaned_data
 
     def changes(self) -> dict[str, Any]:
-        """Without `api_key` if the saved one is to be kept."""
+        """Return the values to save. They leave out `api_key` if the saved key is to be kept."""
         values = dict(self.cleaned_data)
         if not (values.pop("forget_key") or values["api_key"]):
             del values["api_key"]

@@ -1,4 +1,4 @@
-"""A model's reply as a message of its next request, with whatever its provider needs to see again."""
+"""Turns a model's reply into a message of the next request, with the fields that its provider needs back."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ Message = dict[str, Any]
 
 
 def calls_of(reply: Reply) -> list[dict[str, Any]]:
-    # Arguments that are not JSON are kept as none: servers refuse a history that holds them.
+    # Invalid JSON arguments are stored as {}, because servers refuse a history that holds them.
     return [
         {"type": "tool_call", "id": call.id, "name": call.name, "args": call.parsed_arguments() or {}}
         for call in reply.tool_calls
@@ -18,7 +18,7 @@ def calls_of(reply: Reply) -> list[dict[str, Any]]:
 
 
 def keepsakes_of(reply: Reply) -> dict[str, Any]:
-    """Reasoning and signatures, which mean something only to the model that made them."""
+    """Return the reasoning and signatures, which only the model that made them can use."""
     signatures = {call.id: call.extra_content for call in reply.tool_calls if call.extra_content}
     kept: dict[str, Any] = {"extra_content": signatures, "wants_reasoning_back": reply.wants_reasoning_back}
     kept |= {"reasoning_details": reply.reasoning_details} if reply.tool_calls and reply.reasoning_details else {}

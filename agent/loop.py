@@ -25,10 +25,10 @@ class Conversation(Protocol):
     tools: list[Tool]
 
     def messages(self) -> list[dict[str, Any]]:
-        """The next request's messages, made to fit the model's context."""
+        """Return the next request's messages, cut to fit the model's context."""
 
     def shrink(self) -> None:
-        """The model found the last request too long."""
+        """Make the next request smaller, because the model found the last one too long."""
 
     def do_without_tools(self) -> None: ...
 

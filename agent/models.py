@@ -3,8 +3,8 @@ from django.utils import timezone
 
 DEFAULT_CONTEXT_TOKENS = 32_768
 MIN_CONTEXT_TOKENS = 4096
-SMALL_CONTEXT_TOKENS = 16_384  # Below this, room is short.
-TINY_CONTEXT_TOKENS = 8000  # Below this, describing the tools takes the room that reading a document needs.
+SMALL_CONTEXT_TOKENS = 16_384  # A smaller context gets fewer passages and tools, and a shorter document index.
+TINY_CONTEXT_TOKENS = 8000  # In a smaller context, full tool schemas would leave no room to read a document.
 # The id of the first connection and of its first model, which `model.*` in the configuration overrides.
 MAIN = "main"
 
@@ -30,7 +30,7 @@ class SavedModel(models.Model):
     vision = models.BooleanField(default=False)
     search_first = models.BooleanField(default=False)
     responses_api = models.BooleanField(default=False)
-    # The seal of the address, key and name that last passed the test.
+    # This holds the Model.test_signature that last passed the connection test.
     tested = models.CharField(max_length=64, blank=True)
     is_default = models.BooleanField(default=False)
     is_for_background = models.BooleanField(default=False)
@@ -44,7 +44,7 @@ class SavedModel(models.Model):
 
 
 class RemovedModel(models.Model):
-    """Chats, projects and the configuration may still name it, and must not reach another model that way."""
+    """Keeps a removed model's id from being reused, since chats that still name it would then reach another model."""
 
     id = models.CharField(primary_key=True, max_length=32, editable=False)
     name = models.CharField(max_length=200)

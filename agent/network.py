@@ -19,13 +19,13 @@ from agent.errors import ModelError
 from agent.wire import Failed
 
 CONNECT_SECONDS = 10
-# httpx2 lets the last two through when a TLS connection breaks.
+# httpx2 does not wrap the last two, which a broken TLS connection raises.
 CONNECTION_ERRORS = (httpx2.RequestError, ssl.SSLError, anyio.EndOfStream)
 HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "deerflow-projects"}
 
 
 def is_exempt_address(host: str, no_proxy: str) -> bool:
-    """Loopback, or within a range such as 10.0.0.0/8, which the standard library does not look for."""
+    """Whether the host is loopback or in a NO_PROXY range such as 10.0.0.0/8. urllib checks for neither."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
@@ -57,10 +57,10 @@ async def check_origin(base_url: str, request: httpx2.Request) -> None:
 
 @lru_cache(maxsize=32)
 def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
-    """One for each key, since a gateway's cookie may stand for an account."""
+    """Each API key gets its own client, because a gateway's cookie may identify an account."""
     limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
     try:
-        # With a transport of its own, the client sets up none of the environment's other proxies.
+        # Passing a transport keeps the client from setting up the environment's other proxies.
         transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(base_url), limits=limits)
     except (ValueError, httpx2.InvalidURL):
         raise ModelError(_("The proxy in the server's environment is not an HTTP or SOCKS 5 address.")) from None
@@ -74,14 +74,14 @@ def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
 
 @lru_cache(maxsize=128)
 def address(base_url: str, path: str) -> httpx2.URL:
-    """`path` goes under the base, whose query stays."""
+    """Append `path` to the base URL, and keep its query."""
     parts = urlsplit(base_of(base_url))
     return httpx2.URL(parts._replace(path=parts.path + path).geturl())
 
 
 def credentials(model: Model) -> dict[str, str]:
     bearer = {"Authorization": f"Bearer {model.api_key or 'none'}"}
-    # Azure's dated API takes only a sign-in token as a bearer.
+    # Azure's versioned API wants the key in its own header, and takes only a sign-in token as a bearer.
     return bearer | {"api-key": model.api_key} if model.api_key and "api-version=" in model.base_url else bearer
 
 
@@ -96,7 +96,7 @@ def body_of(response: httpx2.Response) -> object:
 async def response_to(
     model: Model, url: httpx2.URL, headers: dict[str, str], silence: float, body: bytes | None = None
 ) -> AsyncIterator[httpx2.Response]:
-    """Posts `body`, if there is one. The response is a success, and still to be read."""
+    """POST `body`, or GET without one. Yield the unread response, or raise if its status is an error."""
     client, timeout = client_for(model.base_url, model.api_key), httpx2.Timeout(silence, connect=CONNECT_SECONDS)
     async with client.stream(
         "POST" if body else "GET", url, content=body, headers=headers, timeout=timeout

@@ -1,4 +1,4 @@
-"""One answer of a model's, whichever wire format it came in."""
+"""A model's reply, in the same form for every wire format."""
 
 import json
 import math
@@ -11,12 +11,12 @@ from agent.thoughts import split_unopened
 
 
 def well_formed(text: str) -> str:
-    """Join a character that arrived as two halves, and drop what no database or encoder accepts."""
+    """Join surrogate pairs, replace lone surrogates and drop NUL, which databases and encoders refuse."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
 def well_formed_json(value: Any) -> Any:
-    """A provider's own JSON, without the characters and numbers that a database refuses."""
+    """Remove from a provider's JSON the characters and numbers that a database refuses."""
     if isinstance(value, dict):
         return {well_formed(key): well_formed_json(each) for key, each in value.items()}
     if isinstance(value, list):
@@ -53,9 +53,9 @@ class Reply:
     # DeepSeek wants its reasoning_content back, even when empty; servers that call it `reasoning` may refuse it.
     wants_reasoning_back: bool = False
     tool_calls: list[ToolCall] = field(default_factory=list)
-    # OpenRouter's signed reasoning, which the models behind it need back with their tool calls.
+    # OpenRouter signs its reasoning, and the models behind it need it back with their tool calls.
     reasoning_details: list[dict[str, Any]] = field(default_factory=list)
-    # All that the Responses API gave, to be sent back as it is.
+    # The Responses API needs its output items back unchanged in the next request.
     output_items: list[dict[str, Any]] = field(default_factory=list)
     # How many characters were streamed as the answer, and then turned out to be reasoning.
     retracted: int = 0

@@ -1,4 +1,4 @@
-"""What staff do to the list of models."""
+"""The services that change the list of models. Only staff may call them."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ def saved_or_blank(model_id: str, connection_id: str) -> Model:
 
 
 def id_for_a_first_model() -> str:
-    """Never the id of a removed one, whose chats would go to the new server unasked."""
+    """Avoid the id of a removed model, whose chats would go to the new server without their owners' choice."""
     removed, model_id = set(RemovedModel.objects.values_list("pk", flat=True)), MAIN
     while model_id in removed:
         model_id = id_for(model_id).hex
@@ -68,7 +68,7 @@ def make_default(user: Owner, model_id: str) -> None:
 
 @transaction.atomic
 def use_for_background(user: Owner, model_id: str) -> None:
-    """Each server has its own."""
+    """Choose the background model for this model's server. Other servers keep theirs."""
     check_staff(user)
     lock_models()
     server = get_model(model_id).server
@@ -78,7 +78,7 @@ def use_for_background(user: Owner, model_id: str) -> None:
 
 @transaction.atomic
 def remove_model(user: Owner, model_id: str) -> None:
-    """Its chats and projects wait for another choice. The last model of a connection takes the key with it."""
+    """Its chats and projects wait for another choice. Removing a connection's last model also deletes its API key."""
     check_staff(user)
     lock_models()
     model = get_model(model_id)

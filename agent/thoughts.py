@@ -1,8 +1,8 @@
-"""Reasoning that a server left at the start of the answer."""
+"""Separates the answer from reasoning that a server left at its start, in tags such as <think>."""
 
 import re
 
-# While it streams, the closing tag may be missing or half there.
+# While the answer streams, the closing tag may be missing or incomplete.
 LEADING_THOUGHT = re.compile(r"\s*<(think|thinking|reasoning)>(.*?)(?:</\1>|(?:</?\w{0,9})?\Z)", re.S)
 
 
@@ -15,7 +15,7 @@ def split_unopened(content: str) -> tuple[str, str]:
 
 
 def split_thought(content: str, reasoning: str = "") -> tuple[str, str]:
-    """The reasoning and the answer."""
+    """Return the reasoning and the answer."""
     thought, answer = split_unopened(content)
     while found := LEADING_THOUGHT.match(answer):
         thought, answer = thought + found[2], answer[found.end() :]

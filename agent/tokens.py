@@ -1,6 +1,7 @@
 """A cautious token estimate that needs no tokenizer.
 
-Three bytes of UTF-8 make a token, so about one Chinese character does. So does each digit, in many models.
+It counts a token for every three bytes of UTF-8, which is one Chinese character. Each digit also counts as a token,
+as it does in many models.
 """
 
 import json
@@ -22,7 +23,7 @@ def estimate(value: object) -> int:
 
 
 def at_least(value: object) -> int:
-    """A hopeful estimate. English takes about four bytes a token."""
+    """Estimate low, at the four bytes per token that English takes."""
     data = json.dumps(value, ensure_ascii=False).encode()
     return digits_in(data) + (len(data) - digits_in(data)) // 4
 

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class ToolError(Exception):
-    """Told to the model as an ordinary result. It should say how to recover."""
+    """The model gets this message as the tool's result, so it should say how to recover."""
 
 
 # Marks an argument that a brief schema does not mention. It is still accepted.
@@ -71,7 +71,7 @@ def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:
     if given is None:
         raise ToolError(f"The arguments were not a valid JSON object. Call again. {expected}")
     given = {name: value for name, value in given.items() if value is not None}
-    # Left unmentioned, an argument that the tool lacks would seem to the model to have been honoured.
+    # Without a warning, the model would assume that an unknown argument had taken effect.
     unknown = ", ".join(name[:50] for name in given if name not in tool.arguments.model_fields)[:500]
     warning = f"There is no argument named {unknown}, so it had no effect. {expected}" if unknown else ""
     try:

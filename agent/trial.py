@@ -1,4 +1,4 @@
-"""The connection test: the model does in small what a chat will ask of it."""
+"""The connection test, which tries a tool call and a picture on the model, and asks for its context size."""
 
 import base64
 import io
@@ -31,7 +31,7 @@ class Query(BaseModel):
 class Trial:
     model: Model
     findings: list[tuple[Literal["good", "warn", "bad", ""], str]] = field(default_factory=list)
-    # The settings that the findings call for.
+    # The form is filled in with these settings, which follow from the findings.
     suggested: dict[str, Any] = field(default_factory=dict)
 
     def ask(self, request: dict[str, Any]) -> Reply:
@@ -118,7 +118,7 @@ class Trial:
 
 
 def two_colours(left: str, right: str) -> str:
-    from PIL import Image  # The web process needs it for nothing else.
+    from PIL import Image  # Imported late, because the web process needs it for nothing else.
 
     picture, file = Image.new("RGB", (256, 128), left), io.BytesIO()
     picture.paste(right, (128, 0, 256, 128))

@@ -21,7 +21,7 @@ from core.pages import leave, owner
 
 
 def outcome(request: HttpRequest, **context: Any) -> HttpResponse:
-    """Only this goes back, so that a typed key stays in its field without ever being sent to the browser."""
+    """Render the outcome without the form, so that a typed key stays in its field and is never sent back."""
     return render(request, "agent/_outcome.html", context)
 
 
@@ -75,7 +75,7 @@ def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpR
 
 @sensitive_post_parameters("api_key")
 def model_settings(request: HttpRequest) -> HttpResponse:
-    """The list, or the form for the first model while there is none."""
+    """Show the list of models, or the form for the first one while there is none."""
     services.check_staff(owner(request))
     models = catalog.all_models()
     if request.method == "POST" or not models:

@@ -46,16 +46,17 @@ def copies_of(message_ids: Sequence[int], branch: Thread) -> Insertion:
 
 
 def delete_strays(parent_id: str, branch_id: str) -> None:
-    """A task, for messages that were copied ahead of a branch which never came."""
+    """Delete the messages that were copied ahead for a branch which was never saved."""
     strays = Event.objects.filter(~Exists(Thread.with_deleted.filter(pk=branch_id)), thread_id=branch_id)
     for batch in taking_turns(batches_of(strays)):
         with transaction.atomic():
-            Thread.objects.select_for_update().filter(pk=parent_id).first()  # Waits for a branch that is being saved.
+            # The parent's lock waits for a branch that is being saved.
+            Thread.objects.select_for_update().filter(pk=parent_id).first()
             batch.delete()
 
 
 def copy_ahead(parent: Thread, message_ids: Sequence[int], branch: Thread) -> Insertion:
-    """Save all but the last few messages, where nobody sees them until the branch's row follows with the rest."""
+    """Copy the messages in batches, and return the last batch unsaved. Nobody sees them until the branch is saved."""
     *earlier, last = in_batches(message_ids, MESSAGES_AT_ONCE)
     if earlier:
         enqueue("conversations.tasks.delete_strays", parent.pk, branch.pk, lane=branch.owner_id, delay=SECONDS_TO_COPY)
@@ -67,7 +68,7 @@ def copy_ahead(parent: Thread, message_ids: Sequence[int], branch: Thread) -> In
 def branch_thread(
     user: Owner, thread_id: str, *, message_id: str, title: str | None = None, request_key: str | None = None
 ) -> Thread:
-    """The branch gets the current line alone. A second call with the same `request_key` returns the first one's."""
+    """Copy the current line up to an answer into a new thread. A repeated `request_key` returns the same branch."""
     parent = threads.get_thread(user, thread_id)
     branch_id = str(id_for(user.pk, request_key, message_id)) if request_key else new_uuid()
     made_before = Thread.with_deleted.filter(owner=user, pk=branch_id)
@@ -107,7 +108,7 @@ def branch_thread(
             if twin := made_before.first():
                 return threads.unless_being_deleted(twin)
             if current.created_at != parent.created_at:
-                raise Http404  # Deleted meanwhile, and its id taken again.
+                raise Http404  # The parent was deleted meanwhile, and a new thread has its id.
             if not current.messages().filter(pk=point.pk).exists():
                 raise replaced()
             if current.project_id != branch.project_id:

@@ -1,4 +1,4 @@
-"""What the agent really read. It is taken from the tool results, so an answer can cite nothing else."""
+"""The places that the agent read. They come from the tool results, so an answer can cite nothing else."""
 
 import dataclasses
 import json
@@ -12,7 +12,7 @@ from conversations.models import Event
 from conversations.search.links import target_of
 from documents.text import refs
 
-# The tools that return places in files: those that list several, under this key, and those that read one.
+# These tools return places in files. A listing tool returns several, under the given key.
 LISTING_TOOLS = {
     "search_project_documents": "results",
     "search_conversation_files": "results",
@@ -31,7 +31,7 @@ CITATION = re.compile(rf"[\[【(]{ONE_REF}(?:[,;，、] ?{ONE_REF})*[\]】)]")
 
 @dataclass(frozen=True)
 class Place:
-    """A stretch of a file's text that the model was given."""
+    """A range of a file's text that the model was given."""
 
     address: str  # A document's id, a file's path in this chat, or another chat's link and any file's name.
     name: str
@@ -41,13 +41,13 @@ class Place:
     last_page: int | None = None
     line: int | None = None
     ref: str | None = None
-    # What stood there, and when. By these the place is found again after the file has been read anew.
+    # The text and the time of reading find the place again after the file has been converted anew.
     text: str = field(default="", compare=False)
     read_at: datetime | None = field(default=None, compare=False)
-    # Instead of a stretch of text, the result of this query over one of its sheets.
+    # These are set if the place is the result of a query over a sheet, and not a range of text.
     sql: str | None = None
     sheet: str | None = None
-    # Of a message in another chat.
+    # These are set if the place is a message in another chat.
     seq: int | None = None
     date: str | None = None
 
@@ -64,12 +64,12 @@ def address_of(result: Mapping[str, Any]) -> str:
 
 
 def shown_name(result: Mapping[str, Any]) -> str:
-    """A document in a folder goes by its path. The path of a conversation's file would only tell its kind."""
+    """Show a document in a folder by its path. Show a chat's file by its name, since its path adds only its kind."""
     return str((result.get("document_id") and result.get("path")) or result["name"])
 
 
 def place_of_hit(hit: Mapping[str, Any]) -> Place:
-    """A passage of search first, or a page that was viewed, is stored without its text."""
+    """A hit may lack its text: viewed pages and the passages of "Search first" are stored without it."""
     text = hit.get("text", "")
     extent = hit["offset"], hit.get("length", len(text))
     return Place(
@@ -105,7 +105,7 @@ def places_in_chats(chats: Iterable[Mapping[str, Any]]) -> Iterator[Place]:
 
 
 def as_stored(hit: Mapping[str, Any]) -> dict[str, Any]:
-    """A hit for an answer without a model. Exports fix its fields, so a file with a path is named by that."""
+    """Return a hit as an answer without a model stores it. The export format has no `path`, so `name` holds it."""
     file = {"document_id": hit.get("document_id", "0" * 32), "name": hit.get("path", hit["name"])}
     return file | {key: hit[key] for key in ("page", "offset", "text")}
 
@@ -151,7 +151,7 @@ def by_ref(places: Iterable[Place]) -> dict[str, Place]:
 
 
 def sources_of(places: Iterable[Place]) -> list[Source]:
-    """The places by file, in the order in which the files first appear."""
+    """Group the places by file, in the order in which the files first appear."""
     sources: dict[str, Source] = {}
     for place in dict.fromkeys(places):
         sources.setdefault(place.address, Source(place.address, place.name)).places.append(place)
@@ -175,6 +175,6 @@ def replace_refs(text: str, given: Mapping[str, Place], write: Callable[[Place],
 
 
 def remove_refs(text: str, given: Mapping[str, Place]) -> str:
-    """Each citation of a given ref goes, with the space before it."""
+    """Remove each citation of a given ref, with the space before it."""
     spaced = re.compile(f" ?{CITATION.pattern}")
     return spaced.sub(lambda found: found[0] if given.keys().isdisjoint(REF.findall(found[0])) else "", text)

@@ -1,4 +1,4 @@
-"""Moving a chat to the trash, and erasing one. A long chat is erased in many transactions, unseen."""
+"""Trashing and erasing chats. A long chat is hidden first, and then erased in many transactions."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,12 +19,12 @@ from documents.search import index
 from documents.storage.erasing import purge_file
 
 ROWS_AT_ONCE = 500
-# How long a request's own work is left alone, before a task sees to what a crash may have left of it.
+# After this delay, a task finishes a deletion that a crash may have interrupted.
 SECONDS_BEFORE_CHECKING = 120
 
 
 def batches_of(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
-    """It ends only if each batch is deleted before the next is asked for."""
+    """Yield the rows in batches. The caller must delete each batch, or this never ends."""
     while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS_AT_ONCE]):
         yield rows.filter(pk__in=ids)
 
@@ -72,7 +72,7 @@ def erase_thread(row: QuerySet[Thread]) -> None:
 
 
 def finish_deleting(thread_id: str) -> None:
-    """Also a task."""
+    """Delete the rows of a thread that is marked as deleted. This is safe to repeat."""
     deleted = Thread.with_deleted.filter(pk=thread_id, is_deleted=True)
     delete_in_turns(Event.objects.filter(thread_id=thread_id, thread__in=deleted))
     delete_in_turns(Run.objects.filter(thread__in=deleted))

@@ -34,7 +34,7 @@ def files_of(thread: Thread) -> list[ThreadFile]:
 
 
 def in_order(files: QuerySet[ThreadFile]) -> list[ThreadFile]:
-    """Uploads, then outputs, each by name."""
+    """Sort uploads before outputs, and each by name."""
     return sorted(files.defer(*BULKY_FIELDS), key=lambda file: (file.kind != SourceKind.UPLOAD, file.name))
 
 
@@ -43,14 +43,14 @@ def waiting_in_composer(thread: Thread) -> QuerySet[ThreadFile]:
 
 
 def searchable(thread: Thread, give_up: Callable[[], bool], file_id: str | None = None) -> QuerySet[ThreadFile]:
-    """The files that a search covers, all or one, indexed first if they are not yet."""
+    """Return the files to search, all or one, after indexing those that are not yet indexed."""
     files = thread.files_for_the_agent().filter(pk=file_id) if file_id else thread.files_for_the_agent()
     index_now(files, give_up)
     return files
 
 
 def queryable(thread: Thread, own: QuerySet[ThreadFile]) -> list[Files]:
-    """The files whose tables a query in this chat can name: the shelf, and `own` of the chat's."""
+    """Return the files whose tables a query in this chat can name: the shelf, and the chat's files in `own`."""
     return [Document.objects.on_shelf(thread.project_id), own] if thread.project_id else [own]
 
 
@@ -61,7 +61,7 @@ def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
 
 
 def new_file(thread: Thread, kind: str, name: str, staged: Staged, read_as: ReadAs) -> ThreadFile:
-    """An unsaved row with a namespace of its own."""
+    """Return an unsaved row with a storage folder of its own."""
     file = ThreadFile(
         owner_id=thread.owner_id, thread=thread, kind=kind, name=name, sha256=staged.sha256, size_bytes=staged.size
     )
@@ -80,7 +80,7 @@ def add_files(
     read_as: Sequence[ReadAs] = (),
     unless_waiting: bool = False,
 ) -> list[ThreadFile]:
-    """The one way in for uploads, attached documents and outputs: all of them are stored, or none.
+    """Store uploads, attached documents or outputs: all of them, or none.
 
     `unless_waiting` leaves out those that already wait in the composer, as after a repeated request.
     """

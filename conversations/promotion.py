@@ -1,4 +1,4 @@
-"""Copies between a conversation and a shelf. Each side then owns its own bytes."""
+"""Copies files between a conversation and a shelf. Each side then owns its own bytes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def save_to_project(
 
 
 def marking_saved(chat_files: QuerySet[ThreadFile], user: Owner, project_id: str | None) -> QuerySet[ThreadFile]:
-    """`is_saved` says whether the project's shelf holds a file's content or, without a project, any shelf does."""
+    """Annotate `is_saved`: whether the project's shelf holds the file's content or, without a project, any does."""
     projects = projects_for(user, Access.READ).filter(Q(pk=project_id) if project_id else Q())
     twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=OuterRef("sha256"))
     return chat_files.annotate(is_saved=Exists(twins))
@@ -68,7 +68,7 @@ class Group:
 def files_by_thread(
     project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
 ) -> tuple[list[Group], int | None]:
-    """A page of the member threads' files, and the next page's offset."""
+    """Return a page of the project's threads with their files, and the next page's offset."""
     threads = list(members_of(project)[offset : offset + thread_limit + 1])
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
     place = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])

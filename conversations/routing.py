@@ -1,4 +1,4 @@
-"""Which model gets a chat's text. It changes servers only by its owner's choice."""
+"""Decides which model gets a chat's text. The text goes to another server only by its owner's choice."""
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -17,22 +17,22 @@ class ModelRemoved(Conflict):
 
 
 def model_of(models: list[Model], thread: Thread, project: Project | None) -> Model | None:
-    """None if there is no model at all, or if the chat's was removed and its owner has to choose."""
+    """Return None if there is no model at all, or if the chat's was removed and its owner has to choose."""
     if chosen := thread.model or (project.model if project else ""):
         return catalog.find(models, chosen)
-    # Without a choice it follows the default, but only as long as that is on the server which has its messages.
+    # Without a choice the chat follows the default model, but only while that is on the server it last used.
     last, default = catalog.find(models, thread.last_model), catalog.find(models, "")
     return default if last and default and last.server == default.server else last
 
 
 def choices_in(project: Project) -> list[Thread]:
-    """An unsaved thread for each pair of `model` and `last_model` that the project's chats have."""
+    """Return an unsaved thread for each pair of `model` and `last_model` that the project's chats have."""
     pairs = Thread.objects.filter(project=project).order_by("model", "last_model").values("model", "last_model")
     return [Thread(**pair) for pair in pairs.distinct()]
 
 
 def chats_readable_from(reader: Thread, project: Project) -> QuerySet[Thread]:
-    """Those of the project's chats that are on the server of the run which `reader` has under way."""
+    """Return the project's chats that use the same server as `reader`'s current run, so no text changes servers."""
     models = catalog.all_models()
     servers = dict(RemovedModel.objects.values_list("pk", "server")) | {model.id: model.server for model in models}
 
@@ -46,7 +46,7 @@ def chats_readable_from(reader: Thread, project: Project) -> QuerySet[Thread]:
 
 
 def background_model_for(thread: Thread) -> Model | None:
-    """The model that may read the chat's messages in the background, or None while that work has to wait."""
+    """Return the model that may read the chat's messages in the background, or None while that work has to wait."""
     models = catalog.all_models()
     model, last = model_of(models, thread, thread.project), catalog.find(models, thread.last_model)
     # After a change of servers, the new one gets nothing until the user has sent it a message.
@@ -56,16 +56,16 @@ def background_model_for(thread: Thread) -> Model | None:
 
 
 def only_server_for_facts(model: Model, project: Project | None) -> str:
-    """The server that a fact must stay on, if it was said to `model` and enters this project's or the personal pool.
+    """Return the only server that may see a fact that was said to `model`, or "" if any may.
 
-    It is empty if that server is the pool's own: the project's, or for personal facts the default model's.
+    Any may if `model` is on the pool's own server: the project model's or, for personal facts, the default model's.
     """
     home = catalog.model_for(project.model if project else "")
     return "" if home and home.server == model.server else model.server
 
 
 def own_choice(models: list[Model], thread: Thread, project: Project) -> str:
-    """The id of the chat's model, unless a new chat in the project would get the same one without a choice."""
+    """Return the id of the chat's model, or "" if a new chat in the project would get the same one anyway."""
     if thread.model or project.model:
         return thread.model
     return "" if model_of(models, thread, project) == catalog.find(models, "") else thread.last_model

@@ -71,6 +71,7 @@ def create_thread(
 
 
 def unless_being_deleted(thread: Thread) -> Thread:
+    """Return the thread, or raise if it is in the trash or being erased."""
     if thread.is_deleted:
         raise Conflict(_("A conversation with this id is still being deleted. Try again shortly."))
     if thread.trashed_at:

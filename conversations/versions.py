@@ -1,9 +1,9 @@
 """A thread's messages as a tree, of which one line, from a first message to a last, is current.
 
 The journal only grows. An edited message or a new answer is appended like any other, and names the message that it
-`follows`. So does the one that it replaces. Messages that follow the same one are versions of each other.
+`follows`. So does the message that it replaces. Messages that follow the same one are versions of each other.
 
-From one such message up to the next, the journal is a stretch without forks, which is current or not as a whole.
+From one such message up to the next, the journal is a segment without forks, which is current or not as a whole.
 """
 
 from bisect import bisect_right
@@ -40,7 +40,7 @@ class Fork:
 
     after: int
     ids: list[str]
-    # Counted from 1. One past the last if the current line ends at the fork.
+    # The current version's position counts from 1. It is one past the last if the current line ends at the fork.
     place: int
 
     @property
@@ -83,12 +83,12 @@ def questions(thread: Thread) -> QuerySet[Event]:
 
 
 def forking(thread: Thread) -> QuerySet[Event]:
-    """The first message of each stretch. Unordered, or the database would walk the journal and not their index."""
+    """Return each segment's first message. With an ordering, the database would scan the journal, not the index."""
     return thread.messages_of_all_versions().filter(follows__isnull=False).order_by()
 
 
 def forks_after(thread: Thread, seqs: Collection[int]) -> dict[int | None, Fork]:
-    """By seq, for those of these messages of the current line that another version follows."""
+    """Return the forks that follow these messages of the current line, by seq."""
     if not seqs:
         return {}
     ids, places = defaultdict(list), {}
@@ -102,7 +102,7 @@ def forks_after(thread: Thread, seqs: Collection[int]) -> dict[int | None, Fork]
 
 
 def forks_in_line(thread: Thread) -> list[list[Event]]:
-    """Wherever the current line passes other versions by: the first message of each version, oldest first."""
+    """For each fork on the current line, return the first message of each version, oldest first."""
     passed = Q(follows__in=forking(thread).filter(is_current=True).values("follows"))
     if thread.line_end is not None:
         passed |= Q(follows=thread.line_end)
@@ -115,7 +115,7 @@ def forks_in_line(thread: Thread) -> list[list[Event]]:
 def end_line_at(thread: Thread, seq: int) -> None:
     """Whatever follows the message `seq` becomes another version, and the facts that it taught are retracted.
 
-    The caller holds the thread's lock. Once the new line stands, it calls choose_summary and saves LINE_FIELDS.
+    The caller holds the thread's lock. Once the new line is complete, it calls choose_summary and saves LINE_FIELDS.
     """
     if thread.summary:
         through = last_seq_of(thread.messages().filter(seq__lte=thread.summary_through))
@@ -131,7 +131,7 @@ def end_line_at(thread: Thread, seq: int) -> None:
 
 
 def summarizable(thread: Thread) -> QuerySet[Event]:
-    """The messages at which a summary may end. The last question always reaches the model in its own words."""
+    """Return the messages at which a summary may end. The last question always reaches the model verbatim."""
     return thread.messages().filter(seq__lt=last_seq_of(questions(thread)))
 
 
@@ -142,7 +142,7 @@ def choose_summary(thread: Thread) -> None:
 
 
 class Stretches:
-    """A thread's tree, with each stretch known by its first seq."""
+    """A thread's tree of segments, each identified by its first seq."""
 
     def __init__(self, thread: Thread) -> None:
         self.firsts = {message.seq: message for message in forking(thread).only("thread", "seq", *TREE_FIELDS)}
@@ -155,7 +155,7 @@ class Stretches:
         return Q(seq__gte=first.seq, seq__lt=self.bounds[bisect_right(self.bounds, first.seq)])
 
     def way_to(self, seq: int) -> list[Event]:
-        """The stretches that lead from the current line to a message outside it."""
+        """Return the segments that lead from the current line to a message outside it."""
         way = []
         while (first := self.firsts.get(self.holding(seq))) and not first.is_current:
             way.append(first)
@@ -163,7 +163,7 @@ class Stretches:
         return way[::-1]
 
     def way_on(self, first: Event) -> list[Event]:
-        """The stretches after this one, as they were last seen."""
+        """Return the segments after this one, taking at each fork the version that was current most recently."""
         by_age = sorted(self.firsts.values(), key=lambda each: (each.left_at or each.created_at, each.seq))
         next_after = {self.holding(each.follows or 0): each for each in by_age}
         way = []
@@ -174,7 +174,7 @@ class Stretches:
 
 
 def fork_towards(thread: Thread, seq: int) -> int:
-    """The last message of the current line on the way to one outside it, or 0."""
+    """Return the seq at which the path to a message of another version leaves the current line, or 0."""
     way = Stretches(thread).way_to(seq)
     return (way[0].follows or 0) if way else seq
 
@@ -194,7 +194,7 @@ def reclaim_uploads(thread: Thread, entered: Iterable[tuple[int, list[dict[str, 
 
 @transaction.atomic
 def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
-    """Lead the current line through this message, and on from there as it last went."""
+    """Make this message's version current. At each later fork, take the version that was current most recently."""
     thread = threads.lock_thread(user, thread_id)
     message = get_message(thread, message_id)
     if message.is_current:

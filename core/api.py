@@ -58,6 +58,7 @@ class StrictBoolean(serializers.BooleanField):
 
 
 def is_storable(value: Any, depth: int = 0) -> bool:
+    """Whether a database can store this JSON value: it has no NUL, lone surrogate, NaN or deep nesting."""
     if isinstance(value, dict):
         value = [*value, *value.values()]
     if isinstance(value, list):
@@ -142,7 +143,7 @@ class OwnerViewSet(viewsets.ViewSet):
         return cast(Owner, self.request.user)
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> Input:
-        """The action's body, from which the schema describes its request."""
+        """Return the serializer of the action's body. The OpenAPI schema describes the request from it."""
         kwargs.pop("instance", None)
         return self.inputs.get(self.action, Input)(*args, **kwargs)
 

@@ -1,4 +1,4 @@
-"""Reading what the browsable API's forms send."""
+"""Reads what the browsable API's forms send."""
 
 import json
 from typing import Any
@@ -25,7 +25,7 @@ def from_browsable_form(form: QueryDict, shape: type[serializers.Serializer[Any]
         elif isinstance(field, serializers.Serializer) and name in body:
             try:
                 nested = json.loads(str(body[name]))
-                json.dumps(nested, ensure_ascii=False).encode()  # Refuses half a surrogate pair.
+                json.dumps(nested, ensure_ascii=False).encode()  # This raises for a lone surrogate.
             except (ValueError, RecursionError):
                 nested = None
             if not isinstance(nested, dict):

@@ -11,7 +11,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
-# Work of everyone's that can take minutes. Each of these lanes gets a single worker.
+# All users share these lanes, whose tasks can take minutes. Each gets a single worker.
 MODEL_CALLS, SCANS, REINDEXING = SLOW_LANES = ("model", "scans", "reindexing")
 
 
@@ -27,7 +27,7 @@ class DelayingBroker(ORM):  # type: ignore[misc]
 
     @staticmethod
     def get_connection(list_key: str | None = None) -> object:
-        # The original closes the caller's connection as a side effect.
+        # django-q2's version closes the caller's connection as a side effect.
         return OrmQ.objects
 
 

@@ -17,7 +17,7 @@ def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 
 def taking_turns(steps: Iterable[T]) -> Iterator[T]:
-    """Transactions back to back would keep SQLite's write lock from everyone who is waiting for it."""
+    """Yield the steps with short pauses, because back-to-back transactions would starve SQLite's other writers."""
     worked = 0.0
     for step in steps:
         if connection.vendor == "sqlite" and worked > STRETCH_SECONDS:

@@ -1,4 +1,4 @@
-"""What services raise. Each message is fit to show to the user; a missing or foreign row is Django's Http404."""
+"""The errors that services raise. Each message is fit to show. A missing or foreign row raises Http404 instead."""
 
 from typing import Any
 

@@ -18,7 +18,7 @@ END_OF_A_PATH = re.compile(r"(?![A-Za-z0-9_]|\.[A-Za-z0-9])")
 
 
 def path_of(address: str, paths: Mapping[str, str]) -> str | None:
-    """Which of the paths an address means. It may be percent-encoded, start with sandbox:, or be only the name."""
+    """Return the path that an address means. It may be percent-encoded, start with sandbox:, or be only the name."""
     path = re.sub(rf"^{SCHEME}/?{ROOT[1:]}", ROOT, address)
     # The parser encodes every address, and cannot tell a name with %20 in it from one that was encoded before.
     spellings = [unquote(path), path]
@@ -26,7 +26,7 @@ def path_of(address: str, paths: Mapping[str, str]) -> str | None:
 
 
 def destination(text: str, start: int, end: int) -> Any:
-    """In CommonMark a space ends a link's address. In a file's path it does not."""
+    """Parse a link's address, and allow spaces in a file's path, where CommonMark would end the address."""
     if found := ADDRESS_WITH_SPACES.match(text, start, end):
         return SimpleNamespace(ok=True, pos=found.end(), str=re.sub(r"\\([^\w\s]|_)", r"\1", found[0].rstrip()))
     return helpers.parseLinkDestination(text, start, end)

@@ -40,5 +40,5 @@ def serve_sprite(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def favicon(request: HttpRequest) -> HttpResponse:
-    """For the admin and the browsable API, which name none."""
+    """Serve the logo to the admin and the browsable API, whose pages name no icon."""
     return redirect(static("logo.svg"))

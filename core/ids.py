@@ -7,5 +7,5 @@ def new_id() -> str:
 
 
 def id_for(*parts: str) -> uuid.UUID:
-    """The same id each time for the same parts, so that a repeated request finds the row that the first one made."""
+    """Derive an id from the parts, so that a repeated request finds the row that the first one made."""
     return uuid.UUID(bytes=hashlib.sha256(repr(parts).encode()).digest()[:16], version=4)

@@ -22,7 +22,7 @@ def statements_for(rows: Sequence[Model], ending: str) -> Iterator[tuple[str, li
 
 
 class Insertion:
-    """Each of `tables` is unsaved rows of one model. They are not told the ids that the database gives them."""
+    """Each of `tables` holds unsaved rows of one model. Unlike bulk_create, saving does not set their ids."""
 
     def __init__(self, *tables: Sequence[Model], ignore_conflicts: bool = False) -> None:
         ending = "ON CONFLICT DO NOTHING" if ignore_conflicts else ""

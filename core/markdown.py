@@ -1,4 +1,4 @@
-"""Markdown that a model or a file wrote, as HTML that can run nothing and load nothing."""
+"""Renders untrusted Markdown as HTML that can run nothing and load nothing."""
 
 import re
 import time
@@ -26,12 +26,12 @@ T = TypeVar("T")
 MAX_HIGHLIGHTED_CHARS = 20_000
 LEXING_SECONDS_AT_LEAST = 0.005
 LEXING_SECONDS_A_CHAR = 0.00003
-# A lexer cannot be stopped inside one pattern, and these are what its patterns backtrack on. Real code has neither.
+# Lexers backtrack on long whitespace and long lines, and cannot be interrupted there. Real code has neither.
 OVERLONG_RUN = re.compile(r"(?<!\s)\s{200}|^.{1000}", re.M)
 # Percent-encoding makes an address up to twelve times as long as it was typed.
 LINK_CHARS_A_CHAR = 20
 MARKUP = re.compile(r"[][\\`*<>&#|~$]|(?<![^\W_])_|_(?![^\W_])")
-# With a backslash, brackets would enclose a formula.
+# Brackets are escaped as entities, because \[ and \] would enclose a formula.
 ESCAPES = {"[": "&#91;", "]": "&#93;"}
 ATTRIBUTES = {
     "*": {"class", "tabindex"},
@@ -46,7 +46,7 @@ ATTRIBUTES = {
 # The cleaner lets no relative address through, so a link to a file gets its address afterwards.
 LINK_TO_A_FILE = re.compile(r'<a data-file="(\d+)"[^>]*>')
 
-# Short rows are filled up to the header's width. The library's own limit lets a kilobyte grow into a megabyte.
+# markdown-it pads short table rows to the header's width. Its own limit lets a kilobyte grow into a megabyte.
 vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] = 1000
 
 parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
@@ -139,7 +139,7 @@ parser.use(read_notations).use(find_formulas).use(find_file_links)
 
 
 def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString:
-    """`file_urls` leads from the path of each file or page that the text may link to, to its address."""
+    """`file_urls` maps the path of each file or page that the text may link to, to its URL."""
     paths: list[str] = []
     urls = file_urls or {}
 
@@ -159,12 +159,12 @@ def without_markup(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """Markdown that reads as exactly this text, on one line."""
+    """Return Markdown that renders as exactly this text, on one line."""
     return MARKUP.sub(lambda found: ESCAPES.get(found[0], f"\\{found[0]}"), " ".join(text.split()))
 
 
 def settled_length(text: str) -> int:
-    """How much of a growing text is whole blocks, which nothing added later can change."""
+    """Return the length of a streaming text's complete blocks, which nothing added later can change."""
     starts = [token.map[0] for token in parser.parse(text, {"is_growing": True}) if token.level == 0 and token.map]
     # The last block may yet turn out to continue the one before it, as "2" does when it becomes "2. Next".
     if len(starts) < 3:

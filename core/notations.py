@@ -1,4 +1,4 @@
-"""What models write in Markdown and CommonMark does not know, or would misread."""
+"""Markdown rules for notations that models write, and that CommonMark does not know or would misread."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ DEFINITION = re.compile(r"\[(?!\^)(?P<label>[^][]{1,999})\]:\s*<?(?P<address>[^>
 USE_OF_A_LABEL = re.compile(r"\[([^][]{1,999})\](?!:)")
 FOOTNOTE = re.compile(r"\[\^(\d{1,3})\]")
 RAISED_OR_LOWERED = re.compile(r"<(su[pb])>([^<]{1,20})</\1>")
-# Characters rather than a style, which a workbook's cell would lose: 10 to the power of 3 would be stored as 103.
+# <sup> and <sub> become Unicode characters. A workbook's cell would lose a style, and store 10³ as 103.
 SMALL_CHARACTERS = {
     "sup": {plain: SUPERSCRIPTS.get(plain, plain) for plain in "0123456789+-−=()[],ndhrst®™"},
     "sub": {plain: SUBSCRIPTS.get(plain, plain) for plain in "0123456789+-−=().aeijmnotx"},
@@ -33,7 +33,7 @@ BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
 def definition_of_a_link(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """CommonMark hides every line like "[1]: lease.pdf". It is text, unless a link shows what it says."""
+    """CommonMark hides every line like "[1]: lease.pdf". Keep it as text, unless a working link uses its label."""
     found = DEFINITION.match(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
     if not found:
         return False

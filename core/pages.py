@@ -27,7 +27,7 @@ class LongText(forms.CharField):
 
 
 class RequestKey(forms.CharField):
-    """Random, and the same when the browser sends a form again because it never got the reply."""
+    """A random key in a form, which identifies a repeat when the browser never got the first reply."""
 
     def __init__(self) -> None:
         super().__init__(required=False, max_length=64, empty_value=None)
@@ -42,6 +42,7 @@ def is_fragment(request: HttpRequest) -> bool:
 
 
 def valid(form: forms.BaseForm) -> dict[str, Any]:
+    """Return the form's cleaned data, or raise BadInput with its first error."""
     for name, errors in form.errors.items():
         label = form.fields[name].label
         raise BadInput(f"{label}: {errors[0]}" if label else errors[0])

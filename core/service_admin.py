@@ -49,7 +49,7 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
         return True
 
     def perform(self, request: HttpRequest, rows: Iterable[Any], done: str, service: Callable[[Any], object]) -> None:
-        """One transaction a row, so that a row which fails undoes none of the others."""
+        """Call the service for each row in its own transaction, so that one failure undoes none of the others."""
         count = 0
         for row in rows:
             if self.attempt(request, row, service):
@@ -80,7 +80,7 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
         return None
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        # Django's own runs in a transaction, whose rollback would bring back rows without their files.
+        # Django's delete_view runs in a transaction, whose rollback would bring back rows without their files.
         if request.method != "POST":
             return super().delete_view(request, object_id, extra_context)
         row = self.get_object(request, unquote(object_id))

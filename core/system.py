@@ -1,10 +1,10 @@
-"""Dealings with the operating system. Child processes use this module too, so it imports no Django."""
+"""Operating system helpers. Child processes use this module too, so it imports no Django."""
 
 import errno
 import os
 from pathlib import Path
 
-# SQLite gives the second when it cannot create or grow the index of its log.
+# SQLite reports SHMSIZE when it cannot create or grow the index of its write-ahead log.
 SQLITE_ERRORS = {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"}
 
 

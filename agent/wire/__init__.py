@@ -1,4 +1,4 @@
-"""The wire formats. Each turns a request, given as chat messages, into its own, and its answer into a Reply."""
+"""The wire formats. Each converts chat messages into its own request, and its response into a Reply."""
 
 import re
 from typing import Any, Protocol
@@ -16,11 +16,11 @@ class Wire(Protocol):
     def add(self, reply: Reply, chunk: Body) -> None: ...
 
     def add_whole(self, reply: Reply, answer: Body) -> None:
-        """For a server that does not stream."""
+        """Read a whole response, from a server that does not stream."""
 
 
 class Failed(Exception):
-    """An error that came where an answer was due."""
+    """The provider sent an error, as an HTTP status or inside a stream."""
 
     def __init__(self, body: object, status: int | None = None, retry_after: str = "") -> None:
         self.body = (body.get("error") or body) if isinstance(body, dict) else body
@@ -29,18 +29,18 @@ class Failed(Exception):
         self.retry_after = retry_after.strip()
 
     def status_by_code(self) -> int:
-        """An error inside a stream has no status but what its code suggests."""
+        """An error inside a stream has no HTTP status, so derive one from its code."""
         return int(self.code) if re.fullmatch(r"[45]\d\d", self.code) else 429 if "rate_limit" in self.code else 500
 
 
 def count_in(usage: object, key: str) -> int:
-    """Zero for anything but a count, since a malformed `usage` says nothing against the answer."""
+    """Return 0 for anything but a valid count, so that a malformed `usage` does not fail a good answer."""
     value = usage.get(key) if isinstance(usage, dict) else None
     return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
 
 
 def text_of(value: object, kind: str = "text") -> str:
-    """Of a string, or of a list of parts, such as Mistral's text and thinking."""
+    """Return the text of a string, or of a list of parts such as Mistral's text and thinking."""
     if isinstance(value, list):
         return "".join(text_of(part.get(kind)) for part in value if isinstance(part, dict))
     return value if isinstance(value, str) and kind == "text" else ""

@@ -61,7 +61,7 @@ def add_to_details(reply: Reply, part: Body) -> None:
 
 
 def starts_another(call: ToolCall, call_id: str, name: str, has_arguments: bool) -> bool:
-    """Whether a part that names a tool is no longer `call`. Some servers repeat the name in every part."""
+    """Whether a part that names a tool begins a new call. Some servers repeat the name in every part of one."""
     if name != call.name or (call_id and call.id and call_id != call.id):
         return True
     return has_arguments and call.arguments.endswith("}") and call.parsed_arguments() is not None
@@ -73,7 +73,7 @@ def add_to_call(reply: Reply, part: Body) -> None:
     call_id = text_of(part.get("id"))
     name, arguments = text_of(function.get("name")), function.get("arguments") or ""
     call = next((call for call in reversed(reply.tool_calls) if index in (None, call.index)), None)
-    # Without an index, or with the same one for every call, a new call shows itself by naming its tool.
+    # Some servers send no index, or the same one for every call. Then only a tool's name marks a new call.
     if call is None or (name and call.name and starts_another(call, call_id, name, bool(arguments))):
         call = ToolCall(index=index)
         reply.tool_calls.append(call)

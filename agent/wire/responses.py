@@ -1,4 +1,4 @@
-"""OpenAI's Responses API. Nothing is stored with the provider, so its reasoning comes back sealed and is sent again."""
+"""OpenAI's Responses API. The provider stores nothing, so we get its reasoning encrypted and send it back."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ def items_of(message: Body) -> Iterator[Body]:
     if role == "tool":
         yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": content}
     elif own and own_call_ids == [call["id"] for call in calls]:
-        # As they came: each piece of reasoning is tied to the item after it.
+        # The items go back unchanged, because each piece of reasoning is tied to the item after it.
         yield from own
     else:
         if content:
@@ -41,7 +41,7 @@ def body(request: Body) -> Body:
         "include": ["reasoning.encrypted_content"],
     }
     if "tools" in request:
-        # Strict, which is this API's default, would make the model fill in every optional argument.
+        # Strict mode, this API's default, would make the model fill in every optional argument.
         sent["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in request["tools"]]
     if "response_format" in request:
         sent["text"] = {"format": request["response_format"]}
@@ -82,4 +82,4 @@ def add_whole(reply: Reply, answer: Body) -> None:
     if answer.get("status") == "incomplete":
         was_filtered = (answer.get("incomplete_details") or {}).get("reason") == "content_filter"
         reply.finish_reason = "content_filter" if was_filtered else "length"
-        reply.output_items = []  # Reasoning with nothing whole after it would be refused.
+        reply.output_items = []  # The API refuses reasoning that no complete item follows.

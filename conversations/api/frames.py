@@ -17,18 +17,18 @@ WRITING_TOOLS = {"write_output_file", "revise_output_file", "draw_chart"}
 
 
 def frame(event: str, data: object, position: object = None) -> str:
-    # ASCII only, since some clients also end a line at Unicode's own separators.
+    # The JSON is ASCII, because some clients also end a line at Unicode's line separators.
     return f"event: {event}\ndata: {json.dumps(data)}\n" + (f"id: {position}\n\n" if position else "\n")
 
 
 def changes_state(event: Event) -> bool:
-    """A run without a new message begins by taking the old answer out of the line."""
+    """The start of a run counts too if it has no new message, because it takes the old answer out of the line."""
     return event.category == "message" or (event.event_type == Event.Type.START and "again" in event.content)
 
 
 @dataclass
 class Position:
-    """What a client has: every event up to `seq`, and of the next one this much text and this many frames."""
+    """How far a client has read: every event up to `seq`, and this much text and this many frames of the next."""
 
     seq: int = 0
     content: int = 0
@@ -47,7 +47,7 @@ class Position:
 class WholeState:
     """The state for the `values` mode, which repeats the whole conversation after every message.
 
-    In a long conversation only the first and the last of these are sent. Each contains all the states before it.
+    A long conversation gets only the first and the last state. That loses nothing, as each contains those before it.
     """
 
     def __init__(self, run: Run, read_values: ValuesReader) -> None:
@@ -87,7 +87,10 @@ class Frames:
         return {"run_id": self.run.pk, "thread_id": self.run.thread_id, "langgraph_node": node}
 
     def chunk(self, draft: Draft, calls: Sequence[dict[str, Any]] = (), retracted: int = 0) -> list[Any] | None:
-        """What the client lacks of the draft, whose text first came after `retracted` characters of reasoning."""
+        """Return the part of the draft that the client lacks, or None.
+
+        The first `retracted` characters that the client got as the answer have turned out to be reasoning.
+        """
         content, reasoning = draft.content[max(self.at.content - retracted, 0) :], draft.reasoning[self.at.reasoning :]
         self.at.content, self.at.reasoning = (
             max(self.at.content, retracted) + len(content),
@@ -111,7 +114,7 @@ class Frames:
             yield frame("messages", chunk, self.at)
 
     def payloads(self, event: Event) -> Iterator[tuple[str, object]]:
-        """The same number of them each time, some maybe None, so that a position can count them."""
+        """Yield the event's frames. An empty one is yielded as None, so that a Position always counts the same ones."""
         if event.ends_run and "values" in self.modes:
             yield "values", self.state.to_send
         if event.event_type == Event.Type.ERROR:

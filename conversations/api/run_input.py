@@ -1,4 +1,4 @@
-"""The body of a run request. Only a message's text, its id and the names of its files go further than this."""
+"""The body of a run request. Of each message, only its text, its id and the names of its files are used."""
 
 import re
 from collections.abc import Mapping

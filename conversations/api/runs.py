@@ -67,7 +67,7 @@ async def final_values(run: Run, read_values: ValuesReader) -> AsyncIterator[str
     async with aclosing(follow(run.pk, pause=0.2)) as following:
         async for progress in following:
             if progress.is_idle:
-                yield "\n"  # Keeps proxies from closing a quiet connection, and is still JSON.
+                yield "\n"  # Whitespace is valid JSON, and keeps proxies from closing a quiet connection.
             for event in progress.events:
                 seq = event.seq
                 if event.event_type == Event.Type.ERROR:
@@ -117,7 +117,7 @@ class RunViewSet(InThread):
         return values_after if self.may_read_messages else values_added_by
 
     def start(self, thread_id: str) -> tuple[Run, bool]:
-        """The run, and whether a disconnect should stop it."""
+        """Start a run. Return it, and whether a disconnect should stop it."""
         body = self.body()
         if body["multitask_strategy"] == "interrupt":
             self.require_scope("runs:cancel")
@@ -142,7 +142,7 @@ class RunViewSet(InThread):
 
     def respond(self, run: Run, body: AsyncIterator[str], content_type: str, *, cancel: bool) -> HttpResponseBase:
         if self.is_browsed:
-            # Its pages can show only a finished answer.
+            # The browsable API can show only a finished answer.
             text = async_to_sync(whole)(body)
             return Response(json.loads(text) if content_type == "application/json" else text.strip().split("\n\n"))
         response = streaming_response(stopping_if_abandoned(run, body) if cancel else body, content_type)

@@ -9,7 +9,7 @@ from conversations.threads import PROJECT_KEY
 from core.api import FreeObject
 from documents.models import SourceKind
 
-# Gives the state as a run had left it at one of its events.
+# A reader returns the thread's state as of one of a run's events.
 ValuesReader = Callable[[Run, int], dict[str, Any]]
 
 PRIVATE_FIELDS = {"messages", "title", "display_name", "artifacts", "metadata", "summary"}
@@ -30,7 +30,7 @@ def values_of(thread: Thread, through: int | None = None) -> dict[str, Any]:
 
 
 def values_added_by(run: Run, through: int) -> dict[str, Any]:
-    """The state for a token that may start runs, but may not read the conversation."""
+    """Return only what the run added, for a token that may start runs but may not read the conversation."""
     messages = dict(run.events.filter(category="message", seq__lte=through).values_list("seq", "content"))
     first = min(messages, default=through + 1)
     outputs = ThreadFile.objects.filter(thread__runs=run, kind=SourceKind.OUTPUT, message_seq__range=(first, through))
@@ -39,7 +39,7 @@ def values_added_by(run: Run, through: int) -> dict[str, Any]:
 
 
 def values_after(run: Run, seq: int) -> dict[str, Any]:
-    """Empty once the run's thread is deleted, since its id may by then be somebody else's."""
+    """Return the whole state. It is empty once the thread is deleted, because its id may then be another user's."""
     threads = Thread.objects.filter(runs=run)
     values = values_of(thread, seq) if (thread := threads.first()) else None
     return values if values and threads.exists() else {"messages": [], "title": None, "artifacts": []}

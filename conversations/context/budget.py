@@ -22,8 +22,8 @@ MAX_CORRECTION = 3.0
 class Budget:
     context_tokens: int
     schemas: int
-    # How many tokens the server last counted for each one that we estimated. Never below 1: a server that cuts a
-    # request, or leaves out what it had cached, reports too few.
+    # This is the server's last token count divided by our estimate. It is never below 1, because a server that
+    # truncates a request, or leaves out cached tokens, reports too few.
     correction: float = 1.0
     ceiling: int | None = None
     last_request: int | None = None
@@ -47,7 +47,7 @@ class Budget:
         self.ceiling = max(min(self.tokens, refused) // 2, MIN_TOKENS)
 
     def note_request(self, messages: Sequence[Message]) -> None:
-        # What a picture is charged says nothing about text.
+        # A request with pictures cannot correct the estimate for text.
         self.last_request = None if fitting.count_pictures(messages) else fitting.size_of(messages, 0) + self.schemas
 
     def learn_from(self, reply: Reply) -> None:
@@ -55,5 +55,5 @@ class Budget:
             self.correction = min(max(reply.input_tokens / self.last_request, 1.0), MAX_CORRECTION)
 
     def lesson(self) -> dict[str, float]:
-        """Kept with the answer, for the next run."""
+        """The answer stores the correction, so that the next run starts with it."""
         return {"correction": round(self.correction, 2)} if self.correction > 1 else {}

@@ -1,4 +1,4 @@
-"""Making a long conversation fit the model. Only stored messages come in here, never the pinned blocks."""
+"""Summarizes a long conversation to fit the model. It reads only stored messages, never the pinned blocks."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ PROMPT = (
 
 
 def start_of_recent_turns(events: Sequence[Event], tokens: int) -> int:
-    """Where the last whole turns that fit into `tokens` begin."""
+    """Return the index at which the last whole turns that fit into `tokens` begin."""
     start = len(events)
     for at in reversed(range(len(events))):
         tokens -= estimate(events[at].content)
@@ -79,7 +79,7 @@ def merged_notes(notes: str, rest: str, model: Model, budget: int, limits: Limit
 
 @transaction.atomic
 def save_summary(thread: Thread, was_through: int) -> None:
-    """Unless the thread has meanwhile got another summary, or a line that this one does not fit."""
+    """Save the summary, unless the thread has meanwhile got another, or switched to a line that it does not fit."""
     # created_at tells the thread from a later one under the same id.
     unchanged = Thread.objects.filter(pk=thread.pk, created_at=thread.created_at, summary_through=was_through)
     is_locked = unchanged.select_for_update(no_key=True).only("pk").first() is not None
@@ -106,7 +106,7 @@ def summarize(
 
 
 def compact_thread(user: Owner, thread_id: str) -> Thread:
-    """On request: summarize all but the last turn."""
+    """Summarize all but the last turn, because the user asked for it."""
     thread = get_thread(user, thread_id)
     check_idle(thread)
     if not (models := all_models()):
@@ -124,7 +124,7 @@ def compact_thread(user: Owner, thread_id: str) -> Thread:
 
 
 def start_of_last_turn(events: Sequence[Event]) -> int:
-    """The first of the messages that the user last sent together."""
+    """Return the index of the first of the messages that the user last sent together."""
     asked = [at for at, event in enumerate(events) if event.event_type == Event.Type.HUMAN]
     if not asked:
         return 0

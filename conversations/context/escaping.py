@@ -23,7 +23,7 @@ def neutralize(text: str) -> str:
 
 
 def neutralize_json(text: str) -> str:
-    """The same value in another spelling, so that a file's text still reaches the model exactly."""
+    """Escape reserved tags as \\u003c, which keeps the JSON's value, so a file's text reaches the model exactly."""
     return re.sub(OPENING, r"\\u003c", text, flags=re.I)
 
 

@@ -1,4 +1,4 @@
-"""What a request gives up, without a model's help, when it is too large: pictures first, then old tool results."""
+"""Shrinks a request that is too large, without a model call: it drops pictures first, then old tool results."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from agent.history import Message
 from agent.tokens import estimate
 
 CLEARED = json.dumps({"note": "This result was removed to save room. Call the tool again if you need it."})
-MAX_PICTURES = 8  # Mistral takes no more.
+MAX_PICTURES = 8  # Mistral accepts no more in one request.
 
 
 def count_pictures(messages: Sequence[Message]) -> int:
@@ -15,7 +15,7 @@ def count_pictures(messages: Sequence[Message]) -> int:
 
 
 def size_of(messages: Sequence[Message], picture_tokens: int) -> int:
-    # A message's `output_items` are that message again, in another form.
+    # A message's `output_items` repeat its content, so they are not counted.
     texts = [{key: value for key, value in each.items() if key != "output_items"} for each in messages]
     return estimate(texts) + count_pictures(messages) * picture_tokens
 
@@ -29,7 +29,7 @@ def without_oldest_picture(message: Message) -> Message:
 
 
 def fit(messages: Sequence[Message], budget: int, picture_tokens: int) -> list[Message]:
-    """Oldest first. What the model has not yet seen stays, except for pictures that nothing else makes room for."""
+    """Drop the oldest first. What the model has not yet seen stays, except for pictures if nothing else makes room."""
     fitted = list(messages)
     excess, pictures = size_of(fitted, picture_tokens) - budget, count_pictures(fitted)
     seen = max((at for at, message in enumerate(fitted) if message["role"] == "assistant"), default=0)

@@ -1,4 +1,4 @@
-"""The best passages for a question, for a model that is not left to search by itself."""
+"""The "Search first" option, which sends the best passages along with the question."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -37,14 +37,14 @@ NOTHING = "No passage matches this message."
 
 @dataclass(frozen=True)
 class Passages:
-    """The block, which is never stored, and the places in it, which are stored with the answer that may cite them."""
+    """The block is never stored. Its places are stored with the answer, which may cite them."""
 
     block: str
     places: list[Hit]
 
 
 def collections_of(own: Files, project: Project | None, give_up: Callable[[], bool]) -> list[Files]:
-    """`own` are the conversation's files."""
+    """Return what to search: `own`, which are the chat's files, and the project's shelf."""
     if not settings.CONFIG.projects.search_enabled:
         return []
     index_now(own, give_up)
@@ -52,14 +52,14 @@ def collections_of(own: Files, project: Project | None, give_up: Callable[[], bo
 
 
 def queries_for(asked: Sequence[Event], earlier: Sequence[Event]) -> list[str]:
-    """A short message, such as "and in May?", may lean on the one before it."""
+    """A short message, such as "and in May?", is also searched together with the one before it."""
     question = " ".join(event.content["content"] for event in asked)
     before = [event.content["content"] for event in earlier if event.event_type == Event.Type.HUMAN][-1:]
     return [question, *(f"{question} {each}" for each in before if len(question.encode()) < FOLLOW_UP_CHARS)]
 
 
 def openings(own: Files, asked: Sequence[Event], caller: Caller, notes: list[str]) -> Iterator[Hit]:
-    """How each attached file starts, since "Summarize this" matches nothing in it. Together they take half the room."""
+    """Yield the start of each attached file, since "Summarize this" matches no passage. They share half the room."""
     paths = {file["path"] for event in asked for file in event.extras.get("files", [])}
     attached = [file for file in own.order_by("created_at") if file.address["path"] in paths]
     share = replace(caller, room=lambda: max(caller.room() // (2 * len(attached)), MIN_OPENING_TOKENS))
@@ -94,7 +94,7 @@ def passages_for(
     abilities: Abilities,
     context_tokens: int,
 ) -> Passages | None:
-    """None if there is nothing to search."""
+    """Return None if there is nothing to search."""
     notes: list[str] = []
     # A picture that the model is shown need not wait for OCR.
     shown = [picture.name for event in asked for picture in pictures_in(event)] if abilities.vision else []
@@ -110,7 +110,7 @@ def passages_for(
     def text_of(hit: Hit) -> str:
         return as_text(hit, with_id=abilities.tools)
 
-    # Scores from different searches do not compare, so their results take turns.
+    # Scores from different searches cannot be compared, so their results are interleaved.
     in_turn = chain.from_iterable(zip_longest(*(each["results"] for each in found)))
     opened = {hit["ref"] for hit in chosen}
     for hit in list({hit["ref"]: hit for hit in in_turn if hit and hit["ref"] not in opened}.values())[:most]:

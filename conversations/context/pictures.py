@@ -43,7 +43,7 @@ def pictures_in(event: Event) -> list[Picture]:
 
 
 def are_missed(model: Model, earlier: Sequence[Event], turn: Sequence[Event]) -> bool:
-    """Whether to tell the user that the model gets no pictures. For earlier ones, its first answer says so."""
+    """Whether to warn that this model cannot see the pictures. For earlier ones, only its first answer warns."""
     if model.vision:
         return False
     follows_itself = bool(earlier) and earlier[-1].metadata.get("endpoint") == model.fingerprint
@@ -52,7 +52,7 @@ def are_missed(model: Model, earlier: Sequence[Event], turn: Sequence[Event]) ->
 
 @dataclass
 class Easel:
-    """Draws the pictures of one run, each once."""
+    """Renders the pictures of one run, and caches each for the run's later requests."""
 
     thread: Thread
     project_id: str | None

@@ -1,4 +1,4 @@
-"""Stored messages and a pinned context, as the messages of one model request."""
+"""Builds the messages of one model request from the stored messages and the pinned blocks."""
 
 from collections.abc import Sequence
 
@@ -56,9 +56,9 @@ def as_messages(events: Sequence[Event], abilities: Abilities, *, current: bool 
 def assemble(
     abilities: Abilities, summary: str, earlier: Sequence[Event], blocks: Sequence[str], turn: Sequence[Event]
 ) -> list[Message]:
-    """`turn` starts with the current user message, so the blocks can never part a tool call from its result.
+    """`turn` starts with the current user message, so the blocks never separate a tool call from its result.
 
-    A message only names its `pictures`. They are drawn once it is known which of them fit.
+    A message only names its `pictures`. They are rendered later, once it is known which of them fit.
     """
     recap = [f"<earlier_conversation>\n{neutralize(summary)}\n</earlier_conversation>"] if summary else []
     return [

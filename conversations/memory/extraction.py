@@ -60,7 +60,7 @@ class UnusableAnswer(ModelError):
 
 
 def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
-    # Lines, not one JSON object: small models answer in the shape of what they are given.
+    # The material is plain lines and not JSON, because small models answer in the shape that they are given.
     material = [
         *(["Already known:"] if known else []),
         *(f"{alias}: {fact.content}" for alias, fact in known.items()),
@@ -76,7 +76,7 @@ def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> li
 
 
 def is_unread(batch: Extraction, error: ModelError) -> bool:
-    """Whether the model failed for a reason that may pass. One that refused the chat too may only lack its key."""
+    """Whether the failure may be temporary. If the model never answered the chat either, it may only lack its key."""
     if isinstance(error, UnusableAnswer):
         return False
     is_down = isinstance(error, Unavailable | ModelTimeout) or isinstance(error.__cause__, Unavailable)

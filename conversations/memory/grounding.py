@@ -21,7 +21,7 @@ FIRST_PERSON = re.compile(
     r"|我(?![们們方司])|[私僕](?!たち)",
     re.I,
 )
-# The model's verdicts. First words cannot tell: "Never Summer is our supplier" is a fact.
+# The model says which kind a quote is, because its first words mislead: "Never Summer is our supplier" is a fact.
 NOT_FACTS = {"order": "an order", "request": "a request", "question": "a question"}
 QUOTATION_MARKS = str.maketrans("‘’“”", "''\"\"")
 
@@ -53,7 +53,7 @@ def comparable(text: str) -> str:
 
 
 def follows_from(content: str, message: str, replaced: str) -> bool:
-    """A true quote beside an invented fact is a small model's favourite, so the fact's own words are checked too."""
+    """Small models often put a true quote beside an invented fact, so the fact's own words are checked too."""
     said = f"{message}\n{replaced}"
     if not set(re.findall(r"\d+", comparable(content))) <= set(re.findall(r"\d+", comparable(said))):
         return False
@@ -67,11 +67,12 @@ def is_about(proposal: Proposal, fact: str) -> bool:
 
 
 def is_personal(proposal: Proposal, *, said_in_a_project: bool) -> bool:
-    """A personal fact reaches every project, so the model's label alone may not carry one out of a project."""
+    """A personal fact reaches every project. So in a project, its quote must also be in the first person."""
     return proposal.scope == "personal" and not (said_in_a_project and not FIRST_PERSON.search(proposal.quote))
 
 
 def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | None:
+    """Return the reason to drop the proposal, or None to keep it."""
     quote, content = comparable(proposal.quote).strip("\"' .。"), " ".join((proposal.content or "").split())
     sources = [message for message in messages if quote in comparable(message)]
     if len(quote.encode()) < MIN_QUOTE_BYTES or not sources:

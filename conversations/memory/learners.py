@@ -1,4 +1,4 @@
-"""What each pool may learn from a batch, and writing that into it."""
+"""Decides which of a batch's messages each pool may learn from, and writes the facts into it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -43,12 +43,12 @@ class Learner:
     pool: memory.Pool
     project_id: str | None
     messages: list[Message]
-    # What the user has deleted since the first of these messages, from either pool: the model may pick the other one.
+    # The user has deleted these facts since the first message. They are from both pools, as the model may pick either.
     deleted: list[Fact]
 
 
 def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False) -> Learner | None:
-    """None if the pool takes no facts now. A message sent before the pool was last switched teaches it nothing."""
+    """Return None if the pool takes no facts now. Messages from before its last change of revision are left out."""
     try:
         pool = (memory.lock_pool if lock else memory.get_pool)(batch.thread.owner, project_id)
     except Http404:
@@ -80,7 +80,7 @@ def without_edited_away(learner: Learner | None) -> Learner | None:
 
 
 def known_to(learner: Learner) -> list[Fact]:
-    """A deleted fact that a message may repeat counts as known, since only the model can tell it in other words."""
+    """Return the facts to list as known. Related deleted facts are included, so the model does not reword them."""
     said = key_terms("\n".join(message.text for message in learner.messages)) if learner.deleted else set()
     own = (fact for fact in learner.deleted if fact.project_id == learner.project_id)
     touched = {fact.key: fact for fact in own if key_terms(fact.content) & said}
@@ -88,7 +88,7 @@ def known_to(learner: Learner) -> list[Fact]:
 
 
 def changes_for(learner: Learner, proposal: Proposal, old: Fact | None, seqs: set[int]) -> list[memory.Change]:
-    """One for each message in `seqs`, unless the user has deleted the proposed fact since sending it."""
+    """Return a change for each message in `seqs`, unless the user has deleted the proposed fact since sending it."""
     deleted = [fact for fact in learner.deleted if restates(proposal.content or "", fact.content, proposal.quote)]
     return [
         memory.Change(proposal.content, old.public_id if old else None, message.seq, not message.is_current)
@@ -100,7 +100,7 @@ def changes_for(learner: Learner, proposal: Proposal, old: Fact | None, seqs: se
 def write(
     batch: Extraction, model: Model, learner: Learner | None, proposals: Sequence[Proposal], known: dict[str, Fact]
 ) -> tuple[int, Counter[str]]:
-    """How many facts the pool gained, and why others were dropped."""
+    """Write the grounded proposals. Return how many facts the pool gained, and why others were dropped."""
     if learner is None:
         return 0, Counter("no open pool" for _proposal in proposals)
     grounded, dropped = [], Counter[str]()

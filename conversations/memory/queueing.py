@@ -1,4 +1,4 @@
-"""When a chat's messages are read for facts: once it is quiet, and again later if the model could not read them."""
+"""Schedules memory extraction for when a chat is quiet, and retries it if the model could not be reached."""
 
 from datetime import timedelta
 
@@ -13,7 +13,7 @@ from conversations.models import Event, Extraction, Run, Thread
 from core.background import MODEL_CALLS, enqueue
 
 MAY_TEACH = Q(project_memory_revision__isnull=False) | Q(personal_memory_revision__isnull=False)
-# The messages of a batch share one request, so a longer backlog would be cut down to scraps.
+# The messages of a batch share one request, so in a larger batch each would be cut too short.
 RUNS_A_BATCH = 20
 SECONDS = 180
 SHORTEST_PAUSE, LONGEST_PAUSE, LONGEST_COSTLY_PAUSE = 5, 600, 6 * 3600
@@ -22,7 +22,7 @@ RETRY_FOR = timedelta(days=14)
 
 
 def unread(thread_id: str) -> QuerySet[Run]:
-    """Runs that were edited away are left out, and so wait for their version to be chosen again."""
+    """Return the runs that extraction has not read. One that was edited away waits until it is current again."""
     in_line = Event.objects.filter(run=OuterRef("pk"), event_type=Event.Type.HUMAN, is_current=True)
     return Run.objects.filter(MAY_TEACH, Exists(in_line), thread_id=thread_id, extraction=None)
 
@@ -50,7 +50,7 @@ def claim_batch(thread_id: str) -> tuple[Extraction, Model] | None:
     oldest = list(unread(thread_id).reverse().values_list("pk", flat=True)[:RUNS_A_BATCH])
     if not oldest or (model := routing.background_model_for(thread)) is None:
         return None
-    # Deleting the batches that were put off cancels their retries, so a chat never has more than one waiting.
+    # Deleting the postponed batches cancels their retries, so a chat never has more than one retry waiting.
     thread.extractions.filter(success=False, runs=None).delete()
     batch = Extraction.objects.create(thread=thread)
     thread.runs.filter(pk__in=oldest).update(extraction=batch)
@@ -60,7 +60,7 @@ def claim_batch(thread_id: str) -> tuple[Extraction, Model] | None:
 
 @transaction.atomic
 def put_off(batch: Extraction, reason: str, *, seconds: float | None = None, is_costly: bool = False) -> None:
-    """Its runs are unread again. Without `seconds`, the pause before the retry grows as they wait.
+    """Mark the batch's runs as unread, and queue a retry. Without `seconds`, the pause grows with their age.
 
     A failure that `is_costly` holds up the worker or may be billed, so its pauses grow further.
     """
@@ -74,20 +74,20 @@ def put_off(batch: Extraction, reason: str, *, seconds: float | None = None, is_
 
 
 def resume(project_id: str) -> None:
-    """A task, for when the project has chosen a model."""
+    """Queue the chats whose extraction was waiting for the project to choose a model."""
     waiting = Run.objects.filter(MAY_TEACH, thread__project_id=project_id, extraction=None)
     for thread_id in set(waiting.values_list("thread_id", flat=True)):
         queue(thread_id)
 
 
 def retry_at_startup() -> None:
-    """A restart often mends the model's settings, and an older release queued no retries."""
+    """Retry failed batches now, because a restart often comes with corrected model settings."""
     failed = Extraction.objects.filter(success=False, runs=None, created_at__gt=timezone.now() - RETRY_FOR)
     for thread_id in set(failed.values_list("thread_id", flat=True)):
         queue(thread_id)
 
 
 def recover(batch_id: str) -> None:
-    """A task, for a batch whose worker died."""
+    """Postpone a batch that still has no outcome, because its worker died."""
     if batch := Extraction.objects.filter(pk=batch_id, success=None).first():
         put_off(batch, "The worker stopped before the model had answered.", is_costly=True)

@@ -1,6 +1,7 @@
 """A fact is in force only while the message that stated it is in its chat's current line.
 
-Its writers hold the thread's lock, as extraction does when it writes. They cannot take a pool's, which comes first.
+Callers hold the thread's lock, as extraction does when it writes. They must not then lock a pool: pools are locked
+before threads, so that could deadlock.
 """
 
 from django.db import transaction
@@ -21,7 +22,7 @@ def taught_by(thread: Thread) -> FactLog:
 
 
 def likely_source(thread: Thread, fact: Fact) -> int:
-    """For a stored or imported fact that names only its chat: the message that shares the most words with it, or 0.
+    """Guess the message of a fact that names only its chat: the seq of the one that shares the most words, or 0.
 
     A current message wins a tie, even a later one, since an edit often repeats the fact.
     """
@@ -42,7 +43,7 @@ def was_deleted_since(fact: Fact, log: list[Fact]) -> bool:
 
 
 def keep_deleted_out(log: FactLog, in_force_before: set[str]) -> None:
-    """Another version of a chat may have taught a deleted fact in other words."""
+    """Drop the facts that have just come back into force if they reword one that the user has deleted."""
     while True:
         rows = list(log.all())
         returned = [fact for fact in replay(rows) if fact.key not in in_force_before and was_deleted_since(fact, rows)]
@@ -70,7 +71,7 @@ def follow_line(thread: Thread) -> None:
 
 
 def trace_facts() -> None:
-    """Retract those facts without a known message, from older releases and their exports, that were edited away."""
+    """Retract the facts that older releases stored without their message, if that message was edited away."""
     untraced = Fact.objects.filter(source_seq=None).values("source_thread_id")
     edited = Thread.with_deleted.filter(pk__in=untraced, has_versions=True)
     for thread_id in taking_turns(list(edited.values_list("pk", flat=True))):
@@ -80,6 +81,6 @@ def trace_facts() -> None:
 
 
 def unlink_facts(thread: Thread) -> None:
-    """For a chat that is being erased. Its retracted facts go with it, and a later chat under its id affects none."""
+    """Delete an erased chat's retracted facts, and detach the rest, so that a new chat with its id affects none."""
     taught_by(thread).filter(is_retracted=True, deleted_at=None).delete()
     taught_by(thread).update(source_seq=0)

@@ -15,7 +15,7 @@ FILLER = FRAMING | terms_in("and but not was were will with from this that these
 
 
 def key_terms(text: str) -> set[str]:
-    """Those that say what a text is about."""
+    """Return the terms that say what a text is about."""
     return {term for term in terms_in(text) - FILLER if len(term) > (2 if term.isascii() else 1)}
 
 

@@ -1,4 +1,4 @@
-"""A chat's menu."""
+"""The views behind a chat's menu."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

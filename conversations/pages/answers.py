@@ -1,4 +1,4 @@
-"""An answer as a file to take away, with its sources."""
+"""Downloads an answer as a Markdown or Word file, with its sources."""
 
 import re
 
@@ -43,7 +43,7 @@ def as_markdown(turn: transcript.Turn) -> str:
 
 
 def download(request: HttpRequest, thread_id: str, last_seq: int) -> HttpResponse:
-    """`last_seq` is that of the turn's last event."""
+    """`last_seq` is the seq of the turn's last event."""
     thread = threads.get_thread(owner(request), thread_id)
     turns, _has_earlier = transcript.last_turns(thread, 1, through=min(last_seq, thread.last_seq))
     if not turns or turns[0].last_seq != last_seq or not turns[0].answer:

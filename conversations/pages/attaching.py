@@ -35,7 +35,7 @@ def attach_selection(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 def dialog(request: HttpRequest, project: Project, documents: Sequence[Document]) -> HttpResponse:
-    """The chat that is chosen stays in the list, whatever is searched for next."""
+    """The chosen chat stays in the list, even if the next search does not find it."""
     chats = Thread.objects.filter(owner=owner(request), archived=False).select_related("project")
     found = list(chats.filter(title__icontains=valid(ChatQuery(request.GET))["q"])[:CHATS_TO_CHOOSE_FROM])
     chosen_id = valid(AttachForm(request.GET))["thread"]
@@ -47,7 +47,7 @@ def dialog(request: HttpRequest, project: Project, documents: Sequence[Document]
 
 @contextmanager
 def new_chat(user: Owner, project: Project, request_key: str | None) -> Iterator[str]:
-    """The id of a chat that is removed again if the first thing to go into it is refused."""
+    """Create a chat and yield its id. If attaching fails, the empty chat is erased again."""
     thread_id = str(id_for(user.pk, request_key)) if request_key else None
     thread = threads.create_thread(user, thread_id=thread_id, project_id=project.pk if project.is_active else None)
     try:

@@ -26,7 +26,7 @@ from documents.tables import catalog
 
 
 def opened_at(thread: Thread, seq: int) -> dict[str, Any]:
-    """A message of another version is not put on the page unasked. The page opens where that version parts."""
+    """Open the chat at a message. If that is in another version, open at the fork, and do not switch versions."""
     elsewhere = thread.messages_of_all_versions().filter(seq=seq, is_current=False).first()
     if elsewhere:
         seq = versions.fork_towards(thread, seq) + 1
@@ -58,7 +58,7 @@ def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpRe
 
 
 def news(request: HttpRequest, thread_id: str) -> HttpResponse:
-    """What an open page has missed, going by what it says it shows."""
+    """Send an open page what it has missed. Its query says which revision, composer and heading it shows."""
     thread = threads.get_thread(owner(request), thread_id)
     if request.GET.get("revision") != str(thread.revision) or request.GET.get("composer") != line.composer_of(thread):
         return line.update(request, thread, line.ending(thread))
@@ -77,7 +77,7 @@ def step_at(thread: Thread, seq: int) -> Step:
 
 
 def download_result(thread: Thread, returned: dict[str, Any], file_format: str) -> HttpResponseBase:
-    """The query is run again, so it has to meet the same files under the same names."""
+    """Run the query again for a download, but only if its table names still mean the same files."""
     collections = files.queryable(thread, thread.files.all())
     tables = catalog.built(collections).tables
     for then in returned["tables"]:
@@ -101,7 +101,7 @@ def step(request: HttpRequest, thread_id: str, seq: int) -> HttpResponseBase:
 
 
 def accepted(response: HttpResponse) -> HttpResponse:
-    """The composer keeps its draft until it sees this."""
+    """The composer keeps its draft until it sees this header."""
     response["Message-Accepted"] = "true"
     return response
 
@@ -131,7 +131,7 @@ def send(request: HttpRequest, thread_id: str) -> HttpResponse:
     asked = Asked([UserMessage(sent["text"], names, sent["message_id"])], shown=shown)
     thread = admission.start_run(owner(request), thread_id, asked, model=sent["model"]).thread
     if thread.last_seq == before.last_seq:
-        # It was sent before, so the page may already show it, and whatever followed it.
+        # This message was sent before, so reload: the page may already show it, and whatever followed it.
         return accepted(leave(request))
     was_behind = sent["revision"] not in (None, thread.revision - 1)
     return accepted(line.update(request, thread, line.ending(thread)) if was_behind else started(request, thread))
@@ -146,7 +146,7 @@ def set_model(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def discard(request: HttpRequest, thread_id: str) -> HttpResponse:
-    """The reply names the page that the chat came from, and the place of that page's draft. See composer.js."""
+    """Erase the chat if it is empty, and tell composer.js which page to return to and which draft is that page's."""
     project = threads.get_thread(owner(request), thread_id).project
     if not discard_if_empty(owner(request), thread_id):
         return HttpResponse(status=204)

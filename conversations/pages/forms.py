@@ -30,7 +30,7 @@ class ModelChoice(forms.Form):
 
 
 class RunForm(forms.Form):
-    """Its cleaned data has `shown`, and has a `model` only if the user has picked another one on this page."""
+    """The cleaned data gains `shown`. Its `model` is empty unless the user has picked another one on this page."""
 
     model = forms.CharField(max_length=200, required=False)
     shown_model = forms.CharField(max_length=200, required=False)

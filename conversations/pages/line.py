@@ -21,11 +21,11 @@ def ending(thread: Thread) -> dict[str, Any]:
 
 
 def starting_at(thread: Thread, seq: int) -> dict[str, Any]:
-    """A page of turns from the one before that of `seq`, and then the last, which a new message will follow."""
+    """Return a page of turns that starts one before that of `seq`, and the last turn, which new messages follow."""
     last, has_earlier = transcript.current_turns(thread, 1, through=thread.last_seq)
     if not has_earlier:
         return {"turns": last}
-    # Its own turn, the one before, and one more to tell whether there are earlier ones.
+    # Fetch its own turn, the one before, and one more to tell whether there are earlier ones.
     starts = list(versions.questions(thread).filter(seq__lte=seq).reverse().values_list("seq", flat=True)[:3])
     after, before = starts[2] if len(starts) > 2 else 0, last[0].question.seq
     turns, has_later = transcript.next_turns(thread, TURNS_A_PAGE, after=after, before=before)
@@ -33,18 +33,18 @@ def starting_at(thread: Thread, seq: int) -> dict[str, Any]:
 
 
 def heading_of(thread: Thread) -> str:
-    """Changes with anything that the chat's header shows."""
+    """Return a hash that changes with anything that the chat's header shows."""
     return str(id_for(thread.owner_id, thread.title, *map(str, (thread.project_id, thread.pinned, thread.archived))))
 
 
 def composer_of(thread: Thread) -> str:
-    """The ids of its model and of its waiting files, as line.js lists those that the page shows."""
+    """Return the ids of the chat's model and waiting files, in the form in which line.js sends those on the page."""
     model = routing.model_of(catalog.all_models(), thread, thread.project)
     return " ".join([model.id if model else "", *files.waiting_in_composer(thread).values_list("pk", flat=True)])
 
 
 def update(request: HttpRequest, thread: Thread, shown: dict[str, Any]) -> HttpResponse:
-    """The page keeps what it has above the first of these turns, if it has that one. See line.js."""
+    """Replace the page's turns from the first of these onwards. line.js keeps those above it, if it has that turn."""
     context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
     response = render(request, "conversations/_update.html", context)
     return reswap(retarget(response, "#turns"), "line")  # type: ignore[arg-type]

@@ -18,7 +18,7 @@ PROJECTS_AT_HOME = 6
 
 
 def chat_rows(threads: QuerySet[Thread], offset: int) -> dict[str, Any]:
-    """A page of chats. They are never counted, so a page costs the same among thousands."""
+    """Return a page of chats. They are never counted, so a page costs the same among thousands."""
     rows = threads.select_related("project").defer("summary", "metadata", "project__instructions")
     found = list(rows[offset : offset + PAGE_SIZE + 1])
     return {

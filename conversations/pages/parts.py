@@ -1,4 +1,4 @@
-"""What an answer is made of on the page."""
+"""The parts of an answer on the page: text, tool calls, and collapsed groups of tool calls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Said:
 
 @dataclass
 class Fold:
-    """Steps, with the reasoning and asides between them. They take one line once an answer follows."""
+    """Steps, with the reasoning and asides between them. The group collapses to one line once an answer follows."""
 
     kind: ClassVar[str] = "fold"
 

@@ -17,10 +17,10 @@ RECENT_CHATS = 20
 
 
 def recently_used(user: Owner) -> QuerySet[Project]:
-    """Active projects, by the last change to one, to its chats or to its shelf."""
+    """Return the active projects, ordered by the last change to the project, its chats or its shelf."""
     chats = Thread.objects.filter(project=OuterRef("pk"))
     shelf = Document.objects.filter(project=OuterRef("pk"), trashed_at=None)
-    # Pinned chats are apart in the index, and SQLite only seeks to them for IN, not for a bare boolean.
+    # The index sorts by `pinned` first, and SQLite uses that for IN but not for a bare boolean.
     sources = (chats.filter(pinned__in=[True]), chats.filter(pinned__in=[False]), shelf)
     times = [
         Coalesce(Subquery(rows.order_by("-updated_at").values("updated_at")[:1]), "updated_at") for rows in sources
@@ -29,7 +29,7 @@ def recently_used(user: Owner) -> QuerySet[Project]:
 
 
 def with_first_chats(projects: QuerySet[Project], chats: QuerySet[Thread], count: int) -> dict[Project, list[Thread]]:
-    # A short walk down an index for each project, where a window function would rank every chat.
+    # Each subquery reads a few index entries per project. A window function would rank every chat.
     newest = chats.filter(project=OuterRef("pk")).values("pk")
     places = {f"chat_{at}": Subquery(newest[at : at + 1]) for at in range(count)}
     ids = {project: [getattr(project, place) for place in places] for project in projects.annotate(**places)}

@@ -29,7 +29,7 @@ from projects.access import Access, accessible
 
 MAX_EARLIER_REFS = 100
 MAX_SQL_IN_A_LINK = 2000
-# In cleaned HTML: code, links and tags, none of which may gain a link.
+# This matches code, links and tags in cleaned HTML. A ref inside them must not become a link.
 NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]*")*>)', re.S)
 
 
@@ -87,7 +87,7 @@ class LinkedSource:
 
     @property
     def links(self) -> list[tuple[str, str | None]]:
-        """One for each range of pages or, in a file without pages, for each line or passage."""
+        """Return a link for each range of pages or, in a file without pages, for each line or passage."""
         links: dict[str, str | None] = {}
         for number, place in enumerate(sorted(self.source.places, key=lambda place: place.offset), 1):
             links.setdefault(label_of(place) or _("passage %(number)d") % {"number": number}, self.url(place))
@@ -119,7 +119,7 @@ def in_words(place: Place) -> str:
 
 
 def short_name(path: str) -> str:
-    """With its own folder, which tells one index.md from the next."""
+    """Keep the file's own folder, which tells one index.md from the next."""
     file = PurePosixPath(path)
     return paths.join(file.parent.name, file.stem)
 
@@ -142,14 +142,14 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
             files[address] = Cited(successor)
         elif not successor.trashed_at:
             files[address] = Cited(found.get(address), successor)
-    # All of them, since an answer may link to any.
+    # Add all of the chat's files, because an answer may link to one without citing it.
     for file in thread.files_in_line().only("thread_id", "kind", "name", "text_read_at"):
         files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
     return files | {link: Cited(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
 
 
 def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> list[Place]:
-    """What the model was given earlier under these refs, since an answer may cite what an earlier turn read."""
+    """Return the places that earlier turns were given under these refs, since a later answer may cite them."""
     mentions = (
         Q(event_type=Event.Type.TOOL, content__content__icontains=ref)
         | Q(event_type=Event.Type.AI, content__additional_kwargs__passages__icontains=ref)
@@ -165,7 +165,7 @@ class Citable:
 
     given: Mapping[str, Place] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
-    # Of the files that the turn wrote, by the path that the agent asked for.
+    # For each file that the turn wrote, this maps the path that the agent asked for to the one that it got.
     paths_given: Mapping[str, str] = field(default_factory=dict)
 
     def with_places(self, thread: Thread, places: Sequence[Place]) -> "Citable":
@@ -185,7 +185,7 @@ class Citable:
 
     @cached_property
     def urls(self) -> dict[str, str]:
-        """By each path that an answer may link to: of a file, or of a chat that the agent was given."""
+        """Map each path that an answer may link to, of a file or of a chat that the agent was given, to its URL."""
         urls: dict[str, str] = {}
         for place in self.given.values():
             file = self.files.get(place.address, Cited()).file
@@ -203,5 +203,5 @@ class Citable:
         return mark_safe("".join(pieces))
 
     def plain(self, answer: str) -> str:
-        """For copying: a ref means nothing outside this page."""
+        """Name the sources in words, for copying, because a ref means nothing outside this page."""
         return citations.replace_refs(answer, self.given, lambda place: f"({in_words(place)})")

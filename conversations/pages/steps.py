@@ -1,4 +1,4 @@
-"""The agent's tool calls, in words."""
+"""Describes the agent's tool calls on the chat page."""
 
 import json
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ class Step:
 
     @property
     def passages(self) -> list[tuple[str, str]]:
-        """What a search found, each with its source."""
+        """Return the source and the text of each passage that a search found."""
         is_search = self.call["name"] in {*LISTING_TOOLS, "search_project_chats"}
         places = places_given_by(self.result, {}) if self.result and is_search else ()
         return [(in_words(place), place.text) for place in places]

@@ -1,4 +1,4 @@
-"""An answer in the making, as server-sent HTML."""
+"""Streams an answer to the chat page as server-sent HTML."""
 
 import asyncio
 import json
@@ -24,13 +24,13 @@ from core import markdown
 from core.pages import owner
 
 PAUSE_SECONDS = 0.05
-# A long table or code block is rendered whole each time, so the stream rests in proportion.
+# A long table or code block is rendered whole each time, so the stream sleeps in proportion to spare the CPU.
 REST_PER_SECOND_OF_WORK = 5
 
 
 @dataclass
 class Shown:
-    """How much of a draft the page has for good. Only the rest is rendered and sent again."""
+    """The start of a draft that the page has in its final form. Only the rest is rendered and sent again."""
 
     citable: Citable = field(default_factory=Citable)
     thought: int = 0
@@ -38,7 +38,7 @@ class Shown:
 
     def catch_up(self, draft: Draft) -> dict[str, object]:
         thought, text = split_thought(draft.content, draft.reasoning)
-        # What read as the answer can turn out to have been reasoning.
+        # Text that was shown as the answer can turn out to have been reasoning.
         starts_over = not text.startswith(self.text)
         kept = "" if starts_over else self.text
         new_thought, rest = thought[self.thought :], text[len(kept) :]

@@ -1,4 +1,4 @@
-"""A stretch of a thread's journal as the turns that the chat page shows."""
+"""Groups a range of a thread's journal into the turns that the chat page shows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from documents.models import BULKY_FIELDS, SourceKind
 
 @dataclass
 class Turn:
-    """A message of the user's, and all that followed it before the next."""
+    """A user's message, and every event between it and the next one."""
 
     events: list[Event]
     parts: list[Said | Step] = field(default_factory=list)
@@ -57,13 +57,13 @@ class Turn:
 
     @property
     def text(self) -> str:
-        """All that the agent said, but for the remarks that fold away with its steps."""
+        """Return the agent's text, without the asides that collapse with its steps."""
         said = (part for part in self.parts if isinstance(part, Said) and not part.is_aside)
         return "\n\n".join(text for part in said if (text := part.text.strip()))
 
     @property
     def charts(self) -> list[tuple[ThreadFile, str]]:
-        """Each with its title."""
+        """Return each chart's file and title."""
         titles = {
             part.returned["path"]: part.call["args"].get("title", "")
             for part in self.parts
@@ -84,7 +84,7 @@ class Turn:
         return self.ending is not None and self.ending.content.get("status") == Run.Status.INTERRUPTED
 
     def goes_on_with(self, event: Event) -> bool:
-        """The start and end of a run stay in the journal whatever the line, and show only after their own message."""
+        """Whether the event belongs to this turn. A run's start and end stay current even if its messages do not."""
         if event.category == "message":
             return True
         return event.seq == self.last_seq + 1 if event.follows is None else event.follows == self.messages[-1].seq
@@ -95,7 +95,7 @@ class Turn:
             self.ending = event
         elif event.event_type == Event.Type.AI:
             if self.answer and "search_results" in self.answer.event.extras:
-                # They stood in for this answer, and the model never saw them, so they are not its sources.
+                # This answer replaces the search results shown without a model. It never saw them, so cannot cite them.
                 self.events.remove(self.answer.event)
                 self.parts.pop()
             thought, text = split_thought(event.content["content"], event.extras.get("reasoning_content", ""))
@@ -160,7 +160,7 @@ def add_versions(thread: Thread, turns: Sequence[Turn]) -> None:
 
 
 def turns_between(thread: Thread, first: int, through: int) -> list[Turn]:
-    """Those of the current line from the question `first` up to the event `through`."""
+    """Return the current line's turns from the question `first` up to the event `through`."""
     turns: list[Turn] = []
     for event in thread.events.filter(is_current=True, seq__range=(first, through)):
         if event.event_type == Event.Type.HUMAN:
@@ -175,14 +175,14 @@ def turns_between(thread: Thread, first: int, through: int) -> list[Turn]:
 
 
 def last_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
-    """The last turns up to the event `through`, and whether there are earlier ones."""
+    """Return the last turns up to the event `through`, and whether there are earlier ones."""
     questions = versions.questions(thread).filter(seq__lte=through)
     starts = list(questions.reverse().values_list("seq", flat=True)[: count + 1])
     return turns_between(thread, starts[:count][-1], through) if starts else [], len(starts) > count
 
 
 def next_turns(thread: Thread, count: int, *, after: int, before: int) -> tuple[list[Turn], bool]:
-    """The first turns that start between two seqs, and whether there are later ones."""
+    """Return the first turns that start between two seqs, and whether there are later ones."""
     questions = versions.questions(thread).filter(seq__gt=after, seq__lt=before)
     starts = list(questions.values_list("seq", flat=True)[: count + 1])
     has_later = len(starts) > count
@@ -190,7 +190,7 @@ def next_turns(thread: Thread, count: int, *, after: int, before: int) -> tuple[
 
 
 def current_turns(thread: Thread, count: int, *, through: int) -> tuple[list[Turn], bool]:
-    """The last turns at the end of the journal, where one may still be under way."""
+    """Like last_turns, but mark the last turn as live if its run has not ended."""
     turns, has_earlier = last_turns(thread, count, through=through)
     if turns and not turns[-1].events[-1].ends_run:
         turns[-1].live_run_id = turns[-1].events[-1].run_id

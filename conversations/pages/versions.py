@@ -1,4 +1,4 @@
-"""Making another version of a message or an answer, and going from one to the next."""
+"""The views that edit a message, regenerate an answer and switch between versions."""
 
 from dataclasses import replace
 from typing import Any

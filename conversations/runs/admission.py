@@ -120,7 +120,7 @@ def interrupt_for(user: Owner, thread_id: str, asked: Asked, model_id: str) -> N
     thread = Thread.objects.filter(owner=user, pk=thread_id).first()
     if thread is None:
         return
-    # A request that will be refused, or was sent before, must not cost the answer under way.
+    # Check first, so that a refused or repeated request does not stop the running answer.
     if asked.sent or asked.regenerate:
         plan_for(thread, asked, not_yet_stored(thread, asked))
     if not model_id and (models := catalog.all_models()) and routing.model_of(models, thread, thread.project) is None:
@@ -136,7 +136,7 @@ def launch(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_
         pinned, events = pin_and_admit(user, run, asked, create, model_id)
         live_run.publish(events)
         opening = opening_of(run.thread, pinned)
-        # An empty context: the request's own would share its database connection and outlive it.
+        # The thread gets an empty context. In the request's, it would share a database connection that it outlives.
         work = (execute, user, run, opening, live_run, translation.get_language(), timezone.get_current_timezone())
         threading.Thread(target=contextvars.Context().run, args=work, name="run", daemon=True).start()
     except BaseException:

@@ -20,9 +20,9 @@ TITLE_CHARS = 60
 @dataclass(frozen=True)
 class UserMessage:
     text: str
-    # None names no files either, except in an edit, which then keeps those that the message had.
+    # None means no files, except in an edit, which then keeps the files that the message had.
     filenames: Sequence[str] | None = None
-    # Chosen by the sender. A thread stores the message with this id once, however often it is sent.
+    # The sender chooses this. A thread stores the message with this id once, however often it is sent.
     id: str | None = None
 
 
@@ -37,12 +37,12 @@ class Shown:
 
 @dataclass(frozen=True)
 class Asked:
-    """New messages for the end of the current line. With nothing at all, the unanswered last one is retried."""
+    """New messages for the end of the current line. An empty request retries the last unanswered message."""
 
     sent: Sequence[UserMessage] = ()
-    # The id of a message of the user's, whose place the new ones take.
+    # The new messages replace the user's message with this id.
     edit: str | None = None
-    # The id of an answer, or of its question, which is answered anew.
+    # The answer with this id, or to the question with this id, is written anew.
     regenerate: str | None = None
     # Whether uploads that wait in the composer count as sent, though no message names them.
     with_waiting_uploads: bool = False
@@ -54,7 +54,7 @@ class Plan:
     """What admission will store."""
 
     sent: list[tuple[UserMessage, list[ThreadFile]]]
-    # The seq of the message that the run goes on from, unless it simply adds messages to the line.
+    # The run continues from the message with this seq. None means the end of the current line.
     after: int | None = None
     edited: Event | None = None
 
@@ -99,7 +99,7 @@ def attachments(thread: Thread, message: UserMessage) -> list[ThreadFile]:
 
 
 def is_stand_in(message: Event) -> bool:
-    """An answer that broke off, or search results in place of one."""
+    """Whether this is an answer that broke off, or search results in place of one."""
     return bool({"partial", "search_results"} & message.extras.keys())
 
 
@@ -114,7 +114,7 @@ def runs_holding(thread: Thread, message_ids: Sequence[str]) -> dict[str | None,
 
 
 def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
-    """Raises AlreadySent, with the run that answers them, if the thread holds them all."""
+    """Return the messages that are new. If the thread holds them all, raise AlreadySent with their run."""
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
     sent = [replace(message, id=None) if message.id == asked.edit else message for message in asked.sent]
     ids = [message.id for message in sent if message.id]
@@ -128,7 +128,10 @@ def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
 
 
 def check_shown(thread: Thread, asked: Asked, model: Model | None) -> None:
-    """Nothing is sent that would end up otherwise than the page showed. `model` is None if the sender chose one."""
+    """Refuse a message from a page whose version, attachments or server are out of date.
+
+    `model` is None if the sender has just chosen one, which needs no check.
+    """
     shown = asked.shown
     if shown.revision is not None and shown.revision < thread.line_revision:
         raise Conflict(_("This chat went to another version elsewhere, so nothing was sent. Check it and try again."))
@@ -146,7 +149,7 @@ def question_of(thread: Thread, message: Event) -> int:
 
 
 def plan_retry(thread: Thread) -> Plan:
-    """Steps that ended before any answer began are taken up again. Otherwise the answer gets a new version."""
+    """Continue after the last tool result if no answer had begun. Otherwise the answer gets a new version."""
     last = thread.messages().last()
     if last is None or not can_retry(last):
         raise Unprocessable(_("There is no unanswered message to retry."))
@@ -167,7 +170,7 @@ def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> P
 
 
 def plan_for(thread: Thread, asked: Asked, new: Sequence[UserMessage]) -> Plan:
-    """`new` are those of the messages that are not yet stored. Nothing is changed here."""
+    """Check the request and decide what to store, without writing. `new` holds the messages not yet stored."""
     if asked.regenerate:
         return Plan([], question_of(thread, versions.get_current_message(thread, asked.regenerate)))
     if asked.edit:

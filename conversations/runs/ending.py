@@ -24,7 +24,7 @@ class Outcome:
 
 @transaction.atomic
 def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Event]:
-    """Close the run, keeping what it had said. Returns the last events, or none if it was already closed."""
+    """Close the run and keep its partial answer. Return its last events, or none if it was already closed."""
     thread = journal.lock_running(run)
     if thread is None:
         return []
@@ -57,7 +57,7 @@ def server_stopped() -> Outcome:
 
 
 def fail_abandoned(runs: QuerySet[Run]) -> bool:
-    """End those of `runs` whose process has gone silent, and say whether there were any."""
+    """End those of `runs` whose heartbeat has stopped, and return whether there were any."""
     silent = runs.filter(status=Run.Status.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_BEFORE_DEATH)
     ended = False
     # This process's own runs are alive, however long a busy database has held up their heartbeat.

@@ -1,4 +1,4 @@
-"""A run from admission to its end, on its own thread."""
+"""Executes an admitted run to its end, on its own thread."""
 
 import logging
 import time

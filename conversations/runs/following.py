@@ -1,4 +1,4 @@
-"""Watching a run from any process."""
+"""Follows a run's progress from any process."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
@@ -24,7 +24,7 @@ IDLE_SECONDS = 15.0
 
 @dataclass(frozen=True)
 class Progress:
-    """The events since the last Progress, and the whole answer in the making after them. Empty while idle."""
+    """The events since the last Progress, and the whole draft that follows them. Both are empty while idle."""
 
     events: list[Event]
     draft: Draft | None = None
@@ -58,7 +58,7 @@ def progress_in_memory(live_run: live.LiveRun, after: int) -> Progress:
 
 
 async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress, None]:
-    """From the run's first event to its last, at most once each `pause`.
+    """Yield the run's progress from its first event to its last, with at least `pause` seconds after each draft.
 
     A run in this process wakes us when it has news. One in another process is polled in the database.
     """
@@ -106,6 +106,6 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
 
 
 def streaming_response(body: AsyncIterator[str], content_type: str = "text/event-stream") -> StreamingHttpResponse:
-    close_old_connections()  # One from PostgreSQL's pool would otherwise stay with the request until the stream ends.
+    close_old_connections()  # Otherwise the request would hold a pooled connection until the stream ends.
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse(body, content_type=content_type, headers=headers)

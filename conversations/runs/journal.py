@@ -13,7 +13,7 @@ POSITION = ("last_seq", "line_end")
 
 
 def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
-    """Save events at the end of the journal. The caller holds the thread's lock, and saves its POSITION."""
+    """Save events at the end of the journal. The caller holds the thread's lock, and saves its POSITION_FIELDS."""
     for event in events:
         thread.last_seq += 1
         event.thread = thread
@@ -28,7 +28,7 @@ def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
 
 
 def lock_running(run: Run) -> Thread | None:
-    """The run's thread, locked, unless the run has ended."""
+    """Lock and return the run's thread, or return None if the run has ended."""
     thread = Thread.objects.select_for_update(no_key=True).only(*POSITION).filter(pk=run.thread_id).first()
     return thread if Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).exists() else None
 

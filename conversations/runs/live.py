@@ -1,4 +1,4 @@
-"""The runs of this process. Followers here are woken at once; other processes hear through a heartbeat."""
+"""The runs of this process. Followers here are woken at once; other processes poll what the heartbeat saves."""
 
 import asyncio
 import logging
@@ -85,7 +85,7 @@ def beat() -> None:
         return
     stored = {run_id: asdict(draft.presentable()) for run_id, draft in grown.items()}
     with transaction.atomic():
-        # Never waiting for a row, the heartbeat can neither deadlock nor fall silent for all because of one.
+        # Locked rows are skipped, so that one of them can neither deadlock the heartbeat nor delay it for other runs.
         unlocked = rows.filter(status=Run.Status.RUNNING).select_for_update(no_key=True, skip_locked=True)
         free = set(unlocked.values_list("pk", flat=True))
         Run.objects.filter(pk__in=free).update(heartbeat_at=timezone.now())
@@ -111,7 +111,7 @@ def start_heartbeat() -> None:
 
 
 def stop_all() -> None:
-    """When the server stops: end each run, so that it keeps what it had said."""
+    """End each run before the server stops, so that its partial answer is saved."""
     runs, deadline = list(running.values()), time.monotonic() + 10
     for live in runs:
         live.server_is_stopping = True

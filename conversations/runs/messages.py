@@ -18,9 +18,9 @@ class Draft:
     content: str = ""
     reasoning: str = ""
     model_name: str = ""
-    # The places that were handed to the model with the question.
+    # The model was given these places with the question.
     passages: Sequence[dict[str, Any]] = ()
-    # While a rate limit is being waited out: the timestamp of the next try.
+    # While the run waits out a rate limit, this is the timestamp of the next try.
     waiting_until: float | None = None
 
     def presentable(self) -> "Draft":
@@ -44,7 +44,7 @@ def human(text: str, files: Sequence[ThreadFile], message_id: str | None = None)
 
 
 def ai(reply: Reply, model_name: str = "", endpoint: str | None = None, **extras: Any) -> Event:
-    """Its id is given when it enters the journal."""
+    """The message gets its id when it enters the journal."""
     extras |= {"reasoning_content": reply.reasoning}
     content = {
         "type": "ai",
@@ -70,7 +70,7 @@ def tool_result(call_id: str, name: str, result: str) -> Event:
 
 
 def results_owed(events: Sequence[Event]) -> list[Event]:
-    """A result for each call that was never run. Providers refuse a history in which one is missing."""
+    """Return a result for each call that was never run. Providers refuse a history in which one is missing."""
     owed: dict[str, str] = {}
     for event in events:
         if event.event_type == Event.Type.AI:

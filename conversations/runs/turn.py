@@ -84,11 +84,11 @@ class Turn:
         return self.limits.stop.done() or self.limits.seconds_left <= 0
 
     def size_alone(self, blocks: Sequence[str], events: Sequence[Event]) -> int:
-        """Of a request without the turns before this one, and without pictures."""
+        """Estimate the size of a request without the earlier turns, and without pictures."""
         return fitting.size_of(assemble(self.abilities, "", [], blocks, events), picture_tokens=0)
 
     def refuse_if_hopeless(self) -> None:
-        """Some servers cut an oversized request without a word, so one that cannot fit is never sent."""
+        """Some servers silently truncate an oversized request, so one that cannot fit is never sent."""
         if self.budget.might_hold(assemble(self.abilities, "", [], self.pinned.blocks(), self.asked)):
             return
         if not self.budget.might_hold(assemble(self.abilities, "", [], [], self.asked), share=0.5):

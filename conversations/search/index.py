@@ -1,4 +1,4 @@
-"""Putting chats into the documents' search index, and taking them out.
+"""Adds chats to the documents' search index, and removes them.
 
 A chat is indexed as a text file would be: its title is the name, and its messages are cut into passages. Its keys are
 hashed with its owner's id, and a search checks each block against the live threads, so moving needs no index work.
@@ -24,12 +24,12 @@ from documents.search.index import BACKLOG_TURN_SECONDS, LANGUAGE_SAMPLE_CHARS
 from documents.search.passages import split
 from documents.search.term_weights import Weigher
 
-# One transaction's worth. A batch ends with the message that takes it past either.
+# A batch is one transaction. It ends with the message that takes it past either limit.
 BATCH_CHARS = 40_000
 BATCH_MESSAGES = 400
 # Only an import can bring a longer message.
 MAX_INDEXED_CHARS = 1_000_000
-# A search indexes what it lacks by itself, so the task can keep out of the way of the user's next message.
+# A search indexes missing chats itself, so the task can wait and not compete with the user's next message.
 DELAY_SECONDS = 60
 
 NEVER_INDEXED = Q(indexed=None) & ~Q(last_seq=0, title="")
@@ -49,7 +49,7 @@ class Batch:
 
 
 def open_batch_of(thread: Thread, chat: IndexedChat) -> tuple[dict[int, str], bool]:
-    """The text of its messages by their seq, and whether they fill it."""
+    """Return the texts of the chat's last, unfinished batch by seq, and whether they fill it."""
     texts, chars = {}, 0
     for message, text in said_after(thread.events.filter(seq__lte=thread.last_seq), chat.open_batch_after_seq):
         texts[message.seq] = text[:MAX_INDEXED_CHARS]
@@ -91,13 +91,13 @@ def drop_from(chat: IndexedChat, first_passage: int) -> None:
 
 
 def lock(thread: Thread) -> bool:
-    """False if the thread has been purged, even if its id has been taken again."""
+    """Lock the thread. Return False if it has been purged, even if a new thread has its id."""
     row = Thread.with_deleted.filter(pk=thread.pk, created_at=thread.created_at, is_deleted=False)
     return bool(row.select_for_update(no_key=True).values_list("pk"))
 
 
 def index_next_batch(thread_id: str) -> bool:
-    """Index one more stretch of the thread, and say whether any may remain."""
+    """Index one more batch of the thread, and return whether any may remain."""
     thread = behind(Thread.objects.filter(pk=thread_id)).select_related("indexed").defer("summary", "metadata").first()
     if thread is None:
         return False
@@ -117,7 +117,7 @@ def index_next_batch(thread_id: str) -> bool:
 
 
 def catch_up(threads: QuerySet[Thread], seconds: float) -> bool:
-    """Index those that are behind, the latest first, and say whether the time was enough."""
+    """Index the threads that are behind, the latest first, and return whether the time was enough."""
     deadline = time.monotonic() + seconds
     waiting = list(behind(threads).order_by("-updated_at").values_list("pk", flat=True))
 
@@ -136,13 +136,13 @@ def queue(owner_id: str, delay: float = DELAY_SECONDS) -> None:
 
 
 def index_chats(owner_id: str) -> None:
-    """A task. It goes in short turns, so that other tasks get theirs."""
+    """Index for a short time and then queue the rest, so that other tasks can run in between."""
     if not catch_up(Thread.objects.filter(owner_id=owner_id), BACKLOG_TURN_SECONDS):
         queue(owner_id, delay=0)
 
 
 def queue_backlog() -> None:
-    """After an upgrade, this is what indexes the chats of earlier releases."""
+    """Queue every chat that is behind. After an upgrade, that includes those that were never indexed."""
     for owner_id in list(behind(Thread.objects.order_by()).values_list("owner_id", flat=True).distinct()):
         queue(owner_id, delay=0)
 
@@ -150,7 +150,7 @@ def queue_backlog() -> None:
 def shrink(thread: Thread) -> None:
     """Before a long chat is deleted, take all but its first batch out of the index, one transaction for each.
 
-    They go from the end, so if the chat stays after all, indexing simply carries on where they now stop.
+    The last batch goes first, so if the chat is restored after all, indexing carries on where they now stop.
     """
     row = IndexedChat.objects.filter(thread=thread)
     later_batches = PostingBlock.objects.filter(file_id__in=row.values("pk"), first_passage__gt=FIRST_PASSAGE)

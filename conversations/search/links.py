@@ -18,13 +18,13 @@ def link_to(thread_id: str, seq: int | None = None) -> str:
 
 
 def target_of(link: str) -> tuple[str, int]:
-    """The thread's id and the message's seq. Each is empty or 0 if the link does not give it."""
+    """Return the thread's id and the message's seq. Each is empty or 0 if the link does not give it."""
     found = LINK.fullmatch(link.strip())
     return (found["thread_id"], int(found["seq"] or 0)) if found else ("", 0)
 
 
 def sources_in_chats(owner_id: str, addresses: Iterable[str]) -> dict[str, Thread | ThreadFile]:
-    """The chats that these addresses lead into, by link, and the files written there, by link and name."""
+    """Return the chats that these addresses name, keyed by link, and their outputs, keyed by link and file name."""
     ids = {address.removeprefix(CHATS).partition("/")[0] for address in addresses if address.startswith(CHATS)}
     threads = Thread.objects.filter(owner_id=owner_id, pk__in=ids).only("pk")
     outputs = ThreadFile.objects.filter(thread__in=threads.values("pk"), kind=SourceKind.OUTPUT)

@@ -1,4 +1,4 @@
-"""What the user and the agent said. Reasoning and tool results are no part of it."""
+"""The searchable text of messages. It leaves out reasoning and tool results."""
 
 from collections.abc import Iterator
 
@@ -18,14 +18,14 @@ def text_of(message: Event) -> str:
     if message.event_type == Event.Type.HUMAN:
         attached = ", ".join(message.filenames)
         return f"{text}\n\n{attached}".strip()
-    # What stood in for an answer without a model is the text of documents, which may have been purged since.
+    # An answer without a model quotes documents, which may have been purged since.
     if "search_results" in message.extras:
         return ""
     return without_reasoning(text)
 
 
 def without_refs(text: str, message: Event) -> str:
-    """A ref means nothing in another chat. What only looks like one, such as "(x1000)", stays."""
+    """Remove refs, which mean nothing in another chat. Text that only looks like one, such as "(x1000)", stays."""
     cited = set(citations.refs_in(text)) if message.event_type == Event.Type.AI else set()
     if not cited:
         return text
@@ -35,7 +35,7 @@ def without_refs(text: str, message: Event) -> str:
 
 
 def said_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:
-    """Each message with its text, in order. They are fetched a few at a time, since most callers stop early."""
+    """Yield each message with its text, in order. They are fetched a few at a time, since most callers stop early."""
     spoken = events.filter(event_type__in=SPOKEN).defer("metadata").order_by("seq")
     while True:
         messages = list(spoken.filter(seq__gt=seq)[:MESSAGES_A_QUERY])

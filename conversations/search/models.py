@@ -16,7 +16,7 @@ class IndexedChat(models.Model):
     through_seq = models.PositiveIntegerField(default=0)
     language = models.CharField(max_length=16, blank=True)
     passage_count = models.PositiveIntegerField(default=FIRST_PASSAGE)
-    # The last batch is written anew until it is full, or each turn would add blocks of its own for a search to read.
+    # The last batch is rewritten until it is full. Otherwise every turn would add blocks for a search to read.
     open_batch_after_seq = models.PositiveIntegerField(default=0)
     open_batch_first_passage = models.PositiveIntegerField(default=FIRST_PASSAGE)
 
@@ -25,7 +25,7 @@ class IndexedChat(models.Model):
 
 
 class ChatPassage(models.Model):
-    """Where in which message a passage of the index stands. The text stays in the message."""
+    """The position of an indexed passage in its message. The text is not copied."""
 
     chat = models.ForeignKey(IndexedChat, models.CASCADE, db_index=False, related_name="passages")
     number = models.PositiveIntegerField()

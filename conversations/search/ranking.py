@@ -1,4 +1,4 @@
-"""Which chats match a query, and where. The scores are those that documents get."""
+"""Ranks the chats that match a query, and their passages, with the same scores as documents get."""
 
 import heapq
 from collections import defaultdict
@@ -20,10 +20,10 @@ class Match:
     """One chat that holds words of the query."""
 
     thread_id: str
-    chat_id: str = ""  # Of its IndexedChat.
+    chat_id: str = ""  # This is the id of its IndexedChat.
     is_in_title: bool = False
     of_whole: float = 0
-    # By the first passage of each batch: the scores of its passages.
+    # This maps the number of each batch's first passage to the scores of the batch's passages.
     of_batches: dict[int, list[float]] = field(default_factory=dict)
 
     @property
@@ -31,7 +31,7 @@ class Match:
         return self.of_whole + max(map(max, self.of_batches.values()), default=0)
 
     def best_passages(self, count: int) -> list[int]:
-        """Their numbers. Of equals, the later comes first."""
+        """Return the numbers of the best passages. On a tie, the later comes first."""
         scored = (
             (score, number)
             for first, scores in self.of_batches.items()
@@ -52,7 +52,7 @@ def collection_of(owner_id: str, threads: QuerySet[Thread]) -> Collection:
 
 
 def ways_to_hold(run: regex.Match[str], language: str) -> Iterator[set[str]]:
-    """For each word of the run, the terms of which a chat needs one."""
+    """For each word in this run of characters, yield the terms of which a chat must hold one."""
     if run["number"]:
         yield {words.number_terms(run).asked[0]}
     elif run["spaced"]:
@@ -60,7 +60,7 @@ def ways_to_hold(run: regex.Match[str], language: str) -> Iterator[set[str]]:
         whole = languages.stem(words.fold("".join(parts)), language)
         yield from ({asked[0], whole} for part in parts if (asked := words.glued_terms(part, language).asked))
     else:
-        # Nothing marks the words here, so each character must be found beside one of its neighbours.
+        # This script has no spaces between words, so each character must be found beside one of its neighbours.
         groups = list(words.character_groups(run[0]))
         longest = max((end - start for _group, start, end in groups), default=0)
         for at in range(len(run[0])):
@@ -68,7 +68,7 @@ def ways_to_hold(run: regex.Match[str], language: str) -> Iterator[set[str]]:
 
 
 def holders_of_every_word(query: str, in_languages: set[str], wanted: dict[int, Wanted]) -> Iterator[set[str]]:
-    """For each word of the query that counts, the chats that hold it."""
+    """For each significant word of the query, yield the ids of the chats that hold it."""
     for run in words.RUN.finditer(languages.CHINESE_QUESTION_WORDS.sub(" ", query)):
         for ways in zip(*(ways_to_hold(run, language) for language in in_languages), strict=True):
             hashes = {postings.hash_of(term) for terms in ways for term in terms}
@@ -78,7 +78,7 @@ def holders_of_every_word(query: str, in_languages: set[str], wanted: dict[int, 
 
 
 def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[Match]:
-    """Those of the owner's `threads` that match, the best first. Of equals, the latest comes first."""
+    """Return the matches among the owner's `threads`, the best first. On a tie, the latest comes first."""
     collection = collection_of(owner_id, threads)
     wanted = ranking.wanted_by_hash(query, collection.languages)
     if not wanted:

@@ -20,7 +20,7 @@ from conversations.search.ranking import Match
 logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 1.0
-# More than are shown, since some may stand in a version that the chat has left.
+# More passages are fetched than shown, because some may be in a version that is no longer current.
 CANDIDATES_A_CHAT = 20
 
 
@@ -44,19 +44,19 @@ class Excerpt:
 
 
 def make_current(owner_id: str, threads: QuerySet[Thread]) -> int:
-    """Index what was said since the last task ran. Returns how many chats had to be left to the next."""
+    """Index the messages that the task has not reached yet. Return how many chats are still behind."""
     try:
         if index.catch_up(threads, PATIENCE_SECONDS):
             return 0
         index.queue(owner_id, delay=0)
     except OperationalError:
-        # On a full disk, searching is how the user finds what to delete.
+        # Search must work on a full disk, because it is how the user finds what to delete.
         logger.warning("Could not index chats before a search", exc_info=True)
     return index.behind(threads).count()
 
 
 def candidates(matches: Sequence[Match]) -> dict[str, list[ChatPassage]]:
-    """By thread, its best passages, the best first."""
+    """Return each thread's best passages, the best first."""
     numbers = {match.chat_id: match.best_passages(CANDIDATES_A_CHAT) for match in matches}
     wanted = reduce(or_, (Q(chat_id=chat_id, number__in=best) for chat_id, best in numbers.items()), Q(pk__in=[]))
     rows = {(row.chat_id, row.number): row for row in ChatPassage.objects.filter(wanted)}
@@ -67,7 +67,7 @@ def candidates(matches: Sequence[Match]) -> dict[str, list[ChatPassage]]:
 
 
 def excerpts_of(threads: Iterable[Thread], matches: Sequence[Match], count: int) -> dict[str, list[Excerpt]]:
-    """By thread, the best passage of its `count` best messages. Only those of the current line are considered."""
+    """For each thread, return the best passage of each of its `count` best messages in the current line."""
     passages = candidates(matches)
     lines = (
         thread.messages().filter(seq__in={passage.seq for passage in passages[thread.pk]})
@@ -92,7 +92,7 @@ def excerpts_of(threads: Iterable[Thread], matches: Sequence[Match], count: int)
 
 
 def with_excerpts(threads: QuerySet[Thread], matches: Sequence[Match], count: int) -> dict[Thread, list[Excerpt]]:
-    """A chat drops out if it has just left `threads`, or if it matches only in versions that it has left."""
+    """Add each chat's excerpts. Drop a chat that has just left `threads`, or that matches only in other versions."""
     rows = threads.select_related("project").defer("summary", "metadata", "project__instructions")
     by_id = rows.order_by().in_bulk([match.thread_id for match in matches])
     excerpts = excerpts_of(by_id.values(), matches, count)

@@ -1,4 +1,4 @@
-"""The files that the agent wrote, searched across chats."""
+"""Searches the files that the agent wrote, across chats."""
 
 import time
 from collections.abc import Callable
@@ -19,12 +19,12 @@ CANDIDATES = 50
 
 
 def written_in(thread: Thread) -> QuerySet[ThreadFile]:
-    """Newest first, and without those of a version that the chat has left."""
+    """Return the outputs of the current line, newest first."""
     return thread.files_in_line().filter(kind=SourceKind.OUTPUT).order_by("-created_at")
 
 
 def newest_versions(threads: QuerySet[Thread]) -> QuerySet[ThreadFile]:
-    """Their written files, without those that have since been revised or have left the current line."""
+    """Return the threads' outputs, without those that have since been revised or have left the current line."""
     outputs = ThreadFile.objects.filter(thread__in=threads.values("pk"), kind=SourceKind.OUTPUT)
     outputs = outputs.exclude(of_another_version())
     revisions = outputs.filter(name__contains="_v")
@@ -41,7 +41,7 @@ def newest_versions(threads: QuerySet[Thread]) -> QuerySet[ThreadFile]:
 def best_in_files(
     threads: QuerySet[Thread], query: str, give_up: Callable[[], bool]
 ) -> tuple[list[tuple[ThreadFile, Passage]], int]:
-    """The best passage of each file that matches, the best first, and how many files could not be searched yet."""
+    """Return each matching file's best passage, the best first, and how many files could not be searched yet."""
     outputs = newest_versions(threads)
     deadline = time.monotonic() + PATIENCE_SECONDS
     index_now(outputs, lambda: give_up() or time.monotonic() > deadline)

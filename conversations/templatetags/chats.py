@@ -40,7 +40,7 @@ def has_thumbnail(name: str) -> bool:
 
 @register.simple_tag
 def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[Any, Thread]:
-    """The chats that documents or facts came from, by id, unless they have been deleted."""
+    """Return the chats that documents or facts came from, by id, unless they have been deleted."""
     ids = {row.source_thread_id for row in rows if row.source_thread_id}
     return Thread.objects.filter(owner=owner(request)).only("title").in_bulk(ids)
 

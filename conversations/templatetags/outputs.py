@@ -17,7 +17,7 @@ def is_written_document(file: ThreadFile) -> bool:
 
 @register.simple_tag
 def outputs_of(turn: Turn) -> dict[str, list[ThreadFile]]:
-    """A turn's files, apart from those that it went on to revise."""
+    """Split a turn's files into the newest versions and those that the turn went on to revise."""
     revised = {result.get("earlier_version") for _tool, _asked, result in revising.writing_calls(turn.events)}
     return {
         "newest": [file for file in turn.outputs if one_line(file.virtual_path) not in revised],

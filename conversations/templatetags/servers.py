@@ -1,4 +1,4 @@
-"""What the pages tell of the servers that get a chat's or a project's text."""
+"""Tags that show which servers get a chat's or a project's text."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ def model_choice(thread: Thread | None, project: Project | None) -> dict[str, An
 
 @register.simple_tag
 def servers_of(project: Project) -> dict[str, list[str]]:
-    """What each host gets."""
+    """Map each host to sentences that say which of the project's text it gets."""
     models = catalog.all_models()
     own = catalog.find(models, project.model)
     uses: list[tuple[Model | None, str]] = [(own, _("New chats, with what they read and remember: %(model)s"))]

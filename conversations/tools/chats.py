@@ -122,7 +122,7 @@ class ChatTools:
         written, files_behind = best_in_files(others, query, self.caller.gave_up)
         writers = others.in_bulk({file.thread_id for file, _passage in written})
 
-        # The scores of messages and of files cannot be compared, so the two rankings take turns.
+        # The scores of messages and of files cannot be compared, so the two rankings are interleaved.
         in_turn = chain.from_iterable(zip_longest(said, (writers.get(file.thread_id) for file, _passage in written)))
         chats: list[Result] = []
         for thread in list(filter(None, dict.fromkeys(in_turn)))[:CHATS_FOUND]:
@@ -130,7 +130,7 @@ class ChatTools:
             chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
 
         result: Result = {"chats": that_fit(chats, self.caller.room())}
-        # "What you drafted yesterday" may share no word with that chat.
+        # Recent chats are listed too, because "what you drafted yesterday" may share no word with the chat it means.
         latest = map(about, others.filter(last_seq__gt=0).order_by("-updated_at")[:RECENT_CHATS])
         found = {chat["link"] for chat in result["chats"]}
         result["also_recent"] = [chat for chat in latest if chat["link"] not in found]
@@ -147,7 +147,7 @@ class ChatTools:
         return {"name": one_line(file or str(thread))} | about(thread) | read
 
     def read_on(self, thread: Thread, seq: int, offset: int) -> Result:
-        """Whole messages while they fit. Only the first is ever cut."""
+        """Return whole messages while they fit. Only the first is ever cut."""
         room = min(self.caller.room(), MAX_READ_TOKENS)
         passages: list[Result] = []
         for message, text in said_after(thread.messages(), seq - 1):

@@ -1,4 +1,4 @@
-"""The document or folder that a model means, or an error that leads it there."""
+"""Finds the document or folder that a model names, or raises an error that suggests the nearest ones."""
 
 import difflib
 

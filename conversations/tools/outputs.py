@@ -39,7 +39,7 @@ def or_nothing_written() -> Iterator[None]:
 
 
 def name_of_version(first_name: str, number: int) -> str:
-    """`report.docx` as `report_v2.docx`."""
+    """Turn `report.docx` into `report_v2.docx`, for example."""
     first = PurePosixPath(first_name)
     own_number = re.search(r"_v(\d{1,3})$", first.stem)
     ending = f"_v{number - 1 + int(own_number[1]) if own_number else number}{first.suffix}"
@@ -65,7 +65,7 @@ class OutputTools:
             return self.store(name, self.namer(name)(content))
 
     def revise(self, name: str, old_text: str, new_text: str) -> dict[str, Any]:
-        """Always the newest version, so that several calls made at once with one name add up."""
+        """Revise the newest version whichever is named, so that several calls in one reply add up."""
         with or_nothing_written():
             history = self.history_of(name)
             first_name = history.paths[0].removeprefix(FOLDER)
@@ -85,7 +85,7 @@ class OutputTools:
         raise BadInput(f"You can revise only what you wrote in this conversation ({names}). Write other files anew.")
 
     def namer(self, name: str) -> Callable[[str], str]:
-        """What turns the refs in a text into the names of their sources, for a file of this name."""
+        """Return a function that replaces refs with the names of their sources, as suits a file of this name."""
         given = cache(lambda: citations.by_ref(citations.places_read(self.thread.messages().iterator())))
 
         def named(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Looking into files as tool results, for the shelf and for a conversation's files alike."""
+"""Reads and searches files for the tools of the shelf and of a conversation alike."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -49,14 +49,14 @@ def from_text(file: StoredFile, look: Callable[[StoredFile], Result], caller: Ca
 
 
 def view(file: StoredFile, caller: Caller, page: int) -> Result:
-    """The result names the page. The picture follows it in the request. Its text is not waited for."""
+    """Render a page for the next request. The result only names it, and does not wait for the file's text."""
     assert caller.draw
     with told_to_the_model("Tell the user."):
         span = places.span_of_page(file, page) if file.text_pages else range(max(file.text_chars, 1))
         caller.draw(file, page)
     is_single = pictures.is_picture(file.name) and page == 1 and not file.text_pages
     place = {"page": None if is_single else page, "offset": span.start, "length": len(span)}
-    # The page sets its ref apart from those of other pages while the text is not there yet.
+    # Until the text is there, all pages have the same span, so the page number keeps their refs apart.
     ref = ref_to(file, span.start if file.text_pages else -page, len(span))
     return with_safe_names({"ref": ref, **file.address, "name": file.name, **place})
 

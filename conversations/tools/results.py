@@ -1,4 +1,4 @@
-"""Fitting a tool's result into the room that the model's context has left."""
+"""Fits a tool's result into the room that the model's context has left."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ class Caller:
 
     room: Callable[[], int] = lambda: 1_000_000
     gave_up: Callable[[], bool] = lambda: False
-    # Only a model that sees has this. It draws a page for the next request.
+    # This renders a page for the next request. It is None unless the model can see pictures.
     draw: Callable[[StoredFile, int], str] | None = None
 
 
 def that_fit(items: list[Item], room: int) -> list[Item]:
-    """The leading items that fit, and at least one."""
+    """Return the leading items that fit, and at least one."""
     for count, item in enumerate(items):
         room -= estimate(item)
         if room < 0:

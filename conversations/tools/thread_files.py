@@ -40,7 +40,7 @@ class FileTools:
     user: Owner
     thread: Thread
     caller: results.Caller
-    # Those of the run's shelf and of this conversation.
+    # These tools query the tables of both the project's shelf and this conversation.
     tables: TableTools
 
     def tools(self, context_tokens: int, *, has_files: bool, has_tables: bool) -> list[Tool]:

@@ -1,4 +1,4 @@
-"""The bytes of a file that the agent writes. Its name says what they have to be."""
+"""Generates the bytes of a file that the agent writes, in the format that its extension names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from documents.tables.engine import formulas
 FROM_MARKDOWN = {"docx", "xlsx"}
 MAX_MARKDOWN_CHARS = 500_000
 MAX_CELLS = 50_000
-# Any other name gets text: there are too many languages and formats of text to list them.
+# Every other extension is written as text, because there are too many text formats to list.
 NOT_TEXT = {
     *(
         each

@@ -26,7 +26,7 @@ THOUSANDS_OF_EUROS = re.compile(r"[-−+]?(?:\d{1,3}\.\d{3} ?€|€ ?\d{1,3}\.\
 
 
 def notation_of(column: Sequence[str]) -> re.Pattern[str] | None:
-    """1.234 can be read in two ways. A cell such as 2,5 in the same column decides it, or else nothing may."""
+    """1.234 can be read in two ways. A cell such as 2,5 in the same column decides; return None if no cell does."""
     fits = {(bool(WITH_POINT.fullmatch(text)), bool(WITH_COMMA.fullmatch(text))) for text in column}
     if (True, False) in fits:
         return WITH_POINT
@@ -47,7 +47,7 @@ def number_in(text: str, notation: re.Pattern[str]) -> tuple[float, str] | None:
     value = Decimal(f"{'-' if sign in {'-', '−'} else ''}{digits}.{part}0") / (100 if "%" in after else 1)
     shown = ("0" if whole == digits else "#,##0") + ("." + "0" * len(part) if part else "")
     shown = (f'"{before}"' if before else "") + shown + (after if not after or "%" in after else f'"{after}"')
-    # General, unlike 0, goes on showing the decimals that a reader types in. It would shorten a long number.
+    # The General format, unlike 0, shows decimals that a reader types in later. But it shortens a long number.
     shown = "General" if shown == "0" and len(digits) < 12 and sign != "+" else shown
     return float(value), f"+{shown};-{shown}" if sign == "+" else shown
 

@@ -1,4 +1,4 @@
-"""Parsed Markdown as the stretches of text and the tables that both Word files and workbooks are made of."""
+"""Turns parsed Markdown into the spans of text and the tables that Word files and workbooks are made of."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from core.formulas.delimiters import FORMULA_OR_ESCAPE
 
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"(?:https?://[\w[]|mailto:\S)\S{0,2000}")
-# An invisible separator. In a workbook it tells a cited number from its source, which becomes the cell's note.
+# This invisible character separates a cited number from its source, which becomes the cell's note in a workbook.
 BEFORE_A_SOURCE = "\u2063"
 BREAKS = {"softbreak", "hardbreak", "line_break"}
 
@@ -21,7 +21,7 @@ BREAKS = {"softbreak", "hardbreak", "line_break"}
 @dataclass(frozen=True)
 class Span:
     text: str
-    # Any of strong, em, s, code and math.
+    # These can be strong, em, s, code and math.
     looks: frozenset[str] = frozenset()
     url: str = ""
 
@@ -45,7 +45,7 @@ def text_of(spans: Iterable[Span]) -> str:
 
 
 def web_address(token: Token, attribute: str) -> str:
-    """Any other address could make Word open a file or a share on the reader's computer."""
+    """Allow only web and mail links. Any other could make Word open a file or a share on the reader's computer."""
     address = str(token.attrs[attribute])
     return address if WEB_ADDRESS.fullmatch(address) else ""
 
@@ -65,7 +65,7 @@ def spans_of(inline: Token) -> Iterator[Span]:
 
 
 def take_table(tokens: Iterator[Token]) -> list[list[Cell]]:
-    """The rows of the table that `tokens` has just opened, with the header first."""
+    """Consume the table that `tokens` has just opened, and return its rows, the header first."""
     rows: list[list[Cell]] = []
     alignment = ""
     while (token := next(tokens)).type != "table_close":
@@ -90,5 +90,5 @@ def check_no_cell_is_lost(text: str, tokens: Iterable[Token]) -> None:
 
 
 def width_of(text: str) -> int:
-    """Of its longest line, in Latin letters. A Chinese character is as wide as two."""
+    """Return the width of the longest line, in Latin letters. A Chinese character is as wide as two."""
     return max(sum(1 + (east_asian_width(char) in "WF") for char in line[:200]) for line in text.split("\n"))

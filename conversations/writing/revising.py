@@ -29,7 +29,7 @@ class History:
 
 
 def writing_calls(events: Iterable[Event]) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
-    """Of each that succeeded: its tool, arguments and result."""
+    """Yield the tool, the arguments and the result of each successful call that wrote or revised a file."""
     asked: dict[str, dict[str, Any]] = {}
     for message in (event.content for event in events):
         asked |= {call["id"]: call["args"] for call in message.get("tool_calls", [])}
@@ -42,12 +42,12 @@ def path_asked_for(asked: dict[str, Any]) -> str:
 
 
 def paths_given(events: Iterable[Event]) -> dict[str, str]:
-    """By the path that the agent asked for, the one that its file got. They differ if the name was taken."""
+    """Map the path that the agent asked for to the one that its file got. They differ if the name was taken."""
     return {path_asked_for(asked): result["path"] for tool, asked, result in writing_calls(events) if tool == WRITE}
 
 
 def histories(events: Iterable[Event]) -> dict[str, History]:
-    """By the path of any of their versions. A name that was written twice means the later file."""
+    """Map the path of every version to its file's history. A name that was written twice means the later file."""
     found: dict[str, History] = {}
     for tool, asked, result in writing_calls(events):
         if tool == WRITE:
@@ -61,7 +61,7 @@ def histories(events: Iterable[Event]) -> dict[str, History]:
 
 
 def nearest_passage(text: str, wanted: str) -> str:
-    """Around the line that shares the most pairs of letters with it."""
+    """Return the text around the line that shares the most pairs of letters with `wanted`."""
 
     def pairs(line: str) -> set[str]:
         return set(re.findall(r"(?=(\w\w))", line.casefold()))

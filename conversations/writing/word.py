@@ -18,7 +18,7 @@ from core.formulas.mathml import is_displayed
 
 # Word refuses a file with a wider table.
 MAX_COLUMNS = 63
-# In twentieths of a point.
+# These are in twentieths of a point.
 CELL_PADDING, LETTER_WIDTH = 260, 110
 LONGEST_WORD = 18
 LOOKS = {"strong": "b", "em": "i", "s": "strike"}
@@ -131,7 +131,7 @@ class Writer:
     def tables(self, rows: Sequence[Sequence[Cell]]) -> Iterator[Xml]:
         for start in range(0, len(rows[0]), MAX_COLUMNS):
             yield self.table([row[start : start + MAX_COLUMNS] for row in rows])
-            # Word joins tables that touch.
+            # Word joins tables that touch, so an empty paragraph follows each.
             yield w("p", w("pPr", w("spacing", after=0, line=160, lineRule="exact")))
 
     def open_list(self, token: Token) -> None:

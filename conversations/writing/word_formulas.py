@@ -7,7 +7,7 @@ from conversations.writing.word_xml import Xml, m, w, with_text
 from core.formulas.mathml import CLOSING, OPENING, TOKENS, tree_of
 
 LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋃⋂⋁⋀⨁⨂")
-# Word's element for each, and the names of its parts in MathML's order.
+# Each MathML tag maps to Word's element, and to the names of its parts in MathML's order.
 SCRIPTS = {
     "msub": ("sSub", "e", "sub"),
     "msup": ("sSup", "e", "sup"),
@@ -79,7 +79,7 @@ def scripted(node: Element) -> Xml:
 
 def table(node: Element) -> Xml:
     columns = max(map(len, node), default=0)
-    # Word wants rows of one length, and filling up many short ones would outgrow the formula.
+    # A matrix in Word needs rows of one length, and padding many short rows would take quadratic space.
     if node.get("class") or not all(len(line) == columns > 0 for line in node):
         lines = ([each for cell in line for each in cell if each.text or len(each)] for line in node)
         return m("eqArr", *(part("e", *line) for line in lines))
@@ -140,7 +140,7 @@ def unfenced(nodes: Sequence[Element]) -> Iterator[Xml]:
             at += len(operand)
             yield large_operator(node, operand or [Element("mtext")])
         elif node.get("minsize") and [each.tag for each in nodes[at : at + 2]] == ["mfrac", "mo"]:
-            yield fenced(nodes[at - 1 : at + 2])  # A binomial.
+            yield fenced(nodes[at - 1 : at + 2])  # This is a binomial coefficient.
             at += 2
         elif node.tag == "mo" and at in {1, len(nodes)}:
             yield literal(node.text or "")  # Otherwise LibreOffice marks its missing operand in red.

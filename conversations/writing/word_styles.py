@@ -12,11 +12,11 @@ from docx.shared import Pt, RGBColor, Twips
 
 from conversations.writing.word_xml import w
 
-# In twentieths of a point. The page is A4.
+# These are in twentieths of a point. The page is A4.
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN, INDENT = 11_906, 16_838, 1304, 425
 TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN
 LIST_LEVELS = 9
-# Above the ids that python-docx's template uses.
+# These ids lie above those that python-docx's template uses.
 BULLETED, NUMBERED = 100, 101
 HEADING_POINTS = (20, 15, 13, 11, 11, 11)
 SHADE, RULE = "F1F3F6", "C4CAD3"
@@ -63,7 +63,7 @@ def add_kinds_of_list(numbering: Any) -> None:
 
 
 def east_asian_language(text: str) -> str:
-    """Word picks the font for Chinese characters by it."""
+    """Word picks the font for Chinese characters by this language."""
     return "ja-JP" if re.search("[ぁ-ヺ]", text) else "ko-KR" if re.search("[가-힣]", text) else "zh-CN"
 
 

@@ -8,7 +8,7 @@ from docx.oxml.parser import oxml_parser
 from conversations.writing.pieces import storable
 
 Xml = Any
-# With all of them on each element, a child's merge into its parent's. Left to pile up, they take quadratic time.
+# Every element declares all three, so lxml merges a child's into its parent's. Otherwise they take quadratic time.
 NAMESPACES = {prefix: nsmap[prefix] for prefix in "wmr"}
 
 

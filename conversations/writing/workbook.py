@@ -106,13 +106,13 @@ def lines_in(text: str) -> int:
 
 
 def workbook(tokens: Sequence[Token]) -> tuple[bytes, list[str]]:
-    """With the headers of the columns in which a point may stand for decimals or for thousands."""
+    """Return the file, and the headers of the columns in which a point may stand for decimals or for thousands."""
     tables = list(titled_tables(tokens))
     if not tables:
         raise BadInput("A workbook needs a Markdown table for each sheet: a header row, a row of |---|, then the rows.")
     if len(tables) > MAX_SHEETS or any(len(rows[0]) > MAX_COLUMNS for _title, rows in tables):
         raise BadInput(f"A workbook takes {MAX_SHEETS} tables of {MAX_COLUMNS:,} columns at most.")
-    written, taken = io.BytesIO(), {"history"}  # Excel keeps that name for itself.
+    written, taken = io.BytesIO(), {"history"}  # Excel reserves that sheet name.
     doubtful = []
     with xlsxwriter.Workbook(written, {"in_memory": True}) as book:
         style = cache(lambda **looks: book.add_format(looks))

@@ -1,4 +1,4 @@
-"""Where the formulas in Markdown are. A dollar sign is more often a price or a shell variable, and then it stays."""
+"""Finds the formulas in Markdown. A dollar sign is more often a price or a shell variable, and then stays text."""
 
 import re
 
@@ -11,7 +11,7 @@ MAX_CHARS = 5000
 CLOSERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)"}
 DISPLAYED = ("$$", r"\[")
 
-# None reads past the next opener of its own kind, so many unclosed ones cost no more than one.
+# Each pattern stops at the next opener of its own kind, which keeps matching linear.
 FORMULA = re.compile(
     r"""(?<!\$)\$\$((?:[^$\\`]|\\.)++)\$\$(?!\$)
     | \$((?:[^$\\`\n]|\\.)++)\$
@@ -21,16 +21,16 @@ FORMULA = re.compile(
 )
 FORMULA_OR_ESCAPE = re.compile(rf"{FORMULA.pattern} | \\.", re.X | re.S)
 TEX = re.compile(r"\\[A-Za-z%{]|\^|_\{")
-# Chinese, Japanese or Korean, a quotation mark, or a word that stands beside another.
+# These suggest prose: Chinese, Japanese or Korean, a quotation mark, or two words side by side.
 PROSE = re.compile(r'[\u3000-\ud7af\uff00-\uffef"]|[\w,.;:]\s+[^\W\d_]{2}|[^\W\d_]{2}[,.;:]?\s+\w')
 UNFINISHED = re.compile(r"(?<![_^\\])[-+*/=:;&(\[{<>–—~]\Z|\A[)\]}]")
-# As in CO$_2$ and 5$\mu$m.
+# A formula can be part of a word, as in CO$_2$ and 5$\mu$m.
 PART_OF_A_WORD = re.compile(r"\\[A-Za-z]+|[_^](?:\w|\\[A-Za-z]+|\{[^{}]*\})")
 ENDING_OF_A_WORD = re.compile(r"(?!th\b|s\b)[A-Za-z0-9{]")
-# As in \[1\] or \[sic\], where the backslashes only keep Markdown from seeing a link.
+# \[1\] and \[sic\] are not formulas: their backslashes only keep Markdown from seeing a link.
 BRACKETED_WORDS = re.compile(r"\d|[^\W_](?:[^\W_]|[ ,.:'’])+")
 TABLE_ROW = re.compile(r"^[ >]*\|.*", re.M)
-# The parser has replaced every NUL by the time that this is used.
+# NUL is safe as a placeholder, because the parser has already replaced every NUL in the text.
 HIDDEN_PIPE = "\0"
 
 
@@ -81,7 +81,7 @@ def line_at(state: StateBlock, number: int) -> str:
 
 
 def end_of_block(state: StateBlock, first: int, end: int, opener: str) -> int | None:
-    """The line after a formula that starts a line and ends a later one."""
+    """Return the number of the line after a formula that spans several lines, or None if there is no such formula."""
     stands_alone, is_growing = line_at(state, first) == opener, state.env.get("is_growing")
     delimiter = re.compile(rf"(?<!\\){re.escape(opener)}|{re.escape(CLOSERS[opener])}|```")
     has_gap = False
@@ -97,12 +97,12 @@ def end_of_block(state: StateBlock, first: int, end: int, opener: str) -> int | 
             return None
         if found := delimiter.search(line):
             return number + 1 if line[found.start() :] == CLOSERS[opener] else None
-    # Its end may still be on its way.
+    # While an answer streams, the closing delimiter may be yet to come.
     return end if is_growing or (stands_alone and not has_gap) else None
 
 
 def on_lines_of_its_own(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """Taken before Markdown can see a list in a line that starts with a minus, or a heading above an equals sign."""
+    """Parse a block formula first, or Markdown would read a leading minus as a list, and a lone = as a heading."""
     line = line_at(state, first)
     opener = line[:2]
     if opener not in DISPLAYED or CLOSERS[opener] in line[2:] or state.is_code_block(first):
@@ -121,7 +121,7 @@ def on_lines_of_its_own(state: StateBlock, first: int, end: int, silent: bool) -
 
 
 def hide_pipes(state: StateCore) -> None:
-    """Otherwise the bar in $P(A|B)$ would end a table's cell."""
+    """Hide the pipes in a table's formulas. Otherwise the one in $P(A|B)$ would end the cell."""
 
     def in_formula(found: re.Match[str]) -> str:
         may_be_two_cells = re.match(r"\$+(?:\s|\d[^\\^]*$)|.*\s\|\s*\$$", found[0])
@@ -137,7 +137,7 @@ def show_pipes(state: StateCore) -> None:
 
 
 def find_formulas(parser: MarkdownIt) -> None:
-    """Each becomes a token of the type "formula", whose content is its source with the delimiters."""
+    """Make each formula a token of the type "formula", whose content is its source with the delimiters."""
     parser.inline.ruler.before("escape", "formula", in_a_line)
     parser.block.ruler.before("table", "formula", on_lines_of_its_own, {"alt": ["paragraph", "blockquote"]})
     parser.core.ruler.before("block", "hide_pipes", hide_pipes)
@@ -145,7 +145,7 @@ def find_formulas(parser: MarkdownIt) -> None:
 
 
 def latex_of(source: str) -> str | None:
-    """None if the formula has no end."""
+    """Strip the delimiters. Return None if the formula is not closed."""
     opener = opener_of(source)
     rest = source.removeprefix(opener)
     return rest.removesuffix(CLOSERS[opener]).strip() if rest.endswith(CLOSERS[opener]) else None

@@ -1,4 +1,4 @@
-"""LaTeX as models write it, brought into the dialect that latex2mathml reads."""
+"""Rewrites LaTeX as models write it into the dialect that latex2mathml reads."""
 
 import re
 from itertools import accumulate
@@ -12,9 +12,10 @@ KNOWN_AS = {
     "dcases": "cases",
 }
 MATRICES = {"array", "cases", "matrix", "smallmatrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix"}
-# The library lays a loose stroke before these, which Word drops, and sets a tag as close as a factor.
+# latex2mathml draws \not as a separate slash, which Word drops, so these negations get their own commands.
 NEGATIONS = {"=": r"\neq ", "<": r"\nless ", ">": r"\ngtr "}
 NEGATED = re.compile(r"\\not ?([=<>])")
+# latex2mathml sets an equation's \tag as close as a factor, so it gets a space before it.
 TAG = re.compile(r"(?<!\\)\\tag\b")
 # An escaped backslash is matched too, so that what follows it is not taken for a command.
 REWRITTEN = re.compile(
@@ -38,7 +39,7 @@ def as_words(text: str) -> str:
 
 def rewritten(found: re.Match[str]) -> str:
     if found["text"]:
-        # Its odd pieces are formulas inside the text.
+        # The pieces at odd indexes are formulas inside the text.
         pieces = re.split(r"(?<!\\)\$([^$]+)\$", found["words"])
         parts = (piece if at % 2 else f"{found['text']}{as_words(piece)}}}" for at, piece in enumerate(pieces) if piece)
         return f"{{{' '.join(parts)}}}"

@@ -1,4 +1,4 @@
-"""LaTeX as MathML Core, the part of MathML that all browsers draw. latex2mathml writes an older and larger one."""
+"""Converts LaTeX to MathML Core, the subset that all browsers draw. latex2mathml writes an older, larger MathML."""
 
 import html
 import re
@@ -18,7 +18,7 @@ TOKENS = {"mi", "mn", "mo", "mtext"}
 ARITY = dict.fromkeys(["mfrac", "mroot", "msub", "msup", "munder", "mover"], 2) | {"msubsup": 3, "munderover": 3}
 TAGS = {*TOKENS, *ARITY, "mrow", "msqrt", "mstyle", "mspace", "mpadded", "mphantom", "menclose", "mtable", "mtr", "mtd"}
 LENGTH = r"[-+]?(?:\d?(?:\.\d+)?(?:em|ex|cm)|\d{1,2}(?:\.\d+)?(?:pt|px|mm)|0)"
-# Each attribute that may stay, with the values that it may have.
+# Only these attributes are kept, and only with values that match their pattern.
 ATTRIBUTES = {
     **dict.fromkeys(["accent", "accentunder", "displaystyle", "largeop", "movablelimits", "stretchy"], "true|false"),
     **dict.fromkeys(["width", "lspace", "rspace", "minsize", "maxsize", "linethickness"], LENGTH),
@@ -31,14 +31,14 @@ OPENING, CLOSING = "([{⟨⌊⌈", ")]}⟩⌋⌉"
 TAKE_LIMITS = {"lim", "max", "min", "sup", "inf", "det", "gcd", "Pr", *"⋃⋂⋁⋀⨁⨂∐"}
 BELOW_AND_ABOVE = {"msub": "munder", "msubsup": "munderover"}
 THIN_SPACE = "0.167em"
-LOOSE_STROKE = "\u29f8"  # For \not. Where it is not drawn, a formula says the opposite.
+LOOSE_STROKE = "\u29f8"  # latex2mathml writes this for \not. If a browser omits it, the formula says the opposite.
 
 
 def styled(letter: str, variant: str) -> str:
     """Browsers ignore mathvariant. Unicode has each style as letters of their own."""
     name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
     style = variant.upper().replace("BOLD-", "BOLD ").replace("-ITALIC", " ITALIC")
-    # A few, such as the one for the real numbers, were in Unicode before the rest.
+    # A few letters, such as ℝ, are older than Unicode's mathematical block and have other names.
     for candidate in (f"MATHEMATICAL {style} {name}", f"{style.replace('FRAKTUR', 'BLACK-LETTER')} {name}"):
         with suppress(KeyError):
             return unicodedata.lookup(candidate)
@@ -48,7 +48,7 @@ def styled(letter: str, variant: str) -> str:
 def mend_token(token: Element) -> None:
     text = token.text or ""
     if token.tag != "mtext" and re.search(r"\\[A-Za-z]|^&$", text):
-        raise BadLatex  # The library passes on what it does not know.
+        raise BadLatex  # The library leaves unknown commands in the text.
     text = re.sub(r"&#x[0-9A-Fa-f]{1,6};", lambda found: html.unescape(found[0]), text)
     if text == LOOSE_STROKE:
         raise BadLatex
@@ -67,7 +67,7 @@ def mend_token(token: Element) -> None:
 
 
 def is_function(element: Element) -> bool:
-    """Such as sin, or log with its base."""
+    """Whether the element names a function, such as sin, or log with its base."""
     name = element[0] if element.tag in ARITY and element.tag != "mfrac" else element
     return name.tag in {"mi", "mo"} and bool(re.match("[A-Za-z]{2}", name.text or ""))
 
@@ -99,7 +99,7 @@ def mend_scripts(element: Element) -> None:
 
 
 def mend_table(table: Element, given: dict[str, str]) -> None:
-    """Its rules and its spacing become classes, for the style sheet."""
+    """Turn the table's lines and alignment into classes for the style sheet."""
     above, beside = ["none", *given.get("rowlines", "").split()], given.get("columnlines", "").split()
     is_equations = given.get("displaystyle") == "true"
     if is_equations:
@@ -134,8 +134,8 @@ def mend(element: Element, depth: int = 0) -> None:
 
 
 def tree_of(source: str) -> Element | None:
-    """None for a formula that has to be shown as its source."""
-    from latex2mathml.converter import convert_to_element  # Its table of symbols is loaded only once it is needed.
+    """Return None for a formula that cannot be converted, and has to be shown as its source."""
+    from latex2mathml.converter import convert_to_element  # Imported late, because it loads a large table.
 
     latex = latex_of(source)
     if not latex or len(latex) > MAX_CHARS:

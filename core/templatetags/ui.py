@@ -27,21 +27,21 @@ def icon(name: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def link(context: template.RequestContext, name: str, *args: str) -> str:
-    """A link's address, marked if it is the page being shown."""
+    """Return a link's href, with aria-current if it leads to the page being shown."""
     url = reverse(name, args=args)
     return format_html('href="{}" aria-current="page"' if url == context.request.path else 'href="{}"', url)
 
 
 @register.simple_tag
 def for_selection(name: str, *args: str) -> str:
-    """Makes a button open a dialog about the rows that are ticked."""
+    """Return the attributes that make a button open a dialog about the ticked rows."""
     attributes = 'hx-get="{}" hx-target="#dialog" hx-include="#selection" hx-params="not csrfmiddlewaretoken"'
     return format_html(attributes, reverse(name, args=args))
 
 
 @register.filter
 def when(moment: datetime) -> str:
-    """The time of day for today, and the date otherwise."""
+    """Show the time of day for today, and the date otherwise."""
     local, today = timezone.localtime(moment), timezone.localdate()
     pattern = "H:i" if local.date() == today else "MONTH_DAY_FORMAT" if local.year == today.year else "DATE_FORMAT"
     short, whole = formats.date_format(local, pattern), formats.date_format(local, "DATETIME_FORMAT")

@@ -8,7 +8,7 @@ from documents.management.commands import reindex
 
 
 class Command(reindex.Command):
-    """It takes the place of the documents' command, which cannot know of chats."""
+    """This overrides the command of the documents app, which may not import chats."""
 
     help = "Build the search index again from each chat and each file's stored text. The site can go on running."
 
