@@ -18,11 +18,11 @@ from documents.taken_paths import IfTaken
 from projects.access import Access, projects_for
 from projects.admin import ProjectAdmin
 from projects.models import Project
-from trash.deleting import delete_project
 from trash.models import TrashedDocument, TrashedThread
+from trash.pages.restore import restoration_in_words
+from trash.projects import delete_project
 from trash.purge import purge_document, purge_thread
 from trash.restore import restore_document
-from trash.restore_views import restoration_in_words
 from trash.threads import restore_thread
 
 

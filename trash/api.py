@@ -20,7 +20,7 @@ from documents.api.serializers import (
 from documents.trashing import trashed_documents
 from projects.access import Access
 from projects.api import ProjectViewSet
-from trash.deleting import delete_project
+from trash.projects import delete_project
 from trash.purge import empty_trash, purge_document, purge_project
 from trash.restore import restore_document, restore_many, without_replaced_versions
 from trash.sweep import swept_trash

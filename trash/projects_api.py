@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from core.api import OwnerViewSet, shape
 from projects.api import ProjectSerializer, ProjectViewSet
 from projects.models import Project
-from trash.deleting import restore_project
+from trash.projects import restore_project
 from trash.purge import purge_project
 from trash.sweep import swept_projects
 

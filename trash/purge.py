@@ -18,7 +18,7 @@ from documents.storage.erasing import purge_file
 from documents.trashing import trashed_documents
 from projects.access import Access
 from trash import reserve
-from trash.deleting import trashed_projects
+from trash.projects import trashed_projects
 
 
 @dataclass(frozen=True)

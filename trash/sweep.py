@@ -23,7 +23,7 @@ from projects.access import Access
 from projects.memory import erase_expired_facts
 from projects.models import Project
 from trash import reconcile
-from trash.deleting import trashed_projects
+from trash.projects import trashed_projects
 from trash.purge import Entry, entries
 
 logger = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from documents.storage import store
 from documents.storage.staging import staging_area
 from transfer import unfinished
 from transfer.models import UnfinishedImport
-from trash.deleting import delete_project
+from trash.projects import delete_project
 from trash.purge import empty_trash
 from trash.set_aside import key_aside
 

@@ -3,8 +3,8 @@ import random
 import pytest
 from django.urls import reverse
 
-from projects.comparing import differences
 from projects.models import Fact, InstructionVersion, Project
+from projects.pages.diff import differences
 from tests.client import ok
 from tests.conversations.talking import after_the_rules, at_once, edit
 from tests.migrating import migrate

@@ -1,3 +1,5 @@
+"""Creating a project, and changing its settings."""
+
 from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -11,8 +13,8 @@ from core.pages import leave, owner, stay, valid
 from projects import services
 from projects.access import Access, get_project, lock_project
 from projects.appearance import look_of
-from projects.forms import NewProjectForm, ProjectSettingsForm, SwitchForm
 from projects.models import Project
+from projects.pages.forms import NewProjectForm, ProjectSettingsForm, SwitchForm
 
 
 def new_project(request: HttpRequest) -> HttpResponse:

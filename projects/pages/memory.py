@@ -1,4 +1,4 @@
-"""The Instructions tab, with the memory that it shows, and the page of personal memory."""
+"""The memory section of the Instructions tab, and the page of personal memory."""
 
 from typing import Any
 
@@ -11,11 +11,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import reswap, retarget, trigger_client_event
 
-from core.errors import Conflict
 from core.pages import leave, owner, stay, valid
-from projects import memory, services
-from projects.access import Access, get_project
-from projects.forms import ExpectedInstructions, InstructionsForm, SwitchForm
+from projects import memory
+from projects.pages.forms import ExpectedInstructions, SwitchForm
 
 
 class SeenDeletions(forms.Form):
@@ -32,29 +30,6 @@ def memory_context(pool: memory.Pool) -> dict[str, Any]:
         "usage": memory.usage_of(facts),
         "memory_is_on": settings.CONFIG.memory.enabled,
     }
-
-
-def instructions(request: HttpRequest, project_id: str) -> HttpResponse:
-    if request.method == "POST":
-        return save_instructions(request, project_id)
-    project = get_project(owner(request), project_id, Access.READ)
-    context = {"project": project, "limit": settings.CONFIG.projects.instructions_max_bytes}
-    return render(request, "projects/instructions.html", context | memory_context(project))
-
-
-def save_instructions(request: HttpRequest, project_id: str) -> HttpResponse:
-    sent = valid(InstructionsForm(request.POST))
-    seen = sent["replaces"] if "replaces" in request.POST else sent["expected"]
-    try:
-        project = services.update_project(
-            owner(request), project_id, instructions=sent["instructions"], expected_instructions=seen
-        )
-    except Conflict:
-        project = get_project(owner(request), project_id, Access.EDIT)
-        return render(
-            request, "projects/_saved.html", {"project": project, "conflict": True, "outdated": sent["expected"]}
-        )
-    return stay(_("Instructions saved."), response=render(request, "projects/_saved.html", {"project": project}))
 
 
 def personal_memory(request: HttpRequest) -> HttpResponse:

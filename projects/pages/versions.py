@@ -12,7 +12,7 @@ from core.api import MAX_OFFSET
 from core.pages import leave, owner, valid
 from projects import services
 from projects.access import Access, get_project
-from projects.comparing import differences
+from projects.pages.diff import differences
 
 PAGE_SIZE = 20
 

@@ -1,3 +1,5 @@
+"""The Trash page, and the Trash tab of a project."""
+
 import math
 from datetime import timedelta
 from typing import Any
@@ -5,9 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -19,13 +20,10 @@ from core.pages import leave, owner, valid
 from documents import listing
 from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
-from documents.pages.preview import preview_response
-from documents.storage.serving import original_response
-from documents.trashing import trashed_documents
 from projects.access import Access, get_project
 from projects.models import Project
 from trash import purge, threads
-from trash.forms import SeenTrash, TrashQuery
+from trash.pages.forms import SeenTrash, TrashQuery
 from trash.sweep import swept_projects, swept_trash
 
 PAGE_SIZE = 50
@@ -112,44 +110,6 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
         "deleted_projects": project_rows(projects, asked) if page.number == 1 else [],
     }
     return render(request, "trash/tab.html" if project else "trash/page.html", context)
-
-
-def get_trashed(request: HttpRequest, document_id: str) -> Document:
-    return get_object_or_404(trashed_documents(owner(request), Access.READ), pk=document_id)
-
-
-def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:
-    document, url = get_trashed(request, document_id), reverse("trashed_content", args=[document_id])
-    forwarding, newer_url = forwardings_from(owner(request), [document_id]).get(document_id), None
-    if forwarding and not forwarding.successor.trashed_at:
-        newer_url = reverse("document", args=[forwarding.successor.project_id, forwarding.successor_id])
-    return preview_response(
-        request, document, original_url=url, download_url=f"{url}?download=true", in_trash=True, newer_url=newer_url
-    )
-
-
-def content(request: HttpRequest, document_id: str) -> HttpResponseBase:
-    document = get_trashed(request, document_id)
-    return original_response(request, document, download="download" in request.GET, any_inline=False)
-
-
-@require_POST
-def purge_document(request: HttpRequest, document_id: str) -> HttpResponse:
-    purge.purge_document(owner(request), document_id)
-    return leave(request, message=_("Deleted permanently."))
-
-
-@require_POST
-def restore_chat(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.restore_thread(owner(request), thread_id)
-    url = reverse("chat", args=[thread_id]) if "open" in request.GET else None
-    return leave(request, url, _("“%(name)s” was restored.") % {"name": thread.title or _("New chat")})
-
-
-@require_POST
-def purge_chat(request: HttpRequest, thread_id: str) -> HttpResponse:
-    purge.purge_thread(owner(request), thread_id)
-    return leave(request, message=_("Deleted permanently."))
 
 
 @require_POST

@@ -1,3 +1,5 @@
+"""The dialogs that restore one document, or a selection."""
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -12,7 +14,9 @@ from documents.trashing import trashed_documents
 from projects.access import Access, projects_for
 from projects.models import Project
 from projects.services import create_project
-from trash.forms import NEW_PROJECT, RestoreForm, RestoreManyForm, TrashSelection
+from trash.pages.documents import get_trashed
+from trash.pages.forms import NEW_PROJECT, RestoreForm, RestoreManyForm, TrashSelection
+from trash.pages.listing import filtered, origins_of
 from trash.restore import (
     Restoration,
     newer_version,
@@ -21,7 +25,6 @@ from trash.restore import (
     swap_back,
     without_replaced_versions,
 )
-from trash.views import filtered, get_trashed, origins_of
 
 
 def active_projects(request: HttpRequest) -> list[Project]:
