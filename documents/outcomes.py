@@ -1,4 +1,4 @@
-"""What became of each file of a batch."""
+"""What became of an uploaded or unpacked file, in the words that the shelf's page shows."""
 
 from collections.abc import Callable
 from enum import StrEnum, auto
@@ -29,15 +29,19 @@ class Outcome(NamedTuple):
 
 def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
     try:
-        added = add()
+        return outcome_of(path, add())
     except PathTaken:
         return Outcome(path, Result.TAKEN, _("Another document has this name."))
     except EmptyFile as error:
         return Outcome(path, Result.SKIPPED, str(error))
+
+
+def outcome_of(path: str, added: Added) -> Outcome:
+    """`path` is the one that was asked for, which the document need not have got."""
     if added.moved_from:
         return Outcome(path, Result.REPLACED, _("Moved here from “%(name)s”") % {"name": added.moved_from})
     if paths.composed(added.document.path) == paths.composed(path):
         return Outcome(path, Result.REPLACED if added.replaced else Result.ADDED if added.is_new else Result.UNCHANGED)
-    words = _("Added as “%(name)s”") if added.is_new else _("Already there as “%(name)s”")
+    reason = _("Added as “%(name)s”") if added.is_new else _("Already there as “%(name)s”")
     result = Result.ADDED if added.is_new else Result.REPLACED if added.replaced else Result.TWIN
-    return Outcome(path, result, words % {"name": added.document.path})
+    return Outcome(path, result, reason % {"name": added.document.path})
