@@ -28,5 +28,5 @@ def base_of(url: str) -> str:
     return parts._replace(path=path.rstrip("/")).geturl()
 
 
-def names_responses(url: str) -> bool:
+def is_responses_url(url: str) -> bool:
     return url.partition("?")[0].strip().rstrip("/").endswith("/responses")

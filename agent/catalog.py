@@ -55,13 +55,13 @@ class Model:
         return hashlib.sha256(f"{self.base_url} {self.name}".encode()).hexdigest()[:12]
 
     @property
-    def seal(self) -> str:
+    def test_signature(self) -> str:
         """This hash changes with the address, the key or the name, and reveals none of them."""
         return salted_hmac("tested model", f"{self.fingerprint} {self.api_key}", algorithm="sha256").hexdigest()
 
     @property
     def is_tested(self) -> bool:
-        return self.tested == self.seal
+        return self.tested == self.test_signature
 
 
 OWN_FIELDS = {each.name for each in fields(Model)} - CONNECTION_FIELDS
@@ -72,7 +72,7 @@ def saved_models() -> list[Model]:
     return [Model(**row) for row in SavedModel.objects.values(*OWN_FIELDS, **of_connection)]
 
 
-def unsaved(model_id: str, connection_id: str) -> Model:
+def blank_model(model_id: str, connection_id: str) -> Model:
     connection = Connection.objects.filter(pk=connection_id).first() or Connection()
     return Model(model_id, connection_id, connection.base_url, connection.api_key)
 
@@ -87,7 +87,7 @@ def overrides(model: Model) -> dict[str, Any]:
     }
 
 
-def changed(model: Model, **changes: Any) -> Model:
+def with_changes(model: Model, **changes: Any) -> Model:
     """Apply the changes. A new address clears the key, so that the key is never sent to another server."""
     if changes.get("base_url", model.base_url).rstrip("/") != model.base_url.rstrip("/"):
         changes.setdefault("api_key", "")
@@ -95,7 +95,7 @@ def changed(model: Model, **changes: Any) -> Model:
 
 
 def effective(saved: Model) -> Model:
-    return changed(saved, **overrides(saved))
+    return with_changes(saved, **overrides(saved))
 
 
 def default_is_fixed() -> bool:
@@ -110,7 +110,7 @@ def all_models() -> list[Model]:
         saved.append(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key))
     usable = [model for model in map(effective, saved) if model.base_url and model.name]
     usable.sort(key=lambda model: model.id != MAIN if default_is_fixed() else not model.is_default)
-    return [replace(model, is_default=not place) for place, model in enumerate(usable)]
+    return [replace(model, is_default=not position) for position, model in enumerate(usable)]
 
 
 def find(models: list[Model], model_id: str) -> Model | None:
@@ -122,7 +122,7 @@ def model_for(model_id: str = "") -> Model | None:
     return find(all_models(), model_id)
 
 
-def background_of(models: list[Model], server: str) -> Model | None:
+def background_model_on(models: list[Model], server: str) -> Model | None:
     """Return the model that writes summaries and memory for every model of this server, if there is one."""
     there = [model for model in models if model.server == server]
     marked = next((model for model in there if model.is_for_background), None)
@@ -131,7 +131,7 @@ def background_of(models: list[Model], server: str) -> Model | None:
 
 def background_beside(models: list[Model], model: Model) -> Model:
     """Return the model that does `model`'s background work, which is always on the same server."""
-    return background_of(models, model.server) or model
+    return background_model_on(models, model.server) or model
 
 
 def model_named(name: str) -> Model | None:

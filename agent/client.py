@@ -30,7 +30,7 @@ RETRY_PAUSES = (0.5, 2.0)
 LONGER_PAUSES = (4.0, 8.0, 15.0, 30.0)
 SHORTEST_WAIT = 1.0
 BRIEF_WAIT = 5.0
-starting = threading.Lock()
+event_loop_lock = threading.Lock()
 
 
 @cache
@@ -53,7 +53,7 @@ def wait_for(call: Coroutine[Any, Any, T], seconds: float, stop: futures.Future[
         with translation.override(language):
             return await call
 
-    with starting:
+    with event_loop_lock:
         result = asyncio.run_coroutine_threadsafe(in_callers_language(), event_loop())
     watched: list[futures.Future[Any]] = [result, stop] if stop else [result]
     futures.wait(watched, max(seconds, 0), futures.FIRST_COMPLETED)
@@ -65,7 +65,7 @@ def wait_for(call: Coroutine[Any, Any, T], seconds: float, stop: futures.Future[
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     model: Model
     request: dict[str, Any]
     deadline: float
@@ -73,8 +73,8 @@ class Call:
     on_text: Callable[[Reply], None]
     on_wait: Callable[[float], None]
 
-    def pause_for(self, limit: RateLimited, guesses: Iterator[float]) -> float:
-        pause = next(guesses) if limit.retry_after is None else max(limit.retry_after, SHORTEST_WAIT)
+    def pause_for(self, limit: RateLimited, default_pauses: Iterator[float]) -> float:
+        pause = next(default_pauses) if limit.retry_after is None else max(limit.retry_after, SHORTEST_WAIT)
         if pause <= min(self.longest_wait, self.deadline - time.monotonic()):
             return pause
         if limit.retry_after is None:
@@ -85,18 +85,18 @@ class Call:
     async def with_retries(self) -> Reply:
         from agent import endpoint  # Imported late, so that startup does not load the HTTP library.
 
-        pauses, guesses = iter(RETRY_PAUSES), chain(RETRY_PAUSES, LONGER_PAUSES, repeat(LONGER_PAUSES[-1]))
-        silence = settings.CONFIG.model.timeout_seconds
+        pauses, default_pauses = iter(RETRY_PAUSES), chain(RETRY_PAUSES, LONGER_PAUSES, repeat(LONGER_PAUSES[-1]))
+        read_timeout = settings.CONFIG.model.timeout_seconds
         while True:
             reply = Reply()
             try:
-                await endpoint.stream_into(reply, self.model, self.request, self.on_text, silence)
+                await endpoint.stream_into(reply, self.model, self.request, self.on_text, read_timeout)
             except (Unavailable, ContextTooLong) as error:
                 # Once the user has seen part of an answer, starting over would put a different one after it.
                 if reply.has_begun:
                     raise ModelError(str(error)) from error
                 if isinstance(error, RateLimited):
-                    self.on_wait(wait := self.pause_for(error, guesses))
+                    self.on_wait(wait := self.pause_for(error, default_pauses))
                     await asyncio.sleep(wait)
                     self.on_wait(0)
                 elif isinstance(error, Unavailable) and (pause := next(pauses, None)) is not None:
@@ -125,7 +125,9 @@ def stream(
     if stop and stop.done():
         raise Stopped
     longest_wait = seconds if on_wait else BRIEF_WAIT
-    call = Call(model, request, time.monotonic() + seconds, longest_wait, on_text, on_wait or (lambda seconds: None))
+    call = ModelCall(
+        model, request, time.monotonic() + seconds, longest_wait, on_text, on_wait or (lambda seconds: None)
+    )
     return wait_for(call.with_retries(), seconds, stop)
 
 

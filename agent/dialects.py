@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from agent.addresses import names_responses
+from agent.addresses import is_responses_url
 from agent.catalog import Model
 from agent.history import text_part
 from agent.wire import Body, Wire, chat, responses
@@ -45,9 +45,9 @@ def with_short_ids(body: Body) -> Body:
     """Give each tool call a unique id of nine letters and digits, the one form that every provider accepts."""
     messages: list[Body] = []
     ids: dict[str, str] = {}
-    for place, message in enumerate(body["messages"]):
+    for position, message in enumerate(body["messages"]):
         if calls := message.get("tool_calls"):
-            ids = {call["id"]: hashlib.sha256(f"{place} {call['id']}".encode()).hexdigest()[:9] for call in calls}
+            ids = {call["id"]: hashlib.sha256(f"{position} {call['id']}".encode()).hexdigest()[:9] for call in calls}
             message = message | {"tool_calls": [call | {"id": ids[call["id"]]} for call in calls]}
         elif message["role"] == "tool":
             message = message | {"tool_call_id": ids[message["tool_call_id"]]}
@@ -55,14 +55,14 @@ def with_short_ids(body: Body) -> Body:
     return body | {"messages": messages}
 
 
-def signed(message: Body) -> Body:
+def with_placeholder_signature(message: Body) -> Body:
     """Add the placeholder signature that Gemini accepts for tool calls that another model made."""
-    stand_in = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
+    placeholder = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
     calls = message.get("tool_calls")
-    return message | {"tool_calls": [stand_in | calls[0], *calls[1:]]} if calls else message
+    return message | {"tool_calls": [placeholder | calls[0], *calls[1:]]} if calls else message
 
 
-def without_sealed_reasoning(body: Body) -> Body:
+def without_encrypted_reasoning(body: Body) -> Body:
     return body | {"input": [without("id")(item) for item in body["input"] if item.get("type") != "reasoning"]}
 
 
@@ -74,13 +74,13 @@ REWRITES: dict[str, Rewrite] = {
     r"tool call id|tool_use\W{1,2}id|tool_calls\[\d+\]\.id": with_short_ids,
     "reasoning_content.{0,40}(passed back|missing)": in_each("assistant", lambda m: {"reasoning_content": ""} | m),
     "must be non-empty": in_each("assistant", lambda m: m | {"content": m["content"].strip() or None}),
-    "missing a thought_signature": in_each("assistant", signed),
+    "missing a thought_signature": in_each("assistant", with_placeholder_signature),
     r"reasoning_effort to \W{0,2}none": lambda body: body | {"reasoning_effort": "none"},
 }
 REWRITES_FOR_RESPONSES: dict[str, Rewrite] = {
     "encrypted content is not supported": without("include"),
     r"text\.format": without("text"),
-    "invalid_encrypted_content|items are not persisted": without_sealed_reasoning,
+    "invalid_encrypted_content|items are not persisted": without_encrypted_reasoning,
 }
 
 
@@ -99,7 +99,7 @@ class Dialect:
         self.lacks_responses = False
 
     def speaks_responses(self, model: Model) -> bool:
-        is_chosen = model.responses_api or model.host == "api.openai.com" or names_responses(model.base_url)
+        is_chosen = model.responses_api or model.host == "api.openai.com" or is_responses_url(model.base_url)
         return (is_chosen or self.asks_for_responses) and not self.lacks_responses
 
     def attempt(self, model: Model, request: Body) -> Attempt:
@@ -109,7 +109,7 @@ class Dialect:
             body = rewrite(body) if refusal in self.refusals else body
         return Attempt(wire, body)
 
-    def learn(self, refused: Attempt, status: int, error: str) -> None:
+    def record_refusal(self, refused: Attempt, status: int, error: str) -> None:
         self.refusals |= {each for each in REWRITES | REWRITES_FOR_RESPONSES if re.search(each, error, re.I)}
         if refused.wire is chat:
             self.asks_for_responses |= bool(re.search("v1/responses|responses api", error, re.I))

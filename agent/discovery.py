@@ -10,8 +10,8 @@ import httpx2
 from agent import network
 from agent.catalog import Model
 from agent.errors import ModelError
-from agent.failures import explained
-from agent.wire import Failed, count_in
+from agent.failures import as_model_errors
+from agent.wire import ProviderError, count_in
 
 SECONDS = 10
 # vLLM, OpenRouter, Anthropic, Mistral and Groq give the context size under these keys.
@@ -28,7 +28,7 @@ async def listed_models(model: Model) -> list[dict[str, Any]]:
     url = network.address(model.base_url, "/models")
     try:
         listed = await get(model, url)
-    except Failed as error:
+    except ProviderError as error:
         if error.status not in {400, 401}:
             raise
         # Anthropic accepts OpenAI's headers for chats, but needs its own for the list of models.
@@ -38,7 +38,7 @@ async def listed_models(model: Model) -> list[dict[str, Any]]:
 
 
 async def model_names(model: Model) -> list[str]:
-    with explained(model):
+    with as_model_errors(model):
         return sorted(str(entry["id"]) for entry in await listed_models(model))
 
 
@@ -78,13 +78,13 @@ LOCAL_SIZES: dict[str, Callable[[Any, str], int]] = {
 
 
 async def context_size(model: Model) -> int | None:
-    with suppress(ModelError), explained(model):
+    with suppress(ModelError), as_model_errors(model):
         if size := in_list(await listed_models(model), model.name):
             return size
     parts = urlsplit(model.base_url)
     root = parts._replace(path=parts.path.rstrip("/").removesuffix("/v1")).geturl()
     for path, size_in in LOCAL_SIZES.items():
-        with suppress(ModelError), explained(model):
+        with suppress(ModelError), as_model_errors(model):
             if size := size_in(await get(model, network.address(root, path)), model.name):
                 return size
     return None

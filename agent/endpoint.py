@@ -15,9 +15,9 @@ from agent import network
 from agent.catalog import Model
 from agent.dialects import Attempt, Dialect
 from agent.errors import ContextTooLong, ModelError, Unavailable
-from agent.failures import explained
+from agent.failures import as_model_errors
 from agent.reply import Reply
-from agent.wire import Body, Failed
+from agent.wire import Body, ProviderError
 
 MAX_ANSWER_CHARS = 1_000_000
 # The Responses API's last event repeats the whole answer, with its encrypted reasoning.
@@ -37,7 +37,7 @@ async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
         if event.data:
             chunk = json.loads(event.data)
             if chunk.get("error"):
-                raise Failed(chunk)
+                raise ProviderError(chunk)
             yield chunk
     # The connection can be reused only if the response is read to its end.
     with suppress(TimeoutError, *network.CONNECTION_ERRORS):
@@ -47,10 +47,10 @@ async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
 
 
 async def exchange(
-    reply: Reply, model: Model, attempt: Attempt, on_text: Callable[[Reply], None], silence: float
+    reply: Reply, model: Model, attempt: Attempt, on_text: Callable[[Reply], None], read_timeout: float
 ) -> None:
     url, body = network.address(model.base_url, attempt.wire.PATH), to_json(attempt.body)
-    async with network.response_to(model, url, network.credentials(model), silence, body) as response:
+    async with network.response_to(model, url, network.credentials(model), read_timeout, body) as response:
         if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
             await response.aread()
             attempt.wire.add_whole(reply, response.json())
@@ -78,19 +78,19 @@ def check_ending(reply: Reply) -> None:
 
 
 async def stream_into(
-    reply: Reply, model: Model, request: dict[str, Any], on_text: Callable[[Reply], None], silence: float
+    reply: Reply, model: Model, request: dict[str, Any], on_text: Callable[[Reply], None], read_timeout: float
 ) -> None:
     dialect = dialects[model.fingerprint]
-    with explained(model):
+    with as_model_errors(model):
         while True:
             attempt = dialect.attempt(model, request)
             try:
-                await exchange(reply, model, attempt, on_text, silence)
+                await exchange(reply, model, attempt, on_text, read_timeout)
                 break
-            except Failed as error:
+            except ProviderError as error:
                 if reply.size:
                     raise
-                dialect.learn(attempt, error.status, str(error.body))
+                dialect.record_refusal(attempt, error.status, str(error.body))
                 if dialect.attempt(model, request) == attempt:
                     raise
     check_ending(reply)

@@ -16,7 +16,7 @@ from agent.catalog import Model
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, RateLimited, ToolsRefused, Unavailable
 from agent.network import CONNECTION_ERRORS, proxy_for
 from agent.reply import well_formed
-from agent.wire import Failed
+from agent.wire import ProviderError
 
 TOO_LONG = re.compile(
     r"context[ _-]?(length|size|window|limit)|(prompt|input|message)s? (is |are )?too (long|large)|too many tokens"
@@ -32,16 +32,16 @@ NO_TOOLS = re.compile(
     re.I,
 )
 # Gemini calls every limit an exceeded quota. Only the quota's name tells a daily limit from one per minute.
-USED_UP = re.compile(
+QUOTA_EXHAUSTED = re.compile(
     r"insufficient[_ ](quota|balance|credits)|credit balance is too low|arrearage|余额不足"
     r"|PerDayPer|-per-day|limit: 0\b",
     re.I,
 )
 # Qwen reports its limit on tokens per minute with the error code for an empty account.
-PASSING_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
+TEMPORARY_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
 
 
-def what_it_said(error: Failed, model: Model) -> str:
+def provider_message(error: ProviderError, model: Model) -> str:
     body: Any = error.body
     body = body[0] if isinstance(body, list) and body else body
     body = body.get("error", body) if isinstance(body, dict) else body
@@ -54,7 +54,7 @@ def what_it_said(error: Failed, model: Model) -> str:
     return well_formed(" ".join(said.split())[:400])
 
 
-def wait_asked_for(error: Failed) -> float | None:
+def retry_after_of(error: ProviderError) -> float | None:
     asked = error.retry_after
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", asked):
         return float(asked)
@@ -64,12 +64,12 @@ def wait_asked_for(error: Failed) -> float | None:
     return float(delay[1]) if delay else None
 
 
-def refusal(error: Failed, model: Model) -> ModelError:
-    status, said, wait = error.status, what_it_said(error, model), wait_asked_for(error)
+def refusal(error: ProviderError, model: Model) -> ModelError:
+    status, said, wait = error.status, provider_message(error, model), retry_after_of(error)
     facts = {"status": status, "said": said}
     if status == 401:
         return ModelError(_("The model's server refused the API key (%(status)d): %(said)s") % facts)
-    if status == 402 or (USED_UP.search(str(error.body)) and not PASSING_QUOTA.search(said)):
+    if status == 402 or (QUOTA_EXHAUSTED.search(str(error.body)) and not TEMPORARY_QUOTA.search(said)):
         return ModelError(
             _("The account's credit or quota with the provider is used up (%(status)d): %(said)s") % facts
         )
@@ -105,14 +105,14 @@ def unreachable(error: BaseException, model: Model) -> ModelError:
 
 
 @contextmanager
-def explained(model: Model) -> Iterator[None]:
+def as_model_errors(model: Model) -> Iterator[None]:
     try:
         yield
     except httpx2.TimeoutException as error:
         raise ModelTimeout(_("The model at %(host)s took too long to answer.") % {"host": model.host}) from error
     except CONNECTION_ERRORS as error:
         raise unreachable(error, model) from error
-    except Failed as error:
+    except ProviderError as error:
         # The cause is dropped because its text may repeat the API key, which a traceback would log.
         raise refusal(error, model) from None
     except (ValueError, TypeError, AttributeError, KeyError, httpx2.InvalidURL) as error:

@@ -6,7 +6,7 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
 from agent import catalog
-from agent.addresses import base_of, names_responses
+from agent.addresses import base_of, is_responses_url
 from agent.catalog import Model
 from agent.models import MIN_CONTEXT_TOKENS
 from core.stale_forms import CHANGED_ELSEWHERE, KeepsNewerEdits
@@ -89,7 +89,7 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         # Someone else has changed the address meanwhile. The typed key must not go to a server it was not meant for.
         if self.cleaned_data.get("api_key") and self.cleaned_data.get("base_url", typed_for) != typed_for:
             self.add_error("base_url", CHANGED_ELSEWHERE)
-        if names_responses(self.data.get("base_url", "")):
+        if is_responses_url(self.data.get("base_url", "")):
             self.cleaned_data["responses_api"] = True
         return self.cleaned_data
 

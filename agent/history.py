@@ -17,7 +17,7 @@ def calls_of(reply: Reply) -> list[dict[str, Any]]:
     ]
 
 
-def keepsakes_of(reply: Reply) -> dict[str, Any]:
+def provider_fields_of(reply: Reply) -> dict[str, Any]:
     """Return the reasoning and signatures, which only the model that made them can use."""
     signatures = {call.id: call.extra_content for call in reply.tool_calls if call.extra_content}
     kept: dict[str, Any] = {"extra_content": signatures, "wants_reasoning_back": reply.wants_reasoning_back}
@@ -26,19 +26,21 @@ def keepsakes_of(reply: Reply) -> dict[str, Any]:
 
 
 def assistant_message(
-    content: str, calls: Sequence[Mapping[str, Any]], reasoning: str, keepsakes: Mapping[str, Any]
+    content: str, calls: Sequence[Mapping[str, Any]], reasoning: str, provider_fields: Mapping[str, Any]
 ) -> Message:
     message: Message = {"role": "assistant", "content": content}
-    signatures = keepsakes.get("extra_content", {})
+    signatures = provider_fields.get("extra_content", {})
     for call in calls:
         function = {"name": call["name"] or "unnamed", "arguments": json.dumps(call["args"], ensure_ascii=False)}
         signed = {"extra_content": signatures[call["id"]]} if call["id"] in signatures else {}
         message.setdefault("tool_calls", []).append(
             {"id": call["id"], "type": "function", "function": function} | signed
         )
-    if keepsakes.get("wants_reasoning_back"):
+    if provider_fields.get("wants_reasoning_back"):
         message["reasoning_content"] = reasoning
-    return message | {key: keepsakes[key] for key in ("reasoning_details", "output_items") if keepsakes.get(key)}
+    return message | {
+        key: provider_fields[key] for key in ("reasoning_details", "output_items") if provider_fields.get(key)
+    }
 
 
 def text_part(text: str) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def next_reply(model: Model, conversation: Conversation, limits: Limits) -> Repl
 
 
 def answer(model: Model, conversation: Conversation, limits: Limits) -> None:
-    was_told_of_a_cut = False
+    was_cut_off_before = False
     for rounds_left in reversed(range(limits.tool_rounds + 1)):
         reply = next_reply(model, conversation, limits)
         if not (reply.content.strip() or reply.tool_calls):
@@ -92,9 +92,9 @@ def answer(model: Model, conversation: Conversation, limits: Limits) -> None:
         conversation.add_reply(reply)
         if not reply.tool_calls:
             return
-        if (unfinished := reply.unfinished_call) and was_told_of_a_cut:
+        if (unfinished := reply.unfinished_call) and was_cut_off_before:
             raise ModelError(_("The model's tool call was cut off twice by its length limit. Ask for less at a time."))
-        was_told_of_a_cut |= unfinished is not None
+        was_cut_off_before |= unfinished is not None
         for call in reply.tool_calls if rounds_left else []:
             if limits.stop.done():
                 raise Stopped

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from agent.addresses import base_of
 from agent.catalog import Model
 from agent.errors import ModelError
-from agent.wire import Failed
+from agent.wire import ProviderError
 
 CONNECT_SECONDS = 10
 # httpx2 does not wrap the last two, which a broken TLS connection raises.
@@ -94,14 +94,14 @@ def body_of(response: httpx2.Response) -> object:
 
 @asynccontextmanager
 async def response_to(
-    model: Model, url: httpx2.URL, headers: dict[str, str], silence: float, body: bytes | None = None
+    model: Model, url: httpx2.URL, headers: dict[str, str], read_timeout: float, body: bytes | None = None
 ) -> AsyncIterator[httpx2.Response]:
     """POST `body`, or GET without one. Yield the unread response, or raise if its status is an error."""
-    client, timeout = client_for(model.base_url, model.api_key), httpx2.Timeout(silence, connect=CONNECT_SECONDS)
+    client, timeout = client_for(model.base_url, model.api_key), httpx2.Timeout(read_timeout, connect=CONNECT_SECONDS)
     async with client.stream(
         "POST" if body else "GET", url, content=body, headers=headers, timeout=timeout
     ) as response:
         if not response.is_success:
             await response.aread()
-            raise Failed(body_of(response), response.status_code, response.headers.get("retry-after", ""))
+            raise ProviderError(body_of(response), response.status_code, response.headers.get("retry-after", ""))
         yield response

@@ -23,7 +23,7 @@ def check_staff(user: Owner) -> None:
 
 def saved_or_blank(model_id: str, connection_id: str) -> Model:
     saved = next((model for model in catalog.saved_models() if model.id == model_id), None)
-    return saved or catalog.unsaved(model_id, connection_id)
+    return saved or catalog.blank_model(model_id, connection_id)
 
 
 def id_for_a_first_model() -> str:
@@ -50,7 +50,7 @@ def save_model(user: Owner, model_id: str = MAIN, connection_id: str = MAIN, **c
     """Add or change a model. Its `base_url` and `api_key` are those of all the models on its connection."""
     check_staff(user)
     lock_models()
-    model = catalog.changed(saved_or_blank(model_id, connection_id), **changes)
+    model = catalog.with_changes(saved_or_blank(model_id, connection_id), **changes)
     address = {name: getattr(model, name) for name in catalog.CONNECTION_FIELDS}
     Connection.objects.update_or_create(address, pk=model.connection_id)
     SavedModel.objects.update_or_create({name: getattr(model, name) for name in catalog.OWN_FIELDS}, pk=model_id)

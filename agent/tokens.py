@@ -13,16 +13,16 @@ def digits_in(data: bytes) -> int:
     return len(data) - len(data.translate(None, b"0123456789"))
 
 
-def weight(data: bytes) -> int:
+def weighted_size(data: bytes) -> int:
     return len(data) + digits_in(data) * (BYTES_PER_TOKEN - 1)
 
 
 def estimate(value: object) -> int:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return weight(text.encode()) // BYTES_PER_TOKEN + 1
+    return weighted_size(text.encode()) // BYTES_PER_TOKEN + 1
 
 
-def at_least(value: object) -> int:
+def low_estimate(value: object) -> int:
     """Estimate low, at the four bytes per token that English takes."""
     data = json.dumps(value, ensure_ascii=False).encode()
     return digits_in(data) + (len(data) - digits_in(data)) // 4
@@ -31,6 +31,6 @@ def at_least(value: object) -> int:
 def cut_to_tokens(text: str, tokens: int) -> str:
     allowed = max(tokens, 0) * BYTES_PER_TOKEN
     data = text.encode()[:allowed]
-    while (found := weight(data)) > allowed:
+    while (found := weighted_size(data)) > allowed:
         data = data[: len(data) * allowed // found]
     return data.decode(errors="ignore")

@@ -77,8 +77,8 @@ def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:
     try:
         arguments = tool.arguments.model_validate(given)
     except ValidationError as error:
-        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-        raise ToolError(f"Invalid arguments ({faults}). Call again. {warning or expected}") from None
+        problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+        raise ToolError(f"Invalid arguments ({problems}). Call again. {warning or expected}") from None
     try:
         result = tool.run(**dict(arguments))
     except ToolError as error:

@@ -18,7 +18,7 @@ from agent.reply import Reply
 from agent.thoughts import without_reasoning
 from agent.tools import Tool, execute
 
-SECONDS_A_CALL = 180  # A local server first has to load the model.
+SECONDS_PER_CALL = 180  # A local server first has to load the model.
 COLOURS = ("red", "green", "blue", "yellow")
 RULES = "You are an assistant. You know the user's documents only from a tool call. Answer in one short sentence."
 
@@ -28,14 +28,14 @@ class Query(BaseModel):
 
 
 @dataclass
-class Trial:
+class ConnectionTest:
     model: Model
     findings: list[tuple[Literal["good", "warn", "bad", ""], str]] = field(default_factory=list)
     # The form is filled in with these settings, which follow from the findings.
     suggested: dict[str, Any] = field(default_factory=dict)
 
     def ask(self, request: dict[str, Any]) -> Reply:
-        reply = client.stream(self.model, request, seconds=SECONDS_A_CALL)
+        reply = client.stream(self.model, request, seconds=SECONDS_PER_CALL)
         if not (reply.content.strip() or reply.tool_calls):
             raise ModelError(_("The model ended without giving an answer."))
         return reply
@@ -52,7 +52,7 @@ class Trial:
             return False
         request["messages"] += [
             history.assistant_message(
-                reply.content, history.calls_of(reply), reply.reasoning, history.keepsakes_of(reply)
+                reply.content, history.calls_of(reply), reply.reasoning, history.provider_fields_of(reply)
             ),
             *({"role": "tool", "tool_call_id": call.id, "content": execute(call, [tool])} for call in reply.tool_calls),
         ]
@@ -85,14 +85,14 @@ class Trial:
         asked = history.text_part("Which two colours does this picture have? Answer with their English names alone.")
         content = [history.picture_part(two_colours(left, right)), asked]
         try:
-            said = without_reasoning(self.ask({"messages": [{"role": "user", "content": content}]}).content).lower()
+            answer = without_reasoning(self.ask({"messages": [{"role": "user", "content": content}]}).content).lower()
         except ModelError as error:
             # llama.cpp refuses a picture with a 500.
             if isinstance(error, Unavailable | ModelTimeout) and not re.search("image|multimodal", str(error), re.I):
                 self.findings.append(("warn", _("Pictures could not be tried. %(cause)s") % {"cause": error}))
                 return
-            said = ""
-        self.suggested["vision"] = {colour for colour in COLOURS if colour in said} == {left, right}
+            answer = ""
+        self.suggested["vision"] = {colour for colour in COLOURS if colour in answer} == {left, right}
         if self.suggested["vision"]:
             self.findings.append(("good", _("It described a picture correctly.")))
         else:
@@ -106,15 +106,15 @@ class Trial:
             )
             return
         self.suggested["context_tokens"] = max(size, MIN_CONTEXT_TOKENS)
-        told = _("The server gives it a context of %(tokens)s tokens.") % {"tokens": f"{size:,}"}
+        finding = _("The server gives it a context of %(tokens)s tokens.") % {"tokens": f"{size:,}"}
         if size >= SMALL_CONTEXT_TOKENS:
-            self.findings.append(("good", told))
+            self.findings.append(("good", finding))
         else:
             advice = _(
                 "That leaves little room for documents. Raise it there if you can (in Ollama, with "
                 "OLLAMA_CONTEXT_LENGTH), and test again."
             )
-            self.findings.append(("warn" if size >= MIN_CONTEXT_TOKENS else "bad", f"{told} {advice}"))
+            self.findings.append(("warn" if size >= MIN_CONTEXT_TOKENS else "bad", f"{finding} {advice}"))
 
 
 def two_colours(left: str, right: str) -> str:
@@ -126,11 +126,11 @@ def two_colours(left: str, right: str) -> str:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def try_out(model: Model) -> Trial:
+def run_connection_test(model: Model) -> ConnectionTest:
     from agent.endpoint import dialects
 
     dialects.pop(model.fingerprint, None)  # The server may have been changed since it last refused something.
-    trial = Trial(model, suggested={"tested": ""})
+    trial = ConnectionTest(model, suggested={"tested": ""})
     try:
         trial.try_tools()
         trial.try_a_picture()
@@ -138,5 +138,8 @@ def try_out(model: Model) -> Trial:
     except ModelError as error:
         trial.findings.append(("bad", str(error)))
     else:
-        trial.suggested |= {"tested": model.seal, "responses_api": dialects[model.fingerprint].speaks_responses(model)}
+        trial.suggested |= {
+            "tested": model.test_signature,
+            "responses_api": dialects[model.fingerprint].speaks_responses(model),
+        }
     return trial

@@ -15,37 +15,39 @@ from agent.catalog import Model
 from agent.errors import ModelError
 from agent.forms import ModelForm
 from agent.models import MAIN
-from agent.trial import try_out
+from agent.trial import run_connection_test
 from core.ids import new_id
 from core.pages import leave, owner
 
 
-def outcome(request: HttpRequest, **context: Any) -> HttpResponse:
+def render_outcome(request: HttpRequest, **context: Any) -> HttpResponse:
     """Render the outcome without the form, so that a typed key stays in its field and is never sent back."""
     return render(request, "agent/_outcome.html", context)
 
 
-def faults(request: HttpRequest, form: ModelForm) -> HttpResponse:
-    return outcome(request, findings=[("bad", f"{field.label}: {error}") for field in form for error in field.errors])
+def render_errors(request: HttpRequest, form: ModelForm) -> HttpResponse:
+    return render_outcome(
+        request, findings=[("bad", f"{field.label}: {error}") for field in form for error in field.errors]
+    )
 
 
 def try_form(request: HttpRequest, saved: Model, action: str) -> HttpResponse:
     form = ModelForm(saved, request.POST)
     form.fields["name"].required = action != "list"
     if not form.is_valid():
-        return faults(request, form)
-    proposed = catalog.effective(catalog.changed(saved, **form.changes()))
+        return render_errors(request, form)
+    proposed = catalog.effective(catalog.with_changes(saved, **form.changes()))
     if action == "list":
         try:
-            return outcome(request, listed=True, models=client.list_models(proposed))
+            return render_outcome(request, listed=True, models=client.list_models(proposed))
         except ModelError as error:
-            return outcome(request, findings=[("bad", str(error))])
-    trial = try_out(proposed)
+            return render_outcome(request, findings=[("bad", str(error))])
+    trial = run_connection_test(proposed)
     fixed = {name: value for name, value in catalog.overrides(saved).items() if name in trial.suggested}
     overruled = [form.fields[name].label for name, value in fixed.items() if trial.suggested[name] != value]
     suggested = {name: value for name, value in trial.suggested.items() if name not in fixed}
     context = {"findings": trial.findings, "suggested": json.dumps(suggested), "overruled": overruled}
-    return outcome(request, passed=bool(suggested["tested"]), name=proposed.name, **context)
+    return render_outcome(request, passed=bool(suggested["tested"]), name=proposed.name, **context)
 
 
 def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpResponse:
@@ -68,7 +70,7 @@ def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpR
         services.lock_models()
         form = ModelForm(services.saved_or_blank(model_id, connection_id), request.POST)
         if not form.is_valid():
-            return faults(request, form)
+            return render_errors(request, form)
         services.save_model(owner(request), model_id, connection_id, **form.changes())
     return leave(request, reverse("model_settings"), _("Saved."))
 
@@ -89,7 +91,7 @@ def model_settings(request: HttpRequest) -> HttpResponse:
         "default": models[0],
         "successor": models[1] if len(models) > 1 else None,
         "sharing_a_server": sharing,
-        "for_background": [catalog.background_of(models, model.server) for model in sharing],
+        "for_background": [catalog.background_model_on(models, model.server) for model in sharing],
         "default_is_fixed": catalog.default_is_fixed(),
         "has_choice": len(models) > 1,
     }

@@ -9,7 +9,7 @@ from django.http import Http404
 
 from conversations import files
 from conversations.models import Thread, ThreadFile, of_another_version
-from conversations.threads import members_of
+from conversations.threads import unarchived_threads
 from core.owners import Owner
 from documents import shelf
 from documents.models import BULKY_FIELDS, Document, SourceKind
@@ -59,7 +59,7 @@ def attach_documents(
 
 
 @dataclass(frozen=True)
-class Group:
+class FileGroup:
     thread: Thread
     files: list[ThreadFile]
     truncated: bool
@@ -67,17 +67,17 @@ class Group:
 
 def files_by_thread(
     project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
-) -> tuple[list[Group], int | None]:
+) -> tuple[list[FileGroup], int | None]:
     """Return a page of the project's threads with their files, and the next page's offset."""
-    threads = list(members_of(project)[offset : offset + thread_limit + 1])
+    threads = list(unarchived_threads(project)[offset : offset + thread_limit + 1])
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
-    place = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
+    position = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
     theirs = ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version())
-    first_of_each = marking_saved(theirs, project.owner, project.pk).annotate(place=place)
+    first_of_each = marking_saved(theirs, project.owner, project.pk).annotate(position=position)
     for file in first_of_each.filter(place__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)
     groups = []
     for thread in threads[:thread_limit]:
         listed = sorted(found[thread.pk], key=lambda file: (file.kind != SourceKind.UPLOAD, file.name))
-        groups.append(Group(thread, listed[:file_limit], len(listed) > file_limit))
+        groups.append(FileGroup(thread, listed[:file_limit], len(listed) > file_limit))
     return groups, offset + thread_limit if len(threads) > thread_limit else None

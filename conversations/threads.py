@@ -35,7 +35,7 @@ def check_idle(thread: Thread) -> None:
         raise Conflict(_("This conversation is still answering. Stop it or wait until it ends."))
 
 
-def members_of(project: Project) -> QuerySet[Thread]:
+def unarchived_threads(project: Project) -> QuerySet[Thread]:
     return Thread.objects.filter(project=project, archived=False).defer("summary")
 
 

@@ -29,7 +29,7 @@ from documents.models import SourceKind
 
 MESSAGE_ID = Cast(KT("content__id"), TextField())
 # SQLite refuses a condition with a thousand parts.
-STRETCHES_A_QUERY = 200
+SEGMENTS_PER_QUERY = 200
 LINE_FIELDS = ("line_end", "has_versions", "revision", "line_revision", "summary", "summary_through")
 TREE_FIELDS = ("follows", "is_current", "left_at", "created_at")
 
@@ -82,7 +82,7 @@ def questions(thread: Thread) -> QuerySet[Event]:
     return thread.messages().filter(event_type=Event.Type.HUMAN)
 
 
-def forking(thread: Thread) -> QuerySet[Event]:
+def segment_starts(thread: Thread) -> QuerySet[Event]:
     """Return each segment's first message. With an ordering, the database would scan the journal, not the index."""
     return thread.messages_of_all_versions().filter(follows__isnull=False).order_by()
 
@@ -92,7 +92,7 @@ def forks_after(thread: Thread, seqs: Collection[int]) -> dict[int | None, Fork]
     if not seqs:
         return {}
     ids, places = defaultdict(list), {}
-    rows = forking(thread).filter(follows__in=seqs).values_list("seq", "follows", MESSAGE_ID, "is_current")
+    rows = segment_starts(thread).filter(follows__in=seqs).values_list("seq", "follows", MESSAGE_ID, "is_current")
     for _seq, follows, message_id, is_current in sorted(rows):
         ids[follows].append(message_id)
         if is_current:
@@ -103,11 +103,11 @@ def forks_after(thread: Thread, seqs: Collection[int]) -> dict[int | None, Fork]
 
 def forks_in_line(thread: Thread) -> list[list[Event]]:
     """For each fork on the current line, return the first message of each version, oldest first."""
-    passed = Q(follows__in=forking(thread).filter(is_current=True).values("follows"))
+    passed = Q(follows__in=segment_starts(thread).filter(is_current=True).values("follows"))
     if thread.line_end is not None:
         passed |= Q(follows=thread.line_end)
     forks = defaultdict(list)
-    for message in sorted(forking(thread).filter(passed), key=lambda message: (message.follows, message.seq)):
+    for message in sorted(segment_starts(thread).filter(passed), key=lambda message: (message.follows, message.seq)):
         forks[message.follows].append(message)
     return [fork for fork in forks.values() if not all(message.is_current for message in fork)]
 
@@ -141,11 +141,11 @@ def choose_summary(thread: Thread) -> None:
     thread.summary, thread.summary_through = latest or ("", 0)
 
 
-class Stretches:
+class Segments:
     """A thread's tree of segments, each identified by its first seq."""
 
     def __init__(self, thread: Thread) -> None:
-        self.firsts = {message.seq: message for message in forking(thread).only("thread", "seq", *TREE_FIELDS)}
+        self.firsts = {message.seq: message for message in segment_starts(thread).only("thread", "seq", *TREE_FIELDS)}
         self.bounds = [0, *sorted(self.firsts), thread.last_seq + 1]
 
     def holding(self, seq: int) -> int:
@@ -154,29 +154,29 @@ class Stretches:
     def span(self, first: Event) -> Q:
         return Q(seq__gte=first.seq, seq__lt=self.bounds[bisect_right(self.bounds, first.seq)])
 
-    def way_to(self, seq: int) -> list[Event]:
+    def path_to(self, seq: int) -> list[Event]:
         """Return the segments that lead from the current line to a message outside it."""
-        way = []
+        path = []
         while (first := self.firsts.get(self.holding(seq))) and not first.is_current:
-            way.append(first)
+            path.append(first)
             seq = first.follows or 0
-        return way[::-1]
+        return path[::-1]
 
-    def way_on(self, first: Event) -> list[Event]:
+    def path_after(self, first: Event) -> list[Event]:
         """Return the segments after this one, taking at each fork the version that was current most recently."""
         by_age = sorted(self.firsts.values(), key=lambda each: (each.left_at or each.created_at, each.seq))
         next_after = {self.holding(each.follows or 0): each for each in by_age}
-        way = []
+        path = []
         while first.seq in next_after:
             first = next_after[first.seq]
-            way.append(first)
-        return way
+            path.append(first)
+        return path
 
 
 def fork_towards(thread: Thread, seq: int) -> int:
     """Return the seq at which the path to a message of another version leaves the current line, or 0."""
-    way = Stretches(thread).way_to(seq)
-    return (way[0].follows or 0) if way else seq
+    path = Segments(thread).path_to(seq)
+    return (path[0].follows or 0) if path else seq
 
 
 def reclaim_uploads(thread: Thread, entered: Iterable[tuple[int, list[dict[str, str]]]]) -> None:
@@ -185,8 +185,8 @@ def reclaim_uploads(thread: Thread, entered: Iterable[tuple[int, list[dict[str, 
     for seq, files in entered:
         for attached in files:
             first_seq.setdefault(attached["filename"], seq)
-    strays = thread.files.filter(of_another_version(), kind=SourceKind.UPLOAD).only("thread", "name")
-    reclaimed = [file for file in strays if file.name in first_seq]
+    elsewhere = thread.files.filter(of_another_version(), kind=SourceKind.UPLOAD).only("thread", "name")
+    reclaimed = [file for file in elsewhere if file.name in first_seq]
     for file in reclaimed:
         file.message_seq = first_seq[file.name]
     thread.files.bulk_update(reclaimed, ["message_seq"], batch_size=200)
@@ -200,14 +200,14 @@ def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
     if message.is_current:
         return thread
     threads.check_idle(thread)
-    stretches = Stretches(thread)
-    way = stretches.way_to(message.seq)
-    way += stretches.way_on(way[-1])
-    fork = way[0].follows or 0
+    segments = Segments(thread)
+    path = segments.path_to(message.seq)
+    path += segments.path_after(path[-1])
+    fork = path[0].follows or 0
     end_line_at(thread, fork)
-    for start in range(0, len(way), STRETCHES_A_QUERY):
-        spans = Q(*map(stretches.span, way[start : start + STRETCHES_A_QUERY]), _connector=Q.OR)
-        thread.messages_of_all_versions().filter(spans, seq__gte=way[start].seq).update(is_current=True)
+    for start in range(0, len(path), SEGMENTS_PER_QUERY):
+        spans = Q(*map(segments.span, path[start : start + SEGMENTS_PER_QUERY]), _connector=Q.OR)
+        thread.messages_of_all_versions().filter(spans, seq__gte=path[start].seq).update(is_current=True)
     with_files = questions(thread).filter(seq__gt=fork, content__additional_kwargs__has_key="files")
     reclaim_uploads(thread, with_files.values_list("seq", "content__additional_kwargs__files"))
     choose_summary(thread)

@@ -8,7 +8,7 @@ from django.db import connection
 
 T = TypeVar("T")
 
-STRETCH_SECONDS = 0.005
+WORK_SECONDS = 0.005
 PAUSE_SECONDS = 0.005
 
 
@@ -20,7 +20,7 @@ def taking_turns(steps: Iterable[T]) -> Iterator[T]:
     """Yield the steps with short pauses, because back-to-back transactions would starve SQLite's other writers."""
     worked = 0.0
     for step in steps:
-        if connection.vendor == "sqlite" and worked > STRETCH_SECONDS:
+        if connection.vendor == "sqlite" and worked > WORK_SECONDS:
             time.sleep(PAUSE_SECONDS)
             worked = 0
         began = time.monotonic()

@@ -8,7 +8,7 @@ from django.db.models import Model
 
 from core.batching import in_batches
 
-ROWS_A_STATEMENT = 500
+ROWS_PER_STATEMENT = 500
 
 
 def statements_for(rows: Sequence[Model], ending: str) -> Iterator[tuple[str, list[Any]]]:
@@ -16,7 +16,7 @@ def statements_for(rows: Sequence[Model], ending: str) -> Iterator[tuple[str, li
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
     columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
     one_row = f"({', '.join(['%s'] * len(fields))})"
-    for batch in in_batches(rows, min(database.ops.bulk_batch_size(fields, rows), ROWS_A_STATEMENT)):
+    for batch in in_batches(rows, min(database.ops.bulk_batch_size(fields, rows), ROWS_PER_STATEMENT)):
         values = [field.get_db_prep_save(getattr(row, field.attname), database) for row in batch for field in fields]
         yield f"INSERT INTO {meta.db_table} ({columns}) VALUES {', '.join([one_row] * len(batch))} {ending}", values
 

@@ -25,11 +25,11 @@ T = TypeVar("T")
 
 MAX_HIGHLIGHTED_CHARS = 20_000
 LEXING_SECONDS_AT_LEAST = 0.005
-LEXING_SECONDS_A_CHAR = 0.00003
+LEXING_SECONDS_PER_CHAR = 0.00003
 # Lexers backtrack on long whitespace and long lines, and cannot be interrupted there. Real code has neither.
 OVERLONG_RUN = re.compile(r"(?<!\s)\s{200}|^.{1000}", re.M)
 # Percent-encoding makes an address up to twelve times as long as it was typed.
-LINK_CHARS_A_CHAR = 20
+LINK_CHARS_PER_CHAR = 20
 MARKUP = re.compile(r"[][\\`*<>&#|~$]|(?<![^\W_])_|_(?![^\W_])")
 # Brackets are escaped as entities, because \[ and \] would enclose a formula.
 ESCAPES = {"[": "&#91;", "]": "&#93;"}
@@ -67,7 +67,7 @@ class TooSlow(Exception):
 
 def within_budget(tokens: Iterable[T], chars: int) -> Iterator[T]:
     """Some lexers take quadratic time on some input. Such a block stays plain."""
-    deadline = time.thread_time() + LEXING_SECONDS_AT_LEAST + chars * LEXING_SECONDS_A_CHAR
+    deadline = time.thread_time() + LEXING_SECONDS_AT_LEAST + chars * LEXING_SECONDS_PER_CHAR
     for token in tokens:
         if time.thread_time() > deadline:
             raise TooSlow
@@ -147,7 +147,7 @@ def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString
         path = paths[int(found[1])]
         return format_html('<a href="{}"{}>', urls[path], " download" if path.startswith(ROOT) else "")
 
-    env = {"link_chars_left": LINK_CHARS_A_CHAR * len(text), "file_urls": urls, "linked_paths": paths}
+    env = {"link_chars_left": LINK_CHARS_PER_CHAR * len(text), "file_urls": urls, "linked_paths": paths}
     return mark_safe(LINK_TO_A_FILE.sub(opening_tag, cleaner.clean(parser.render(text, env))))
 
 

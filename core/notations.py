@@ -29,7 +29,7 @@ SMALL_CHARACTERS = {
     "sup": {plain: SUPERSCRIPTS.get(plain, plain) for plain in "0123456789+-−=()[],ndhrst®™"},
     "sub": {plain: SUBSCRIPTS.get(plain, plain) for plain in "0123456789+-−=().aeijmnotx"},
 }
-BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
 def definition_of_a_link(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -45,7 +45,7 @@ def definition_of_a_link(state: StateBlock, line: int, end: int, silent: bool) -
     return bool(is_wanted and leads_somewhere) and reference(state, line, end, silent)
 
 
-def read_as(text: str, found: re.Match[str], state: StateInline, silent: bool) -> bool:
+def consume_as(text: str, found: re.Match[str], state: StateInline, silent: bool) -> bool:
     state.pending += "" if silent else text
     state.pos = found.end()
     return True
@@ -53,19 +53,21 @@ def read_as(text: str, found: re.Match[str], state: StateInline, silent: bool) -
 
 def keep_operator(state: StateInline, silent: bool) -> bool:
     found = NOT_EMPHASIS.match(state.src, state.pos, state.posMax)
-    return found is not None and read_as(found[0], found, state, silent)
+    return found is not None and consume_as(found[0], found, state, silent)
 
 
 def footnote(state: StateInline, silent: bool) -> bool:
     found = FOOTNOTE.match(state.src, state.pos, state.posMax)
-    return found is not None and found[1] in state.env["footnotes"] and read_as(f"[{found[1]}]", found, state, silent)
+    return (
+        found is not None and found[1] in state.env["footnotes"] and consume_as(f"[{found[1]}]", found, state, silent)
+    )
 
 
 def small_characters(state: StateInline, silent: bool) -> bool:
     found = RAISED_OR_LOWERED.match(state.src, state.pos, state.posMax)
     if not found or not set(found[2]) <= SMALL_CHARACTERS[found[1]].keys():
         return False
-    return read_as(found[2].translate(str.maketrans(SMALL_CHARACTERS[found[1]])), found, state, silent)
+    return consume_as(found[2].translate(str.maketrans(SMALL_CHARACTERS[found[1]])), found, state, silent)
 
 
 def note_footnotes(state: StateCore) -> None:
@@ -73,13 +75,13 @@ def note_footnotes(state: StateCore) -> None:
     state.env["footnotes"] = set(re.findall(rf"^{FOOTNOTE.pattern}:", state.src, re.M))
 
 
-def draw_boxes(state: StateCore) -> None:
+def render_checkboxes(state: StateCore) -> None:
     for item, block in zip(state.tokens, state.tokens[2:], strict=False):
-        if item.type == "list_item_open" and block.type == "inline" and (box := BOXES.get(block.content[:4])):
+        if item.type == "list_item_open" and block.type == "inline" and (box := CHECKBOXES.get(block.content[:4])):
             block.content = box + block.content[4:]
 
 
-def as_meant(text: str) -> Iterator[Token]:
+def with_bold_and_breaks(text: str) -> Iterator[Token]:
     """Models put <br> into table cells, and ** beside Chinese punctuation, where CommonMark does not see bold."""
     for at, piece in enumerate(CHINESE_BOLD.split(text)):
         lines = [Token("text", "", 0, content=line) for line in re.split("<br ?/?>", piece)]
@@ -89,17 +91,19 @@ def as_meant(text: str) -> Iterator[Token]:
         yield from broken
 
 
-def mend_text(state: StateCore) -> None:
+def fix_bold_and_breaks(state: StateCore) -> None:
     for block in state.tokens:
         if block.children and ("**" in block.content or "br" in block.content):
-            mended = (as_meant(token.content) if token.type == "text" else [token] for token in block.children)
-            block.children = [token for tokens in mended for token in tokens]
+            fixed = (
+                with_bold_and_breaks(token.content) if token.type == "text" else [token] for token in block.children
+            )
+            block.children = [token for tokens in fixed for token in tokens]
 
 
 def read_notations(parser: MarkdownIt) -> None:
     parser.block.ruler.at("reference", definition_of_a_link)
-    for before_inline in (note_footnotes, draw_boxes):
+    for before_inline in (note_footnotes, render_checkboxes):
         parser.core.ruler.before("inline", before_inline.__name__, before_inline)
     for inline in (keep_operator, footnote, small_characters):
         parser.inline.ruler.before("emphasis", inline.__name__, inline)
-    parser.core.ruler.push("mend_text", mend_text)
+    parser.core.ruler.push("mend_text", fix_bold_and_breaks)

@@ -19,7 +19,7 @@ from core.errors import DomainError
 from core.stale_forms import KeepsNewerEdits
 
 
-def in_words(error: Exception) -> str:
+def error_message(error: Exception) -> str:
     if isinstance(error, Http404):
         return _("It has changed meanwhile, or its project is archived or deleted.")
     return str(error)
@@ -44,7 +44,7 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
         try:
             service(row)
         except (DomainError, Http404) as error:
-            self.message_user(request, f"{row}: {in_words(error)}", messages.ERROR)
+            self.message_user(request, f"{row}: {error_message(error)}", messages.ERROR)
             return False
         return True
 
@@ -93,7 +93,7 @@ class ServiceAdmin(admin.ModelAdmin[Any]):
         try:
             return super().changeform_view(request, *args, **kwargs)
         except (DomainError, Http404) as error:
-            self.message_user(request, in_words(error), messages.ERROR)
+            self.message_user(request, error_message(error), messages.ERROR)
             return redirect(request.get_full_path())
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -19,7 +19,7 @@ class Wire(Protocol):
         """Read a whole response, from a server that does not stream."""
 
 
-class Failed(Exception):
+class ProviderError(Exception):
     """The provider sent an error, as an HTTP status or inside a stream."""
 
     def __init__(self, body: object, status: int | None = None, retry_after: str = "") -> None:

@@ -3,7 +3,7 @@
 import json
 
 from agent.reply import Reply, ToolCall, well_formed
-from agent.wire import Body, Failed, count_in, text_of
+from agent.wire import Body, ProviderError, count_in, text_of
 
 PATH = "/chat/completions"
 ENDINGS = {
@@ -45,7 +45,7 @@ def add(reply: Reply, chunk: Body) -> None:
 
 def add_whole(reply: Reply, answer: Body) -> None:
     if not answer.get("choices"):
-        raise Failed({"error": answer["error"]})
+        raise ProviderError({"error": answer["error"]})
     add(reply, answer)
     reply.finish_reason = reply.finish_reason or "stop"
 

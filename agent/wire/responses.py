@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agent.reply import Reply, ToolCall
-from agent.wire import Body, Failed, count_in, text_of
+from agent.wire import Body, ProviderError, count_in, text_of
 
 PATH = "/responses"
 TEXT = {"response.output_text.delta", "response.refusal.delta"}
@@ -19,13 +19,13 @@ def input_part(part: Body) -> Body:
 
 def items_of(message: Body) -> Iterator[Body]:
     role, content, calls = message["role"], message["content"], message.get("tool_calls", [])
-    own = message.get("output_items", [])
-    own_call_ids = [item.get("call_id") for item in own if item.get("type") == "function_call"]
+    stored = message.get("output_items", [])
+    stored_call_ids = [item.get("call_id") for item in stored if item.get("type") == "function_call"]
     if role == "tool":
         yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": content}
-    elif own and own_call_ids == [call["id"] for call in calls]:
+    elif stored and stored_call_ids == [call["id"] for call in calls]:
         # The items go back unchanged, because each piece of reasoning is tied to the item after it.
-        yield from own
+        yield from stored
     else:
         if content:
             yield {"role": role, "content": content if isinstance(content, str) else list(map(input_part, content))}
@@ -59,7 +59,7 @@ def add(reply: Reply, chunk: Body) -> None:
     elif kind in LAST:
         add_whole(reply, chunk["response"])
     elif kind == "error":
-        raise Failed(chunk)
+        raise ProviderError(chunk)
 
 
 def add_item(reply: Reply, item: Body) -> None:
@@ -71,11 +71,11 @@ def add_item(reply: Reply, item: Body) -> None:
 
 def add_whole(reply: Reply, answer: Body) -> None:
     if answer.get("error") or answer.get("status") == "failed":
-        raise Failed(answer.get("error"))
+        raise ProviderError(answer.get("error"))
     for item in [] if reply.output_items else answer.get("output") or []:
         add_item(reply, item)
-    said = [item.get("content") for item in reply.output_items if item.get("type") == "message"]
-    reply.content = reply.content or "".join(text_of(parts) + text_of(parts, "refusal") for parts in said)
+    contents = [item.get("content") for item in reply.output_items if item.get("type") == "message"]
+    reply.content = reply.content or "".join(text_of(parts) + text_of(parts, "refusal") for parts in contents)
     reply.input_tokens = count_in(answer.get("usage"), "input_tokens")
     reply.output_tokens = count_in(answer.get("usage"), "output_tokens")
     reply.finish_reason = "tool_calls" if reply.tool_calls else "stop"

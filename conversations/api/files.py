@@ -62,7 +62,7 @@ class GroupSerializer(serializers.Serializer[Any]):
     files = ListedFileSerializer(many=True)
     truncated = serializers.BooleanField()
 
-    def get_display_name(self, group: promotion.Group) -> str | None:
+    def get_display_name(self, group: promotion.FileGroup) -> str | None:
         return group.thread.title or None
 
 

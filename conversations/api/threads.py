@@ -257,7 +257,7 @@ class MemberViewSet(OwnerViewSet):
     @extend_schema(parameters=[Paging], responses=MemberSerializer(many=True))
     def list(self, request: Request, project_id: str) -> Response:
         paging = self.query(Paging)
-        members = threads.members_of(get_project(self.user, project_id, Access.READ))
+        members = threads.unarchived_threads(get_project(self.user, project_id, Access.READ))
         return Response(
             MemberSerializer(members[paging["offset"] : paging["offset"] + paging["limit"]], many=True).data
         )

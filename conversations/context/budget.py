@@ -7,7 +7,7 @@ from typing import Self
 from agent.catalog import Model
 from agent.history import Message
 from agent.reply import Reply
-from agent.tokens import at_least
+from agent.tokens import low_estimate
 from agent.tools import Tool
 from conversations.context import fitting
 from conversations.models import Event
@@ -41,7 +41,7 @@ class Budget:
 
     def might_hold(self, messages: Sequence[Message], share: float = 1.0) -> bool:
         """The estimate mostly runs high, so a doubtful request is left for the server to judge."""
-        return at_least(messages) <= (self.context_tokens / self.correction - self.schemas * 3 / 4) * share
+        return low_estimate(messages) <= (self.context_tokens / self.correction - self.schemas * 3 / 4) * share
 
     def halve(self, refused: int) -> None:
         self.ceiling = max(min(self.tokens, refused) // 2, MIN_TOKENS)
@@ -54,6 +54,6 @@ class Budget:
         if self.last_request and reply.input_tokens:
             self.correction = min(max(reply.input_tokens / self.last_request, 1.0), MAX_CORRECTION)
 
-    def lesson(self) -> dict[str, float]:
+    def as_metadata(self) -> dict[str, float]:
         """The answer stores the correction, so that the next run starts with it."""
         return {"correction": round(self.correction, 2)} if self.correction > 1 else {}

@@ -40,14 +40,14 @@ def fit(messages: Sequence[Message], budget: int, picture_tokens: int) -> list[M
         pictures -= count_pictures([fitted[at]]) - count_pictures([smaller])
         fitted[at] = smaller
 
-    def drop_pictures(places: range, keep: int) -> None:
-        for at in places:
+    def drop_pictures(indexes: range, keep: int) -> None:
+        for at in indexes:
             while fitted[at].get("pictures") and pictures > keep and (excess > 0 or pictures > MAX_PICTURES):
                 put(at, without_oldest_picture(fitted[at]))
 
     drop_pictures(range(seen), keep=0)
-    last_said = max((at for at, message in enumerate(fitted) if message["role"] != "tool"), default=0)
-    for at, message in enumerate(fitted[:last_said]):
+    last_message = max((at for at, message in enumerate(fitted) if message["role"] != "tool"), default=0)
+    for at, message in enumerate(fitted[:last_message]):
         if excess > 0 and message["role"] == "tool" and len(message["content"]) > len(CLEARED):
             put(at, message | {"content": CLEARED})
     drop_pictures(range(seen, len(fitted)), keep=1)

@@ -58,7 +58,7 @@ def queries_for(asked: Sequence[Event], earlier: Sequence[Event]) -> list[str]:
     return [question, *(f"{question} {each}" for each in before if len(question.encode()) < FOLLOW_UP_CHARS)]
 
 
-def openings(own: Files, asked: Sequence[Event], caller: Caller, notes: list[str]) -> Iterator[Hit]:
+def file_beginnings(own: Files, asked: Sequence[Event], caller: Caller, notes: list[str]) -> Iterator[Hit]:
     """Yield the start of each attached file, since "Summarize this" matches no passage. They share half the room."""
     paths = {file["path"] for event in asked for file in event.extras.get("files", [])}
     attached = [file for file in own.order_by("created_at") if file.address["path"] in paths]
@@ -102,7 +102,7 @@ def passages_for(
     most = MAX_PASSAGES_IN_A_SMALL_CONTEXT if context_tokens < SMALL_CONTEXT_TOKENS else MAX_PASSAGES
     collections = collections_of(own, project, caller.gave_up)
     found = [search(each, query, most) for query in queries_for(asked, earlier) for each in collections]
-    chosen = list(openings(own, asked, caller, notes))
+    chosen = list(file_beginnings(own, asked, caller, notes))
     if not (found or chosen or notes):
         return None
     notes += [note for each in found[: len(collections)] for note in reading.unsearched_note(each).values()]
@@ -111,9 +111,9 @@ def passages_for(
         return as_text(hit, with_id=abilities.tools)
 
     # Scores from different searches cannot be compared, so their results are interleaved.
-    in_turn = chain.from_iterable(zip_longest(*(each["results"] for each in found)))
+    interleaved = chain.from_iterable(zip_longest(*(each["results"] for each in found)))
     opened = {hit["ref"] for hit in chosen}
-    for hit in list({hit["ref"]: hit for hit in in_turn if hit and hit["ref"] not in opened}.values())[:most]:
+    for hit in list({hit["ref"]: hit for hit in interleaved if hit and hit["ref"] not in opened}.values())[:most]:
         if not chosen or estimate("".join(map(text_of, [*chosen, hit]))) <= caller.room():
             chosen.append(hit)
     body = "\n\n".join([*(map(text_of, chosen) if chosen else [NOTHING]), *notes])

@@ -42,7 +42,7 @@ def pictures_in(event: Event) -> list[Picture]:
     return [Picture(file["path"], file["filename"]) for file in attached if pictures.is_picture(file["filename"])]
 
 
-def are_missed(model: Model, earlier: Sequence[Event], turn: Sequence[Event]) -> bool:
+def has_unseen_pictures(model: Model, earlier: Sequence[Event], turn: Sequence[Event]) -> bool:
     """Whether to warn that this model cannot see the pictures. For earlier ones, only its first answer warns."""
     if model.vision:
         return False
@@ -51,7 +51,7 @@ def are_missed(model: Model, earlier: Sequence[Event], turn: Sequence[Event]) ->
 
 
 @dataclass
-class Easel:
+class PictureRenderer:
     """Renders the pictures of one run, and caches each for the run's later requests."""
 
     thread: Thread

@@ -14,15 +14,15 @@ from agent.errors import ModelError, ModelTimeout, RateLimited, Unavailable
 from agent.tokens import cut_to_tokens
 from conversations.memory import queueing
 from conversations.memory.grounding import Proposal, is_personal, proposals_in
-from conversations.memory.learners import (
+from conversations.memory.queueing import CALL_TIMEOUT_SECONDS, postpone
+from conversations.memory.targets import (
     MAX_MESSAGE_TOKENS,
     ChatGone,
-    known_to,
-    learner_for,
+    known_facts,
+    target_for,
     without_edited_away,
-    write,
+    write_facts,
 )
-from conversations.memory.queueing import SECONDS, put_off
 from conversations.models import Extraction
 from projects.models import Fact
 
@@ -68,14 +68,14 @@ def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> li
         *(json.dumps(message, ensure_ascii=False) for message in messages),
     ]
     request = client.question(PROMPT, "\n".join(material)) | {"response_format": {"type": "json_object"}}
-    reply = client.stream(model, request, seconds=SECONDS)
+    reply = client.stream(model, request, seconds=CALL_TIMEOUT_SECONDS)
     try:
         return proposals_in(reply.content)[:MAX_PROPOSALS]
     except ValueError as error:
         raise UnusableAnswer(f"The model's answer is not the JSON that was asked for: {error}") from error
 
 
-def is_unread(batch: Extraction, error: ModelError) -> bool:
+def is_temporary(batch: Extraction, error: ModelError) -> bool:
     """Whether the failure may be temporary. If the model never answered the chat either, it may only lack its key."""
     if isinstance(error, UnusableAnswer):
         return False
@@ -88,15 +88,15 @@ def extract(batch: Extraction, model: Model) -> None:
     try:
         learn(batch, model)
     except ChatGone:
-        put_off(batch, "The chat is in the trash.")
+        postpone(batch, "The chat is in the trash.")
         return
     except RateLimited as limit:
-        put_off(batch, str(limit), seconds=limit.delay_for_a_task)
+        postpone(batch, str(limit), seconds=limit.delay_for_a_task)
         return
     except ModelError as error:
         logger.warning("Memory extraction for thread %s failed: %s", batch.thread_id, error)
-        if is_unread(batch, error):
-            put_off(batch, str(error), is_costly=not isinstance(error, Unavailable))
+        if is_temporary(batch, error):
+            postpone(batch, str(error), is_costly=not isinstance(error, Unavailable))
             return
         batch.success, batch.error = False, str(error)
     except Exception as error:
@@ -113,16 +113,16 @@ def extract(batch: Extraction, model: Model) -> None:
 
 def learn(batch: Extraction, model: Model) -> None:
     project_id = batch.thread.project_id
-    personal = without_edited_away(learner_for(batch, None))
-    project = without_edited_away(learner_for(batch, project_id)) if project_id else None
-    learners = [learner for learner in (personal, project) if learner]
-    messages = list(dict.fromkeys(message.text for learner in learners for message in learner.messages))
+    personal = without_edited_away(target_for(batch, None))
+    project = without_edited_away(target_for(batch, project_id)) if project_id else None
+    targets = [target for target in (personal, project) if target]
+    messages = list(dict.fromkeys(message.text for target in targets for message in target.messages))
     # Small talk skips the model call, except in a project, where even a "yes" may settle something.
     is_small_talk = project is None and all(SMALL_TALK.fullmatch(text) for text in messages)
-    if not learners or is_small_talk:
+    if not targets or is_small_talk:
         batch.success = True
         return
-    facts = [fact for learner in learners for fact in known_to(learner) if fact.server in ("", model.server)]
+    facts = [fact for target in targets for fact in known_facts(target) if fact.server in ("", model.server)]
     known = {f"{'project' if fact.project_id else 'personal'}-{n}": fact for n, fact in enumerate(facts, 1)}
 
     by_scope: dict[str, list[Proposal]] = {"personal": [], "project": []}
@@ -136,12 +136,12 @@ def learn(batch: Extraction, model: Model) -> None:
         except ValidationError:
             dropped["malformed"] += 1
 
-    batch.kept, faults = write(batch, model, personal, by_scope["personal"], known)
-    batch.success, batch.dropped = True, dropped + faults
+    batch.kept, reasons = write_facts(batch, model, personal, by_scope["personal"], known)
+    batch.success, batch.dropped = True, dropped + reasons
     batch.project_memory_apply_success = False if project else None
-    kept, faults = write(batch, model, project, by_scope["project"], known)
+    kept, reasons = write_facts(batch, model, project, by_scope["project"], known)
     batch.project_memory_apply_success = True if project else None
-    batch.kept, batch.dropped = batch.kept + kept, batch.dropped + faults
+    batch.kept, batch.dropped = batch.kept + kept, batch.dropped + reasons
 
 
 def remember(thread_id: str) -> None:
@@ -149,7 +149,7 @@ def remember(thread_id: str) -> None:
         return
     batch, model = claimed
     extract(batch, model)
-    if batch.runs.count() == queueing.RUNS_A_BATCH:
+    if batch.runs.count() == queueing.RUNS_PER_BATCH:
         queueing.queue(thread_id)
 
 

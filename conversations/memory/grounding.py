@@ -71,7 +71,7 @@ def is_personal(proposal: Proposal, *, said_in_a_project: bool) -> bool:
     return proposal.scope == "personal" and not (said_in_a_project and not FIRST_PERSON.search(proposal.quote))
 
 
-def fault(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | None:
+def reason_to_drop(proposal: Proposal, messages: Sequence[str], replaced: str) -> str | None:
     """Return the reason to drop the proposal, or None to keep it."""
     quote, content = comparable(proposal.quote).strip("\"' .。"), " ".join((proposal.content or "").split())
     sources = [message for message in messages if quote in comparable(message)]

@@ -12,10 +12,10 @@ from conversations import routing
 from conversations.models import Event, Extraction, Run, Thread
 from core.background import MODEL_CALLS, enqueue
 
-MAY_TEACH = Q(project_memory_revision__isnull=False) | Q(personal_memory_revision__isnull=False)
+MEMORY_IS_ON = Q(project_memory_revision__isnull=False) | Q(personal_memory_revision__isnull=False)
 # The messages of a batch share one request, so in a larger batch each would be cut too short.
-RUNS_A_BATCH = 20
-SECONDS = 180
+RUNS_PER_BATCH = 20
+CALL_TIMEOUT_SECONDS = 180
 SHORTEST_PAUSE, LONGEST_PAUSE, LONGEST_COSTLY_PAUSE = 5, 600, 6 * 3600
 # After this long, unread messages wait for the chat's next run.
 RETRY_FOR = timedelta(days=14)
@@ -24,7 +24,7 @@ RETRY_FOR = timedelta(days=14)
 def unread(thread_id: str) -> QuerySet[Run]:
     """Return the runs that extraction has not read. One that was edited away waits until it is current again."""
     in_line = Event.objects.filter(run=OuterRef("pk"), event_type=Event.Type.HUMAN, is_current=True)
-    return Run.objects.filter(MAY_TEACH, Exists(in_line), thread_id=thread_id, extraction=None)
+    return Run.objects.filter(MEMORY_IS_ON, Exists(in_line), thread_id=thread_id, extraction=None)
 
 
 def queue(thread_id: str, delay: float = 0) -> None:
@@ -47,19 +47,19 @@ def claim_batch(thread_id: str) -> tuple[Extraction, Model] | None:
     quiet_since = timezone.now() - timedelta(seconds=settings.CONFIG.memory.quiet_seconds)
     if thread is None or last is None or last.is_active or last.updated_at > quiet_since:
         return None
-    oldest = list(unread(thread_id).reverse().values_list("pk", flat=True)[:RUNS_A_BATCH])
+    oldest = list(unread(thread_id).reverse().values_list("pk", flat=True)[:RUNS_PER_BATCH])
     if not oldest or (model := routing.background_model_for(thread)) is None:
         return None
     # Deleting the postponed batches cancels their retries, so a chat never has more than one retry waiting.
     thread.extractions.filter(success=False, runs=None).delete()
     batch = Extraction.objects.create(thread=thread)
     thread.runs.filter(pk__in=oldest).update(extraction=batch)
-    enqueue("conversations.tasks.recover_memory", str(batch.pk), lane=MODEL_CALLS, delay=2 * SECONDS)
+    enqueue("conversations.tasks.recover_memory", str(batch.pk), lane=MODEL_CALLS, delay=2 * CALL_TIMEOUT_SECONDS)
     return batch, model
 
 
 @transaction.atomic
-def put_off(batch: Extraction, reason: str, *, seconds: float | None = None, is_costly: bool = False) -> None:
+def postpone(batch: Extraction, reason: str, *, seconds: float | None = None, is_costly: bool = False) -> None:
     """Mark the batch's runs as unread, and queue a retry. Without `seconds`, the pause grows with their age.
 
     A failure that `is_costly` holds up the worker or may be billed, so its pauses grow further.
@@ -75,7 +75,7 @@ def put_off(batch: Extraction, reason: str, *, seconds: float | None = None, is_
 
 def resume(project_id: str) -> None:
     """Queue the chats whose extraction was waiting for the project to choose a model."""
-    waiting = Run.objects.filter(MAY_TEACH, thread__project_id=project_id, extraction=None)
+    waiting = Run.objects.filter(MEMORY_IS_ON, thread__project_id=project_id, extraction=None)
     for thread_id in set(waiting.values_list("thread_id", flat=True)):
         queue(thread_id)
 
@@ -90,4 +90,4 @@ def retry_at_startup() -> None:
 def recover(batch_id: str) -> None:
     """Postpone a batch that still has no outcome, because its worker died."""
     if batch := Extraction.objects.filter(pk=batch_id, success=None).first():
-        put_off(batch, "The worker stopped before the model had answered.", is_costly=True)
+        postpone(batch, "The worker stopped before the model had answered.", is_costly=True)

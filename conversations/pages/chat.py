@@ -12,7 +12,7 @@ from conversations.empty_chats import discard_if_empty
 from conversations.model_choice import choose_model
 from conversations.models import Event, Run, Thread, new_uuid
 from conversations.pages import line, transcript
-from conversations.pages.forms import MessageForm, ModelChoice, Place
+from conversations.pages.forms import MessageForm, ModelChoice, PositionQuery
 from conversations.pages.steps import Step
 from conversations.runs import admission
 from conversations.runs.asking import Asked, UserMessage
@@ -38,21 +38,21 @@ def opened_at(thread: Thread, seq: int) -> dict[str, Any]:
 
 
 def page(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread, place = threads.get_thread(owner(request), thread_id), Place(request.GET)
-    shown = opened_at(thread, place.cleaned_data["at"]) if place.is_valid() else line.ending(thread)
+    thread, position = threads.get_thread(owner(request), thread_id), PositionQuery(request.GET)
+    shown = opened_at(thread, position.cleaned_data["at"]) if position.is_valid() else line.ending(thread)
     context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
     return render(request, "conversations/chat.html", context)
 
 
 def earlier(request: HttpRequest, thread_id: str, before: int) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
-    turns, has_earlier = transcript.last_turns(thread, line.TURNS_A_PAGE, through=before - 1)
+    turns, has_earlier = transcript.last_turns(thread, line.TURNS_PER_PAGE, through=before - 1)
     return render(request, "conversations/_turns.html", {"thread": thread, "turns": turns, "has_earlier": has_earlier})
 
 
 def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
-    turns, has_later = transcript.next_turns(thread, line.TURNS_A_PAGE, after=seq, before=before)
+    turns, has_later = transcript.next_turns(thread, line.TURNS_PER_PAGE, after=seq, before=before)
     context = {"thread": thread, "turns": turns, "gap_until": has_later and before}
     return render(request, "conversations/_turns.html", context)
 

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import MAX_TITLE_CHARS, MESSAGE_ID_PATTERN
-from conversations.runs.asking import Shown
+from conversations.runs.asking import PageState
 from core.api import MAX_OFFSET
 from core.pages import LongText, RequestKey
 
@@ -40,7 +40,7 @@ class RunForm(forms.Form):
         sent = self.cleaned_data
         if sent.get("model") == sent.get("shown_model"):
             sent["model"] = ""
-        return sent | {"shown": Shown(sent.get("revision"), sent.get("shown_model", ""))}
+        return sent | {"shown": PageState(sent.get("revision"), sent.get("shown_model", ""))}
 
 
 class FileIds(forms.MultipleChoiceField):
@@ -70,7 +70,7 @@ class VersionChoice(MessageChoice):
     open_there = forms.BooleanField(required=False)
 
 
-class Place(forms.Form):
+class PositionQuery(forms.Form):
     at = forms.IntegerField(min_value=0, max_value=MAX_OFFSET)
 
 

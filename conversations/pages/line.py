@@ -12,11 +12,11 @@ from conversations.models import Thread
 from conversations.pages import transcript
 from core.ids import id_for
 
-TURNS_A_PAGE = 15
+TURNS_PER_PAGE = 15
 
 
 def ending(thread: Thread) -> dict[str, Any]:
-    turns, has_earlier = transcript.current_turns(thread, TURNS_A_PAGE, through=thread.last_seq)
+    turns, has_earlier = transcript.current_turns(thread, TURNS_PER_PAGE, through=thread.last_seq)
     return {"turns": turns, "has_earlier": has_earlier}
 
 
@@ -28,7 +28,7 @@ def starting_at(thread: Thread, seq: int) -> dict[str, Any]:
     # Fetch its own turn, the one before, and one more to tell whether there are earlier ones.
     starts = list(versions.questions(thread).filter(seq__lte=seq).reverse().values_list("seq", flat=True)[:3])
     after, before = starts[2] if len(starts) > 2 else 0, last[0].question.seq
-    turns, has_later = transcript.next_turns(thread, TURNS_A_PAGE, after=after, before=before)
+    turns, has_later = transcript.next_turns(thread, TURNS_PER_PAGE, after=after, before=before)
     return {"turns": turns, "has_earlier": after > 0, "gap_until": has_later and before, "last": last}
 
 

@@ -12,7 +12,7 @@ MAX_ASIDE_CHARS = 200
 
 
 @dataclass
-class Said:
+class TextPart:
     kind: ClassVar[str] = "said"
 
     event: Event
@@ -38,12 +38,12 @@ class Said:
 
 
 @dataclass
-class Fold:
+class StepGroup:
     """Steps, with the reasoning and asides between them. The group collapses to one line once an answer follows."""
 
     kind: ClassVar[str] = "fold"
 
-    parts: list[Said | Step]
+    parts: list[TextPart | Step]
     is_answered: bool = False
 
     @property
@@ -59,20 +59,20 @@ class Fold:
         return sum(step.failed for step in self.steps)
 
 
-def folded(parts: Sequence[Said | Step]) -> list[Said | Step | Fold]:
-    rows: list[Said | Step | Fold] = []
-    fold = Fold([])
+def with_steps_grouped(parts: Sequence[TextPart | Step]) -> list[TextPart | Step | StepGroup]:
+    rows: list[TextPart | Step | StepGroup] = []
+    group = StepGroup([])
 
     def close() -> None:
-        rows.extend([fold] if len(fold.steps) > 1 else fold.parts)
+        rows.extend([group] if len(group.steps) > 1 else group.parts)
 
     for part in parts:
         if isinstance(part, Step) or (part.is_aside and part.hits is None):
-            fold.parts.append(part)
+            group.parts.append(part)
         else:
-            fold.is_answered = True
+            group.is_answered = True
             close()
             rows.append(part)
-            fold = Fold([])
+            group = StepGroup([])
     close()
     return rows

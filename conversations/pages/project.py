@@ -15,20 +15,20 @@ from documents.shelf import shelf_of
 from projects import facts
 from projects.access import Access, get_project
 
-DOCUMENTS_IN_SIGHT = 6
-UNLISTED_A_PAGE = 50
+DOCUMENTS_SHOWN = 6
+UNLISTED_PER_PAGE = 50
 
 
 def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ)
     query = valid(ChatQuery(request.GET))
     archived = project.threads.filter(archived=True)
-    listed = archived if query["archived"] else threads.members_of(project)
+    listed = archived if query["archived"] else threads.unarchived_threads(project)
     context = {"project": project, "shows_archived": query["archived"], **chat_rows(listed, query["offset"])}
     if is_fragment(request):
         return render(request, "conversations/_rows.html", context)
     shelf = shelf_of(project)
-    context |= {"documents": shelf[:DOCUMENTS_IN_SIGHT], "document_count": shelf.count()}
+    context |= {"documents": shelf[:DOCUMENTS_SHOWN], "document_count": shelf.count()}
     context["has_archived"] = archived.exists()
     return render(request, "conversations/project.html", context)
 
@@ -51,6 +51,6 @@ def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
         "facts_limit": facts.MAX_RENDERED_BYTES,
         "index_bytes": size(pinned.project.index if pinned.project else None),
         "index_limit": index_limit(pinned.model),
-        "page": Paginator(unlisted, UNLISTED_A_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(unlisted, UNLISTED_PER_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "conversations/context.html", context)

@@ -12,7 +12,7 @@ from projects.access import Access, projects_for
 from projects.models import Project
 
 LAYOUT_COOKIE = "sidebar"
-CHATS_A_PROJECT = 3
+CHATS_PER_PROJECT = 3
 RECENT_CHATS = 20
 
 
@@ -41,12 +41,12 @@ def sidebar_of(request: HttpRequest) -> dict[str, Any]:
     flat = request.COOKIES.get(LAYOUT_COOKIE) == "flat"
     chats = Thread.objects.filter(archived=False).only("title", "pinned", "project_id")
     projects = projects_for(owner(request), Access.READ).defer("instructions")
-    groups = with_first_chats(projects, chats, 0 if flat else CHATS_A_PROJECT)
+    groups = with_first_chats(projects, chats, 0 if flat else CHATS_PER_PROJECT)
     # Pinned chats come first, and must not use up the places of the recent ones.
     if crowded := [
-        project.pk for project, first in groups.items() if len(first) == CHATS_A_PROJECT and first[0].pinned
+        project.pk for project, first in groups.items() if len(first) == CHATS_PER_PROJECT and first[0].pinned
     ]:
-        unpinned = with_first_chats(projects.filter(pk__in=crowded), chats.filter(pinned=False), CHATS_A_PROJECT)
+        unpinned = with_first_chats(projects.filter(pk__in=crowded), chats.filter(pinned=False), CHATS_PER_PROJECT)
         for project, others in unpinned.items():
             groups[project] = [chat for chat in groups[project] if chat.pinned] + others
     recent = chats.filter(owner=owner(request))

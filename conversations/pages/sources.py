@@ -34,14 +34,14 @@ NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]
 
 
 @dataclass(frozen=True)
-class Cited:
+class CitedFile:
     """A cited file as it is now."""
 
     file: Document | ThreadFile | Thread | None = None
     newer_version: Document | None = None
 
 
-Files = Mapping[str, Cited]
+Files = Mapping[str, CitedFile]
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def short_name(path: str) -> str:
 
 
 def linked(places: Sequence[Place], files: Files) -> list[LinkedSource]:
-    now = ((source, files.get(source.address, Cited())) for source in citations.sources_of(places))
+    now = ((source, files.get(source.address, CitedFile())) for source in citations.sources_of(places))
     return [LinkedSource(source, cited.file, cited.newer_version) for source, cited in now]
 
 
@@ -134,18 +134,18 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
         "project_id", "trashed_at", "text_read_at"
     )
     found = documents.in_bulk(addresses)
-    files = {address: Cited(document) for address, document in found.items()}
+    files = {address: CitedFile(document) for address, document in found.items()}
     off_the_shelf = [address for address in addresses if address not in found or found[address].trashed_at]
     for address, forwarding in forwardings_from(thread.owner, off_the_shelf).items():
         successor = forwarding.successor
         if forwarding.same_content:
-            files[address] = Cited(successor)
+            files[address] = CitedFile(successor)
         elif not successor.trashed_at:
-            files[address] = Cited(found.get(address), successor)
+            files[address] = CitedFile(found.get(address), successor)
     # Add all of the chat's files, because an answer may link to one without citing it.
     for file in thread.files_in_line().only("thread_id", "kind", "name", "text_read_at"):
-        files[file.virtual_path] = files[one_line(file.virtual_path)] = Cited(file)
-    return files | {link: Cited(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
+        files[file.virtual_path] = files[one_line(file.virtual_path)] = CitedFile(file)
+    return files | {link: CitedFile(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
 
 
 def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> list[Place]:
@@ -188,7 +188,7 @@ class Citable:
         """Map each path that an answer may link to, of a file or of a chat that the agent was given, to its URL."""
         urls: dict[str, str] = {}
         for place in self.given.values():
-            file = self.files.get(place.address, Cited()).file
+            file = self.files.get(place.address, CitedFile()).file
             if isinstance(file, Thread):
                 urls |= {link: link for link in (link_to(file.pk), link_to(file.pk, place.seq))}
             elif isinstance(file, ThreadFile):

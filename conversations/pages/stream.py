@@ -29,7 +29,7 @@ REST_PER_SECOND_OF_WORK = 5
 
 
 @dataclass
-class Shown:
+class RenderedDraft:
     """The start of a draft that the page has in its final form. Only the rest is rendered and sent again."""
 
     citable: Citable = field(default_factory=Citable)
@@ -71,19 +71,19 @@ def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBas
             citable = turns[-1].citable if turns else Citable()
             return render_to_string("conversations/_turns.html", context), citable
 
-    def news_in(draft: Draft, shown: Shown) -> dict[str, object]:
+    def news_in(draft: Draft, shown: RenderedDraft) -> dict[str, object]:
         with translation.override(language):
             return shown.catch_up(draft)
 
     async def frames() -> AsyncIterator[str]:
-        shown = Shown()
+        shown = RenderedDraft()
         async with aclosing(follow(run.pk, pause=PAUSE_SECONDS)) as following:
             async for progress in following:
                 if progress.is_idle:
                     yield ": idle\n\n"
                 if progress.events:
                     html, citable = await from_database(partial(last_turn, progress.events[-1].seq))
-                    shown = Shown(citable)
+                    shown = RenderedDraft(citable)
                     yield frame("turn", html)
                 if progress.draft:
                     if places := [

@@ -11,7 +11,7 @@ from agent.thoughts import split_thought
 from conversations import citations, promotion, versions
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.pages import sources
-from conversations.pages.parts import Fold, Said, folded
+from conversations.pages.parts import StepGroup, TextPart, with_steps_grouped
 from conversations.pages.steps import Step
 from conversations.runs.asking import can_retry
 from conversations.writing.revising import paths_given
@@ -23,7 +23,7 @@ class Turn:
     """A user's message, and every event between it and the next one."""
 
     events: list[Event]
-    parts: list[Said | Step] = field(default_factory=list)
+    parts: list[TextPart | Step] = field(default_factory=list)
     ending: Event | None = None
     uploads: list[tuple[str, ThreadFile | None]] = field(default_factory=list)
     outputs: list[ThreadFile] = field(default_factory=list)
@@ -47,18 +47,18 @@ class Turn:
         return [event for event in self.events if event.category == "message"]
 
     @property
-    def rows(self) -> list[Said | Step | Fold]:
-        return folded(self.parts)
+    def rows(self) -> list[TextPart | Step | StepGroup]:
+        return with_steps_grouped(self.parts)
 
     @property
-    def answer(self) -> Said | None:
+    def answer(self) -> TextPart | None:
         last = self.parts[-1] if self.parts else None
-        return last if isinstance(last, Said) else None
+        return last if isinstance(last, TextPart) else None
 
     @property
     def text(self) -> str:
         """Return the agent's text, without the asides that collapse with its steps."""
-        said = (part for part in self.parts if isinstance(part, Said) and not part.is_aside)
+        said = (part for part in self.parts if isinstance(part, TextPart) and not part.is_aside)
         return "\n\n".join(text for part in said if (text := part.text.strip()))
 
     @property
@@ -73,7 +73,7 @@ class Turn:
 
     @property
     def refs_cited(self) -> list[str]:
-        return [ref for part in self.parts if isinstance(part, Said) for ref in citations.refs_in(part.text)]
+        return [ref for part in self.parts if isinstance(part, TextPart) for ref in citations.refs_in(part.text)]
 
     @property
     def can_retry(self) -> bool:
@@ -99,7 +99,7 @@ class Turn:
                 self.events.remove(self.answer.event)
                 self.parts.pop()
             thought, text = split_thought(event.content["content"], event.extras.get("reasoning_content", ""))
-            self.parts += [Said(event, thought, text), *map(Step, event.content["tool_calls"])]
+            self.parts += [TextPart(event, thought, text), *map(Step, event.content["tool_calls"])]
         elif event.event_type == Event.Type.TOOL:
             for part in reversed(self.parts):
                 if isinstance(part, Step) and part.call["id"] == event.content["tool_call_id"]:
@@ -142,7 +142,7 @@ def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
         turn.cited = sources.linked(cited, files)
         turn.only_read = sources.linked([place for place in places if place not in cited], files)
         for part in turn.parts:
-            if isinstance(part, Said) and "search_results" in part.event.extras:
+            if isinstance(part, TextPart) and "search_results" in part.event.extras:
                 part.hits = [linked_hit(hit, files) for hit in part.event.extras["search_results"]]
 
 

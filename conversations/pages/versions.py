@@ -15,8 +15,8 @@ from conversations.search.links import link_to
 from core.pages import leave, owner, valid
 
 
-def answer_anew(request: HttpRequest, thread_id: str, asked: Asked, sent: dict[str, Any]) -> HttpResponse:
-    thread = start_run(owner(request), thread_id, replace(asked, shown=sent["shown"]), model=sent["model"]).thread
+def answer_anew(request: HttpRequest, thread_id: str, run_request: Asked, sent: dict[str, Any]) -> HttpResponse:
+    thread = start_run(owner(request), thread_id, replace(run_request, shown=sent["shown"]), model=sent["model"]).thread
     return line.update(request, thread, line.starting_at(thread, thread.last_seq))
 
 

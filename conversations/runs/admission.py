@@ -19,7 +19,15 @@ from conversations import routing, threads, versions
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
-from conversations.runs.asking import AlreadySent, Asked, Plan, check_shown, not_yet_stored, plan_for, title_after
+from conversations.runs.asking import (
+    AdmissionPlan,
+    AlreadySent,
+    Asked,
+    check_shown,
+    not_yet_stored,
+    plan_for,
+    title_after,
+)
 from conversations.runs.ending import SILENCE_BEFORE_DEATH, fail_abandoned
 from conversations.runs.execution import execute
 from conversations.runs.opening import opening_of
@@ -35,7 +43,7 @@ class NewThread:
     project_id: str | None = None
 
 
-class Moved(Exception):
+class PinOutdated(Exception):
     """The thread changed its project or its model between pinning and admission."""
 
 
@@ -48,12 +56,12 @@ def claim_uploads(thread: Thread, message: Event, files: Sequence[ThreadFile]) -
     unclaimed.filter(pk__in=[file.pk for file in files]).update(message_seq=message.seq)
 
 
-def store(thread: Thread, run: Run, plan: Plan) -> list[Event]:
+def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
     if plan.after is not None:
         versions.end_line_at(thread, plan.after)
     start = Event(event_type=Event.Type.START, category="lifecycle", content={} if plan.sent else {"again": True})
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
-    events = journal.number(thread, run, [start, *questions])
+    events = journal.append(thread, run, [start, *questions])
     for question, (_message, files) in zip(questions, plan.sent, strict=True):
         if files:
             claim_uploads(thread, question, files)
@@ -63,17 +71,19 @@ def store(thread: Thread, run: Run, plan: Plan) -> list[Event]:
 
 
 @transaction.atomic(durable=True)
-def admit(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str, pinned: Pinned) -> list[Event]:
+def admit(
+    user: Owner, run: Run, run_request: Asked, create: NewThread | None, model_id: str, pinned: Pinned
+) -> list[Event]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
     thread = run.thread = threads.lock_thread(user, run.thread_id)
     thread.model = model_id or thread.model
     if thread.project_id != pinned.project_id or (pinned.model and thread.model not in ("", pinned.model.id)):
-        raise Moved
-    new = not_yet_stored(thread, asked)
+        raise PinOutdated
+    new = not_yet_stored(thread, run_request)
     threads.check_idle(thread)
-    check_shown(thread, asked, None if model_id else pinned.model)
-    plan = plan_for(thread, asked, new)
+    check_shown(thread, run_request, None if model_id else pinned.model)
+    plan = plan_for(thread, run_request, new)
     if pinned.model_was_removed:
         raise routing.ModelRemoved
     if pinned.model:
@@ -89,15 +99,17 @@ def admit(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_i
     thread.title = title_after(thread, plan)
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()
     thread.revision += 1
-    if asked.with_waiting_uploads:
+    if run_request.with_waiting_uploads:
         thread.uploads_sent_until = thread.updated_at
     changed = ["title", "model", "last_model", "status", "updated_at", "revision", "uploads_sent_until"]
-    thread.save(update_fields=[*changed, *journal.POSITION, *(() if plan.after is None else versions.LINE_FIELDS)])
+    thread.save(
+        update_fields=[*changed, *journal.POSITION_FIELDS, *(() if plan.after is None else versions.LINE_FIELDS)]
+    )
     return events
 
 
 def pin_and_admit(
-    user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str
+    user: Owner, run: Run, run_request: Asked, create: NewThread | None, model_id: str
 ) -> tuple[Pinned, list[Event]]:
     while True:
         thread = Thread.objects.filter(owner=user, pk=run.thread_id).first()
@@ -107,22 +119,22 @@ def pin_and_admit(
             )
         thread.model = model_id or thread.model
         pinned = pin(user, thread.project_id, thread)
-        with suppress(Moved):
-            events = admit(user, run, asked, create, model_id, pinned)
-            if asked.edit or asked.regenerate:
+        with suppress(PinOutdated):
+            events = admit(user, run, run_request, create, model_id, pinned)
+            if run_request.edit or run_request.regenerate:
                 # Admission has withdrawn the facts of the messages that left the line.
                 fresh = pin(user, pinned.project_id, thread)
                 pinned = replace(pinned, project=fresh.project, memory_block=fresh.memory_block)
             return pinned, events
 
 
-def interrupt_for(user: Owner, thread_id: str, asked: Asked, model_id: str) -> None:
+def interrupt_for(user: Owner, thread_id: str, run_request: Asked, model_id: str) -> None:
     thread = Thread.objects.filter(owner=user, pk=thread_id).first()
     if thread is None:
         return
     # Check first, so that a refused or repeated request does not stop the running answer.
-    if asked.sent or asked.regenerate:
-        plan_for(thread, asked, not_yet_stored(thread, asked))
+    if run_request.sent or run_request.regenerate:
+        plan_for(thread, run_request, not_yet_stored(thread, run_request))
     if not model_id and (models := catalog.all_models()) and routing.model_of(models, thread, thread.project) is None:
         raise routing.ModelRemoved
     for current in thread.runs.filter(status=Run.Status.RUNNING):
@@ -130,10 +142,10 @@ def interrupt_for(user: Owner, thread_id: str, asked: Asked, model_id: str) -> N
         wait_until_ended(current)
 
 
-def launch(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_id: str) -> None:
+def launch(user: Owner, run: Run, run_request: Asked, create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
-        pinned, events = pin_and_admit(user, run, asked, create, model_id)
+        pinned, events = pin_and_admit(user, run, run_request, create, model_id)
         live_run.publish(events)
         opening = opening_of(run.thread, pinned)
         # The thread gets an empty context. In the request's, it would share a database connection that it outlives.
@@ -147,7 +159,7 @@ def launch(user: Owner, run: Run, asked: Asked, create: NewThread | None, model_
 def start_run(
     user: Owner,
     thread_id: str,
-    asked: Asked,
+    run_request: Asked,
     *,
     create: NewThread | None = None,
     model: str = "",
@@ -161,8 +173,8 @@ def start_run(
     run, model_id = Run(thread_id=thread_id, **options), catalog.id_of(model)
     try:
         if run.multitask_strategy == "interrupt":
-            interrupt_for(user, thread_id, asked, model_id)
-        launch(user, run, asked, create, model_id)
+            interrupt_for(user, thread_id, run_request, model_id)
+        launch(user, run, run_request, create, model_id)
     except AlreadySent as repeat:
         return repeat.run
     return run

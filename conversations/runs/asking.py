@@ -27,7 +27,7 @@ class UserMessage:
 
 
 @dataclass(frozen=True)
-class Shown:
+class PageState:
     """What the sender's page showed. Another tab may have changed any of it since."""
 
     revision: int | None = None
@@ -46,11 +46,11 @@ class Asked:
     regenerate: str | None = None
     # Whether uploads that wait in the composer count as sent, though no message names them.
     with_waiting_uploads: bool = False
-    shown: Shown = Shown()
+    shown: PageState = PageState()
 
 
 @dataclass(frozen=True)
-class Plan:
+class AdmissionPlan:
     """What admission will store."""
 
     sent: list[tuple[UserMessage, list[ThreadFile]]]
@@ -72,7 +72,7 @@ def title_from(text: str, filenames: Sequence[str]) -> str:
     return (whole_words if len(whole_words) > TITLE_CHARS // 2 else line[: TITLE_CHARS - 1]) + "…"
 
 
-def title_after(thread: Thread, plan: Plan) -> str:
+def title_after(thread: Thread, plan: AdmissionPlan) -> str:
     """A title that came from the first message follows an edit of it. One that the user gave stays."""
     first = plan.edited if plan.after == 0 else None
     is_outdated = first is not None and thread.title == title_from(first.content["content"], first.filenames)
@@ -98,14 +98,14 @@ def attachments(thread: Thread, message: UserMessage) -> list[ThreadFile]:
     return [found[name] for name in dict.fromkeys(message.filenames)]
 
 
-def is_stand_in(message: Event) -> bool:
+def is_incomplete_answer(message: Event) -> bool:
     """Whether this is an answer that broke off, or search results in place of one."""
     return bool({"partial", "search_results"} & message.extras.keys())
 
 
 def can_retry(last_message: Event) -> bool:
     """Whether the conversation ends without a whole answer from a model."""
-    return last_message.event_type != Event.Type.AI or is_stand_in(last_message)
+    return last_message.event_type != Event.Type.AI or is_incomplete_answer(last_message)
 
 
 def runs_holding(thread: Thread, message_ids: Sequence[str]) -> dict[str | None, Any]:
@@ -113,10 +113,10 @@ def runs_holding(thread: Thread, message_ids: Sequence[str]) -> dict[str | None,
     return dict(stored.filter(key__in=message_ids).values_list("key", "run_id"))
 
 
-def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
+def not_yet_stored(thread: Thread, run_request: Asked) -> list[UserMessage]:
     """Return the messages that are new. If the thread holds them all, raise AlreadySent with their run."""
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
-    sent = [replace(message, id=None) if message.id == asked.edit else message for message in asked.sent]
+    sent = [replace(message, id=None) if message.id == run_request.edit else message for message in run_request.sent]
     ids = [message.id for message in sent if message.id]
     held = runs_holding(thread, ids) if ids else {}
     new = list({message.id or place: message for place, message in enumerate(sent) if message.id not in held}.values())
@@ -127,12 +127,12 @@ def not_yet_stored(thread: Thread, asked: Asked) -> list[UserMessage]:
     raise AlreadySent(run)
 
 
-def check_shown(thread: Thread, asked: Asked, model: Model | None) -> None:
+def check_shown(thread: Thread, run_request: Asked, model: Model | None) -> None:
     """Refuse a message from a page whose version, attachments or server are out of date.
 
     `model` is None if the sender has just chosen one, which needs no check.
     """
-    shown = asked.shown
+    shown = run_request.shown
     if shown.revision is not None and shown.revision < thread.line_revision:
         raise Conflict(_("This chat went to another version elsewhere, so nothing was sent. Check it and try again."))
     if shown.file_ids and thread.files.filter(pk__in=shown.file_ids).count() < len(set(shown.file_ids)):
@@ -148,15 +148,15 @@ def question_of(thread: Thread, message: Event) -> int:
     return versions.last_seq_of(versions.questions(thread).filter(seq__lte=message.seq))
 
 
-def plan_retry(thread: Thread) -> Plan:
+def plan_retry(thread: Thread) -> AdmissionPlan:
     """Continue after the last tool result if no answer had begun. Otherwise the answer gets a new version."""
     last = thread.messages().last()
     if last is None or not can_retry(last):
         raise Unprocessable(_("There is no unanswered message to retry."))
-    return Plan([], question_of(thread, last) if is_stand_in(last) else last.seq)
+    return AdmissionPlan([], question_of(thread, last) if is_incomplete_answer(last) else last.seq)
 
 
-def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> Plan:
+def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> AdmissionPlan:
     edited = versions.get_current_message(thread, message_id)
     if edited.event_type != Event.Type.HUMAN:
         raise Unprocessable(_("Only your own messages can be edited."))
@@ -166,13 +166,13 @@ def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> P
         left = set(thread.files.filter(kind=SourceKind.UPLOAD, name__in=names).values_list("name", flat=True))
         first = replace(first, filenames=[name for name in names if name in left])
     before = versions.last_seq_of(thread.messages().filter(seq__lt=edited.seq))
-    return Plan([(message, attachments(thread, message)) for message in (first, *rest)], before, edited)
+    return AdmissionPlan([(message, attachments(thread, message)) for message in (first, *rest)], before, edited)
 
 
-def plan_for(thread: Thread, asked: Asked, new: Sequence[UserMessage]) -> Plan:
+def plan_for(thread: Thread, run_request: Asked, new: Sequence[UserMessage]) -> AdmissionPlan:
     """Check the request and decide what to store, without writing. `new` holds the messages not yet stored."""
-    if asked.regenerate:
-        return Plan([], question_of(thread, versions.get_current_message(thread, asked.regenerate)))
-    if asked.edit:
-        return plan_edit(thread, asked.edit, new)
-    return Plan([(message, attachments(thread, message)) for message in new]) if new else plan_retry(thread)
+    if run_request.regenerate:
+        return AdmissionPlan([], question_of(thread, versions.get_current_message(thread, run_request.regenerate)))
+    if run_request.edit:
+        return plan_edit(thread, run_request.edit, new)
+    return AdmissionPlan([(message, attachments(thread, message)) for message in new]) if new else plan_retry(thread)

@@ -28,23 +28,23 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
     thread = journal.lock_running(run)
     if thread is None:
         return []
-    said = [] if outcome.status == Run.Status.SUCCESS else messages.results_owed(list(run.events.all()))
+    closing = [] if outcome.status == Run.Status.SUCCESS else messages.results_owed(list(run.events.all()))
     if draft and draft.seq > thread.last_seq and (draft.content or draft.reasoning):
-        said.append(messages.unfinished(draft))
+        closing.append(messages.unfinished(draft))
     last = Event(event_type=Event.Type.END, category="lifecycle", content={"status": outcome.status})
     if outcome.status == Run.Status.INTERRUPTED and Run.objects.filter(pk=run.pk, stopped_by_operator=True).exists():
         last.content["by_operator"] = True
     if outcome.error:
         last.event_type, last.content = Event.Type.ERROR, {"name": outcome.reason, "message": outcome.error}
-    events = journal.number(thread, run, [*said, last])
+    events = journal.append(thread, run, [*closing, last])
 
     thread.status, thread.updated_at = THREAD_STATUS.get(outcome.status, Thread.Status.ERROR), timezone.now()
-    thread.save(update_fields=[*journal.POSITION, "status", "updated_at"])
+    thread.save(update_fields=[*journal.POSITION_FIELDS, "status", "updated_at"])
     Run.objects.filter(pk=run.pk).update(
         status=outcome.status,
         stop_reason=outcome.reason,
         draft=None,
-        message_count=F("message_count") + len(said),
+        message_count=F("message_count") + len(closing),
         updated_at=thread.updated_at,
     )
     index.queue(thread.owner_id)

@@ -14,9 +14,9 @@ from agent import loop
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
 from conversations.models import Run
 from conversations.runs import live
+from conversations.runs.conversation import RunConversation
 from conversations.runs.ending import Outcome, end_run, server_stopped
 from conversations.runs.opening import Opening
-from conversations.runs.turn import Turn
 from conversations.runs.without_model import answer_without_model
 from core.owners import Owner
 
@@ -32,8 +32,8 @@ def answer(user: Owner, run: Run, opening: Opening, live_run: live.LiveRun) -> O
     try:
         if pinned.model is None:
             return answer_without_model(run, pinned, live_run)
-        turn = Turn(user, run, opening, live_run, pinned.model, limits)
-        loop.answer(pinned.model, turn, limits)
+        conversation = RunConversation(user, run, opening, live_run, pinned.model, limits)
+        loop.answer(pinned.model, conversation, limits)
     except Stopped:
         return server_stopped() if live_run.server_is_stopping else Outcome(Run.Status.INTERRUPTED, "stopped")
     except ModelError as error:
@@ -46,7 +46,7 @@ def answer(user: Owner, run: Run, opening: Opening, live_run: live.LiveRun) -> O
     except Exception:
         logger.exception("Run %s failed", run.pk)
         return Outcome(Run.Status.ERROR, "server_error", _("Something went wrong on the server. It has been logged."))
-    cut_off = turn.events[-1].content["response_metadata"]["finish_reason"] == "length"
+    cut_off = conversation.events[-1].content["response_metadata"]["finish_reason"] == "length"
     return Outcome(Run.Status.SUCCESS, "length" if cut_off else None)
 
 
@@ -57,7 +57,9 @@ def execute(user: Owner, run: Run, opening: Opening, live_run: live.LiveRun, lan
         give_up_at = time.monotonic() + SECONDS_TO_OUTLAST_AN_OUTAGE
         while True:
             try:
-                return live_run.publish(end_run(run, outcome, live_run.draft.presentable() if live_run.draft else None))
+                return live_run.publish(
+                    end_run(run, outcome, live_run.draft.without_broken_characters() if live_run.draft else None)
+                )
             except DatabaseError:
                 if time.monotonic() > give_up_at:
                     raise

@@ -54,7 +54,9 @@ def stored_progress(run_id: str, after: int) -> tuple[Progress, bool]:
 
 def progress_in_memory(live_run: live.LiveRun, after: int) -> Progress:
     draft = live_run.draft  # Read before the events, so that a draft which has just become an event is not missed.
-    return Progress([event for event in live_run.events if event.seq > after], draft and draft.presentable())
+    return Progress(
+        [event for event in live_run.events if event.seq > after], draft and draft.without_broken_characters()
+    )
 
 
 async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress, None]:
@@ -67,7 +69,7 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
     live_run = live.running.get(run_id)
     last_seq = 0
     shown_draft = None
-    spoke_at = loop.time()
+    yielded_at = loop.time()
     if live_run:
         live_run.followers[changed] = loop
     try:
@@ -88,17 +90,17 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
             draft = progress.draft if progress.draft and progress.draft.seq > last_seq and not has_ended else None
             draft_grew = draft is not None and draft != shown_draft
             has_news = bool(progress.events) or draft_grew
-            if has_news or loop.time() - spoke_at >= IDLE_SECONDS:
+            if has_news or loop.time() - yielded_at >= IDLE_SECONDS:
                 yield Progress(progress.events, draft if has_news else None)
                 shown_draft = draft
-                spoke_at = loop.time()
+                yielded_at = loop.time()
             if has_ended:
                 return
             if draft_grew:
                 # The more answers stream at once, the fewer and larger the updates of each.
                 await asyncio.sleep(pause * (1 + len(live.running) / 10))
             with suppress(TimeoutError):
-                async with asyncio.timeout(min(longest_wait, spoke_at + IDLE_SECONDS - loop.time())):
+                async with asyncio.timeout(min(longest_wait, yielded_at + IDLE_SECONDS - loop.time())):
                     await changed.wait()
     finally:
         if live_run:

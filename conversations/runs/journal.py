@@ -9,10 +9,10 @@ from agent.reply import Reply
 from conversations.models import Event, Run, Thread
 from conversations.runs.messages import answer_id
 
-POSITION = ("last_seq", "line_end")
+POSITION_FIELDS = ("last_seq", "line_end")
 
 
-def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
+def append(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
     """Save events at the end of the journal. The caller holds the thread's lock, and saves its POSITION_FIELDS."""
     for event in events:
         thread.last_seq += 1
@@ -29,7 +29,7 @@ def number(thread: Thread, run: Run, events: Sequence[Event]) -> list[Event]:
 
 def lock_running(run: Run) -> Thread | None:
     """Lock and return the run's thread, or return None if the run has ended."""
-    thread = Thread.objects.select_for_update(no_key=True).only(*POSITION).filter(pk=run.thread_id).first()
+    thread = Thread.objects.select_for_update(no_key=True).only(*POSITION_FIELDS).filter(pk=run.thread_id).first()
     return thread if Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).exists() else None
 
 
@@ -38,8 +38,8 @@ def record(run: Run, event: Event, reply: Reply | None = None) -> Event:
     thread = lock_running(run)
     if thread is None:
         raise Stopped
-    number(thread, run, [event])
-    thread.save(update_fields=POSITION)
+    append(thread, run, [event])
+    thread.save(update_fields=POSITION_FIELDS)
     if event.category == "message":
         Run.objects.filter(pk=run.pk).update(
             updated_at=timezone.now(),

@@ -21,7 +21,7 @@ from core.errors import TooBusy
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.5
-SECONDS_BETWEEN_PROOFS = 2.0
+MAX_SECONDS_BETWEEN_WRITES = 2.0
 
 
 @dataclass
@@ -51,12 +51,12 @@ class LiveRun:
 
 
 running: dict[str, LiveRun] = {}
-admitting = threading.Lock()
+running_lock = threading.Lock()
 
 
 def reserve(run_id: str) -> LiveRun:
     limit = settings.CONFIG.runs.max_concurrent
-    with admitting:
+    with running_lock:
         if len(running) >= limit:
             raise TooBusy(
                 _("The server is writing %(limit)d answers, its limit. Try again shortly.") % {"limit": limit}
@@ -74,16 +74,16 @@ def release(live: LiveRun) -> None:
 
 def beat() -> None:
     runs, now = dict(running), timezone.now()
-    rows, proof_is_due = Run.objects.filter(pk__in=runs), False
+    rows, write_is_due = Run.objects.filter(pk__in=runs), False
     for run in rows.only("status", "stop_requested", "heartbeat_at"):
         if run.stop_requested or not run.is_active:
             runs[run.pk].ask_to_stop()
         else:
-            proof_is_due |= (now - run.heartbeat_at).total_seconds() >= SECONDS_BETWEEN_PROOFS
+            write_is_due |= (now - run.heartbeat_at).total_seconds() >= MAX_SECONDS_BETWEEN_WRITES
     grown = {live.id: draft for live in runs.values() if (draft := live.draft) and draft != live.saved_draft}
-    if not (grown or proof_is_due):
+    if not (grown or write_is_due):
         return
-    stored = {run_id: asdict(draft.presentable()) for run_id, draft in grown.items()}
+    stored = {run_id: asdict(draft.without_broken_characters()) for run_id, draft in grown.items()}
     with transaction.atomic():
         # Locked rows are skipped, so that one of them can neither deadlock the heartbeat nor delay it for other runs.
         unlocked = rows.filter(status=Run.Status.RUNNING).select_for_update(no_key=True, skip_locked=True)
@@ -98,7 +98,7 @@ def beat() -> None:
 def start_heartbeat() -> None:
     def forever() -> None:
         while True:
-            time.sleep(min(BEAT_SECONDS + len(running) / 100, SECONDS_BETWEEN_PROOFS))
+            time.sleep(min(BEAT_SECONDS + len(running) / 100, MAX_SECONDS_BETWEEN_WRITES))
             try:
                 if running:
                     beat()

@@ -23,7 +23,7 @@ class Draft:
     # While the run waits out a rate limit, this is the timestamp of the next try.
     waiting_until: float | None = None
 
-    def presentable(self) -> "Draft":
+    def without_broken_characters(self) -> "Draft":
         # The second half of a surrogate pair may be in the next chunk.
         content, reasoning = (
             well_formed(text[:-1] if "\ud800" <= text[-1:] <= "\udbff" else text)
@@ -54,7 +54,7 @@ def ai(reply: Reply, model_name: str = "", endpoint: str | None = None, **extras
         | ({"model_name": model_name} if model_name else {}),
         "tool_calls": history.calls_of(reply),
     }
-    metadata = {"endpoint": endpoint} | history.keepsakes_of(reply)
+    metadata = {"endpoint": endpoint} | history.provider_fields_of(reply)
     metadata |= {"retracted": reply.retracted} if reply.retracted else {}
     return Event(event_type=Event.Type.AI, category="message", content=content, metadata=metadata)
 

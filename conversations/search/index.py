@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from conversations.models import Thread
-from conversations.search.message_text import said_after
+from conversations.search.message_text import texts_after
 from conversations.search.models import FIRST_PASSAGE, TITLE_PASSAGE, ChatPassage, IndexedChat
 from core.background import REINDEXING, enqueue
 from core.batching import taking_turns
@@ -41,7 +41,7 @@ def behind(threads: QuerySet[Thread]) -> QuerySet[Thread]:
 
 
 @dataclass(frozen=True)
-class Batch:
+class ChatBatch:
     """The chat's row as it will be, and the unsaved rows that replace its title and its open batch."""
 
     chat: IndexedChat
@@ -51,7 +51,7 @@ class Batch:
 def open_batch_of(thread: Thread, chat: IndexedChat) -> tuple[dict[int, str], bool]:
     """Return the texts of the chat's last, unfinished batch by seq, and whether they fill it."""
     texts, chars = {}, 0
-    for message, text in said_after(thread.events.filter(seq__lte=thread.last_seq), chat.open_batch_after_seq):
+    for message, text in texts_after(thread.events.filter(seq__lte=thread.last_seq), chat.open_batch_after_seq):
         texts[message.seq] = text[:MAX_INDEXED_CHARS]
         chars += len(text)
         if chars >= BATCH_CHARS or len(texts) >= BATCH_MESSAGES:
@@ -65,7 +65,7 @@ def title_blocks(thread: Thread, chat: IndexedChat) -> list[PostingBlock]:
     return postings.blocks_of(chat.pk, thread.owner_id, TITLE_PASSAGE, weigher.postings)
 
 
-def next_batch(thread: Thread, before: IndexedChat) -> Batch:
+def next_batch(thread: Thread, before: IndexedChat) -> ChatBatch:
     chat, first = copy(before), before.open_batch_first_passage
     texts, is_full = open_batch_of(thread, chat)
     if first == FIRST_PASSAGE:
@@ -82,7 +82,7 @@ def next_batch(thread: Thread, before: IndexedChat) -> Batch:
         chat.through_seq = chat.open_batch_after_seq = max(texts)
         chat.open_batch_first_passage = chat.passage_count
     blocks = postings.blocks_of(chat.pk, thread.owner_id, first, weigher.postings)
-    return Batch(chat, Insertion(passages, title_blocks(thread, chat) + blocks))
+    return ChatBatch(chat, Insertion(passages, title_blocks(thread, chat) + blocks))
 
 
 def drop_from(chat: IndexedChat, first_passage: int) -> None:

@@ -6,24 +6,26 @@ from django.db.models import QuerySet
 
 from conversations.models import Thread
 from conversations.search import ranking, searching
-from conversations.search.ranking import Match
+from conversations.search.ranking import ChatMatch
 from conversations.search.searching import Excerpt
 
-EXCERPTS_A_CHAT = 2
+EXCERPTS_PER_CHAT = 2
 
 
 @dataclass(frozen=True)
-class Page:
+class ResultPage:
     found: dict[Thread, list[Excerpt]]
     has_more: bool
     unsearched: int
 
 
-def page_of_matches(owner_id: str, threads: QuerySet[Thread], query: str, *, offset: int, limit: int) -> Page:
+def page_of_matches(owner_id: str, threads: QuerySet[Thread], query: str, *, offset: int, limit: int) -> ResultPage:
     unsearched = searching.make_current(owner_id, threads)
     matches = {match.thread_id: match for match in ranking.best_chats(owner_id, threads, query, every_word=True)}
     # The index knows only words, but a title is also found by its first letter, or by a sign such as % or ★.
     for thread_id in threads.filter(title__icontains=query).values_list("pk", flat=True):
-        matches.setdefault(thread_id, Match(thread_id)).is_in_title = True
+        matches.setdefault(thread_id, ChatMatch(thread_id)).is_in_title = True
     shown = list(matches.values())[offset : offset + limit]
-    return Page(searching.with_excerpts(threads, shown, EXCERPTS_A_CHAT), len(matches) > offset + limit, unsearched)
+    return ResultPage(
+        searching.with_excerpts(threads, shown, EXCERPTS_PER_CHAT), len(matches) > offset + limit, unsearched
+    )

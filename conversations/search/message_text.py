@@ -9,8 +9,8 @@ from agent.thoughts import without_reasoning
 from conversations import citations
 from conversations.models import Event
 
-SPOKEN = (Event.Type.HUMAN, Event.Type.AI)
-MESSAGES_A_QUERY = 40
+SEARCHED_TYPES = (Event.Type.HUMAN, Event.Type.AI)
+MESSAGES_PER_QUERY = 40
 
 
 def text_of(message: Event) -> str:
@@ -34,12 +34,12 @@ def without_refs(text: str, message: Event) -> str:
     return citations.remove_refs(text, citations.by_ref(citations.places_in(naming)))
 
 
-def said_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:
+def texts_after(events: QuerySet[Event], seq: int) -> Iterator[tuple[Event, str]]:
     """Yield each message with its text, in order. They are fetched a few at a time, since most callers stop early."""
-    spoken = events.filter(event_type__in=SPOKEN).defer("metadata").order_by("seq")
+    searched = events.filter(event_type__in=SEARCHED_TYPES).defer("metadata").order_by("seq")
     while True:
-        messages = list(spoken.filter(seq__gt=seq)[:MESSAGES_A_QUERY])
+        messages = list(searched.filter(seq__gt=seq)[:MESSAGES_PER_QUERY])
         yield from ((message, text) for message in messages if (text := text_of(message)))
-        if len(messages) < MESSAGES_A_QUERY:
+        if len(messages) < MESSAGES_PER_QUERY:
             return
         seq = messages[-1].seq

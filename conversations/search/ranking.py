@@ -16,25 +16,25 @@ from documents.search.ranking import Place, Wanted
 
 
 @dataclass
-class Match:
+class ChatMatch:
     """One chat that holds words of the query."""
 
     thread_id: str
     chat_id: str = ""  # This is the id of its IndexedChat.
     is_in_title: bool = False
-    of_whole: float = 0
+    chat_score: float = 0
     # This maps the number of each batch's first passage to the scores of the batch's passages.
-    of_batches: dict[int, list[float]] = field(default_factory=dict)
+    passage_scores: dict[int, list[float]] = field(default_factory=dict)
 
     @property
     def score(self) -> float:
-        return self.of_whole + max(map(max, self.of_batches.values()), default=0)
+        return self.chat_score + max(map(max, self.passage_scores.values()), default=0)
 
     def best_passages(self, count: int) -> list[int]:
         """Return the numbers of the best passages. On a tie, the later comes first."""
         scored = (
             (score, number)
-            for first, scores in self.of_batches.items()
+            for first, scores in self.passage_scores.items()
             for number, score in enumerate(scores, first)
             if score
         )
@@ -51,7 +51,7 @@ def collection_of(owner_id: str, threads: QuerySet[Thread]) -> Collection:
     return collection
 
 
-def ways_to_hold(run: regex.Match[str], language: str) -> Iterator[set[str]]:
+def terms_per_word(run: regex.Match[str], language: str) -> Iterator[set[str]]:
     """For each word in this run of characters, yield the terms of which a chat must hold one."""
     if run["number"]:
         yield {words.number_terms(run).asked[0]}
@@ -67,36 +67,36 @@ def ways_to_hold(run: regex.Match[str], language: str) -> Iterator[set[str]]:
             yield {group for group, start, end in groups if start <= at < end and end - start == longest}
 
 
-def holders_of_every_word(query: str, in_languages: set[str], wanted: dict[int, Wanted]) -> Iterator[set[str]]:
+def chats_per_word(query: str, in_languages: set[str], wanted: dict[int, Wanted]) -> Iterator[set[str]]:
     """For each significant word of the query, yield the ids of the chats that hold it."""
     for run in words.RUN.finditer(languages.CHINESE_QUESTION_WORDS.sub(" ", query)):
-        for ways in zip(*(ways_to_hold(run, language) for language in in_languages), strict=True):
+        for ways in zip(*(terms_per_word(run, language) for language in in_languages), strict=True):
             hashes = {postings.hash_of(term) for terms in ways for term in terms}
             if terms := {wanted[term_hash] for term_hash in hashes & wanted.keys()}:
                 in_messages = {chat_id for term in terms for (chat_id, _first), *_postings in term.in_passages}
                 yield in_messages.union(*(term.in_files[postings.NAME] for term in terms))
 
 
-def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[Match]:
+def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[ChatMatch]:
     """Return the matches among the owner's `threads`, the best first. On a tie, the latest comes first."""
     collection = collection_of(owner_id, threads)
     wanted = ranking.wanted_by_hash(query, collection.languages)
     if not wanted:
         return []
     sizes = ranking.look_up(collection, wanted)
-    required = holders_of_every_word(query, collection.languages, wanted) if every_word else ()
+    required = chats_per_word(query, collection.languages, wanted) if every_word else ()
     found = set(sizes).intersection(*required)
     latest_first = threads.order_by("-updated_at", "pk").values_list("pk", "indexed")
-    matches = {chat_id: Match(thread_id, chat_id) for thread_id, chat_id in latest_first if chat_id in found}
+    matches = {chat_id: ChatMatch(thread_id, chat_id) for thread_id, chat_id in latest_first if chat_id in found}
 
-    of_batches: defaultdict[Place, list[float]] = defaultdict(list)
+    passage_scores: defaultdict[Place, list[float]] = defaultdict(list)
     for term in dict.fromkeys(wanted.values()):
-        ranking.add_passage_scores(term, collection, of_batches)
+        ranking.add_passage_scores(term, collection, passage_scores)
         for chat_id, score in ranking.file_scores(term, collection, sizes):
             if match := matches.get(chat_id):
-                match.of_whole += term.weight * score
+                match.chat_score += term.weight * score
                 match.is_in_title |= chat_id in term.in_files.get(postings.NAME, ())
-    for (chat_id, first), scores in of_batches.items():
+    for (chat_id, first), scores in passage_scores.items():
         if match := matches.get(chat_id):
-            match.of_batches[first] = scores
+            match.passage_scores[first] = scores
     return sorted((match for match in matches.values() if match.score), key=lambda match: -match.score)

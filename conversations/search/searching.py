@@ -15,13 +15,13 @@ from conversations.search import index
 from conversations.search.links import link_to
 from conversations.search.message_text import text_of, without_refs
 from conversations.search.models import ChatPassage
-from conversations.search.ranking import Match
+from conversations.search.ranking import ChatMatch
 
 logger = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1.0
+MAX_INDEXING_SECONDS = 1.0
 # More passages are fetched than shown, because some may be in a version that is no longer current.
-CANDIDATES_A_CHAT = 20
+CANDIDATES_PER_CHAT = 20
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Excerpt:
 def make_current(owner_id: str, threads: QuerySet[Thread]) -> int:
     """Index the messages that the task has not reached yet. Return how many chats are still behind."""
     try:
-        if index.catch_up(threads, PATIENCE_SECONDS):
+        if index.catch_up(threads, MAX_INDEXING_SECONDS):
             return 0
         index.queue(owner_id, delay=0)
     except OperationalError:
@@ -55,9 +55,9 @@ def make_current(owner_id: str, threads: QuerySet[Thread]) -> int:
     return index.behind(threads).count()
 
 
-def candidates(matches: Sequence[Match]) -> dict[str, list[ChatPassage]]:
+def candidates(matches: Sequence[ChatMatch]) -> dict[str, list[ChatPassage]]:
     """Return each thread's best passages, the best first."""
-    numbers = {match.chat_id: match.best_passages(CANDIDATES_A_CHAT) for match in matches}
+    numbers = {match.chat_id: match.best_passages(CANDIDATES_PER_CHAT) for match in matches}
     wanted = reduce(or_, (Q(chat_id=chat_id, number__in=best) for chat_id, best in numbers.items()), Q(pk__in=[]))
     rows = {(row.chat_id, row.number): row for row in ChatPassage.objects.filter(wanted)}
     return {
@@ -66,7 +66,7 @@ def candidates(matches: Sequence[Match]) -> dict[str, list[ChatPassage]]:
     }
 
 
-def excerpts_of(threads: Iterable[Thread], matches: Sequence[Match], count: int) -> dict[str, list[Excerpt]]:
+def excerpts_of(threads: Iterable[Thread], matches: Sequence[ChatMatch], count: int) -> dict[str, list[Excerpt]]:
     """For each thread, return the best passage of each of its `count` best messages in the current line."""
     passages = candidates(matches)
     lines = (
@@ -91,7 +91,7 @@ def excerpts_of(threads: Iterable[Thread], matches: Sequence[Match], count: int)
     return dict(excerpts)
 
 
-def with_excerpts(threads: QuerySet[Thread], matches: Sequence[Match], count: int) -> dict[Thread, list[Excerpt]]:
+def with_excerpts(threads: QuerySet[Thread], matches: Sequence[ChatMatch], count: int) -> dict[Thread, list[Excerpt]]:
     """Add each chat's excerpts. Drop a chat that has just left `threads`, or that matches only in other versions."""
     rows = threads.select_related("project").defer("summary", "metadata", "project__instructions")
     by_id = rows.order_by().in_bulk([match.thread_id for match in matches])

@@ -14,7 +14,7 @@ from documents.search.ranking import best_passages
 from documents.search.readiness import index_now
 from documents.search.searching import best_first
 
-PATIENCE_SECONDS = 3.0
+MAX_INDEXING_SECONDS = 3.0
 CANDIDATES = 50
 
 
@@ -43,7 +43,7 @@ def best_in_files(
 ) -> tuple[list[tuple[ThreadFile, Passage]], int]:
     """Return each matching file's best passage, the best first, and how many files could not be searched yet."""
     outputs = newest_versions(threads)
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + MAX_INDEXING_SECONDS
     index_now(outputs, lambda: give_up() or time.monotonic() > deadline)
     collection = collection_of(outputs)
     passages: dict[str, Passage] = {}

@@ -21,7 +21,7 @@ from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.search import ranking, searching
 from conversations.search.links import link_to, target_of
-from conversations.search.message_text import said_after
+from conversations.search.message_text import texts_after
 from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
 from conversations.tools import arguments, reading
@@ -37,7 +37,7 @@ MAX_QUERY_CHARS = 500
 CHATS_FOUND = 5
 CHATS_CONSIDERED = 20
 RECENT_CHATS = 3
-PASSAGES_A_CHAT = 2
+PASSAGES_PER_CHAT = 2
 FILES_NAMED = 10
 MAX_READ_TOKENS = 6000
 
@@ -118,15 +118,20 @@ class ChatTools:
         others, owner_id, query = self.others(), self.project.owner_id, query[:MAX_QUERY_CHARS]
         chats_behind = searching.make_current(owner_id, others)
         matches = ranking.best_chats(owner_id, others, query, every_word=False)[:CHATS_CONSIDERED]
-        said = searching.with_excerpts(others, matches, PASSAGES_A_CHAT)
+        excerpts = searching.with_excerpts(others, matches, PASSAGES_PER_CHAT)
         written, files_behind = best_in_files(others, query, self.caller.gave_up)
         writers = others.in_bulk({file.thread_id for file, _passage in written})
 
         # The scores of messages and of files cannot be compared, so the two rankings are interleaved.
-        in_turn = chain.from_iterable(zip_longest(said, (writers.get(file.thread_id) for file, _passage in written)))
+        interleaved = chain.from_iterable(
+            zip_longest(excerpts, (writers.get(file.thread_id) for file, _passage in written))
+        )
         chats: list[Result] = []
-        for thread in list(filter(None, dict.fromkeys(in_turn)))[:CHATS_FOUND]:
-            passages = [*from_files_of(thread, written)[:PASSAGES_A_CHAT], *map(from_message, said.get(thread, []))]
+        for thread in list(filter(None, dict.fromkeys(interleaved)))[:CHATS_FOUND]:
+            passages = [
+                *from_files_of(thread, written)[:PASSAGES_PER_CHAT],
+                *map(from_message, excerpts.get(thread, [])),
+            ]
             chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
 
         result: Result = {"chats": that_fit(chats, self.caller.room())}
@@ -143,14 +148,14 @@ class ChatTools:
         thread = self.others().filter(pk=thread_id).first()
         if thread is None:
             raise ToolError(UNKNOWN_CHAT)
-        read = self.read_file(thread, file, offset) if file else self.read_on(thread, seq, offset)
+        read = self.read_file(thread, file, offset) if file else self.read_messages(thread, seq, offset)
         return {"name": one_line(file or str(thread))} | about(thread) | read
 
-    def read_on(self, thread: Thread, seq: int, offset: int) -> Result:
+    def read_messages(self, thread: Thread, seq: int, offset: int) -> Result:
         """Return whole messages while they fit. Only the first is ever cut."""
         room = min(self.caller.room(), MAX_READ_TOKENS)
         passages: list[Result] = []
-        for message, text in said_after(thread.messages(), seq - 1):
+        for message, text in texts_after(thread.messages(), seq - 1):
             start = offset if message.seq == seq else 0
             end = start + len(cut_to_tokens(text[start : start + MAX_LIMIT], max(room, 0)))
             excerpt = Excerpt(message, start, end)

@@ -16,7 +16,7 @@ MAX_HINTS = 3
 MAX_ASKED_CHARS = paths.MAX_FOLDER_BYTES + 256
 
 
-def folder_meant(project: Project, asked: str) -> str:
+def resolve_folder(project: Project, asked: str) -> str:
     """An unknown folder is an error, since an empty result would pass for "the documents do not say"."""
     try:
         folder = paths.clean_folder(asked.strip().lstrip("/"))
@@ -32,7 +32,7 @@ def folder_meant(project: Project, asked: str) -> str:
     raise ToolError(f"There is no such folder. {hint} Without `folder`, the whole shelf is covered.")
 
 
-def document_meant(project: Project, asked: str) -> Document:
+def resolve_document(project: Project, asked: str) -> Document:
     asked = asked[:MAX_ASKED_CHARS] if is_storable(asked) else ""
     shelf = Document.objects.on_shelf(project.pk)
     if document := shelf.filter(pk=asked).first():

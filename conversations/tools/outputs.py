@@ -77,7 +77,7 @@ class OutputTools:
             stored = self.store(name_of_version(first_name, len(history.paths) + 1), text)
         return stored | {"earlier_version": history.paths[-1], "note": "Give the user this version's path."}
 
-    def history_of(self, name: str) -> revising.History:
+    def history_of(self, name: str) -> revising.FileHistory:
         written = revising.histories(self.thread.messages().iterator())
         if history := written.get(one_line(FOLDER + name.removeprefix(FOLDER))):
             return history

@@ -28,7 +28,7 @@ def with_safe_names(entry: Result) -> Result:
 
 
 @contextmanager
-def told_to_the_model(no_text_hint: str) -> Iterator[None]:
+def as_tool_errors(no_text_hint: str) -> Iterator[None]:
     try:
         yield
     except ContentMissing:
@@ -44,14 +44,14 @@ def told_to_the_model(no_text_hint: str) -> Iterator[None]:
 
 
 def from_text(file: StoredFile, look: Callable[[StoredFile], Result], caller: Caller, no_text_hint: str) -> Result:
-    with told_to_the_model(no_text_hint):
+    with as_tool_errors(no_text_hint):
         return with_safe_names(reading.from_text(file, look, caller.gave_up))
 
 
 def view(file: StoredFile, caller: Caller, page: int) -> Result:
     """Render a page for the next request. The result only names it, and does not wait for the file's text."""
     assert caller.draw
-    with told_to_the_model("Tell the user."):
+    with as_tool_errors("Tell the user."):
         span = places.span_of_page(file, page) if file.text_pages else range(max(file.text_chars, 1))
         caller.draw(file, page)
     is_single = pictures.is_picture(file.name) and page == 1 and not file.text_pages

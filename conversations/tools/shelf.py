@@ -12,7 +12,7 @@ from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations.context.escaping import one_line
 from conversations.tools import arguments, reading, results
-from conversations.tools.lookup import document_meant, folder_meant, how_to_recover
+from conversations.tools.lookup import how_to_recover, resolve_document, resolve_folder
 from conversations.tools.tables import TableTools
 from documents import listing
 from documents.api.documents import ATTACH_HINT
@@ -57,7 +57,7 @@ class ShelfTools:
         return [*offered, Tool("view_page", VIEW, arguments.DocumentPage, self.view)] if self.caller.draw else offered
 
     def page(self, offset: int, limit: int, folder: str) -> dict[str, Any]:
-        folder = folder_meant(self.project, folder)
+        folder = resolve_folder(self.project, folder)
         shelf = shelf_of(self.project).beneath(folder)
         entries = [
             {
@@ -100,12 +100,12 @@ class ShelfTools:
 
     def covered(self, document_id: str | None, folder: str) -> DocumentQuerySet:
         if document_id:
-            return searchable(self.project).filter(pk=document_meant(self.project, document_id).pk)
-        return searchable(self.project, folder=folder_meant(self.project, folder))
+            return searchable(self.project).filter(pk=resolve_document(self.project, document_id).pk)
+        return searchable(self.project, folder=resolve_folder(self.project, folder))
 
     @contextmanager
     def document(self, asked: str) -> Iterator[Document]:
         try:
-            yield document_meant(self.project, asked)
+            yield resolve_document(self.project, asked)
         except Http404:  # It left the shelf while its text was awaited.
             raise ToolError(how_to_recover(self.project, asked)) from None

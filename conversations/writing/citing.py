@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from conversations import citations
 from conversations.citations import Place
 from conversations.pages.sources import in_words
-from conversations.writing.pieces import BEFORE_A_SOURCE
+from conversations.writing.pieces import SOURCE_SEPARATOR
 from core.markdown import escaped
 
 
@@ -14,6 +14,6 @@ def with_sources_named(text: str, given: Mapping[str, Place], kind: str = "md") 
 
     def as_source(place: Place) -> str:
         words = in_words(place)
-        return f"{BEFORE_A_SOURCE if kind == 'xlsx' else ''}({words if kind == 'txt' else escaped(words)})"
+        return f"{SOURCE_SEPARATOR if kind == 'xlsx' else ''}({words if kind == 'txt' else escaped(words)})"
 
     return citations.replace_refs(text, given, as_source)

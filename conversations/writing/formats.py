@@ -42,7 +42,7 @@ NO_PICTURES = "A picture cannot be put into this file. Only its description is t
 
 
 @dataclass(frozen=True)
-class Made:
+class GeneratedFile:
     data: bytes
     warnings: Sequence[str] = ()
 
@@ -62,22 +62,22 @@ def word_file(tokens: list[Token]) -> bytes:
     return document(tokens)
 
 
-def excel_file(tokens: list[Token]) -> Made:
+def excel_file(tokens: list[Token]) -> GeneratedFile:
     from conversations.writing.workbook import has_more_than_tables, workbook
 
     data, doubtful = workbook(tokens)
     warnings = [ONLY_TABLES] if has_more_than_tables(tokens) else []
     if doubtful:
         warnings.append(POINT_IN_DOUBT.format(", ".join(doubtful)[:300]))
-    return Made(data, warnings)
+    return GeneratedFile(data, warnings)
 
 
-def delimited_file(content: str) -> Made:
+def delimited_file(content: str) -> GeneratedFile:
     try:
         text = formulas.file_as_text(content)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    return Made(text.encode(), [NO_FORMULAS] if text.count("'") > content.count("'") else [])
+    return GeneratedFile(text.encode(), [NO_FORMULAS] if text.count("'") > content.count("'") else [])
 
 
 def can_be_made(kind: str, content: str) -> bool:
@@ -86,16 +86,16 @@ def can_be_made(kind: str, content: str) -> bool:
     return kind not in NOT_TEXT | SPREADSHEET_SOURCES and not (kind == "xml" and EXCEL_XML in content)
 
 
-def make(name: str, content: str) -> Made:
+def make(name: str, content: str) -> GeneratedFile:
     kind = extension(f"_{name}")  # Windows opens a file named ".csv" as one.
     if not can_be_made(kind, content):
         raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
     if kind in DELIMITED:
         return delimited_file(content)
     if kind not in FROM_MARKDOWN:
-        return Made(content.encode())
+        return GeneratedFile(content.encode())
     tokens = parsed(content)
     pieces.check_no_cell_is_lost(content, tokens)
-    made = Made(word_file(tokens)) if kind == "docx" else excel_file(tokens)
+    generated = GeneratedFile(word_file(tokens)) if kind == "docx" else excel_file(tokens)
     has_pictures = any(child.type == "image" for token in tokens for child in token.children or ())
-    return Made(made.data, [*made.warnings, NO_PICTURES]) if has_pictures else made
+    return GeneratedFile(generated.data, [*generated.warnings, NO_PICTURES]) if has_pictures else generated

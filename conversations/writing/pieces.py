@@ -14,7 +14,7 @@ from core.formulas.delimiters import FORMULA_OR_ESCAPE
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"(?:https?://[\w[]|mailto:\S)\S{0,2000}")
 # This invisible character separates a cited number from its source, which becomes the cell's note in a workbook.
-BEFORE_A_SOURCE = "\u2063"
+SOURCE_SEPARATOR = "\u2063"
 BREAKS = {"softbreak", "hardbreak", "line_break"}
 
 
@@ -22,7 +22,7 @@ BREAKS = {"softbreak", "hardbreak", "line_break"}
 class Span:
     text: str
     # These can be strong, em, s, code and math.
-    looks: frozenset[str] = frozenset()
+    tags: frozenset[str] = frozenset()
     url: str = ""
 
 

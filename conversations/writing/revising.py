@@ -20,7 +20,7 @@ NEAREST_CHARS = 1200
 
 
 @dataclass
-class History:
+class FileHistory:
     """The versions of one file."""
 
     first_text: str
@@ -30,32 +30,34 @@ class History:
 
 def writing_calls(events: Iterable[Event]) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
     """Yield the tool, the arguments and the result of each successful call that wrote or revised a file."""
-    asked: dict[str, dict[str, Any]] = {}
+    arguments: dict[str, dict[str, Any]] = {}
     for message in (event.content for event in events):
-        asked |= {call["id"]: call["args"] for call in message.get("tool_calls", [])}
+        arguments |= {call["id"]: call["args"] for call in message.get("tool_calls", [])}
         if message.get("name") in {WRITE, REVISE} and message.get("status") == "success":
-            yield message["name"], asked.get(message["tool_call_id"], {}), json.loads(message["content"])
+            yield message["name"], arguments.get(message["tool_call_id"], {}), json.loads(message["content"])
 
 
-def path_asked_for(asked: dict[str, Any]) -> str:
-    return one_line(FOLDER + str(asked.get("name", "")).strip().removeprefix(FOLDER))
+def path_asked_for(arguments: dict[str, Any]) -> str:
+    return one_line(FOLDER + str(arguments.get("name", "")).strip().removeprefix(FOLDER))
 
 
 def paths_given(events: Iterable[Event]) -> dict[str, str]:
     """Map the path that the agent asked for to the one that its file got. They differ if the name was taken."""
-    return {path_asked_for(asked): result["path"] for tool, asked, result in writing_calls(events) if tool == WRITE}
+    return {
+        path_asked_for(arguments): result["path"] for tool, arguments, result in writing_calls(events) if tool == WRITE
+    }
 
 
-def histories(events: Iterable[Event]) -> dict[str, History]:
+def histories(events: Iterable[Event]) -> dict[str, FileHistory]:
     """Map the path of every version to its file's history. A name that was written twice means the later file."""
-    found: dict[str, History] = {}
-    for tool, asked, result in writing_calls(events):
+    found: dict[str, FileHistory] = {}
+    for tool, arguments, result in writing_calls(events):
         if tool == WRITE:
-            written = History(str(asked.get("content", "")), [result["path"]])
-            found[path_asked_for(asked)] = found[result["path"]] = written
+            written = FileHistory(str(arguments.get("content", "")), [result["path"]])
+            found[path_asked_for(arguments)] = found[result["path"]] = written
         elif history := found.get(result["earlier_version"]):
             history.paths.append(result["path"])
-            history.replacements.append((str(asked.get("old_text", "")), str(asked.get("new_text", ""))))
+            history.replacements.append((str(arguments.get("old_text", "")), str(arguments.get("new_text", ""))))
             found[result["path"]] = history
     return found
 

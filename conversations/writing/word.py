@@ -21,7 +21,7 @@ MAX_COLUMNS = 63
 # These are in twentieths of a point.
 CELL_PADDING, LETTER_WIDTH = 260, 110
 LONGEST_WORD = 18
-LOOKS = {"strong": "b", "em": "i", "s": "strike"}
+RUN_ELEMENTS = {"strong": "b", "em": "i", "s": "strike"}
 SEPARATORS = {"\n": "br", "\t": "tab"}
 
 
@@ -30,15 +30,15 @@ def is_right_to_left(text: str) -> bool:
 
 
 def run(span: Span) -> Xml:
-    style = "Hyperlink" if span.url else "InlineCode" if span.looks & {"code", "math"} else None
-    looks = [
+    style = "Hyperlink" if span.url else "InlineCode" if span.tags & {"code", "math"} else None
+    properties = [
         w("rStyle", val=style) if style else None,
-        *(w(tag) for look, tag in LOOKS.items() if look in span.looks),
+        *(w(element) for tag, element in RUN_ELEMENTS.items() if tag in span.tags),
         w("rtl") if is_right_to_left(span.text) else None,
     ]
     pieces = filter(None, re.split(r"([\n\t])", span.text))
     inside = (w(SEPARATORS[piece]) if piece in SEPARATORS else with_text(w("t"), piece) for piece in pieces)
-    return w("r", w("rPr", *looks), *inside)
+    return w("r", w("rPr", *properties), *inside)
 
 
 def column_widths(rows: Sequence[Sequence[Cell]], total: int) -> list[int]:
@@ -81,7 +81,7 @@ class Writer:
 
     def content(self, spans: Iterable[Span]) -> Iterator[Xml]:
         for span in spans:
-            if "math" in span.looks and (typeset := equation(span.text)) is not None:
+            if "math" in span.tags and (typeset := equation(span.text)) is not None:
                 yield m("oMathPara", typeset) if is_displayed(span.text) else typeset
             else:
                 yield self.link(span) if span.url else run(span)
@@ -92,37 +92,37 @@ class Writer:
             mark = w("numPr", w("ilvl", val=self.list_level), w("numId", val=self.open_lists[-1]))
             self.item_needs_its_mark = False
         style = style or ("Quote" if self.open_quotes else "ListParagraph" if self.open_lists else "Normal")
-        looks = [
+        properties = [
             w("pStyle", val=style),
             mark,
             border,
             w("bidi") if style != "SourceCode" and is_right_to_left(text_of(spans)) else None,
             w("ind", left=self.indent, hanging=0 if mark is None else styles.INDENT) if self.indent else None,
         ]
-        return w("p", w("pPr", *looks), *self.content(spans))
+        return w("p", w("pPr", *properties), *self.content(spans))
 
     def cell(self, cell: Cell, width: int, *, is_header: bool) -> Xml:
-        spans = [Span(span.text, span.looks | {"strong"}, span.url) for span in cell.spans] if is_header else cell.spans
+        spans = [Span(span.text, span.tags | {"strong"}, span.url) for span in cell.spans] if is_header else cell.spans
         shade = w("shd", val="clear", color="auto", fill=styles.SHADE) if is_header else None
-        looks = [
+        properties = [
             w("pStyle", val="TableText"),
             w("keepNext") if is_header else None,
             w("jc", val=cell.alignment) if cell.alignment else None,
         ]
-        text = w("p", w("pPr", *looks), *self.content(spans))
+        text = w("p", w("pPr", *properties), *self.content(spans))
         return w("tc", w("tcPr", w("tcW", w=width, type="dxa"), shade), text)
 
     def table(self, rows: Sequence[Sequence[Cell]]) -> Xml:
         widths = column_widths(rows, styles.TEXT_WIDTH - self.indent)
         sides = ("top", "left", "bottom", "right", "insideH", "insideV")
-        looks = w(
+        properties = w(
             "tblPr",
             w("tblStyle", val="TableGrid"),
             w("tblW", w=sum(widths), type="dxa"),
             w("tblInd", w=self.indent, type="dxa"),
             w("tblBorders", *(w(side, val="single", sz=4, color=styles.RULE) for side in sides)),
         )
-        table = w("tbl", looks, w("tblGrid", *(w("gridCol", w=width) for width in widths)))
+        table = w("tbl", properties, w("tblGrid", *(w("gridCol", w=width) for width in widths)))
         for number, row in enumerate(rows):
             cells = (self.cell(cell, width, is_header=not number) for cell, width in zip(row, widths, strict=True))
             table.append(w("tr", None if number else w("trPr", w("tblHeader")), *cells))

@@ -35,9 +35,9 @@ def part(name: str, *nodes: Element) -> Xml:
     return m(name, *row(nodes))
 
 
-def run(text: str, look: Xml | None = None) -> Xml:
+def run(text: str, style: Xml | None = None) -> Xml:
     font = w("rPr", w("rFonts", ascii="Cambria Math", hAnsi="Cambria Math"))
-    return m("r", None if look is None else m("rPr", look), font, with_text(m("t"), text))
+    return m("r", None if style is None else m("rPr", style), font, with_text(m("t"), text))
 
 
 def literal(text: str) -> Xml:
@@ -55,14 +55,14 @@ def large_operator(node: Element, operand: Sequence[Element]) -> Xml:
     is_above = node.tag in {"msup", "mover"}
     below, above = ([], node[1:]) if is_above else (node[1:2], node[2:])
     sign = node[0].text or ""
-    looks = m(
+    properties = m(
         "naryPr",
         m("chr", val=sign),
         m("limLoc", val="subSup" if sign in "∫∬∭∮" else "undOvr"),
         None if below else m("subHide", val=1),
         None if above else m("supHide", val=1),
     )
-    return m("nary", looks, part("sub", *below), part("sup", *above), part("e", *operand))
+    return m("nary", properties, part("sub", *below), part("sup", *above), part("e", *operand))
 
 
 def scripted(node: Element) -> Xml:

@@ -11,7 +11,7 @@ import xlsxwriter
 from markdown_it.token import Token
 
 from conversations.writing import numbers
-from conversations.writing.pieces import BEFORE_A_SOURCE, Cell, spans_of, take_table, text_of, width_of
+from conversations.writing.pieces import SOURCE_SEPARATOR, Cell, spans_of, take_table, text_of, width_of
 from core.errors import BadInput
 
 MAX_SHEETS = 200
@@ -33,7 +33,7 @@ def is_title(tokens: Sequence[Token], at: int) -> bool:
     """Whether a heading starts here, or a bold line that stands for one."""
     if tokens[at].type != "paragraph_open":
         return tokens[at].type == "heading_open"
-    return all("strong" in span.looks for span in spans_of(tokens[at + 1]))
+    return all("strong" in span.tags for span in spans_of(tokens[at + 1]))
 
 
 def has_more_than_tables(tokens: Sequence[Token]) -> bool:
@@ -45,7 +45,7 @@ def titled_tables(tokens: Sequence[Token]) -> Iterator[tuple[str, Rows]]:
     title = ""
     for at, token in enumerate(tokens):
         if is_title(tokens, at):
-            title = text_of(spans_of(tokens[at + 1])).replace(BEFORE_A_SOURCE, "")
+            title = text_of(spans_of(tokens[at + 1])).replace(SOURCE_SEPARATOR, "")
         elif token.type == "table_open":
             yield title, take_table(map(tokens.__getitem__, count(at)))
 
@@ -71,22 +71,22 @@ def write_text(sheet: Any, place: tuple[int, int], text: str, style: Any) -> Non
 
 
 def without_source(cell: Cell) -> str:
-    return cell.text.partition(BEFORE_A_SOURCE)[0].strip()
+    return cell.text.partition(SOURCE_SEPARATOR)[0].strip()
 
 
 def write_column(
     sheet: Any, column: int, cells: Sequence[Cell], notation: re.Pattern[str], style: Callable[..., Any]
 ) -> None:
-    texts = [cell.text.replace(BEFORE_A_SOURCE, "") for cell in cells]
+    texts = [cell.text.replace(SOURCE_SEPARATOR, "") for cell in cells]
     has_numbers = False
     for row, (cell, text) in enumerate(zip(cells[1:], texts[1:], strict=True), 1):
-        bold = bool(text) and all("strong" in span.looks for span in cell.spans)
-        looks = {"bold": bold, "valign": "top"} | ({"align": cell.alignment} if cell.alignment else {})
+        bold = bool(text) and all("strong" in span.tags for span in cell.spans)
+        properties = {"bold": bold, "valign": "top"} | ({"align": cell.alignment} if cell.alignment else {})
         url = next((span.url for span in cell.spans if span.url), "")
-        is_literal = url or any("code" in span.looks for span in cell.spans)
+        is_literal = url or any("code" in span.tags for span in cell.spans)
         bare = without_source(cell)
         if value := not is_literal and (numbers.number_in(bare, notation) or numbers.date_in(bare)):
-            sheet.write(row, column, value[0], style(num_format=value[1], **looks))
+            sheet.write(row, column, value[0], style(num_format=value[1], **properties))
             if source := text.removeprefix(bare).strip():
                 sheet.write_comment(row, column, source)
             has_numbers = True
@@ -95,7 +95,7 @@ def write_column(
             sheet.write_url(row, column, url, string=text)
         # Without the format for text, Excel would make a number of 00123 as soon as the cell is edited.
         kept = {"num_format": "@"} if re.match(r"[-+=@\d]", text) and len(text) < 256 else {}
-        write_text(sheet, (row, column), text, style(text_wrap=True, **looks, **kept, **(LINK if url else {})))
+        write_text(sheet, (row, column), text, style(text_wrap=True, **properties, **kept, **(LINK if url else {})))
     alignment = cells[0].alignment or ("right" if has_numbers else "left")
     write_text(sheet, (0, column), texts[0], style(text_wrap=True, align=alignment, **HEADER))
     sheet.set_column(column, column, min(max(NARROWEST, *map(width_of, texts)) + 3, WIDEST))
@@ -115,7 +115,7 @@ def workbook(tokens: Sequence[Token]) -> tuple[bytes, list[str]]:
     written, taken = io.BytesIO(), {"history"}  # Excel reserves that sheet name.
     doubtful = []
     with xlsxwriter.Workbook(written, {"in_memory": True}) as book:
-        style = cache(lambda **looks: book.add_format(looks))
+        style = cache(lambda **properties: book.add_format(properties))
         for title, rows in tables:
             sheet = book.add_worksheet(sheet_name(title, taken))
             taken.add(sheet.name.lower())

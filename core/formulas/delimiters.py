@@ -65,7 +65,7 @@ def is_formula(found: re.Match[str]) -> bool:
     return opener == r"\(" or not BRACKETED_WORDS.fullmatch(latex)
 
 
-def in_a_line(state: StateInline, silent: bool) -> bool:
+def inline_formula(state: StateInline, silent: bool) -> bool:
     found = FORMULA.match(state.src, state.pos, state.posMax)
     if not found or not is_formula(found):
         return False
@@ -101,7 +101,7 @@ def end_of_block(state: StateBlock, first: int, end: int, opener: str) -> int | 
     return end if is_growing or (stands_alone and not has_gap) else None
 
 
-def on_lines_of_its_own(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+def block_formula(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Parse a block formula first, or Markdown would read a leading minus as a list, and a lone = as a heading."""
     line = line_at(state, first)
     opener = line[:2]
@@ -138,8 +138,8 @@ def show_pipes(state: StateCore) -> None:
 
 def find_formulas(parser: MarkdownIt) -> None:
     """Make each formula a token of the type "formula", whose content is its source with the delimiters."""
-    parser.inline.ruler.before("escape", "formula", in_a_line)
-    parser.block.ruler.before("table", "formula", on_lines_of_its_own, {"alt": ["paragraph", "blockquote"]})
+    parser.inline.ruler.before("escape", "formula", inline_formula)
+    parser.block.ruler.before("table", "formula", block_formula, {"alt": ["paragraph", "blockquote"]})
     parser.core.ruler.before("block", "hide_pipes", hide_pipes)
     parser.core.ruler.after("block", "show_pipes", show_pipes)
 

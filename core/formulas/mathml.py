@@ -31,7 +31,7 @@ OPENING, CLOSING = "([{⟨⌊⌈", ")]}⟩⌋⌉"
 TAKE_LIMITS = {"lim", "max", "min", "sup", "inf", "det", "gcd", "Pr", *"⋃⋂⋁⋀⨁⨂∐"}
 BELOW_AND_ABOVE = {"msub": "munder", "msubsup": "munderover"}
 THIN_SPACE = "0.167em"
-LOOSE_STROKE = "\u29f8"  # latex2mathml writes this for \not. If a browser omits it, the formula says the opposite.
+NEGATION_SLASH = "\u29f8"  # latex2mathml writes this for \not. If a browser omits it, the formula says the opposite.
 
 
 def styled(letter: str, variant: str) -> str:
@@ -45,12 +45,12 @@ def styled(letter: str, variant: str) -> str:
     return letter
 
 
-def mend_token(token: Element) -> None:
+def normalize_token(token: Element) -> None:
     text = token.text or ""
     if token.tag != "mtext" and re.search(r"\\[A-Za-z]|^&$", text):
         raise BadLatex  # The library leaves unknown commands in the text.
     text = re.sub(r"&#x[0-9A-Fa-f]{1,6};", lambda found: html.unescape(found[0]), text)
-    if text == LOOSE_STROKE:
+    if text == NEGATION_SLASH:
         raise BadLatex
     if token.tag != "mtext" and token.get("mathvariant", "normal") != "normal":
         variant = token.attrib.pop("mathvariant")
@@ -82,7 +82,7 @@ def space_functions(row: Element) -> None:
     row[:] = spaced
 
 
-def mend_scripts(element: Element) -> None:
+def normalize_scripts(element: Element) -> None:
     surplus = len(element) - ARITY[element.tag]
     if surplus < 0:
         raise BadLatex
@@ -98,7 +98,7 @@ def mend_scripts(element: Element) -> None:
         element.attrib.setdefault("accent", "true")
 
 
-def mend_table(table: Element, given: dict[str, str]) -> None:
+def normalize_table(table: Element, given: dict[str, str]) -> None:
     """Turn the table's lines and alignment into classes for the style sheet."""
     above, beside = ["none", *given.get("rowlines", "").split()], given.get("columnlines", "").split()
     is_equations = given.get("displaystyle") == "true"
@@ -112,7 +112,7 @@ def mend_table(table: Element, given: dict[str, str]) -> None:
                 cell.set("class", "ruled")
 
 
-def mend(element: Element, depth: int = 0) -> None:
+def normalize(element: Element, depth: int = 0) -> None:
     if depth > MAX_DEPTH or element.tag not in TAGS:
         raise BadLatex
     given = element.attrib
@@ -122,13 +122,13 @@ def mend(element: Element, depth: int = 0) -> None:
     if element.tag in TOKENS and len(element):
         element.tag = "mrow"
     for child in element:
-        mend(child, depth + 1)
+        normalize(child, depth + 1)
     if element.tag in TOKENS:
-        mend_token(element)
+        normalize_token(element)
     elif element.tag in ARITY:
-        mend_scripts(element)
+        normalize_scripts(element)
     elif element.tag == "mtable":
-        mend_table(element, given)
+        normalize_table(element, given)
     else:
         space_functions(element)
 
@@ -142,7 +142,7 @@ def tree_of(source: str) -> Element | None:
         return None
     try:
         [row] = convert_to_element(prepared(latex), display="block" if is_displayed(source) else "inline")
-        mend(row)
+        normalize(row)
     except Exception:  # On bad input the library raises anything from StopIteration to RecursionError.
         return None
     return row

@@ -7,9 +7,9 @@ import pytest
 
 from agent.catalog import Model
 from agent.errors import ModelError
-from agent.failures import explained
+from agent.failures import as_model_errors
 from agent.reply import Reply
-from agent.wire import Failed, chat, responses
+from agent.wire import ProviderError, chat, responses
 from tests.mutations import chances, change_json, places
 from tests.scripted_model import call, delta, outputs
 
@@ -38,10 +38,10 @@ def every_item():
 def assembled(wire, chunks):
     reply = Reply()
     try:
-        with explained(MODEL):
+        with as_model_errors(MODEL):
             for chunk in chunks:
                 wire.add(reply, chunk)
-    except (ModelError, Failed):
+    except (ModelError, ProviderError):
         return None
     reply.finish()
     return reply

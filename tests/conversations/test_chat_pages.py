@@ -4,7 +4,7 @@ import pytest
 
 from conversations.models import Event, Thread
 from conversations.pages.sidebar import sidebar_of
-from conversations.pages.stream import Shown
+from conversations.pages.stream import RenderedDraft
 from conversations.runs.messages import Draft
 from core.markdown import to_html
 from tests.client import ok
@@ -44,7 +44,7 @@ def titles(response):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_an_answer_streamed_letter_by_letter_adds_up_to_the_whole(newline):
     answer = ANSWER.replace("\n", newline)
-    shown, content, thought, settled = Shown(), f"<think>\nHm, so.\n</think>\n\n{answer}", "", ""
+    shown, content, thought, settled = RenderedDraft(), f"<think>\nHm, so.\n</think>\n\n{answer}", "", ""
     for length in range(len(content) + 1):
         update = shown.catch_up(Draft(1, content[:length]))
         thought, settled = thought + update["thought"], settled + update["settled"]

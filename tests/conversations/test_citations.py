@@ -127,7 +127,7 @@ def test_a_files_name_in_a_citation_stays_text(api, pages, model, project):
 
 
 def test_a_later_answer_can_cite_what_an_earlier_turn_read(api, pages, model, project, lease, monkeypatch):
-    monkeypatch.setattr(line, "TURNS_A_PAGE", 1)
+    monkeypatch.setattr(line, "TURNS_PER_PAGE", 1)
     thread = ask_about_rent(api, model, project, "Found it.")
     model.will(citing("As I said [{0}]."))
     api.ask(thread)

@@ -3,7 +3,7 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from conversations.models import Event
-from core.insertion import ROWS_A_STATEMENT, Insertion
+from core.insertion import ROWS_PER_STATEMENT, Insertion
 
 NOW = timezone.now()
 
@@ -20,8 +20,8 @@ def stored(thread_id):
 
 
 def test_it_stores_what_bulk_create_would_and_only_when_saved(db):
-    Event.objects.bulk_create(messages("usual", ROWS_A_STATEMENT + 1))
-    insertion = Insertion([], messages("ours", ROWS_A_STATEMENT + 1))
+    Event.objects.bulk_create(messages("usual", ROWS_PER_STATEMENT + 1))
+    insertion = Insertion([], messages("ours", ROWS_PER_STATEMENT + 1))
     assert stored("ours") == []
     insertion.save()
     assert stored("ours") == stored("usual")

@@ -117,7 +117,7 @@ def test_an_unusable_answer_is_recorded_and_not_paid_for_twice(api, model, threa
 
 
 def test_a_long_backlog_is_read_in_several_calls_oldest_first(api, model, thread, monkeypatch):
-    monkeypatch.setattr(queueing, "RUNS_A_BATCH", 2)
+    monkeypatch.setattr(queueing, "RUNS_PER_BATCH", 2)
     for text in ("One", "Two", "Three"):
         api.ask(thread, text)
     drop_tasks_but("nothing")

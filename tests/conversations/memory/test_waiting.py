@@ -44,7 +44,7 @@ def test_a_fact_is_learned_once_the_model_is_back(api, model, project, thread, m
     api.ask(thread, f"{BUDGET} {HOME}")
     model.otherwise_in_background = failure
     with monkeypatch.context() as impatient:
-        impatient.setattr(extraction, "SECONDS", 0.3)
+        impatient.setattr(extraction, "CALL_TIMEOUT_SECONDS", 0.3)
         run_tasks()
         run_tasks()
     assert (remembered(api, project), Extraction.objects.get().success) == ([], False)

@@ -23,7 +23,7 @@ def short_batches(monkeypatch):
 @pytest.fixture
 def impatient(monkeypatch):
     """A search indexes nothing by itself."""
-    monkeypatch.setattr(searching, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(searching, "MAX_INDEXING_SECONDS", 0)
 
 
 def is_whole(pages):

@@ -19,7 +19,7 @@ from conversations import files
 from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
-from conversations.context.pictures import Easel, are_missed
+from conversations.context.pictures import PictureRenderer, has_unseen_pictures
 from conversations.context.request import assemble
 from conversations.context.rules import Abilities
 from conversations.models import Event, Run
@@ -36,7 +36,7 @@ from core.owners import Owner
 MIN_RESULT_TOKENS = 200
 
 
-class Turn:
+class RunConversation:
     def __init__(
         self, user: Owner, run: Run, opening: Opening, live_run: LiveRun, model: Model, limits: Limits
     ) -> None:
@@ -56,16 +56,16 @@ class Turn:
         self.earlier, self.events = history[:start], history[start:]
         self.asked = [event for event in self.events if event.event_type == Event.Type.HUMAN]
 
-        self.misses_pictures = are_missed(model, self.earlier, self.events)
+        self.misses_pictures = has_unseen_pictures(model, self.earlier, self.events)
         self.abilities = Abilities.of(model)
-        self.easel = Easel(self.thread, self.project.pk if self.project else None, model.context_tokens)
-        self.caller = Caller(self.room_for_a_result, self.has_ended, self.easel.draw if model.vision else None)
+        self.renderer = PictureRenderer(self.thread, self.project.pk if self.project else None, model.context_tokens)
+        self.caller = Caller(self.room_for_a_result, self.has_ended, self.renderer.draw if model.vision else None)
         self.tools = self.tools_for(user, opening) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None
         self.places_to_store: list[dict[str, Any]] = []
-        self.refuse_if_hopeless()
+        self.check_question_fits()
         if self.abilities.search_first:
             self.search_first()
 
@@ -87,7 +87,7 @@ class Turn:
         """Estimate the size of a request without the earlier turns, and without pictures."""
         return fitting.size_of(assemble(self.abilities, "", [], blocks, events), picture_tokens=0)
 
-    def refuse_if_hopeless(self) -> None:
+    def check_question_fits(self) -> None:
         """Some servers silently truncate an oversized request, so one that cannot fit is never sent."""
         if self.budget.might_hold(assemble(self.abilities, "", [], self.pinned.blocks(), self.asked)):
             return
@@ -120,10 +120,10 @@ class Turn:
         return assemble(self.abilities, self.thread.summary, self.earlier, self.blocks(), self.events)
 
     def fitted(self, tokens: int) -> list[Message]:
-        return fitting.fit(self.assembled(), tokens, self.easel.tokens_each)
+        return fitting.fit(self.assembled(), tokens, self.renderer.tokens_each)
 
     def size_of(self, request: Sequence[Message]) -> int:
-        return fitting.size_of(request, self.easel.tokens_each)
+        return fitting.size_of(request, self.renderer.tokens_each)
 
     def room_for_a_result(self) -> int:
         budget = self.budget.tokens
@@ -143,12 +143,12 @@ class Turn:
         if self.size_of(request) > threshold and self.size_of(self.fitted(0)) > threshold:
             self.compact(keep_tokens=(budget - self.size_alone(self.blocks(), self.events)) // 4)
             request = self.assembled()
-        request = fitting.fit(request, budget, self.easel.tokens_each)
+        request = fitting.fit(request, budget, self.renderer.tokens_each)
         self.budget.note_request(request)
         if not self.context_is_recorded:
             self.record(self.pinned.as_event())
             self.context_is_recorded = True
-        return self.easel.with_pictures(request)
+        return self.renderer.with_pictures(request)
 
     def shrink(self) -> None:
         self.budget.halve(self.size_of(self.assembled()))
@@ -179,7 +179,7 @@ class Turn:
     def add_reply(self, reply: Reply) -> None:
         self.budget.learn_from(reply)
         answer = messages.ai(reply, self.model.title, self.model.fingerprint, passages=self.places_to_store)
-        answer.metadata |= self.budget.lesson()
+        answer.metadata |= self.budget.as_metadata()
         if self.misses_pictures:
             answer.metadata["missed_pictures"] = True
         self.places_to_store = []

@@ -14,7 +14,7 @@ from django.http import Http404
 from agent.catalog import Model
 from agent.tokens import cut_to_tokens
 from conversations import routing
-from conversations.memory.grounding import Proposal, fault, is_about
+from conversations.memory.grounding import Proposal, is_about, reason_to_drop
 from conversations.memory.similarity import key_terms, restates
 from conversations.models import Event, Extraction, Thread
 from projects import memory
@@ -29,7 +29,7 @@ class ChatGone(Exception):
 
 
 @dataclass(frozen=True)
-class Message:
+class SourceMessage:
     seq: int
     text: str
     sent_at: datetime
@@ -37,17 +37,17 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Learner:
+class TargetPool:
     """A pool that takes new facts, and those of the batch's messages that it may learn from."""
 
     pool: memory.Pool
     project_id: str | None
-    messages: list[Message]
+    messages: list[SourceMessage]
     # The user has deleted these facts since the first message. They are from both pools, as the model may pick either.
     deleted: list[Fact]
 
 
-def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False) -> Learner | None:
+def target_for(batch: Extraction, project_id: str | None, *, lock: bool = False) -> TargetPool | None:
     """Return None if the pool takes no facts now. Messages from before its last change of revision are left out."""
     try:
         pool = (memory.lock_pool if lock else memory.get_pool)(batch.thread.owner, project_id)
@@ -64,58 +64,62 @@ def learner_for(batch: Extraction, project_id: str | None, *, lock: bool = False
     revision_field = "project_memory_revision" if project_id else "personal_memory_revision"
     runs = batch.runs.filter(**{revision_field: pool.memory_revision})
     asked = thread.messages_of_all_versions().filter(run__in=runs, event_type=Event.Type.HUMAN)
-    said = [
-        Message(each.seq, cut_to_tokens(each.content["content"], MAX_MESSAGE_TOKENS), each.created_at, each.is_current)
+    messages = [
+        SourceMessage(
+            each.seq, cut_to_tokens(each.content["content"], MAX_MESSAGE_TOKENS), each.created_at, each.is_current
+        )
         for each in (asked.filter(created_at__gt=pool.learns_since) if pool.learns_since else asked)
     ]
-    if not said:
+    if not messages:
         return None
     either_pool = Fact.objects.filter(Q(project=None) | Q(project=thread.project_id), owner_id=thread.owner_id)
-    return Learner(pool, project_id, said, list(either_pool.filter(deleted_at__gte=said[0].sent_at)))
+    return TargetPool(pool, project_id, messages, list(either_pool.filter(deleted_at__gte=messages[0].sent_at)))
 
 
-def without_edited_away(learner: Learner | None) -> Learner | None:
-    current = [message for message in learner.messages if message.is_current] if learner else []
-    return replace(learner, messages=current) if learner and current else None
+def without_edited_away(target: TargetPool | None) -> TargetPool | None:
+    current = [message for message in target.messages if message.is_current] if target else []
+    return replace(target, messages=current) if target and current else None
 
 
-def known_to(learner: Learner) -> list[Fact]:
+def known_facts(target: TargetPool) -> list[Fact]:
     """Return the facts to list as known. Related deleted facts are included, so the model does not reword them."""
-    said = key_terms("\n".join(message.text for message in learner.messages)) if learner.deleted else set()
-    own = (fact for fact in learner.deleted if fact.project_id == learner.project_id)
-    touched = {fact.key: fact for fact in own if key_terms(fact.content) & said}
-    return newest_that_fit([*touched.values(), *learner.pool.facts()])
+    terms = key_terms("\n".join(message.text for message in target.messages)) if target.deleted else set()
+    own = (fact for fact in target.deleted if fact.project_id == target.project_id)
+    touched = {fact.key: fact for fact in own if key_terms(fact.content) & terms}
+    return newest_that_fit([*touched.values(), *target.pool.facts()])
 
 
-def changes_for(learner: Learner, proposal: Proposal, old: Fact | None, seqs: set[int]) -> list[memory.Change]:
+def changes_for(target: TargetPool, proposal: Proposal, old: Fact | None, seqs: set[int]) -> list[memory.Change]:
     """Return a change for each message in `seqs`, unless the user has deleted the proposed fact since sending it."""
-    deleted = [fact for fact in learner.deleted if restates(proposal.content or "", fact.content, proposal.quote)]
+    deleted = [fact for fact in target.deleted if restates(proposal.content or "", fact.content, proposal.quote)]
     return [
         memory.Change(proposal.content, old.public_id if old else None, message.seq, not message.is_current)
-        for message in learner.messages
+        for message in target.messages
         if message.seq in seqs and not any(fact.deleted_at and fact.deleted_at >= message.sent_at for fact in deleted)
     ]
 
 
-def write(
-    batch: Extraction, model: Model, learner: Learner | None, proposals: Sequence[Proposal], known: dict[str, Fact]
+def write_facts(
+    batch: Extraction, model: Model, target: TargetPool | None, proposals: Sequence[Proposal], known: dict[str, Fact]
 ) -> tuple[int, Counter[str]]:
     """Write the grounded proposals. Return how many facts the pool gained, and why others were dropped."""
-    if learner is None:
+    if target is None:
         return 0, Counter("no open pool" for _proposal in proposals)
     grounded, dropped = [], Counter[str]()
     for proposal in proposals:
         old = known.get(proposal.replaces or "")
-        old = old if old and old.project_id == learner.project_id and is_about(proposal, old.content) else None
+        old = old if old and old.project_id == target.project_id and is_about(proposal, old.content) else None
         replaced = old.content if old else ""
-        if reason := fault(proposal, [message.text for message in learner.messages], replaced):
+        if reason := reason_to_drop(proposal, [message.text for message in target.messages], replaced):
             dropped[reason] += 1
         else:
-            seqs = {message.seq for message in learner.messages if not fault(proposal, [message.text], replaced)}
+            seqs = {
+                message.seq for message in target.messages if not reason_to_drop(proposal, [message.text], replaced)
+            }
             grounded.append((proposal, old, seqs))
-    server = routing.only_server_for_facts(model, learner.pool if isinstance(learner.pool, Project) else None)
+    server = routing.only_server_for_facts(model, target.pool if isinstance(target.pool, Project) else None)
     with transaction.atomic(durable=True):
-        locked = learner_for(batch, learner.project_id, lock=True)
+        locked = target_for(batch, target.project_id, lock=True)
         if locked is None:
             return 0, dropped + Counter("pool closed meanwhile" for _each in grounded)
         changes = [changes_for(locked, *each) for each in grounded]
