@@ -72,7 +72,6 @@ def client_for(base_url: str, _api_key: str) -> httpx2.AsyncClient:
     )
 
 
-@lru_cache(maxsize=128)
 def address(base_url: str, path: str) -> httpx2.URL:
     """Append `path` to the base URL, and keep its query."""
     parts = urlsplit(base_of(base_url))

@@ -3,14 +3,12 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.utils import translation
 from pydantic import BaseModel, ValidationError
 
 from agent.reply import ToolCall
-from agent.tokens import estimate
 
 logger = logging.getLogger(__name__)
 
@@ -23,28 +21,6 @@ class ToolError(Exception):
 DISPENSABLE = object()
 
 
-class Schema(NamedTuple):
-    body: dict[str, Any]
-    tokens: int
-
-
-@lru_cache(maxsize=256)
-def schema_of(name: str, description: str, arguments: type[BaseModel], is_brief: bool) -> Schema:
-    fields = arguments.model_fields
-    properties = {
-        key: {
-            "type": "integer" if field.annotation in (int, int | None) else "string",
-            "description": field.description,
-        }
-        for key, field in fields.items()
-        if not (is_brief and DISPENSABLE in field.metadata)
-    }
-    required = [key for key, field in fields.items() if field.is_required()]
-    parameters = {"type": "object", "properties": properties, "required": required}
-    body = {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
-    return Schema(body, estimate(body))
-
-
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -54,11 +30,19 @@ class Tool:
     is_brief: bool = False
 
     def schema(self) -> dict[str, Any]:
-        return schema_of(self.name, self.description, self.arguments, self.is_brief).body
-
-    @property
-    def tokens(self) -> int:
-        return schema_of(self.name, self.description, self.arguments, self.is_brief).tokens
+        fields = self.arguments.model_fields
+        properties = {
+            key: {
+                "type": "integer" if field.annotation in (int, int | None) else "string",
+                "description": field.description,
+            }
+            for key, field in fields.items()
+            if not (self.is_brief and DISPENSABLE in field.metadata)
+        }
+        required = [key for key, field in fields.items() if field.is_required()]
+        parameters = {"type": "object", "properties": properties, "required": required}
+        function = {"name": self.name, "description": self.description, "parameters": parameters}
+        return {"type": "function", "function": function}
 
 
 def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:

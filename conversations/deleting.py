@@ -43,10 +43,15 @@ def trash_thread(user: Owner, thread_id: str) -> None:
     thread.save(update_fields=["trashed_at"])
 
 
-def delete_thread(user: Owner, thread_id: str) -> None:
-    """Erase a chat without a stay in the trash."""
-    trash_thread(user, thread_id)
+def discard_if_empty(user: Owner, thread_id: str) -> bool:
+    """Erase a chat that holds nothing. The pages create one for attached files, which may then be removed."""
+    with transaction.atomic():
+        thread = lock_thread(user, thread_id)
+        if thread.last_seq or thread.title or thread.metadata or thread.files.exists():
+            return False
+        trash_thread(user, thread_id)
     erase_thread(Thread.trashed.filter(owner=user, pk=thread_id))
+    return True
 
 
 def erase_thread(row: QuerySet[Thread]) -> None:

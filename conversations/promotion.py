@@ -74,7 +74,7 @@ def files_by_thread(
     position = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
     theirs = ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version())
     first_of_each = marking_saved(theirs, project.owner, project.pk).annotate(position=position)
-    for file in first_of_each.filter(place__lte=file_limit + 1).defer(*BULKY_FIELDS):
+    for file in first_of_each.filter(position__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)
     groups = []
     for thread in threads[:thread_limit]:

@@ -8,6 +8,8 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agent import catalog
+from conversations.memory import queueing
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
 from conversations.thread_ids import free_id
@@ -95,6 +97,15 @@ def rename_thread(user: Owner, thread_id: str, title: str) -> Thread:
     thread.title, thread.updated_at = " ".join(title.split()), timezone.now()
     thread.save(update_fields=["title", "updated_at"])
     return thread
+
+
+@transaction.atomic
+def choose_model(user: Owner, thread_id: str, model: str) -> None:
+    """`model`, by id or name, answers the chat's later runs."""
+    thread = lock_thread(user, thread_id)
+    thread.model = catalog.id_of(model)
+    thread.save(update_fields=["model"])
+    queueing.queue(thread.pk)  # Memory extraction may have been waiting for this choice.
 
 
 @transaction.atomic

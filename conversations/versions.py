@@ -23,6 +23,7 @@ from conversations import threads
 from conversations.memory.queueing import queue_extraction
 from conversations.memory.retraction import follow_line
 from conversations.models import Event, Thread, of_another_version
+from core.batching import in_batches
 from core.errors import Conflict
 from core.owners import Owner
 from documents.models import SourceKind
@@ -89,8 +90,6 @@ def segment_starts(thread: Thread) -> QuerySet[Event]:
 
 def forks_after(thread: Thread, seqs: Collection[int]) -> dict[int | None, Fork]:
     """Return the forks that follow these messages of the current line, by seq."""
-    if not seqs:
-        return {}
     ids, places = defaultdict(list), {}
     rows = segment_starts(thread).filter(follows__in=seqs).values_list("seq", "follows", MESSAGE_ID, "is_current")
     for _seq, follows, message_id, is_current in sorted(rows):
@@ -205,9 +204,9 @@ def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
     path += segments.path_after(path[-1])
     fork = path[0].follows or 0
     end_line_at(thread, fork)
-    for start in range(0, len(path), SEGMENTS_PER_QUERY):
-        spans = Q(*map(segments.span, path[start : start + SEGMENTS_PER_QUERY]), _connector=Q.OR)
-        thread.messages_of_all_versions().filter(spans, seq__gte=path[start].seq).update(is_current=True)
+    for batch in in_batches(path, SEGMENTS_PER_QUERY):
+        spans = Q(*map(segments.span, batch), _connector=Q.OR)
+        thread.messages_of_all_versions().filter(spans, seq__gte=batch[0].seq).update(is_current=True)
     with_files = questions(thread).filter(seq__gt=fork, content__additional_kwargs__has_key="files")
     reclaim_uploads(thread, with_files.values_list("seq", "content__additional_kwargs__files"))
     choose_summary(thread)

@@ -7,7 +7,7 @@ from typing import Self
 from agent.catalog import Model
 from agent.history import Message
 from agent.reply import Reply
-from agent.tokens import low_estimate
+from agent.tokens import estimate, low_estimate
 from agent.tools import Tool
 from conversations.context import fitting
 from conversations.models import Event
@@ -31,7 +31,7 @@ class Budget:
     @classmethod
     def of(cls, model: Model, tools: Sequence[Tool], history: Sequence[Event]) -> Self:
         own = [event.metadata.get("correction", 1.0) for event in history if event.metadata.get("endpoint")]
-        return cls(model.context_tokens, sum(tool.tokens for tool in tools), own[-1] if own else 1.0)
+        return cls(model.context_tokens, sum(estimate(tool.schema()) for tool in tools), own[-1] if own else 1.0)
 
     @property
     def tokens(self) -> int:

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from conversations import promotion, threads
-from conversations.deleting import delete_thread
+from conversations.deleting import discard_if_empty
 from conversations.models import Thread
 from conversations.pages.forms import AttachForm, ChatQuery
 from core.ids import id_for
@@ -53,8 +53,7 @@ def new_chat(user: Owner, project: Project, request_key: str | None) -> Iterator
     try:
         yield thread.pk
     except Exception:
-        if not (thread.last_seq or thread.files.exists()):
-            delete_thread(user, thread.pk)
+        discard_if_empty(user, thread.pk)
         raise
 
 

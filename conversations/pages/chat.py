@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from conversations import files, threads, versions
-from conversations.empty_chats import discard_if_empty
-from conversations.model_choice import choose_model
+from conversations.deleting import discard_if_empty
 from conversations.models import Event, Run, Thread, new_uuid
 from conversations.pages import line, transcript
 from conversations.pages.forms import MessageForm, ModelChoice, PositionQuery
@@ -140,7 +139,7 @@ def send(request: HttpRequest, thread_id: str) -> HttpResponse:
 @require_POST
 def set_model(request: HttpRequest, thread_id: str) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
-    choose_model(owner(request), thread.pk, valid(ModelChoice(request.POST))["model"])
+    threads.choose_model(owner(request), thread.pk, valid(ModelChoice(request.POST))["model"])
     return HttpResponse(status=204)
 
 

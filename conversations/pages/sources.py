@@ -174,10 +174,9 @@ class Citable:
 
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)
-        title = f"{place.name}, {label}" if label else place.name
         name, opens = (place.name, "") if source.is_chat else (short_name(place.name), " data-preview")
         inside = format_html('<span class="clip">{}</span> {}', name, label)
-        title = f"{title} · {source.state}" if source.state else title
+        title = f"{in_words(place)} · {source.state}" if source.state else in_words(place)
         if url := source.url(place):
             inside = format_html("<s>{}</s>", inside) if source.state else inside
             return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)

@@ -30,7 +30,6 @@ from conversations.runs.asking import (
 )
 from conversations.runs.ending import SILENCE_BEFORE_DEATH, fail_abandoned
 from conversations.runs.execution import execute
-from conversations.runs.opening import opening_of
 from core.errors import Conflict
 from core.owners import Owner
 from projects.access import Access, get_project
@@ -63,8 +62,7 @@ def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
     events = journal.append(thread, run, [start, *questions])
     for question, (_message, files) in zip(questions, plan.sent, strict=True):
-        if files:
-            claim_uploads(thread, question, files)
+        claim_uploads(thread, question, files)
     if plan.after is not None:
         versions.choose_summary(thread)
     return events
@@ -102,9 +100,9 @@ def admit(
     if run_request.with_waiting_uploads:
         thread.uploads_sent_until = thread.updated_at
     changed = ["title", "model", "last_model", "status", "updated_at", "revision", "uploads_sent_until"]
-    thread.save(
-        update_fields=[*changed, *journal.POSITION_FIELDS, *(() if plan.after is None else versions.LINE_FIELDS)]
-    )
+    if plan.after is not None:
+        changed += versions.LINE_FIELDS
+    thread.save(update_fields=[*changed, *journal.POSITION_FIELDS])
     return events
 
 
@@ -147,9 +145,8 @@ def launch(user: Owner, run: Run, run_request: Asked, create: NewThread | None, 
     try:
         pinned, events = pin_and_admit(user, run, run_request, create, model_id)
         live_run.publish(events)
-        opening = opening_of(run.thread, pinned)
         # The thread gets an empty context. In the request's, it would share a database connection that it outlives.
-        work = (execute, user, run, opening, live_run, translation.get_language(), timezone.get_current_timezone())
+        work = (execute, user, run, pinned, live_run, translation.get_language(), timezone.get_current_timezone())
         threading.Thread(target=contextvars.Context().run, args=work, name="run", daemon=True).start()
     except BaseException:
         live.release(live_run)

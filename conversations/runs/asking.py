@@ -108,17 +108,13 @@ def can_retry(last_message: Event) -> bool:
     return last_message.event_type != Event.Type.AI or is_incomplete_answer(last_message)
 
 
-def runs_holding(thread: Thread, message_ids: Sequence[str]) -> dict[str | None, Any]:
-    stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
-    return dict(stored.filter(key__in=message_ids).values_list("key", "run_id"))
-
-
 def not_yet_stored(thread: Thread, run_request: Asked) -> list[UserMessage]:
     """Return the messages that are new. If the thread holds them all, raise AlreadySent with their run."""
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
     sent = [replace(message, id=None) if message.id == run_request.edit else message for message in run_request.sent]
     ids = [message.id for message in sent if message.id]
-    held = runs_holding(thread, ids) if ids else {}
+    stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
+    held: dict[str | None, Any] = dict(stored.filter(key__in=ids).values_list("key", "run_id"))
     new = list({message.id or place: message for place, message in enumerate(sent) if message.id not in held}.values())
     if new or not sent:
         return new

@@ -20,12 +20,12 @@ from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
 from conversations.context.pictures import PictureRenderer, has_unseen_pictures
+from conversations.context.pinning import Pinned
 from conversations.context.request import assemble
 from conversations.context.rules import Abilities
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
-from conversations.runs.opening import Opening
 from conversations.tools.chats import ChatTools
 from conversations.tools.results import Caller
 from conversations.tools.shelf import ShelfTools
@@ -37,17 +37,15 @@ MIN_RESULT_TOKENS = 200
 
 
 class RunConversation:
-    def __init__(
-        self, user: Owner, run: Run, opening: Opening, live_run: LiveRun, model: Model, limits: Limits
-    ) -> None:
+    def __init__(self, user: Owner, run: Run, pinned: Pinned, live_run: LiveRun, model: Model, limits: Limits) -> None:
         self.run = run
         self.thread = run.thread
-        self.pinned = pinned = opening.pinned
+        self.pinned = pinned
         self.project = pinned.project.project if pinned.project else None
         self.live_run = live_run
         self.model = model
         self.limits = limits
-        history = opening.history
+        history = list(self.thread.messages().filter(seq__gt=self.thread.summary_through))
         for event in history:
             # One provider's reasoning and signatures are unknown fields to the next, which may refuse them.
             if event.metadata.get("endpoint") != model.fingerprint:
@@ -60,7 +58,7 @@ class RunConversation:
         self.abilities = Abilities.of(model)
         self.renderer = PictureRenderer(self.thread, self.project.pk if self.project else None, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.renderer.draw if model.vision else None)
-        self.tools = self.tools_for(user, opening) if model.tools else []
+        self.tools = self.tools_for(user) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
         self.context_is_recorded = not pinned.blocks()
         self.passages: Passages | None = None
@@ -69,11 +67,13 @@ class RunConversation:
         if self.abilities.search_first:
             self.search_first()
 
-    def tools_for(self, user: Owner, opening: Opening) -> list[Tool]:
+    def tools_for(self, user: Owner) -> list[Tool]:
         thread = self.thread
         tables = TableTools(user.pk, lambda: files.queryable(thread, thread.files_for_the_agent()), self.caller)
+        table_states = list(thread.files_for_the_agent().values_list("table_state", flat=True))
+        has_tables = any(table_states) or bool(self.pinned.project and self.pinned.project.has_tables)
         own = FileTools(user, self.thread, self.caller, tables)
-        tools = own.tools(self.model.context_tokens, has_files=opening.has_files, has_tables=opening.has_tables)
+        tools = own.tools(self.model.context_tokens, has_files=bool(table_states), has_tables=has_tables)
         if self.project:
             chats = ChatTools(self.project, self.thread, self.caller).tools(self.model)
             tools = [*ShelfTools(self.project, self.caller).tools(), *tools, *chats]

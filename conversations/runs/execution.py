@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 
 from agent import loop
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
+from conversations.context.pinning import Pinned
 from conversations.models import Run
 from conversations.runs import live
 from conversations.runs.conversation import RunConversation
 from conversations.runs.ending import Outcome, end_run, server_stopped
-from conversations.runs.opening import Opening
 from conversations.runs.without_model import answer_without_model
 from core.owners import Owner
 
@@ -26,13 +26,13 @@ SECONDS_TO_OUTLAST_AN_OUTAGE = 60
 REASONS = {ModelTimeout: "timeout", ToolLimit: "tool_limit", ContextTooLong: "context_too_long"}
 
 
-def answer(user: Owner, run: Run, opening: Opening, live_run: live.LiveRun) -> Outcome:
-    config, pinned = settings.CONFIG.runs, opening.pinned
+def answer(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
+    config = settings.CONFIG.runs
     limits = loop.Limits(config.max_tool_rounds, time.monotonic() + config.timeout_seconds, live_run.stop)
     try:
         if pinned.model is None:
             return answer_without_model(run, pinned, live_run)
-        conversation = RunConversation(user, run, opening, live_run, pinned.model, limits)
+        conversation = RunConversation(user, run, pinned, live_run, pinned.model, limits)
         loop.answer(pinned.model, conversation, limits)
     except Stopped:
         return server_stopped() if live_run.server_is_stopping else Outcome(Run.Status.INTERRUPTED, "stopped")
@@ -50,10 +50,10 @@ def answer(user: Owner, run: Run, opening: Opening, live_run: live.LiveRun) -> O
     return Outcome(Run.Status.SUCCESS, "length" if cut_off else None)
 
 
-def execute(user: Owner, run: Run, opening: Opening, live_run: live.LiveRun, language: str, zone: tzinfo) -> None:
+def execute(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun, language: str, zone: tzinfo) -> None:
     try:
         with translation.override(language), timezone.override(zone):
-            outcome = answer(user, run, opening, live_run)
+            outcome = answer(user, run, pinned, live_run)
         give_up_at = time.monotonic() + SECONDS_TO_OUTLAST_AN_OUTAGE
         while True:
             try:

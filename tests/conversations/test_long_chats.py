@@ -34,6 +34,11 @@ def branch(owner, thread, **options):
     return branching.branch_thread(owner, thread, message_id="m12", **options).pk
 
 
+def erase(owner, thread):
+    deleting.trash_thread(owner, thread)
+    deleting.erase_thread(Thread.trashed.filter(pk=thread))
+
+
 def crash_while_branching(owner, thread, **options):
     with mock.patch.object(branching, "storing", side_effect=Crash), pytest.raises(Crash):
         branch(owner, thread, **options)
@@ -43,15 +48,15 @@ def crash_while_branching(owner, thread, **options):
 def test_deleting_removes_every_row_a_few_at_a_time(api, model, owner, long_chat):
     api.ask(long_chat)
     with CaptureQueriesContext(connection) as queries:
-        deleting.delete_thread(owner, long_chat)
+        erase(owner, long_chat)
     assert sum(query["sql"].startswith('DELETE FROM "conversations_event"') for query in queries) >= 4
     assert (Thread.with_deleted.count(), Event.objects.count(), Run.objects.count()) == (0, 0, 0)
 
 
 def test_a_chat_whose_deletion_crashed_is_gone_at_once_and_its_rows_later(api, pages, owner, project, long_chat):
     assert found(pages, "word3x") == [long_chat]
-    with mock.patch.object(deleting, "delete_in_turns", side_effect=Crash), pytest.raises(Crash):
-        deleting.delete_thread(owner, long_chat)
+    with mock.patch.object(deleting, "finish_deleting", side_effect=Crash), pytest.raises(Crash):
+        erase(owner, long_chat)
 
     ok(api.get(f"/api/threads/{long_chat}"), 404)
     assert ok(api.post("/api/threads/search", json={})) == found(pages, "word3x") == []
@@ -92,8 +97,8 @@ def test_repeats_after_a_crash_make_one_whole_branch(api, owner, long_chat):
 
 def test_a_repeat_waits_until_its_deleted_branch_is_gone(api, owner, long_chat):
     made = branch(owner, long_chat, request_key="k")
-    with mock.patch.object(deleting, "delete_in_turns", side_effect=Crash), pytest.raises(Crash):
-        deleting.delete_thread(owner, made)
+    with mock.patch.object(deleting, "finish_deleting", side_effect=Crash), pytest.raises(Crash):
+        erase(owner, made)
     with pytest.raises(Conflict, match="still being deleted"):
         branch(owner, long_chat, request_key="k")
     run_tasks()
@@ -103,7 +108,7 @@ def test_a_repeat_waits_until_its_deleted_branch_is_gone(api, owner, long_chat):
 @pytest.mark.parametrize(("meanwhile", "error"), [("swept", Conflict), ("deleted", Http404)])
 def test_a_branch_that_lost_messages_on_the_way_is_not_made(owner, long_chat, meanwhile, error):
     with held(lambda: branch(owner, long_chat), (branching, "storing")) as outcome:
-        run_tasks() if meanwhile == "swept" else deleting.delete_thread(owner, long_chat)
+        run_tasks() if meanwhile == "swept" else erase(owner, long_chat)
     assert isinstance(outcome.exception(), error)
     run_tasks()
     assert not Thread.objects.exclude(pk=long_chat).exists()
