@@ -4,29 +4,64 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from documents.tables.engine.sheet import Notes, Row, Sheet, as_typed
+from documents.tables.engine.sources.quoting import NUMERIC, Splitter
 
 HEAD_CHARS = 65_536
 LINES_TO_JUDGE_BY = 100
 # Of two that fit equally well, the earlier is the less likely to be there by chance.
 DELIMITERS = "\t;|,"
+NO_DELIMITER = "\x1f"
 DECLARATION = re.compile(r'"?sep=(.)"?[^\S\n]*\n', re.I)
 NUMBER_WITH_COMMA = re.compile(r"\W*\d[\d. ]*,\d+\W*")
+# A tab beside another delimiter pads a cell, so that Excel keeps it as text.
+PADDING_TAB = re.compile(r'\t(?= *"?(?:[,;|]|$))|(?<=[,;|])"?\t', re.M)
 NAMES = {"\t": "tab"}
 
 
-def split(lines: Iterator[str] | list[str], delimiter: str, *, strict: bool = False) -> Iterator[Row]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def is_padded(lines: list[str], delimiter: str) -> bool:
+    """Whether most of the tabs are padding. In a file that tabs delimit, a few cells may end in a comma."""
+    text = "\n".join(map(str.rstrip, lines)) if delimiter == "\t" else ""
+    return delimiter == "\t" and 2 * len(PADDING_TAB.findall(text)) >= text.count("\t")
 
 
-def evenness(lines: list[str], delimiter: str) -> tuple[float, int]:
-    """The share of the rows that have the commonest number of several cells, and that number."""
-    widths = Counter(len(row) for row in split(lines, delimiter) if row)
-    width, rows = next(((width, rows) for width, rows in widths.most_common() if width > 1), (1, 0))
-    return rows / max(widths.total(), 1), width
+class Trial:
+    """The first lines of a file, as one delimiter splits them."""
+
+    def __init__(self, lines: list[str], delimiter: str) -> None:
+        self.delimiter = delimiter
+        self.parts_quotes = any(f'"{delimiter}"' in line for line in lines)
+        unpadded = (PADDING_TAB.sub("", line.rstrip()) for line in lines) if is_padded(lines, delimiter) else lines
+        self.all_rows = list(Splitter(delimiter).rows(unpadded))
+        self.rows = [row for row in self.all_rows if row]
+        widths = Counter(len(row) for row in self.rows if len(row) > 1)
+        # The commonest number of several cells, and the share of the rows that have it.
+        self.width, self.count = widths.most_common(1)[0] if widths else (1, 0)
+        self.evenness = self.count / max(len(self.rows), 1)
+
+    def finds_table(self) -> bool:
+        """False if the delimiter is only punctuation in some values of a single column."""
+        split = [row for row in self.rows if len(row) > 1]
+        if not split:
+            return False
+        splits_header = len(self.rows[0]) > 1 and self.evenness >= 0.2
+        if splits_header or self.parts_quotes or (self.delimiter == "\t" and self.count > 1):
+            return True
+        if self.delimiter == "," and all(NUMBER_WITH_COMMA.fullmatch(",".join(row)) for row in split):
+            return False
+        # What is left is either a table under a title or a notice, or one column of remarks.
+        is_run = any(len(row) == len(below) == self.width for row, below in pairwise(self.rows))
+        is_set_apart = any(not above and len(row) == self.width for above, row in pairwise(self.all_rows))
+        has_numbers = 2 * sum(any(map(NUMERIC.fullmatch, row)) for row in split) >= len(split)
+        is_mostly_split = len(split) > 2 and 2 * len(split) > len(self.rows)
+        return (is_run or is_mostly_split) and (is_set_apart or has_numbers or is_mostly_split)
+
+    def has_full_header(self) -> bool:
+        """Whether every row is split, and none is wider than the first. Some programs leave out empty last cells."""
+        return all(1 < len(row) <= len(self.rows[0]) for row in self.rows)
 
 
 def whole_lines(head: str) -> list[str]:
@@ -37,53 +72,28 @@ def whole_lines(head: str) -> list[str]:
 def looks_delimited(head: str) -> bool:
     """For a file whose name does not say so. Prose has commas too, so only tabs get the benefit of the doubt."""
     lines = [line for line in whole_lines(head) if line.strip()][:LINES_TO_JUDGE_BY]
-    share, _width = evenness(lines, "\t")
     is_indented = sum(line.startswith("\t") for line in lines) > len(lines) / 2
-    if DECLARATION.match(head) or (share > 0.6 and len(lines) > 1 and not is_indented):
+    if DECLARATION.match(head) or (len(lines) > 1 and not is_indented and Trial(lines, "\t").evenness > 0.6):
         return True
-    fits = (evenness(lines, each) for each in ";|," if f"{each} " not in "".join(lines[:1]))
-    return len(lines) > 2 and any(share > 0.95 and width > 1 for share, width in fits)
+    return len(lines) > 2 and any(Trial(lines, each).evenness > 0.95 for each in ";|," if f"{each} " not in lines[0])
+
+
+def best_trial(lines: list[str]) -> Trial:
+    trials = [trial for delimiter in DELIMITERS if (trial := Trial(lines, delimiter)).finds_table()]
+    if not trials:
+        return Trial(lines, NO_DELIMITER)
+    best = max(trials, key=lambda trial: trial.evenness)
+    # A list of tags in every row splits more evenly than ragged rows do, but it does not split the header.
+    return best if len(best.rows[0]) > 1 else next(filter(Trial.has_full_header, trials), best)
 
 
 def delimiter_of(lines: list[str]) -> str:
-    filled = [line.strip() for line in lines if line.strip()]
-    best = max(DELIMITERS, key=lambda delimiter: evenness(filled, delimiter)[0])
-    is_one_column = evenness(filled, best)[0] < 0.2 or (
-        best == ","
-        and "," not in filled[0]
-        and all(NUMBER_WITH_COMMA.fullmatch(line) for line in filled if "," in line)
-    )
-    return "\x1f" if is_one_column else best
+    return best_trial(lines).delimiter
 
 
-def has_sound_quotes(path: Path, skip: int, delimiter: str) -> bool:
-    """Unsound ones let a cell swallow the rows after it."""
+def rows_in(path: Path, skip: int, splitter: Splitter) -> Iterator[Row]:
     with path.open(encoding="utf-8", newline="\n") as file:
-        try:
-            rows = split(islice(file, skip, None), delimiter, strict=True)
-            # Files with tabs seldom quote, so two stray marks can pair up. No real cell has both a tab and a break.
-            return not any(delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in row) for row in rows)
-        except csv.Error:
-            return False
-
-
-def cells_of(line: str, delimiter: str) -> Row:
-    try:
-        return next(split([line], delimiter, strict=True), [])
-    except csv.Error:
-        return line.split(delimiter)
-
-
-def rows_in(path: Path, skip: int, delimiter: str, notes: Notes) -> Iterator[Row]:
-    is_sound = has_sound_quotes(path, skip, delimiter)
-    if not is_sound:
-        notes.add("stray_quotes")
-    with path.open(encoding="utf-8", newline="\n") as file:
-        lines = map(as_typed, islice(file, skip, None))
-        if is_sound:
-            yield from split(lines, delimiter)
-        else:
-            yield from (cells_of(line.rstrip("\n"), delimiter) for line in lines)
+        yield from splitter.rows(map(as_typed, islice(file, skip, None)))
 
 
 def sheet_of(path: Path) -> Sheet:
@@ -91,7 +101,8 @@ def sheet_of(path: Path) -> Sheet:
     with path.open(encoding="utf-8", newline="\n") as file:
         head = file.read(HEAD_CHARS)
     declared, notes = DECLARATION.match(head), Notes()
-    delimiter = declared[1] if declared else delimiter_of(whole_lines(head))
-    if delimiter not in ",\x1f":
-        notes.add("delimiter", delimiter=NAMES.get(delimiter, delimiter))
-    return Sheet(None, rows_in(path, int(bool(declared)), delimiter, notes), notes)
+    lines = whole_lines(head)
+    trial = Trial(lines[1:], declared[1]) if declared else best_trial(lines)
+    if trial.delimiter not in (",", NO_DELIMITER):
+        notes.add("delimiter", delimiter=NAMES.get(trial.delimiter, trial.delimiter))
+    return Sheet(None, rows_in(path, int(bool(declared)), Splitter(trial.delimiter, trial.width, notes)), notes)
