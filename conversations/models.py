@@ -55,7 +55,7 @@ class Thread(models.Model):
     pinned = models.BooleanField(_("pinned"), default=False)
     archived = models.BooleanField(_("archived"), default=False)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.IDLE)
-    # The ids of the model that was last chosen for it, and of the one that it last ran with. See routing.py.
+    # These are the ids of the model last chosen for the thread, and of the one it last ran with. See routing.py.
     model = models.CharField(max_length=32, blank=True)
     last_model = models.CharField(max_length=32, blank=True, default="", db_default="")
     last_seq = models.PositiveIntegerField(default=0)
@@ -63,13 +63,13 @@ class Thread(models.Model):
     line_end = models.PositiveIntegerField(null=True, blank=True)
     # False as long as every message is in the current line, which spares most chats a subquery for their files.
     has_versions = models.BooleanField(default=False, db_default=False)
-    # Rises when a run starts or another version is chosen. An open page learns from it that it is behind.
+    # This rises when a run starts or another version is chosen, which tells an open page that it is out of date.
     revision = models.PositiveIntegerField(default=0, db_default=0)
-    # The revision that last put another version in place. A page from before it shows messages that have left the line.
+    # This is the revision of the last switch of versions. An older page shows messages that have left the line.
     line_revision = models.PositiveIntegerField(default=0, db_default=0)
     # A program may upload files and then start a run without naming them. Those up to this time count as sent.
     uploads_sent_until = models.DateTimeField(null=True, blank=True)
-    # What the model gets in place of the messages up to summary_through. The user still sees them all.
+    # The model gets this in place of the messages up to summary_through. The user still sees them all.
     summary = models.TextField(blank=True)
     summary_through = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
@@ -103,14 +103,14 @@ class Thread(models.Model):
         return self.title or self.pk
 
     def messages(self) -> models.QuerySet["Event"]:
-        """Those of the current line, in order."""
+        """Return the messages of the current line, in order."""
         return self.events.filter(category="message", is_current=True)
 
     def messages_of_all_versions(self) -> models.QuerySet["Event"]:
         return self.events.filter(category="message")
 
     def files_in_line(self) -> models.QuerySet["ThreadFile"]:
-        """All but those that came with another version."""
+        """Return the files, without those that came with another version."""
         return self.files.exclude(of_another_version()) if self.has_versions else self.files.all()
 
     def files_for_the_agent(self) -> models.QuerySet["ThreadFile"]:
@@ -140,7 +140,7 @@ class SavedSummary(models.Model):
 
 
 class Extraction(models.Model):
-    """What became of one batch of messages that was searched for facts to remember."""
+    """The outcome of searching one batch of messages for facts to remember."""
 
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="extractions", verbose_name=_("conversation"))
     # Each is null until known. The second stays null if there was no project pool to write to.
@@ -183,7 +183,7 @@ class Run(models.Model):
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     updated_at = models.DateTimeField(_("updated"), default=timezone.now)
 
-    # How other processes follow a run, stop it, and notice that its own process died.
+    # Other processes use these fields to follow a run, to stop it, and to notice that its process has died.
     draft = models.JSONField(null=True)
     stop_requested = models.BooleanField(default=False)
     stopped_by_operator = models.BooleanField(default=False, db_default=False)
@@ -224,7 +224,7 @@ class Event(models.Model):
         ERROR = "run.error"
         CONTEXT = "context:memory"
 
-    # No constraint, here or on a thread's files: an import or a branch saves them first, and the thread last.
+    # Events and files have no foreign key constraint, because an import or a branch saves them before the thread.
     thread = models.ForeignKey(Thread, models.CASCADE, db_index=False, db_constraint=False, related_name="events")
     # Null for messages that were copied by a branch or an import.
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="events")
@@ -239,7 +239,7 @@ class Event(models.Model):
     is_current = models.BooleanField(default=True, db_default=True)
     # The seq of the message that this event comes after, or 0 for none. Null means the one before it in the journal.
     follows = models.PositiveIntegerField(null=True)
-    # Of a message with `follows`: when it last left the current line.
+    # For a message with `follows`, this is when it last left the current line.
     left_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -256,7 +256,7 @@ class Event(models.Model):
 
     @property
     def filenames(self) -> list[str]:
-        """Of the files that came with a user's message."""
+        """Return the names of the files that came with a user's message."""
         return [file["filename"] for file in self.extras.get("files", [])]
 
     @property

@@ -71,6 +71,7 @@ urlpatterns = [
     path(f"{PROJECT}/documents/download", FolderViewSet.as_view({"get": "download"}), name="api-download"),
     path(f"{PROJECT}/documents/unpack", FolderViewSet.as_view({"post": "unpack"}), name="api-unpack"),
     path(f"{PROJECT}/tables", TableViewSet.as_view({"get": "tables"})),
+    path(f"{PROJECT}/documents/<str:document_id>/read-tables", TableViewSet.as_view({"post": "read_tables"})),
     path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
     path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),

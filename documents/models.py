@@ -15,7 +15,7 @@ from projects.models import Project
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
 # Raise it when the readers change what they give. Files read by an earlier version are then read again.
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 class TextStatus(models.TextChoices):

@@ -1,5 +1,6 @@
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
@@ -16,6 +17,7 @@ from documents.search import index, labels
 from documents.storage import store
 from documents.storage.staging import Staged, stage
 from documents.storage.storing import damaged_ids, storing
+from documents.tables import succession
 from documents.taken_paths import KEEPING_BOTH, IfTaken, Place, make_room, place_twin
 from documents.text import extraction, head_start, summaries
 from documents.trashing import move_to_trash
@@ -95,6 +97,7 @@ def add_document(
     if_taken: IfTaken = IfTaken.RENAME,
     source: Provenance = DIRECT_UPLOAD,
     read_as: ReadAs = AUTOMATIC,
+    table_corrections: Mapping[str, Any] | None = None,
     synced_from: str = "",
     settled: Container[str] = (),
 ) -> Added:
@@ -121,6 +124,7 @@ def add_document(
             read_as = ReadAs(read_as.encoding, as_source=True)
         document = new_document(project, place.name, staged, source, read_as)
         document.folder, document.synced_from, document.summary_due = place.folder, synced_from, summaries.are_wanted()
+        document.table_corrections = dict(table_corrections or {})
         text = extraction.read_at_once(document, staged)
         entries = None if text is None else index.index_at_once(document, text)
 
@@ -131,6 +135,7 @@ def add_document(
             document.name, replaced = make_room(
                 project, document, place, if_taken, batch=settled, synced_from=synced_from
             )
+            succession.inherit(document, replaced)
             document.save(force_insert=True)
             if entries:
                 entries.save()

@@ -20,6 +20,7 @@ from documents.forwarding import forward
 from documents.models import BULKY_FIELDS, Document
 from documents.names import numbered_name
 from documents.renaming import set_path
+from documents.tables import succession
 from documents.trashing import move_to_trash
 from projects.models import Project
 
@@ -105,6 +106,7 @@ def take_path(
     """Put a saved document at the place, and return the ids of what it replaced."""
     room = make_room(project, document, place, if_taken, batch=batch, synced_from=synced_from)
     set_path(document, place.folder, room.name, synced_from)
+    succession.inherit(document, room.replaced)
     return room.replaced
 
 

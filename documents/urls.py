@@ -1,6 +1,6 @@
 from django.urls import path
 
-from documents.pages import dialogs, shelf_tab
+from documents.pages import dialogs, shelf_tab, table_corrections
 from documents.zips.cancelling import cancel_unpacking
 
 SHELF = "workspace/projects/<project_id>/documents"
@@ -20,5 +20,6 @@ urlpatterns = [
     path(f"{SHELF}/<document_id>", shelf_tab.preview, name="document"),
     path(f"{SHELF}/<document_id>/read-again", shelf_tab.read_again, name="read_again"),
     path(f"{SHELF}/<document_id>/read-as", shelf_tab.read_as, name="read_as"),
+    path(f"{SHELF}/<document_id>/read-tables", table_corrections.read_tables, name="read_tables"),
     path(f"{SHELF}/<document_id>/trash", shelf_tab.move_to_trash, name="trash_document"),
 ]

@@ -113,6 +113,7 @@ class Export:
         if packed is None:
             return None
         chosen = {} if file.read_as == AUTOMATIC else {"read_as": asdict(file.read_as)}
+        chosen |= {key: value for key, value in fields(file, "table_names table_corrections").items() if value}
         return fields(file, "name size_bytes sha256 created_at") | {"path": packed[0], "missing": packed[1]} | chosen
 
     def documents(self) -> Generator[bytes, None, list[Entry]]:

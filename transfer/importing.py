@@ -89,7 +89,11 @@ class Import:
         return self.cleanup.enter_context(stage(self.archive.chunks(original)))
 
     def keep(self, file: StoredFile, original: manifest.Original, staged: Staged) -> None:
-        file.created_at = original.created_at
+        file.created_at, file.table_names = original.created_at, original.table_names
+        corrections = original.table_corrections.items()
+        file.table_corrections = {
+            key: each.model_dump(exclude_none=True, exclude_unset=True) for key, each in corrections
+        }
         if original.missing:
             # It shows as missing here too, so that the imported project does not look whole either.
             file.text_status, file.text_cause = TextStatus.FAILED, Cause.DAMAGED

@@ -1,5 +1,6 @@
 """An export's manifest. Archives are kept for years: a change here raises the version, and must still read the old."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from core.api import MAX_OBJECT_CHARS, is_storable
 from core.errors import BadInput
 from documents.names import clean_name
 from documents.paths import clean_folder
+from documents.tables import corrections
 from documents.text.choices import ENCODINGS
 
 FORMAT = "deerflow-project"
@@ -55,6 +57,12 @@ def known_encoding(name: str) -> str:
     return name
 
 
+def plain_table_name(name: str) -> str:
+    if name != name.lower() or any(each != "_" and unicodedata.category(each)[0] not in "LNM" for each in name):
+        raise ValueError("a table's name has only small letters, digits and underscores")
+    return name
+
+
 def check_unique(what: str, values: Iterable[Hashable]) -> None:
     for value, times in Counter(values).most_common(1):
         if times > 1:
@@ -92,12 +100,35 @@ class ReadAs(Record):
     as_source: bool
 
 
+class RowCorrection(Record):
+    row: Annotated[int, Field(ge=1, le=2**30)]
+    label: Text
+    data: bool
+
+
+class ColumnCorrection(Record):
+    type: Literal["text", "number", "date", "duration"] | None = None
+    order: Literal["day", "month", "year"] | None = None
+    mark: Literal[".", ","] | None = None
+
+
+class TableCorrection(Record):
+    header: Text
+    range: Annotated[str, Field(pattern=f"^{corrections.RANGE.pattern}$")] | None = None
+    before: Text | None = None
+    header_rows: Annotated[int, Field(ge=0, le=corrections.MAX_HEADER_ROWS)] | None = None
+    rows: Annotated[Many[RowCorrection], Field(max_length=corrections.MAX_ROWS)] = []
+    columns: dict[Text, ColumnCorrection] = {}
+
+
 class Original(Content):
     name: FileName
     created_at: Time
     # True if the stored file was already lost or damaged, and so is not in the archive.
     missing: bool
     read_as: ReadAs | None = None
+    table_names: dict[Text, Annotated[str, Field(min_length=1, max_length=300), AfterValidator(plain_table_name)]] = {}
+    table_corrections: dict[Text, TableCorrection] = {}
 
 
 class Origin(Record):

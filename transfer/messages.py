@@ -148,11 +148,17 @@ class Queried(Result):
     path: Text | None = None
     name: Text
     sheet: Text | None
+    pages: tuple[Count, Count] = (1, 1)
 
     @model_validator(mode="after")
     def names_its_file(self) -> Self:
         check_names_a_file(self)
         return self
+
+
+class LeftOut(Result):
+    column: Text
+    cells: Count
 
 
 class Query(Result):
@@ -162,6 +168,7 @@ class Query(Result):
     columns: list[str]
     rows: list[list[Any]]
     notes: list[str] = []
+    left_out: Many[LeftOut] = []
 
 
 class Chart(Query):

@@ -1,15 +1,20 @@
 """The text of the blocks that a run is given."""
 
 import html
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.conf import settings
 
 from conversations.context.escaping import neutralize, one_line
 from documents import listing
-from documents.models import Document
+from documents.models import Document, TableState, TextStatus
+from documents.tables.catalog import Table
 from projects.facts import render
 from projects.models import Fact, Project
+
+TABLES_NAMED = 8
+COLUMNS_NAMED = 30
 
 
 def format_size(size: float) -> str:
@@ -34,14 +39,29 @@ def memory_block(facts: Iterable[Fact]) -> str | None:
     return f"<memory>\n{rendered}\n</memory>" if rendered else None
 
 
-def index_entry(document: Document) -> str:
+def table_list(tables: Sequence[Table], *, with_columns: bool) -> str:
+    def described(table: Table) -> str:
+        columns = table.entry["columns"]
+        if not with_columns or len(columns) > COLUMNS_NAMED:
+            return table.name
+        return f"{table.name}({', '.join(one_line(json.dumps(name, ensure_ascii=False)) for name in columns)})"
+
+    more = [f"{len(tables) - TABLES_NAMED} more"] if len(tables) > TABLES_NAMED else []
+    return ", ".join([*map(described, tables[:TABLES_NAMED]), *more])
+
+
+def index_entry(document: Document, tables: Sequence[Table] = (), *, with_columns: bool = False) -> str:
     details = f"{format_size(document.size_bytes)}, modified {document.updated_at:%Y-%m-%d}"
     entry = f"- id={document.pk} | {one_line(document.path)} ({details})"
+    if tables:
+        entry += f" [tables: {table_list(tables, with_columns=with_columns)}]"
+    elif document.table_state == TableState.ON_REQUEST and document.text_status == TextStatus.READY:
+        entry += " [has tables]"
     return f"{entry} — {one_line(document.summary)}" if document.summary else entry
 
 
 def overflow_note(shown: int, total: int) -> str:
-    """Without this much, models take the documents that are shown for the whole shelf."""
+    """Without this note, models assume that the documents shown are the whole shelf."""
     note = f"…and {total - shown} more — call list_project_documents to list them all"
     note += f". Only {shown} of the shelf's {total} documents are named above"
     if settings.CONFIG.projects.search_enabled:
@@ -50,7 +70,7 @@ def overflow_note(shown: int, total: int) -> str:
 
 
 def folder_lines(counts: Mapping[str, int], max_bytes: int) -> list[str]:
-    """As many folders as fit: the outermost, and among those the fullest."""
+    """List as many folders as fit, preferring the outermost, and among those the fullest."""
     known = listing.every_folder(counts)
     heading = "Folders, each with the documents in and beneath it (the tools take one as `folder`):"
     lines, size = {}, len(f"{heading}\n…and {len(known)} more folders\n".encode())
@@ -70,12 +90,20 @@ def index_of(entries: Sequence[str], total: int, overview: Sequence[str] = ()) -
 
 
 def documents_block(
-    documents: Sequence[Document], total: int, max_bytes: int, count_folders: Callable[[], Mapping[str, int]] = dict
+    documents: Sequence[Document],
+    total: int,
+    max_bytes: int,
+    count_folders: Callable[[], Mapping[str, int]] = dict,
+    tables: Iterable[Table] = (),
 ) -> tuple[str | None, int]:
-    """The index, and how many whole entries it shows. If those are not all, folders get up to half of the room."""
+    """Return the index and how many entries it shows. If some are left out, folders get up to half of the room."""
+    tables_of: dict[str, list[Table]] = {document.pk: [] for document in documents}
+    for table in tables:
+        if table.file.pk in tables_of and not table.is_auxiliary:
+            tables_of[table.file.pk].append(table)
     entries, size = [], 0
     for document in documents:
-        entries.append(index_entry(document))
+        entries.append(index_entry(document, tables_of[document.pk]))
         size += len(entries[-1].encode())
         if size > max_bytes:
             break
@@ -84,4 +112,11 @@ def documents_block(
         overview = folder_lines(count_folders(), (max_bytes - len(index_of([], total).encode())) // 2)
     while entries and len(index_of(entries, total, overview).encode()) > max_bytes:
         entries.pop()
+    # Columns spare the model a call, but get only the room that no document needs.
+    room = max_bytes - len(index_of(entries, total, overview).encode())
+    for at, document in enumerate(documents[: len(entries)]):
+        if own := tables_of[document.pk]:
+            longer = index_entry(document, own, with_columns=True)
+            if (growth := len(longer.encode()) - len(entries[at].encode())) <= room:
+                entries[at], room = longer, room - growth
     return index_of(entries, total, overview) if total else None, len(entries)

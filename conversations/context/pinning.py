@@ -15,15 +15,15 @@ from conversations.context import blocks
 from conversations.models import Event, Thread
 from core.owners import Owner
 from documents.listing import direct_counts
-from documents.models import Document
-from documents.tables.catalog import tabular
+from documents.models import Document, TableState
+from documents.tables import catalog
 from projects import memory
 from projects.access import Access, get_project
 from projects.models import Fact, Project
 
 logger = logging.getLogger(__name__)
 
-INDEX_FIELDS = ("name", "folder", "size_bytes", "updated_at", "summary")
+INDEX_FIELDS = ("name", "folder", "size_bytes", "updated_at", "summary", "table_state", "text_status")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Pinned:
         return [block for block in (self.memory_block, project) if block]
 
     def as_event(self) -> Event:
-        """For the journal, once the blocks are sure to reach the model."""
+        """Return the journal's record of the blocks. It is saved once they are sure to reach the model."""
         texts = {
             "content_sha256": self.memory_block,
             "project_context_revision": self.project.block if self.project else None,
@@ -74,8 +74,17 @@ def newest_with_total(project_id: str) -> list[Document]:
     """The count comes in the same statement as the rows, so that the two agree."""
     shelf = Document.objects.on_shelf(project_id)
     count = shelf.order_by().values(total=Func(F("project_id"), function="COUNT"))
-    newest = shelf.only(*INDEX_FIELDS, "table_state").annotate(total=Subquery(count))
+    newest = shelf.only(*INDEX_FIELDS).annotate(total=Subquery(count))
     return list(newest[: settings.CONFIG.projects.shelf_index_max_entries])
+
+
+def tables_of(documents: list[Document], thread: Thread) -> list[catalog.Table]:
+    """Return the documents' built tables, under the names that they have in this chat."""
+    ids = [document.pk for document in documents if document.table_state == TableState.BUILT]
+    if not ids:
+        return []
+    chat_files = [] if thread._state.adding else [thread.files_in_line()]
+    return list(catalog.current([Document.objects.filter(pk__in=ids), *chat_files]).tables.values())
 
 
 def facts_for(model: Model | None, facts: list[Fact]) -> list[Fact]:
@@ -83,7 +92,7 @@ def facts_for(model: Model | None, facts: list[Fact]) -> list[Fact]:
 
 
 def pin_project(user: Owner, project_id: str, models: list[Model], thread: Thread) -> PinnedProject:
-    # Facts first: one that is being moved into the instructions then shows twice at worst, never not at all.
+    # Facts are read first, so one that is being moved into the instructions may show twice, but is never missed.
     facts = Project(pk=project_id).facts() if settings.CONFIG.memory.enabled else []
     project = get_project(user, project_id, Access.READ)
     shelf = partial(Document.objects.on_shelf, project_id)
@@ -91,8 +100,10 @@ def pin_project(user: Owner, project_id: str, models: list[Model], thread: Threa
     total = vars(newest[0])["total"] if newest else 0
     model = routing.model_of(models, thread, project)
     limit = index_limit(model)
-    index, shown = blocks.documents_block(newest, total, limit, lambda: direct_counts(shelf().filter(folder__gt="")))
-    has_tables = any(each.table_state for each in newest) or (total > len(newest) and tabular(shelf()).exists())
+    index, shown = blocks.documents_block(
+        newest, total, limit, lambda: direct_counts(shelf().filter(folder__gt="")), tables_of(newest, thread)
+    )
+    has_tables = any(each.table_state for each in newest) or (total > len(newest) and catalog.tabular(shelf()).exists())
     return PinnedProject(
         project, blocks.project_block(project, facts_for(model, facts)), index, shown, total, has_tables
     )

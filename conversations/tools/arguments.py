@@ -118,7 +118,7 @@ class FileOutline(Outline, OneFile): ...
 
 
 class Describing(Arguments):
-    contains: str = Field("", description="Only tables with this in their name or in a column's.")
+    contains: str = Field("", description="Only tables with this in their name, their file's or a column's.")
     offset: Offset = Field(0, description="How many tables to skip.")
 
 

@@ -1,37 +1,94 @@
-"""The tools for the tables of spreadsheets and delimited files, on the shelf and in the conversation alike."""
+"""The tools for the tables that files hold, on the shelf and in the conversation alike."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations import files
+from conversations.context.escaping import one_line
 from conversations.models import Thread
 from conversations.tools import arguments, results
 from conversations.tools.reading import with_safe_names
 from core.errors import DomainError
 from core.owners import Owner
-from documents.models import SourceKind, StoredFile
+from documents.models import SourceKind, StoredFile, TableState
+from documents.readers.results import Cause
 from documents.search.collection import Files
 from documents.storage import StorageUnavailable
 from documents.tables import catalog, charts, querying
+from documents.tables.catalog import Catalog, Table
+from documents.text.causes import LOST
 from documents.text.refs import ref_from
 
 # A result stays in every later request, so even a large context gets no more than this.
 MAX_RESULT_TOKENS = 12_000
+# Without `contains`, the tables inside documents are built only if this few documents have any.
+FEW_DOCUMENTS = 3
+MAX_FILES_NAMED = 20
+WORTH_ANOTHER_TRY = {Cause.CRASHED, Cause.TOO_SLOW, LOST}
 
-DESCRIBE = "List the tables that spreadsheets and CSV files hold, with their columns, types, first rows and notes."
+DESCRIBE = "List the tables in spreadsheets, data files and documents, with columns, types, first rows and notes."
 QUERY = (
-    "Run SQL on those tables. Use it for every sum, count, filter, ranking or join: it is exact, and reading is not."
+    "Run SQL on the files' tables. Use it for every sum, count, filter, ranking or join. A table is our reading of its "
+    "sheet, and can be wrong: heed the notes. Totals and struck-out rows are not in it but in NAME_set_aside, and the "
+    "sheet's raw cells are in NAME_cells."
 )
 CHART = "Show the user a chart of a query's result. Its first column is the label or x, and the others are numbers."
+AUXILIARY = {
+    "set_aside": "The rows that its table leaves out, with the same columns and source_row, set_aside_as, row_text.",
+    "odd_cells": "Its table's rows in which a cell became NULL, with source_row, odd_column and odd_text.",
+    "cells": "The sheet as written, in text: source_row, A, B, C and so on. For when the reading will not do.",
+}
+
+
+def description_for_model(table: Table, contains: str) -> dict[str, Any]:
+    """An auxiliary table gets one line, unless it is asked for by its whole name."""
+    if not table.is_auxiliary:
+        return with_safe_names(table.description)
+    brief = {"table": table.name, "auxiliary": True, "rows": table.entry["rows"]}
+    described = with_safe_names(table.description) if contains == table.name else brief
+    return described | {"holds": AUXILIARY[table.entry["role"]]}
+
+
+def matches(table: Table, contains: str) -> bool:
+    own = [] if table.is_auxiliary else [table.entry.get("caption", ""), *table.entry["columns"]]
+    return is_file_meant(table.file, contains) or any(contains in name.casefold() for name in (table.name, *own))
+
+
+def is_file_meant(file: StoredFile, contains: str) -> bool:
+    return contains in file.path.casefold() or contains == file.pk
+
+
+def files_to_build(known: Catalog, contains: str) -> list[StoredFile]:
+    if not contains:
+        return known.pending + (known.on_request if len(known.on_request) <= FEW_DOCUMENTS else [])
+    unbuilt = known.on_request + [file for file in known.failed if file.table_cause in WORTH_ANOTHER_TRY]
+    named = {file for file in unbuilt if is_file_meant(file, contains)} | {*querying.files_meant(contains, unbuilt)}
+    return [*known.pending, *named]
+
+
+def remarks_on(known: Catalog, contains: str, *, found: bool) -> Iterator[str]:
+    if contains and not found:
+        own = [name for name, table in known.tables.items() if not table.is_auxiliary]
+        yield "No table, file or column has that in its name."
+        if own:
+            yield f"The nearest tables are {', '.join(querying.nearest(contains[:100], own, querying.NEAREST_TABLES))}."
+    if known.pending:
+        yield f"{len(known.pending)} file(s) are still being read, and their tables are missing. Tell the user."
+    if known.on_request and not (contains and found):
+        named = ", ".join(one_line(file.path) for file in known.on_request[:MAX_FILES_NAMED])
+        yield f"{len(known.on_request)} more file(s) have tables. For those of one, pass its name as contains: {named}."
+    if any(file.table_cause in WORTH_ANOTHER_TRY for file in known.failed):
+        yield "To try an unread file again, pass its name as contains."
 
 
 @contextmanager
-def told_to_the_model() -> Iterator[None]:
+def as_tool_errors() -> Iterator[None]:
     try:
         yield
     except DomainError as error:
@@ -56,35 +113,31 @@ class TableTools:
         return min(self.caller.room(), MAX_RESULT_TOKENS)
 
     def describe(self, contains: str, offset: int) -> dict[str, Any]:
-        with told_to_the_model():
-            known = catalog.built(self.collections(), self.caller.gave_up)
-        tables = [
-            table
-            for table in known.tables.values()
-            if any(
-                contains.casefold() in name.casefold()
-                for name in (table.name, table.file.name, *table.entry["columns"])
-            )
-        ] or list(known.tables.values())
-        described = [with_safe_names(table.description) for table in tables[offset : offset + 200]]
+        contains = contains.strip().casefold()
+        with as_tool_errors():
+            to_build = partial(files_to_build, contains=contains)
+            known = catalog.built(self.collections(), to_build, self.caller.gave_up)
+        tables = [table for table in known.tables.values() if matches(table, contains)]
+        described = [description_for_model(table, contains) for table in tables[offset : offset + 200]]
         if estimate(described) > self.room():
             described = [{key: value for key, value in each.items() if key != "sample"} for each in described]
         result = results.page_of("tables", described, offset, len(tables), replace(self.caller, room=self.room))
-        if known.pending:
-            result["note"] = (
-                f"{len(known.pending)} file(s) are still being read, and their tables are missing. Tell the user."
-            )
-        return result | ({"unread": list(map(with_safe_names, known.unread[:20]))} if known.unread else {})
+        if note := " ".join(remarks_on(known, contains, found=bool(tables))):
+            result["note"] = note
+        unread = [with_safe_names(each) for each in known.unread[:MAX_FILES_NAMED]]
+        return result | ({"unread": unread} if unread else {})
 
     def run(self, sql: str) -> tuple[querying.Result, dict[str, Any]]:
-        """Also what makes the result a source."""
-        with told_to_the_model():
+        """Run the query. Return its result, and the fields that let an answer cite it and say what it lacks."""
+        with as_tool_errors():
             result = querying.query(self.owner_id, self.collections(), sql, self.caller.gave_up)
-        ref = ref_from(f"{sql} {[table.key for table in result.tables]}")
-        return result, {"ref": ref, "sql": sql, "tables": [with_safe_names(table.origin) for table in result.tables]}
+        ref = ref_from(f"{sql} {[table.storage_key for table in result.tables]}")
+        source = {"ref": ref, "sql": sql, "tables": [with_safe_names(table.origin) for table in result.tables]}
+        left_out = result.left_out and results.that_fit(result.left_out, self.room() // 8)
+        return result, source | ({"left_out": left_out} if left_out else {})
 
     def notes_on(self, result: querying.Result) -> list[str]:
-        notes = [f"{table.name}: {note}" for table in result.tables for note in table.notes]
+        notes = result.notes
         fitting = results.that_fit(notes, self.room() // 4)
         return fitting if fitting == notes else [*fitting, "There are more notes. describe_tables has them all."]
 
@@ -105,12 +158,15 @@ class TableTools:
         return answer | ({"notes": notes} if notes else {})
 
     def pointer_for(self, file: StoredFile) -> dict[str, Any]:
-        """For the result of reading a file as text."""
+        """Return a hint to query the file's tables, to go with the result of reading it as text."""
         if file.table_state is None:
             return {}
-        tables = catalog.built(self.collections(), self.caller.gave_up, only=file).of_file(file)
-        hint = "This file is also a table. For sums, counts and filters, use query_tables instead of reading on."
-        return {"tables": [table.name for table in tables[:50]], "hint": hint} if tables else {}
+        if file.table_state == TableState.ON_REQUEST:
+            return {"hint": "This file has tables. To query them, first pass its name to describe_tables as contains."}
+        tables = catalog.built_for(self.collections(), file, self.caller.gave_up).of_file(file)
+        hint = "This file has tables. For their sums, counts and filters, use query_tables instead of reading on."
+        names = [table.name for table in tables if not table.is_auxiliary]
+        return {"tables": names[:50], "hint": hint} if names else {}
 
 
 @dataclass(frozen=True)
@@ -127,7 +183,7 @@ class ChartTool:
         if result.truncated:
             raise ToolError(f"A chart takes {len(result.rows)} rows at most. Aggregate or sample them.")
         name = "-".join(re.findall(r"\w+", title))[:60] or "chart"
-        with told_to_the_model():
+        with as_tool_errors():
             drawn = charts.draw(kind, title, result.columns, result.rows).encode()
             [file] = files.add_files(self.user, self.thread.pk, [(f"{name}.svg", [drawn])], kind=SourceKind.OUTPUT)
         rows = results.that_fit(result.rows[: charts.MAX_BARS], self.tables.room() // 2)

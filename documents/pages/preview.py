@@ -18,6 +18,7 @@ from documents.pages.grid import download_response, grid_of
 from documents.readers.results import Cause
 from documents.search.collection import Files
 from documents.storage.storing import check_content
+from documents.tables import kinds
 from documents.text import choices, formatted, quotes, reading, rereading
 from documents.text.causes import cause_in_words
 
@@ -67,6 +68,7 @@ def preview_response(
     download_url: str,
     read_again_url: str | None = None,
     read_as_url: str | None = None,
+    tables_url: str | None = None,
     save_url: str | None = None,
     collections: Sequence[Files] = (),
     in_trash: bool = False,
@@ -82,10 +84,12 @@ def preview_response(
     view = query["view"] or ("text" if cannot_be_shown else "original")
     grid: dict[str, Any] = {}
     has_tables = file.table_state is not None and file.text_status == TextStatus.READY and not in_trash
-    if has_tables and (view == "table" or not (query["view"] or query["offset"] is not None)):
-        grid = grid_of(file, collections, query["sheet"] or 1, query["page"] or 1, query["sql"])
+    opens_as_table = kinds.opens_as_table(file.name) and not query["view"] and query["offset"] is None
+    if has_tables and (view == "table" or opens_as_table):
+        options = {"wants_cells": "cells" in request.GET, "can_correct": bool(tables_url)}
+        grid = grid_of(file, collections, query["sheet"] or 1, query["page"] or 1, query["sql"], **options)
     # A file that turns out to have no table is shown as text.
-    view = "table" if grid.get("tables") or grid.get("still_reading") else "text" if view == "table" else view
+    view = "table" if grid.get("tabs") or grid.get("still_reading") else "text" if view == "table" else view
     context = {
         "grid": grid,
         "has_tables": has_tables,
@@ -99,6 +103,9 @@ def preview_response(
         "save_url": save_url,
         "read_again_url": read_again_url if file.text_status == TextStatus.FAILED else None,
         "read_as_url": read_as_url,
+        "tables_url": tables_url,
+        # After a correction the focus returns to the control that made it, which also scrolls the grid back there.
+        "keeps_focus": request.headers.get("HX-Trigger") == "tables-reloader",
         "scripts": choices.SCRIPTS,
         "in_trash": in_trash,
         "newer_url": newer_url,

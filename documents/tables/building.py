@@ -4,33 +4,33 @@ import os
 import threading
 from concurrent import futures
 from contextlib import ExitStack, suppress
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from core.background import REINDEXING, enqueue
 from core.ids import new_id
-from documents.models import StoredFile, TableState, TextSource, TextStatus, stored_file_model, stored_file_models
+from documents.models import StoredFile, TableState, TextStatus, stored_file_model, stored_file_models
 from documents.readers.results import Refusal
 from documents.sandbox import client
 from documents.storage import store
 from documents.storage.staging import scratch_folder
-from documents.tables import kinds
+from documents.tables import kinds, names
 from documents.tables.engine.delimited import HEAD_CHARS
 from documents.text.causes import LOST
 from documents.text.slices import read_slice
 
+# The engine's description of one table, as StoredFile.tables holds it.
 Entry = dict[str, Any]
 
-first_askers = futures.ThreadPoolExecutor(2, thread_name_prefix="tables")
+builder_threads = futures.ThreadPoolExecutor(2, thread_name_prefix="tables")
 under_way: dict[str, futures.Future[None]] = {}
-starting = threading.Lock()
+under_way_lock = threading.Lock()
 
 
-def key_of(file: StoredFile, entry: Entry) -> str:
+def storage_key(file: StoredFile, entry: Entry) -> str:
     return f"{file.namespace}/derived/{entry['file']}"
 
 
@@ -38,35 +38,41 @@ def due(model: type[StoredFile]) -> QuerySet[StoredFile]:
     return model.live().filter(table_state=TableState.DUE, text_status=TextStatus.READY)
 
 
-def build_into(file: StoredFile, folder: Path) -> list[Entry]:
-    with ExitStack() as copies:
-        text = copies.enter_context(store().local_copy(file.text_key))
-        is_workbook = file.text_source == TextSource.CONVERTED
-        workbook = copies.enter_context(store().local_copy(file.key)) if is_workbook else None
-        return client.build_tables(text, workbook, file.name, folder)
-
-
-def give_names(file: StoredFile, entries: list[Entry]) -> None:
-    """A table keeps its name whatever comes onto the shelf or leaves it, and when it is built again."""
-    others = file.neighbours().filter(table_state__isnull=False).exclude(pk=file.pk).order_by()
-    taken = {entry["name"] for tables in others.values_list("tables", flat=True) for entry in tables}
-    earlier = {entry["sheet"]: entry["name"] for entry in file.tables}
-    taken |= set(earlier.values())
-    for entry in entries:
-        choices = chain([entry["name"]], (f"{entry['name']}_{number}" for number in count(2)))
-        entry["name"] = earlier.get(entry["sheet"]) or next(name for name in choices if name not in taken)
-        taken.add(entry["name"])
+def queue(file: StoredFile) -> None:
+    enqueue("documents.tasks.build_tables", file._meta.label, file.pk, lane=file.owner_id)
 
 
 @transaction.atomic
-def publish(file: StoredFile, entries: list[Entry], cause: str) -> bool:
-    """False if the file was trashed, read anew or built by someone else meanwhile."""
+def request_build(file: StoredFile) -> None:
+    """Make the file due if its tables wait to be asked for, or if their last build failed."""
+    unbuilt = Q(table_state=TableState.ON_REQUEST) | Q(table_state=TableState.BUILT) & ~Q(table_cause="")
+    if type(file).live().filter(unbuilt, pk=file.pk).update(table_state=TableState.DUE):
+        queue(file)
+
+
+def build_into(file: StoredFile, folder: Path) -> list[Entry]:
+    with ExitStack() as copies:
+        text = copies.enter_context(store().local_copy(file.text_key))
+        original = copies.enter_context(store().local_copy(file.key)) if kinds.needs_original(file) else None
+        chosen = {"corrections": file.table_corrections} if file.table_corrections else {}
+        job = "documents.tables.engine.building:build"
+        return list(client.run(job, text=text, workbook=original, file_name=file.name, folder=folder, **chosen))
+
+
+@transaction.atomic
+def publish(file: StoredFile, entries: list[Entry], cause: str) -> list[Entry]:
+    """Returns the tables that are no longer needed.
+
+    Those are the new ones if the file was trashed, read anew, corrected or built by someone else meanwhile.
+    """
+    file.lock_neighbours()  # Two builds at once could otherwise take the same name.
     row = due(type(file)).filter(pk=file.pk, text_read_at=file.text_read_at)
-    if not row.select_for_update().only("pk").first():
-        return False
-    give_names(file, entries)
-    row.update(table_state=TableState.BUILT, table_cause=cause, tables=entries)
-    return True
+    current = row.select_for_update().first()
+    if current is None or current.table_corrections != file.table_corrections:
+        return entries
+    state = TableState.BUILT if entries or cause or current.table_corrections else None
+    row.update(table_state=state, table_cause=cause, tables=entries, table_names=names.assign(current, entries))
+    return list(current.tables)
 
 
 def build(label: str, file_id: str) -> None:
@@ -82,46 +88,41 @@ def build(label: str, file_id: str) -> None:
         with scratch_folder() as folder:
             entries = build_into(file, folder)
             for entry in entries:
-                # A name of its own, so that neither a query nor a second builder meets a half-replaced file.
+                # Each build writes new files, so that neither a query nor a second builder meets a half-replaced one.
                 built, entry["file"] = folder / entry["file"], f"table-{new_id()}.parquet"
                 with built.open("r+b") as written:
                     os.fsync(written.fileno())
-                store().place(built, key_of(file, entry))
+                store().place(built, storage_key(file, entry))
     except Refusal as refusal:
         cause = refusal.cause
     except FileNotFoundError:
         entries, cause = [], LOST
-    for unused in file.tables if publish(file, entries, cause) else entries:
+    for unused in publish(file, entries, cause):
         with suppress(OSError):
-            store().delete(key_of(file, unused))
+            store().delete(storage_key(file, unused))
 
 
-def build_soon(file: StoredFile) -> futures.Future[None]:
-    """Here, instead of behind the queue. It goes on if the asker stops waiting."""
+def build_in_thread(file: StoredFile) -> futures.Future[None]:
+    """Build the tables now, in this process. The build goes on if the caller stops waiting."""
 
     def work() -> None:
         try:
             build(file._meta.label, file.pk)
         finally:
             connection.close()
-            with starting:
+            with under_way_lock:
                 del under_way[file.pk]
 
-    with starting:
+    with under_way_lock:
         if file.pk not in under_way:
-            under_way[file.pk] = first_askers.submit(work)
+            under_way[file.pk] = builder_threads.submit(work)
         return under_way[file.pk]
 
 
 def build_backlog(label: str, after: str = "") -> None:
-    """Files that were stored before there were tables, one to a task."""
-    if (
-        file_id := due(stored_file_model(label))
-        .filter(pk__gt=after)
-        .order_by("pk")
-        .values_list("pk", flat=True)
-        .first()
-    ):
+    """Build one of the files that an upgrade left due, and queue the next."""
+    waiting = due(stored_file_model(label)).filter(pk__gt=after).order_by("pk")
+    if file_id := waiting.values_list("pk", flat=True).first():
         try:
             build(label, file_id)
         finally:

@@ -91,7 +91,7 @@ class Chart:
         self.values = [value for points in self.series.values() for _x, value in points]
 
     def bars(self) -> Iterator[str]:
-        """They lie on their side, which leaves room for long labels."""
+        """Bars are horizontal, which leaves room for long labels."""
         if len(self.values) > MAX_BARS or any(len(dict(points)) < len(points) for points in self.series.values()):
             raise Unprocessable(
                 f"A bar chart takes one row for each label, and {MAX_BARS} bars. Group or limit the rows."

@@ -3,18 +3,44 @@
 import atexit
 import os
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
-from core.errors import TooBusy
+from core.errors import TooBusy, Unprocessable
 from documents.sandbox.child import Child
 from documents.tables.engine import limits
 
 CHILDREN = 4
 CHILDREN_FOR_ONE_OWNER = 2
 SECONDS_IN_LINE = 30
+POLL_SECONDS = 0.1
+
+
+class Cancelled(Unprocessable):
+    def __init__(self) -> None:
+        super().__init__(_("The query was stopped."))
+
+
+@contextmanager
+def killed_on(give_up: Callable[[], bool], child: Child) -> Iterator[None]:
+    """The borrowing thread is blocked while the child works, so another thread watches."""
+    is_returned = threading.Event()
+
+    def watch() -> None:
+        while not is_returned.wait(POLL_SECONDS):
+            if give_up() and (process := child.process):
+                process.kill()
+
+    watcher = threading.Thread(target=watch, name="query-watcher", daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        is_returned.set()
+        watcher.join()
 
 
 class Pool:
@@ -28,19 +54,25 @@ class Pool:
         self.freed = threading.Condition()
 
     @contextmanager
-    def borrow(self, owner_id: str, tables: object) -> Iterator[Child]:
+    def borrow(self, owner_id: str, tables: object, give_up: Callable[[], bool]) -> Iterator[Child]:
+        deadline = time.monotonic() + SECONDS_IN_LINE
+
         def is_our_turn() -> bool:
             return bool(self.free) and self.borrowers.count(owner_id) < CHILDREN_FOR_ONE_OWNER
 
         with self.freed:
-            if not self.freed.wait_for(is_our_turn, SECONDS_IN_LINE):
-                raise TooBusy(_("Too many queries are running. Try again shortly."))
+            while not self.freed.wait_for(is_our_turn, POLL_SECONDS):
+                if give_up():
+                    raise Cancelled
+                if time.monotonic() > deadline:
+                    raise TooBusy(_("Too many queries are running. Try again shortly."))
             latest = next(reversed(self.free))
             child = next((child for child, held in self.free.items() if held == tables and child.is_running), latest)
             del self.free[child]
             self.borrowers.append(owner_id)
         try:
-            yield child
+            with killed_on(give_up, child):
+                yield child
         finally:
             with self.freed:
                 self.free[child] = tables

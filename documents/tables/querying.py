@@ -2,10 +2,11 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from django.db import connection
@@ -13,14 +14,14 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from core.errors import Unprocessable
-from documents.models import TableState
+from documents.models import StoredFile, TableState
 from documents.readers.results import Cause, Refusal
 from documents.search.collection import Files
 from documents.storage import store
 from documents.tables import catalog
 from documents.tables.catalog import Catalog, Table
 from documents.tables.engine import limits
-from documents.tables.pool import pool
+from documents.tables.pool import Cancelled, pool
 
 NEAREST_TABLES = 5
 NEAREST_COLUMNS = 30
@@ -32,11 +33,36 @@ class Result:
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool
-    tables: list[Table]
+    # The digits after the point, for each column that is a DECIMAL.
+    decimals: list[int | None]
+    # Each table that the query read, with the columns that it read.
+    used: list[tuple[Table, list[str]]]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for table, _columns in self.used]
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{table.name}: {note}" for table, columns in self.used for note in table.notes_on(columns)]
+
+    @property
+    def left_out(self) -> list[dict[str, Any]]:
+        """How many cells of each column that was read are NULL, although the file has something there."""
+        return [
+            {"table": table.name, "column": column, "cells": cells}
+            for table, columns in self.used
+            for column in columns
+            if (cells := table.entry.get("left_out", {}).get(column))
+        ]
+
+
+def never() -> bool:
+    return False
 
 
 def named_in(sql: str, tables: Mapping[str, Table]) -> dict[str, Table]:
-    """Only these are loaded. A name that merely occurs in a string does no harm."""
+    """Return the tables to load. A name that merely occurs in a string does no harm."""
     words = set(re.findall(r"[\w\x80-\U0010ffff]+", sql.casefold())) | set(re.findall(r"\w+", sql.casefold()))
     return {name: table for name, table in tables.items() if name.casefold() in words}
 
@@ -51,15 +77,18 @@ def stopped(cause: Cause, seconds: int) -> Unprocessable:
     return Unprocessable(_("The query stopped unexpectedly, perhaps at its memory limit. Narrow it, and try again."))
 
 
-def ask_child(owner_id: str, tables: Mapping[str, Table], sql: str, **options: Any) -> dict[str, Any]:
+def ask_child(
+    owner_id: str, tables: Mapping[str, Table], sql: str, give_up: Callable[[], bool], **options: Any
+) -> dict[str, Any]:
     if len(sql) > limits.SQL_CHARACTERS:
         raise Unprocessable(_("A query can have %(limit)d characters.") % {"limit": limits.SQL_CHARACTERS})
-    keys = {name: table.key for name, table in tables.items()}
-    request = {"sql": sql, "tables": keys, **options}
+    keys = {name: table.storage_key for name, table in tables.items()}
+    suspects = {name: list(table.entry.get("casts", {})) for name, table in tables.items()}
+    request = {"sql": sql, "tables": keys, "suspects": suspects, **options}
     if not connection.in_atomic_block:
         connection.close()  # A query can take long, and there are fewer connections than requests.
     try:
-        with pool.borrow(owner_id, keys) as child, ExitStack() as copies:
+        with pool.borrow(owner_id, keys, give_up) as child, ExitStack() as copies:
             reply = child.ask(request)
             if "needs_paths" in reply:
                 paths = {name: str(copies.enter_context(store().local_copy(key))) for name, key in keys.items()}
@@ -68,6 +97,8 @@ def ask_child(owner_id: str, tables: Mapping[str, Table], sql: str, **options: A
     except FileNotFoundError:
         return {"lost": True}
     except Refusal as refusal:
+        if give_up():
+            raise Cancelled from None
         raise stopped(refusal.cause, options.get("cpu_seconds", limits.CPU_SECONDS_PER_CALL)) from None
 
 
@@ -79,8 +110,9 @@ def nearest(wanted: str, names: Iterable[str], count: int) -> list[str]:
 
 
 def hints(wanted: str, tables: Mapping[str, Table]) -> str:
-    """The nearest tables, and the columns of the first few."""
+    """List the nearest tables, with the columns of the first few."""
     wanted, listed = wanted[:100].casefold(), []
+    tables = {name: table for name, table in tables.items() if not table.is_auxiliary} or tables
     for place, name in enumerate(nearest(wanted, tables, NEAREST_TABLES)):
         columns = ", ".join(f'"{each}"' for each in nearest(wanted, tables[name].entry["columns"], NEAREST_COLUMNS))
         listed.append(f"{name} ({columns})" if place < 3 else name)
@@ -91,12 +123,36 @@ def hints(wanted: str, tables: Mapping[str, Table]) -> str:
     )
 
 
+def files_meant(table_name: str, files: Iterable[StoredFile]) -> list[StoredFile]:
+    """Return those of the unbuilt files whose tables could have this name."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
+
+    def starts_of(file: StoredFile) -> list[str]:
+        return list(filter(None, map(letters, [PurePath(file.name).stem[:50], *file.table_names.values()])))
+
+    wanted = letters(re.sub(r"\A(shelf_)?(t_)?", "", table_name.lower())), letters(table_name)
+    return [file for file in files if any(each.startswith(start) for start in starts_of(file) for each in wanted)]
+
+
 def rejection(reply: Mapping[str, str], named: Mapping[str, Table], known: Catalog) -> Unprocessable:
     kind, detail = reply["rejected"], reply["detail"]
     if kind == "no_table":
         pending = _("Some files are still being read.") if known.pending else ""
         missing = _("There is no table “%(name)s”.") % {"name": detail[:100]}
-        return Unprocessable(" ".join(filter(None, [missing, pending, hints(detail, known.tables)])))
+        causes = [f"{file.name}: {catalog.why_unread(file)}" for file in files_meant(detail, known.failed)[:3]]
+        return Unprocessable(" ".join(filter(None, [missing, pending, *causes, hints(detail, known.tables)])))
+    if kind == "text_column":
+        table = named[reply["table"]]
+        message = _(
+            "“%(column)s” is text that looks like numbers or dates, so its order, sum or maximum would be wrong. "
+            "Write %(cast)s in its place, or %(text)s if you mean the text."
+        )
+        as_text = "\"{}\" || ''".format(detail.replace('"', '""'))
+        reasons = [note for note in table.notes_on([detail]) if note not in table.notes_on([])]
+        advice = message % {"column": detail, "cast": table.entry["casts"][detail], "text": as_text}
+        return Unprocessable(" ".join([advice, *reasons]))
     if kind == "sql":
         wanted = re.search('"([^"]+)"', detail)
         return Unprocessable(f"{detail}\n{hints(wanted[1] if wanted else '', named or known.tables)}")
@@ -117,26 +173,54 @@ def answered(
     owner_id: str, collections: Sequence[Files], sql: str, give_up: Callable[[], bool], **options: Any
 ) -> tuple[dict[str, Any], dict[str, Table]]:
     """Tables that are not yet built, or whose stored copy is lost, are waited for only if the query needs them."""
-    known = catalog.as_it_stands(collections)
-    reply = ask_child(owner_id, named := named_in(sql, known.tables), sql, **options)
+    known = catalog.current(collections)
+    reply = ask_child(owner_id, named := named_in(sql, known.tables), sql, give_up, **options)
     if "lost" in reply:
-        for file in {table.file for table in named.values()}:
-            type(file).rows().filter(pk=file.pk).update(table_state=TableState.DUE)
-    if "lost" in reply or (known.pending and reply.get("rejected") == "no_table"):
-        known = catalog.built(collections, give_up)
-        reply = ask_child(owner_id, named := named_in(sql, known.tables), sql, **options)
+        mark_lost(named.values())
+    tried: set[StoredFile] = set()
+    # A reply names only the first missing table, so a join of two documents' tables takes two rounds.
+    while "lost" in reply or reply.get("rejected") == "no_table":
+        lost = [table.file for table in named.values()] if "lost" in reply else []
+        needed = {*lost, *known.pending, *files_meant(reply.get("detail", ""), known.on_request)} - tried
+        if not needed or give_up():
+            break
+        tried.update(needed)
+        known = catalog.built(collections, lambda now: tried & {*now.pending, *now.on_request}, give_up)
+        reply = ask_child(owner_id, named := named_in(sql, known.tables), sql, give_up, **options)
+    return accepted(reply, named, known), named
+
+
+def mark_lost(tables: Iterable[Table]) -> None:
+    for file in {table.file for table in tables}:
+        type(file).rows().filter(pk=file.pk).update(table_state=TableState.DUE)
+
+
+def accepted(reply: dict[str, Any], named: Mapping[str, Table], known: Catalog) -> dict[str, Any]:
     if "lost" in reply:
         raise Unprocessable(_("A table was removed or rebuilt during the query. Try again."))
     if "rejected" in reply:
         raise rejection(reply, named, known)
-    return reply, named
+    return reply
 
 
-def query(owner_id: str, collections: Sequence[Files], sql: str, give_up: Callable[[], bool] = lambda: False) -> Result:
-    reply, named = answered(owner_id, collections, sql, give_up)
-    return Result(reply["columns"], reply["rows"], reply["truncated"], [named[name] for name in reply["used"]])
+def result_from(reply: Mapping[str, Any], named: Mapping[str, Table]) -> Result:
+    used = [(named[name], columns) for name, columns in reply["used"].items()]
+    return Result(reply["columns"], reply["rows"], reply["truncated"], reply["decimals"], used)
+
+
+def query(owner_id: str, collections: Sequence[Files], sql: str, give_up: Callable[[], bool] = never) -> Result:
+    return result_from(*answered(owner_id, collections, sql, give_up))
+
+
+def query_over(tables: Sequence[Table], sql: str) -> Result:
+    """Run our own SQL over tables of one file. Queries over the same tables find them loaded already."""
+    named = {table.name: table for table in tables}
+    reply = ask_child(tables[0].file.owner_id, named, sql, never)
+    if "lost" in reply:
+        mark_lost(tables)
+    return result_from(accepted(reply, named, Catalog(named)), named)
 
 
 def write_result(owner_id: str, collections: Sequence[Files], sql: str, target: Path, file_format: str) -> None:
     options = {"target": str(target), "format": file_format, "cpu_seconds": limits.CPU_SECONDS_PER_DOWNLOAD}
-    answered(owner_id, collections, sql, lambda: False, **options)
+    answered(owner_id, collections, sql, never, **options)

@@ -24,7 +24,7 @@ def test_a_workbook_is_paged_queried_and_downloaded_without_a_model(page, api, p
 
     page.get_by_label("SQL query").fill(BY_REGION)
     page.keyboard.press("Control+Enter")
-    expect(page.locator(".grid td")).to_have_text(["East", "120", "West", "6"])
+    expect(page.locator(".grid td")).to_have_text(["East", "120.0", "West", "6.0"])
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert download.value.path().read_text("utf-8-sig").split() == ["Region,Sales", "East,120.0", "West,6.0"]

@@ -1,12 +1,17 @@
 import html
 import re
+import signal
 
 import pytest
 
 from agent.tokens import estimate
 from conversations.models import Event
+from documents.models import Document
+from documents.tables.pool import pool
+from tests.background import run_tasks
+from tests.client import eventually
 from tests.conversations.talking import tool_names, use_tool
-from tests.documents.tables.asking import SALES, refusal
+from tests.documents.tables.asking import ENDLESS, SALES, refusal
 from tests.scripted_model import calls, citing
 
 BY_REGION = "SELECT region, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 1"
@@ -27,7 +32,8 @@ def test_the_tools_come_with_the_first_table_and_two_calls_give_the_answer(api, 
     assert "query_tables" not in tool_names(model.requests[-1])
     api.upload(project, "sales.csv", SALES + "Total,5.30\n")
 
-    [table] = use_tool(api, model, chat, "describe_tables")["tables"]
+    table, *auxiliary = use_tool(api, model, chat, "describe_tables")["tables"]
+    assert all(each["auxiliary"] and "sample" not in each for each in auxiliary)
     assert (table["table"], table["types"], table["sample"][0]) == (
         "sales",
         ["VARCHAR", "DECIMAL(18,2)"],
@@ -37,6 +43,61 @@ def test_the_tools_come_with_the_first_table_and_two_calls_give_the_answer(api, 
     assert result["rows"] == [["East", 5], ["West", 0.3]]
     assert "not counted twice" in result["notes"][0]
     assert "Nearest tables" in use_tool(api, model, chat, "query_tables", sql="FROM sale")["error"]
+
+
+def test_the_index_names_a_files_tables_and_their_columns_as_far_as_there_is_room(
+    api, model, project, chat, sales, configure
+):
+    api.upload(
+        project,
+        "wide.csv",
+        ",".join(f"A rather long header {letter}" for letter in "abcdefghijklmno") + "\n" + "1," * 14 + "1\n",
+    )
+    run_tasks()
+    configure(projects={"shelf_index_max_bytes": 512})
+    api.ask(chat)
+    index = model.requests[-1]["messages"][-2]["content"]
+    assert ('[tables: sales("Region", "Amount")]' in index, "[tables: wide]" in index) == (True, True)
+
+
+def test_a_result_has_only_the_notes_on_the_columns_that_it_read(api, model, project, chat):
+    api.upload(project, "staff.csv", "Name,Pay,Share\nAnn,$10.50,5%\nBo,$7.25,10%\n")
+
+    def noted(sql):
+        notes = " ".join(use_tool(api, model, chat, "query_tables", sql=sql).get("notes", []))
+        return [column for column in ("Pay", "Share") if f"“{column}”" in notes]
+
+    assert noted("SELECT count(*) FROM staff") == []
+    assert noted("SELECT name FROM staff WHERE share > 0") == ["Share"]
+    assert noted("FROM staff") == ["Pay", "Share"]
+
+
+def test_describing_what_nothing_matches_says_so(api, model, chat, sales):
+    described = use_tool(api, model, chat, "describe_tables", contains="salaries")
+    assert described["tables"] == []
+    assert described["note"] == "No table, file or column has that in its name. The nearest tables are sales."
+
+
+def test_stop_ends_a_running_query(api, model, chat, sales):
+    run_tasks()
+    children = set(pool.free)
+    model.will(calls("query_tables", sql=ENDLESS))
+    run = api.start(chat)
+    [busy] = eventually(lambda: children - set(pool.free))
+    process = eventually(lambda: busy.process)
+    assert api.post(f"/api/threads/{chat}/runs/{run}/cancel").is_success
+    eventually(lambda: busy in pool.free)
+    assert process.returncode == -signal.SIGKILL  # The limit on processor time would have sent SIGPROF.
+    api.join(chat, run)
+    assert use_tool(api, model, chat, "query_tables", sql="SELECT count(*) FROM sales")["rows"] == [[3]]
+
+
+def test_a_failed_build_is_tried_again_when_its_file_is_asked_for(api, model, chat, sales):
+    Document.objects.update(table_state="built", table_cause="crashed")
+    described = use_tool(api, model, chat, "describe_tables")
+    assert (described["tables"], "again" in described["note"]) == ([], True)
+    assert "stopped unexpectedly" in use_tool(api, model, chat, "query_tables", sql="FROM sales")["error"]
+    assert use_tool(api, model, chat, "describe_tables", contains="sales.csv")["tables"][0]["table"] == "sales"
 
 
 def test_reading_a_table_as_text_points_to_it(api, model, chat, sales):
@@ -71,7 +132,7 @@ def test_a_query_is_a_source_with_a_grid_and_a_download_for_as_long_as_its_file_
     source = html.unescape(re.search(r'class="citation" data-preview href="([^"]*)"', page)[1])
     step = f"/workspace/chats/{chat}/steps/{Event.objects.get(event_type=Event.Type.TOOL).seq}"
     for url in (source, step):
-        assert all(part in pages.get(url).text for part in (BY_REGION, '<td class="number">0.3</td>'))
+        assert all(part in pages.get(url).text for part in (BY_REGION, '<td class="number">0.3'))
     assert api.get(step, params={"download": "csv"}).text.splitlines()[1:] == ["East,5.00", "West,0.30"]
 
     api.trash(project, sales)

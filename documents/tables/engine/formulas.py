@@ -19,7 +19,7 @@ def without_inner_formulas(text: str, delimiter: str) -> str:
 
 
 def cell_as_text(cell: str) -> str:
-    """For a cell that has yet to be written with commas."""
+    """Guard a cell that has yet to be written into a file with commas."""
     return without_inner_formulas(f"'{cell}" if FORMULA.match(cell) else cell, ",")
 
 

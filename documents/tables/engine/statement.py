@@ -24,8 +24,8 @@ FORBIDDEN_FUNCTIONS = {
 class Rejected(Exception):
     """`kind` is put into words by documents.tables.querying."""
 
-    def __init__(self, kind: str, detail: str = "") -> None:
-        self.kind, self.detail = kind, detail
+    def __init__(self, kind: str, detail: str = "", *, table: str = "") -> None:
+        self.kind, self.detail, self.table = kind, detail, table
 
 
 def nodes_in(tree: Any) -> Iterator[dict[str, Any]]:
@@ -37,12 +37,16 @@ def nodes_in(tree: Any) -> Iterator[dict[str, Any]]:
         waiting += node.values() if isinstance(node, dict) else node if isinstance(node, list) else []
 
 
+def syntax_tree(database: Database, sql: str) -> dict[str, Any]:
+    [(serialized,)] = rows_of(database, "SELECT json_serialize_sql(?)", sql)
+    return dict(json.loads(serialized))
+
+
 def checked(
     database: Database, sql: str, tables_here: Collection[str], columns: Collection[str]
 ) -> tuple[str, set[str]]:
     """The statement to run, and the names of the tables that it reads."""
-    [(serialized,)] = rows_of(database, "SELECT json_serialize_sql(?)", sql)
-    tree = json.loads(serialized)
+    tree = syntax_tree(database, sql)
     if tree.get("error_type") == "parser":
         raise Rejected("sql", tree["error_message"])
     if tree["error"] or len(tree["statements"]) != 1:

@@ -8,10 +8,10 @@ from typing import Any
 import duckdb
 
 from documents.sandbox import worker
-from documents.tables.engine import downloads, limits
+from documents.tables.engine import downloads, limits, plans
 from documents.tables.engine.database import Database, connect, identifier, rows_of
 from documents.tables.engine.statement import Rejected, checked
-from documents.tables.engine.values import for_json, result_of, size_of
+from documents.tables.engine.values import Column, for_json, result_of, size_of
 
 
 def first_rows(rows: Iterator[tuple[Any, ...]]) -> dict[str, Any]:
@@ -31,7 +31,7 @@ class Session:
     def __init__(self) -> None:
         self.database: Database | None = None
         self.tables: dict[str, str] | None = None
-        self.columns: set[str] = set()
+        self.columns: dict[str, list[Column]] = {}
 
     def close(self) -> None:
         if self.database:
@@ -41,7 +41,7 @@ class Session:
     def load(self, tables: dict[str, str], paths: dict[str, str]) -> None:
         self.close()
         self.database = database = connect(limits.MEMORY_BYTES // 2)
-        self.columns = set()
+        self.columns = {}
         for name, path in paths.items():
             with Path(path).open("rb"):  # DuckDB's own error would not tell a lost file from a wrong query.
                 rows_of(
@@ -49,18 +49,47 @@ class Session:
                     f"CREATE TABLE {identifier(name)} AS FROM read_parquet(?, hive_partitioning = false)",
                     glob.escape(path),
                 )
-            self.columns |= set(database.table(identifier(name)).columns)
+            described = rows_of(database, f"DESCRIBE {identifier(name)}")
+            self.columns[name] = [Column(column, column_type) for column, column_type, *_rest in described]
         rows_of(database, "SET enable_external_access = false; SET lock_configuration = true")
         self.tables = tables
 
     def run(self, request: dict[str, Any]) -> dict[str, Any]:
         assert self.database
-        sql, used = checked(self.database, request["sql"], request["tables"], self.columns)
+        names = {table: [column.name for column in columns] for table, columns in self.columns.items()}
+        sql, used = checked(self.database, request["sql"], request["tables"], set().union(*names.values()))
+        sql, plan = plans.planned(self.database, sql)
+        read = plans.columns_read(plan, {table: names[table] for table in sorted(used)})
+        suspects = [(table, name) for table in read for name in request["suspects"][table] if name in read[table]]
+        if suspects:
+            plans.refuse_text_as_numbers(self.database, sql, suspects)
+        try:
+            return self.execute(sql, request) | {"used": read}
+        except duckdb.Error as error:
+            if "DECIMAL(18" not in str(error) or not self.widen_decimals():
+                raise
+        return self.execute(sql, request) | {"used": read}
+
+    def widen_decimals(self) -> bool:
+        """A product of DECIMAL(18) columns overflows easily. Wider ones are slower, so they are used only then."""
+        assert self.database
+        has_widened = False
+        for table, columns in self.columns.items():
+            for at, column in enumerate(columns):
+                if column.decimals is not None and not column.type.startswith("DECIMAL(38"):
+                    columns[at], has_widened = Column(column.name, f"DECIMAL(38,{column.decimals})"), True
+                    change = f"ALTER {identifier(column.name)} TYPE {columns[at].type}"
+                    rows_of(self.database, f"ALTER TABLE {identifier(table)} {change}")
+        return has_widened
+
+    def execute(self, sql: str, request: dict[str, Any]) -> dict[str, Any]:
+        assert self.database
         with result_of(self.database, sql) as (columns, rows):
             if "target" in request:
                 downloads.WRITERS[request["format"]](columns, downloads.within_limits(rows), Path(request["target"]))
                 return {"written": True}
-            return {"columns": columns, **first_rows(rows), "used": sorted(used)}
+            described = {"columns": [each.name for each in columns], "decimals": [each.decimals for each in columns]}
+            return described | first_rows(rows)
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -70,7 +99,7 @@ class Session:
                 self.load(request["tables"], request["paths"])
             return self.run(request)
         except Rejected as rejection:
-            return {"rejected": rejection.kind, "detail": rejection.detail}
+            return {"rejected": rejection.kind, "detail": rejection.detail, "table": rejection.table}
         except FileNotFoundError:
             return {"lost": True}
         except RecursionError:

@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+from datetime import timedelta
 
 import openpyxl
 import pytest
@@ -33,10 +35,23 @@ def test_a_table_is_paged_and_its_cells_stay_text(preview):
 
 def test_the_box_runs_sql_and_keeps_it_beside_an_error(preview):
     page = preview("sales.csv", SALES)
-    assert '<td class="number">5.3</td>' in page(view="table", sql="SELECT sum(amount) FROM sales").text
+    assert '<td class="number">5.30</td>' in page(view="table", sql="SELECT sum(amount) FROM sales").text
     refused = page(view="table", sql="DROP TABLE sales").text
     assert "Only one SELECT" in refused
     assert ">DROP TABLE sales</textarea>" in refused
+
+
+def test_numbers_keep_their_digits(preview):
+    page = preview("rates.csv", "Item,Price,Rate,Mixed\na,1234.50,0.00001,1234.50\nb,7.00,0.25,0.00001\n")
+    assert re.findall('class="number">([^<]*)', page().text) == [
+        "1234.50",
+        "0.00001",
+        "1234.50",
+        "7.00",
+        "0.25",
+        "0.00001",
+    ]
+    assert ">0.00000025<" in page(view="table", sql="SELECT 2.5e-7").text
 
 
 def test_a_csv_download_is_whole_and_runs_no_formula(download):
@@ -55,3 +70,5 @@ def test_an_xlsx_download_has_text_as_text_and_numbers_as_numbers(download):
     assert [(cell.value, cell.data_type) for cell in sheet[2][:3]] == [("00123", "s"), ("=1+1", "s"), (-0.1, "n")]
     assert (sheet["B1"].data_type, sheet["D2"].is_date) == ("s", True)
     assert download(sql="SELECT now(), [1], INTERVAL 1 DAY", download="xlsx").status_code == 200
+    hours = download(sql="SELECT INTERVAL 30 HOUR", download="xlsx").content
+    assert openpyxl.load_workbook(io.BytesIO(hours)).active["A2"].value == timedelta(hours=30)

@@ -1,13 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 
 import pytest
 
 from documents.tables.engine import limits
 from documents.tables.pool import pool
 from tests.client import eventually, ok
-from tests.documents.tables.asking import SALES, query, refusal, rows
-
-ENDLESS = "SELECT sum(a.range * b.range % 7) FROM range(1000000) a, range(1000000) b"
+from tests.documents.tables.asking import ENDLESS, SALES, query, refusal, rows
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +23,23 @@ def test_money_is_exact_and_reading_is_all_the_scope_it_takes(api_for, owner, pr
 def test_values_that_json_would_change_come_as_text(api, project):
     sql = "SELECT 9007199254740993, 12345678901234567.89, 'inf'::DOUBLE, DATE '2026-01-02', [1.5], NULL"
     assert rows(api, project, sql) == [["9007199254740993", "12345678901234567.89", "inf", "2026-01-02", [1.5], None]]
+
+
+def test_products_of_amounts_and_rates_do_not_overflow(api, project):
+    api.upload(project, "loans.csv", "Amount,Rate,Fee\n987654321.25,0.123456,1.054321\n")
+    [[product]] = rows(api, project, "SELECT sum(amount * rate * fee) FROM loans")
+    assert Decimal(product) == Decimal("987654321.25") * Decimal("0.123456") * Decimal("1.054321")
+
+
+def test_durations_are_shown_and_summed_as_durations(api, project):
+    ages = "SELECT age(DATE '2020-03-01', DATE '2010-01-01') AS age, [INTERVAL 1 YEAR] AS age; -- both"
+    assert ok(query(api, project, ages))["rows"] == [["10 years 2 months", ["1 year"]]]
+    shifts = "WITH shifts AS (SELECT region, to_minutes((amount * 1000)::INT) AS worked FROM sales)"
+    sums = "SELECT 'é', sum(worked), sum(worked) FILTER (region = 'West') AS west, sum(1) FROM shifts"
+    result = ok(query(api, project, f"{shifts} {sums}"))
+    assert (result["columns"][1:3], result["rows"]) == (["sum(worked)", "west"], [["é", "88:20:00", "05:00:00", 3]])
+    running = f"{shifts} SELECT sum(worked) OVER (ORDER BY worked) FROM shifts ORDER BY 1 DESC"
+    assert rows(api, project, running) == [["88:20:00"], ["05:00:00"], ["01:40:00"]]
 
 
 def test_a_result_is_cut_at_its_limits(api, project):

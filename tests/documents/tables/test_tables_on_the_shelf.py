@@ -104,24 +104,10 @@ def test_a_name_needs_no_quotes_and_any_letter_case_will_do(api, project, name, 
     assert rows(api, project, f"SELECT überweisung, СУММА FROM {table.upper()}") == [["a", 2]]
 
 
-def test_names_stay_with_their_tables_whatever_comes_and_goes(api, project):
-    def owners():
-        return {name: table["document_id"] for name, table in tables(api, project).items()}
-
-    first, second = api.put_at(project, "a/sales.csv", SALES), api.put_at(project, "b/sales.csv", SALES + "North,1\n")
-    assert owners() == {"sales": first, "sales_2": second}
-    api.trash(project, first)
-    assert owners() == {"sales_2": second}
-    third = api.upload(project, "sales.csv", SALES + "South,1\n")
-    assert owners() == {"sales": third, "sales_2": second}
-    ok(api.post(f"/api/trash/documents/{first}/restore"))
-    assert owners() == {"sales": third, "sales_2": second, f"sales_{first[:6]}": first}
-
-
 def test_tables_are_built_in_the_background_hidden_in_the_trash_and_erased_with_their_file(api, project):
     document = api.upload(project, "sales.csv", SALES)
     run_tasks()
-    assert sum(key.endswith(".parquet") for key in keys()) == 1
+    assert sum(key.endswith(".parquet") for key in keys()) == len(row(document).tables) > 0
     assert rows(api, project, "SELECT count(*) FROM sales") == [[3]]
 
     api.trash(project, document)
@@ -133,7 +119,9 @@ def test_tables_are_built_in_the_background_hidden_in_the_trash_and_erased_with_
 def test_a_lost_table_is_built_again(api, project):
     api.upload(project, "sales.csv", SALES)
     run_tasks()
-    store().delete(next(key for key in keys() if key.endswith(".parquet")))
+    for key in keys():
+        if key.endswith(".parquet"):
+            store().delete(key)
     assert rows(api, project, "SELECT count(*) FROM sales") == [[3]]
 
 
@@ -142,4 +130,5 @@ def test_reading_a_file_in_another_encoding_builds_its_table_anew(api, pages, pr
     assert rows(api, project, "SELECT town FROM towns") == [["München"]]
     pages.post(f"/workspace/projects/{project}/documents/{document}/read-as", {"encoding": "cp1252"})
     assert rows(api, project, "SELECT town FROM towns") == [["MÃ¼nchen"]]
-    assert [key.rpartition("/")[2] for key in keys() if key.endswith(".parquet")] == [row(document).tables[0]["file"]]
+    stored = {key.rpartition("/")[2] for key in keys() if key.endswith(".parquet")}
+    assert stored == {table["file"] for table in row(document).tables}
