@@ -24,17 +24,18 @@ from core.api import (
     shape,
 )
 from core.errors import NoText
-from documents import listing, move, shelf
+from documents import listing, move, paths, shelf
 from documents.api.serializers import (
     PRIVATE_FIELDS,
-    AddedDocumentSerializer,
     DocumentSerializer,
     MovedDocumentSerializer,
     OutlineSerializer,
     TextSerializer,
+    UploadedDocumentSerializer,
 )
 from documents.filetypes import ReadAs
 from documents.models import BULKY_FIELDS, StoredFile
+from documents.names import clean_name
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size
 from documents.storage.storing import damaged_ids
@@ -142,21 +143,24 @@ class DocumentViewSet(OwnerViewSet):
         return Response({"documents": listed.data, "total": documents.count(), **paging})
 
     @extend_schema(
-        request={"multipart/form-data": Upload}, responses={200: AddedDocumentSerializer, 201: AddedDocumentSerializer}
+        request={"multipart/form-data": Upload},
+        responses={200: UploadedDocumentSerializer, 201: UploadedDocumentSerializer},
     )
     def create(self, request: Request, project_id: str) -> Response:
         body = self.body()
         file = body["file"]
         check_size(file.size)
+        name = body.get("name") or file.name
         added = shelf.add_document(
             self.user,
             project_id,
-            name=body.get("name") or file.name,
+            name=name,
             chunks=file.chunks(),
             folder=body["folder"],
             if_taken=if_taken_of(self, body, IfTaken.ADD),
         )
-        return Response(AddedDocumentSerializer(added).data, 201 if added.is_new else 200)
+        path = paths.join(paths.clean_folder(body["folder"]), clean_name(name))
+        return Response(UploadedDocumentSerializer(added, context={"path": path}).data, 201 if added.is_new else 200)
 
     @extend_schema(responses=MovedDocumentSerializer)
     def partial_update(self, request: Request, project_id: str, document_id: str) -> Response:

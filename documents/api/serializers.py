@@ -1,15 +1,28 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import SkipField
 
 from core.api import Reply
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import Document, SourceKind, TextStatus
+from documents.outcomes import Result, outcome_of
+from documents.shelf import Added
 from documents.storage.storing import damaged_ids
 from documents.text.causes import cause_in_words
 
-PRIVATE_FIELDS = {"name", "folder", "summary", "source_name", "source_thread_id", "moved_from", "renamed", "skipped"}
+PRIVATE_FIELDS = {
+    "name",
+    "folder",
+    "summary",
+    "source_name",
+    "source_thread_id",
+    "moved_from",
+    "reason",
+    "renamed",
+    "skipped",
+}
 
 
 def optional_texts(**options: Any) -> serializers.ListField:
@@ -74,6 +87,21 @@ class AddedDocumentSerializer(Reply):
     deduplicated = serializers.BooleanField(source="is_duplicate")
     replaced = optional_texts()
     moved_from = serializers.CharField(required=False)
+
+
+class OutcomeSerializer(serializers.Serializer[Any]):
+    result = serializers.ChoiceField([Result.ADDED, Result.REPLACED, Result.UNCHANGED, Result.TWIN])
+    reason = serializers.CharField(allow_blank=True)
+
+
+class UploadedDocumentSerializer(AddedDocumentSerializer):
+    """The path that the upload asked for comes in the context."""
+
+    outcome = serializers.SerializerMethodField()
+
+    @extend_schema_field(OutcomeSerializer)
+    def get_outcome(self, added: Added) -> dict[str, Any]:
+        return OutcomeSerializer(outcome_of(self.context["path"], added)).data
 
 
 class WithClashes(Reply):
