@@ -1,7 +1,9 @@
 """What "Read as…" offers for a file."""
 
+import codecs
 from dataclasses import dataclass
 
+import webencodings
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import ContentMissing
@@ -30,6 +32,17 @@ SCRIPTS = [
     (_("Vietnamese"), {"cp1258": "Windows-1258"}),
 ]
 ENCODINGS = [encoding for _script, encodings in SCRIPTS for encoding in encodings]
+SUPERSETS = {"gbk": "gb18030", "cp950": "big5hkscs", "euc_jp": "euc_jis_2004", "iso2022_jp": "iso2022_jp_2"}
+
+
+def offered_name(alias: str) -> str:
+    """Return our name for an encoding that browsers or Python know, such as cp1250 for windows-1250."""
+    try:
+        known = webencodings.lookup(alias)
+        name = codecs.lookup(known.codec_info.name if known else alias).name
+    except (LookupError, ValueError):
+        return alias
+    return SUPERSETS.get(name, name)
 
 
 @dataclass(frozen=True)
@@ -45,4 +58,6 @@ def offered_for(file: StoredFile) -> Offer:
         raise ContentMissing from None
     kind = filetypes.identify(file.name, head)
     is_text = kind is None or kind in filetypes.WRITTEN_AS_TEXT
-    return Offer(encoding=is_text or filetypes.extension(file.name) == "msg", source=kind in filetypes.WRITTEN_AS_TEXT)
+    was_decoded = bool(file.text_encoding or file.read_as_encoding)  # An epub or a Word 95 file can need a guess.
+    has_encoding = is_text or was_decoded or filetypes.extension(file.name) == "msg"
+    return Offer(encoding=has_encoding, source=kind in filetypes.WRITTEN_AS_TEXT)

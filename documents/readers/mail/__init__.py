@@ -114,7 +114,9 @@ def attachment_text(
             text = decoder.decode_or_refuse(attachment.data, attachment.charset)
         else:
             scanned = {page - first: text for page, text in message.scanned.items() if page in numbered.pages}
-            result = read(InputFile(attachment.data, file_name_of(attachment), scanned))
+            encoding = None if plain.is_utf8(attachment.data) else message.encoding
+            result = read(InputFile(attachment.data, file_name_of(attachment), scanned, encoding))
+            decoder.guessed = decoder.guessed or result.encoding
             check_size(len(message.scanned) + len(unscanned) + len(result.unscanned), limits.SCANNED_PAGES)
             unscanned += [first + page for page in result.unscanned]
             text = "".join(result.parts)

@@ -1,6 +1,4 @@
-"""The numbers by which Windows names encodings and languages."""
-
-import locale
+"""The numbers by which Windows names encodings."""
 
 CODE_PAGES = {
     **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
@@ -36,29 +34,6 @@ WINDOWS_CODE_PAGES = {
     52936: 936,
     65000: 65001,
 }
-LANGUAGES = {
-    874: "th",
-    932: "ja",
-    936: "zh_CN zh_SG zh_CHS",
-    949: "ko",
-    950: "zh",
-    1250: "bs cs hr hu pl ro sk sl sq",
-    1251: "be bg kk ky mk mn ru tt uk",
-    1252: "ca da de es eu fi fr gl is it nb nl nn pt sv",
-    1253: "el",
-    1254: "tr",
-    1255: "he",
-    1256: "ar fa ur",
-    1257: "et lt lv",
-    1258: "vi",
-}
-CODE_PAGE_OF_LANGUAGE = {language: page for page, languages in LANGUAGES.items() for language in languages.split()}
-
-
-def code_page_of(locale_id: int) -> int | None:
-    """None for English, which people all over the world have their Outlook in."""
-    name = locale.windows_locale.get(locale_id, "")
-    return CODE_PAGE_OF_LANGUAGE.get(name) or CODE_PAGE_OF_LANGUAGE.get(name.partition("_")[0])
 
 
 def charset_of(code_page: int) -> str:

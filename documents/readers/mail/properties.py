@@ -11,13 +11,13 @@ from functools import cached_property
 import olefile
 
 from ..charsets import Decoder
-from .code_pages import WINDOWS_CODE_PAGES, charset_of, code_page_of
+from .code_pages import WINDOWS_CODE_PAGES, charset_of
 
 TABLE = "__properties_version1.0"
 # What precedes the rows of the table, in the message, in an attached message, and in any other folder.
 TOP_HEADER_BYTES, ATTACHED_HEADER_BYTES, HEADER_BYTES = 32, 24, 8
 NARROW_TEXT, WIDE_TEXT, BINARY = 0x001E, 0x001F, 0x0102
-MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE, LOCALE = 0x3FFD, 0x3FDE, 0x3FF1
+MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FDE
 
 
 class Folder:
@@ -71,7 +71,7 @@ class Folder:
 
     @cached_property
     def charset(self) -> str | None:
-        if own := self.number(MESSAGE_CODE_PAGE) or code_page_of(self.number(LOCALE)):
+        if own := self.number(MESSAGE_CODE_PAGE):
             return charset_of(own)
         if travelled := self.number(INTERNET_CODE_PAGE):
             return charset_of(WINDOWS_CODE_PAGES.get(travelled, travelled))

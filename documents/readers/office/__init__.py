@@ -37,7 +37,7 @@ def read_zip(source: InputFile) -> Reading:
     if "mimetype" in package and b"opendocument" in package["mimetype"]:
         return opendocument.read(package)
     if "META-INF/container.xml" in package:
-        return epub.read(package)
+        return epub.read(package, source.encoding)
     for main in package.related("", "officeDocument").values():
         if main.endswith(".bin"):
             return xlsb.read(package, main)

@@ -16,7 +16,7 @@ LINK_WITHIN_THE_BOOK = re.compile(r"""(<a\b[^<>]*?)\shref=(?:"[^":<>]*"|'[^':<>]
 TITLE = re.compile(r"<title\b[^<>]*>[^<>]*</title>", re.I)  # of a chapter's file, which no reader shows
 
 
-def read(package: Package) -> Reading:
+def read(package: Package, encoding: str | None) -> Reading:
     if LOCKS in package and re.search(rb'URI="[^"]+\.x?html?"', package[LOCKS]):
         raise Refusal(Cause.PASSWORD)
     main = package.tree("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
@@ -25,14 +25,16 @@ def read(package: Package) -> Reading:
     names = dict.fromkeys(files.get(entry.get("idref"), "") for entry in book.iter("{*}itemref"))
     title = book.findtext(".//{*}title", "").strip()
     authors = ", ".join(each.text.strip() for each in book.iter("{*}creator") if each.text)
-    return Reading([f"# {title}" if title else "", authors, *(chapter(package, name) for name in names)])
+    decoder = Decoder(encoding)
+    chapters = [chapter(package, name, decoder) for name in names]
+    return Reading([f"# {title}" if title else "", authors, *chapters], encoding=decoder.guessed)
 
 
 def beside(name: str, address: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(address.partition("#")[0])))
 
 
-def chapter(package: Package, name: str) -> str:
+def chapter(package: Package, name: str, decoder: Decoder) -> str:
     if name not in package:
         return "[This page could not be read.]"
 
@@ -40,5 +42,5 @@ def chapter(package: Package, name: str) -> str:
         path = beside(name, link[1])
         return f"<style>{package[path].decode(errors='replace')}</style>" if path in package else ""
 
-    html = Decoder(None).decode_or_refuse(package[name], web.declared_charset(package[name]))
+    html = decoder.decode_or_refuse(package[name], web.declared_charset(package[name]))
     return web.markdown(STYLE_SHEET.sub(style_sheet, LINK_WITHIN_THE_BOOK.sub(r"\1", TITLE.sub("", html, 1))))

@@ -7,7 +7,7 @@ import pytest
 from tests.documents.readers.builders import ole
 
 SUBJECT, BODY, RICH_BODY, HTML_BODY, FILE_NAME, CONTENT = 0x37, 0x1000, 0x1009, 0x1013, 0x3707, 0x3701
-MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE, LOCALE = 0x3FFD, 0x3FDE, 0x3FF1
+MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FDE
 ATTACHMENT = "__attach_version1.0_#0000000"
 
 
@@ -55,8 +55,8 @@ def test_an_attached_message_is_read(read):
         ({MESSAGE_CODE_PAGE: 936, INTERNET_CODE_PAGE: 65001}, "gbk", "陶喆的报价"),
         ({INTERNET_CODE_PAGE: 50220}, "cp932", "会議は月曜"),
         ({INTERNET_CODE_PAGE: 20866}, "cp1251", "Причал"),
-        ({INTERNET_CODE_PAGE: 65001, LOCALE: 0x415}, "cp1250", "Łódź"),
-        ({INTERNET_CODE_PAGE: 1253, LOCALE: 0x409}, "cp1253", "Λιμάνι"),
+        ({INTERNET_CODE_PAGE: 65001}, "cp1250", "Dostawa opóźni się o dwa tygodnie, proszę czekać."),
+        ({INTERNET_CODE_PAGE: 1253}, "cp1253", "Λιμάνι"),
         ({MESSAGE_CODE_PAGE: 12345}, "cp1251", "Поставка задерживается на две недели."),
     ],
 )

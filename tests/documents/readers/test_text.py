@@ -40,6 +40,12 @@ def test_text_is_served_as_itself_and_a_guess_is_named(read, text, encoding, gue
         ("会議は月曜です。\n", "iso-2022-jp"),
         ("São João;ação\n", "cp1252"),
         ("a,b\n" * 100_000 + "José,1\n", "cp1252"),
+        ("a,b\n" * 10_000 + "Małgorzata Dąbrowska,Poznań\n", "cp1250"),
+        ("a,b\n" * 10_000 + "Поставка задерживается,1\n", "cp1251"),
+        ("a,b\n" * 10_000 + "会議は月曜です。\n", "iso-2022-jp"),
+        ('<?xml version="1.0" encoding="windows-1250"?>\n<a>Ł</a>\n', "cp1250"),
+        ("column," * 1000 + "\nПоставка задерживается,1\n", "cp1251"),
+        ("会議は月曜です。" * 50, "iso-2022-jp"),
     ],
     ids=lambda value: value[:12],
 )
@@ -49,8 +55,23 @@ def test_text_with_few_telling_characters_is_read_rightly(text, encoding):
 
 @pytest.mark.parametrize("line", ["码头周一关闭。\n", "Livré à Orléans.\n", "One café.\n", "Причал закрыт.\n"])
 @pytest.mark.parametrize("stray", [b"\xff", b"\x92", b"\xe9\xa2"])
-def test_a_stray_byte_spoils_only_itself(line, stray):
-    assert decode(line.encode() + stray + b"end") == (f"{line}\ufffdend", None)
+def test_a_stray_byte_in_a_long_file_spoils_only_itself(line, stray):
+    assert decode(line.encode() * 500 + stray + b"end") == (f"{line * 500}\ufffdend", None)
+
+
+@pytest.mark.parametrize("price", ["£12.50", "£8", "€3.20", "¥1200", "£1,040.00"])
+@pytest.mark.parametrize("items", [["Rent"], ["Fuel", "Paper", "Bolts"], ["Cream", "Milk"] * 20])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_currency_sign_alone_is_read_as_windows_1252(price, items, line_end):
+    text = "Item,Price\n" + "".join(f"{item},{price}\n" for item in items)
+    assert decode(text.replace("\n", line_end).encode("cp1252")) == (text, "cp1252")
+
+
+def test_a_guess_inside_an_attachment_is_named(read):
+    page = "<p>Поставка задерживается на две недели.</p>".encode("cp1251")
+    headers = b"Content-Type: application/octet-stream\nContent-Disposition: attachment; filename=a.html\n\n"
+    message = read("a.eml", headers + page)
+    assert "Поставка" in message.text and message.result.encoding == "cp1251"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])

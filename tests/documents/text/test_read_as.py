@@ -6,7 +6,7 @@ import pytest
 
 from conversations.models import ThreadFile
 from documents.models import Document
-from documents.text import claims, extraction
+from documents.text import choices, claims, extraction
 from tests import samples
 from tests.background import run_tasks
 from tests.client import ok
@@ -145,3 +145,11 @@ def test_the_choice_survives_export_and_import_and_only_a_chosen_file_has_the_fi
     imported = ok(api.post("/api/projects/import", files={"file": ("export.zip", archive)}), 201)["id"]
     [copy] = [each["id"] for each in api.shelf(imported) if each["name"] == "towns.csv"]
     assert text_of(api, imported, copy) == TEXT
+
+
+def test_an_encoding_is_known_by_its_usual_names():
+    aliases = {"Windows-1250": "cp1250", "latin1": "cp1252", "GB2312": "gb18030", "Big5": "big5hkscs", "utf8": "utf-8"}
+    aliases |= {"Shift_JIS": "cp932", "EUC-JP": "euc_jis_2004", "EUC-KR": "cp949", "windows-874": "cp874"}
+    aliases |= {"ISO-8859-2": "iso8859-2", "UTF-16LE": "utf-16-le", "macintosh": "mac-roman", "IBM850": "cp850"}
+    aliases |= {name: name for name in [*choices.ENCODINGS, "unheard of", "\0"]}
+    assert {alias: choices.offered_name(alias) for alias in aliases} == aliases
