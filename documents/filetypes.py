@@ -9,6 +9,9 @@ HEAD_BYTES = 2048
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 OUTLOOK = "application/vnd.ms-outlook"
+SQLITE = "application/vnd.sqlite3"
+PARQUET = "application/vnd.apache.parquet"
+SPREADSHEET_XML = "application/x-excel-xml"
 DELIMITED = {"csv", "tsv", "tab", "psv"}
 
 
@@ -20,6 +23,7 @@ class Kind(StrEnum):
     MAIL = auto()
     NOTEBOOK = auto()
     FEED = auto()
+    DATASET = auto()  # nothing but tables
 
 
 # Files of these kinds are text themselves, so they can also be read as their source.
@@ -67,6 +71,7 @@ TYPES = {
     Kind.MAIL: {"message/rfc822": "eml", "multipart/related": "mht mhtml"},
     Kind.NOTEBOOK: {"application/x-ipynb+json": "ipynb"},
     Kind.FEED: {"application/rss+xml": "rss", "application/atom+xml": "atom"},
+    Kind.DATASET: {SQLITE: "sqlite sqlite3", PARQUET: "parquet", SPREADSHEET_XML: ""},
 }
 KIND_OF_TYPE = {media_type: kind for kind, types in TYPES.items() for media_type in types}
 TYPE_OF_EXTENSION = {
@@ -77,7 +82,11 @@ TYPE_OF_EXTENSION = {
 }
 
 START = rb"(?:\xef\xbb\xbf)?\s*"
+XML_WORKBOOK = rb"(?:<[?!][^>]*>\s*)*<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet"
 SIGNATURES = {
+    SQLITE: rb"SQLite format 3\0",
+    PARQUET: rb"PAR1\x15",
+    SPREADSHEET_XML: START + XML_WORKBOOK,
     "application/zip": ZIP,
     "application/x-ole-storage": OLE,
     "application/rtf": START + rb"\{\\rtf",
@@ -94,6 +103,7 @@ SIGNATURES = {
 }
 # Many programs export a web page, or plain text, and call it .xls or .doc.
 DISGUISES = {
+    SPREADSHEET_XML: rb"(?:\xff\xfe|\xfe\xff)?" + XML_WORKBOOK,  # in UTF-16
     "message/rfc822": rb"(?i)(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*mime-version:",
     "text/html": rb"(?i).*<(?:!doctype html|html|table)[\s>]",
 }

@@ -126,6 +126,15 @@ class MailConverter(Converter):
         return mail.read(source, self.read_attachment)
 
 
+class DatasetConverter(Converter):
+    kind = Kind.DATASET
+
+    def read(self, source: InputFile) -> Reading:
+        from . import datasets
+
+        return datasets.read(source)
+
+
 class NotebookConverter(Converter):
     kind = Kind.NOTEBOOK
 

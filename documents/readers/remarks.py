@@ -16,6 +16,7 @@ WHOLE_REMARKS = (
     r"This sheet (?:has no filled cells|is a chart, which was not read|could not be read)\.",
     r"This includes rows or columns that are hidden or filtered out in the file\.",
     r"\d+ empty rows",
+    r"Only the first \d+ of \d+ rows are shown\. Query the table for the rest\.|\d+ bytes",
     r"formula with no saved result",
     r"The body of this message could not be read\.",
     r"This is an XFA form, whose contents could not be read\.",
@@ -32,6 +33,7 @@ OPENINGS = (
     "(?:Attachment|Picture|Embedded object), not read:",
     "(?:Chart|Drawing|Recording), not read:",
     "Comment by",
+    "Views and computed data, not read:",
     "formula with no saved result:",
 )
 

@@ -86,8 +86,3 @@ def scan_page(source: Path, name: str, page: int) -> str:
 def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:
     """One page of a PDF or an image, as a data URL."""
     return str(run("documents.readers.drawing:as_data_url", source=source, name=name, page=page, max_pixels=max_pixels))
-
-
-def build_tables(text: Path, workbook: Path | None, name: str, folder: Path) -> list[dict[str, Any]]:
-    job = "documents.tables.engine.building:build"
-    return list(run(job, text=text, workbook=workbook, file_name=name, folder=folder))

@@ -54,7 +54,7 @@ def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     file.text_source = TextSource.DECODED if converted.plain else TextSource.CONVERTED
     if converted.plain and digest == file.sha256:
         file.text_source = TextSource.ORIGINAL
-    file.table_state = kinds.state_for(file)
+    file.table_state = kinds.state_once_read(file, text)
     measure(file, text.open("rb"))
     entries = index.first_batch(file, text) if is_replacing else None
     copy = None if file.text_source == TextSource.ORIGINAL else durable_copy(text)
@@ -86,6 +86,8 @@ def refuse(file: StoredFile, cause: str) -> None:
         return
     file.text_status = TextStatus.NONE if cause in {Cause.BINARY, TURNED_OFF} else TextStatus.FAILED
     file.text_cause = cause
+    if not kinds.is_surely_tabular(file.name):
+        file.table_state = None
     # A lost original may come back, so it counts as not yet tried.
     file.text_version = 0 if cause == LOST else READER_VERSION
     settle(file)
