@@ -22,7 +22,7 @@ admin.site.unregister([Group, Schedule, Success, Failure, OrmQ])
 
 
 def without_admin_rights(request: HttpRequest) -> HttpResponse:
-    """Staff come here for the one thing that they may manage. Everyone else is told whom to ask."""
+    """Send staff to the model settings, which is all that they may manage, and refuse everyone else."""
     if request.user.is_staff:
         messages.info(request, _("Only a superuser manages accounts and data. As staff, you can connect models."))
         return redirect("model_settings")

@@ -17,9 +17,9 @@ from deerflow_site.process import startup, stopping, upkeep  # noqa: E402
 
 async def lifespan(receive: Receive, send: Send) -> None:
     await receive()
-    stopping.prepare()
+    stopping.install_handlers()
     upkeep.start()
-    threading.Thread(target=startup.tidy_up, daemon=True).start()
+    threading.Thread(target=startup.run_startup_steps, daemon=True).start()
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await in_own_thread(live.stop_all)
@@ -40,6 +40,6 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "lifespan":
         await lifespan(receive, send)
     else:
-        # uvicorn cancels what outlasts a stop's grace period, and says so itself.
+        # At shutdown uvicorn cancels requests that outlast the grace period, and logs that itself.
         with suppress(asyncio.CancelledError):
             await limited(scope, receive, send)

@@ -38,7 +38,7 @@ class Mirror:
 
     def catch_up(self, keys: set[str]) -> None:
         for key in keys:
-            # Either it was purged just now, or it is lost, which the final check reports.
+            # A missing file was either purged just now or is lost. back_up reports lost files at the end.
             with suppress(FileNotFoundError, NotADirectoryError):
                 source = Path(self.source.path(key))
                 status = source.stat()

@@ -107,7 +107,7 @@ def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
 
 
 class MergingLoader(yaml.SafeLoader):
-    """YAML loaders keep only the last of two equal keys, without a word."""
+    """SafeLoader silently keeps only the last of two equal keys. This loader merges them."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         return merged(self.construct_pairs(node, deep=True))
@@ -122,7 +122,7 @@ def parse(source: bytes | None) -> dict[str, Any] | None:
 
 
 def from_environment() -> tuple[dict[str, Any], list[str]]:
-    """The overrides, and the variables that look like one but are not spelt DEERFLOW_SECTION__KEY."""
+    """Return the overrides, and the variables that look like one but are not spelt DEERFLOW_SECTION__KEY."""
     source = EnvSettingsSource(Config)
     sections = tuple(f"deerflow_{name}" for name in Config.model_fields)
     meant = [name for name in source.env_vars if name.startswith(sections) or re.match("deerflow_.*retention", name)]
@@ -132,7 +132,7 @@ def from_environment() -> tuple[dict[str, Any], list[str]]:
 
 
 def validate(name: str, section: type[Section], values: dict[str, Any]) -> tuple[Section, set[str]]:
-    """The section with defaults in place of its invalid values, and the keys that were invalid."""
+    """Return the section with defaults in place of its invalid values, and the keys that were invalid."""
     try:
         return section.model_validate(values), set()
     except ValidationError as error:

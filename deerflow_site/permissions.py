@@ -1,4 +1,4 @@
-"""Keeps the data from the machine's other accounts."""
+"""Sets file modes so that other accounts on the machine cannot read the data folder."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 OTHERS = stat.S_IRWXG | stat.S_IRWXO
-# Each is closed too, because the folder may not be ours to close, and `files` may be a link that leads out of it.
+# These get a private mode too, because we may not own the folder, and `files` may be a symlink out of it.
 ENTRIES = ("db.sqlite3", "db.sqlite3-wal", "db.sqlite3-shm", "files", "secret_key", "config.yaml")
 
 
@@ -19,7 +19,7 @@ def statuses(folder: Path) -> dict[Path, os.stat_result]:
 
 
 def make_private(folder: Path) -> None:
-    """Close the data folder, and every file that this process or its children will create, wherever that is."""
+    """Remove group and other access from the data folder, and set the umask for every file created later."""
     if os.name != "posix":
         return
     os.umask(OTHERS)
@@ -27,13 +27,13 @@ def make_private(folder: Path) -> None:
     # When root runs a command on a service's folder, the service may read root's files through its group.
     account = os.geteuid() or max(status.st_uid for status in found.values())
     for path, status in found.items():
-        is_shared_folder = status.st_mode & stat.S_ISVTX  # Closing /tmp would break the machine.
+        is_shared_folder = status.st_mode & stat.S_ISVTX  # Making /tmp private would break the machine.
         if status.st_mode & OTHERS and status.st_uid == account and not is_shared_folder:
             with suppress(OSError):  # `serve` warns of what stays open.
                 path.chmod(stat.S_IMODE(status.st_mode) & ~OTHERS)
 
 
 def open_to_others(folder: Path) -> list[Path]:
-    """What `make_private` could not close, such as files on a disk that keeps no modes."""
+    """Return what `make_private` could not protect, such as files on a file system without modes."""
     opened = [path for path, status in statuses(folder).items() if status.st_mode & OTHERS]
     return opened[1:] if os.name == "posix" and folder in opened else []

@@ -156,7 +156,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-# Work that waits while a project has no model. Each task takes the project's id. They live in apps above `projects`.
+# These tasks resume work that waited for a project's model. They are named here because `projects` lies below them.
 TASKS_AFTER_CHOOSING_A_MODEL = ["documents.tasks.resume_summaries", "conversations.tasks.resume_memory"]
 
 TASK_WORKERS = 4

@@ -10,7 +10,7 @@ from deerflow_site.http.health import health
 urlpatterns = [
     path("health", health),
     path("api/", include("deerflow_site.api_urls")),
-    # One way in, so that every login is throttled, and one way out, so that every logout removes drafts.
+    # The admin uses our login and logout, so that every login is throttled and every logout removes drafts.
     path("admin/login/", admin_login),
     path("admin/logout/", login_not_required(Logout.as_view())),
     path("admin/", admin_index),

@@ -1,4 +1,4 @@
-"""What became of a document that was replaced, or merged into its twin."""
+"""Redirects from the id of a replaced or merged document to its successor, so that old citations still open."""
 
 from collections.abc import Collection
 
@@ -10,7 +10,7 @@ from projects.access import Access, accessible
 
 
 def forward(old_ids: Collection[str], successor: Document, *, same_content: bool) -> None:
-    """What led to the old ones now leads to the successor too, so there is never a chain to follow."""
+    """Repoint existing forwardings to the successor as well, so that there is never a chain to follow."""
     Forwarding.objects.filter(old_id__in=old_ids).delete()
     changed = {} if same_content else {"same_content": False}
     Forwarding.objects.filter(successor_id__in=old_ids).update(successor=successor, **changed)

@@ -33,7 +33,7 @@ TYPES = {
 
 def filtered(documents: DocumentQuerySet, *, name: str = "", type: str = "") -> DocumentQuerySet:
     """Each word of `name` must occur in the document's name or folder."""
-    # Not icontains, which on SQLite knows the letter cases of ASCII alone.
+    # Not icontains, which on SQLite ignores letter case only in ASCII.
     for word in name.split():
         pattern = "|".join(map(re.escape, paths.spellings(word)))
         folder, last = paths.split(word)
@@ -50,7 +50,7 @@ def ordered(documents: DocumentQuerySet, order: str) -> DocumentQuerySet:
 
 class Folder(NamedTuple):
     path: str
-    documents: int  # In it and beneath it.
+    documents: int  # This count includes subfolders.
 
     @property
     def name(self) -> str:
@@ -58,7 +58,7 @@ class Folder(NamedTuple):
 
 
 def direct_counts(documents: DocumentQuerySet) -> dict[str, int]:
-    """How many documents lie directly in each folder, and at the top."""
+    """Count the documents that lie directly in each folder. The top level has the key ""."""
     return dict(documents.order_by().values_list("folder").annotate(Count("folder")))
 
 

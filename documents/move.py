@@ -20,7 +20,7 @@ from documents.models import BULKY_FIELDS, Document
 from documents.names import clean_name
 from documents.renaming import prepare_for_name
 from documents.search import labels
-from documents.selection import DOCUMENTS_A_TURN, Row, Selection, lock_unmoved, named_folder
+from documents.selection import DOCUMENTS_PER_BATCH, PathRow, Selection, lock_unmoved, named_folder
 from documents.shelf import get_document
 from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, take_path
 from projects.access import Access, get_project, lock_project
@@ -49,7 +49,7 @@ def change_path(
     folder: str | None = None,
     if_taken: IfTaken = IfTaken.REFUSE,
 ) -> tuple[Document, list[str]]:
-    """The document, and the ids of what it replaced."""
+    """Rename or move a document. Return it with the ids of the documents that it replaced."""
     seen = get_document(user, get_project(user, project_id, Access.EDIT, active=True).pk, document_id, Access.EDIT)
     name = None if name is None else clean_name(name)
     folder = None if folder is None else paths.clean_folder(folder)
@@ -104,7 +104,7 @@ def move(
     merge: bool,
     if_taken: IfTaken,
 ) -> Moved:
-    """Whatever can refuse the move is checked first, without a lock. The documents then go in turns."""
+    """First check, without a lock, everything that can refuse the move. Then move the documents in batches."""
     rows = selection.rows(project_id)
     if not rows:
         raise Http404
@@ -118,24 +118,24 @@ def move(
     if if_taken == IfTaken.REFUSE:
         check_paths_are_free(project_id, rows, targets, origins)
 
-    # In case this process ends before it gets to the labels.
+    # This delayed task updates the search index if this process dies before it does so below.
     enqueue("documents.tasks.relabel", user.pk, lane=user.pk, delay=RELABEL_AFTER_SECONDS)
     moved, blocked = Moved(), []
-    for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
+    for batch in taking_turns(in_batches(rows, DOCUMENTS_PER_BATCH)):
         count, others = move_to_free_paths(user, project_id, batch, targets)
         moved.count += count
         blocked += others
     for row in taking_turns(blocked):
         move_to_taken_path(user, project_id, row, targets[row.folder], once_begun(if_taken), origins, moved)
-    labels.catch_up(user.pk, RELABEL_AT_ONCE_SECONDS)
+    labels.relabel_moved(user.pk, RELABEL_AT_ONCE_SECONDS)
     return moved
 
 
-def in_moving_order(rows: Sequence[Row], targets: Mapping[str, str]) -> list[Row]:
+def in_moving_order(rows: Sequence[PathRow], targets: Mapping[str, str]) -> list[PathRow]:
     """When `a` becomes `a/b`, what lies in `a/b` has to leave before what lies in `a` can arrive."""
     order = TopologicalSorter({old: [targets[old]] for old in sorted(targets)}).static_order()
-    turn_of = {folder: turn for turn, folder in enumerate(order)}
-    return sorted((row for row in rows if row.folder in targets), key=lambda row: turn_of[row.folder])
+    position_of = {folder: position for position, folder in enumerate(order)}
+    return sorted((row for row in rows if row.folder in targets), key=lambda row: position_of[row.folder])
 
 
 def check_folders_are_new(project_id: str, arriving: set[str], leaving: Container[str]) -> None:
@@ -144,19 +144,21 @@ def check_folders_are_new(project_id: str, arriving: set[str], leaving: Containe
         raise FolderExists(min(existing))
 
 
-def check_paths_are_free(project_id: str, rows: Sequence[Row], targets: Mapping[str, str], ids: Container[str]) -> None:
+def check_paths_are_free(
+    project_id: str, rows: Sequence[PathRow], targets: Mapping[str, str], ids: Container[str]
+) -> None:
     """Documents that share a path already may move together."""
-    one_a_path = {Place(row.folder, row.name).composed(): row for row in rows}.values()
-    wanted = {row.pk: Place(targets[row.folder], row.name) for row in one_a_path}
+    one_per_path = {Place(row.folder, row.name).composed(): row for row in rows}.values()
+    wanted = {row.pk: Place(targets[row.folder], row.name) for row in one_per_path}
     if taken := clashing(project_id, wanted, leaving=ids):
         raise PathTaken(wanted[taken[0]].path, len(taken), has_batch=len(rows) > 1)
 
 
 @transaction.atomic
 def move_to_free_paths(
-    user: Owner, project_id: str, rows: Sequence[Row], targets: Mapping[str, str]
-) -> tuple[int, list[Row]]:
-    """How many moved, and the others, whose new paths are taken."""
+    user: Owner, project_id: str, rows: Sequence[PathRow], targets: Mapping[str, str]
+) -> tuple[int, list[PathRow]]:
+    """Return the number moved, and the rows whose new paths are taken."""
     lock_project(user, project_id, Access.EDIT, active=True)
     rows = lock_unmoved(project_id, rows)
     taken = set(clashing(project_id, {row.pk: Place(targets[row.folder], row.name) for row in rows}))
@@ -168,14 +170,14 @@ def move_to_free_paths(
 
 @transaction.atomic
 def move_to_taken_path(
-    user: Owner, project_id: str, row: Row, folder: str, if_taken: IfTaken, origins: Mapping[str, str], moved: Moved
+    user: Owner, project_id: str, row: PathRow, folder: str, if_taken: IfTaken, origins: Mapping[str, str], moved: Moved
 ) -> None:
     project = lock_project(user, project_id, Access.EDIT, active=True)
     if not lock_unmoved(project_id, [row]):
         return
     document = Document.objects.defer(*BULKY_FIELDS).get(pk=row.pk)
     holders = Document.objects.on_shelf(project_id).at(folder, row.name).values_list("pk", flat=True)
-    if all(origins.get(pk) == row.folder for pk in holders):  # It shared its old path with them too.
+    if all(origins.get(pk) == row.folder for pk in holders):  # They already shared the old path.
         if_taken = IfTaken.ADD
     try:
         moved.clashes.replaced += take_path(project, document, Place(folder, row.name), if_taken, batch=origins)

@@ -52,7 +52,7 @@ def numbered_name(name: str, number: int) -> str:
 
 @cache
 def rare_extensions() -> set[str]:
-    """Those of source code and of other types, in the letter case that they are written in."""
+    """Return the extensions that Pygments and mimetypes know, in their usual letter case."""
     patterns = [
         pattern for _name, _aliases, filenames, _types in get_all_lexers(plugins=False) for pattern in filenames
     ]

@@ -13,7 +13,7 @@ MAX_DEPTH = 32
 MAX_FOLDER_BYTES = 1000
 # No path within the limits is longer than this, however its accents are spelt.
 MAX_PATH_CHARS = 2048
-# Hidden files, and what tools, file managers and office programs leave in a folder. The pages' script reads it too.
+# Hidden files, and what tools, file managers and office programs leave in a folder. The upload script uses it too.
 LEFT_OUT = re.compile(r"^(\..*|node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|~\$.*)$", re.S)
 
 
@@ -24,7 +24,7 @@ class PathTooLong(BadInput):
 
 
 def clean_folder(sent: str) -> str:
-    """As `docs/api`, however it was typed: `docs/api/`, `./docs//api` or `docs\\api`."""
+    """Validate a folder, and normalize `docs/api/`, `./docs//api` or `docs\\api` to `docs/api`."""
     if len(sent) > MAX_PATH_CHARS:
         raise PathTooLong
     typed = sent.strip().replace("\\", "/")
@@ -67,7 +67,7 @@ def split(path: str) -> tuple[str, str]:
 
 
 def trail(path: str) -> list[str]:
-    """`a/b/c` as `a`, `a/b` and `a/b/c`."""
+    """Expand `a/b/c` to `a`, `a/b` and `a/b/c`."""
     names = path.split("/") if path else []
     return ["/".join(names[:end]) for end in range(1, len(names) + 1)]
 

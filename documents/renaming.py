@@ -1,4 +1,4 @@
-"""Writing a document's new path. Its bytes stay where they are, and so does its date."""
+"""Saves a document's new path. Its storage key and `updated_at` do not change."""
 
 from core.background import enqueue
 from documents.filetypes import AUTOMATIC, extension
@@ -14,7 +14,7 @@ def prepare_for_name(document: Document, name: str) -> None:
     """A new extension drops the file's search entries. A large file has too many for one transaction."""
     if extension(name) != extension(document.name):
         index.shrink(Document.live().filter(pk=document.pk))
-        # In case the change is refused after all.
+        # This delayed task rebuilds the entries if the rename is refused after all.
         enqueue(
             "documents.tasks.index_file",
             document._meta.label,

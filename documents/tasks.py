@@ -29,7 +29,7 @@ def index_backlog(label: str, from_id: str = "") -> None:
 
 
 def relabel(owner_id: str) -> None:
-    labels.catch_up(owner_id)
+    labels.relabel_moved(owner_id)
 
 
 def build_tables(label: str, file_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Moving documents to the trash. Many go in turns, so that other writers do not wait for them all."""
+"""Moving documents to the trash. Many go in batches, so that other writers are not blocked for long."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,13 @@ from core.batching import in_batches, taking_turns
 from core.errors import Conflict
 from core.owners import Owner
 from documents.models import Document, DocumentQuerySet
-from documents.selection import DOCUMENTS_A_TURN, Row, Selection, lock_unmoved, named_folder
+from documents.selection import DOCUMENTS_PER_BATCH, PathRow, Selection, lock_unmoved, named_folder
 from projects.access import Access, accessible, get_project, lock_project
 from projects.models import Project
 
 
 def move_to_trash(project: Project, documents: DocumentQuerySet) -> None:
-    """The caller holds the project's lock, and then the documents'."""
+    """The caller has locked the project, and then the documents."""
     origin = {"project_id": project.pk, "project_name": project.name}
     documents.update(trashed_at=timezone.now(), trash_origin=origin)
 
@@ -33,18 +33,18 @@ def trash_selection(user: Owner, project_id: str, selection: Selection, *, expec
         raise Http404
     if expected_count not in {None, len(rows)}:
         raise Conflict(_("The shelf has changed meanwhile, so nothing was moved to the trash. Choose again."))
-    return trash_in_turns(user, project_id, rows, Access.EDIT, active=True)
+    return trash_in_batches(user, project_id, rows, Access.EDIT, active=True)
 
 
 def trash_most_of_shelf(user: Owner, project_id: str) -> None:
-    """Before a project is deleted, leave no more documents than the transaction that deletes it can take along."""
+    """Trash all but one batch, so that the transaction which deletes the project stays short."""
     rows = Selection(folders=[""]).rows(get_project(user, project_id, Access.ADMINISTER).pk)
-    trash_in_turns(user, project_id, rows[DOCUMENTS_A_TURN:], Access.ADMINISTER, active=False)
+    trash_in_batches(user, project_id, rows[DOCUMENTS_PER_BATCH:], Access.ADMINISTER, active=False)
 
 
-def trash_in_turns(user: Owner, project_id: str, rows: Sequence[Row], access: Access, *, active: bool) -> int:
+def trash_in_batches(user: Owner, project_id: str, rows: Sequence[PathRow], access: Access, *, active: bool) -> int:
     trashed = 0
-    for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
+    for batch in taking_turns(in_batches(rows, DOCUMENTS_PER_BATCH)):
         with transaction.atomic():
             project = lock_project(user, project_id, access, active=active)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]

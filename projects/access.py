@@ -32,7 +32,7 @@ def allowed(user: Owner, access: Access) -> Q:
 
 
 def accessible(rows: Rows, user: Owner, access: Access) -> Rows:
-    """`rows` are projects or documents. A trashed document outlives its project, so it is not reached through that."""
+    """Filter projects or documents. Documents are not joined to their project, which a trashed one can outlive."""
     return rows.filter(allowed(user, access))
 
 
@@ -43,16 +43,16 @@ def projects_for(user: Owner, access: Access, *, active: bool = False) -> QueryS
 
 def get_project(user: Owner, project_id: str, access: Access, *, active: bool = False) -> Project:
     """`active` refuses an archived project, which takes no new chats and no changes to its shelf."""
-    return one_of(projects_for(user, access), project_id, active=active)
+    return project_or_404(projects_for(user, access), project_id, active=active)
 
 
 def lock_project(user: Owner, project_id: str, access: Access, *, active: bool = False) -> Project:
     """Take the lock that comes before any lock on the project's documents or threads."""
     # no_key leaves foreign-key checks free, or saving a thread could deadlock with a holder of this lock.
-    return one_of(projects_for(user, access).select_for_update(no_key=True), project_id, active=active)
+    return project_or_404(projects_for(user, access).select_for_update(no_key=True), project_id, active=active)
 
 
-def one_of(projects: QuerySet[Project], project_id: str, *, active: bool) -> Project:
+def project_or_404(projects: QuerySet[Project], project_id: str, *, active: bool) -> Project:
     project = get_object_or_404(projects, pk=project_id)
     if active and not project.is_active:
         raise ProjectArchived(

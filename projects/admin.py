@@ -47,7 +47,7 @@ class ProjectForm(forms.ModelForm[Project]):
 
 
 class ProjectAdmin(ServiceAdmin):
-    """Deleting a project fills the trash, so trash.admin adds that and registers this."""
+    """trash.admin adds deletion and registers the result, because this app may not import the trash."""
 
     form = ProjectForm
     fields = [

@@ -36,7 +36,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         ]
 
     def to_representation(self, instance: Project) -> dict[str, Any]:
-        """`model` is there only once one has been chosen, and `chat_search_enabled` only while it is false."""
+        """Leave out `model` and `chat_search_enabled` while they have their defaults."""
         fields, defaults = super().to_representation(instance), {"model": "", "chat_search_enabled": True}
         return {name: value for name, value in fields.items() if name not in defaults or value != defaults[name]}
 
@@ -135,9 +135,7 @@ class ProjectViewSet(OwnerViewSet):
     @action(detail=True, url_path="instructions/versions")
     def instruction_versions(self, request: Request, project_id: str) -> Response:
         """Newest first, starting with the text in use. To restore one, send its text as the project's instructions."""
-        versions, paging = (
-            get_project(self.user, project_id, Access.READ).instruction_versions.all(),
-            self.query(Paging),
-        )
+        versions = get_project(self.user, project_id, Access.READ).instruction_versions.all()
+        paging = self.query(Paging)
         page = InstructionVersionSerializer(versions[paging["offset"] : paging["offset"] + paging["limit"]], many=True)
         return Response({"versions": page.data, "total": versions.count(), **paging})

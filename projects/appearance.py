@@ -30,7 +30,7 @@ COLORS = {
 }
 
 
-def look_of(project: Project) -> dict[str, str]:
-    """API clients can put anything into `presentation`, so only known values come out."""
+def appearance_of(project: Project) -> dict[str, str]:
+    """API clients can put anything into `presentation`, so an unknown icon or colour gets the default."""
     icon, color = (str(project.presentation.get(key)) for key in ("icon", "color"))
     return {"icon": icon if icon in ICONS else "folder", "color": color if color in COLORS else "gray"}

@@ -1,7 +1,7 @@
-"""Which of a pool's rows are in force, and how they read in a request.
+"""Which remembered facts are in force, and how they are rendered into a model request.
 
-The rows are a log of what the user stated. Each adds a fact, replaces an older one, or both. A replaced fact keeps its
-row, so it is in force again when the message that replaced it is edited away.
+Fact rows are a log of what the user stated. Each adds a fact, replaces an older one, or both. A replaced fact keeps its
+row, so it is in force again if the user edits the message that replaced it.
 """
 
 import html
@@ -24,7 +24,7 @@ PERSONAL_HEADING = (
 
 
 def replay(log: Iterable["Fact"]) -> list["Fact"]:
-    """The facts that the log leaves standing, oldest first.
+    """Return the facts that are in force at the end of the log, oldest first.
 
     Of several rows with one text the first counts, unless it is confined to a server and a later one is not.
     """
@@ -40,13 +40,13 @@ def replay(log: Iterable["Fact"]) -> list["Fact"]:
         while outdated:
             facts.pop(outdated, None)
             outdated = skipped.pop(outdated, "")
-        twin = facts.get(row.key)
-        if row.content and not row.deleted_at and (twin is None or (twin.server and not row.server)):
+        duplicate = facts.get(row.key)
+        if row.content and not row.deleted_at and (duplicate is None or (duplicate.server and not row.server)):
             facts[row.key] = row
     return list(facts.values())
 
 
-def line_of(fact: "Fact") -> str:
+def as_bullet(fact: "Fact") -> str:
     return f"- {html.escape(fact.content, quote=False)}"
 
 
@@ -54,7 +54,7 @@ def render(facts: Iterable["Fact"]) -> str:
     lines, heading = [], PERSONAL_HEADING
     for fact in facts:
         heading = PROJECT_HEADING if fact.project_id else PERSONAL_HEADING
-        lines.append(line_of(fact))
+        lines.append(as_bullet(fact))
     return "\n".join([heading, *lines]) if lines else ""
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from core.owners import Owner
 from projects import services
 from projects.access import Access, get_project, lock_project
-from projects.facts import MAX_FACTS, MAX_RENDERED_BYTES, line_of, newest_that_fit, render, replay
+from projects.facts import MAX_FACTS, MAX_RENDERED_BYTES, as_bullet, newest_that_fit, render, replay
 from projects.models import Fact, FactLog, PersonalMemory, Project
 
 MAX_FACT_CHARS = 300
@@ -56,14 +56,14 @@ def lock_pool(user: Owner, project_id: str | None) -> Pool:
 
 
 def usage_of(facts: Sequence[Fact]) -> Usage:
-    """Bytes bind if the most facts allowed would not fit at the length of these."""
+    """`bytes_bind` is true if, at the average length of these facts, the byte limit is reached before the count."""
     size = len(render(facts).encode())
-    lines = sum(len(f"\n{line_of(fact)}".encode()) for fact in facts)
+    lines = sum(len(f"\n{as_bullet(fact)}".encode()) for fact in facts)
     size_when_full = size - lines + lines * MAX_FACTS / max(len(facts), 1)
     return Usage(len(facts), size, bytes_bind=size_when_full > MAX_RENDERED_BYTES)
 
 
-def find(facts: Sequence[Fact], fact_id: str) -> Fact:
+def fact_or_404(facts: Sequence[Fact], fact_id: str) -> Fact:
     fact = next((fact for fact in facts if fact.public_id == fact_id), None)
     if fact is None:
         raise Http404
@@ -74,9 +74,9 @@ def rows_stating(log: FactLog, keys: Collection[str]) -> FactLog:
     return log.filter(pk__in=[row.pk for row in log.all() if row.key in keys])
 
 
-def take_fact(pool: Pool, fact_id: str) -> Fact:
-    """Its rows stay, so that it can be restored, and so that no earlier message teaches it again."""
-    fact = find(pool.facts(), fact_id)
+def soft_delete(pool: Pool, fact_id: str) -> Fact:
+    """Keep the fact's rows, so that it can be restored and is not extracted again from an earlier message."""
+    fact = fact_or_404(pool.facts(), fact_id)
     rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=timezone.now())
     pool.facts_dropped = 0
     pool.save(update_fields=["facts_dropped"])
@@ -84,7 +84,7 @@ def take_fact(pool: Pool, fact_id: str) -> Fact:
 
 
 def deleted_facts(pool: Pool) -> list[Fact]:
-    """Those that were deleted or promoted and not stated again, the latest first."""
+    """Return the facts that were deleted or promoted and not stated again, the latest first."""
     log = list(pool.fact_log())
     in_force = {fact.key for fact in replay(log)}
     deleted = {row.key: row for row in log if row.deleted_at and row.key not in in_force}
@@ -104,14 +104,14 @@ def set_extraction(user: Owner, project_id: str | None, *, enabled: bool) -> Poo
 @transaction.atomic
 def delete_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
     pool = lock_pool(user, project_id)
-    take_fact(pool, fact_id)
+    soft_delete(pool, fact_id)
     return pool
 
 
 @transaction.atomic
 def promote_fact(user: Owner, project_id: str, fact_id: str, *, expected_instructions: str) -> Project:
     project = lock_project(user, project_id, Access.EDIT)
-    fact = take_fact(project, fact_id)
+    fact = soft_delete(project, fact_id)
     instructions = "\n".join(filter(None, [project.instructions.rstrip(), f"- {fact.content}"]))
     return services.update_project(
         user, project_id, instructions=instructions, expected_instructions=expected_instructions
@@ -121,10 +121,10 @@ def promote_fact(user: Owner, project_id: str, fact_id: str, *, expected_instruc
 @transaction.atomic
 def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
     pool = lock_pool(user, project_id)
-    fact = find(list(pool.fact_log().exclude(deleted_at=None)), fact_id)
+    fact = fact_or_404(list(pool.fact_log().exclude(deleted_at=None)), fact_id)
     rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=None)
     if all(other.key != fact.key for other in pool.facts()):
-        # It was replaced, edited away or crowded out meanwhile, so restoring it counts as stating it now.
+        # The fact was replaced, retracted or evicted meanwhile, so restoring it counts as stating it now.
         drop(pool.fact_log(), [fact])
         apply_changes(pool, [Change(fact.content)], source_thread_id=fact.source_thread_id, server=fact.server)
     trim(pool)
@@ -133,7 +133,7 @@ def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
 
 @transaction.atomic
 def erase_deleted_facts(user: Owner, project_id: str | None, *, deleted_by: datetime) -> Pool:
-    """Nothing could then be compared with them, so whatever was said before their deletion stays out for good."""
+    """An erased fact no longer blocks its own re-extraction, so `learns_since` shuts out all earlier messages."""
     pool = lock_pool(user, project_id)
     log = pool.fact_log()
     latest = log.filter(deleted_at__lte=deleted_by).order_by("deleted_at").values_list("deleted_at", flat=True).last()
@@ -154,16 +154,16 @@ def erase_expired_facts(user: Owner, deleted_by: datetime) -> None:
 
 
 def drop(log: FactLog, facts: Sequence[Fact]) -> None:
-    """Only their text goes, so the facts that they replaced do not return."""
+    """Blank the facts' text but keep `replaces`, so that the facts which they replaced do not return."""
     rows_stating(log.filter(is_retracted=False, deleted_at=None), {fact.key for fact in facts}).update(content="")
     log.filter(content="", replaces="").delete()
 
 
 def trim(pool: Pool) -> None:
     """Bring a pool that the caller has locked within its limits."""
-    standing = replay(pool.fact_log())
-    kept = newest_that_fit(standing)
-    if oldest := standing[: len(standing) - len(kept)]:
+    in_force = replay(pool.fact_log())
+    kept = newest_that_fit(in_force)
+    if oldest := in_force[: len(in_force) - len(kept)]:
         drop(pool.fact_log(), oldest)
         pool.facts_dropped += len(oldest)
         pool.save(update_fields=["facts_dropped"])
@@ -186,7 +186,8 @@ def apply_changes(pool: Pool, changes: Sequence[Change], *, source_thread_id: st
         if (row.content or row.replaces) and len(row.content) <= MAX_FACT_CHARS:
             new.append(row)
 
-    # An outdated fact goes only if its successor stays, and putting one back can push out another successor.
+    # A correction that does not fit the limits must not remove the fact that it corrects. Keeping that fact
+    # can push out another correction, so repeat until nothing changes.
     while True:
         kept = newest_that_fit(replay(log + new))
         keys = {fact.key for fact in kept}

@@ -9,11 +9,11 @@ from projects.facts import newest_that_fit, replay
 
 class MemoryPool(models.Model):
     memory_enabled = models.BooleanField(default=True)
-    # Rises when learning is switched or the project archived, so that extraction begun before that is discarded.
+    # Switching memory, archiving and deleting increment this, so that an extraction begun earlier is discarded.
     memory_revision = models.PositiveIntegerField(default=0, editable=False)
-    # Messages up to this time teach nothing, because the deleted facts that they might restate have been erased.
+    # Extraction skips messages up to this time, because they could bring back deleted facts that have been erased.
     learns_since = models.DateTimeField(null=True, editable=False)
-    # Facts that gave way to newer ones since the user last removed one.
+    # Counts the facts that newer ones have evicted since the user last removed one.
     facts_dropped = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
@@ -23,7 +23,7 @@ class MemoryPool(models.Model):
         raise NotImplementedError
 
     def facts(self) -> list["Fact"]:
-        """Those in force. The limits apply here too, since another version of a chat can bring facts back."""
+        """Return the facts in force. The limits apply here too: switching a chat's version can bring facts back."""
         return newest_that_fit(replay(self.fact_log()))
 
 
@@ -49,14 +49,14 @@ class Project(MemoryPool):
     name = models.CharField(_("name"), max_length=128)
     instructions = models.TextField(_("instructions"), blank=True)
     presentation = models.JSONField(_("presentation"), default=dict, blank=True)
-    # The id of the model that its chats start with. Empty, or naming one that was removed, it means the default.
+    # The id of the model that its chats start with, or empty for the default.
     model = models.CharField(max_length=32, blank=True)
     chat_search_enabled = models.BooleanField(_("search earlier chats"), default=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     updated_at = models.DateTimeField(_("updated"), auto_now=True)
     trashed_at = models.DateTimeField(null=True, editable=False)
-    # While it is in the trash: the chats that it had, which a restore takes back.
+    # A trashed project remembers its chats here, so that a restore can link them again.
     former_thread_ids = models.JSONField(default=list, editable=False)
 
     objects = LiveProjects()
@@ -81,7 +81,7 @@ class Project(MemoryPool):
 class InstructionVersion(models.Model):
     """A text that a project's instructions have had. The newest is the one that they have now."""
 
-    # No constraint: an import saves the versions first, and the project last.
+    # There is no database constraint, because an import saves the versions first, and the project last.
     project = models.ForeignKey(
         Project, models.CASCADE, db_index=False, db_constraint=False, related_name="instruction_versions"
     )

@@ -1,4 +1,4 @@
-"""An uploaded export: its manifest, and the contents that this names."""
+"""Reads an uploaded export: its manifest, and the files that the manifest lists."""
 
 import hashlib
 import re
@@ -19,7 +19,7 @@ from transfer import limits
 from transfer.manifest import DOCUMENTS, MANIFEST, VERSION, Content, Header, Manifest
 
 # What file managers and office programs leave in a folder.
-LITTER = re.compile(r"(^|/)(__MACOSX/.*|\.[^/]*|~\$[^/]*|Thumbs\.db|desktop\.ini|)$", re.S)
+SYSTEM_FILES = re.compile(r"(^|/)(__MACOSX/.*|\.[^/]*|~\$[^/]*|Thumbs\.db|desktop\.ini|)$", re.S)
 
 
 def invalid(where: str, error: ValueError) -> BadInput:
@@ -42,7 +42,7 @@ class Archive(ZipReader):
         self.by_digest: dict[str, zipfile.ZipInfo] = {}
 
     def below_root(self) -> dict[str, zipfile.ZipInfo]:
-        """The entries by their paths from the outermost manifest, since zipping a folder again wraps it."""
+        """Key the entries by their paths from the outermost manifest, since re-zipping an export adds a folder."""
         named = {composed(e.filename.replace("\\", "/")): e for e in self.zip.infolist()}
         named = {path: entry for path, entry in named.items() if not path.startswith("__MACOSX/")}
         manifests = [path for path in named if path.rpartition("/")[2] == MANIFEST]
@@ -76,7 +76,7 @@ class Archive(ZipReader):
         return self.digests[entry]
 
     def find(self, content: Content) -> zipfile.ZipInfo:
-        """By its path or else by its hash: zip programs spell names in encodings that they do not declare."""
+        """Look up by path, and then by hash, because a zip program may have changed the encoding of the names."""
         if content.path not in self.entries:
             self.by_digest.update((self.digest(entry), entry) for entry in self.by_size.pop(content.size_bytes, []))
         if entry := self.entries.get(content.path) or self.by_digest.get(content.sha256):
@@ -84,7 +84,7 @@ class Archive(ZipReader):
         raise BadInput(_("“%(path)s” was removed or changed after the export.") % {"path": content.path})
 
     def chunks(self, content: Content) -> Iterator[bytes]:
-        """The content's bytes. The hash is checked after the last of them."""
+        """Yield the file's bytes, and check its hash after the last chunk."""
         entry, digest = self.find(content), hashlib.sha256()
         changed = BadInput(
             _("“%(path)s” was changed after the export: it does not match its hash.") % {"path": content.path}
@@ -100,9 +100,9 @@ class Archive(ZipReader):
         self.digests[entry] = content.sha256
 
     def check_nothing_was_added(self, manifest: Manifest) -> None:
-        """Whoever put a file among the documents expects to find it on the shelf."""
+        """Refuse a document that the manifest does not list, because the import would silently leave it out."""
         listed = {document.sha256 for document in manifest.documents if not document.missing}
         for path, entry in self.entries.items():
-            if path.startswith(f"{DOCUMENTS}/") and not LITTER.search(path) and self.digest(entry) not in listed:
+            if path.startswith(f"{DOCUMENTS}/") and not SYSTEM_FILES.search(path) and self.digest(entry) not in listed:
                 message = _("“%(path)s” was added after the export. Take it out, and upload it after the import.")
                 raise BadInput(message % {"path": path})

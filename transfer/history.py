@@ -1,4 +1,4 @@
-"""Imported messages: all are checked first, and wait on disk to be saved."""
+"""Validates the messages of an import, and spools them to a scratch file until they are saved."""
 
 import io
 import json
@@ -16,13 +16,13 @@ from transfer.messages import Line, Order
 
 EVENT_TYPES = {"human": Event.Type.HUMAN, "ai": Event.Type.AI, "tool": Event.Type.TOOL}
 BATCH_BYTES = 64 * 1024
-# A thread that reads or writes in small pieces gets Python's interpreter lock back each time, and others starve.
+# With small reads and writes, this thread would keep retaking the GIL and starve the others.
 BUFFER_BYTES = 1024 * 1024
 
 
 def lines_of(archive: Archive, conversation: Conversation) -> Iterator[bytes]:
     for _chunk in archive.chunks(conversation.messages):
-        pass  # An edited file is reported as edited, not by its first odd line.
+        pass  # Check the hash first, so that an edited file is reported as edited and not as invalid.
     with archive.open(archive.find(conversation.messages)) as packed:
         file = io.BufferedReader(cast(io.RawIOBase, packed), BUFFER_BYTES)
         yield from iter(lambda: file.readline(limits.MESSAGE_BYTES + 1), b"")
@@ -33,12 +33,12 @@ class History:
         self.scratch = scratch
         self.document_ids = document_ids
         self.thread_ids = thread_ids
-        # By thread and seq. A message's place among the versions is known only once all its thread's are read.
+        # Both are keyed by thread id and seq. They are known only after the whole thread is read and spooled.
         self.not_current: set[tuple[str, int]] = set()
         self.follows: dict[tuple[str, int], int] = {}
 
     def with_new_ids(self, text: str) -> str:
-        """Ids are random, so one that turns up in a call, a result or an answer means that document."""
+        """Ids are random, so a plain text replacement cannot hit anything but a reference to that document."""
         text = with_new_thread_ids(text, self.thread_ids)
         return re.sub(r"[0-9a-f]{32}(?![0-9a-f])", lambda found: self.document_ids.get(found[0], found[0]), text)
 

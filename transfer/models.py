@@ -16,7 +16,7 @@ class UnfinishedImport(models.Model):
 
 
 class ImportProgress(models.Model):
-    """Apart from the lists above, since it is written with every batch."""
+    """The heartbeat has its own table, so that updating it does not rewrite the long lists of UnfinishedImport."""
 
     of = models.OneToOneField(UnfinishedImport, models.CASCADE, primary_key=True)
     alive_at = models.DateTimeField(default=timezone.now)

@@ -44,36 +44,37 @@ def sources(read: list[Place], paths: Mapping[str, str | None]) -> Iterator[str]
 def exchanges(
     events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None], given: dict[str, Place]
 ) -> Iterator[str]:
-    """`files` leads from `uploads/name` or `outputs/name` to the file's path in the archive.
+    """`files` maps `uploads/name` or `outputs/name` to the file's path in the archive.
 
-    `given` are the places that can be cited, and gains those that these messages read.
+    `given` holds the passages that can be cited. This function adds those that these messages read.
     """
     paths = {**document_paths, **{f"/mnt/user-data/{name}": path for name, path in files.items()}}
-    turn: list[Event] = []
+    answer_events: list[Event] = []
 
     def cite(place: Place) -> str:
         return f"({', '.join(filter(None, [link(place.name, paths.get(place.address)), pages_of([place])]))})"
 
     for event in events:
-        message, asked = event.content, event.event_type == Event.Type.HUMAN
-        if asked:
-            yield from sources(citations.places_read(turn), paths)
-            turn = []
-        if asked or not turn:
-            yield f"## {_('You') if asked else _('Assistant')} ({event.created_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC)"
-        if not asked:
-            turn.append(event)
+        message, is_question = event.content, event.event_type == Event.Type.HUMAN
+        if is_question:
+            yield from sources(citations.places_read(answer_events), paths)
+            answer_events = []
+        if is_question or not answer_events:
+            speaker = _("You") if is_question else _("Assistant")
+            yield f"## {speaker} ({event.created_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC)"
+        if not is_question:
+            answer_events.append(event)
             given |= citations.by_ref(citations.places_read([event]))
         if event.event_type != Event.Type.TOOL and message["content"].strip():
             # An answer that was stopped inside a code block would swallow the rest of the file.
             unclosed = len(re.findall(r"^ {0,3}```", message["content"], re.M)) % 2
             text = without_html(message["content"] + "\n```" * unclosed)
-            yield text if asked else citations.replace_refs(text, given, cite)
+            yield text if is_question else citations.replace_refs(text, given, cite)
         for name in (file["filename"] for file in event.extras.get("files", [])):
             yield f"{_('Attached')}: {link(name, files.get(f'uploads/{name}'))}"
         if event.extras.get("partial"):
             yield f"*{_('This answer was not finished.')}*"
-    yield from sources(citations.places_read(turn), paths)
+    yield from sources(citations.places_read(answer_events), paths)
 
 
 def current_line(
@@ -89,26 +90,26 @@ def current_line(
 def other_versions(
     thread: Thread, events: Iterable[Event], document_paths: Mapping[str, str], files: Mapping[str, str | None]
 ) -> Iterator[str]:
-    """Each stretch that is not in the current line, under the words of the message that it follows."""
+    """Yield each branch outside the current line, headed by the start of the message that it follows."""
     given: dict[str, Place] = {}
     openings: dict[int | None, str] = {}
     first = None
 
-    def first_of_stretch(event: Event) -> Event:
+    def first_of_branch(event: Event) -> Event:
         nonlocal first
         openings[event.seq] = "" if event.event_type == Event.Type.TOOL else event.content["content"][:OPENING_CHARS]
         first = event if first is None or event.follows is not None else first
         return first
 
-    for start, stretch in groupby(events, first_of_stretch):
+    for start, branch in groupby(events, first_of_branch):
         if start.is_current:
-            given |= citations.by_ref(citations.places_read(stretch))
+            given |= citations.by_ref(citations.places_read(branch))
             continue
         opening = as_text(openings.get(start.follows, ""))
         yield "# " + (_("Another version, after “%(text)s”") % {"text": opening} if opening else _("Another version"))
-        yield from exchanges(stretch, document_paths, files, given)
+        yield from exchanges(branch, document_paths, files, given)
 
 
 def files_for(thread: Thread) -> dict[str, Callable[..., Iterator[str]]]:
-    """The name of each file to write, and what gives its paragraphs."""
+    """Map the name of each file to write to the function that yields its paragraphs."""
     return {"conversation.md": current_line} | ({"other-versions.md": other_versions} if thread.has_versions else {})

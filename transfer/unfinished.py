@@ -24,11 +24,11 @@ from documents.storage.storing import discard
 from projects.models import InstructionVersion
 from transfer.models import ImportProgress, UnfinishedImport
 
-SILENCE_BEFORE_DEATH = timedelta(minutes=2)
+HEARTBEAT_TIMEOUT = timedelta(minutes=2)
 
 
 def check_later(project_id: str, owner_id: str) -> None:
-    enqueue("transfer.tasks.abandon_if_dead", project_id, lane=owner_id, delay=SILENCE_BEFORE_DEATH.total_seconds())
+    enqueue("transfer.tasks.abandon_if_dead", project_id, lane=owner_id, delay=HEARTBEAT_TIMEOUT.total_seconds())
 
 
 @transaction.atomic
@@ -45,20 +45,20 @@ def show_alive(project_id: str) -> None:
 
 @contextmanager
 def step(project_id: str) -> Iterator[None]:
-    """One transaction of an import. It is refused once the import has been abandoned."""
+    """Open one transaction of an import, or raise Conflict if the import has been abandoned."""
     with transaction.atomic(durable=True):
         show_alive(project_id)
         yield
 
 
 def finish(project_id: str) -> None:
-    """Called in the last step."""
+    """The import calls this inside its last transaction."""
     UnfinishedImport.objects.filter(pk=project_id).delete()
 
 
 def abandon(project_id: str) -> None:
-    """Remove what the import stored, unless it has finished. It can be repeated, should it be cut short itself."""
-    ImportProgress.objects.filter(pk=project_id).delete()  # Waits for a step under way, and forbids any other.
+    """Remove what the import stored, unless it has finished. After a crash, it is safe to run this again."""
+    ImportProgress.objects.filter(pk=project_id).delete()  # This waits for a running step, and fails later ones.
     record = UnfinishedImport.objects.filter(pk=project_id).first()
     if record is None:
         return
@@ -76,8 +76,8 @@ def abandon(project_id: str) -> None:
 
 
 def abandon_if_dead(project_id: str) -> None:
-    """A task, for an import whose process was killed."""
-    alive = ImportProgress.objects.filter(pk=project_id, alive_at__gt=timezone.now() - SILENCE_BEFORE_DEATH)
+    """Clean up after an import whose process was killed, or check again later if it is still running."""
+    alive = ImportProgress.objects.filter(pk=project_id, alive_at__gt=timezone.now() - HEARTBEAT_TIMEOUT)
     if owner_id := alive.values_list("of__owner_id", flat=True).first():
         check_later(project_id, owner_id)
     else:

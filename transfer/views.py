@@ -12,7 +12,7 @@ from projects.access import Access, get_project
 
 
 def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
-    """A download can tell the page nothing, so the files that it will lack are named before it starts."""
+    """A download cannot show a warning, so list the damaged files before it starts."""
     project = get_project(owner(request), project_id, Access.READ)
     attached = ThreadFile.objects.filter(thread__in=project.threads.all()).select_related("thread").defer(*BULKY_FIELDS)
     files: list[StoredFile] = [*shelf_of(project), *attached]

@@ -19,7 +19,7 @@ from projects.access import Access, projects_for
 from projects.admin import ProjectAdmin
 from projects.models import Project
 from trash.models import TrashedDocument, TrashedThread
-from trash.pages.restore import restoration_in_words
+from trash.pages.restore import restoration_message
 from trash.projects import delete_project
 from trash.purge import purge_document, purge_thread
 from trash.restore import restore_document
@@ -82,7 +82,7 @@ class TrashAdmin(FileColumns):
     def save_model(self, request: HttpRequest, obj: Document, form: RestoreForm, change: bool) -> None:
         if_taken = IfTaken.REPLACE if form.cleaned_data["replace"] else IfTaken.RENAME
         done = restore_document(obj.owner, obj.pk, form.cleaned_data["restore_into"].pk, if_taken=if_taken)
-        self.message_user(request, restoration_in_words(done), messages.SUCCESS)
+        self.message_user(request, restoration_message(done), messages.SUCCESS)
 
     def response_change(self, request: HttpRequest, obj: Document) -> HttpResponse:
         # Django's own message links to the entry's page, which is gone now that it has left the trash.
@@ -102,7 +102,7 @@ class TrashAdmin(FileColumns):
             )
         done = restore_document(document.owner, document.pk)
         if done.is_merged or done.is_renamed:
-            self.message_user(request, f"{document}: {restoration_in_words(done)}", messages.INFO)
+            self.message_user(request, f"{document}: {restoration_message(done)}", messages.INFO)
 
 
 @admin.register(TrashedThread)

@@ -78,14 +78,12 @@ class TrashViewSet(OwnerViewSet):
     @extend_schema(parameters=[TrashQuery], responses=page_shape("Trash", documents=TrashDocumentSerializer(many=True)))
     def list(self, request: Request) -> Response:
         query = self.query(TrashQuery)
-        paging = {key: query[key] for key in ("limit", "offset")}
+        limit, offset = query["limit"], query["offset"]
         trash, _threads = swept_trash(self.user)
         trash = listing.filtered(trash, name=query["name"])
         trash = trash.filter(project_id=query["project_id"]) if query["project_id"] else trash
-        documents = TrashDocumentSerializer(
-            trash[paging["offset"] : paging["offset"] + paging["limit"]], many=True
-        ).data
-        return Response({"documents": documents, "total": trash.count(), **paging})
+        page = TrashDocumentSerializer(trash[offset : offset + limit], many=True).data
+        return Response({"documents": page, "total": trash.count(), "limit": limit, "offset": offset})
 
     @extend_schema(responses=RestoredSerializer)
     @action(detail=True, methods=["post"])
@@ -100,8 +98,8 @@ class TrashViewSet(OwnerViewSet):
         if body["ids"]:
             ids = list(trash.only("pk").in_bulk(body["ids"]))
         else:
-            whole = without_replaced_versions(trash.filter(project_id=body["from_project_id"]))
-            ids = list(whole.values_list("pk", flat=True))
+            current = without_replaced_versions(trash.filter(project_id=body["from_project_id"]))
+            ids = list(current.values_list("pk", flat=True))
         if not ids or len(ids) < len(set(body["ids"])):
             raise Http404
         outcome = restore_many(self.user, ids, body["project_id"], if_taken=if_taken_of(self, body))
@@ -120,7 +118,7 @@ class TrashViewSet(OwnerViewSet):
 
 
 class ProjectsViewSet(ProjectViewSet):
-    # Deleting a project fills the trash, so that route is added here.
+    # The projects app may not import the trash, so the route that deletes a project is added here.
     token_scopes = ProjectViewSet.token_scopes | {"destroy": ["projects:delete"]}
 
     @extend_schema(responses={204: None})

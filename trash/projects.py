@@ -14,24 +14,24 @@ from documents.trashing import move_to_trash, trash_most_of_shelf
 from projects.access import Access, accessible, lock_project
 from projects.models import Project
 from projects.services import set_archived
-from trash.restore import Restored, restore_many
+from trash.restore import RestoreSummary, restore_many
 
-THREADS_A_QUERY = 500
+THREADS_PER_QUERY = 500
 
 
 def delete_project(user: Owner, project_id: str) -> None:
-    """It goes to the trash with its instructions, facts and shelf. Its threads stay, without a project."""
+    """Trash the project with its instructions, facts and shelf. Its threads stay, without a project."""
     began = timezone.now()
     trash_most_of_shelf(user, project_id)
     with transaction.atomic():
         project = lock_project(user, project_id, Access.ADMINISTER)
         shelf = Document.live().filter(project_id=project.pk)
-        list(shelf.order_by("pk").select_for_update().values_list("pk"))
+        list(shelf.order_by("pk").select_for_update().values_list("pk"))  # Evaluating the query takes the locks.
         move_to_trash(project, shelf)
         threads = Thread.with_deleted.filter(project=project)
         project.former_thread_ids = list(threads.values_list("pk", flat=True))
         threads.update(project=None)
-        # A restore knows its shelf as the documents that were trashed from this time on.
+        # restore_project brings back the documents that were trashed from this time on.
         project.trashed_at = began
         project.memory_revision += 1
         project.save(update_fields=["trashed_at", "former_thread_ids", "memory_revision"])
@@ -41,21 +41,21 @@ def trashed_projects(user: Owner) -> QuerySet[Project]:
     return accessible(Project.trashed.all(), user, Access.ADMINISTER)
 
 
-def take_back_threads(project: Project) -> None:
-    """A thread that has joined another project stays there, and a new one under an old id is not the project's."""
+def relink_threads(project: Project) -> None:
+    """Skip a thread that has joined another project, and a newer thread that reuses the id of a purged one."""
     unassigned = Thread.with_deleted.filter(owner_id=project.owner_id, project=None, is_deleted=False)
-    for ids in in_batches(project.former_thread_ids, THREADS_A_QUERY):
+    for ids in in_batches(project.former_thread_ids, THREADS_PER_QUERY):
         unassigned.filter(pk__in=ids, created_at__lte=project.trashed_at).update(project=project)
 
 
-def restore_project(user: Owner, project_id: str) -> tuple[Project, Restored]:
-    """Its documents follow in turns. If that is cut short, the rest wait in the trash of the restored project."""
+def restore_project(user: Owner, project_id: str) -> tuple[Project, RestoreSummary]:
+    """Restore the project, and then its documents in batches. After a crash, the rest are still in its trash."""
     with transaction.atomic(durable=True):
         project = get_object_or_404(trashed_projects(user).select_for_update(no_key=True), pk=project_id)
         shelf = Document.objects.trashed().filter(project_id=project.pk, trashed_at__gte=project.trashed_at)
-        take_back_threads(project)
+        relink_threads(project)
         was_archived = not project.is_active
-        # Only an active project takes documents.
+        # Documents can be restored only into an active project, so it is archived again afterwards.
         project.trashed_at, project.former_thread_ids, project.status = None, [], Project.Status.ACTIVE
         project.save()
     documents = restore_many(user, list(shelf.values_list("pk", flat=True)), if_taken=IfTaken.ADD)

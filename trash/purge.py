@@ -22,7 +22,7 @@ from trash.projects import trashed_projects
 
 
 @dataclass(frozen=True)
-class Entry:
+class TrashItem:
     """A document, a chat or a project in the trash, with the function that purges its kind."""
 
     id: str
@@ -30,7 +30,7 @@ class Entry:
     purge: Callable[..., None]
 
 
-def up_to(trashed_by: datetime | None) -> Q:
+def trashed_up_to(trashed_by: datetime | None) -> Q:
     return Q(trashed_at__lte=trashed_by) if trashed_by else Q()
 
 
@@ -39,11 +39,15 @@ def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None
 
     With `trashed_by`, a document that was restored and trashed again after that time is left alone.
     """
-    row = trashed_documents(user, Access.ADMINISTER).filter(up_to(trashed_by), pk=document_id).defer(*BULKY_FIELDS)
-    reserve.retry_if_full(lambda: purge(row))
+    row = (
+        trashed_documents(user, Access.ADMINISTER)
+        .filter(trashed_up_to(trashed_by), pk=document_id)
+        .defer(*BULKY_FIELDS)
+    )
+    reserve.retry_if_full(lambda: erase_document(row))
 
 
-def purge(row: DocumentQuerySet) -> None:
+def erase_document(row: DocumentQuerySet) -> None:
     index.shrink(row)
     # Durable, because an outer transaction could roll the row back after its files are gone.
     with transaction.atomic(durable=True):
@@ -52,33 +56,33 @@ def purge(row: DocumentQuerySet) -> None:
 
 def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed chat with its versions, files and search entries. `trashed_by` works as for a document."""
-    row = Thread.trashed.filter(up_to(trashed_by), owner=user, pk=thread_id)
+    row = Thread.trashed.filter(trashed_up_to(trashed_by), owner=user, pk=thread_id)
     reserve.retry_if_full(lambda: erase_thread(row))
 
 
 def purge_project(user: Owner, project_id: str, *, trashed_by: datetime | None = None) -> None:
-    """Erase a trashed project with its instructions and facts. Its documents are entries of their own, and stay."""
-    row = trashed_projects(user).filter(up_to(trashed_by), pk=project_id)
+    """Erase a trashed project with its instructions and facts. Its documents are purged separately."""
+    row = trashed_projects(user).filter(trashed_up_to(trashed_by), pk=project_id)
     reserve.retry_if_full(transaction.atomic(lambda: get_object_or_404(row.select_for_update()).delete()))
 
 
-def entries(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[Entry]:
-    """The documents, the chats and then the projects, each oldest first."""
-    wanted = up_to(trashed_by)
+def trash_items(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[TrashItem]:
+    """Yield the documents, the chats and then the projects, each oldest first."""
+    wanted = trashed_up_to(trashed_by)
     for pk, name in trashed_documents(user, Access.ADMINISTER).filter(wanted).reverse().values_list("pk", "name"):
-        yield Entry(pk, name, purge_document)
+        yield TrashItem(pk, name, purge_document)
     if with_threads:
         for pk, title in Thread.trashed.filter(wanted, owner=user).reverse().values_list("pk", "title"):
-            yield Entry(pk, title, purge_thread)
+            yield TrashItem(pk, title, purge_thread)
     for pk, name in trashed_projects(user).filter(wanted).reverse().values_list("pk", "name"):
-        yield Entry(pk, name, purge_project)
+        yield TrashItem(pk, name, purge_project)
 
 
-def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> list[Entry]:
-    """Gives what it purged. With `trashed_by`, what was trashed after that time stays."""
+def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> list[TrashItem]:
+    """Return what was purged. With `trashed_by`, what was trashed after that time stays."""
     purged = []
-    for entry in taking_turns(list(entries(user, trashed_by, with_threads=with_threads))):
+    for item in taking_turns(list(trash_items(user, trashed_by, with_threads=with_threads))):
         with suppress(Http404):
-            entry.purge(user, entry.id, trashed_by=trashed_by)
-            purged.append(entry)
+            item.purge(user, item.id, trashed_by=trashed_by)
+            purged.append(item)
     return purged

@@ -1,7 +1,7 @@
 """Compares one user's stored files with their rows. Unknown files are set aside; damaged rows are only reported.
 
-Only the folders of this database's users are looked at, and their ids are random, so an empty or wrong
-database finds nothing to touch.
+The sweep walks only the folders of this database's users. Their ids are random, so an empty or wrong database
+touches no files.
 """
 
 import logging
@@ -14,23 +14,22 @@ from django.utils import timezone
 
 from core.owners import Owner
 from documents.models import StoredFile, stored_file_models
-from documents.storage import Entry, FileStore, store
+from documents.storage import FileStore, StoredObject, store
 from documents.storage.disk import DiskStorage
 from documents.storage.staging import STAGING, staging_area
-from documents.storage.storing import still_there
+from documents.storage.storing import not_purged
 from trash import set_aside
 
 logger = logging.getLogger(__name__)
 
-GRACE = timedelta(hours=24)
+# A younger file may belong to an upload whose row is not committed yet.
+MIN_AGE = timedelta(hours=24)
 # Crashes leave a file here and there. Many more mean that the database is older than the storage.
 MAX_PLAUSIBLE_ORPHANS = 20
 
 
 @dataclass(frozen=True)
 class Step:
-    """One thing to do with one file."""
-
     verb: str
     key: str
     action: Callable[[str], None]
@@ -39,7 +38,7 @@ class Step:
         try:
             self.action(self.key)
         except FileNotFoundError:
-            pass  # Another sweep was quicker.
+            pass  # Another sweep has already handled the file.
         except OSError:
             logger.warning("Could not %s %r", self.verb, self.key, exc_info=True)
             return False
@@ -53,8 +52,8 @@ class Survey:
     damaged: list[StoredFile]
 
 
-def old_keys(entries: Iterable[Entry]) -> list[str]:
-    cutoff = timezone.now() - GRACE
+def old_keys(entries: Iterable[StoredObject]) -> list[str]:
+    cutoff = timezone.now() - MIN_AGE
     return [entry.key for entry in entries if entry.modified < cutoff]
 
 
@@ -62,36 +61,42 @@ def is_staging(key: str) -> bool:
     return PurePosixPath(key).parent.name == STAGING
 
 
-def is_ours(key: str) -> bool:
+def is_managed_key(key: str) -> bool:
     inside = key.split("/")[2:]
     return inside[:1] == ["threads"] or (inside[:1] == ["projects"] and inside[2:3] == ["documents"])
 
 
-def removing(storage: FileStore, keys: Iterable[str]) -> list[Step]:
+def removal_steps(storage: FileStore, keys: Iterable[str]) -> list[Step]:
     return [Step("remove", key, storage.delete) for key in keys]
 
 
-def putting_back(keys: Iterable[str]) -> list[Step]:
+def put_back_steps(keys: Iterable[str]) -> list[Step]:
     return [Step("put back", key, set_aside.put_back) for key in keys]
 
 
 def survey(user: Owner, set_aside_by: datetime) -> Survey:
-    """Files that were set aside by the given time, and are still unknown, are due for removal."""
+    """Plan the sweep without changing anything. Unknown files that were set aside by `set_aside_by` are removed."""
     folder = f"users/{user.pk}"
-    # Files are listed before rows are read, so a row committed in between still protects its own.
-    entries, waiting = list(store().walk(folder)), list(store().walk(set_aside.key_aside(folder)))
+    # Files are listed before rows are read, so a row committed in between still protects its file.
+    entries, aside = list(store().walk(folder)), list(store().walk(set_aside.aside_key(folder)))
     old = old_keys(entries)
     staged = old if isinstance(store(), DiskStorage) else old_keys(staging_area().walk(folder))
     fields = ("owner_id", "name", "stored_relpath", "size_bytes", "created_at")
     rows = [row for model in stored_file_models() for row in model.rows().filter(owner=user).only(*fields)]
     namespaces, sizes = {row.namespace for row in rows}, {entry.key: entry.size for entry in entries}
 
-    returning = set(set_aside.wanted_back([entry.key for entry in waiting]))
-    sizes |= {set_aside.key_at_home(entry.key): entry.size for entry in waiting if entry.key in returning}
-    expired = [entry.key for entry in waiting if entry.modified <= set_aside_by and entry.key not in returning]
-    steps = putting_back(returning) + removing(store(), expired) + removing(staging_area(), filter(is_staging, staged))
+    returning = set(set_aside.keys_to_put_back([entry.key for entry in aside]))
+    sizes |= {set_aside.original_key(entry.key): entry.size for entry in aside if entry.key in returning}
+    expired = [entry.key for entry in aside if entry.modified <= set_aside_by and entry.key not in returning]
+    steps = (
+        put_back_steps(returning)
+        + removal_steps(store(), expired)
+        + removal_steps(staging_area(), filter(is_staging, staged))
+    )
 
-    unknown = [key for key in old if is_ours(key) and not is_staging(key) and not set_aside.has_row(key, namespaces)]
+    unknown = [
+        key for key in old if is_managed_key(key) and not is_staging(key) and not set_aside.has_row(key, namespaces)
+    ]
     orphans = [Step("set aside", key, set_aside.set_aside) for key in unknown]
     if len(orphans) <= MAX_PLAUSIBLE_ORPHANS:
         steps, orphans = steps + orphans, []
@@ -103,21 +108,21 @@ def survey(user: Owner, set_aside_by: datetime) -> Survey:
             folder,
         )
 
-    cutoff = timezone.now() - GRACE
-    damaged = still_there([row for row in rows if row.created_at < cutoff and sizes.get(row.key) != row.size_bytes])
+    cutoff = timezone.now() - MIN_AGE
+    damaged = not_purged([row for row in rows if row.created_at < cutoff and sizes.get(row.key) != row.size_bytes])
     for row in damaged:
         logger.warning("content_missing: %s %s has no file of the right size at %r", row._meta.label, row.pk, row.key)
     return Survey(steps, orphans, damaged)
 
 
 def shared_staging_leftovers() -> list[Step]:
-    return removing(staging_area(), old_keys(staging_area().walk(STAGING)))
+    return removal_steps(staging_area(), old_keys(staging_area().walk(STAGING)))
 
 
 def put_back_known_files() -> None:
-    """A newer database may have come back, and nothing should read its rows before their files are in place."""
+    """Run at startup. If a newer database was restored, its files must be back before anything reads them."""
     try:
-        for step in putting_back(set_aside.wanted_back([entry.key for entry in store().walk(set_aside.FOLDER)])):
+        for step in put_back_steps(set_aside.keys_to_put_back([entry.key for entry in store().walk(set_aside.FOLDER)])):
             step.carry_out()
     except OSError as error:
         logger.warning("Could not look at the files that are set aside; the sweep will: %s", error)

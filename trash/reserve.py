@@ -1,4 +1,4 @@
-"""A file that holds some of the disk back. Logging in and deleting take space too, and a full disk calls for both."""
+"""A file that reserves disk space. On a full disk it is released, because logging in and deleting need space too."""
 
 import os
 import shutil
@@ -14,13 +14,13 @@ from core.system import is_disk_full
 
 T = TypeVar("T")
 
-LEAST_BYTES = 8 * 1024 * 1024
+MIN_BYTES = 8 * 1024 * 1024
 # Deleting a project rewrites the rows of all its documents in one transaction, and SQLite's log has to hold them.
 BYTES_PER_THOUSAND_DOCUMENTS = 2 * 1024 * 1024
 # A file system can refuse a large write whole, although most of it would fit.
 WRITE_BYTES = 64 * 1024
 
-wanted_bytes = LEAST_BYTES
+wanted_bytes = MIN_BYTES
 
 
 def path() -> Path:
@@ -29,7 +29,7 @@ def path() -> Path:
 
 def size_for(documents: int) -> None:
     global wanted_bytes
-    wanted_bytes = LEAST_BYTES + documents // 1000 * BYTES_PER_THOUSAND_DOCUMENTS
+    wanted_bytes = MIN_BYTES + documents // 1000 * BYTES_PER_THOUSAND_DOCUMENTS
 
 
 def missing_bytes() -> int:
@@ -42,7 +42,7 @@ def missing_bytes() -> int:
 
 def is_disk_tight() -> bool:
     """Whether the disk would be nearly full with the whole reserve in place."""
-    return shutil.disk_usage(settings.DATA_DIR).free - missing_bytes() < LEAST_BYTES
+    return shutil.disk_usage(settings.DATA_DIR).free - missing_bytes() < MIN_BYTES
 
 
 def lock_file() -> BinaryIO:
@@ -50,8 +50,8 @@ def lock_file() -> BinaryIO:
     return path().with_suffix(".lock").open("ab")
 
 
-def keep_reserve() -> None:
-    """Take back as much of the reserve as fits, unless someone is still using its space."""
+def refill() -> None:
+    """Refill the reserve as far as the disk allows, unless someone is still using its space."""
     if not missing_bytes():
         return
     with suppress(OSError), lock_file() as lock:
@@ -70,7 +70,7 @@ def released() -> Iterator[None]:
             path().unlink(missing_ok=True)
             yield
     finally:
-        keep_reserve()
+        refill()
 
 
 def retry_if_full(work: Callable[[], T]) -> T:

@@ -23,12 +23,12 @@ from documents.trashing import trashed_documents
 from projects.access import Access, accessible, get_project, lock_project
 from projects.models import Project
 
-DOCUMENTS_A_TURN = 100
+DOCUMENTS_PER_BATCH = 100
 
 
 class Restoration(NamedTuple):
-    document: Document  # The one that is now on the shelf.
-    is_merged: bool  # Whether that is an identical one, which the trashed entry merged into.
+    document: Document  # The document that is now on the shelf.
+    is_merged: bool  # True if the shelf already had the same content, and the trashed document merged into it.
     is_renamed: bool
     replaced: list[str]
 
@@ -38,10 +38,10 @@ class Restoration(NamedTuple):
 
 
 @dataclass
-class Restored:
+class RestoreSummary:
     restored: int = 0
     merged: int = 0
-    # The paths of those that stay in the trash for that reason.
+    # The paths of the documents that stay in the trash because their stored files are missing.
     content_missing: list[str] = field(default_factory=list)
     clashes: Clashes = field(default_factory=Clashes)
 
@@ -62,12 +62,12 @@ def restore_document(
     place: Place | None = None,
     batch: Container[str] = (),
 ) -> Restoration:
-    """To its own project and place, unless others are given."""
+    """Restore a document to its old project and path, unless `project_id` or `place` names another."""
     row = trashed_documents(user, Access.EDIT).filter(pk=document_id)
     seen = get_object_or_404(row)
     project_id, place = project_id or seen.project_id, place or Place(seen.folder, seen.name)
     if accessible(Document.live(), user, Access.EDIT).filter(project_id=project_id, sha256=seen.sha256).exists():
-        index.shrink(row)
+        index.shrink(row)  # The merge will erase the row, and a large index does not fit one transaction.
     with transaction.atomic():
         project = lock_project(user, project_id, Access.EDIT, active=True)
         source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
@@ -80,38 +80,38 @@ def restore_document(
 
         if twin := next(iter(locked.values()), None):
             replaced = place_twin(project, twin, place, if_taken, batch=batch)
-            # The same bytes that are read in another way have their passages elsewhere.
+            # With another "Read as" choice, the same bytes give another text, where cited offsets do not hold.
             forward([document.pk], twin, same_content=document.read_as == twin.read_as)
             erase(document)
             return Restoration(twin, is_merged=True, is_renamed=False, replaced=replaced)
-        put_back(project, [document])
+        mark_restored(project, [document])
         replaced = take_path(project, document, place, if_taken, batch=batch)
         if replaced:  # A person chose this version, so no sync may replace it.
             Document.objects.filter(pk=document.pk).update(synced_from="")
         return Restoration(document, is_merged=False, is_renamed=document.name != place.name, replaced=replaced)
 
 
-def newer_version(document: Document) -> Document | None:
-    """The document that replaced a trashed one, if the two can be swapped."""
-    forwarding = forwardings_from(document.owner, [document.pk]).get(document.pk)
+def newer_version(user: Owner, document: Document) -> Document | None:
+    """Return the document that replaced a trashed one, if the two can be swapped."""
+    forwarding = forwardings_from(user, [document.pk]).get(document.pk)
     newer = forwarding.successor if forwarding else None
     return newer if newer and not newer.trashed_at and newer.sha256 != document.sha256 else None
 
 
 def swap_back(user: Owner, document_id: str) -> Restoration:
-    """A replaced version replaces the newer one in turn, wherever that lies by now."""
-    newer = newer_version(get_object_or_404(trashed_documents(user, Access.EDIT), pk=document_id))
+    """Restore a replaced version to the current path of its newer version, which goes to the trash."""
+    newer = newer_version(user, get_object_or_404(trashed_documents(user, Access.EDIT), pk=document_id))
     if newer is None:
         raise Http404
     place = Place(newer.folder, newer.name)
     return restore_document(user, document_id, newer.project_id, if_taken=IfTaken.REPLACE, place=place)
 
 
-def put_back(project: Project, documents: Sequence[Document]) -> None:
-    """The caller holds the project's lock, and then the documents'."""
+def mark_restored(project: Project, documents: Sequence[Document]) -> None:
+    """The caller has locked the project, and then the documents."""
     ids = [document.pk for document in documents]
     changes = {"project_id": project.pk, "trashed_at": None, "trash_origin": None, "updated_at": timezone.now()}
-    # The sync that pruned one must not prune it again, but may adopt it if its file is there.
+    # A synced document's `synced_from` becomes null, so that its sync can adopt it but cannot prune it again.
     Document.objects.filter(pk__in=ids).update(**changes, synced_from=Case(When(synced_from="", then="synced_from")))
     Forwarding.objects.filter(old_id__in=ids).delete()
     for document in documents:
@@ -122,12 +122,12 @@ def put_back(project: Project, documents: Sequence[Document]) -> None:
 
 def restore_many(
     user: Owner, document_ids: Sequence[str], project_id: str | None = None, *, if_taken: IfTaken = IfTaken.RENAME
-) -> Restored:
-    """Each to its own project, unless one is given. What has left the trash meanwhile is passed over."""
+) -> RestoreSummary:
+    """Restore each document to its old project, or all to `project_id`. Skip those that have left the trash."""
     trash = trashed_documents(user, Access.EDIT)
     entries = trash.only("project_id", "folder", "name", "sha256", "trashed_at").in_bulk(document_ids)
     by_target = defaultdict(list)
-    # Of several with one path, the last that had it gets it back.
+    # If several documents had the same path, the one that was trashed last gets it back.
     for entry in sorted(entries.values(), key=lambda entry: (entry.trashed_at, entry.pk), reverse=True):
         by_target[project_id or entry.project_id].append(entry)
     for target in by_target:
@@ -137,11 +137,11 @@ def restore_many(
         if taken:
             raise PathTaken(taken[0], len(taken), has_batch=len(entries) > 1)
 
-    outcome = Restored()
+    outcome = RestoreSummary()
     for target, arriving in by_target.items():
         others = []
-        for turn in taking_turns(in_batches(arriving, DOCUMENTS_A_TURN)):
-            restored, rest = restore_plain_ones(user, trash.filter(pk__in=[entry.pk for entry in turn]), target)
+        for batch in taking_turns(in_batches(arriving, DOCUMENTS_PER_BATCH)):
+            restored, rest = restore_conflict_free(user, trash.filter(pk__in=[entry.pk for entry in batch]), target)
             outcome.restored += restored
             others += rest
         for document in taking_turns(others):
@@ -157,9 +157,9 @@ def restore_many(
 
 
 def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
-    """A path that has the same content does not count, since the entry merges into that."""
+    """A path that holds the same content does not count as taken, since the trashed document merges into it."""
     distinct = {(entry.sha256, Place(entry.folder, entry.name).composed()): entry.pk for entry in entries}
-    for batch in in_batches(entries, DOCUMENTS_A_TURN):
+    for batch in in_batches(entries, DOCUMENTS_PER_BATCH):
         twins = Document.live().filter(project_id=project_id, sha256__in=[entry.sha256 for entry in batch])
         for sha256, folder, name in twins.values_list("sha256", "folder", "name"):
             distinct.pop((sha256, Place(folder, name).composed()), None)
@@ -168,20 +168,20 @@ def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
 
 
 @transaction.atomic
-def restore_plain_ones(user: Owner, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
-    """How many were restored, and the others: those that are damaged, have a twin to merge into, or a taken path."""
+def restore_conflict_free(user: Owner, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
+    """Return the number restored, and the documents left over: damaged ones, twins, and those with a taken path."""
     project = lock_project(user, project_id, Access.EDIT, active=True)
     locked = rows.order_by("pk").select_for_update().defer(*BULKY_FIELDS)
     documents = sorted(locked, key=lambda document: (document.trashed_at, document.pk), reverse=True)
     twins = Document.live().filter(project_id=project.pk, sha256__in=[document.sha256 for document in documents])
     present = set(twins.values_list("sha256", flat=True))
     taken = clashing(project.pk, {each.pk: Place(each.folder, each.name) for each in documents})
-    unfit = damaged_ids(documents).union(taken)
-    plain = {each.sha256: each for each in reversed(documents) if each.sha256 not in present and each.pk not in unfit}
-    put_back(project, list(plain.values()))
-    return len(plain), [document for document in documents if plain.get(document.sha256) is not document]
+    blocked = damaged_ids(documents).union(taken)
+    free = {each.sha256: each for each in reversed(documents) if each.sha256 not in present and each.pk not in blocked}
+    mark_restored(project, list(free.values()))
+    return len(free), [document for document in documents if free.get(document.sha256) is not document]
 
 
 def without_replaced_versions(trash: DocumentQuerySet) -> DocumentQuerySet:
-    """Restored with all the rest, each would stand beside the version that replaced it."""
+    """Restoring everything would otherwise put each old version beside the one that replaced it."""
     return trash.exclude(Exists(Forwarding.objects.filter(old_id=OuterRef("pk"))))

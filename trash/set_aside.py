@@ -1,6 +1,6 @@
-"""Stored files that no row refers to wait out the retention period here, since the database may be an old copy.
+"""Files that no row refers to are kept here for the retention period, since the database may be an old copy.
 
-A file keeps its key, with `set-aside` in place of `users`, and its modification time says when it came.
+A file keeps its key, with `set-aside` in place of `users`, and its modification time says when it was moved.
 """
 
 import logging
@@ -15,16 +15,16 @@ logger = logging.getLogger(__name__)
 FOLDER = "set-aside"
 
 
-def key_aside(key: str) -> str:
+def aside_key(key: str) -> str:
     return f"{FOLDER}/{key.partition('/')[2]}"
 
 
-def key_at_home(key: str) -> str:
+def original_key(key: str) -> str:
     return f"users/{key.partition('/')[2]}"
 
 
 def namespaces_of_owners(keys: Iterable[str]) -> set[str]:
-    """The folder of each row that belongs to a user under whose id one of the keys lies."""
+    """Return the storage folder of every row of the users whose ids appear in the keys."""
     return {
         row.namespace
         for owner_id in {key.split("/")[1] for key in keys}
@@ -37,19 +37,19 @@ def has_row(key: str, namespaces: Collection[str]) -> bool:
     return any(str(folder) in namespaces for folder in PurePosixPath(key).parents)
 
 
-def wanted_back(keys: Collection[str]) -> list[str]:
-    """Of files that are set aside, those that a row refers to again, unless a new file has taken their place."""
+def keys_to_put_back(keys: Collection[str]) -> list[str]:
+    """Return the set-aside keys that a row refers to again, unless a new file has taken their original key."""
     namespaces = namespaces_of_owners(keys)
-    known = [key for key in keys if has_row(key_at_home(key), namespaces)]
-    sizes = store().sizes([key_at_home(key) for key in known])
+    known = [key for key in keys if has_row(original_key(key), namespaces)]
+    sizes = store().sizes([original_key(key) for key in known])
     return [key for key, size in zip(known, sizes, strict=True) if size is None]
 
 
 def set_aside(key: str) -> None:
-    store().move(key, key_aside(key))
-    logger.warning("The database does not know %r, so it is now at %r. Is it an old copy?", key, key_aside(key))
+    store().move(key, aside_key(key))
+    logger.warning("The database does not know %r, so it is now at %r. Is it an old copy?", key, aside_key(key))
 
 
 def put_back(key: str) -> None:
-    store().move(key, key_at_home(key))
-    logger.warning("The database knows %r again, so it is back in its place", key_at_home(key))
+    store().move(key, original_key(key))
+    logger.warning("The database knows %r again, so it is back in its place", original_key(key))

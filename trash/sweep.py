@@ -24,14 +24,14 @@ from projects.memory import erase_expired_facts
 from projects.models import Project
 from trash import reconcile
 from trash.projects import trashed_projects
-from trash.purge import Entry, entries
+from trash.purge import TrashItem, trash_items
 
 logger = logging.getLogger(__name__)
 
-LISTING_PATIENCE_SECONDS = 0.4
+MAX_LISTING_DELAY_SECONDS = 0.4
 SCAN_EVERY_SECONDS = 3600
 last_scans: dict[str, float] = {}
-clearing_backlog: set[str] = set()
+users_with_backlog: set[str] = set()
 
 
 def retention_cutoff() -> datetime | None:
@@ -39,25 +39,25 @@ def retention_cutoff() -> datetime | None:
     return None if days is None else timezone.now() - timedelta(days=days)
 
 
-def expired(user: Owner) -> list[Entry]:
+def expired(user: Owner) -> list[TrashItem]:
     cutoff = retention_cutoff()
-    return list(entries(user, cutoff)) if cutoff else []
+    return list(trash_items(user, cutoff)) if cutoff else []
 
 
-def purge_expired(user: Owner) -> Iterator[tuple[Entry, bool]]:
-    """Purges as it is iterated, giving each entry and whether its files could be erased."""
-    for entry in taking_turns(expired(user)):
-        # Read anew each time, so that an operator who corrects the setting stops a long sweep.
+def purge_expired(user: Owner) -> Iterator[tuple[TrashItem, bool]]:
+    """Purge one item for each iteration, and yield it with whether its files could be erased."""
+    for item in taking_turns(expired(user)):
+        # Read the setting again for each item, so that an operator who corrects the setting stops a long sweep.
         if (cutoff := retention_cutoff()) is None:
             return
         try:
-            entry.purge(user, entry.id, trashed_by=cutoff)
+            item.purge(user, item.id, trashed_by=cutoff)
         except Http404:
             continue
         except PurgeFailed:
-            yield entry, False
+            yield item, False
         else:
-            yield entry, True
+            yield item, True
     if cutoff := retention_cutoff():
         erase_expired_facts(user, cutoff)
 
@@ -77,15 +77,15 @@ def sweep(user: Owner) -> None:
     except Exception:
         logger.exception("Could not sweep the files of %s", user)
     finally:
-        clearing_backlog.discard(user.pk)
+        users_with_backlog.discard(user.pk)
         connection.close()
 
 
-def leaves_backlog(user: Owner) -> bool:
-    """Purge for as long as a listing can wait. True if more is due and nothing suggests that it will fail."""
-    deadline, healthy = time.monotonic() + LISTING_PATIENCE_SECONDS, True
+def purge_briefly(user: Owner) -> bool:
+    """Purge for as long as a listing can wait. Return True if time ran out and no purge has failed."""
+    deadline, healthy = time.monotonic() + MAX_LISTING_DELAY_SECONDS, True
     try:
-        for _entry, erased in purge_expired(user):
+        for _item, erased in purge_expired(user):
             healthy &= erased
             if time.monotonic() > deadline:
                 return healthy
@@ -95,14 +95,14 @@ def leaves_backlog(user: Owner) -> bool:
 
 
 def sweep_before_listing(user: Owner) -> Q:
-    """Gives the condition for what a listing shows. A backlog, and the hourly scan of storage, go to the background."""
+    """Purge briefly, and return the filter for the listing. A thread does the rest, and the hourly storage scan."""
     if (cutoff := retention_cutoff()) is None:
         return Q()
     unexpired = Q(trashed_at__gt=cutoff)
-    if user.pk in clearing_backlog:
+    if user.pk in users_with_backlog:
         return unexpired
-    if backlog := leaves_backlog(user):
-        clearing_backlog.add(user.pk)
+    if backlog := purge_briefly(user):
+        users_with_backlog.add(user.pk)
     now = time.monotonic()
     if backlog or user.pk not in last_scans or now - last_scans[user.pk] > SCAN_EVERY_SECONDS:
         last_scans[user.pk] = now
@@ -111,7 +111,7 @@ def sweep_before_listing(user: Owner) -> Q:
 
 
 def swept_trash(user: Owner) -> tuple[DocumentQuerySet, QuerySet[Thread]]:
-    """The user's trashed documents and chats, without what has expired."""
+    """Sweep, and return the user's remaining trashed documents and chats."""
     shown = sweep_before_listing(user)
     threads = (
         Thread.trashed.filter(shown, owner=user).select_related("project").defer("summary", "project__instructions")

@@ -15,7 +15,7 @@ from projects.access import Access, lock_project
 
 def filtered(threads: QuerySet[Thread], *, name: str, project_id: str) -> QuerySet[Thread]:
     """Each word of `name` must occur in the chat's title."""
-    # Not icontains, which on SQLite knows the letter cases of ASCII alone.
+    # Not icontains, which on SQLite ignores letter case only in ASCII.
     for word in name.split():
         threads = threads.filter(title__iregex=re.escape(word))
     return threads.filter(project_id=project_id) if project_id else threads

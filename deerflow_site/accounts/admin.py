@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from conversations.models import ThreadFile
 from core.errors import Conflict
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
-from deerflow_site.accounts.deleting import STAND_IN_SUFFIX, delete_user
+from deerflow_site.accounts.deleting import DELETED_USER_SUFFIX, delete_user
 from deerflow_site.accounts.forms import OperatorPasswordForm
 from deerflow_site.accounts.models import Token, User
 from deerflow_site.accounts.tokens import revoke_token
@@ -39,7 +39,7 @@ class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
     search_fields = ["=id", "username", "first_name", "last_name", "email"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        users = super().get_queryset(request).exclude(username__endswith=STAND_IN_SUFFIX)
+        users = super().get_queryset(request).exclude(username__endswith=DELETED_USER_SUFFIX)
         return users.annotate(  # type: ignore[no-any-return]
             stored_bytes=bytes_in(Document.objects.all()) + bytes_in(ThreadFile.objects.all()),
             trashed_bytes=bytes_in(Document.objects.trashed())
@@ -47,7 +47,7 @@ class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
         )
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        # Nobody locks themselves out, so an administrator always remains.
+        # Operators cannot remove their own rights, so at least one administrator always remains.
         return [*self.readonly_fields, *(["is_active", "is_staff", "is_superuser"] if obj == request.user else [])]
 
     @admin.display(description=gettext_lazy("Storage"), ordering="stored_bytes")

@@ -17,11 +17,11 @@ from transfer import unfinished
 from transfer.models import UnfinishedImport
 from trash.projects import delete_project
 from trash.purge import empty_trash
-from trash.set_aside import key_aside
+from trash.set_aside import aside_key
 
-ROUNDS = 5
+MAX_ATTEMPTS = 5
 # No real name can end like this, since it has a space.
-STAND_IN_SUFFIX = " (deleted)"
+DELETED_USER_SUFFIX = " (deleted)"
 
 
 def delete_user(user: User) -> None:
@@ -30,10 +30,10 @@ def delete_user(user: User) -> None:
     The user's row goes last. After a failure the account is still there, deactivated, and can be deleted again.
     """
     User.objects.filter(pk=user.pk).update(is_active=False)
-    # Requests that began before the deactivation may still add rows, which then protect the user's.
-    for _round in range(ROUNDS):
+    # Requests that began before the deactivation may still add rows, whose PROTECT keys make the delete fail.
+    for _attempt in range(MAX_ATTEMPTS):
         with suppress(IntegrityError, Conflict):
-            delete_belongings(user)
+            delete_owned_data(user)
             with transaction.atomic(durable=True):
                 keep_admin_history(user)
                 User.objects.filter(pk=user.pk).delete()
@@ -42,15 +42,15 @@ def delete_user(user: User) -> None:
 
 
 def keep_admin_history(user: User) -> None:
-    """Django deletes an operator's log entries with the account, so they pass to a stand-in that cannot log in."""
+    """Django deletes an operator's log entries with the account, so move them to an inactive account first."""
     history = LogEntry.objects.filter(user=user)
     if history.exists():
-        name = f"{user.username[: 150 - len(STAND_IN_SUFFIX)]}{STAND_IN_SUFFIX}"
-        stand_in, _created = User.objects.get_or_create(username=name, defaults={"is_active": False, "password": "!"})
-        history.update(user=stand_in)
+        name = f"{user.username[: 150 - len(DELETED_USER_SUFFIX)]}{DELETED_USER_SUFFIX}"
+        successor, _created = User.objects.get_or_create(username=name, defaults={"is_active": False, "password": "!"})
+        history.update(user=successor)
 
 
-def delete_belongings(user: User) -> None:
+def delete_owned_data(user: User) -> None:
     for import_id in UnfinishedImport.objects.filter(owner=user).values_list("pk", flat=True):
         unfinished.abandon(import_id)
     running = list(Run.objects.filter(thread__owner=user, status=Run.Status.RUNNING))
@@ -68,7 +68,7 @@ def delete_belongings(user: User) -> None:
     # The sweep looks only at the folders of existing users, so leftovers must go now.
     try:
         store().delete_tree(f"users/{user.pk}")
-        store().delete_tree(key_aside(f"users/{user.pk}"))
+        store().delete_tree(aside_key(f"users/{user.pk}"))
         staging_area().delete_tree(f"users/{user.pk}")
     except OSError as error:
         message = _("Some files could not be erased, so the account is only deactivated. Please retry. (%(cause)s)")

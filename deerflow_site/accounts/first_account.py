@@ -31,7 +31,7 @@ def is_valid_link(key: str) -> bool:
 def create_first_account(user: User) -> bool:
     """Save `user`, whose password is already hashed, as the administrator. False if there already is one."""
     if connection.vendor == "postgresql":
-        # There is no row to lock yet.
+        # Two requests could both find no administrator. There is no row to lock yet, so lock the table.
         connection.cursor().execute(f"LOCK TABLE {User._meta.db_table} IN SHARE ROW EXCLUSIVE MODE")
     if not is_needed():
         return False

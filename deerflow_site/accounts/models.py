@@ -8,7 +8,7 @@ from core.ids import new_id
 
 
 class User(AbstractUser):
-    # Stored files lie under this id. Being random, it keeps another installation's sweep away from them.
+    # Stored files lie under this id. It is random, so another installation's sweep never walks their folder.
     id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
 
     def save(self, *args: Any, **kwargs: Any) -> None:

@@ -36,7 +36,7 @@ def digest(secret: str) -> str:
 def create_token(
     user: User, *, name: str, scopes: Sequence[str], expires_in_days: int | None = None, request_key: str | None = None
 ) -> tuple[Token, str]:
-    """The token's row, and its secret, which cannot be had again.
+    """Return the token's row and its secret. Only the secret's hash is stored.
 
     A second call with the same `request_key` gives the same token a new secret, as the first never reached its user.
     """
@@ -62,7 +62,7 @@ def revoke_token(user: User, token_id: str) -> None:
 
 
 def presented_secret(authorization: str | None, api_key: str | None) -> str | None:
-    """What a request offers as its token: None if nothing, and "" if its Authorization is of another kind."""
+    """Return the token that a request sends: None if it sends none, and "" if its Authorization is not Bearer."""
     if authorization is None:
         return api_key
     scheme, _space, secret = authorization.partition(" ")
@@ -75,6 +75,6 @@ def use_token(secret: str) -> Token | None:
     if token is None or token.revoked_at or (token.expires_at and token.expires_at <= now):
         return None
     if token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION:
-        with suppress(DatabaseError):  # On a full disk, reading has to go on without this note.
+        with suppress(DatabaseError):  # A full disk must not make read-only requests fail.
             Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

@@ -1,4 +1,4 @@
-"""For the few layers that answer outside Django's request cycle."""
+"""Helpers for the ASGI layers that answer outside Django's request cycle."""
 
 import io
 import json

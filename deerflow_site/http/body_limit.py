@@ -22,8 +22,8 @@ from deerflow_site.http.asgi_support import App, Receive, Scope, Send, header, l
 from deerflow_site.http.errors import explain
 
 MULTIPART_OVERHEAD = 64 * 1024
-# For a JSON body, and for any request without a login.
-ORDINARY_BYTES = 4 * 1024 * 1024
+# This caps a JSON body, and any request without a login.
+DEFAULT_MAX_BYTES = 4 * 1024 * 1024
 UPLOAD_ROUTES = {
     "max_file_size": re.compile(r"/api/projects/[^/]+/documents"),
     "max_total_size": re.compile(r"/api/threads/[^/]+/uploads"),
@@ -40,13 +40,13 @@ class Anonymous(Exception):
 
 
 def limits(scope: Scope) -> tuple[int, int]:
-    """The limit to name, and the body size at which to refuse."""
+    """Return the limit that the error message names, and the body size at which the request is refused."""
     if header(scope, b"content-type").lower().startswith("multipart/"):
         for key, route in UPLOAD_ROUTES.items():
             if route.fullmatch(scope["path"]):
                 uploads = settings.CONFIG.uploads
                 return getattr(uploads, key), getattr(uploads, key) + MULTIPART_OVERHEAD + 1024 * uploads.max_files
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE if scope["path"].startswith("/workspace/") else ORDINARY_BYTES
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE if scope["path"].startswith("/workspace/") else DEFAULT_MAX_BYTES
     return limit, limit
 
 
@@ -73,13 +73,13 @@ class BodyLimit:
         scope["client_left"] = threading.Event()
         received = 0
         sender_is_known = False
-        answering = False
+        response_started = False
 
-        async def admit(size: int) -> None:
+        async def check_size(size: int) -> None:
             nonlocal sender_is_known
             if size > cap:
                 raise BodyTooLarge
-            if size > ORDINARY_BYTES and not sender_is_known:
+            if size > DEFAULT_MAX_BYTES and not sender_is_known:
                 async with ThreadSensitiveContext():
                     await from_database(lambda: check_sender(scope))
                 sender_is_known = True
@@ -90,20 +90,20 @@ class BodyLimit:
             if message["type"] == "http.disconnect":
                 scope["client_left"].set()
             received += len(message.get("body", b""))
-            await admit(received)
+            await check_size(received)
             if received and not message.get("more_body") and not header(scope, b"content-length"):
-                # The API takes a body without a stated length for an empty one. Django reads the headers after this.
+                # DRF treats a body without Content-Length as empty. Django has not read the headers yet, so add it.
                 scope["headers"] = [*scope["headers"], (b"content-length", b"%d" % received)]
             return message
 
-        async def noting_send(message: MutableMapping[str, Any]) -> None:
-            nonlocal answering
-            answering = True
+        async def tracking_send(message: MutableMapping[str, Any]) -> None:
+            nonlocal response_started
+            response_started = True
             await send(message)
 
         try:
-            await admit(int(header(scope, b"content-length") or 0))
-            await self.app(scope, counting_receive, noting_send)
+            await check_size(int(header(scope, b"content-length") or 0))
+            await self.app(scope, counting_receive, tracking_send)
         except BodyTooLarge:
             with translation.override(language(scope)):
                 message = _("Too large: the limit is %(limit)s.") % {"limit": filesizeformat(limit)}
@@ -111,9 +111,9 @@ class BodyLimit:
         except Anonymous as refusal:
             await send_json(send, 401, {"detail": refusal.args[0]}, [(b"www-authenticate", b"Bearer")])
         except (OSError, DatabaseError) as error:
-            # Before any view runs, the disk can fill or the database be away. Later, only breaking off tells of it.
+            # The disk or the database can fail before any view runs. Once a response has started, re-raise to abort it.
             with translation.override(language(scope)):
                 explained = explain(error)
-            if answering or not explained:
+            if response_started or not explained:
                 raise
             await send_json(send, explained[0], {"detail": explained[1]})

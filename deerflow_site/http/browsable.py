@@ -37,7 +37,7 @@ def widget_for(field: Any) -> forms.Widget:
 
 
 def examples_of(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """A value for each field that must be sent or that has an example. The others are best left out."""
+    """Return a value for each field that is required or has an example."""
     return {
         name: examples_of(field.fields)
         if isinstance(field, serializers.Serializer) and not field.initial
@@ -59,7 +59,7 @@ def html_form(fields: Mapping[str, Any], refused: QueryDict | None) -> forms.For
 
 
 def refused_form(view: Any, request: Any) -> QueryDict | None:
-    """What was typed into this page's HTML form, if the page is its refusal."""
+    """Return what was typed into this page's HTML form, if the API has just rejected it."""
     if request.method != "POST" or request.auth or view.response.status_code < 400:
         return None
     sent: QueryDict = request.POST  # The CSRF check has already parsed it.
@@ -72,7 +72,7 @@ def rows_in(data: Any) -> list[Mapping[str, Any]]:
 
 
 def links_beneath(path: str, ids: Mapping[str, str], data: Any) -> Iterator[str]:
-    """The routes under `path` that need no further id, and those that need only the id of a row on this page."""
+    """Yield the routes under `path` that need no further id, and those that need only the id of a row on this page."""
     path = "/api/threads" if path == "/api/threads/search" else path.rstrip("/")
     for route in get_resolver("deerflow_site.api_urls").url_patterns:
         address = PARAMETER.sub(lambda found: ids.get(found[1], found[0]), f"/api/{route.pattern}")
@@ -106,8 +106,8 @@ class BrowsableRenderer(renderers.BrowsableAPIRenderer):
         fields = self.input_fields(view, method)
         if form is None or any(isinstance(widget_for(field), forms.FileInput) for field in fields.values()):
             return None
-        todays_values = {name: data[name] for name in fields if isinstance(data, Mapping) and name in data}
-        content = todays_values if method == "PATCH" else examples_of(fields)
+        current_values = {name: data[name] for name in fields if isinstance(data, Mapping) and name in data}
+        content = current_values if method == "PATCH" else examples_of(fields)
         form.fields["_content"].initial = json.dumps(content, indent=4, ensure_ascii=False)
         return form
 

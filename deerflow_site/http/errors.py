@@ -41,7 +41,7 @@ def disk_full_message() -> str:
 
 
 def explain(error: BaseException) -> tuple[int, str] | None:
-    """The status and message for an error that the user should hear about; None for a bug."""
+    """Return the status and message for an expected error, and None for a bug."""
     if isinstance(error, errors.DomainError):
         return next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), str(error)
     if isinstance(error, RequestDataTooBig | TooManyFilesSent | TooManyFieldsSent):
@@ -104,7 +104,7 @@ def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response
 def error_response(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if request.path.startswith("/api/") or request.headers.get("HX-Request") or request.path == "/health":
         return JsonResponse({"detail": message}, status=status)
-    # Rendered without the request, since its context reads the database, which may be what failed.
+    # Render without the request, since context processors read the database, which may be what failed.
     return HttpResponse(render_to_string("error.html", {"status": status, "message": message}), status=status)
 
 
@@ -148,7 +148,7 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    # Outages that strike in middleware, such as reading the login, arrive here.
+    # process_exception sees only errors in views. An outage in middleware, as when the session is read, arrives here.
     error = sys.exception()
     explained = explain(error) if error else None
     return error_response(request, *(explained or (500, _("Something went wrong on the server. It has been logged."))))

@@ -1,4 +1,4 @@
-"""On a full disk, the reserve's space goes to the requests by which people free more, and to no others."""
+"""On a full disk, only requests that free space may use the space that trash.reserve holds back."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
 from deerflow_site.http.errors import disk_full_message, error_response
-from deerflow_site.sqlite.log import empty_log
+from deerflow_site.sqlite.log import checkpoint
 from trash import reserve
 
 # Stopping counts, because a chat cannot be deleted while it answers. The admin posts its bulk actions to its lists.
@@ -20,24 +20,24 @@ def frees_space(request: HttpRequest) -> bool:
 
 
 class FullDiskMiddleware:
-    """It stands outside the session's middleware, which writes too."""
+    """This must come before SessionMiddleware, because saving a session needs disk space too."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if frees_space(request):
-            return self.with_room(request)
+            return self.respond_using_reserve(request)
         is_upload = request.content_type == "multipart/form-data"
         if is_upload and reserve.missing_bytes() > 0 and reserve.is_disk_tight():
-            # The space that is free belongs to the reserve, and the upload would keep it.
+            # The reserve needs the remaining space to refill, and an upload would take it for good.
             with translation.override(translation.get_language_from_request(request)):
                 return error_response(request, 507, disk_full_message())
         return self.get_response(request)
 
-    def with_room(self, request: HttpRequest) -> HttpResponse:
+    def respond_using_reserve(self, request: HttpRequest) -> HttpResponse:
         if not reserve.is_disk_tight():
-            request.body  # noqa: B018 - reading it keeps it for a second attempt.
+            request.body  # noqa: B018 - Django caches the body, so a second attempt can read it too.
             response = self.get_response(request)
             # Some file systems report more free space than they will give.
             if response.status_code != 507:
@@ -45,5 +45,5 @@ class FullDiskMiddleware:
         with reserve.released():
             response = self.get_response(request)
             if connection.vendor == "sqlite":
-                empty_log(connection.settings_dict["NAME"])  # The log gives its space back to the reserve.
+                checkpoint(connection.settings_dict["NAME"])  # This frees space for the reserve to refill.
         return response

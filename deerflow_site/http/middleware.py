@@ -1,4 +1,4 @@
-"""What every page needs around it."""
+"""Middleware for the pages: time zone, security headers and the redirect to the login."""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,14 +14,14 @@ from django_htmx.middleware import HtmxDetails
 
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 # The admin and the browsable API bring style attributes and data: images of their own.
-BORROWED_PAGES = ("/admin/", "/api/")
-BORROWED_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+THIRD_PARTY_PAGES = ("/admin/", "/api/")
+THIRD_PARTY_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
 
 known_zones = cache(available_timezones)
 
 
 class PageMiddleware:
-    """Dates in the browser's time zone, a strict content policy, and no page left in a cache after logging out."""
+    """Shows dates in the browser's time zone, sets a strict CSP, and keeps pages out of the browser's cache."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -33,8 +33,8 @@ class PageMiddleware:
         with timezone.override(zone if is_local else None):
             response = self.get_response(request)
         if response.get("Content-Type", "").startswith("text/html"):
-            borrowed = request.path.startswith(BORROWED_PAGES)
-            response.setdefault("Content-Security-Policy", BORROWED_POLICY if borrowed else POLICY)
+            is_third_party = request.path.startswith(THIRD_PARTY_PAGES)
+            response.setdefault("Content-Security-Policy", THIRD_PARTY_POLICY if is_third_party else POLICY)
             response.setdefault("Cache-Control", "no-store")
         return response
 

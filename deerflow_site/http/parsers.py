@@ -29,7 +29,7 @@ class BoundedJSONParser(parsers.JSONParser):
 
 
 class FormOrJSONParser(parsers.FormParser):
-    """`curl -d` calls any body a form. JSON would become one unknown field, and the request would do something else."""
+    """`curl -d` labels any body as a form. Parsed as one, a JSON body would silently lose all its fields."""
 
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
@@ -40,11 +40,11 @@ class FormOrJSONParser(parsers.FormParser):
 
 
 class SentFile(UploadedFile[bytes]):
-    name: str = ""  # A plain attribute, in place of the property that shortens a name.
+    name: str = ""  # This overrides Django's property, which shortens the name.
 
 
 class NameKeepingParser(multipartparser.MultiPartParser):
-    """Django shortens file names and drops characters from them. documents.names judges the name as sent."""
+    """Django shortens file names and drops characters from them. Keep them as sent, for documents.names."""
 
     sent_names: list[str]
 

@@ -17,8 +17,8 @@ LOOPBACK_ORIGIN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?"
 
 
 @cache
-def started(loop: asyncio.AbstractEventLoop) -> asyncio.Task[App]:
-    """The SDK costs a second and tens of megabytes, so only a server that is asked for MCP loads it."""
+def mcp_app_task(loop: asyncio.AbstractEventLoop) -> asyncio.Task[App]:
+    """Importing the SDK costs a second and tens of megabytes, so load it on the first MCP request."""
 
     async def start() -> App:
         server = await in_own_thread(import_module, "deerflow_site.mcp.server")
@@ -29,7 +29,7 @@ def started(loop: asyncio.AbstractEventLoop) -> asyncio.Task[App]:
 
 
 def is_trusted(origin: str) -> bool:
-    """The Host header proves nothing here: a page that points its own name at this server sends that name in both."""
+    """Do not compare with the Host header: under DNS rebinding, a page sends its own name in both headers."""
     return origin in settings.CSRF_TRUSTED_ORIGINS or bool(LOOPBACK_ORIGIN.fullmatch(origin))
 
 
@@ -47,5 +47,5 @@ async def mcp_application(scope: Scope, receive: Receive, send: Send) -> None:
     elif SCOPE not in token.scopes:
         await send_json(send, 403, {"detail": f"Permission denied: {SCOPE}"})
     else:
-        app = await asyncio.shield(started(asyncio.get_running_loop()))
+        app = await asyncio.shield(mcp_app_task(asyncio.get_running_loop()))
         await app({**scope, "path": "/mcp", "user": token.owner}, receive, send)

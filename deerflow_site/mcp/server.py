@@ -1,4 +1,4 @@
-"""Read-only MCP tools. Those about documents are the agent's own."""
+"""Read-only MCP tools. The document tools are the same ones that the agent uses."""
 
 import asyncio
 import json
@@ -29,6 +29,7 @@ from projects.models import Project
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 SHELF_TOOL_NAMES = {tool.name for tool in [*ShelfTools(Project()).all_tools(), *TableTools("", list).tools()]}
+# asyncio holds only weak references to tasks, so this list keeps the session manager running.
 keep_alive: list[asyncio.Task[None]] = []
 
 
@@ -69,7 +70,7 @@ def shelf_tools(project: Project) -> list[Tool]:
 
 
 def with_project_id(tool: Tool) -> Tool:
-    """For describing a shelf tool, which here takes one more argument than it does in a chat."""
+    """Add `project_id` to a shelf tool's schema, since an MCP client has no chat to take the project from."""
     return replace(tool, arguments=create_model(tool.name, __base__=(tool.arguments, OneProject)))
 
 

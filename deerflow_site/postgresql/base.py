@@ -13,7 +13,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             try:
                 pool.check_connection(connection)
             except OperationalError:
-                # The rest are as dead. The pool's own check would try them one by one, with growing pauses.
+                # After a restart all pooled connections are dead. The pool would test each in turn, with backoff.
                 pool.putconn(connection)
                 pool.drain()
                 return super().get_new_connection(conn_params)

@@ -21,8 +21,8 @@ def check_not_newer(loader: MigrationLoader) -> None:
             )
 
 
-def let_sqlite_shrink() -> None:
-    """Otherwise the file keeps the space of deleted rows for itself. The setting takes one rewrite of the file."""
+def enable_auto_vacuum() -> None:
+    """Without auto_vacuum, the file never shrinks after deletions. Turning it on takes one VACUUM."""
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA auto_vacuum")
         if cursor.fetchone() == (0,):
@@ -34,7 +34,7 @@ def let_sqlite_shrink() -> None:
 
 
 def migrate() -> None:
-    """Bring the database up to date. Processes that start together, on any machine, take turns."""
+    """Bring the database up to date. Locks keep two processes, on any machines, from migrating at once."""
     with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
         locks.lock(lock, locks.LOCK_EX)
         shared = connection.vendor == "postgresql"
@@ -46,7 +46,7 @@ def migrate() -> None:
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
             if connection.vendor == "sqlite":
-                let_sqlite_shrink()
+                enable_auto_vacuum()
         finally:
             if shared:
                 connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [POSTGRES_LOCK])

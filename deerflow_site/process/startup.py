@@ -24,13 +24,13 @@ def fail_abandoned_runs() -> None:
 
 
 def load_model_client() -> None:
-    """The first answer should not wait for its imports and certificates."""
+    """Import the HTTP client and load its certificates now, so that the first answer does not wait for them."""
     if model := model_for():
         import_module("agent.endpoint")
         import_module("agent.network").client_for(model.base_url, model.api_key)
 
 
-def tidy_up() -> None:
+def run_startup_steps() -> None:
     for step in (
         fail_abandoned_runs,
         resume_unfinished,

@@ -1,4 +1,4 @@
-"""django-q2's cluster as a child of `serve`. It lives as long as its standard input, so it never outlives a kill."""
+"""Runs django-q2's cluster as a child of `serve`. It exits when its stdin closes, so a kill leaves no orphans."""
 
 import logging
 import multiprocessing
@@ -25,7 +25,7 @@ IDLE = -1
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
-def end_group(leader: int) -> None:
+def kill_process_group(leader: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], check=False, capture_output=True)
@@ -35,10 +35,10 @@ def end_group(leader: int) -> None:
 
 
 def start_child() -> subprocess.Popen[bytes]:
-    # It imports what this process imports, and keeps the working folder that relative settings start from.
+    # The child gets this process's import path, and keeps its working directory, which relative settings depend on.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command = [sys.executable, "-P", "-m", __name__, START_METHOD]
-    # Not a session of its own: Linux can give each session an equal share of the processors, however nice it is.
+    # Use a process group, not a session: Linux's autogrouping gives each session an equal CPU share, ignoring nice.
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
 
 
@@ -54,7 +54,7 @@ def supervised_cluster() -> Iterator[None]:
             with lock:
                 if child.poll() is not None and not stopping.is_set():
                     logger.error("The task cluster stopped; starting it again")
-                    end_group(child.pid)
+                    kill_process_group(child.pid)
                     child = start_child()
 
     threading.Thread(target=keep_running, name="cluster-supervisor", daemon=True).start()
@@ -64,7 +64,7 @@ def supervised_cluster() -> Iterator[None]:
         with lock:
             stopping.set()
             child.communicate()
-            end_group(child.pid)
+            kill_process_group(child.pid)
 
 
 def main(start_method: str) -> None:
@@ -75,15 +75,15 @@ def main(start_method: str) -> None:
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     multiprocessing.set_start_method(start_method)
     stop = multiprocessing.Event()
-    lifeline = take_standard_input()
+    stdin = take_standard_input()
 
     def until_input_closes() -> None:
-        while os.read(lifeline, 1):
+        while os.read(stdin, 1):
             pass
         stop.set()
         # Tasks still running after this are cut short, and are delivered again once their leases lapse.
         time.sleep(STOP_SECONDS)
-        end_group(os.getpid())
+        kill_process_group(os.getpid())
 
     threading.Thread(target=until_input_closes, daemon=True).start()
     # Nothing here may query the database: forked workers would share the connection pool's sockets.
@@ -94,21 +94,21 @@ def main(start_method: str) -> None:
 
     cluster.get_mp_context = multiprocessing.get_context  # django-q2 always prefers fork; use our start method.
 
-    class Guard(cluster.Sentinel):  # type: ignore[misc]
+    class RestartingSentinel(cluster.Sentinel):  # type: ignore[misc]
         def reincarnate(self, process: Any) -> None:
-            # Killed while waiting on a queue, a process takes the queue's lock with it, and the rest wait for ever.
+            # A process that dies waiting on a queue never releases its lock, so restart the whole cluster.
             if process not in self.pool or process.timer.value == IDLE:
-                end_group(os.getpid())
+                kill_process_group(os.getpid())
             super().reincarnate(process)
 
     import_module("documents.tasks")  # Imported before the fork, so that the workers share one copy.
     if sys.platform != "win32":
         os.nice(5)  # Background work gives way to pages and answers.
     try:
-        Guard(stop, multiprocessing.Event(), uuid.uuid4(), LeasingBroker())
+        RestartingSentinel(stop, multiprocessing.Event(), uuid.uuid4(), LeasingBroker())
     except Exception:
         logger.exception("The task cluster failed")
-        end_group(os.getpid())
+        kill_process_group(os.getpid())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How the cluster takes tasks from the queue, so that neither an outage nor a death loses one.
+"""How the cluster takes tasks from the queue, so that neither an outage nor a worker's crash loses one.
 
 A task's row stays in the queue until the task has ended. Its worker renews a short lease on it, and once that
 lapses any cluster takes it again.
@@ -28,7 +28,7 @@ from documents.text import claims
 logger = logging.getLogger(__name__)
 
 RENEW_SECONDS = 3
-# It outlasts a dead worker's claim on a file, or the next attempt would find the file taken and do nothing.
+# The lease must outlast a dead worker's claim on a file, or the retry would find it taken and do nothing.
 LEASE_SECONDS = claims.LEASE_SECONDS + 2 * RENEW_SECONDS
 MAX_DEATHS = 5
 IDLE_POLL_SECONDS = 0.1
@@ -42,7 +42,7 @@ def lease_end() -> datetime:
 class LeasingBroker(ORM):  # type: ignore[misc]
     @staticmethod
     def get_connection(list_key: str | None = None) -> object:
-        # The original connects as the broker is made, before the fork, and every worker would share that socket.
+        # django-q2's version connects before the fork, and every worker would then share that socket.
         return OrmQ.objects
 
     @cached_property
@@ -93,7 +93,7 @@ def run(row_id: int, payload: str) -> None:
     deaths = task.get("deaths", 0)
     if deaths >= MAX_DEATHS:
         raise RuntimeError(f"{task['func']}{task['args']} has ended its worker {deaths} times")
-    # Counted beforehand, since a dead worker counts nothing. Of two deliveries, only one finds the payload unchanged.
+    # Count the crash in advance, since a dead worker cannot. The filter on the payload stops a duplicate delivery.
     started = SignedPackage.dumps(task | {"deaths": deaths + 1})
     if OrmQ.objects.filter(pk=row_id, payload=payload).update(payload=started, lock=lease_end()):
         with leased(row_id):

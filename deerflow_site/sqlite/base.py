@@ -1,7 +1,7 @@
 """Django's SQLite backend, with a queue for the write lock.
 
-SQLite's own waiting sleeps for longer and longer, up to 100 ms, and so misses the gaps between another's transactions.
-Here one waiter in each process tries every millisecond or two, and the others stand in line behind it.
+SQLite's busy handler backs off to 100 ms, and so misses the short gaps between another writer's transactions.
+Here one waiter in each process tries every millisecond or two, and the others queue on a thread lock.
 """
 
 import sqlite3
@@ -17,7 +17,7 @@ from django.db.backends.sqlite3 import base
 from deerflow_site.sqlite import log
 from trash import reserve
 
-front_of_the_line = threading.Lock()
+retry_lock = threading.Lock()
 
 
 def is_busy(error: OperationalError) -> bool:
@@ -28,10 +28,10 @@ def is_busy(error: OperationalError) -> bool:
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.execute_wrappers.append(self.waiting_in_line)
+        self.execute_wrappers.append(self.retry_while_busy)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
-        # The first connection creates the log's index. Without space for that, no command could even start.
+        # The first connection creates the WAL index file. Without space for that, no command could even start.
         connection: sqlite3.Connection = reserve.retry_if_full(partial(super().get_new_connection, conn_params))
         connection.execute("PRAGMA busy_timeout = 1")
         return connection
@@ -40,12 +40,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         """This takes the place of SQLite's automatic checkpoints, in commands as in the server."""
         super().commit()
         if log.is_log_too_long(self.settings_dict["NAME"]):
-            log.empty_log(self.settings_dict["NAME"])
+            log.checkpoint(self.settings_dict["NAME"])
 
-    def waiting_in_line(self, execute: Callable[..., Any], *statement: Any) -> Any:
+    def retry_while_busy(self, execute: Callable[..., Any], *statement: Any) -> Any:
         """A statement that met the lock has done nothing, so it can be repeated."""
-        patience = self.settings_dict["OPTIONS"]["timeout"]
-        deadline, is_at_front = time.monotonic() + patience, False
+        timeout = self.settings_dict["OPTIONS"]["timeout"]
+        deadline, holds_retry_lock = time.monotonic() + timeout, False
         try:
             while True:
                 try:
@@ -53,7 +53,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 except OperationalError as error:
                     if not is_busy(error) or time.monotonic() > deadline:
                         raise
-                is_at_front = is_at_front or front_of_the_line.acquire(timeout=patience)
+                holds_retry_lock = holds_retry_lock or retry_lock.acquire(timeout=timeout)
         finally:
-            if is_at_front:
-                front_of_the_line.release()
+            if holds_retry_lock:
+                retry_lock.release()

@@ -1,4 +1,4 @@
-"""Checkpoints: moving SQLite's write-ahead log into the database, and cutting it.
+"""Checkpoints: moving SQLite's write-ahead log into the database, and truncating it.
 
 Before SQLite 3.51.3, a checkpoint that starts just as another connection's commit resets the log can lose a later
 commit (the "WAL-reset bug"). So no connection checkpoints by itself, and ours run under the write lock, where nobody
@@ -30,8 +30,8 @@ def size_of_log(database: str | Path) -> int:
         return 0
 
 
-def empty_log(database: str | Path) -> None:
-    """It gives up on a busy database or a full disk, and never waits for readers. The next call catches up."""
+def checkpoint(database: str | Path) -> None:
+    """Checkpoint and truncate the log. On a busy database or a full disk, give up: the next call catches up."""
     with suppress(sqlite3.Error), closing(connect(database)) as writer, closing(connect(database)) as checkpointer:
         writer.execute("BEGIN IMMEDIATE")
         _busy, pages, moved = checkpointer.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()

@@ -56,7 +56,7 @@ class DownloadQuery(Input):
 
 
 def progress_of(unpacking: Unpacking, is_cancelled: Callable[[], bool]) -> Iterator[dict[str, Any]]:
-    """The status has been sent by the time that a file fails, so a failure is a last line."""
+    """The HTTP status is sent before any file is stored, so a fatal error is reported as the last line."""
     yield {"total": unpacking.total}
     try:
         yield from (outcome._asdict() for outcome in unpacking.outcomes(is_cancelled))
@@ -68,7 +68,7 @@ def progress_of(unpacking: Unpacking, is_cancelled: Callable[[], bool]) -> Itera
 
 
 def without_stored_names(report: dict[str, Any]) -> dict[str, Any]:
-    """The reason for these results names the path at which the shelf already had the content."""
+    """These reasons name a path on the shelf, which a token without projects:read may not see."""
     return report | {"reason": ""} if report.get("result") in {Result.TWIN, Result.REPLACED} else report
 
 

@@ -14,7 +14,7 @@ from documents.sync import writes
 PAGE_SIZE = 1000
 MAX_SOURCE_CHARS = 4096
 
-HELD = shape(
+SYNCED_DOCUMENT = shape(
     "SyncedDocument",
     **{name: serializers.CharField(allow_blank=True) for name in ("id", "folder", "name", "sha256")},
     synced_from=serializers.CharField(allow_blank=True, allow_null=True),
@@ -64,11 +64,13 @@ class SyncViewSet(OwnerViewSet):
         **{name: ["projects:read", "projects:write", "projects:delete"] for name in inputs},
     }
 
-    @extend_schema(parameters=[SyncQuery], responses=shape("Synced", documents=serializers.ListField(child=HELD)))
+    @extend_schema(
+        parameters=[SyncQuery], responses=shape("Synced", documents=serializers.ListField(child=SYNCED_DOCUMENT))
+    )
     def list(self, request: Request, project_id: str) -> Response:
         return Response({"documents": writes.listing(self.user, project_id, limit=PAGE_SIZE, **self.query(SyncQuery))})
 
-    @extend_schema(request={"multipart/form-data": SyncPut}, responses={200: HELD})
+    @extend_schema(request={"multipart/form-data": SyncPut}, responses={200: SYNCED_DOCUMENT})
     def create(self, request: Request, project_id: str) -> Response:
         body = self.body()
         file = body.pop("file")

@@ -16,7 +16,7 @@ from projects.models import Project
 
 
 class FolderContents:
-    """A folder's own folders and then its documents, for a paginator. A filter lists all that it finds beneath."""
+    """A paginator's list of a folder's subfolders and then its documents. A filter searches subfolders too."""
 
     def __init__(self, project: Project, asked: Mapping[str, Any]) -> None:
         shelf, folder = shelf_of(project), asked["folder"]
@@ -39,7 +39,7 @@ class FolderContents:
 
 
 def selection_in(request: HttpRequest, project: Project) -> Selection:
-    """A dialog keeps the selection in its address. Only the form that downloads sends it as its body."""
+    """A dialog keeps the selection in its URL. Only the download form sends it in the POST body."""
     asked = valid(SelectionQuery(request.GET or request.POST))
     if not asked["all"]:
         return Selection(asked["ids"], asked["folders"])

@@ -92,7 +92,7 @@ def trash(request: HttpRequest, project_id: str) -> HttpResponse:
     seen = valid(SeenCount(request.POST))["count"]
     began = timezone.now()
     trashing.trash_selection(owner(request), project_id, selection, expected_count=seen)
-    # An address has no room for the ids of a large folder, so Undo takes what left this shelf in that time.
+    # The ids of a large folder do not fit in a URL, so Undo restores what this project trashed between two times.
     trashed = {"all": "on", "origin": project.pk, "oldest": began.isoformat(), "newest": timezone.now().isoformat()}
     return stay(_("Moved to the trash."), "shelf-changed", undo=f"{reverse('restore_selection')}?{urlencode(trashed)}")
 

@@ -28,23 +28,23 @@ from projects.models import Project
 PAGE_SIZE = 50
 MAX_HITS = 20
 MAX_MATCHES = 100
-# As typed on English, German, French and Chinese keyboards.
+# These are the quotation marks of English, German, French and Chinese keyboards.
 QUOTED_PHRASE = re.compile(rf'["“”„«「](.{{1,{finding.MAX_TEXT_CHARS}}}?)["“”»」]')
 
 
-def will_change(document: Document, summaries_in_line: set[str]) -> bool:
+def will_change(document: Document, queued_summaries: set[str]) -> bool:
     if document.text_status != TextStatus.READY:
         return document.text_status == TextStatus.PENDING
     is_being_summarized = bool(document.summarizing_until and document.summarizing_until > timezone.now())
-    return is_being_summarized or document.pk in summaries_in_line
+    return is_being_summarized or document.pk in queued_summaries
 
 
 def rows(documents: Sequence[Document]) -> dict[str, Any]:
     damaged = damaged_ids(documents)
     # A summary that is due but has no model to write it would keep the page polling for ever.
     due = [document.pk for document in documents if document.summary_due]
-    in_line = set(summaries.waiting().filter(pk__in=due).values_list("pk", flat=True))
-    watched = [document.pk for document in documents if will_change(document, in_line) and document.pk not in damaged]
+    queued = set(summaries.waiting().filter(pk__in=due).values_list("pk", flat=True))
+    watched = [document.pk for document in documents if will_change(document, queued) and document.pk not in damaged]
     return {"documents": documents, "damaged": damaged, "watched": watched}
 
 
@@ -107,7 +107,7 @@ def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
-    """One request for all the rows of a page that are still being read or summarized."""
+    """The page polls this once for all its rows that are still being read or summarized."""
     project = get_project(owner(request), project_id, Access.READ)
     ids = valid(WatchedRows(request.GET))["ids"].split(",")
     documents = list(shelf.shelf_of(project).filter(pk__in=ids).order_by())

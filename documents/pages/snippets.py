@@ -27,9 +27,9 @@ def matches(text: str, query: str) -> list[tuple[int, int]]:
     language = words.language_of(text)
     spans = sorted(spans_of_terms(text, set(words.query_terms(query, language)), language))
     # A single Chinese character is marked only if there is nothing better.
-    telling = [(start, end) for start, end in spans if end - start > 1 or text[start].isascii()]
+    specific = [(start, end) for start, end in spans if end - start > 1 or text[start].isascii()]
     merged: list[tuple[int, int]] = []
-    for start, end in telling or spans:
+    for start, end in specific or spans:
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:

@@ -1,4 +1,4 @@
-"""How a dialog asks about a taken path: it is sent again as it was, with the answer added."""
+"""When a path is taken, a dialog asks what to do, and then resubmits the original form with the answer added."""
 
 from collections.abc import Callable
 from functools import wraps

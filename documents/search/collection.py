@@ -12,7 +12,7 @@ Files = QuerySet[StoredFile]
 
 @dataclass
 class Collection:
-    """Only these files count towards a word's rarity, so nobody else's files can change a result."""
+    """Only these files count towards a word's IDF, so another user's files cannot change a result."""
 
     indexed: QuerySet[Any]  # Rows with a passage_count, whose ids are the file_id of their blocks.
     file_count: int = 0
@@ -23,7 +23,7 @@ class Collection:
     rebuilding: int = 0
 
     def unsearched(self) -> dict[str, int]:
-        """The fields of a result that count the files which it could not cover."""
+        """Return the result fields that count the files which are not indexed yet."""
         return {"pending": self.pending} | ({"rebuilding": self.rebuilding} if self.rebuilding else {})
 
 

@@ -1,4 +1,4 @@
-"""Every occurrence of a literal text, in any letter case."""
+"""Finds every occurrence of a literal text, ignoring letter case."""
 
 import unicodedata
 from bisect import bisect_right
@@ -20,10 +20,10 @@ from documents.text.slices import page_at
 MAX_TEXT_CHARS = 500
 DEFAULT_LIMIT, MAX_LIMIT = 50, 1000
 MIN_DOCUMENTS_LISTED = 100
-# A phrase is still that phrase where a line or a page ends in the middle of it.
+# A space in the phrase matches any whitespace, so that a line or page break does not hide a match.
 GAP = r"\s{1,80}"
 # A keyboard has one apostrophe, quotation mark and hyphen. Word processors and typesetters put others in their place.
-TYPESET = {mark: f"[{alike}]" for alike in ("'‘’ʼ", '"“”„', "-\u2010\u2011") for mark in alike}
+PUNCTUATION_VARIANTS = {mark: f"[{alike}]" for alike in ("'‘’ʼ", '"“”„', "-\u2010\u2011") for mark in alike}
 # A file is scanned a window at a time. The margin is longer than any match, so none is cut in two.
 WINDOW_CHARS = 400_000
 MARGIN_CHARS = 25_000
@@ -42,18 +42,18 @@ class Window:
         return Window(self.text[chars:], self.offset + chars, self.line + self.text.count("\n", 0, chars))
 
 
-def literally(word: str) -> str:
-    return "".join(TYPESET.get(character) or regex.escape(character) for character in word)
+def escape_word(word: str) -> str:
+    return "".join(PUNCTUATION_VARIANTS.get(character) or regex.escape(character) for character in word)
 
 
 def pattern_for(text: str) -> regex.Pattern[str]:
     spellings = {unicodedata.normalize(form, text) for form in ("NFC", "NFD")}
-    phrases = (GAP.join(map(literally, regex.split(r"(?<=\S)\s+(?=\S)", spelling))) for spelling in spellings)
+    phrases = (GAP.join(map(escape_word, regex.split(r"(?<=\S)\s+(?=\S)", spelling))) for spelling in spellings)
     return regex.compile("|".join(phrases), regex.IGNORECASE | regex.FULLCASE)
 
 
 def stretches(passages: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """The passages joined into stretches of a window's length, each with whether it is the last."""
+    """Join the passages into chunks of about WINDOW_CHARS, and yield each with whether it is the last."""
     gathered, size = [], 0
     for text in passages:
         gathered.append(text)
@@ -65,7 +65,7 @@ def stretches(passages: Iterable[str]) -> Iterator[tuple[str, bool]]:
 
 
 def occurrences(pattern: regex.Pattern[str], passages: Iterable[str], source: str) -> Iterator[tuple[Window, int, int]]:
-    """Each match's window, and its start and end in that window."""
+    """Yield each match's window, and its start and end in that window."""
     window, resume_at = Window(), 0
     for stretch, is_last in stretches(passages):
         window = Window(window.text + stretch, window.offset, window.line)
@@ -113,7 +113,7 @@ def matches_in(file: StoredFile, pattern: regex.Pattern[str], start: int, stop: 
 
 
 def by_path(files: Files, counts: dict[str, int]) -> list[str]:
-    """The ids of the files that have a count. Every file may have one, so no whole row is loaded."""
+    """Sort the ids of the matching files by path. A whole shelf may match, so only the paths are loaded."""
     rows = files.order_by().values_list("pk", *(["folder"] if files.model is Document else []), "name")
     paths = {pk: join(*parts).casefold() for pk, *parts in rows.iterator() if pk in counts} if counts else {}
     return sorted(paths, key=lambda pk: (paths[pk], pk))
@@ -126,17 +126,17 @@ def find(files: Files, text: str, *, limit: int, offset: int = 0) -> dict[str, A
     """
     collection, pattern = collection_of(files), pattern_for(text)
     counts = counts_by_file(collection.indexed, pattern)
-    holders = by_path(files, counts)
-    # How many occurrences come before each file, and last how many there are.
-    before = list(accumulate(map(counts.__getitem__, holders), initial=0))
+    matching_ids = by_path(files, counts)
+    # These are running totals: the occurrences before each file, and finally the grand total.
+    before = list(accumulate(map(counts.__getitem__, matching_ids), initial=0))
     size = max(limit, MIN_DOCUMENTS_LISTED)
-    first = max(min(bisect_right(before, offset) - 1, len(holders) - size), 0)
-    listed = files.in_bulk(holders[first : first + size])
+    first = max(min(bisect_right(before, offset) - 1, len(matching_ids) - size), 0)
+    listed = files.in_bulk(matching_ids[first : first + size])
     documents, matches = [], []
-    for pk, earlier in zip(holders[first : first + size], before[first:], strict=False):
+    for pk, earlier in zip(matching_ids[first : first + size], before[first:], strict=False):
         if file := listed.get(pk):
             documents.append({**file.address, "name": file.name, "count": counts[pk]})
             start, stop = max(offset - earlier, 0), min(offset + limit - earlier, counts[pk])
             matches += matches_in(file, pattern, start, stop) if start < stop else []
-    left_out = {"documents_left_out": len(holders) - size} if len(holders) > size else {}
+    left_out = {"documents_left_out": len(matching_ids) - size} if len(matching_ids) > size else {}
     return {"total": before[-1], "documents": documents, **left_out, "matches": matches, **collection.unsearched()}

@@ -14,13 +14,13 @@ from core.batching import taking_turns
 from core.insertion import Insertion
 from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextSource, TextStatus, stored_file_model
 from documents.search import postings, words
-from documents.search.passages import Surroundings, split
+from documents.search.passages import PassageContext, split
 from documents.search.term_weights import Weigher
 from documents.text.slices import page_at, read_slice
 
 logger = logging.getLogger(__name__)
 
-# One transaction's worth, so that a huge text does not hold SQLite's write lock for long.
+# Each transaction indexes this much, so that a huge text does not hold SQLite's write lock for long.
 BATCH_CHARS = 1_000_000
 LANGUAGE_SAMPLE_CHARS = 16_000
 BACKLOG_TURN_SECONDS = 5
@@ -37,16 +37,16 @@ class Batch:
 
 
 def batch_of(file: StoredFile, text: str, language: str, previous: Passage | None = None) -> Batch:
-    """Unsaved rows for `text`, the part of the file's text that follows the passage `previous`."""
+    """Build the unsaved rows for `text`, the part of the file's text that follows the passage `previous`."""
     start = previous.end if previous else 0
     first_number = previous.number + 1 if previous else 0
     is_last = start + len(text) >= file.text_chars
     # A file without text gets one empty passage, and is found by its name.
     spans = list(split(text, [page - start for page in file.text_pages])) or [(0, 0)]
     if not is_last:
-        spans.pop()  # It ends wherever the slice did, so the next batch starts with it.
-    surroundings = Surroundings(file, text, previous)
-    weigher = Weigher(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
+        spans.pop()  # The end of the slice cut the last passage short, so leave it to the next batch.
+    context = PassageContext(file, text, previous)
+    builder = Weigher(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
     passages = []
     for place, (begin, end) in enumerate(spans):
         passage = Passage(
@@ -54,27 +54,27 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
             number=first_number + place,
             offset=start + begin,
             page=page_at(file, start + begin),
-            section=surroundings.section_at(begin),
-            table_header=surroundings.table_header_at(begin),
+            section=context.section_at(begin),
+            table_header=context.table_header_at(begin),
             text=text[begin:end],
         )
-        weigher.add_passage(
+        builder.add_passage(
             place,
             passage.text,
             section=passage.section,
             table_header=passage.table_header,
-            headings_inside=surroundings.headings_before(end),
+            headings_inside=context.headings_before(end),
         )
         passages.append(passage)
     if previous is None:
-        weigher.add_name_and_opening(text)
+        builder.add_name_and_opening(text)
     finished = {
         "indexed": True,
         "index_scope": file.home_id,
         "index_language": language,
         "passage_count": first_number + len(passages),
     }
-    blocks = postings.blocks_of(file.pk, file.home_id, first_number, weigher.postings)
+    blocks = postings.blocks_of(file.pk, file.home_id, first_number, builder.postings)
     return Batch(Insertion(passages, blocks), finished if is_last else {})
 
 
@@ -87,7 +87,7 @@ def index_at_once(file: StoredFile, text: str) -> Batch:
 
 
 def first_batch(file: StoredFile, text: Path) -> Batch:
-    """For a text that is about to replace the file's own, so that search never lacks the file."""
+    """Index the start of a new text before it replaces the old one, so that the file never drops out of search."""
     with text.open(encoding="utf-8", newline="") as lines:
         opening = lines.read(BATCH_CHARS)
     return batch_of(file, opening, words.language_of(opening[:LANGUAGE_SAMPLE_CHARS]))
@@ -111,7 +111,7 @@ def index_next_batch(model: type[StoredFile], file_id: str) -> bool:
         text = read_slice(file, previous.end if previous else 0, BATCH_CHARS)
     except FileNotFoundError:
         logger.warning("The text of %s is lost. It is not searched until it is read or uploaded again", file_id)
-        same_text.update(index_scope="")  # It waits to be read now, and no longer for a rebuild.
+        same_text.update(index_scope="")  # This stops search from reporting the file as being rebuilt.
         return False
     batch = batch_of(file, text, language, previous)
     with transaction.atomic():
@@ -132,7 +132,7 @@ def index_file(label: str, file_id: str) -> None:
 
 
 def index_backlog(label: str, from_id: str = "") -> None:
-    """A task that indexes whatever waits, as after an upgrade. It goes in short turns, so other tasks get theirs."""
+    """Index all waiting files, as after an upgrade. The task requeues itself often, so that other tasks can run."""
     model, deadline = stored_file_model(label), time.monotonic() + BACKLOG_TURN_SECONDS
     waiting = awaiting_index(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
@@ -153,7 +153,7 @@ def forget(file: StoredFile) -> None:
 def shrink(row: QuerySet[StoredFile]) -> None:
     """Before a large file is deleted, take all but its first batch out of the index, one transaction for each.
 
-    They go from the end, so if the file stays after all, indexing simply carries on where they now stop.
+    Batches are removed from the end. If the file is not deleted after all, indexing resumes after the last one left.
     """
     later_batches = PostingBlock.objects.filter(file_id__in=row.values("pk"), first_passage__gt=0)
     last_first = later_batches.order_by("-first_passage").values_list("file_id", "first_passage").distinct()

@@ -1,4 +1,4 @@
-"""Telling the search index of a document's new path, without reading its text again."""
+"""Updates the search terms of a document's path after a rename or a move, without reading its text again."""
 
 import time
 
@@ -11,11 +11,11 @@ from documents.search import postings, words
 from documents.search.index import LANGUAGE_SAMPLE_CHARS
 from documents.search.term_weights import strengths_in_path
 
-TURN_SECONDS = 2
+TASK_SECONDS = 2
 
 
 def language_of(document: Document) -> str:
-    """A large file has none recorded until its last batch is indexed."""
+    """A large file has no recorded language until its last batch is indexed."""
     if document.indexed:
         return document.index_language
     opening = Passage.objects.filter(file_id=document.pk, offset__lt=LANGUAGE_SAMPLE_CHARS).order_by("number")
@@ -23,7 +23,7 @@ def language_of(document: Document) -> str:
 
 
 def relabel(document: Document) -> None:
-    """The caller holds the lock on its row."""
+    """Replace the postings of the old path with those of the new one. The caller has locked the document's row."""
     blocks = PostingBlock.objects.filter(file_id=document.pk, first_passage=0)
     packed_by_id = {pk: bytes(packed) for pk, packed in blocks.values_list("pk", "postings")}
     if not Passage.objects.filter(file_id=document.pk).exists():
@@ -39,8 +39,8 @@ def relabel(document: Document) -> None:
     PostingBlock.objects.bulk_create(postings.blocks_of(document.pk, document.home_id, 0, by_term))
 
 
-def catch_up(owner_id: str, seconds: float = TURN_SECONDS) -> None:
-    """Relabel the user's documents that have moved. What this has no time for, it queues as a task."""
+def relabel_moved(owner_id: str, seconds: float = TASK_SECONDS) -> None:
+    """Relabel the user's moved documents for up to `seconds`, and queue a task for the rest."""
     waiting = Document.objects.filter(owner_id=owner_id, label_due=True)
     deadline = time.monotonic() + seconds
     for document_id in taking_turns(iter(waiting.values_list("pk", flat=True).first, None)):

@@ -47,12 +47,12 @@ FUNCTION_WORDS = {
 }
 WORDS_OF = {language: frozenset(words.split()) for language, words in FUNCTION_WORDS.items()}
 STOP_WORDS = frozenset[str]().union(*WORDS_OF.values())
-# Documents seldom ask anything, so these would count as rare and telling words.
+# Question words are rare in documents, so left in a query they would get a high IDF.
 CHINESE_QUESTION_WORDS = regex.compile(
     "[为為]?什[么麼]|怎[么麼][样樣]?|如何|多少|是否|[请請][问問]|哪[里裡个個些一]?|[谁誰吗嗎呢]"
 )
 
-# These write a compound as one word, and do so all the time.
+# These languages routinely write a compound as one word.
 COMPOUNDING = {"german", "dutch", "swedish", "danish", "finnish"}
 # A word in one of these scripts gets that language's stem, whatever text it stands in.
 SCRIPT = regex.compile(
@@ -60,13 +60,13 @@ SCRIPT = regex.compile(
     r"|(?P<tamil>\p{Tamil})|(?P<armenian>\p{Armenian})"
 )
 
-# Snowball's stemmers keep state while they work.
-stemming = threading.Lock()
+# Snowball's stemmers are not thread-safe.
+stemmer_lock = threading.Lock()
 stemmer_for = cache(Stemmer.Stemmer)
 
 
 def language_of(folded_words: Iterable[tuple[str, int]]) -> str:
-    """The language with the most function words among these, each given with its count. English where none leads."""
+    """Return the language with the most function words among the (word, count) pairs, or English if none has any."""
     counts: Counter[str] = Counter()
     for word, count in folded_words:
         if word in STOP_WORDS and len(word) > 1:
@@ -76,5 +76,5 @@ def language_of(folded_words: Iterable[tuple[str, int]]) -> str:
 
 def stem(word: str, language: str) -> str:
     script = None if word.isascii() else SCRIPT.match(word)
-    with stemming:
+    with stemmer_lock:
         return str(stemmer_for(script.lastgroup if script else language, 0).stemWord(word))

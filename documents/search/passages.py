@@ -21,7 +21,7 @@ BETWEEN_HEADINGS = " › "
 
 
 def end_of_passage(text: str, start: int, stop: int) -> int:
-    """The first paragraph break that leaves a useful length, else the last row, sentence or word that fits."""
+    """End at the first paragraph break after MIN_CHARS, or else at the last row, sentence or word that fits."""
     limit = min(start + MAX_CHARS, stop)
     if paragraph := BREAKS[0].search(text, start + MIN_CHARS, limit):
         return paragraph.end()
@@ -34,7 +34,7 @@ def end_of_passage(text: str, start: int, stop: int) -> int:
 
 
 def split(text: str, page_starts: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Spans that cover the text, none crossing the start of a page."""
+    """Yield spans that cover the whole text and never cross a page boundary."""
     for start, stop in pairwise([0, *(at for at in page_starts if 0 < at < len(text)), len(text)]):
         while start < stop:
             end = end_of_passage(text, start, stop)
@@ -42,13 +42,13 @@ def split(text: str, page_starts: Sequence[int]) -> Iterator[tuple[int, int]]:
             start = end
 
 
-class Surroundings:
+class PassageContext:
     """Follows a text from passage to passage, and knows the headings and the table that each stands under."""
 
     def __init__(self, file: StoredFile, text: str, previous: Passage | None) -> None:
         self.text = text
         self.start = previous.end if previous else 0
-        self.coming = deque(HeadingScanner(file).scan(text, self.start))
+        self.upcoming = deque(HeadingScanner(file).scan(text, self.start))
         self.header_rows = deque(HEADER_ROW.finditer(text))
         self.is_one_table = extension(file.name) in {"csv", "tsv"}
         # A long text comes in batches, and each goes on in the section and the table where the last one ended.
@@ -58,13 +58,13 @@ class Surroundings:
             self.header = text[:MAX_HEADER_CHARS].partition("\n")[0]
 
     def section_at(self, start: int) -> str:
-        while self.coming and self.coming[0].offset <= self.start + start:
-            self.section = BETWEEN_HEADINGS.join(self.coming.popleft().trail[-HEADINGS_KEPT:])
+        while self.upcoming and self.upcoming[0].offset <= self.start + start:
+            self.section = BETWEEN_HEADINGS.join(self.upcoming.popleft().trail[-HEADINGS_KEPT:])
         return self.section
 
     def headings_before(self, end: int) -> list[str]:
-        """Those inside the passage that `section_at` was last asked about."""
-        inside = takewhile(lambda heading: heading.offset < self.start + end, self.coming)
+        """Return the headings inside the passage that was last passed to `section_at`."""
+        inside = takewhile(lambda heading: heading.offset < self.start + end, self.upcoming)
         return [heading.trail[-1] for heading in inside]
 
     def table_header_at(self, start: int) -> str:

@@ -5,7 +5,7 @@ holds in little-endian order: the number of terms (4 bytes), their hashes (4 eac
 (4 each), and for every posting a passage number (2 each) and a strength (1 each).
 
 FTS5 or a GIN index leads from a term to its blocks. Its keys are hashed with the file's project or conversation, so a
-search never walks anyone else's entries, and the index's free space keeps no word of a purged file.
+search walks only its own entries, and the index's free space keeps no word of a purged file.
 """
 
 import struct
@@ -19,12 +19,12 @@ from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
 from documents.models import PostingBlock
-from documents.search.words import BESIDE, SPELLED
+from documents.search.words import PAIR_SEPARATOR, SPELLING_SEPARATOR
 
 # Passage numbers that stand for the file as a whole. They sort after those of real passages.
 OPENING, NAME = 0xFFFE, 0xFFFF
 FULL_STRENGTH = 255
-OWN_BITS = 22  # Of a hash's 32. The others choose among 1,024 buckets.
+TERM_BITS = 22  # The low bits of a 32-bit hash identify the term. The top 10 choose one of 1,024 buckets.
 BLOCK_BYTES = 1000
 # With more terms than this, a text has some in almost every bucket. It then gets one key a bucket instead of one a
 # term, which keeps the database's index small and quick to write and erase, however large the file.
@@ -33,7 +33,7 @@ MAX_TERMS_WITH_OWN_KEYS = 2000
 BLOCKS_WITH_KEYS = {
     "sqlite": "SELECT rowid FROM documents_postingblock_keys "
     "WHERE documents_postingblock_keys MATCH replace(%s, ' ', ' OR ')",
-    # Key by key, or the planner takes a long query to match so many rows that it reads the whole table.
+    # Look up one key at a time. Given many at once, the planner expects so many rows that it scans the whole table.
     "postgresql": "SELECT b.id FROM unnest(string_to_array(%s, ' ')) key, LATERAL "
     "(SELECT id FROM documents_postingblock WHERE string_to_array(keys, ' ') @> ARRAY[key] OFFSET 0) b",
 }
@@ -48,12 +48,12 @@ Postings = tuple[list[int], bytearray]
 
 def hash_of(term: str) -> int:
     """The top bits, which are the bucket, come from the term's stem, so one block answers for all its spellings."""
-    stem = term.partition(SPELLED)[0].partition(BESIDE)[0]
-    return bucket_of(zlib.crc32(stem.encode())) << OWN_BITS | zlib.crc32(term.encode()) % (1 << OWN_BITS)
+    stem = term.partition(SPELLING_SEPARATOR)[0].partition(PAIR_SEPARATOR)[0]
+    return bucket_of(zlib.crc32(stem.encode())) << TERM_BITS | zlib.crc32(term.encode()) % (1 << TERM_BITS)
 
 
 def bucket_of(term_hash: int) -> int:
-    return term_hash >> OWN_BITS
+    return term_hash >> TERM_BITS
 
 
 def keys_for(scope: str, hashes_or_buckets: Iterable[int]) -> set[str]:
@@ -70,7 +70,7 @@ def pack(hashes: list[int], postings: Mapping[int, Postings]) -> bytes:
 
 
 def unpack(packed: bytes, wanted: list[int]) -> Iterator[tuple[int, tuple[int, ...], bytes]]:
-    """The hash, passage numbers and strengths of each wanted term in the block. `wanted` is sorted."""
+    """Yield the hash, passage numbers and strengths of each wanted term in the block. `wanted` is sorted."""
     block = zlib.decompress(packed)
     (count,) = struct.unpack_from("<I", block)
     hashes = struct.unpack_from(f"<{count}I", block, 4)
@@ -86,7 +86,7 @@ def unpack(packed: bytes, wanted: list[int]) -> Iterator[tuple[int, tuple[int, .
 
 
 def without_name(packed: bytes) -> bytes | None:
-    """The block without the postings of the file's name, or None if it has no others."""
+    """Return the block without the postings of the file's name, or None if it has no others."""
     block = zlib.decompress(packed)
     hashes = list(struct.unpack_from(f"<{struct.unpack_from('<I', block)[0]}I", block, 4))
     kept: dict[int, Postings] = {}
@@ -95,7 +95,9 @@ def without_name(packed: bytes) -> bytes | None:
         has_name |= numbers[-1] == NAME
         if end := len(numbers) - (numbers[-1] == NAME):
             kept[term_hash] = list(numbers[:end]), bytearray(strengths[:end])
-    return packed if not has_name else pack(list(kept), kept) if kept else None
+    if not has_name:
+        return packed
+    return pack(list(kept), kept) if kept else None
 
 
 def runs_of_whole_buckets(postings: Mapping[int, Postings]) -> Iterator[list[int]]:

@@ -13,15 +13,15 @@ from documents.text import reading
 
 
 def index_now(files: Files, give_up: Callable[[], bool]) -> None:
-    """Read and index the files here instead of waiting for the queue. Those that take too long stay pending."""
-    deadline = time.monotonic() + reading.PATIENCE_SECONDS
+    """Read and index the files in this process, not in the queue. Those that take too long stay pending."""
+    deadline = time.monotonic() + reading.MAX_WAIT_SECONDS
 
-    def has_to_stop() -> bool:
+    def should_stop() -> bool:
         return give_up() or time.monotonic() > deadline
 
     for file in files.filter(indexed=False).order_by("size_bytes"):
         with suppress(NoText, ContentMissing, reading.StillReading, Http404):
-            reading.with_text(file, has_to_stop)
+            reading.with_text(file, should_stop)
         with suppress(OSError):
-            while not has_to_stop() and index.index_next_batch(type(file), file.pk):
+            while not should_stop() and index.index_next_batch(type(file), file.pk):
                 pass

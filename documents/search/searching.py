@@ -14,13 +14,13 @@ from documents.search.ranking import Place, best_passages
 from documents.text.refs import ref_to
 
 MAX_QUERY_CHARS = 2000
-# A page that is already among the results tells the reader less, so its further passages give way to close rivals.
-SAME_PAGE_AGAIN = 0.8
-RIVALS_FOR_EACH_RESULT = 3
+# Each further passage from the same page is scored down by this factor, so that results cover more pages.
+SAME_PAGE_PENALTY = 0.8
+CANDIDATES_PER_RESULT = 3
 
 
-def passages_at(places: Collection[Place]) -> QuerySet[Passage]:
-    at_any = (Q(file_id=file_id, number=number) for file_id, number in places)
+def passages_at(keys: Collection[Place]) -> QuerySet[Passage]:
+    at_any = (Q(file_id=file_id, number=number) for file_id, number in keys)
     return Passage.objects.filter(reduce(or_, at_any, Q(pk__in=[])))
 
 
@@ -28,9 +28,9 @@ def best_first(scores: dict[Place, float]) -> list[Passage]:
     passages = {(passage.file_id, passage.number): passage for passage in passages_at(scores)}
     seen: Counter[tuple[str, int | None]] = Counter()
     adjusted = {}
-    for place in filter(passages.__contains__, scores):
-        passage = passages[place]
-        adjusted[passage] = scores[place] * SAME_PAGE_AGAIN ** seen[passage.file_id, passage.page]
+    for key in filter(passages.__contains__, scores):
+        passage = passages[key]
+        adjusted[passage] = scores[key] * SAME_PAGE_PENALTY ** seen[passage.file_id, passage.page]
         if passage.page:
             seen[passage.file_id, passage.page] += 1
     return sorted(adjusted, key=lambda passage: -adjusted[passage])
@@ -51,7 +51,7 @@ def hit_of(file: StoredFile, passage: Passage) -> dict[str, Any]:
 
 def search(files: Files, query: str, limit: int) -> dict[str, Any]:
     collection = collection_of(files)
-    best = best_first(best_passages(collection, query[:MAX_QUERY_CHARS], limit * RIVALS_FOR_EACH_RESULT))[:limit]
+    best = best_first(best_passages(collection, query[:MAX_QUERY_CHARS], limit * CANDIDATES_PER_RESULT))[:limit]
     # The files are looked up by id alone, since the planners would otherwise walk the shelf.
     named = files.model.live().defer(*BULKY_FIELDS).in_bulk({passage.file_id for passage in best})
     hits = [hit_of(named[passage.file_id], passage) for passage in best if passage.file_id in named]

@@ -1,4 +1,4 @@
-"""How strongly each term belongs to each passage. This half of BM25 needs nothing but the file, so it is stored."""
+"""The term-frequency half of BM25, called a strength here. It depends only on the file, so it is stored."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,17 +12,17 @@ from documents.search.languages import stem
 from documents.search.passages import BETWEEN_HEADINGS
 from documents.search.postings import FULL_STRENGTH, NAME, OPENING, Postings
 
-# BM25's k1 and b. Lengths are compared with a fixed one, so that no other file has a say.
+# BM25's k1 and b. The average length is a constant, so that stored strengths do not depend on other files.
 SATURATION = 0.7
 LENGTH_WEIGHT = 0.3
-USUAL_BYTES = 800
+AVERAGE_PASSAGE_BYTES = 800
 
-# What a term counts for in these places, where once in the passage's own text is 1.
+# These weights are relative to 1 for an occurrence in the passage's own text.
 IN_COMPOUND = 0.3
 IN_OWN_HEADING = 1.0
 IN_OUTER_HEADING = 0.5
 IN_TABLE_HEADER = 1.0
-# Where a word of the file's own name is 1.
+# This weight is relative to 1 for a word of the file's name.
 IN_FOLDER = 0.7
 
 OPENING_CHARS = 1500
@@ -91,12 +91,12 @@ class Weigher:
         self, number: int, text: str, *, section: str = "", table_header: str = "", headings_inside: Iterable[str] = ()
     ) -> None:
         counts = self.counts_in(text, section, table_header, headings_inside)
-        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(text.encode()) / USUAL_BYTES)
+        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(text.encode()) / AVERAGE_PASSAGE_BYTES)
         strength = {count: round(FULL_STRENGTH * count / (count + damping)) for count in set(counts.values())}
         self.post(number, zip(counts, map(strength.__getitem__, counts.values()), strict=True))
 
     def add_name_and_opening(self, text: str) -> None:
-        """Called after the last passage, so that each term's numbers stay in order."""
+        """Call this after the last passage, so that each term's numbers stay in order."""
         opening = " ".join(self.own_words(text[: 10 * OPENING_CHARS]).split())[:OPENING_CHARS]
         self.post(OPENING, ((term, FULL_STRENGTH) for term in set(words.terms_of(opening, self.language).indexed)))
         self.post(NAME, strengths_in_path(self.title, self.language).items())

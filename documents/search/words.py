@@ -1,4 +1,4 @@
-"""Text as the terms that search compares.
+"""Tokenizes text into the terms that search compares.
 
 A term is a word's stem, a number's value, or a group of characters in a script without spaces. Two kinds of term
 refine another, and start with it: `park=parking` is a stem in one exact spelling, and `cash flow` a pair of neighbours.
@@ -15,7 +15,7 @@ import regex
 
 from documents.search import languages
 
-SPELLED, BESIDE = "=", " "
+SPELLING_SEPARATOR, PAIR_SEPARATOR = "=", " "
 
 UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 LETTER = r"[\p{L}\p{N}\p{M}]"
@@ -24,7 +24,7 @@ INVISIBLE = "\u00ad\u200c-\u200f\u2060\ufeff"
 SPACED_LETTER = rf"[{LETTER}--[[{UNSPACED}]--\p{{Inherited}}]]"
 WORD = rf"{SPACED_LETTER}[{SPACED_LETTER}{INVISIBLE}]*"
 JOINER = r"[\p{Pd}./_]"
-# 12,000 and 4.287,50 and 1,20,000; then 4287.50; then 4287,50. What goes on in more digits is a date or a version.
+# The branches match 12,000 or 4.287,50 or 1,20,000; then 4287.50; then 4287,50. Lookaheads exclude dates and versions.
 NUMBER = (
     r"(?P<whole>[1-9１-９]\d{0,2}(?:(?:,\d\d){1,4}(?=,))?(?P<mark>[,.'’\u00a0\u2009\u202f])\d{3}(?:(?P=mark)\d{3}){0,5})"
     r"(?:(?!(?P=mark))[.,](?P<fraction>\d+))?(?![.,]?\d)"
@@ -35,13 +35,13 @@ RUN = regex.compile(
     rf"(?P<number>{NUMBER})|(?P<spaced>{WORD}(?:{JOINER}{WORD})*)|[{LETTER}&&[{UNSPACED}\p{{M}}]]+", regex.V1
 )
 split_at_joiners = regex.compile(JOINER).split
-# As readers write the mark of a footnote. Unicode counts these as digits and letters.
-RAISED = "¹²³⁰⁴-⁹ᵃ-ᵛᶜᶠᶻʰ-ʸˡˢˣⁱⁿ"
-has_raised = regex.compile(f"[{RAISED}]").search
-# The seams of WarehouseLease2026, HTTPServer and Revenue¹.
-split_at_seams = regex.compile(
+# Footnote marks are written as superscripts, which Unicode counts as digits and letters.
+SUPERSCRIPTS = "¹²³⁰⁴-⁹ᵃ-ᵛᶜᶠᶻʰ-ʸˡˢˣⁱⁿ"
+has_superscript = regex.compile(f"[{SUPERSCRIPTS}]").search
+# This splits WarehouseLease2026, HTTPServer and Revenue¹ where the case or the kind of character changes.
+split_identifier = regex.compile(
     r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})"
-    rf"|(?<=[^{RAISED}])(?=[{RAISED}])|(?<=[{RAISED}])(?=[^{RAISED}])",
+    rf"|(?<=[^{SUPERSCRIPTS}])(?=[{SUPERSCRIPTS}])|(?<=[{SUPERSCRIPTS}])(?=[^{SUPERSCRIPTS}])",
     regex.V1,
 ).split
 # One letter of these alphabets says little, unlike one Chinese character, so their groups are longer.
@@ -56,13 +56,13 @@ YEAR_DIGITS = 4
 
 
 class Terms(NamedTuple):
-    indexed: Sequence[str] = ()  # What the text is found by.
-    parts: Sequence[str] = ()  # What it is also found by, with less weight: the words inside a compound.
-    asked: Sequence[str] = ()  # What to look for when it is a query. Every language gives the same number of these.
+    indexed: Sequence[str] = ()  # The terms under which the text is indexed.
+    parts: Sequence[str] = ()  # The words inside a compound, which are indexed with less weight.
+    asked: Sequence[str] = ()  # The terms to look up if the text is a query. Every language gives equally many.
     sequence: Sequence[str] = ()  # Its stems in order, without stop words.
 
     def pairs(self) -> list[str]:
-        return [BESIDE.join(pair) for pair in pairwise(self.sequence)]
+        return [PAIR_SEPARATOR.join(pair) for pair in pairwise(self.sequence)]
 
 
 def joined(several: Sequence[Terms]) -> Terms:
@@ -72,7 +72,7 @@ def joined(several: Sequence[Terms]) -> Terms:
 
 
 def fold(word: str) -> str:
-    """Without case and accents."""
+    """Remove letter case and accents."""
     if word.isascii():
         return word.lower()
     bare = OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", word).casefold())
@@ -89,7 +89,7 @@ def is_stop_word(word: str) -> bool:
 
 
 def compound_parts(word: str, language: str) -> list[str]:
-    """Without a dictionary, every way of cutting the word in two that leaves both sides long enough."""
+    """There is no dictionary, so try every cut of the word that leaves both sides long enough."""
     if not word.isalpha() or len(word) > LONGEST_COMPOUND:
         return []
     if language in languages.COMPOUNDING:
@@ -104,15 +104,15 @@ def word_terms(word: str, language: str) -> Terms:
     stem = languages.stem(folded, language)
     if is_stop_word(word):
         return Terms(indexed=(stem,))
-    spelled = f"{stem}{SPELLED}{word.lower()}"
+    spelled = f"{stem}{SPELLING_SEPARATOR}{word.lower()}"
     indexed = (stem,) if word.lower() == stem else (stem, spelled)
     return Terms(indexed, compound_parts(folded, language), asked=(stem, spelled), sequence=(stem,))
 
 
 def glued_terms(word: str, language: str) -> Terms:
     """A word, and the pieces of one such as loadAll or FY2018."""
-    is_plain = word.isdecimal() or (word.isalpha() and word[1:].islower() and not has_raised(word))
-    pieces = [word] if is_plain else split_at_seams(word)
+    is_plain = word.isdecimal() or (word.isalpha() and word[1:].islower() and not has_superscript(word))
+    pieces = [word] if is_plain else split_identifier(word)
     if len(pieces) == 1:
         return word_terms(word, language)
     whole = languages.stem(fold(word), language)
@@ -141,7 +141,7 @@ def number_terms(run: regex.Match[str]) -> Terms:
     """A number's value, however it is grouped. The exact spelling tells version 3.10 from 3.1."""
     whole, written = fold("".join(filter(str.isdecimal, run["whole"]))), fold(run[0])
     value = without_trailing_zeros(f"{whole}.{fold(run['fraction'] or '')}")
-    terms = (value, f"{value}{SPELLED}{written}")
+    terms = (value, f"{value}{SPELLING_SEPARATOR}{written}")
     # In a CSV file, 7,120.50 is two fields.
     fields = [without_trailing_zeros(field) for field in written.split(",") if field != "000"]
     return Terms(terms, parts=tuple({whole, *fields} - {value}), asked=terms, sequence=(value,))
@@ -173,7 +173,7 @@ cached_piece_terms = lru_cache(maxsize=16_384)(piece_terms)
 
 def terms_of(text: str, language: str = languages.DEFAULT) -> Terms:
     text = unicodedata.normalize("NFC", text).replace("，", ",").replace("．", ".")
-    # Only ordinary spaces part the pieces, since the others group a number's digits.
+    # Split only at ordinary spaces, because thin and no-break spaces group the digits of a number.
     pieces = text.replace("-\n", "-").replace("\n", " ").split(" ")
     return joined(
         [(cached_piece_terms if len(piece) <= LONGEST_CACHED else piece_terms)(piece, language) for piece in pieces]

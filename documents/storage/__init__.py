@@ -17,7 +17,7 @@ class StorageUnavailable(OSError):
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredObject:
     key: str
     modified: datetime
     size: int | None  # None for anything but a plain file.
@@ -25,7 +25,7 @@ class Entry:
 
 class FileStore(Protocol):
     def checksum(self, source: Path) -> str:
-        """What `place` must otherwise work out. A caller that places under a lock gets it beforehand."""
+        """Compute the checksum for `place` in advance, so that no hashing happens under a lock."""
 
     def place(self, source: Path, key: str, checksum: str | None = None) -> None:
         """Give `key` the contents of the synced local file, whole or not at all. `source` may be consumed."""
@@ -34,7 +34,7 @@ class FileStore(Protocol):
         """Afterwards the file counts as modified now. A crash can leave it at both keys, but never at neither."""
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
-        """None where there is no file."""
+        """Return each file's size, or None where there is no file."""
 
     def read(self, key: str, start: int, length: int) -> Generator[bytes, None, None]: ...
 
@@ -45,7 +45,7 @@ class FileStore(Protocol):
 
     def delete(self, name: str) -> None: ...
 
-    def walk(self, prefix: str) -> Iterator[Entry]: ...
+    def walk(self, prefix: str) -> Iterator[StoredObject]: ...
 
 
 def store() -> FileStore:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from django.core.files.storage import FileSystemStorage
 
-from documents.storage import CHUNK_BYTES, Entry
+from documents.storage import CHUNK_BYTES, StoredObject
 from documents.storage.folders import extended_length, retry_if_read_only, sync_folder
 
 FOLDER_RACE_ATTEMPTS = 20
@@ -60,7 +60,7 @@ class DiskStorage(FileSystemStorage):
         return Path(self.path(key))
 
     def in_folder(self, key: str, create: Callable[[Path], object]) -> Path:
-        """Make the key's folder and call `create` with its path, although a purge may be pruning empty folders."""
+        """Make the key's folder and call `create` with its path, retrying if a purge prunes the empty folder."""
         path = self._at(key)
         for attempts_left in reversed(range(FOLDER_RACE_ATTEMPTS)):
             try:
@@ -137,11 +137,13 @@ class DiskStorage(FileSystemStorage):
                 with suppress(FileNotFoundError):
                     folder.rmdir()
 
-    def walk(self, prefix: str) -> Iterator[Entry]:
+    def walk(self, prefix: str) -> Iterator[StoredObject]:
         root = self._at(prefix)
         for folder, _folders, names in os.walk(root):
             inside = Path(prefix, Path(folder).relative_to(root)).as_posix()
             for name in names:
                 with suppress(FileNotFoundError):
                     status = Path(folder, name).lstat()
-                    yield Entry(f"{inside}/{name}", datetime.fromtimestamp(status.st_mtime, UTC), plain_size(status))
+                    yield StoredObject(
+                        f"{inside}/{name}", datetime.fromtimestamp(status.st_mtime, UTC), plain_size(status)
+                    )

@@ -1,4 +1,4 @@
-"""What the operating systems make hard about local folders: durability, read-only files and long paths."""
+"""Operating-system workarounds for local storage: fsync of folders, read-only files and long Windows paths."""
 
 import os
 import stat

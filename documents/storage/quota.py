@@ -47,7 +47,7 @@ def check_room(owner_id: str, size: int) -> None:
 def charge(owner_id: str, size: int) -> None:
     """Count files whose rows are already saved, or raise so that the caller's transaction rolls back.
 
-    The tally stays locked until the commit, so parallel requests take turns. Take no other lock after this one.
+    The tally stays locked until the commit, so parallel requests cannot both fit. Take no other lock after this one.
     """
     with_room = StorageTally.objects.filter(owner=owner_id, at_most__lte=limit() - size)
     if not size or with_room.update(at_most=F("at_most") + size):

@@ -13,7 +13,7 @@ from botocore.parsers import ResponseParserError
 from storages.backends.s3 import S3Storage
 from urllib3.exceptions import HTTPError
 
-from documents.storage import CHUNK_BYTES, Entry, StorageUnavailable
+from documents.storage import CHUNK_BYTES, StorageUnavailable, StoredObject
 from documents.storage.staging import scratch_file
 
 PARALLEL_SIZE_CHECKS = 16
@@ -28,7 +28,7 @@ def as_os_errors() -> Iterator[None]:
         # InvalidRange: the object is shorter than its row says.
         if code in {"404", "NoSuchKey", "InvalidRange"}:
             raise FileNotFoundError(str(error)) from error
-        # One locked object must not pass for an outage, which would hold up the purge of all the others.
+        # Do not report one undeletable object as an outage, which would stop the purge of all the others.
         if code == "AccessDenied" and error.operation_name == "DeleteObject":
             raise PermissionError(str(error)) from error
         raise StorageUnavailable(str(error)) from error
@@ -126,9 +126,11 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         with suppress(FileNotFoundError), as_os_errors():
             self.client.delete_object(**self._at(name))
 
-    def walk(self, prefix: str) -> Iterator[Entry]:
+    def walk(self, prefix: str) -> Iterator[StoredObject]:
         full = self._full(prefix) + "/"
         with as_os_errors():
             for page in self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket_name, Prefix=full):
                 for found in page.get("Contents", []):
-                    yield Entry(f"{prefix}/{found['Key'].removeprefix(full)}", found["LastModified"], found["Size"])
+                    yield StoredObject(
+                        f"{prefix}/{found['Key'].removeprefix(full)}", found["LastModified"], found["Size"]
+                    )

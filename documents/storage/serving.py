@@ -19,7 +19,7 @@ from documents.storage import CHUNK_BYTES, store
 from documents.storage.storing import check_content
 from documents.text.extraction import SMALL_BYTES
 
-# Python's own table, without the operating system's, so that every machine answers alike.
+# Use Python's built-in table and not the operating system's, so that every machine sends the same types.
 TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
@@ -34,7 +34,7 @@ TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".flac": "audio/flac",
 }
 ACTIVE_TYPES = {"text/html", "text/xml", "application/xml", "text/xsl", "image/svg"}
-# Where browsers do not know Python's name for an encoding.
+# Browsers know these encodings by other names than Python does.
 CHARSETS = {
     "big5hkscs": "big5",
     "cp932": "shift_jis",
@@ -90,7 +90,7 @@ def shelf_response(request: HttpRequest, file: StoredFile, *, download: bool, or
 
 
 def requested_range(request: HttpRequest, size: int) -> range | None:
-    """None for the whole file, which is also the right answer to several ranges or a malformed one."""
+    """Return None for the whole file, which is also the right answer to several ranges or a malformed one."""
     asked = re.fullmatch(r"(?i)bytes=(\d{0,30})-(\d{0,30})", request.headers.get("Range", ""))
     if not asked or not any(asked.groups()) or "If-Range" in request.headers:
         return None
@@ -134,7 +134,7 @@ def disposition(name: str, *, inline: bool) -> str:
 
 def streamed(chunks: Generator[bytes, None, None]) -> StreamingHttpResponse:
     """Under ASGI, Django would buffer a plain iterator whole."""
-    # Taken now, while a failure can still become an error response.
+    # Read the first chunk now, while a failure can still become an error response.
     first = next(chunks, None)
 
     async def pull() -> AsyncIterator[bytes]:
@@ -146,5 +146,5 @@ def streamed(chunks: Generator[bytes, None, None]) -> StreamingHttpResponse:
         finally:
             await sync_to_async(chunks.close)()
 
-    connection.close()  # A slow download must not keep it.
+    connection.close()  # A slow download must not hold a database connection.
     return StreamingHttpResponse(pull())

@@ -21,7 +21,7 @@ from documents.storage.disk import DiskStorage
 logger = logging.getLogger(__name__)
 
 STAGING = ".staging"
-# While one large file is forced to disk, everyone's commits wait for it.
+# One fsync of a large file would stall every database commit on that disk, so sync in small steps.
 SYNC_EVERY_BYTES = 4 * 1024 * 1024
 
 
@@ -38,7 +38,7 @@ def staging_area() -> DiskStorage:
 
 @contextmanager
 def scratch_file(folder: str = "") -> Iterator[Path]:
-    """An empty file under `folder`/.staging, removed afterwards if it is still there."""
+    """Create an empty file under `folder`/.staging, and remove it afterwards if it is still there."""
     key = f"{folder}/{STAGING}/{new_id()}".lstrip("/")
     path = staging_area().in_folder(key, Path.touch)
     try:

@@ -1,4 +1,4 @@
-"""The order that keeps files safe: bytes first, then the row; and on the way out, never a row without its bytes."""
+"""Stores a file's bytes before its row, so that a crash never leaves a row without bytes, and checks stored bytes."""
 
 import hashlib
 import logging
@@ -49,8 +49,8 @@ def damaged_ids(files: Sequence[StoredFile]) -> set[str]:
     return {file.pk for file, size in zip(files, sizes, strict=True) if size != file.size_bytes}
 
 
-def still_there(files: Sequence[StoredFile]) -> list[StoredFile]:
-    """Of files that looked damaged, those that were not simply being purged. The lock waits for such a purge."""
+def not_purged(files: Sequence[StoredFile]) -> list[StoredFile]:
+    """A file looks damaged while it is being purged. Wait for any purge, and return the files that still have rows."""
     found = []
     for file in files:
         with transaction.atomic():
@@ -65,7 +65,7 @@ def check_content(*files: StoredFile) -> None:
 
 
 def verified_chunks(file: StoredFile) -> Iterator[bytes]:
-    """The file's bytes. Checking their hash at the end makes a copy safe without a lock against a purge."""
+    """Yield the file's bytes. The hash check at the end detects a concurrent purge, so the caller needs no lock."""
     check_content(file)
     digest = hashlib.sha256()
     try:

@@ -11,7 +11,7 @@ from documents import paths
 from documents.names import clean_name
 from documents.sync.gitignore import Rules, rules_above
 
-# What stays the same for as long as a file is not touched.
+# A file's inode, size and times, which change when it is written.
 Stamp = tuple[int, ...]
 
 
@@ -23,16 +23,16 @@ class DiskFile(NamedTuple):
 
 @dataclass
 class Scan:
-    # By the path that each has on the shelf.
+    # All three are keyed by the path on the shelf.
     files: dict[str, DiskFile] = field(default_factory=dict)
-    # Why a file or folder that is there cannot be taken. What the shelf has of these is left alone.
+    # These two hold the reason why a path cannot be synced. A sync leaves the documents at such paths alone.
     skipped: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     left_out: int = 0
 
 
-class Hashes:
-    """Remembers them, so that watching reads only the files that changed."""
+class HashCache:
+    """Caches each file's SHA-256, so that --watch reads only the files that changed."""
 
     def __init__(self) -> None:
         self.known: dict[str, tuple[Stamp, str]] = {}

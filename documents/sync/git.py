@@ -1,4 +1,4 @@
-"""What a Git repository says beyond its ignore patterns."""
+"""Reads a Git repository's configuration and its list of tracked files."""
 
 import errno
 import os
@@ -28,23 +28,23 @@ def reading(location: Path) -> Iterator[None]:
         raise OSError(errno.EINVAL, UNREADABLE, str(location)) from error
 
 
-def spelt(path: str, ignores_case: bool) -> str:
+def normalized(path: str, ignores_case: bool) -> str:
     return paths.composed(path).casefold() if ignores_case else paths.composed(path)
 
 
 @lru_cache(maxsize=64)
 def tracked_in(index: Path, stamp: tuple[int, ...], hash_name: str, ignores_case: bool) -> frozenset[str]:
-    """The tracked files and their folders. `stamp` renews the cache, which spares --watch a reading each second."""
+    """Return the tracked files and their folders. `stamp` is only a cache key, which changes with the index."""
     # dulwich's Index class would refuse a sparse index.
     with index.open("rb") as file:
         names = [os.fsdecode(entry.name) for entry in read_index(file, get_object_format(hash_name))]
         if file.read(4) == b"link":
             raise ValueError("A split index lists only some of the tracked files.")
-    return frozenset(part for name in names for part in paths.trail(spelt(name, ignores_case)))
+    return frozenset(part for name in names for part in paths.trail(normalized(name, ignores_case)))
 
 
 def git_folders(top: Path) -> tuple[Path, Path]:
-    """The checkout's own, and the one that all worktrees share. In a submodule or a worktree, .git is a file."""
+    """Return the checkout's Git folder, and the one that all worktrees share. In a worktree, .git is a file."""
     own = top / ".git"
     if own.is_file():
         with own.open("rb") as file:
@@ -54,7 +54,7 @@ def git_folders(top: Path) -> tuple[Path, Path]:
 
 
 class Repository:
-    """Not dulwich's Repo, which refuses any repository with an extension that it does not know."""
+    """This replaces dulwich's Repo, which refuses any repository with an extension that it does not know."""
 
     def __init__(self, top: Path) -> None:
         with reading(top / ".git"):
@@ -78,4 +78,4 @@ class Repository:
 
     def tracks(self, location: Path) -> bool:
         """A folder is tracked if a file beneath it is."""
-        return spelt(location.relative_to(self.top).as_posix(), self.ignores_case) in self.tracked
+        return normalized(location.relative_to(self.top).as_posix(), self.ignores_case) in self.tracked

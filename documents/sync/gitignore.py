@@ -13,7 +13,7 @@ from dulwich.wildmatch import MalformedPattern
 from documents import paths
 from documents.sync.git import Repository
 
-# Each pattern with the folder that it counts from. Of those that match, the last decides.
+# Each pattern comes with the folder that it is relative to. The last one that matches decides.
 Patterns = Sequence[tuple[str, Pattern]]
 
 
@@ -28,14 +28,14 @@ def patterns_in(file: Path, base: Path, repository: Repository | None) -> Patter
         return []
     patterns, ignores_case = [], bool(repository and repository.ignores_case)
     for line in read_ignore_patterns(io.BytesIO(b"\n".join(map(as_bytes, lines)))):
-        with suppress(MalformedPattern):  # Git passes over one too.
+        with suppress(MalformedPattern):  # Git skips malformed patterns too.
             patterns.append((base.as_posix().rstrip("/"), Pattern(line, ignores_case)))
     return patterns
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Those that hold for the entries of one directory."""
+    """The ignore rules for the entries of one directory."""
 
     patterns: Patterns = ()
     repository: Repository | None = None
@@ -63,7 +63,7 @@ class Rules:
 
 
 def rules_above(directory: Path) -> Rules:
-    """Those of the repository that the folder lies in. Whoever names an ignored folder wants it all the same."""
+    """Collect the rules of the enclosing repository. If they ignore `directory` itself, it is synced anyway."""
     folders, rules = [directory, *directory.parents], Rules()
     top = next((folder for folder in folders if (folder / ".git").exists()), directory)
     for folder in reversed(folders[: folders.index(top)]):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from core.errors import Conflict, DomainError
 from documents import paths
-from documents.sync.disk import Hashes, Scan
-from documents.sync.shelves import Held, Shelf
+from documents.sync.disk import HashCache, Scan
+from documents.sync.shelves import Shelf, ShelfDocument
 
 ACTIONS = ("added", "replaced", "moved", "trashed", "unchanged", "skipped", "failed")
 
@@ -22,16 +22,18 @@ class Step(NamedTuple):
 
 
 class Sync:
-    def __init__(self, shelf: Shelf, scan: Scan, hashes: Hashes, folder: str, unsettled: Collection[str] = ()) -> None:
+    def __init__(
+        self, shelf: Shelf, scan: Scan, hashes: HashCache, folder: str, unsettled: Collection[str] = ()
+    ) -> None:
         """The `unsettled` paths are still changing, and are left for a later sync."""
         self.shelf, self.scan, self.hashes, self.folder = shelf, scan, hashes, folder
         self.wanted: dict[str, str] = {}
         self.left_alone = {*scan.skipped, *scan.failed, *unsettled}
-        # The documents of others for which a file was skipped.
-        self.obstacles: set[Held] = set()
-        self.was_overtaken = False
-        self.by_content: dict[str, Held] = {}
-        self.by_path: defaultdict[str, list[Held]] = defaultdict(list)
+        # These documents belong to someone else, and caused a file to be skipped.
+        self.obstacles: set[ShelfDocument] = set()
+        self.had_conflict = False
+        self.by_content: dict[str, ShelfDocument] = {}
+        self.by_path: defaultdict[str, list[ShelfDocument]] = defaultdict(list)
         for document in shelf.documents():
             self.remember(document)
 
@@ -57,7 +59,7 @@ class Sync:
             except (DomainError, OSError) as error:
                 yield self.failure(path, error)
         if prune and self.scan.files:
-            for document in sorted(filter(self.is_stale, self.by_content.values()), key=lambda held: held.path):
+            for document in sorted(filter(self.is_stale, self.by_content.values()), key=lambda each: each.path):
                 try:
                     self.shelf.trash(document)
                     yield Step("trashed", document.path)
@@ -67,23 +69,23 @@ class Sync:
     def failure(self, path: str, error: Exception) -> Step:
         self.left_alone.add(path)
         if isinstance(error, Conflict):
-            self.was_overtaken = True
+            self.had_conflict = True
             return Step("skipped", path, str(error))
         return Step("failed", path, getattr(error, "strerror", None) or str(error))
 
     def adopt(self) -> None:
         """Take over the document at each file's path, unless a person put other content there."""
-        orphans = []
+        to_adopt = []
         for path, sha256 in self.wanted.items():
-            fitting = [held for held in self.by_path[path] if held.sha256 == sha256 or held.synced_from != ""]
+            fitting = [each for each in self.by_path[path] if each.sha256 == sha256 or each.synced_from != ""]
             best = max(
-                fitting, key=lambda held: (held.sha256 == sha256, self.owns(held), held.updated_at), default=None
+                fitting, key=lambda each: (each.sha256 == sha256, self.owns(each), each.updated_at), default=None
             )
             if best and not self.owns(best):
-                orphans.append(best)
-        adopted = set(self.shelf.adopt(orphans)) if orphans else set()
-        self.was_overtaken = len(adopted) < len(orphans)
-        for document in orphans:
+                to_adopt.append(best)
+        adopted = set(self.shelf.adopt(to_adopt)) if to_adopt else set()
+        self.had_conflict = len(adopted) < len(to_adopt)
+        for document in to_adopt:
             self.forget(document)
             if document.id in adopted:
                 self.remember(document._replace(synced_from=self.shelf.source))
@@ -97,7 +99,7 @@ class Sync:
         if holder and self.is_stale(holder):
             self.shelf.move(holder, path)
             self.forget(holder)
-            self.settle(path, holder._replace(path=path))
+            self.record_replacement(path, holder._replace(path=path))
             return Step("moved", path, f"from {holder.path}")
         if holder and holder.path in waiting and self.owns(holder):  # Files that have exchanged their contents.
             self.shelf.trash(holder)
@@ -105,7 +107,7 @@ class Sync:
             holder = None
         if is_taken or not holder:
             stored = self.shelf.put(path, self.scan.files[path], sha256)
-            self.settle(path, holder := holder or stored)
+            self.record_replacement(path, holder := holder or stored)
         if holder.path == path:
             return Step("replaced" if is_taken else "added", path)
         if not self.owns(holder):
@@ -114,13 +116,13 @@ class Sync:
 
     def is_outdated(self) -> bool:
         """Whether the shelf has changed so that a skipped file could now be synced."""
-        return self.was_overtaken or (bool(self.obstacles) and not self.obstacles <= set(self.shelf.documents()))
+        return self.had_conflict or (bool(self.obstacles) and not self.obstacles <= set(self.shelf.documents()))
 
     def spared(self) -> int:
-        """How many documents pruning has left only because they are not the directory's own."""
-        return sum(self.has_no_file(held) and not self.owns(held) for held in self.by_content.values())
+        """Count the documents that were not pruned only because the directory does not own them."""
+        return sum(self.has_no_file(each) and not self.owns(each) for each in self.by_content.values())
 
-    def owns(self, document: Held) -> bool:
+    def owns(self, document: ShelfDocument) -> bool:
         return document.synced_from == self.shelf.source
 
     def is_matched(self, path: str) -> bool:
@@ -131,11 +133,11 @@ class Sync:
         holder = self.by_content.get(self.wanted[path])
         return holder is not None and holder.path in self.wanted and not self.is_matched(holder.path)
 
-    def is_stale(self, document: Held) -> bool:
+    def is_stale(self, document: ShelfDocument) -> bool:
         return self.owns(document) and self.has_no_file(document)
 
-    def has_no_file(self, document: Held) -> bool:
-        """Whether it lies in the synced folder, and no file on disk answers for it."""
+    def has_no_file(self, document: ShelfDocument) -> bool:
+        """Whether the document lies in the synced folder, and no file on disk corresponds to it."""
         if not paths.is_within(paths.split(document.path)[0], self.folder):
             return False
         if not self.left_alone.isdisjoint(paths.trail(document.path)):
@@ -144,17 +146,17 @@ class Sync:
             return True
         return self.wanted[document.path] != document.sha256 and self.is_matched(document.path)
 
-    def remember(self, document: Held) -> None:
+    def remember(self, document: ShelfDocument) -> None:
         if document.sha256 not in self.by_content:
             self.by_content[document.sha256] = document
             self.by_path[document.path].append(document)
 
-    def forget(self, document: Held) -> None:
+    def forget(self, document: ShelfDocument) -> None:
         del self.by_content[document.sha256]
         self.by_path[document.path].remove(document)
 
-    def settle(self, path: str, document: Held) -> None:
-        """The document has replaced the directory's own one at the path."""
+    def record_replacement(self, path: str, document: ShelfDocument) -> None:
+        """Record that the document has replaced whatever the directory owned at the path."""
         for replaced in list(filter(self.owns, self.by_path[path])):
             self.forget(replaced)
         self.remember(document)

@@ -17,7 +17,7 @@ from documents import paths, shelf
 from documents.models import Document
 from documents.names import clean_name
 from documents.renaming import prepare_for_name
-from documents.selection import DOCUMENTS_A_TURN, Selection, lock_unmoved
+from documents.selection import DOCUMENTS_PER_BATCH, Selection, lock_unmoved
 from documents.taken_paths import IfTaken, Place, take_path
 from documents.trashing import move_to_trash
 from projects.access import Access, get_project, lock_project
@@ -26,7 +26,7 @@ FIELDS = ("id", "folder", "name", "sha256", "synced_from", "updated_at")
 
 
 def listing(user: Owner, project_id: str, *, after: str = "", limit: int | None = None) -> list[dict[str, Any]]:
-    """By hash, so that what others add or trash meanwhile does not shift the pages."""
+    """Paginate by hash, so that documents added or trashed meanwhile do not shift the pages."""
     rest = shelf.searchable(get_project(user, project_id, Access.READ)).filter(sha256__gt=after)
     return list(rest.order_by("sha256").values(*FIELDS)[:limit])
 
@@ -36,7 +36,7 @@ def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, s
     rows = Selection(ids=paths_by_id).rows(get_project(user, project_id, Access.EDIT, active=True).pk)
     rows = [row for row in rows if paths.join(row.folder, paths.composed(row.name)) == paths_by_id[row.pk]]
     adopted = []
-    for batch in taking_turns(in_batches(rows, DOCUMENTS_A_TURN)):
+    for batch in taking_turns(in_batches(rows, DOCUMENTS_PER_BATCH)):
         with transaction.atomic():
             lock_project(user, project_id, Access.EDIT, active=True)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]
@@ -48,7 +48,7 @@ def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, s
 def put(
     user: Owner, project_id: str, source: str, *, folder: str, name: str, chunks: Iterable[bytes]
 ) -> dict[str, Any]:
-    """The document that has the content, which may lie elsewhere."""
+    """Store the file, and return the document that has its content, which may be at another path."""
     added = shelf.add_document(
         user, project_id, name=name, folder=folder, chunks=chunks, if_taken=IfTaken.REPLACE, synced_from=source
     )

@@ -29,9 +29,9 @@ def unclaimed() -> Q:
 
 
 def still_unread(file: StoredFile) -> QuerySet[StoredFile]:
-    """The file's row, unless it was trashed, purged, read by someone else or set to be read otherwise meanwhile.
+    """Match the file's row, unless it was trashed, purged, read or given another "Read as" choice meanwhile.
 
-    On a busy machine a living worker's claim can lapse. Its result is as good as the next worker's, so it still counts.
+    The claim is not checked: on a busy machine a live worker's claim can lapse, and its result is still valid.
     """
     as_chosen = {"read_as_encoding": file.read_as_encoding, "read_as_source": file.read_as_source}
     return type(file).live().filter(PENDING | OUTDATED, pk=file.pk, **as_chosen)

@@ -1,4 +1,4 @@
-"""What follows once a file's text is known."""
+"""Queues the tasks that need a file's text: indexing, tables and the summary."""
 
 from core.background import MODEL_CALLS, enqueue
 from documents.models import Document, StoredFile, TableState, TextStatus

@@ -1,4 +1,4 @@
-"""One page of a long Markdown text that renders as it would within the whole."""
+"""Cuts a page out of a long Markdown text, so that a code block or a table that spans pages still renders."""
 
 import re
 from typing import Any
@@ -15,7 +15,7 @@ BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
 
 def opening_of_block_at(file: StoredFile, offset: int) -> str:
-    """The fence of the code, or the header of the table, that runs on at this line. Empty for any other block."""
+    """Return the code fence or table header of the block that is open at `offset`, or "" for any other block."""
     fence, header = None, ""
     for start, stretch in stretches_of(file):
         if start >= offset:
@@ -33,7 +33,7 @@ def opening_of_block_at(file: StoredFile, offset: int) -> str:
 
 
 def page_from(file: StoredFile, offset: int) -> dict[str, Any]:
-    """As reading.slice_of gives it, with `markdown` besides."""
+    """Return the fields of reading.slice_of, plus `markdown`."""
     reach = min(offset, SLACK_CHARS)
     before = read_slice(file, offset - reach, reach)
     if "\n" in before or reach == offset:

@@ -26,7 +26,7 @@ NUMBER = re.compile(rf"{DOTTED}|\d{{1,2}}(?=\.? )|{DIVISION}|{CHINESE_DIVISION}"
 # Any other number's level is how many counters it has. Reports number their notes from 1 inside an item of a part.
 DIVISION_LEVELS = {"part": -1, "item": 0, "节": 2, "節": 2, "条": 3, "條": 3}
 
-# Unmarked, a heading is a short line that does not end like a sentence, a row of figures or a line of the contents.
+# Without markup, a heading is a short line that does not end like a sentence, a row of figures or a contents line.
 UNMARKED = (
     r"(?=.{1,80}$)(?:"
     rf"(?P<numbered>{DOTTED}\.? +(?:(?![a-z])[^\W\d].*|[a-z]\S*(?: \S+){{0,2}})[^\s.,;。，；\d]"
@@ -59,7 +59,7 @@ TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 @dataclass(frozen=True)
 class Heading:
     offset: int
-    # The titles of the sections that it lies in, from the outermost, and last its own.
+    # This holds the titles of the enclosing sections, outermost first, and then the heading's own.
     trail: tuple[str, ...]
 
 
@@ -71,7 +71,7 @@ class Title:
 
     @cached_property
     def identity(self) -> tuple[str | None, str]:
-        """The same for “5 Arrays” and for “Chapter 5: Arrays 21” at the top of a later page."""
+        """This is equal for “5 Arrays” and for “Chapter 5: Arrays 21” at the top of a later page."""
         return self.number, re.sub(r"^chapter|[\W\d]", "", self.text.lower())
 
 
@@ -96,7 +96,7 @@ def level_of(number: str) -> int:
 
 
 class HeadingScanner:
-    """Give it a file's text in order, in stretches of any length."""
+    """Finds the headings of one file. Call `scan` with its text in order, in stretches of any length."""
 
     def __init__(self, file: StoredFile) -> None:
         self.file, self.is_pdf = file, extension(file.name) == "pdf"
@@ -120,7 +120,7 @@ class HeadingScanner:
                     yield Heading(offset, tuple(section.text for section in self.open_sections))
 
     def is_list_item(self, found: re.Match[str]) -> bool:
-        """For a line such as “2. Payment”. Markdown would have marked a heading, and in plain text one has a body."""
+        """Is “2. Payment” a list item? In Markdown a heading would be marked, and in plain text it has a body."""
         if self.pattern is IN_MARKDOWN:
             return not self.is_pdf
         return bool(NEXT_LIST_ITEM.match(found.string, found.end()))
@@ -153,7 +153,7 @@ class HeadingScanner:
         return Title(text, UNNUMBERED_IN_PDF + (marked_level or BOLD_LEVEL), None)
 
     def is_running_title(self, title: Title, offset: int) -> bool:
-        """Whether the line only repeats, at the top or the foot of a page, where the reader is."""
+        """A running title is a page header or footer that repeats the title of the current section."""
         page, last_page = page_at(self.file, offset) or 0, self.last_page_of.get(title.identity)
         self.last_page_of[title.identity] = page
         is_open = any(title.number and title.identity == section.identity for section in self.open_sections)

@@ -15,7 +15,7 @@ def is_picture(name: str) -> bool:
 
 
 def draw(file: StoredFile, page: int, max_pixels: int) -> str:
-    """As a data URL."""
+    """Return one page of the file as a data URL."""
     if named_kind(file.name) not in {Kind.IMAGE, Kind.PDF}:
         raise Unprocessable("Only a PDF or a picture can be viewed. Read this file instead.")
     if page < 1:
@@ -27,5 +27,5 @@ def draw(file: StoredFile, page: int, max_pixels: int) -> str:
         except Refusal as refusal:
             if page == 1:
                 raise NoText(cause_in_words(refusal.cause)) from None
-    draw(file, 1, max_pixels)  # If that fails too, the fault is the file's.
+    draw(file, 1, max_pixels)  # This raises NoText if the whole file is unreadable, and not just that page.
     raise Unprocessable(f"There is no page {page} that can be shown.")

@@ -1,7 +1,7 @@
-"""Finding a cited passage again, in a file that has been read anew since.
+"""Finds a cited passage again after the file was re-extracted and its offsets changed.
 
 Two readings of a page differ in their spaces, marks and tables, and sometimes in their order, so only letters and
-digits are compared, in short runs.
+digits are compared, as n-grams.
 """
 
 import re
@@ -17,15 +17,15 @@ from documents.text.slices import read_slice
 END_LETTERS = 120
 GAP = "-"
 MAX_QUOTE_CHARS = 2 * END_LETTERS + len(GAP)
-RUN_LETTERS = 6
-# Runs count as one find while what lies between them has grown or shrunk by less than this.
+NGRAM_LETTERS = 6
+# N-grams belong to one match if the text between them has grown or shrunk by less than this.
 DRIFT_LETTERS = 48
-SHARE_TO_FIND = 0.4
-CHARS_EITHER_WAY = 300_000
+MIN_MATCHING_SHARE = 0.4
+SEARCH_RADIUS_CHARS = 300_000
 
 
 def quote_of(passage: str) -> str:
-    """Its first and last letters, few enough for a link."""
+    """Return the passage's first and last letters, few enough to fit in a URL."""
     letters = Letters.of(passage).text
     return letters if len(letters) <= 2 * END_LETTERS else f"{letters[:END_LETTERS]}{GAP}{letters[-END_LETTERS:]}"
 
@@ -50,8 +50,8 @@ class Letters:
         return cls("".join(letters), offsets)
 
     def find(self, wanted: str, near: int) -> range | None:
-        """The characters where most of `wanted` stands, and of equally good places the nearest."""
-        size = min(RUN_LETTERS, len(wanted))
+        """Return the span that matches the most n-grams of `wanted`. The nearest wins a tie."""
+        size = min(NGRAM_LETTERS, len(wanted))
         runs = range(len(wanted) - size + 1) if size else range(0)
         found_by_drift: dict[int, dict[int, int]] = defaultdict(dict)
         for run in runs:
@@ -59,7 +59,7 @@ class Letters:
                 drift = (found.start() - run) // DRIFT_LETTERS
                 for bucket in (drift, drift + 1):
                     found_by_drift[bucket].setdefault(run, found.start())
-        candidates = [found for found in found_by_drift.values() if len(found) >= SHARE_TO_FIND * len(runs)]
+        candidates = [found for found in found_by_drift.values() if len(found) >= MIN_MATCHING_SHARE * len(runs)]
         if not candidates:
             return None
         best = max(candidates, key=lambda found: (len(found), -abs(self.offsets[min(found.values())] - near)))
@@ -67,16 +67,16 @@ class Letters:
 
 
 def find_again(file: StoredFile, quote: str, *, offset: int, length: int, page: int | None) -> range | None:
-    """Where the passage that was at `offset` is now. Pages stay pages, so it is looked for on its own first."""
-    if quote_of(read_slice(file, offset, min(length, CHARS_EITHER_WAY))) == quote:
+    """Return the current span of the passage that was at `offset`. Page numbers never change, so use its page."""
+    if quote_of(read_slice(file, offset, min(length, SEARCH_RADIUS_CHARS))) == quote:
         return range(offset, offset + length)
     if page and page <= len(file.text_pages):
         on_page = places.span_of_page(file, page)
         start, near, stop = on_page.start, on_page.start, on_page.stop + 2 * length
     else:
         near = min(offset, file.text_chars)
-        start, stop = max(near - CHARS_EITHER_WAY, 0), near + CHARS_EITHER_WAY
-    letters = Letters.of(read_slice(file, start, min(stop - start, 2 * CHARS_EITHER_WAY)), start)
+        start, stop = max(near - SEARCH_RADIUS_CHARS, 0), near + SEARCH_RADIUS_CHARS
+    letters = Letters.of(read_slice(file, start, min(stop - start, 2 * SEARCH_RADIUS_CHARS)), start)
     first_letters, _gap, last_letters = quote.partition(GAP)
     opening = letters.find(first_letters, near)
     closing = letters.find(last_letters, (opening.start if opening else near) + length)

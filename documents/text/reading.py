@@ -24,11 +24,11 @@ T = TypeVar("T")
 
 DEFAULT_LIMIT = 8000
 MAX_LIMIT = 20_000
-PATIENCE_SECONDS = 20.0
-LONGEST_PAUSE = 0.5
+MAX_WAIT_SECONDS = 20.0
+MAX_POLL_SECONDS = 0.5
 SCAN_PAGES_WORTH_WAITING_FOR = 3
 
-# A reader starts the conversion here rather than wait behind the queue, and leaves it running if it takes long.
+# A request for pending text converts the file in this pool, skipping the queue. The work outlives a timeout.
 first_reads = futures.ThreadPoolExecutor(4, thread_name_prefix="first-read")
 
 
@@ -49,14 +49,14 @@ def extract_now(label: str, file_id: str) -> None:
 
 
 def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
-    deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.01
-    attempt = head_start.under_way.get(file.pk) or first_reads.submit(extract_now, file._meta.label, file.pk)
+    deadline, pause = time.monotonic() + MAX_WAIT_SECONDS, 0.01
+    attempt = head_start.in_progress.get(file.pk) or first_reads.submit(extract_now, file._meta.label, file.pk)
     while True:
         if not connection.in_atomic_block:
             connection.close()  # Many waiting readers would otherwise empty PostgreSQL's pool.
         if attempt.done():
-            time.sleep(pause)  # Another reader has the file.
-        elif futures.wait([attempt], LONGEST_PAUSE).done:
+            time.sleep(pause)  # Another worker has claimed the file, so poll.
+        elif futures.wait([attempt], MAX_POLL_SECONDS).done:
             attempt.result()
         current = type(file).live().filter(pk=file.pk).first()
         if current is None:
@@ -66,7 +66,7 @@ def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
         long_scan = current.scan_total - current.scan_done > SCAN_PAGES_WORTH_WAITING_FOR
         if long_scan or time.monotonic() > deadline or give_up():
             raise StillReading(current)
-        pause = min(pause * 1.2, LONGEST_PAUSE)
+        pause = min(pause * 1.2, MAX_POLL_SECONDS)
 
 
 def with_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
@@ -96,7 +96,7 @@ def from_text(file: StoredFile, read: Callable[[StoredFile], T], give_up: Callab
 def slice_of(
     file: StoredFile, *, offset: int = 0, limit: int | None = None, page: int | None = None, line: int | None = None
 ) -> dict[str, Any]:
-    """Starts at one of `offset`, `page` and `line`. A page without a `limit` is read to its end and no further."""
+    """Read from one of `offset`, `page` and `line`. A page without a `limit` is read to its end and no further."""
     if (offset > 0) + (page is not None) + (line is not None) > 1:
         raise Unprocessable("Give only one of offset, page and line.")
     if page is not None:

@@ -1,4 +1,4 @@
-"""Reading a file again that has been read: by a newer reader after an upgrade, or in the way that its owner chooses."""
+"""Extracts a file's text again, after an upgrade of the readers or when the user chooses "Read as"."""
 
 import logging
 import time
@@ -27,8 +27,8 @@ from documents.text import choices, claims, extraction, scanning, summaries
 
 logger = logging.getLogger(__name__)
 
-TURN_SECONDS = 5
-GIVE_WAY_SECONDS = 5
+TASK_SECONDS = 5
+POSTPONE_SECONDS = 5
 
 
 def read_as(file: StoredFile, choice: ReadAs) -> None:
@@ -61,22 +61,22 @@ def queue_outdated() -> None:
 
 
 def queue_if_outdated(file: StoredFile) -> None:
-    """For a document that was in the trash during an upgrade."""
+    """A document that was in the trash during an upgrade has missed its re-extraction."""
     if file.text_version < READER_VERSION and outdated(type(file)).filter(pk=file.pk).exists():
         enqueue("documents.tasks.read_outdated", file._meta.label, file.pk, lane=REINDEXING)
 
 
 def read_outdated(label: str, from_id: str = "") -> None:
-    """A task. It takes one worker, goes in short turns, and waits while someone's new file is being read."""
-    model, deadline = stored_file_model(label), time.monotonic() + TURN_SECONDS
+    """Re-extract outdated files. The task requeues itself often, and postpones itself while new uploads are read."""
+    model, deadline = stored_file_model(label), time.monotonic() + TASK_SECONDS
     if is_reading_new_files():
-        enqueue("documents.tasks.read_outdated", label, from_id, lane=REINDEXING, delay=GIVE_WAY_SECONDS)
+        enqueue("documents.tasks.read_outdated", label, from_id, lane=REINDEXING, delay=POSTPONE_SECONDS)
         return
     waiting = outdated(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
     while file_id:
         try:
-            has_more = has_more_after_step(model, file_id)
+            has_more = reread_step(model, file_id)
         except (StorageUnavailable, DatabaseError):
             raise  # The task is delivered again when the outage is over.
         except Exception:
@@ -95,8 +95,8 @@ def is_reading_new_files() -> bool:
     return any(files.exists() for files in being_read)
 
 
-def has_more_after_step(model: type[StoredFile], file_id: str) -> bool:
-    """Read the file again, or give its scan a turn and say that more is to come."""
+def reread_step(model: type[StoredFile], file_id: str) -> bool:
+    """Re-extract the file, or OCR its next pages. Return True if pages are left."""
     with claims.claim(model, file_id, claims.OUTDATED) as file:
         if file is not None:
             with extraction.refusing(file):

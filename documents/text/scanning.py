@@ -1,4 +1,4 @@
-"""OCR goes a few pages a turn. Pages read so far are kept on the row, so a restart loses none."""
+"""Runs OCR a few pages at a time. Finished pages are saved on the row, so a restart loses none."""
 
 import time
 
@@ -9,7 +9,7 @@ from documents.sandbox import client
 from documents.storage import store
 from documents.text import claims
 
-TURN_SECONDS = 20
+TASK_SECONDS = 20
 NO_SCAN = {"scanned_pages": {}, "scan_total": 0, "scan_done": 0}
 
 
@@ -33,7 +33,7 @@ def begin(file: StoredFile, pages: list[int]) -> None:
 
 
 def next_in_line() -> StoredFile | None:
-    """None while a scan is having its turn: that one calls the next."""
+    """Return the scan that has waited longest, or None while one is running: the running scan queues the next."""
     scans = [
         file
         for model in stored_file_models()
@@ -46,8 +46,8 @@ def next_in_line() -> StoredFile | None:
 
 
 def take_turn(file: StoredFile) -> bool:
-    """Read pages for a while, and say whether all are read."""
-    deadline = time.monotonic() + TURN_SECONDS
+    """OCR pages until the time is up, and return True if none are left."""
+    deadline = time.monotonic() + TASK_SECONDS
     with store().local_copy(file.key) as source:
         for page in pages_left(file):
             file.scanned_pages[str(page)] = client.scan_page(source, file.name, page).replace("\0", "")

@@ -37,7 +37,7 @@ def read_slice(file: StoredFile, offset: int, limit: int) -> str:
 
 
 def stretches_of(file: StoredFile) -> Iterator[tuple[int, str]]:
-    """The whole text in pieces, each with its offset. They end where a line does, unless a line is too long."""
+    """Yield the whole text as (offset, chunk) pairs. A chunk ends at a line break, unless a line is too long."""
     start = 0
     while text := read_slice(file, start, STRETCH_CHARS):
         if start + len(text) < file.text_chars:

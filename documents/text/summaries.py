@@ -36,7 +36,7 @@ def are_wanted() -> bool:
     return settings.CONFIG.projects.summaries_enabled and bool(catalog.all_models())
 
 
-def tidy(answer: str, max_bytes: int) -> str | None:
+def clean_summary(answer: str, max_bytes: int) -> str | None:
     line = without_reasoning(answer)
     line = " ".join(re.sub(r"^```[\w-]*[ \t]*\n|```", " ", line, flags=re.M).split())
     line = re.sub(r"^[-*•]\s+", "", line)
@@ -46,7 +46,7 @@ def tidy(answer: str, max_bytes: int) -> str | None:
 
 
 def missing(project: Project) -> DocumentQuerySet:
-    """Documents that have text but no summary, and none on the way."""
+    """Return the documents that have text but no summary, and for which none is queued or being written."""
     without = Document.objects.on_shelf(project.pk).filter(summary=None, summary_due=False)
     return without.filter(text_status=TextStatus.READY, text_chars__gt=0).exclude(summarizing_until__gt=timezone.now())
 
@@ -57,74 +57,77 @@ def write_missing(user: Owner, project_id: str) -> int:
     if not are_wanted():
         raise Conflict(_("Summaries need a model, and must not be turned off."))
     if count := missing(project).update(summary_due=True):
-        enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS)
+        queue_next()
     return count
 
 
-def operators_model(name: str) -> catalog.Model | None:
-    """The one that `projects.summary_model_name` names: a saved model, or else one on the default model's server."""
+def queue_next(delay: float = 0) -> None:
+    enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS, delay=delay)
+
+
+def configured_model(name: str) -> catalog.Model | None:
+    """Resolve `projects.summary_model_name` to a saved model, or else to a name on the default model's server."""
     if model := catalog.model_named(name):
         return model
     default = catalog.model_for()
     removed = RemovedModel.objects.filter(Q(pk=name) | Q(label=name) | Q(name=name))
-    # The name of a model that was removed from another server must not lead the documents to this one.
+    # If the name belonged to a removed model on another server, do not send the documents to the default server.
     if default is None or removed.exclude(server=default.server).exists():
         return None
     return replace(default, name=name, label="")
 
 
 def summary_model(project: Project) -> catalog.Model | None:
-    """None while the project's summaries wait for a model."""
+    """Return None while the project has no usable model."""
     if name := settings.CONFIG.projects.summary_model_name:
-        return operators_model(name)
+        return configured_model(name)
     models = catalog.all_models()
     model = catalog.find(models, project.model)
     return model and catalog.background_beside(models, model)
 
 
 def waiting() -> DocumentQuerySet:
-    """The documents that are due, and have a model to go to."""
+    """Return the documents that need a summary and have a model to write it."""
     due, models = Document.live().filter(summary_due=True, text_status=TextStatus.READY), catalog.all_models()
     if name := settings.CONFIG.projects.summary_model_name:
-        return due if operators_model(name) else due.none()
+        return due if configured_model(name) else due.none()
     return due.filter(project__model__in=["", *(model.id for model in models)]) if models else due.none()
 
 
 def resume(project_id: str) -> None:
-    """A task, for when the project has chosen a model."""
+    """Continue the summaries that waited until the project chose a model."""
     if waiting().filter(project_id=project_id).exists():
         summarize_next()
 
 
-def next_in_line() -> Document | None:
-    """The oldest of the owner with the fewest, so that a large batch delays nobody else."""
-    line = waiting()
-    counts = line.values("owner_id").annotate(count=Count("pk")).order_by("count")
+def next_waiting() -> Document | None:
+    """Pick the oldest document of the user with the fewest waiting, so that a large upload delays nobody else."""
+    due = waiting()
+    counts = due.values("owner_id").annotate(count=Count("pk")).order_by("count")
     fewest = counts.values_list("owner_id", flat=True)[:1]
-    return line.filter(owner_id__in=list(fewest)).select_related("project").order_by("created_at").first()
+    return due.filter(owner_id__in=list(fewest)).select_related("project").order_by("created_at").first()
 
 
 def summarize_next() -> None:
-    """Summaries go one at a time, each calling the next, so that a slow model leaves workers free to read files."""
+    """Write one summary and queue the next, so that a slow model never occupies more than one worker."""
     now, seconds = timezone.now(), settings.CONFIG.projects.summary_timeout_seconds
-    if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := next_in_line()):
+    if Document.objects.filter(summarizing_until__gt=now).exists() or not (document := next_waiting()):
         return None
     if (model := summary_model(document.project)) is None:
-        return enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS)  # Its model was removed just now.
+        return queue_next()  # Its model was removed just now.
     row = Document.objects.filter(pk=document.pk)
     with transaction.atomic():
         until = now + timedelta(seconds=seconds)
         if not row.filter(summary_due=True).update(summary_due=False, summarizing_until=until):
             return None
-        enqueue(
-            "documents.tasks.summarize_next", lane=MODEL_CALLS, delay=seconds
-        )  # Takes up the line again if this worker dies.
+        # This delayed task continues with the other documents if this worker dies.
+        queue_next(delay=seconds)
     outcome: dict[str, object] = {"summarizing_until": None}
     delay = 0.0
     try:
         outcome["summary"] = summary_of(document, model)
     except RateLimited as limit:
-        # The document goes back into the line, and holds up the whole of it until the limit has passed.
+        # Requeue the document. Its `summarizing_until` pauses all summaries until the rate limit has passed.
         delay = limit.delay_for_a_task
         outcome = {"summary_due": True, "summarizing_until": timezone.now() + timedelta(seconds=delay)}
     except (ModelError, OSError) as error:
@@ -133,7 +136,7 @@ def summarize_next() -> None:
         with transaction.atomic():
             row.update(**outcome)
             if waiting().exists():
-                enqueue("documents.tasks.summarize_next", lane=MODEL_CALLS, delay=delay)
+                queue_next(delay)
 
 
 def summary_of(document: Document, model: catalog.Model) -> str | None:
@@ -145,4 +148,4 @@ def summary_of(document: Document, model: catalog.Model) -> str | None:
         return None
     request = client.question(PROMPT, f"File name: {document.path}\n\n{text}")
     reply = client.stream(model, request, seconds=config.summary_timeout_seconds)
-    return None if reply.was_cut_off else tidy(reply.content, config.summary_max_bytes)
+    return None if reply.was_cut_off else clean_summary(reply.content, config.summary_max_bytes)

@@ -1,6 +1,6 @@
-"""A page cancels an unpacking with a second request. If it hung up, it would miss the last files that were added.
+"""A page cancels an unpacking with a second request. Closing the first would lose its last progress lines.
 
-The request leaves its mark in the login session, which every web process can read.
+The second request sets a flag in the session, which every web process can read.
 """
 
 from collections.abc import Callable

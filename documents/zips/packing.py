@@ -1,4 +1,4 @@
-"""Stored files on their way out in a zip. It takes no lock, and holds one chunk of a file at a time."""
+"""Streams stored files into a zip download. It takes no lock, and holds one chunk of a file at a time."""
 
 import logging
 from collections import deque
@@ -14,14 +14,14 @@ from documents import paths
 from documents.models import Document, StoredFile
 from documents.storage import CHUNK_BYTES, StorageUnavailable
 from documents.storage.serving import disposition, streamed
-from documents.storage.storing import still_there, verified_chunks
+from documents.storage.storing import not_purged, verified_chunks
 from documents.zips.writer import ZipWriter, portable
 
 logger = logging.getLogger(__name__)
 
 
 def intact_chunks(file: StoredFile) -> Iterable[bytes] | None:
-    """None for a damaged file. What has been sent cannot be taken back, so a large file is read twice."""
+    """Return None for a damaged file. Sent bytes cannot be recalled, so a large file is verified in a first pass."""
     try:
         if file.size_bytes <= CHUNK_BYTES:
             return list(verified_chunks(file))
@@ -40,9 +40,9 @@ class Packer(ZipWriter):
         self.missing: list[str] = []
 
     def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, tuple[str, bool] | None]:
-        """Its path in the zip, and whether it is missing there. None if the file was deleted meanwhile."""
+        """Add the file. Return its path in the zip and whether it is missing, or None if it was deleted meanwhile."""
         chunks = intact_chunks(file)
-        if chunks is None and not still_there([file]):
+        if chunks is None and not not_purged([file]):
             return None
         path = self.free_path(folder, portable(file.name))
         if chunks is None:
@@ -59,7 +59,7 @@ class Packer(ZipWriter):
 
 def without_connection(chunks: Iterable[bytes]) -> Generator[bytes, None, None]:
     for chunk in chunks:
-        connection.close()  # A slow download must not keep it.
+        connection.close()  # A slow download must not hold a database connection.
         yield chunk
 
 
@@ -77,7 +77,7 @@ def zip_response(chunks: Iterable[bytes], title: str) -> HttpResponseBase:
 
 
 def packed(documents: Sequence[Document], base: str) -> Iterator[bytes]:
-    """Each at its path from the folder `base`."""
+    """Stream a zip that has each document at its path relative to the folder `base`."""
     packer = Packer()
     for document in documents:
         folder = paths.relative(document.folder, base) if paths.is_within(document.folder, base) else document.folder

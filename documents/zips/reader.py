@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from core.errors import BadInput, TooLarge
 
 DIRECTORY_BYTES = 256 * 1024 * 1024
-BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, OverflowError)
+CORRUPT_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, OverflowError)
 
 
 def too_many_files() -> TooLarge:
@@ -26,8 +26,8 @@ def unpacks_too_large(limit: int) -> TooLarge:
     return TooLarge(message % {"limit": filesizeformat(limit)})
 
 
-class Bounded:
-    """zipfile takes a zip's whole directory in one read, and seeks wherever that says."""
+class BoundedFile:
+    """Limits reads and seeks, because zipfile trusts the directory size and the offsets that a zip declares."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
@@ -56,8 +56,8 @@ def check_readable(entry: zipfile.ZipInfo) -> None:
 class ZipReader:
     def __init__(self, file: IO[bytes]) -> None:
         try:
-            self.zip = zipfile.ZipFile(Bounded(file))
-        except BROKEN:
+            self.zip = zipfile.ZipFile(BoundedFile(file))
+        except CORRUPT_ZIP_ERRORS:
             raise BadInput(_("This is not a whole zip file. If its download was cut short, get it again.")) from None
         limit = settings.CONFIG.uploads.max_import_size
         if sum(entry.file_size for entry in self.zip.infolist()) > limit:
@@ -69,5 +69,5 @@ class ZipReader:
         try:
             with self.zip.open(entry) as file:
                 yield file
-        except BROKEN:
+        except CORRUPT_ZIP_ERRORS:
             raise BadInput(_("The zip is damaged at “%(path)s”.") % {"path": entry.filename}) from None

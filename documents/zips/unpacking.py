@@ -1,4 +1,4 @@
-"""A zip's files as documents, in the folders that they have there. Each is added by itself."""
+"""Adds a zip's files to a shelf, keeping their folders. Each file is added in its own transaction."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ from documents.zips.reader import ZipReader, check_readable, too_many_files
 from projects.access import Access, get_project
 
 MAX_FILES = 100_000
-SHOWN_OF_A_LONG_PATH = 100
+LONG_PATH_SHOWN_CHARS = 100
 LEAVING_TAKEN_PATHS = {IfTaken.SKIP, IfTaken.REFUSE}
 
 
@@ -46,7 +46,7 @@ def members_of(entries: list[zipfile.ZipInfo]) -> list[Member]:
 
 
 def left_out_part(path: str) -> str | None:
-    """The path as far as its first name that is not taken. A path that is too deep is refused later."""
+    """Return the path up to its first hidden or system name, if it has one. Too deep a path is refused later."""
     names = path[: paths.MAX_PATH_CHARS].split("/", paths.MAX_DEPTH)
     ends = (end for end, name in enumerate(names, 1) if name not in {".", ".."} and paths.LEFT_OUT.match(name))
     return next(("/".join(names[:end]) for end in ends), None)
@@ -54,7 +54,7 @@ def left_out_part(path: str) -> str | None:
 
 @dataclass
 class Unpacking:
-    """Whatever is wrong with the zip as a whole is raised here, before anything is added."""
+    """The constructor raises for any problem with the zip as a whole, before anything is added."""
 
     user: Owner
     project_id: str
@@ -64,7 +64,7 @@ class Unpacking:
     if_taken: IfTaken
 
     def __post_init__(self) -> None:
-        get_project(self.user, self.project_id, Access.EDIT, active=True)
+        self.project = get_project(self.user, self.project_id, Access.EDIT, active=True)
         self.reader = ZipReader(self.zip_file)
         if len(self.reader.zip.infolist()) > MAX_FILES:
             raise too_many_files()
@@ -75,15 +75,15 @@ class Unpacking:
             check_readable(member.entry)
         tops = {member.path[: member.path.find("/") + 1] for member in self.members}
         self.folder = paths.clean_folder(self.folder)
-        if len(tops) > 1 or "" in tops:  # Loose files get a folder, so they never meet those that are there.
+        if len(tops) > 1 or "" in tops:  # Loose files get a folder, so they cannot clash with the shelf's.
             self.folder = paths.clean_folder(paths.join(self.folder, PurePosixPath(self.zip_name).stem))
         self.check_room()
-        # The documents that have been reported at their entry's path, which no later entry may move away.
+        # These documents were already reported at their entry's path, so a later entry must not move or replace them.
         self.settled: set[str] = set()
 
     def check_room(self) -> None:
         """Only a zip that seems too large is hashed, to leave out the files that would store nothing."""
-        room = quota.room_left(self.user.pk)
+        room = quota.room_left(self.project.owner_id)
         if sum(member.entry.file_size for member in self.members) <= room:
             return
         documents, counted = Document.objects.on_shelf(self.project_id), set()
@@ -121,7 +121,7 @@ class Unpacking:
             yield first if is_cancelled() else self.add(member)
 
     def place_of(self, member: Member) -> tuple[str, str]:
-        """Its folder on the shelf and its name. This raises if its path or its size rules it out."""
+        """Return the member's shelf folder and name, or raise if its path is invalid or it is too large."""
         check_size(member.entry.file_size)
         folder, name = paths.split(member.path)
         return paths.clean_folder(paths.join(self.folder, paths.clean_folder(folder))), clean_name(name)
@@ -129,7 +129,7 @@ class Unpacking:
     def add(self, member: Member) -> Outcome:
         path = paths.join(self.folder, member.path)
         if len(path) > paths.MAX_PATH_CHARS:
-            path = f"{path[:SHOWN_OF_A_LONG_PATH]}…"
+            path = f"{path[:LONG_PATH_SHOWN_CHARS]}…"
         if member.is_link:
             return Outcome(path, Result.SKIPPED, _("A link is not a file."))
         try:

@@ -24,12 +24,12 @@ def portable(name: str, max_bytes: int = MAX_NAME_BYTES) -> str:
 
 
 def folded(path: str) -> str:
-    """The same for any two paths that some file system would take for one."""
+    """Return one key for all paths that some file system would treat as the same."""
     return unicodedata.normalize("NFC", path.upper().casefold())
 
 
-class Output:
-    """Has no seek, so zipfile writes each size after its entry and never goes back."""
+class UnseekableBuffer:
+    """This has no `seek`, which makes zipfile stream: it writes each size after its entry and never goes back."""
 
     def __init__(self) -> None:
         self.waiting = bytearray()
@@ -49,13 +49,13 @@ class Output:
 
 class ZipWriter:
     def __init__(self) -> None:
-        self.output = Output()
+        self.output = UnseekableBuffer()
         self.zip = zipfile.ZipFile(self.output, "w")
         self.taken: Counter[str] = Counter()
         self.folders: dict[tuple[str, str], str] = {}
 
     def folder_for(self, root: str, folder: str) -> str:
-        """Always the same place for one folder, and apart from any that differs only in letter case."""
+        """Map a shelf folder to one stable path in the zip. Folders that differ only in letter case stay apart."""
         for name in filter(None, folder.split("/")):
             if (root, name) not in self.folders:
                 self.folders[root, name] = self.free_path(root, portable(name))
@@ -73,7 +73,7 @@ class ZipWriter:
     def add(
         self, path: str, chunks: Iterable[bytes], modified: datetime, expected_size: int = 0
     ) -> Generator[bytes, None, dict[str, Any]]:
-        """Returns the entry as the manifest describes it."""
+        """Yield the zip's next bytes, and return the entry's path, size and hash."""
         entry = zipfile.ZipInfo(path, modified.astimezone(UTC).timetuple()[:6])
         entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
         entry.file_size = expected_size  # From this, zipfile knows whether the entry needs zip64.
@@ -87,6 +87,6 @@ class ZipWriter:
         return {"path": path, "size_bytes": entry.file_size, "sha256": digest.hexdigest()}
 
     def finish(self) -> bytes:
-        """The zip's directory. A stream that fails before this is one that no program opens as whole."""
+        """Return the central directory. Without it a zip does not open, so a broken download cannot look complete."""
         self.zip.close()
         return self.output.take()

@@ -10,7 +10,7 @@ from core.pages import with_plain_newlines
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"[^\W{UNSPACED}]+| +|\X")
-# Matching takes quadratic time or more. Past these sizes, changed lines or the whole texts are marked as one.
+# Matching takes quadratic time or more. Past these sizes, whole lines or whole texts are marked as changed.
 MAX_CHARS_BY_WORD = 16_384
 MAX_PARTS = 4000
 
@@ -18,7 +18,7 @@ Piece = tuple[Literal["same", "removed", "added"], str]
 
 
 def aligned(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
-    """Both texts in stretches that correspond to each other."""
+    """Yield each stretch of `before` with the stretch of `after` that corresponds to it."""
     if max(len(before), len(after)) > MAX_PARTS:
         before, after = ["".join(before)], ["".join(after)]
     for _tag, start, end, new_start, new_end in SequenceMatcher(str.isspace, before, after).get_opcodes():

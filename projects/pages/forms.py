@@ -24,7 +24,7 @@ class ProjectSettingsForm(KeepsNewerEdits, ProjectForm):
         label=_("Model"), required=False, help_text=_("Its chats use it, unless they have chosen another.")
     )
 
-    def offer(self, models: list[Model]) -> None:
+    def set_model_choices(self, models: list[Model]) -> None:
         field, chosen = cast(forms.ChoiceField, self.fields["model"]), self.initial["model"]
         was_removed = chosen and all(model.id != chosen for model in models)
         if len(models) < (1 if was_removed else 2):
@@ -43,7 +43,7 @@ class ExpectedInstructions(forms.Form):
 
 class InstructionsForm(ExpectedInstructions):
     instructions = LongText()
-    # Sent only by the button that overwrites a newer version, and holds that version.
+    # Only the button that overwrites a newer version sends this field. It holds the text of that version.
     replaces = LongText()
 
 

@@ -56,9 +56,9 @@ def delete_fact(request: HttpRequest, fact_id: str, project_id: str | None = Non
 @require_POST
 def restore_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
     section = memory_section(request, memory.restore_fact(owner(request), project_id, fact_id), project_id)
-    # The toast's Undo names no target, and a reload would cost unsaved instructions.
+    # The toast's Undo button has no htmx target, so set one here. Reloading the page would lose unsaved instructions.
     response = reswap(retarget(section, "#memory"), "outerHTML")
-    # The message comes after the swap, because it replaces the toast that holds the requesting button.
+    # The new toast replaces the one whose button sent this request, so it must wait until htmx has swapped.
     return trigger_client_event(response, "done", {"message": _("Fact restored.")}, after="swap")
 
 

@@ -12,7 +12,7 @@ from agent import catalog
 from core.pages import leave, owner, stay, valid
 from projects import services
 from projects.access import Access, get_project, lock_project
-from projects.appearance import look_of
+from projects.appearance import appearance_of
 from projects.models import Project
 from projects.pages.forms import NewProjectForm, ProjectSettingsForm, SwitchForm
 
@@ -31,8 +31,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 def settings_form(project: Project, sent: QueryDict | None = None) -> ProjectSettingsForm:
-    form = ProjectSettingsForm(sent, initial={"name": project.name, "model": project.model, **look_of(project)})
-    form.offer(catalog.all_models())
+    form = ProjectSettingsForm(sent, initial={"name": project.name, "model": project.model, **appearance_of(project)})
+    form.set_model_choices(catalog.all_models())
     return form
 
 
@@ -42,8 +42,8 @@ def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
             project = lock_project(owner(request), project_id, Access.EDIT)
             form = settings_form(project, request.POST)
             changes = {name: value for name, value in valid(form).items() if name in form.changed_data}
-            own = {name: changes.pop(name, None) for name in ("name", "model")}
-            services.update_project(owner(request), project_id, presentation=project.presentation | changes, **own)
+            columns = {name: changes.pop(name, None) for name in ("name", "model")}
+            services.update_project(owner(request), project_id, presentation=project.presentation | changes, **columns)
         return leave(request, message=_("Saved."))
     project = get_project(owner(request), project_id, Access.READ)
     context = {

@@ -19,7 +19,7 @@ PAGE_SIZE = 20
 
 class VersionQuery(forms.Form):
     version = forms.IntegerField(min_value=1, max_value=MAX_OFFSET, required=False)
-    # 0 shows the text alone. Without it, a version is compared with the one before.
+    # The version to compare with. It defaults to the previous one, and 0 turns the comparison off.
     against = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)
 
 

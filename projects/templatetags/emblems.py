@@ -2,7 +2,7 @@ from django import template
 from django.utils.html import format_html
 
 from core.templatetags.ui import icon
-from projects.appearance import look_of
+from projects.appearance import appearance_of
 from projects.models import Project
 
 register = template.Library()
@@ -10,5 +10,5 @@ register = template.Library()
 
 @register.simple_tag
 def emblem(project: Project) -> str:
-    look = look_of(project)
+    look = appearance_of(project)
     return format_html('<span class="emblem {}">{}</span>', look["color"], icon(look["icon"]))

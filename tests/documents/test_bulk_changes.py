@@ -25,7 +25,7 @@ def after_first_turn(monkeypatch):
                     pending.pop()()
 
         pending = [interruption]
-        monkeypatch.setattr(module, "DOCUMENTS_A_TURN", 2)
+        monkeypatch.setattr(module, "DOCUMENTS_PER_BATCH", 2)
         monkeypatch.setattr(module, "taking_turns", turns)
 
     return arrange

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from documents.models import Document
-from documents.text.summaries import summarize_next, tidy
+from documents.text.summaries import clean_summary, summarize_next
 from tests import samples
 from tests.background import queued, run_tasks
 from tests.scripted_model import Gate, Refusal, delta, says
@@ -111,11 +111,11 @@ def test_turning_summaries_off_keeps_old_ones_and_on_fills_in_none(api, project,
     ],
 )
 def test_an_answer_is_tidied_to_one_plain_line(answer):
-    assert tidy(answer, 256) == "A launch plan."
+    assert clean_summary(answer, 256) == "A launch plan."
 
 
 def test_a_long_answer_is_cut_between_characters():
-    assert tidy("计划" * 100, 64) == "计划" * 10 + "计"
+    assert clean_summary("计划" * 100, 64) == "计划" * 10 + "计"
 
 
 def test_missing_summaries_are_offered_once_there_is_a_model(api, pages, project, scripted_model, configure):

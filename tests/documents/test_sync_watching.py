@@ -3,8 +3,8 @@
 import pytest
 
 from documents.management.commands import shelf_sync
+from documents.sync.debouncing import Debouncer
 from documents.sync.disk import DiskFile, Scan
-from documents.sync.settling import Settling
 from tests.client import ok
 from tests.documents.test_shelf_sync import held, write
 
@@ -87,18 +87,18 @@ def scan_of(**versions):
 
 @pytest.mark.parametrize("period", [1, 2, 5, 20, 45])
 def test_a_file_that_keeps_changing_is_stored_a_few_times_and_then_hourly(period):
-    settling, synced = Settling(scan_of(log=0)), []
+    debouncer, synced = Debouncer(scan_of(log=0)), []
     for second in range(1, 6 * 3600):
-        if due := settling.due(scan_of(log=second // period), second):
-            settling.note_synced(due, second)
+        if due := debouncer.due(scan_of(log=second // period), second):
+            debouncer.note_synced(due, second)
             synced.append(second)
     assert sum(second < 3600 for second in synced) <= 7
     assert 4 <= sum(second >= 3600 for second in synced) <= 6
 
 
 def test_a_file_that_has_gone_waits_for_a_new_one_that_it_may_have_become():
-    settling = Settling(scan_of(old=1))
-    assert [settling.due(found, now) for now, found in enumerate([scan_of(), scan_of(new=1), scan_of(new=1)])] == [
+    debouncer = Debouncer(scan_of(old=1))
+    assert [debouncer.due(found, now) for now, found in enumerate([scan_of(), scan_of(new=1), scan_of(new=1)])] == [
         set(),
         set(),
         {"old", "new"},

@@ -146,7 +146,7 @@ def test_a_folder_merges_into_another_unless_that_is_refused(api, project):
 
 
 def test_a_folder_moves_up_or_down_through_the_paths_that_it_leaves(api, project, monkeypatch):
-    monkeypatch.setattr(moving, "DOCUMENTS_A_TURN", 2)
+    monkeypatch.setattr(moving, "DOCUMENTS_PER_BATCH", 2)
     chance, tree = random.Random(4), ["a/x", "a/a/x", "a/a/a/x", "a/b/x", "a/a/b/x"]
     texts = {api.put_at(project, path): path for path in tree}
     top = "a"

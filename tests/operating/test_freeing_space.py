@@ -37,7 +37,7 @@ class SimulatedDisk:
         self.admits_it = True
         monkeypatch.setattr(CursorWrapper, "_execute", write_if_there_is_room)
         monkeypatch.setattr(shutil, "disk_usage", reported_usage)
-        reserve.keep_reserve()
+        reserve.refill()
 
     def fill(self):
         self.is_full = True
@@ -146,7 +146,7 @@ def test_the_reserve_is_renewed_only_when_its_last_user_has_finished(disk):
     with reserve.released():
         (other := threading.Thread(target=use)).start()
         other.join()
-        reserve.keep_reserve()
+        reserve.refill()
         assert not reserve.path().exists()
     assert reserve.missing_bytes() == 0
 
@@ -155,6 +155,6 @@ def test_the_reserve_grows_and_shrinks_with_the_number_of_documents(disk):
     sizes = []
     for documents in (2500, 0):
         reserve.size_for(documents)
-        reserve.keep_reserve()
+        reserve.refill()
         sizes.append(reserve.path().stat().st_size // 2**20)
     assert sizes == [12, 8]

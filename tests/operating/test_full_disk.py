@@ -32,7 +32,7 @@ def test_a_purge_gives_the_databases_space_back(tmp_path):
 
 def test_a_purge_on_a_full_disk_uses_the_reserve_and_renews_it(api, project, monkeypatch):
     api.trash(project, document := api.upload(project))
-    reserve.keep_reserve()
+    reserve.refill()
     forget = index.forget
 
     def only_with_the_reserves_space(file):

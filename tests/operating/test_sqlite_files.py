@@ -57,7 +57,7 @@ def test_nobody_can_commit_while_a_checkpoint_starts(owner, database, monkeypatc
         return opened
 
     monkeypatch.setattr(log, "connect", watched)
-    log.empty_log(database)
+    log.checkpoint(database)
     assert (outcomes, log.size_of_log(database)) == (["database is locked"], log.ONE_PAGE_LOG_BYTES)
 
 
@@ -74,17 +74,17 @@ def test_a_reader_such_as_a_backup_keeps_its_view_and_holds_up_no_checkpoint(own
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM projects_project").fetchall()
         Project.objects.create(owner=owner, name="Later")
-        log.empty_log(database)
+        log.checkpoint(database)
         assert reader.execute("SELECT * FROM projects_project").fetchall() == []
-    log.empty_log(database)
+    log.checkpoint(database)
     assert (log.size_of_log(database), Project.objects.count()) == (log.ONE_PAGE_LOG_BYTES, 1)
 
 
 def test_the_text_of_a_transaction_that_failed_leaves_the_log_too(owner, database):
-    log.empty_log(database)
+    log.checkpoint(database)
     with transaction.atomic():
         Project.objects.create(owner=owner, name="Long", instructions="quokka " * 500_000)  # More than SQLite caches.
         transaction.set_rollback(True)
     assert b"quokka" in Path(f"{database}-wal").read_bytes()
-    log.empty_log(database)
+    log.checkpoint(database)
     assert b"quokka" not in Path(f"{database}-wal").read_bytes()

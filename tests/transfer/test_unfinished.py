@@ -58,6 +58,6 @@ def test_what_a_killed_import_stored_is_removed_but_a_living_ones_stays(owner, v
     unfinished.abandon_if_dead(UnfinishedImport.objects.get().pk)
     assert everything_stored() == left != before
 
-    ImportProgress.objects.update(alive_at=timezone.now() - unfinished.SILENCE_BEFORE_DEATH)
+    ImportProgress.objects.update(alive_at=timezone.now() - unfinished.HEARTBEAT_TIMEOUT)
     run_tasks()
     assert everything_stored() == before

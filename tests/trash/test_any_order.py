@@ -143,7 +143,7 @@ class Shelves(RuleBasedStateMachine):
 
 def test_nothing_disappears_except_by_purge_or_merge(api, monkeypatch):
     # Every file counts as old, so only its row protects it from the sweep.
-    monkeypatch.setattr(reconcile, "GRACE", timedelta(minutes=-1))
+    monkeypatch.setattr(reconcile, "MIN_AGE", timedelta(minutes=-1))
     seen = Counter()
     quick = settings(
         max_examples=10, stateful_step_count=20, deadline=None, database=None, suppress_health_check=list(HealthCheck)

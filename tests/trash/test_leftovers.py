@@ -19,7 +19,7 @@ from trash import reconcile, set_aside, sweep
 @pytest.fixture
 def a_day_later(monkeypatch):
     """An S3 object cannot be backdated, so the guard is moved instead."""
-    monkeypatch.setattr(reconcile, "GRACE", timedelta(minutes=-1))
+    monkeypatch.setattr(reconcile, "MIN_AGE", timedelta(minutes=-1))
 
 
 @pytest.fixture
@@ -124,7 +124,7 @@ def test_an_old_copy_of_the_database_moves_nothing_until_forced(api, owner, proj
     assert (keys(), capsys.readouterr().out.splitlines()[-1]) == (files, "withheld: 21")
 
     call_command("sweep_trash", "--force")
-    assert (keys(), len(list(store().walk(set_aside.key_aside(f"users/{owner.pk}"))))) == ({row(known).key}, 21)
+    assert (keys(), len(list(store().walk(set_aside.aside_key(f"users/{owner.pk}"))))) == ({row(known).key}, 21)
 
 
 def test_a_dry_run_names_what_the_command_then_removes(api, owner, project, folder, a_day_later, capsys):

@@ -64,7 +64,7 @@ def test_a_deleted_project_comes_back_as_it_was(api, project, is_archived):
 
 
 def test_a_shelf_that_went_in_turns_comes_back_whole(api, project, monkeypatch):
-    monkeypatch.setattr(trashing, "DOCUMENTS_A_TURN", 1)
+    monkeypatch.setattr(trashing, "DOCUMENTS_PER_BATCH", 1)
     documents = {api.upload(project, f"{number}.txt", str(number)) for number in range(3)}
     delete(api, project)
     ok(restore(api, project))

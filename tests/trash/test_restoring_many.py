@@ -24,7 +24,7 @@ def deleted_project(api):
 
 
 def test_all_of_a_deleted_project_comes_back_without_its_replaced_versions(api, project, monkeypatch):
-    monkeypatch.setattr(restore, "DOCUMENTS_A_TURN", 2)
+    monkeypatch.setattr(restore, "DOCUMENTS_PER_BATCH", 2)
     lost, other = deleted_project(api), in_trash(api, project)
 
     assert restore_many(api, from_project_id=lost).status_code == 404

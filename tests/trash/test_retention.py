@@ -63,7 +63,7 @@ def test_raising_the_retention_stops_a_sweep_under_way(api, project, configure):
 
 
 def test_a_backlog_is_hidden_at_once_and_purged_in_the_background(api, project, monkeypatch):
-    monkeypatch.setattr(sweep, "LISTING_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(sweep, "MAX_LISTING_DELAY_SECONDS", 0)
     *_expired, kept = (in_trash(api, project, days=days) for days in (33, 32, 31, 1))
     go_on, run = threading.Event(), sweep.sweep
     monkeypatch.setattr(sweep, "sweep", lambda user: go_on.wait(20) and run(user))
@@ -78,7 +78,7 @@ def test_a_backlog_is_hidden_at_once_and_purged_in_the_background(api, project, 
 
 
 def test_expired_documents_that_cannot_be_erased_stay_listed(api, project, monkeypatch):
-    monkeypatch.setattr(sweep, "LISTING_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(sweep, "MAX_LISTING_DELAY_SECONDS", 0)
     stuck = [in_trash(api, project, days=days) for days in (31, 32)]
 
     with failing(store(), "delete_tree"):

@@ -22,7 +22,7 @@ from trash import reconcile, set_aside, sweep
 @pytest.fixture
 def forgotten(api, project, monkeypatch):
     """The rows of a document with a text file and of a chat's file, which the database no longer has."""
-    monkeypatch.setattr(reconcile, "GRACE", timedelta(minutes=-1))
+    monkeypatch.setattr(reconcile, "MIN_AGE", timedelta(minutes=-1))
     api.add_file(api.new_thread(), "a.txt", "attached")
     rows = [row(with_text(api, project)), ThreadFile.objects.get()]
     for each in rows:
@@ -48,8 +48,8 @@ def test_unknown_files_are_kept_for_the_retention_period(owner, forgotten, monke
     files = keys()
     sweep.sweep_everyone()
     sweep_after(29.9, monkeypatch)
-    assert (keys(), aside(owner), len(files)) == (set(), set(map(set_aside.key_aside, files)), 3)
-    assert bytes_at(set_aside.key_aside(forgotten[0].key)) == WIDE
+    assert (keys(), aside(owner), len(files)) == (set(), set(map(set_aside.aside_key, files)), 3)
+    assert bytes_at(set_aside.aside_key(forgotten[0].key)) == WIDE
     sweep_after(30.1, monkeypatch)
     assert aside(owner) == set()
 
@@ -74,7 +74,7 @@ def test_check_shelf_names_each_unknown_original_and_where_it_is(api, project, f
     assert named() == {f"unknown\tin place\towner\t-\t{each.key!r}" for each in forgotten}
     sweep.sweep_everyone()
     place = f"set aside until {timezone.now() + timedelta(days=30):%Y-%m-%d}"
-    assert named() == {f"unknown\t{place}\towner\t-\t{set_aside.key_aside(each.key)!r}" for each in forgotten}
+    assert named() == {f"unknown\t{place}\towner\t-\t{set_aside.aside_key(each.key)!r}" for each in forgotten}
 
 
 def test_files_return_with_their_rows_even_after_the_period(

@@ -27,7 +27,7 @@ from trash.pages.forms import SeenTrash, TrashQuery
 from trash.sweep import swept_projects, swept_trash
 
 PAGE_SIZE = 50
-# The documents stand below the chats, and should stay in sight.
+# The page lists documents below chats, so it shows only a few chats at first.
 CHATS_AT_FIRST = 5
 
 
@@ -42,7 +42,7 @@ def filtered(trash: DocumentQuerySet, asked: dict[str, Any]) -> DocumentQuerySet
 
 
 def origins_of(trash: DocumentQuerySet) -> list[tuple[str, str, int]]:
-    """Each project's id, the name that it last had when something was trashed, and its number of entries."""
+    """Return each source project's id, its last recorded name and its number of trashed documents."""
     latest = trash.filter(project_id=OuterRef("project_id")).values("trash_origin__project_name")[:1]
     counts = trash.order_by().values("project_id").annotate(count=Count("project_id"))
     origins = counts.annotate(title=Subquery(latest)).values_list("project_id", "title", "count")
@@ -58,7 +58,7 @@ def origins_with_chats(documents: DocumentQuerySet, chats: QuerySet[Thread]) -> 
 
 
 def chat_rows(chats: QuerySet[Thread], asked: dict[str, Any], offset: int) -> dict[str, Any]:
-    """A filter by file type leaves no chats."""
+    """Chats have no file type, so a filter by type hides them."""
     found = threads.filtered(chats.none() if asked["type"] else chats, name=asked["name"], project_id=asked["origin"])
     end = offset + (PAGE_SIZE if offset else CHATS_AT_FIRST)
     rows, days = list(found[offset : end + 1]), settings.CONFIG.projects.trash_retention_days
@@ -69,7 +69,7 @@ def chat_rows(chats: QuerySet[Thread], asked: dict[str, Any], offset: int) -> di
 
 
 def project_rows(projects: QuerySet[Project], asked: dict[str, Any]) -> list[tuple[Project, int]]:
-    """A filter by file type leaves no projects."""
+    """Projects have no file type, so a filter by type hides them."""
     words, days = asked["name"].casefold().split(), settings.CONFIG.projects.trash_retention_days
     return [
         (project, days_left(project, days))
@@ -87,7 +87,7 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
         return render(request, "trash/_chats.html", {"project": project, **chat_rows(chats, asked, offset)})
 
     projects = Project.trashed.none() if project else swept_projects(owner(request))
-    # The page shows the trash as of this entry, and Empty trash spares whatever comes after it.
+    # Empty trash sends this time back, so that it cannot purge anything that the page did not show.
     times = [rows.values_list("trashed_at", flat=True).first() for rows in (documents, chats, projects)]
     newest = max(filter(None, times), default=timezone.now())
     documents, chats = documents.filter(trashed_at__lte=newest), chats.filter(trashed_at__lte=newest)

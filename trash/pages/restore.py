@@ -31,7 +31,7 @@ def active_projects(request: HttpRequest) -> list[Project]:
     return list(projects_for(owner(request), Access.EDIT, active=True))
 
 
-def ticked(request: HttpRequest) -> DocumentQuerySet:
+def selected_documents(request: HttpRequest) -> DocumentQuerySet:
     asked, trash = valid(TrashSelection(request.GET)), trashed_documents(owner(request), Access.EDIT)
     if asked["all"] and asked["newest"]:
         trash = trash.filter(trashed_at__gte=asked["oldest"]) if asked["oldest"] else trash
@@ -41,14 +41,15 @@ def ticked(request: HttpRequest) -> DocumentQuerySet:
 
 @asks_if_taken
 def restore_selection(request: HttpRequest) -> HttpResponse:
-    documents = ticked(request)
+    documents = selected_documents(request)
     current = without_replaced_versions(documents)
     origins = origins_of(documents)
     if request.method != "POST":
         projects, count = active_projects(request), documents.count()
+        current_count = current.count()
         context = {
             "count": count,
-            "replaced": (count - current_count) if (current_count := current.count()) else 0,
+            "replaced": count - current_count if current_count else 0,
             "projects": projects,
             "has_origins": {origin[0] for origin in origins} <= {project.pk for project in projects},
             "new_name": origins[0][1] if len(origins) == 1 else _("Restored documents"),
@@ -74,7 +75,7 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
     return leave(request, reverse("documents", args=[target]) if sent["project"] == NEW_PROJECT else None, message)
 
 
-def restoration_in_words(done: Restoration) -> str:
+def restoration_message(done: Restoration) -> str:
     if done.is_merged:
         message = _("Merged with the identical “%(name)s” on the shelf.")
     elif done.is_renamed:
@@ -88,7 +89,7 @@ def restoration_in_words(done: Restoration) -> str:
 def restore(request: HttpRequest, document_id: str) -> HttpResponse:
     if request.method != "POST":
         document, projects = get_trashed(request, document_id), active_projects(request)
-        active, newer = {project.pk for project in projects}, newer_version(document)
+        active, newer = {project.pk for project in projects}, newer_version(owner(request), document)
         context = {"document": document, "projects": projects, "has_origin": document.project_id in active}
         context["newer"] = newer if newer and newer.project_id in active else None
         return render(request, "trash/_restore.html", context)
@@ -97,4 +98,4 @@ def restore(request: HttpRequest, document_id: str) -> HttpResponse:
     else:
         project_id = valid(RestoreForm(request.POST))["project"]
         done = restore_document(owner(request), document_id, project_id, if_taken=answer(request)["if_taken"])
-    return leave(request, message=restoration_in_words(done))
+    return leave(request, message=restoration_message(done))

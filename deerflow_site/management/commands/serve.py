@@ -38,13 +38,13 @@ class Command(BaseCommand):
         parser.add_argument("--new-secret-key", action="store_true", help="accept that the secret key has changed")
 
     def handle(self, *args: Any, host: str, port: int, workers: int, only: str | None, **options: Any) -> None:
-        # uvicorn raises the signal again once it has stopped; as an exception, it lets the cluster be stopped too.
+        # uvicorn raises the signal again after it stops. Turn that into SystemExit, so that the cluster is stopped too.
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: sys.exit())
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
         if only != "tasks":
-            check_free(host, port)
+            check_port_is_free(host, port)
             if settings.PUBLIC_URL.startswith("https:") and not settings.TRUSTED_PROXIES:
                 raise CommandError("With an https DEERFLOW_PUBLIC_URL, name the proxy in DEERFLOW_TRUSTED_PROXIES.")
         for path in open_to_others(settings.DATA_DIR):
@@ -63,12 +63,12 @@ class Command(BaseCommand):
             if only == "tasks":
                 self.say("Running background tasks.")
                 connection.close()
-                sweep_shared_staging()  # Staging is on this machine's disk, where no web process sweeps at its start.
+                sweep_shared_staging()  # Staging is local, and this machine has no web process to sweep it.
                 while True:
                     time.sleep(60)  # Only a signal ends this.
             if only is None:
-                os.environ[head_start.SWITCH] = "1"
-            self.greet(host, port)
+                os.environ[head_start.ENABLING_VARIABLE] = "1"
+            self.print_address(host, port)
             connection.close()
             uvicorn.run(
                 "deerflow_site.asgi:application",
@@ -93,7 +93,7 @@ class Command(BaseCommand):
         self.stdout.write(line)
         self.stdout.flush()
 
-    def greet(self, host: str, port: int) -> None:
+    def print_address(self, host: str, port: int) -> None:
         shown = "127.0.0.1" if host in {"0.0.0.0", "::"} else f"[{host}]" if ":" in host else host
         address = settings.PUBLIC_URL or f"http://{shown}:{port}"
         self.say(f"DeerFlow Projects is at {address} and keeps its data in {settings.DATA_DIR}")
@@ -102,7 +102,7 @@ class Command(BaseCommand):
 
 
 def source_folders() -> list[str]:
-    """Not the whole checkout, which also holds the thousands of files of .venv."""
+    """Watch only the apps, because the checkout also holds the thousands of files of .venv."""
     return [app.path for app in apps.get_app_configs() if Path(app.path).parent == settings.SITE_DIR.parent]
 
 
@@ -118,7 +118,7 @@ def check_secret_key(*, is_new: bool) -> None:
         )
 
 
-def check_free(host: str, port: int) -> None:
+def check_port_is_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:

@@ -11,21 +11,21 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from documents.management.shelf_commands import find_project, folder_option, print_outcome
-from documents.sync.disk import Hashes, Scan, scan
-from documents.sync.settling import Settling
-from documents.sync.shelves import LocalShelf, Rehearsal, RemoteShelf, Shelf, Stopped
+from documents.sync.debouncing import Debouncer
+from documents.sync.disk import HashCache, Scan, scan
+from documents.sync.shelves import DryRunShelf, LocalShelf, RemoteShelf, Shelf, ShelfUnavailable
 from documents.sync.syncing import ACTIONS, Step, Sync
 
 TOKEN_VARIABLE = "DEERFLOW_TOKEN"
 TIMEOUT_SECONDS = 120
-LOOK_EVERY_SECONDS = 1.0
+DISK_POLL_SECONDS = 1.0
 RETRY_SECONDS = 5.0
-# While a file is skipped for someone else's document, the shelf is looked at too, in case that one leaves.
-LOOK_AT_SHELF_EVERY_SECONDS = 3.0
+# While another document blocks a file's path, poll the shelf too, in case that document is moved.
+SHELF_POLL_SECONDS = 3.0
 
 
 def pause_after(began: float, at_least: float) -> float:
-    """Looking at a large tree or shelf takes at most a tenth of the time."""
+    """Pause long enough that polling a large tree or shelf takes at most a tenth of the time."""
     return max(at_least, 10 * (monotonic() - began))
 
 
@@ -47,19 +47,19 @@ class Command(BaseCommand):
         self.directory, self.folder, self.prune = directory, folder_option(folder), options["prune"]
         # Not resolve(): a link such as `current` may lead to another directory each time.
         source = options["source"] or os.path.abspath(directory)  # noqa: PTH100
-        self.source, self.hashes = source.encode(errors="backslashreplace").decode(), Hashes()
-        self.told: set[Step] = set()
+        self.source, self.hashes = source.encode(errors="backslashreplace").decode(), HashCache()
+        self.reported: set[Step] = set()
         with ExitStack() as cleanup:
             try:
                 shelf = self.shelf_of(user, project, cleanup)
-                counts = self.sync(Rehearsal(shelf) if options["dry_run"] else shelf, found := self.scan())
-            except Stopped as error:
+                counts = self.sync(DryRunShelf(shelf) if options["dry_run"] else shelf, found := self.scan())
+            except ShelfUnavailable as error:
                 raise CommandError(error) from error
             if options["dry_run"]:
                 self.stdout.write("This was a dry run: nothing was changed.")
             if options["watch"]:
                 with suppress(KeyboardInterrupt):
-                    self.watch(shelf, Settling(found))
+                    self.watch(shelf, Debouncer(found))
             elif counts["failed"]:
                 raise CommandError("Some files were not synced.")
 
@@ -82,7 +82,9 @@ class Command(BaseCommand):
         try:
             return scan(self.directory, self.folder)
         except OSError as error:
-            raise Stopped(f"{error.filename} cannot be read, so nothing was changed: {error.strerror}") from error
+            raise ShelfUnavailable(
+                f"{error.filename} cannot be read, so nothing was changed: {error.strerror}"
+            ) from error
 
     def sync(self, shelf: Shelf, found: Scan, unsettled: Collection[str] = ()) -> Counter[str]:
         counts, problems = Counter(dict.fromkeys(ACTIONS, 0)), set()
@@ -91,9 +93,9 @@ class Command(BaseCommand):
             counts[step.action] += 1
             if step.action in {"skipped", "failed"}:
                 problems.add(step)
-            if step.action != "unchanged" and step not in self.told:
+            if step.action != "unchanged" and step not in self.reported:
                 print_outcome(self.stdout, *step)
-        self.told, self.last_sync = problems, sync
+        self.reported, self.last_sync = problems, sync
         if self.prune and not found.files:
             self.stdout.write(f"{self.directory} has no files to sync, so nothing was pruned.")
         elif self.prune and (spared := sync.spared()):
@@ -103,27 +105,27 @@ class Command(BaseCommand):
         self.stdout.flush()
         return counts
 
-    def watch(self, shelf: Shelf, settling: Settling) -> None:
+    def watch(self, shelf: Shelf, debouncer: Debouncer) -> None:
         # Only pauses count on this clock, so a file does not seem to have rested because a sync took long.
-        clock, look_at_shelf, complaint = 0.0, LOOK_AT_SHELF_EVERY_SECONDS, ""
+        clock, next_shelf_poll, last_error = 0.0, SHELF_POLL_SECONDS, ""
         while True:
             connection.close()
             try:
                 began = monotonic()
                 found = self.scan()
-                pause = pause_after(began, LOOK_EVERY_SECONDS)
-                due, is_outdated = settling.due(found, clock), False
-                if not due and clock >= look_at_shelf:
+                pause = pause_after(began, DISK_POLL_SECONDS)
+                due, is_outdated = debouncer.due(found, clock), False
+                if not due and clock >= next_shelf_poll:
                     began = monotonic()
                     is_outdated = self.last_sync.is_outdated()
-                    look_at_shelf = clock + pause_after(began, LOOK_AT_SHELF_EVERY_SECONDS)
+                    next_shelf_poll = clock + pause_after(began, SHELF_POLL_SECONDS)
                 if due or is_outdated:
-                    self.sync(shelf, found, settling.changes.keys() - due)
-                    settling.note_synced(due, clock)
-                complaint = ""
-            except Stopped as error:
-                if str(error) != complaint:
+                    self.sync(shelf, found, debouncer.changes.keys() - due)
+                    debouncer.note_synced(due, clock)
+                last_error = ""
+            except ShelfUnavailable as error:
+                if str(error) != last_error:
                     self.stderr.write(f"{error} Trying again until it works.")
-                pause, complaint = RETRY_SECONDS, str(error)
+                pause, last_error = RETRY_SECONDS, str(error)
             sleep(pause)
             clock += pause

@@ -56,7 +56,7 @@ def test_simultaneous_readers_share_one_conversion(api, project, report, convers
 
 
 def test_a_long_conversion_answers_202_and_goes_on(api, project, report, conversions, monkeypatch):
-    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(reading, "MAX_WAIT_SECONDS", 0)
     waiting = api.text(project, report)
     assert (waiting.status_code, waiting.headers["Retry-After"]) == (202, "2")
     conversions.gate.set()
@@ -97,7 +97,7 @@ def test_a_document_trashed_before_it_was_read_is_read_after_its_restore(api, pr
 
 
 def test_a_long_scan_shows_progress_and_lets_other_files_through(api, project, monkeypatch):
-    monkeypatch.setattr(scanning, "TURN_SECONDS", 0)
+    monkeypatch.setattr(scanning, "TASK_SECONDS", 0)
     monkeypatch.setattr(reading, "SCAN_PAGES_WORTH_WAITING_FOR", 0)
     scan = api.upload(project, "scan.pdf", samples.scanned_pdf(["Seven crates arrived", "Nine barrels left"]))
     assert "0 of 2" in ok(api.text(project, scan), 202)["detail"]

@@ -8,10 +8,10 @@ from tests.client import eventually, ok
 
 @pytest.fixture(autouse=True)
 def serving(monkeypatch):
-    monkeypatch.setenv(head_start.SWITCH, "1")
+    monkeypatch.setenv(head_start.ENABLING_VARIABLE, "1")
     monkeypatch.setattr(client, "pool", pool := client.Pool())
     yield
-    with head_start.one_at_a_time:
+    with head_start.busy:
         pool.stop()
 
 
@@ -29,4 +29,4 @@ def test_an_upload_is_read_without_waiting_for_the_task_cluster(api, project):
 def test_whoever_asks_for_the_text_meanwhile_gets_it_from_that_reading(api, project):
     lease = api.upload(project, "lease.pdf", samples.pdf(["Oars"]))
     assert "Oars" in ok(api.text(project, lease))["content"]
-    eventually(lambda: not head_start.under_way)
+    eventually(lambda: not head_start.in_progress)

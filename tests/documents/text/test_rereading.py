@@ -106,8 +106,8 @@ def test_a_file_that_was_refused_gets_its_text(api, project, read_long_ago):
 
 def test_a_scan_is_read_again_in_turns(api, project, read_long_ago, monkeypatch):
     document = read_long_ago(OLD, "fares.pdf", samples.scanned_pdf(["Seven crates arrived", "Nine barrels left"]))
-    monkeypatch.setattr(rereading, "TURN_SECONDS", 0)
-    monkeypatch.setattr(scanning, "TURN_SECONDS", 0)
+    monkeypatch.setattr(rereading, "TASK_SECONDS", 0)
+    monkeypatch.setattr(scanning, "TASK_SECONDS", 0)
     for _turn in range(2):
         rereading.read_outdated(Document._meta.label)
     assert (row(document).scan_done, served(api, project, document)) == (1, (OLD, [OLD]))

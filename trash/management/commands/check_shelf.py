@@ -13,16 +13,16 @@ from core.errors import ContentMissing
 from documents.models import BULKY_FIELDS, Document, StoredFile, stored_file_models
 from documents.storage import StorageUnavailable, store
 from documents.storage.staging import STAGING
-from documents.storage.storing import still_there, verified_chunks
+from documents.storage.storing import not_purged, verified_chunks
 from trash import reconcile, set_aside
 
-BATCH = 500
+FILES_PER_QUERY = 500
 
 
 def files_with_sizes() -> Iterator[tuple[StoredFile, int | None]]:
     for model in stored_file_models():
         rows, after = model.rows().select_related("owner").defer(*BULKY_FIELDS).order_by("pk"), ""
-        while batch := list(rows.filter(pk__gt=after)[:BATCH]):
+        while batch := list(rows.filter(pk__gt=after)[:FILES_PER_QUERY]):
             yield from zip(batch, store().sizes([file.key for file in batch]), strict=True)
             after = batch[-1].pk
 
@@ -43,27 +43,27 @@ def fault_of(file: StoredFile, size: int | None, *, read: bool) -> str | None:
 
 
 def is_set_aside(file: StoredFile) -> bool:
-    return store().sizes([set_aside.key_aside(file.key)]) == [file.size_bytes]
+    return store().sizes([set_aside.aside_key(file.key)]) == [file.size_bytes]
 
 
-def place_of(file: StoredFile) -> str:
+def location_of(file: StoredFile) -> str:
     if isinstance(file, Document):
         return "trash" if file.trashed_at else "shelf"
     return "conversation"
 
 
 def unknown_originals() -> Iterator[str]:
-    """A line for each stored file that no row refers to, in the columns of a damaged one."""
+    """Yield a line for each stored file that no row refers to, with the same columns as for a damaged file."""
     entries = [
         entry
         for entry in chain(store().walk("users"), store().walk(set_aside.FOLDER))
-        if reconcile.is_ours(entry.key) and PurePosixPath(entry.key).parent.name not in {STAGING, "derived"}
+        if reconcile.is_managed_key(entry.key) and PurePosixPath(entry.key).parent.name not in {STAGING, "derived"}
     ]
     namespaces = set_aside.namespaces_of_owners(entry.key for entry in entries)
     names = dict(get_user_model().objects.values_list("pk", "username"))
     retention = timedelta(days=settings.CONFIG.projects.trash_retention_days)
     for entry in entries:
-        if not set_aside.has_row(set_aside.key_at_home(entry.key), namespaces):
+        if not set_aside.has_row(set_aside.original_key(entry.key), namespaces):
             folder, owner_id, *_inside = entry.key.split("/")
             is_aside = folder == set_aside.FOLDER
             place = f"set aside until {entry.modified + retention:%Y-%m-%d}" if is_aside else "in place"
@@ -83,11 +83,11 @@ class Command(BaseCommand):
         try:
             for file, size in tqdm(files_with_sizes(), total=total, unit="file", disable=None, leave=False):
                 checked += 1
-                if (fault := fault_of(file, size, read=options["hash"])) and still_there([file]):
+                if (fault := fault_of(file, size, read=options["hash"])) and not_purged([file]):
                     damaged += 1
                     fault = "set aside" if fault == "missing" and is_set_aside(file) else fault
                     with tqdm.external_write_mode():
-                        self.stdout.write(f"{fault}\t{place_of(file)}\t{file.owner}\t{file.pk}\t{file.key!r}")
+                        self.stdout.write(f"{fault}\t{location_of(file)}\t{file.owner}\t{file.pk}\t{file.key!r}")
             for line in unknown_originals():
                 self.stdout.write(line)
         except StorageUnavailable as error:
