@@ -1,6 +1,5 @@
 import errno
 import os
-import re
 import shutil
 import stat
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -16,8 +15,6 @@ from documents.storage.folders import extended_length, retry_if_read_only, sync_
 
 FOLDER_RACE_ATTEMPTS = 20
 LINKED = "A stored file's folder is a symbolic link"
-# Relative, and with no part that is empty or starts with a dot.
-PLAIN_KEY = re.compile(r"[^/.][^/]*(?:/[^/.][^/]*)*")
 
 
 def plain_size(status: os.stat_result) -> int | None:
@@ -37,13 +34,11 @@ class DiskStorage(FileSystemStorage):
     """No symbolic link below `users/<id>` is followed: it could lead to somebody else's files."""
 
     def path(self, name: str) -> str:
-        if os.name == "nt":
-            return extended_length(super().path(name))
-        # Django's check that a name stays inside would take a fifth of the time that listing a shelf takes.
-        is_plain = PLAIN_KEY.fullmatch(name)
-        return f"{self.location}/{name}" if is_plain else super().path(name)
+        path = super().path(name)
+        return extended_length(path) if os.name == "nt" else path
 
     def _confined(self, key: str) -> str:
+        """Return the key's path, or raise if one of its folders below the owner's is a symbolic link."""
         path = folder = self.path(key)
         for _level in range(key.count("/") - 2):
             folder = folder.rpartition(os.sep)[0]
@@ -89,13 +84,13 @@ class DiskStorage(FileSystemStorage):
         self._prune_above(key)
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
-        """Looking at every folder of a thousand files would take half the time of listing them."""
-        has_true_parents = os.name != "nt"  # Windows works ".." out from the text of a path.
-        find = partial(self._inside_its_owners, {}) if len(keys) > 1 and has_true_parents else self._confined
+        """A listing asks for a thousand keys, so it uses a symlink check that needs one lstat for each."""
+        follows_dotdot = os.name != "nt"  # Windows resolves ".." in the text of a path, so the check cannot work there.
+        find = partial(self._confined_by_climbing, {}) if len(keys) > 1 and follows_dotdot else self._confined
         return [size_at(find, key) for key in keys]
 
-    def _inside_its_owners(self, owners: dict[str, os.stat_result], key: str) -> str:
-        """Past a link that leads elsewhere, going up does not lead back to the owner's folder."""
+    def _confined_by_climbing(self, owners: dict[str, os.stat_result], key: str) -> str:
+        """Climb back up with "..". If a symbolic link was crossed on the way down, that misses the owner's folder."""
         area, owner_id, *below = key.split("/")
         if owner_id not in owners:
             owners[owner_id] = Path(self.path(f"{area}/{owner_id}")).stat()
