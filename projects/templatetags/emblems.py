@@ -1,3 +1,6 @@
+from collections import Counter
+from collections.abc import Iterable
+
 from django import template
 from django.utils.html import format_html
 
@@ -12,3 +15,8 @@ register = template.Library()
 def emblem(project: Project) -> str:
     look = appearance_of(project)
     return format_html('<span class="emblem {}">{}</span>', look["color"], icon(look["icon"]))
+
+
+@register.simple_tag
+def repeated_names(projects: Iterable[Project]) -> set[str]:
+    return {name for name, count in Counter(project.name for project in projects).items() if count > 1}
