@@ -17,6 +17,7 @@ from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, Forwardin
 from documents.search import index
 from documents.storage.erasing import erase
 from documents.storage.storing import check_content, damaged_ids
+from documents.tables import names as table_names
 from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, place_twin, take_path
 from documents.text import extraction, rereading
 from documents.trashing import trashed_documents
@@ -118,6 +119,7 @@ def mark_restored(project: Project, documents: Sequence[Document]) -> None:
         vars(document).update(changes)
         extraction.queue(document)
         rereading.queue_if_outdated(document)
+    table_names.give_way(documents)
 
 
 def restore_many(

@@ -131,6 +131,7 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
         download_url=f"{url}?download=true",
         read_again_url=reverse("read_again", args=[project_id, document_id]),
         read_as_url=reverse("read_as", args=[project_id, document_id]),
+        tables_url=reverse("read_tables", args=[project_id, document_id]),
     )
 
 
