@@ -97,6 +97,7 @@ def branch_thread(
                 continue  # The parent has lost it too.
             copy = files.new_file(branch, file.kind, file.name, staged, file.read_as)
             copy.message_seq, copy.created_at = file.message_seq, file.created_at
+            copy.table_names, copy.table_corrections = file.table_names, file.table_corrections
             copies.append((copy, staged))
 
         last_messages = copy_ahead(parent, message_ids, branch)

@@ -90,7 +90,8 @@ def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Plac
 def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
     for table in result["tables"]:
         query = {"ref": result["ref"], "sql": result["sql"], "sheet": table["sheet"]}
-        yield Place(address_of(table), shown_name(table), 0, 1, **query)
+        first, last = table.get("pages", (None, None))
+        yield Place(address_of(table), shown_name(table), 0, 1, first, last, **query)
 
 
 def places_in_chats(chats: Iterable[Mapping[str, Any]]) -> Iterator[Place]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 
 from django.conf import settings
 from django.db import transaction
@@ -18,7 +18,7 @@ from core.api import is_storable
 from core.errors import TooLarge
 from core.owners import Owner
 from documents.filetypes import AUTOMATIC, ReadAs
-from documents.models import BULKY_FIELDS, Document, SourceKind
+from documents.models import BULKY_FIELDS, Document, SourceKind, StoredFile
 from documents.names import clean_name, name_in_storage, numbered_name
 from documents.search import index
 from documents.search.collection import Files
@@ -77,7 +77,7 @@ def add_files(
     incoming: Sequence[tuple[str, Iterable[bytes]]],
     *,
     kind: str = SourceKind.UPLOAD,
-    read_as: Sequence[ReadAs] = (),
+    copied_from: Sequence[StoredFile] = (),
     unless_waiting: bool = False,
 ) -> list[ThreadFile]:
     """Store uploads, attached documents or outputs: all of them, or none.
@@ -89,9 +89,11 @@ def add_files(
         raise TooLarge(_("Too many files: the limit is %(limit)d at a time.") % {"limit": limits.max_files})
     with ExitStack() as staging:
         staged_files: list[tuple[ThreadFile, Staged]] = []
-        for (sent_name, chunks), choice in zip(incoming, read_as or [AUTOMATIC] * len(incoming), strict=True):
+        for (sent_name, chunks), source in zip_longest(incoming, copied_from):
             name, staged = clean_name(sent_name), staging.enter_context(stage(chunks))
-            staged_files.append((new_file(thread, kind, name, staged, choice), staged))
+            file = new_file(thread, kind, name, staged, source.read_as if source else AUTOMATIC)
+            file.table_corrections = source.table_corrections if source else {}
+            staged_files.append((file, staged))
             check_size(sum(staged.size for _file, staged in staged_files), limits.max_total_size)
 
         with storing(staged_files):

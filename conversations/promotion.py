@@ -36,6 +36,7 @@ def save_to_project(
         if_taken=if_taken,
         source=source,
         read_as=file.read_as,
+        table_corrections=file.table_corrections,
     )
 
 
@@ -54,8 +55,7 @@ def attach_documents(
     user: Owner, documents: Sequence[Document], thread_id: str, *, unless_waiting: bool = False
 ) -> list[ThreadFile]:
     incoming = [(document.name, verified_chunks(document)) for document in documents]
-    read_as = [document.read_as for document in documents]
-    return files.add_files(user, thread_id, incoming, read_as=read_as, unless_waiting=unless_waiting)
+    return files.add_files(user, thread_id, incoming, copied_from=documents, unless_waiting=unless_waiting)
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ urlpatterns = [
     path(f"{CHAT}/files/<file_id>/remove", files.remove, name="remove_upload"),
     path(f"{CHAT}/files/<file_id>/read-again", files.read_again, name="read_file_again"),
     path(f"{CHAT}/files/<file_id>/read-as", files.read_as, name="read_file_as"),
+    path(f"{CHAT}/files/<file_id>/read-tables", files.read_tables, name="read_file_tables"),
     path(f"{CHAT}/files/<file_id>/save", files.save_to_project, name="save_file"),
     path(f"{CHAT}/files/<file_id>/save-button", files.save_button, name="save_button"),
     path(PROJECT, project.chats_tab, name="project"),

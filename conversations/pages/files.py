@@ -12,6 +12,7 @@ from conversations.pages.forms import Paging, SaveForm
 from core.pages import owner, stay, valid
 from documents.models import Document
 from documents.pages.preview import preview_response, read_as_response
+from documents.pages.table_corrections import correction_response
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clashes
 from documents.taken_paths import Clashes
 from documents.text import extraction
@@ -46,6 +47,7 @@ def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponseB
         download_url=file.download_url,
         read_again_url=reverse("read_file_again", args=[thread_id, file_id]),
         read_as_url=reverse("read_file_as", args=[thread_id, file_id]),
+        tables_url=reverse("read_file_tables", args=[thread_id, file_id]),
         save_url=reverse("save_file", args=[thread_id, file_id]),
     )
 
@@ -59,6 +61,12 @@ def read_again(request: HttpRequest, thread_id: str, file_id: str) -> HttpRespon
 @require_POST
 def read_as(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     return read_as_response(request, get_file(request, thread_id, file_id))
+
+
+@require_POST
+def read_tables(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
+    file = get_file(request, thread_id, file_id)
+    return correction_response(request, file, files.queryable(file.thread, file.thread.files.all()))
 
 
 @asks_if_taken

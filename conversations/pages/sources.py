@@ -103,7 +103,7 @@ def preview_url(file: Document | ThreadFile) -> str:
 
 
 def label_of(place: Place) -> str:
-    if place.sql:
+    if place.sql and place.first_page is None:
         return place.sheet or _("query")
     if place.date:
         return place.date
