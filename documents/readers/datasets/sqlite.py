@@ -11,6 +11,7 @@ from ..results import Cause, Refusal
 from .excerpt import excerpt
 
 SIGNATURE = b"SQLite format 3\0"
+PAGE_SIZE = slice(16, 18)
 JOURNAL_MODE = slice(18, 20)
 COMPUTED_ON_READING = 2  # in the `hidden` column of table_xinfo
 # Full-text and spatial indexes keep their workings in ordinary tables with these endings.
@@ -39,7 +40,8 @@ class Database:
     """A copy in memory, so SQLite can neither change the file nor open another beside it."""
 
     def __init__(self, data: bytes) -> None:
-        if not data.startswith(SIGNATURE):
+        # SQLite would fill a last page that was cut short with zeros, and read those as values.
+        if not data.startswith(SIGNATURE) or len(data) % max(int.from_bytes(data[PAGE_SIZE]), 512):
             raise Refusal(Cause.DAMAGED)
         copy = bytearray(data)
         copy[JOURNAL_MODE] = b"\1\1"  # A database in memory cannot be in WAL mode.

@@ -2,10 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from documents.readers.remarks import without_remarks
 from documents.tables.engine.sheet import Area, Sheet
 from documents.tables.engine.sources import markdown, page_breaks
+from documents.tables.engine.sources.loose_rows import add_loose_rows
 from documents.tables.engine.sources.merges import Merges, fits
 
 LONGEST_CAPTION = 200
@@ -21,7 +23,7 @@ def caption_of(table: page_breaks.Table) -> str:
 
 
 def sheet_of(table: page_breaks.Table, name: str | None, merges: list[Area]) -> Sheet:
-    sheet = Sheet(name, table.rows, merges=merges, caption=caption_of(table), is_laid_out=True)
+    sheet = Sheet(name, table.rows, table.notes, merges=merges, caption=caption_of(table), is_laid_out=True)
     for number, row in enumerate(table.rows):
         for column, cell in enumerate(row):
             if cell.startswith("~~") and markdown.STRUCK.fullmatch(cell):
@@ -29,11 +31,18 @@ def sheet_of(table: page_breaks.Table, name: str | None, merges: list[Area]) -> 
                 sheet.struck.add((number, column))
     if table.first.page:
         sheet.pages = table.pages
-        if table.last.page > table.first.page:
-            sheet.notes.add("pages", first=table.first.page, last=table.last.page)
-    if table.unread_page:
-        sheet.notes.add("loose_rows", page=table.unread_page)
+        if table.pages[-1] > table.first.page:
+            sheet.notes.add("pages", first=table.first.page, last=table.pages[-1])
     return sheet
+
+
+def joined_tables(text: str) -> list[page_breaks.Table]:
+    document = markdown.parse(text)
+    pages = page_breaks.Pages(document)
+    tables = page_breaks.tables_of(document, pages)
+    for table, following in zip_longest(tables, [each.first for each in tables[1:]]):
+        add_loose_rows(table, following, pages)
+    return tables
 
 
 def sheets_of(text: str, merges: Sequence[Merges] = ()) -> Iterator[Sheet]:
@@ -42,7 +51,7 @@ def sheets_of(text: str, merges: Sequence[Merges] = ()) -> Iterator[Sheet]:
     for height, areas in merges:
         by_height[height].append(areas)
     found = []
-    for table in page_breaks.tables_of(markdown.parse(text)):
+    for table in joined_tables(text):
         waiting = by_height[len(table.first.rows)]
         areas = waiting.popleft() if waiting else []
         # A single row or column is a box around some text.

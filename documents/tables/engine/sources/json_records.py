@@ -21,7 +21,7 @@ MAX_TABLES = 100
 KEY = r'"[^"\n]{0,200}"\s*:\s*'
 SIGNS_OF_RECORDS = (
     r"\[\s*[{\[]",  # a list of objects or of rows
-    r"\}[ \t]*\n\s*\{",  # JSON Lines
+    r"\}[ \t\r]*\n\s*\{",  # JSON Lines
     rf"\]\s*,\s*{KEY}\[",  # a list for each column
     r'\{\s*("[^"\n]{0,200}")\s*:[^{}]*+\}[\s}]*+,\s*' + KEY + r"\{\s*\1",  # records under their ids
 )

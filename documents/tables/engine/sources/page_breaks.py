@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from documents.readers.remarks import without_remarks
-from documents.tables.engine.sheet import Row
+from documents.tables.engine.sheet import Notes, Row
 from documents.tables.engine.sources.markdown import Document, Piece, plain
 
 MOST_HEADER_ROWS = 4
@@ -30,8 +30,7 @@ class Table:
     last: Piece
     rows: list[Row]
     pages: list[int]
-    # The first page after it, if that starts with what may be rows that the PDF reader took for prose.
-    unread_page: int | None = None
+    notes: Notes = field(default_factory=Notes)
 
     @cached_property
     def value_columns(self) -> set[int]:
@@ -152,23 +151,8 @@ def rows_added(table: Table, piece: Piece, pages: Pages) -> list[Row] | None:
     return further_rows(table, piece, is_adjacent=not (below or above))
 
 
-def has_loose_rows(table: Table, pages: Pages) -> bool:
-    """One or two rows alone on a page, without rules, are too few for the PDF reader to see columns in."""
-    page, count = table.last.page, len(table.value_columns)
-    if not (page and count) or pages.own_lines(table.last.below, page - 1, page + 1):
-        return False
-    lines = pages.own_lines(pages.prose.get(page + 1, []), page - 1, page)
-    header = {"".join(wording(row)) for row in table.header}
-    words = next((line.split() for line in lines if "".join(wording([line])) not in header), [])
-    last_row = table.rows[-1]
-    ends = [at for at, column in ((0, 0), (-1, len(last_row) - 1)) if column in table.value_columns]
-    is_like_a_row = len(words) >= table.first.width and sum(bool(VALUE.fullmatch(word)) for word in words) >= count
-    return is_like_a_row and not CAPTION.match(words[0]) and all(VALUE.fullmatch(words[at]) for at in ends)
-
-
-def tables_of(document: Document) -> list[Table]:
+def tables_of(document: Document, pages: Pages) -> list[Table]:
     tables: list[Table] = []
-    pages = Pages(document)
     for piece in document.pieces:
         if not piece.rows:
             continue
@@ -179,7 +163,4 @@ def tables_of(document: Document) -> list[Table]:
             tables[-1].last = piece
             tables[-1].rows += rows
             tables[-1].pages += [piece.page] * len(rows)
-    for table, following in zip(tables, [*tables[1:], None], strict=False):
-        if (following is None or following.first.page > table.last.page) and has_loose_rows(table, pages):
-            table.unread_page = table.last.page + 1
     return tables

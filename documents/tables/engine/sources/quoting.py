@@ -40,6 +40,8 @@ class Splitter:
                 yield line.split(delimiter) if line else []
 
     def regular_row(self, line: str) -> Row | None:
+        if "\t" in line and self.delimiter != "\t":  # csv knows nothing of padding.
+            return None
         try:
             row = next(csv.reader((line,), self.dialect))
         except csv.Error:
