@@ -26,7 +26,7 @@ IN_TABLE_HEADER = 1.0
 IN_FOLDER = 0.7
 
 OPENING_CHARS = 1500
-SHORTEST_PART_OF_A_NAME = 3
+MIN_NAME_PART_CHARS = 3
 CONVERTERS_TAGS = re.compile(r"</?(?:u|s|br|sup|sub)>")
 
 
@@ -41,7 +41,7 @@ def parts_of_name(name: str, language: str) -> set[str]:
     cuts = (
         (word[:cut], word[cut:]) for word in re.findall(r"[^\W_]+", words.fold(name)) for cut in range(1, len(word))
     )
-    parts = {part for cut in cuts for part in cut if len(part) >= SHORTEST_PART_OF_A_NAME and not part.isdecimal()}
+    parts = {part for cut in cuts for part in cut if len(part) >= MIN_NAME_PART_CHARS and not part.isdecimal()}
     return {stem(part, language) for part in parts}
 
 

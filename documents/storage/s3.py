@@ -83,11 +83,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         self.delete(key)
 
     def sizes(self, keys: Sequence[str]) -> list[int | None]:
-        if len(keys) == 1:
-            sizes = [self._size(keys[0])]
-        else:
-            with ThreadPoolExecutor(PARALLEL_SIZE_CHECKS) as pool:
-                sizes = list(pool.map(self._size, keys))
+        with ThreadPoolExecutor(PARALLEL_SIZE_CHECKS) as pool:
+            sizes = list(pool.map(self._size, keys))
         if None in sizes:
             # HEAD answers alike for a missing object and a missing bucket. A listing fails only for the second.
             next(self.walk(keys[sizes.index(None)]), None)
