@@ -110,9 +110,7 @@ class UploadViewSet(InThread):
         },
     )
     def create(self, request: Request, thread_id: str) -> Response:
-        usable = []
-        skipped = []
-        reasons = []
+        usable, skipped, reasons = [], [], []
         for upload in self.body()["files"]:
             try:
                 usable.append((clean_name(upload.name), upload.chunks()))

@@ -70,7 +70,7 @@ def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
 
 @transaction.atomic(durable=True)
 def admit(
-    user: Owner, run: Run, run_request: Asked, create: NewThread | None, model_id: str, pinned: Pinned
+    user: Owner, run: Run, request: Asked, create: NewThread | None, model_id: str, pinned: Pinned
 ) -> list[Event]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
@@ -78,10 +78,10 @@ def admit(
     thread.model = model_id or thread.model
     if thread.project_id != pinned.project_id or (pinned.model and thread.model not in ("", pinned.model.id)):
         raise PinOutdated
-    new = not_yet_stored(thread, run_request)
+    new = not_yet_stored(thread, request)
     threads.check_idle(thread)
-    check_shown(thread, run_request, None if model_id else pinned.model)
-    plan = plan_for(thread, run_request, new)
+    check_shown(thread, request, None if model_id else pinned.model)
+    plan = plan_for(thread, request, new)
     if pinned.model_was_removed:
         raise routing.ModelRemoved
     if pinned.model:
@@ -97,7 +97,7 @@ def admit(
     thread.title = title_after(thread, plan)
     thread.status, thread.updated_at = Thread.Status.BUSY, timezone.now()
     thread.revision += 1
-    if run_request.with_waiting_uploads:
+    if request.with_waiting_uploads:
         thread.uploads_sent_until = thread.updated_at
     changed = ["title", "model", "last_model", "status", "updated_at", "revision", "uploads_sent_until"]
     if plan.after is not None:
@@ -107,7 +107,7 @@ def admit(
 
 
 def pin_and_admit(
-    user: Owner, run: Run, run_request: Asked, create: NewThread | None, model_id: str
+    user: Owner, run: Run, request: Asked, create: NewThread | None, model_id: str
 ) -> tuple[Pinned, list[Event]]:
     while True:
         thread = Thread.objects.filter(owner=user, pk=run.thread_id).first()
@@ -118,21 +118,21 @@ def pin_and_admit(
         thread.model = model_id or thread.model
         pinned = pin(user, thread.project_id, thread)
         with suppress(PinOutdated):
-            events = admit(user, run, run_request, create, model_id, pinned)
-            if run_request.edit or run_request.regenerate:
+            events = admit(user, run, request, create, model_id, pinned)
+            if request.edit or request.regenerate:
                 # Admission has withdrawn the facts of the messages that left the line.
                 fresh = pin(user, pinned.project_id, thread)
                 pinned = replace(pinned, project=fresh.project, memory_block=fresh.memory_block)
             return pinned, events
 
 
-def interrupt_for(user: Owner, thread_id: str, run_request: Asked, model_id: str) -> None:
+def interrupt_for(user: Owner, thread_id: str, request: Asked, model_id: str) -> None:
     thread = Thread.objects.filter(owner=user, pk=thread_id).first()
     if thread is None:
         return
     # Check first, so that a refused or repeated request does not stop the running answer.
-    if run_request.sent or run_request.regenerate:
-        plan_for(thread, run_request, not_yet_stored(thread, run_request))
+    if request.sent or request.regenerate:
+        plan_for(thread, request, not_yet_stored(thread, request))
     if not model_id and (models := catalog.all_models()) and routing.model_of(models, thread, thread.project) is None:
         raise routing.ModelRemoved
     for current in thread.runs.filter(status=Run.Status.RUNNING):
@@ -140,10 +140,10 @@ def interrupt_for(user: Owner, thread_id: str, run_request: Asked, model_id: str
         wait_until_ended(current)
 
 
-def launch(user: Owner, run: Run, run_request: Asked, create: NewThread | None, model_id: str) -> None:
+def launch(user: Owner, run: Run, request: Asked, create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
-        pinned, events = pin_and_admit(user, run, run_request, create, model_id)
+        pinned, events = pin_and_admit(user, run, request, create, model_id)
         live_run.publish(events)
         # The thread gets an empty context. In the request's, it would share a database connection that it outlives.
         work = (execute, user, run, pinned, live_run, translation.get_language(), timezone.get_current_timezone())
@@ -156,7 +156,7 @@ def launch(user: Owner, run: Run, run_request: Asked, create: NewThread | None, 
 def start_run(
     user: Owner,
     thread_id: str,
-    run_request: Asked,
+    request: Asked,
     *,
     create: NewThread | None = None,
     model: str = "",
@@ -170,8 +170,8 @@ def start_run(
     run, model_id = Run(thread_id=thread_id, **options), catalog.id_of(model)
     try:
         if run.multitask_strategy == "interrupt":
-            interrupt_for(user, thread_id, run_request, model_id)
-        launch(user, run, run_request, create, model_id)
+            interrupt_for(user, thread_id, request, model_id)
+        launch(user, run, request, create, model_id)
     except AlreadySent as repeat:
         return repeat.run
     return run

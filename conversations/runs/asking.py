@@ -108,10 +108,10 @@ def can_retry(last_message: Event) -> bool:
     return last_message.event_type != Event.Type.AI or is_incomplete_answer(last_message)
 
 
-def not_yet_stored(thread: Thread, run_request: Asked) -> list[UserMessage]:
+def not_yet_stored(thread: Thread, request: Asked) -> list[UserMessage]:
     """Return the messages that are new. If the thread holds them all, raise AlreadySent with their run."""
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
-    sent = [replace(message, id=None) if message.id == run_request.edit else message for message in run_request.sent]
+    sent = [replace(message, id=None) if message.id == request.edit else message for message in request.sent]
     ids = [message.id for message in sent if message.id]
     stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
     held: dict[str | None, Any] = dict(stored.filter(key__in=ids).values_list("key", "run_id"))
@@ -123,12 +123,12 @@ def not_yet_stored(thread: Thread, run_request: Asked) -> list[UserMessage]:
     raise AlreadySent(run)
 
 
-def check_shown(thread: Thread, run_request: Asked, model: Model | None) -> None:
+def check_shown(thread: Thread, request: Asked, model: Model | None) -> None:
     """Refuse a message from a page whose version, attachments or server are out of date.
 
     `model` is None if the sender has just chosen one, which needs no check.
     """
-    shown = run_request.shown
+    shown = request.shown
     if shown.revision is not None and shown.revision < thread.line_revision:
         raise Conflict(_("This chat went to another version elsewhere, so nothing was sent. Check it and try again."))
     if shown.file_ids and thread.files.filter(pk__in=shown.file_ids).count() < len(set(shown.file_ids)):
@@ -165,10 +165,10 @@ def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> A
     return AdmissionPlan([(message, attachments(thread, message)) for message in (first, *rest)], before, edited)
 
 
-def plan_for(thread: Thread, run_request: Asked, new: Sequence[UserMessage]) -> AdmissionPlan:
+def plan_for(thread: Thread, request: Asked, new: Sequence[UserMessage]) -> AdmissionPlan:
     """Check the request and decide what to store, without writing. `new` holds the messages not yet stored."""
-    if run_request.regenerate:
-        return AdmissionPlan([], question_of(thread, versions.get_current_message(thread, run_request.regenerate)))
-    if run_request.edit:
-        return plan_edit(thread, run_request.edit, new)
+    if request.regenerate:
+        return AdmissionPlan([], question_of(thread, versions.get_current_message(thread, request.regenerate)))
+    if request.edit:
+        return plan_edit(thread, request.edit, new)
     return AdmissionPlan([(message, attachments(thread, message)) for message in new]) if new else plan_retry(thread)

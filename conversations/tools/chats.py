@@ -1,6 +1,5 @@
 """The tools for the other chats of a run's project, and for the files that the agent wrote there."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, zip_longest
@@ -26,7 +25,7 @@ from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
 from conversations.tools import arguments, reading
 from conversations.tools.results import Caller, that_fit
-from documents.models import BULKY_FIELDS, Passage
+from documents.models import BULKY_FIELDS
 from documents.text.reading import MAX_LIMIT
 from documents.text.refs import ref_from, ref_to
 from projects.models import Project
@@ -87,10 +86,6 @@ def about(thread: Thread) -> Result:
     return heading | ({"files": names} if names else {})
 
 
-def from_files_of(thread: Thread, found: Sequence[tuple[ThreadFile, Passage]]) -> list[Result]:
-    return [from_file(file, passage.offset, passage.text) for file, passage in found if file.thread_id == thread.pk]
-
-
 @dataclass(frozen=True)
 class ChatTools:
     project: Project
@@ -123,15 +118,12 @@ class ChatTools:
         writers = others.in_bulk({file.thread_id for file, _passage in written})
 
         # The scores of messages and of files cannot be compared, so the two rankings are interleaved.
-        interleaved = chain.from_iterable(
-            zip_longest(excerpts, (writers.get(file.thread_id) for file, _passage in written))
-        )
+        by_files = (writers.get(file.thread_id) for file, _passage in written)
+        interleaved = chain.from_iterable(zip_longest(excerpts, by_files))
         chats: list[Result] = []
         for thread in list(filter(None, dict.fromkeys(interleaved)))[:CHATS_FOUND]:
-            passages = [
-                *from_files_of(thread, written)[:PASSAGES_PER_CHAT],
-                *map(from_message, excerpts.get(thread, [])),
-            ]
+            passages = [from_file(file, hit.offset, hit.text) for file, hit in written if file.thread_id == thread.pk]
+            passages = [*passages[:PASSAGES_PER_CHAT], *map(from_message, excerpts.get(thread, []))]
             chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
 
         result: Result = {"chats": that_fit(chats, self.caller.room())}

@@ -17,12 +17,7 @@ MAX_MARKDOWN_CHARS = 500_000
 MAX_CELLS = 50_000
 # Every other extension is written as text, because there are too many text formats to list.
 NOT_TEXT = {
-    *(
-        each
-        for kind in (Kind.PDF, Kind.OFFICE, Kind.IMAGE)
-        for listed in TYPES[kind].values()
-        for each in listed.split()
-    ),
+    *" ".join(listed for kind in (Kind.PDF, Kind.OFFICE, Kind.IMAGE) for listed in TYPES[kind].values()).split(),
     *"""
     dotm xlt xltm pot ppsm odg ott ots otp pages numbers wps et dps ofd xps vsd vsdx one pub mobi azw3 djvu xmind
     ico psd ai dwg mp3 wav m4a aac ogg opus flac midi mid mp4 mov avi mkv webm wmv ttf otf woff woff2
