@@ -5,9 +5,13 @@
 
   // A thread's metadata is merged key by key. Every other field is replaced whole.
   function edited(now, before) {
-    const differing = Object.entries(now).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]));
+    const differing = Object.entries(now).filter(([key, value]) =>
+      JSON.stringify(value) !== JSON.stringify(before[key])
+    );
     const merges = (key, value) => key === "metadata" && isObject(value) && isObject(before[key]);
-    return Object.fromEntries(differing.map(([key, value]) => [key, merges(key, value) ? edited(value, before[key]) : value]));
+    return Object.fromEntries(
+      differing.map(([key, value]) => [key, merges(key, value) ? edited(value, before[key]) : value]),
+    );
   }
 
   // The window outlives the document, so it can carry what was typed over to the page that refuses it.
@@ -22,7 +26,8 @@
       type.value = lastSent.type;
     }
     // It captures, so that it runs before the PATCH button's own listener shortens the text.
-    const remember = () => (window.lastSent = { index, shown: field.defaultValue, typed: field.value, type: type.value });
+    const remember =
+      () => (window.lastSent = { index, shown: field.defaultValue, typed: field.value, type: type.value });
     form.addEventListener("click", remember, { capture: true });
   }
 

@@ -5,7 +5,15 @@ export const fill = (text, values) => text.replace(/{(\w+)}/g, (_, name) => valu
 
 const MAX_ROWS = 200;
 // What each outcome counts as, in the order of the summary's list.
-const KINDS = { failed: "failed", taken: "skipped", twin: "skipped", skipped: "skipped", replaced: "replaced", added: "added", unchanged: "unchanged" };
+const KINDS = {
+  failed: "failed",
+  taken: "skipped",
+  twin: "skipped",
+  skipped: "skipped",
+  replaced: "replaced",
+  added: "added",
+  unchanged: "unchanged",
+};
 const filesIn = (outcomes) => outcomes.reduce((sum, { count = 1 }) => sum + count, 0);
 let current;
 
@@ -56,7 +64,7 @@ class Batch {
 
   rows() {
     const explained = Object.keys(KINDS).flatMap((kind) =>
-      this.outcomes.filter(({ result, reason }) => result === kind && (reason || result === "replaced")),
+      this.outcomes.filter(({ result, reason }) => result === kind && (reason || result === "replaced"))
     );
     const rest = explained.splice(MAX_ROWS);
     if (rest.length) explained.push({ path: fill(words.more, { count: rest.length }) });

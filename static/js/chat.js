@@ -22,7 +22,9 @@ function showTurn(html) {
   const old = turn && document.getElementById(turn.id);
   if (!old) return; // The line has been changed elsewhere, and the page is about to catch up.
   // Steps that are already shown stay as they are, open or shut.
-  for (const step of turn.querySelectorAll("details[id]:not(.fold)")) step.replaceWith(document.getElementById(step.id) ?? step);
+  for (const step of turn.querySelectorAll("details[id]:not(.fold)")) {
+    step.replaceWith(document.getElementById(step.id) ?? step);
+  }
   for (const fold of turn.querySelectorAll(".fold")) {
     const shown = document.getElementById(fold.id);
     if (shown?.matches("[data-touched], :not([open])")) fold.open = shown.open;
@@ -38,7 +40,9 @@ function showWait(seconds) {
   const end = Date.now() + seconds * 1000;
   const tick = () => {
     const left = Math.max(Math.ceil((end - Date.now()) / 1000), 0);
-    notice.querySelector("[data-countdown]").textContent = `${Math.floor(left / 60)}:${`${left % 60}`.padStart(2, "0")}`;
+    notice.querySelector("[data-countdown]").textContent = `${Math.floor(left / 60)}:${
+      `${left % 60}`.padStart(2, "0")
+    }`;
     if (left) countdown = setTimeout(tick, 250);
   };
   clearTimeout(countdown);

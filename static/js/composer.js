@@ -42,7 +42,11 @@ function handDraftTo(place) {
 
 // Resolves to the page that the chat came from, or to nothing if the chat holds something after all.
 async function discard(id) {
-  const response = await fetch(`${form.dataset.chats}/${id}/discard`, { method: "POST", headers: csrfHeader(), redirect: "manual" }).catch(() => Response.error());
+  const response = await fetch(`${form.dataset.chats}/${id}/discard`, {
+    method: "POST",
+    headers: csrfHeader(),
+    redirect: "manual",
+  }).catch(() => Response.error());
   return response.status === 200 ? response.json() : undefined;
 }
 
@@ -62,7 +66,10 @@ async function openNewThread() {
   if (!thread.files) return discard(thread.id);
   handDraftTo(thread.id);
   const refused = [...transfers.querySelectorAll("li:has(.bad)")];
-  sessionStorage.setItem("refused", refused.map((row) => `${row.children[0].title}: ${row.children[1].textContent}`).join(" "));
+  sessionStorage.setItem(
+    "refused",
+    refused.map((row) => `${row.children[0].title}: ${row.children[1].textContent}`).join(" "),
+  );
   location.assign(`${form.dataset.chats}/${thread.id}`);
 }
 

@@ -28,7 +28,9 @@ document.addEventListener("copy", (event) => {
   const selection = getSelection();
   if (selection.isCollapsed || event.target.closest?.("input, textarea")) return;
   const range = selection.getRangeAt(0);
-  const formulas = [...document.querySelectorAll(".formula")].filter((formula) => range.intersectsNode(formula.firstChild));
+  const formulas = [...document.querySelectorAll(".formula")].filter((formula) =>
+    range.intersectsNode(formula.firstChild)
+  );
   if (!formulas.length) return;
   if (formulas[0].contains(range.startContainer)) range.setStartBefore(formulas[0]);
   if (formulas.at(-1).contains(range.endContainer)) range.setEndAfter(formulas.at(-1));

@@ -22,7 +22,10 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 
 for (const host of [dialog, preview]) {
   // An answer that arrives after closing must not open it again.
-  host.addEventListener("htmx:beforeSwap", ({ detail }) => (detail.shouldSwap &&= detail.requestConfig.elt.isConnected));
+  host.addEventListener(
+    "htmx:beforeSwap",
+    ({ detail }) => (detail.shouldSwap &&= detail.requestConfig.elt.isConnected),
+  );
   // Emptied, so that a closed preview stops polling and holds no PDF.
   host.addEventListener("close", () => host.open || host.replaceChildren());
 }

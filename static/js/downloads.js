@@ -54,7 +54,9 @@ document.addEventListener("submit", (event) => {
 // The selection may have changed while the first request was under way, so this form has the fields that were tried.
 function post(action, fields) {
   const form = Object.assign(document.createElement("form"), { action, method: "post", hidden: true });
-  for (const [name, value] of fields) form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  for (const [name, value] of fields) {
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  }
   document.body.append(form);
   form.submit();
   form.remove();

@@ -13,7 +13,9 @@ export function idOfDraft(place, text) {
   const [id, itsText] = JSON.parse(readDraft(`${place}:sent`) || "[]");
   if (itsText === text) return id;
   // crypto.randomUUID is missing on plain HTTP.
-  const fresh = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16).padStart(8, "0")).join("");
+  const fresh = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16).padStart(8, "0")).join(
+    "",
+  );
   keepDraft(`${place}:sent`, JSON.stringify([fresh, text]));
   return fresh;
 }

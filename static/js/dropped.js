@@ -12,7 +12,7 @@ async function itemsIn(entry, path) {
     const reader = entry.createReader();
     const found = [];
     // A browser hands a folder's entries over a hundred at a time.
-    for (let some; (some = await call(reader, "readEntries")).length; ) {
+    for (let some; (some = await call(reader, "readEntries")).length;) {
       for (const child of some) {
         const childPath = `${path}/${child.name}`;
         found.push(isLeftOut(child.name) ? leftOut(childPath) : await itemsIn(child, childPath));

@@ -10,7 +10,10 @@ const isUnsaved = () => field.value !== form.elements.expected.value;
 function update() {
   const size = new TextEncoder().encode(field.value).length;
   const tooLong = size > limit;
-  counter.textContent = counter.dataset.text.replace("{size}", size.toLocaleString("en")).replace("{limit}", limit.toLocaleString("en"));
+  counter.textContent = counter.dataset.text.replace("{size}", size.toLocaleString("en")).replace(
+    "{limit}",
+    limit.toLocaleString("en"),
+  );
   counter.classList.toggle("bad", tooLong);
   field.ariaInvalid = form.querySelector(".primary").disabled = tooLong;
   document.getElementById("too-long").hidden = !tooLong;

@@ -6,7 +6,9 @@ const buttonOf = (menu) => document.querySelector(`[popovertarget="${menu.id}"]`
 function place(menu) {
   const button = buttonOf(menu).getBoundingClientRect();
   const fitsBelow = button.bottom + menu.offsetHeight + 2 * MARGIN < innerHeight;
-  menu.style.top = `${Math.max(fitsBelow ? button.bottom + MARGIN : button.top - menu.offsetHeight - MARGIN, MARGIN)}px`;
+  menu.style.top = `${
+    Math.max(fitsBelow ? button.bottom + MARGIN : button.top - menu.offsetHeight - MARGIN, MARGIN)
+  }px`;
   menu.style.left = `${Math.max(button.right - menu.offsetWidth, MARGIN)}px`;
 }
 
@@ -18,7 +20,10 @@ document.addEventListener("beforetoggle", () => requestAnimationFrame(placeOpenM
 document.addEventListener("scroll", placeOpenMenu, true);
 addEventListener("resize", placeOpenMenu);
 
-document.addEventListener("click", ({ target }) => target.closest(".menu > :is(a, button)")?.parentElement.hidePopover());
+document.addEventListener(
+  "click",
+  ({ target }) => target.closest(".menu > :is(a, button)")?.parentElement.hidePopover(),
+);
 
 document.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

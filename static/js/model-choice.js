@@ -25,7 +25,11 @@ function showNotices() {
 function save(model) {
   unsaved += 1;
   saves = saves.then(async () => {
-    const request = { method: "POST", headers: { ...csrfHeader(), "HX-Request": "true" }, body: new URLSearchParams({ model }) };
+    const request = {
+      method: "POST",
+      headers: { ...csrfHeader(), "HX-Request": "true" },
+      body: new URLSearchParams({ model }),
+    };
     const response = await fetch(form.dataset.chooseModel, request).catch(() => Response.error());
     // If it fails, the choice still differs from shown_model, and so goes with the next message.
     if (response.status !== 204) complain(explain(response.status, await response.text().catch(() => "")));

@@ -78,11 +78,15 @@ class Drop {
     if (!xhr) return { path, result: "skipped", reason: words.cancelled };
     if (xhr.status === 409) return { path, result: "taken", reason: words.taken };
     if (xhr.status !== 200 && xhr.status !== 201) return failed(path, explain(xhr.status, xhr.responseText));
-    const { document: { id, folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(xhr.responseText);
+    const { document: { id, folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(
+      xhr.responseText,
+    );
     const stored = join(folder, name);
     if (movedFrom) this.moved.set(id, path);
     if (movedFrom) return { id, path, result: "replaced", reason: fill(words.moved, { name: movedFrom }) };
-    if (stored.normalize() === path.normalize()) return { id, path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
+    if (stored.normalize() === path.normalize()) {
+      return { id, path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
+    }
     if (!deduplicated) return { path, result: "added", reason: fill(words.renamed, { name: stored }) };
     return { path, result: "twin", reason: fill(words.twin, { name: stored }) };
   }
@@ -96,7 +100,9 @@ class Drop {
     }));
     // The document that had a twin's content may have been replaced since.
     if (this.choice !== "replace") return;
-    await Promise.all(twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))));
+    await Promise.all(
+      twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))),
+    );
     // Of two files with one content, the later may have taken the document of the earlier.
     for (const outcome of this.batch.outcomes) {
       const name = this.moved.get(outcome.id) ?? outcome.path;
@@ -121,7 +127,7 @@ class Drop {
       const end = responseText.lastIndexOf("\n") + 1;
       if (status !== 200 || end <= read) return;
       for (const line of responseText.slice(read, end - 1).split("\n").map((text) => JSON.parse(text))) {
-        if ("total" in line) onTotal((missing = line.total));
+        if ("total" in line) onTotal(missing = line.total);
         else if (line.error) error = line.error;
         else (missing -= 1), onOutcome(line);
       }
@@ -133,7 +139,11 @@ class Drop {
     if (!missing) return;
     const isCancelled = xhr ? xhr.status === 200 && !error && this.batch.cancelling.signal.aborted : !read;
     if (isCancelled) return { result: "skipped", reason: words.cancelled, count: missing };
-    return { result: "failed", reason: error ?? (read ? words.cutShort : explain(xhr.status, xhr.responseText)), count: missing };
+    return {
+      result: "failed",
+      reason: error ?? (read ? words.cutShort : explain(xhr.status, xhr.responseText)),
+      count: missing,
+    };
   }
 
   async unpack({ path, file }) {
@@ -153,7 +163,9 @@ class Drop {
     // What the first round put in place is unchanged in the second, and keeps its first outcome.
     const update = (outcome) => {
       const first = byPath.get(outcome.path);
-      if (first && (["taken", "twin"].includes(first.result) || outcome.result === "twin")) Object.assign(first, outcome);
+      if (first && (["taken", "twin"].includes(first.result) || outcome.result === "twin")) {
+        Object.assign(first, outcome);
+      }
     };
     const unreached = await this.unpackOnce(file, () => {}, update);
     for (const outcome of unreached ? byPath.values() : []) {
@@ -171,7 +183,7 @@ async function receive(files) {
     const drop = new Drop(batch);
     batch.total += items.length;
     await drop.addAll(wish === "keep" ? items : items.filter((item) => !isZip(item)));
-    if (wish === "unpack") for (const zip of zips) await drop.unpack(zip);
+    if (wish === "unpack") { for (const zip of zips) await drop.unpack(zip); }
     refreshShelf(0);
   });
 }

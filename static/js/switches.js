@@ -8,4 +8,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, succe
 });
 
 // A flip during that request would never be sent.
-document.addEventListener("click", (event) => event.target.matches("[role=switch].htmx-request") && event.preventDefault());
+document.addEventListener(
+  "click",
+  (event) => event.target.matches("[role=switch].htmx-request") && event.preventDefault(),
+);

@@ -91,7 +91,9 @@ export function pickFiles(input) {
 
 // The server starts its converter while the user is still choosing. If this fails, the upload starts it.
 function expectUpload() {
-  fetch(document.querySelector("[data-expect-url]").dataset.expectUrl, { method: "POST", headers: csrfHeader() }).catch(() => {});
+  fetch(document.querySelector("[data-expect-url]").dataset.expectUrl, { method: "POST", headers: csrfHeader() }).catch(
+    () => {},
+  );
 }
 
 // Hands `receive` the files chosen in `input` or dropped anywhere on the page.
@@ -125,4 +127,7 @@ document.addEventListener("click", ({ target }) => {
   if (button) document.getElementById(button.dataset.pick).click();
 });
 
-addEventListener("beforeunload", (event) => document.querySelector(".transfers progress, .batch.busy") && event.preventDefault());
+addEventListener(
+  "beforeunload",
+  (event) => document.querySelector(".transfers progress, .batch.busy") && event.preventDefault(),
+);

@@ -24,7 +24,10 @@ function openEditor(button) {
     form.remove();
     button.focus();
   });
-  form.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.getResponseHeader("HX-Reswap") && keepDraft(draft, ""));
+  form.addEventListener(
+    "htmx:beforeOnLoad",
+    ({ detail }) => detail.xhr.getResponseHeader("HX-Reswap") && keepDraft(draft, ""),
+  );
   question.append(form);
   htmx.process(form);
   field.focus();
@@ -38,7 +41,9 @@ function listModels(menu) {
   const choices = [...model.options].filter((option) => option.value).map((option) => {
     const button = Object.assign(document.createElement("button"), { textContent: option.text });
     if (hasPictures && !("sees" in option.dataset)) {
-      button.append(Object.assign(document.createElement("span"), { className: "hint", textContent: model.dataset.blind }));
+      button.append(
+        Object.assign(document.createElement("span"), { className: "hint", textContent: model.dataset.blind }),
+      );
     }
     button.ariaCurrent = option.selected;
     button.addEventListener("click", () => {
