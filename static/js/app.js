@@ -1,4 +1,4 @@
-// What every workspace page does.
+// Every workspace page loads this module.
 import "./copying.js";
 import "./dialogs.js";
 import "./downloads.js";
@@ -17,7 +17,7 @@ addEventListener("pagehide", rememberSidebar);
 document.addEventListener("htmx:oobBeforeSwap", rememberSidebar);
 document.addEventListener("htmx:oobAfterSwap", restoreSidebar);
 
-// On a phone the current tab may lie past the edge.
+// On a phone the current tab may lie past the edge of the screen, so scroll it into view.
 const tab = document.querySelector(".tabs [aria-current]");
 if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.offsetLeft - 120;
 
@@ -28,13 +28,14 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// Choosing a file in the New project dialog imports it.
 document.addEventListener("change", async ({ target: input }) => {
   if (input.id !== "import") return;
   const list = input.form.querySelector(".transfers");
-  const cancelling = new AbortController();
-  input.closest("dialog").addEventListener("close", () => cancelling.abort(), { once: true });
+  const abortController = new AbortController();
+  input.closest("dialog").addEventListener("close", () => abortController.abort(), { once: true });
   for (const file of pickFiles(input)) {
-    const project = await upload(list, file, input.dataset.url, { file }, { signal: cancelling.signal });
-    if (project) location.assign(input.dataset.then.replace("ID", project.id));
+    const project = await upload(list, file, input.dataset.url, { file }, { signal: abortController.signal });
+    if (project) location.assign(input.dataset.projectUrl.replace("ID", project.id));
   }
 });

@@ -1,10 +1,12 @@
-// The files that wait in the composer. One that leaves for any reason but this page's own doing is named.
+// Tracks the files that are attached in the composer. If one disappears, as when another tab removes or sends it,
+// a notice names it.
 const form = document.getElementById("composer");
 const notice = document.getElementById("detached");
 const detached = new Set();
-let known = chips();
+// The names of the files that the page last showed, by their ids.
+let known = attachedNames();
 
-function chips() {
+function attachedNames() {
   const all = [...form.querySelectorAll("[data-file]")];
   return new Map(all.map((chip) => [chip.dataset.file, chip.querySelector("a").textContent]));
 }
@@ -14,8 +16,8 @@ function showDetached() {
   notice.textContent = detached.size ? `${notice.dataset.text} ${[...detached].join(", ")}` : "";
 }
 
-export const waitingFiles = () => [...chips().keys()];
-export const expectToLeave = (ids) => ids.forEach((id) => known.delete(id));
+export const waitingFiles = () => [...attachedNames().keys()];
+export const expectRemoval = (ids) => ids.forEach((id) => known.delete(id));
 
 export function forgetDetached() {
   detached.clear();
@@ -25,12 +27,12 @@ export function forgetDetached() {
 form.addEventListener("htmx:beforeOnLoad", ({ target, detail }) => {
   const chip = target.closest("[data-file]");
   if (!chip || detail.requestConfig.verb !== "post" || detail.xhr.status !== 200) return;
-  expectToLeave([chip.dataset.file]);
+  expectRemoval([chip.dataset.file]);
   form.addEventListener("htmx:afterSettle", () => form.dispatchEvent(new Event("file-removed")), { once: true });
 });
 
 document.addEventListener("htmx:afterSwap", () => {
-  const now = chips();
+  const now = attachedNames();
   for (const [id, name] of known) if (!now.has(id)) detached.add(name);
   for (const name of now.values()) detached.delete(name);
   known = now;

@@ -1,11 +1,12 @@
-// One progress bar for everything that is being added to the shelf, and then a summary.
+// The panel that shows one progress bar for all uploads to the shelf, and then a summary of their outcomes.
 const panel = document.getElementById("batch");
-export const words = panel?.dataset;
-export const fill = (text, values) => text.replace(/{(\w+)}/g, (_, name) => values[name]);
+// The template puts URLs, limits and translated messages into the panel's data attributes.
+export const config = panel?.dataset;
+export const interpolate = (text, values) => text.replace(/{(\w+)}/g, (_, name) => values[name]);
 
 const MAX_ROWS = 200;
-// What each outcome counts as, in the order of the summary's list.
-const KINDS = {
+// This maps each result of documents/outcomes.py to the total that counts it. The summary lists them in this order.
+const TOTAL_BY_RESULT = {
   failed: "failed",
   taken: "skipped",
   twin: "skipped",
@@ -14,7 +15,7 @@ const KINDS = {
   added: "added",
   unchanged: "unchanged",
 };
-const filesIn = (outcomes) => outcomes.reduce((sum, { count = 1 }) => sum + count, 0);
+const countFiles = (outcomes) => outcomes.reduce((sum, { count = 1 }) => sum + count, 0);
 let current;
 
 class Batch {
@@ -22,10 +23,10 @@ class Batch {
   total = 0;
   // An outcome with a `count` stands for that many files.
   outcomes = [];
-  // How far each upload under way has come, from 0 to 1.
+  // This maps each running request to its progress, from 0 to 1.
   sending = new Map();
-  drops = 0;
-  cancelling = new AbortController();
+  activeDrops = 0;
+  abortController = new AbortController();
 
   record(outcome) {
     this.outcomes.push(outcome);
@@ -41,54 +42,54 @@ class Batch {
     this.timer = undefined;
     if (current !== this) return;
     const [status, button, progress, list] = panel.querySelectorAll("p, button, progress, ul");
-    const isBusy = this.drops > 0;
-    const done = filesIn(this.outcomes);
+    const isBusy = this.activeDrops > 0;
+    const done = countFiles(this.outcomes);
     panel.hidden = !isBusy && !done;
     panel.classList.toggle("busy", isBusy);
     progress.hidden = !isBusy;
     progress.value = [...this.sending.values()].reduce((sum, part) => sum + part, done) / (this.total || 1);
-    status.textContent = isBusy ? fill(words.progress, { done, total: this.total }) : this.summary();
+    status.textContent = isBusy ? interpolate(config.progress, { done, total: this.total }) : this.summary();
     button.ariaLabel = isBusy ? button.dataset.cancel : button.dataset.dismiss;
-    button.onclick = () => (isBusy ? this.cancelling.abort() : (panel.hidden = true));
+    button.onclick = () => (isBusy ? this.abortController.abort() : (panel.hidden = true));
     list.replaceChildren(...(isBusy ? [] : this.rows()));
     if (!isBusy && !list.children.length) setTimeout(() => current === this && (panel.hidden = true), 6000);
   }
 
   summary() {
     const counts = ["added", "replaced", "unchanged", "skipped", "failed"].map((kind) => {
-      const count = filesIn(this.outcomes.filter(({ result }) => KINDS[result] === kind));
-      return count && fill(words[kind], { count });
+      const count = countFiles(this.outcomes.filter(({ result }) => TOTAL_BY_RESULT[result] === kind));
+      return count && interpolate(config[kind], { count });
     });
     return counts.filter(Boolean).join(" · ");
   }
 
   rows() {
-    const explained = Object.keys(KINDS).flatMap((kind) =>
+    const explained = Object.keys(TOTAL_BY_RESULT).flatMap((kind) =>
       this.outcomes.filter(({ result, reason }) => result === kind && (reason || result === "replaced"))
     );
     const rest = explained.splice(MAX_ROWS);
-    if (rest.length) explained.push({ path: fill(words.more, { count: rest.length }) });
+    if (rest.length) explained.push({ path: interpolate(config.more, { count: rest.length }) });
     return explained.map(({ path, result, reason }) => {
       const row = panel.querySelector("template").content.firstElementChild.cloneNode(true);
       const [name, outcome] = row.children;
       name.textContent = name.title = path;
-      outcome.textContent = [result === "replaced" && words.newVersion, reason].filter(Boolean).join(" ");
+      outcome.textContent = [result === "replaced" && config.newVersion, reason].filter(Boolean).join(" ");
       outcome.classList.toggle("bad", result === "failed");
       return row;
     });
   }
 }
 
-// Files that arrive while others are still on their way join their batch.
+// Files that arrive while others are still uploading join the same batch.
 export async function inBatch(work) {
-  if (!current?.drops || current.cancelling.signal.aborted) current = new Batch();
+  if (!current?.activeDrops || current.abortController.signal.aborted) current = new Batch();
   const batch = current;
-  batch.drops += 1;
+  batch.activeDrops += 1;
   batch.show();
   try {
     await work(batch);
   } finally {
-    batch.drops -= 1;
+    batch.activeDrops -= 1;
     batch.show();
   }
 }

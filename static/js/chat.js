@@ -1,14 +1,15 @@
-// Following an answer as it is written.
+// The chat page, which streams an answer as the model writes it.
 import { addCopyButtons } from "./copying.js";
 import "./line.js";
-import { keepUp, scrollToEnd, scrollToPlace } from "./scrolling.js";
+import { keepAtEnd, scrollToEnd, scrollToPlace } from "./scrolling.js";
 import "./versions.js";
 
-const BELOW_HEADER = 120;
+const HEADER_OFFSET_PX = 120;
 const turns = document.getElementById("turns");
 const announcer = document.getElementById("announcer");
-let source;
+let eventSource;
 let countdown;
+// The last nodes of the streamed answer, which the next event renders again because their Markdown may be unfinished.
 let tail = [];
 
 function parse(html) {
@@ -20,8 +21,8 @@ function parse(html) {
 function showTurn(html) {
   const turn = parse(html).querySelector(".turn");
   const old = turn && document.getElementById(turn.id);
-  if (!old) return; // The line has been changed elsewhere, and the page is about to catch up.
-  // Steps that are already shown stay as they are, open or shut.
+  if (!old) return; // Another tab has switched versions, and line.js is about to update the page.
+  // Steps that are already shown stay as they are, open or closed.
   for (const step of turn.querySelectorAll("details[id]:not(.fold)")) {
     step.replaceWith(document.getElementById(step.id) ?? step);
   }
@@ -40,9 +41,8 @@ function showWait(seconds) {
   const end = Date.now() + seconds * 1000;
   const tick = () => {
     const left = Math.max(Math.ceil((end - Date.now()) / 1000), 0);
-    notice.querySelector("[data-countdown]").textContent = `${Math.floor(left / 60)}:${
-      `${left % 60}`.padStart(2, "0")
-    }`;
+    const twoDigitSeconds = String(left % 60).padStart(2, "0");
+    notice.querySelector("[data-countdown]").textContent = `${Math.floor(left / 60)}:${twoDigitSeconds}`;
     if (left) countdown = setTimeout(tick, 250);
   };
   clearTimeout(countdown);
@@ -65,19 +65,19 @@ function showDraft(draft) {
   for (const fold of turns.lastElementChild.querySelectorAll(".fold:not([data-touched])")) fold.open = false;
 }
 
-function follow() {
+function followStream() {
   const url = turns.querySelector("[data-stream]")?.dataset.stream;
-  if (!url || source?.url.endsWith(url)) return;
-  source?.close();
+  if (!url || eventSource?.url.endsWith(url)) return;
+  eventSource?.close();
   announcer.textContent = "";
-  const stream = (source = new EventSource(url));
-  stream.addEventListener("turn", ({ data }) => keepUp(() => showTurn(JSON.parse(data))));
-  stream.addEventListener("draft", ({ data }) => keepUp(() => showDraft(JSON.parse(data))));
+  const stream = (eventSource = new EventSource(url));
+  stream.addEventListener("turn", ({ data }) => keepAtEnd(() => showTurn(JSON.parse(data))));
+  stream.addEventListener("draft", ({ data }) => keepAtEnd(() => showDraft(JSON.parse(data))));
   stream.addEventListener("end", () => {
     stream.close();
     announcer.textContent = announcer.dataset.ended;
   });
-  // The browser reconnects by itself unless it was refused, as after a lost login. The page then says why.
+  // The browser reconnects by itself unless it was refused, as after a lost login. Reloading then shows why.
   stream.onerror = () => stream.readyState === EventSource.CLOSED && setTimeout(() => location.reload(), 2000);
 }
 
@@ -86,7 +86,7 @@ function openAt(seq) {
   const message = messages.find((each) => Number(each.dataset.seq) >= seq) ?? messages.at(-1);
   message.closest(".fold")?.setAttribute("open", "");
   message.classList.add("marked");
-  scrollToPlace(message, BELOW_HEADER);
+  scrollToPlace(message, HEADER_OFFSET_PX);
 }
 
 // Earlier messages go in above, without moving what is on the screen.
@@ -97,10 +97,10 @@ turns.addEventListener("htmx:beforeSwap", ({ detail }) => {
   turns.addEventListener("htmx:afterSwap", () => scrollBy(0, first.getBoundingClientRect().top - top), { once: true });
 });
 
-// Steps that the reader is looking into do not fold away.
+// A group of steps that the reader has clicked no longer collapses by itself.
 turns.addEventListener("click", ({ target }) => target.closest(".fold")?.toggleAttribute("data-touched", true));
 
-// Once the reader has sent something or changed the line, the place that the page was opened at is history.
+// Once the reader sends a message or switches versions, the URL stops pointing at the message that it was opened for.
 turns.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.requestConfig?.verb !== "post") return;
   history.replaceState(null, "", location.pathname);
@@ -108,7 +108,7 @@ turns.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (turns.querySelector("[data-stream]")) scrollToEnd();
 });
 
-document.addEventListener("htmx:afterSettle", follow);
+document.addEventListener("htmx:afterSettle", followStream);
 if (turns.dataset.at) openAt(Number(turns.dataset.at));
 else scrollToEnd();
-follow();
+followStream();

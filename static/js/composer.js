@@ -1,8 +1,9 @@
-import { expectToLeave, forgetDetached, waitingFiles } from "./attachments.js";
-import { forgetIdOfDraft, idOfDraft, keepDraft, readDraft } from "./drafts.js";
-import { forgetModel, handModelTo, modelSees } from "./model-choice.js";
-import { csrfHeader, explain } from "./requests.js";
-import { complain } from "./toasts.js";
+// The message box: its draft, its attachments, and sending.
+import { expectRemoval, forgetDetached, waitingFiles } from "./attachments.js";
+import { forgetIdOfDraft, idOfDraft, readDraft, saveDraft } from "./drafts.js";
+import { forgetModel, modelSees, moveModelTo } from "./model-choice.js";
+import { csrfHeader, errorMessage } from "./requests.js";
+import { showError } from "./toasts.js";
 import { acceptFiles, upload } from "./uploads.js";
 
 const form = document.getElementById("composer");
@@ -10,17 +11,17 @@ const field = form.elements.text;
 const send = document.getElementById("send");
 const transfers = form.querySelector(".transfers");
 const hasKeyboard = matchMedia("(pointer: fine)").matches || !navigator.maxTouchPoints;
-let batches = 0;
+let pendingAttaches = 0;
 let newThread;
 
 function update() {
-  send.disabled = batches > 0 || !(field.value.trim() || form.querySelector("[name=files]"));
+  send.disabled = pendingAttaches > 0 || !(field.value.trim() || form.querySelector("[name=files]"));
   document.getElementById("blind")?.toggleAttribute("hidden", modelSees() || !form.querySelector("[data-picture]"));
 }
 
-function write(text) {
+function setText(text) {
   field.value = text;
-  keepDraft(form.dataset.draft, text);
+  saveDraft(form.dataset.draft, text);
   update();
 }
 
@@ -31,16 +32,16 @@ async function createThread() {
     body: JSON.stringify({ project_id: form.elements.project?.value ?? null }),
   }).catch(() => Response.error());
   if (response.ok) return { id: (await response.json()).thread_id, files: 0 };
-  complain(explain(response.status, await response.text()));
+  showError(errorMessage(response.status, await response.text()));
 }
 
-function handDraftTo(place) {
-  keepDraft(place, [readDraft(place), field.value].filter(Boolean).join("\n\n"));
-  keepDraft(form.dataset.draft, "");
-  handModelTo(place);
+function moveDraftTo(draftKey) {
+  saveDraft(draftKey, [readDraft(draftKey), field.value].filter(Boolean).join("\n\n"));
+  saveDraft(form.dataset.draft, "");
+  moveModelTo(draftKey);
 }
 
-// Resolves to the page that the chat came from, or to nothing if the chat holds something after all.
+// Deletes an empty chat. Resolves to the page that it was started from, or to nothing if it is not empty after all.
 async function discard(id) {
   const response = await fetch(`${form.dataset.chats}/${id}/discard`, {
     method: "POST",
@@ -51,30 +52,28 @@ async function discard(id) {
 }
 
 async function leaveIfEmpty() {
-  if (batches || waitingFiles().length || document.querySelector(".turn")) return;
+  if (pendingAttaches || waitingFiles().length || document.querySelector(".turn")) return;
   const origin = await discard(form.dataset.thread);
   if (!origin) return;
-  handDraftTo(origin.draft);
+  moveDraftTo(origin.draft);
   location.replace(origin.url);
 }
 
-// Files need a chat to wait in, so attaching to a new one creates it and carries the draft over.
+// An upload belongs to a chat, so attaching a file to a new chat creates the chat and carries the draft over.
 async function openNewThread() {
   const thread = await newThread;
   newThread = undefined;
   if (!thread) return;
   if (!thread.files) return discard(thread.id);
-  handDraftTo(thread.id);
+  moveDraftTo(thread.id);
   const refused = [...transfers.querySelectorAll("li:has(.bad)")];
-  sessionStorage.setItem(
-    "refused",
-    refused.map((row) => `${row.children[0].title}: ${row.children[1].textContent}`).join(" "),
-  );
+  const errors = refused.map(({ children: [name, outcome] }) => `${name.title}: ${outcome.textContent}`);
+  sessionStorage.setItem("errorForNextPage", errors.join(" "));
   location.assign(`${form.dataset.chats}/${thread.id}`);
 }
 
 async function attach(files) {
-  batches += 1;
+  pendingAttaches += 1;
   update();
   const thread = form.dataset.thread ? { id: form.dataset.thread, files: 0 } : await (newThread ??= createThread());
   if (thread) {
@@ -83,15 +82,15 @@ async function attach(files) {
     thread.files += arrived.filter(Boolean).length;
   }
   if (form.dataset.thread) await htmx.ajax("GET", form.dataset.waiting, { source: "#waiting", target: "#waiting" });
-  batches -= 1;
-  if (!batches && newThread) await openNewThread();
+  pendingAttaches -= 1;
+  if (!pendingAttaches && newThread) await openNewThread();
   update();
 }
 
 acceptFiles(document.getElementById("attach"), attach);
 
 field.addEventListener("paste", (event) => {
-  // A word processor offers a picture of the copied text beside the text itself.
+  // A word processor offers a picture of the copied text beside the text itself. Paste the text then.
   if (!event.clipboardData.files.length || event.clipboardData.types.includes("text/rtf")) return;
   if (event.clipboardData.types.includes("text/html") && event.clipboardData.getData("text/plain")) return;
   event.preventDefault();
@@ -99,11 +98,11 @@ field.addEventListener("paste", (event) => {
 });
 
 field.addEventListener("input", () => {
-  keepDraft(form.dataset.draft, field.value);
+  saveDraft(form.dataset.draft, field.value);
   update();
 });
 
-// Safari ends a composition before its Enter arrives, and marks that key with 229.
+// Safari ends an input method's composition before its Enter arrives, and gives that key the code 229.
 export const sendsMessage = ({ key, shiftKey, isComposing, keyCode }) =>
   key === "Enter" && !shiftKey && !isComposing && keyCode !== 229 && hasKeyboard;
 
@@ -119,14 +118,14 @@ form.addEventListener("htmx:configRequest", ({ target, detail: { parameters } })
 });
 
 form.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr, requestConfig } }) => {
-  // An expired login also answers 200, but says nothing of a message.
+  // An expired login also answers 200, but without this header.
   if (target !== form || !xhr.getResponseHeader("Message-Accepted")) return;
   forgetIdOfDraft(form.dataset.draft);
   forgetModel();
   forgetDetached();
-  expectToLeave(requestConfig.formData.getAll("files"));
+  expectRemoval(requestConfig.formData.getAll("files"));
   const sent = requestConfig.formData.get("text");
-  write(field.value.startsWith(sent) ? field.value.slice(sent.length) : field.value);
+  setText(field.value.startsWith(sent) ? field.value.slice(sent.length) : field.value);
   if (hasKeyboard) field.focus();
 });
 
@@ -134,14 +133,14 @@ document.addEventListener("htmx:afterSettle", update);
 form.addEventListener("change", update);
 form.addEventListener("file-removed", leaveIfEmpty);
 
-// A page for new chats gets no news, so it is loaded anew to show the model that it was refused for.
+// A 409 means that the model has changed. A page for new chats does not poll for changes, so it reloads to show that.
 form.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   if (form.dataset.thread || xhr.status !== 409) return;
-  sessionStorage.setItem("refused", explain(xhr.status, xhr.responseText));
+  sessionStorage.setItem("errorForNextPage", errorMessage(xhr.status, xhr.responseText));
   location.reload();
 });
 
-write(readDraft(form.dataset.draft));
+setText(readDraft(form.dataset.draft));
 if (hasKeyboard) field.focus({ preventScroll: true });
-complain(sessionStorage.getItem("refused"));
-sessionStorage.removeItem("refused");
+showError(sessionStorage.getItem("errorForNextPage"));
+sessionStorage.removeItem("errorForNextPage");

@@ -1,4 +1,5 @@
-import { toast, words } from "./toasts.js";
+// Copy buttons, and copying a selection that holds formulas.
+import { toast, toastConfig } from "./toasts.js";
 
 export function addCopyButtons(root) {
   const button = document.getElementById("copy-code").content;
@@ -6,9 +7,9 @@ export function addCopyButtons(root) {
 }
 
 async function copy(text, button) {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  if (navigator.clipboard) return await navigator.clipboard.writeText(text);
   // Plain HTTP on a local network has no Clipboard API.
-  const field = Object.assign(document.createElement("textarea"), { value: text, className: "unseen" });
+  const field = Object.assign(document.createElement("textarea"), { value: text, className: "visually-hidden" });
   button.after(field);
   field.select();
   document.execCommand("copy");
@@ -20,17 +21,16 @@ document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy]");
   if (!button) return;
   await copy(button.dataset.copy || button.closest(".code").querySelector("pre").textContent, button);
-  toast(words.copied);
+  toast(toastConfig.copied);
 });
 
-// Left to the browser, a selected formula is copied as its bare symbols, one on each line.
+// The browser would copy a formula as its bare symbols, one on each line. Copy its LaTeX source instead.
 document.addEventListener("copy", (event) => {
   const selection = getSelection();
   if (selection.isCollapsed || event.target.closest?.("input, textarea")) return;
   const range = selection.getRangeAt(0);
-  const formulas = [...document.querySelectorAll(".formula")].filter((formula) =>
-    range.intersectsNode(formula.firstChild)
-  );
+  const isSelected = (formula) => range.intersectsNode(formula.firstChild);
+  const formulas = [...document.querySelectorAll(".formula")].filter(isSelected);
   if (!formulas.length) return;
   if (formulas[0].contains(range.startContainer)) range.setStartBefore(formulas[0]);
   if (formulas.at(-1).contains(range.endContainer)) range.setEndAfter(formulas.at(-1));
@@ -41,7 +41,7 @@ document.addEventListener("copy", (event) => {
   copied.append(range.cloneContents());
   event.clipboardData.setData("text/plain", selection.toString());
   event.clipboardData.setData("text/html", copied.innerHTML);
-  formulas.forEach((formula, at) => formula.replaceChildren(typeset[at]));
+  formulas.forEach((formula, index) => formula.replaceChildren(typeset[index]));
   event.preventDefault();
 });
 

@@ -1,3 +1,4 @@
+// The three dialogs of base.html: a form loaded by htmx, a file's preview, and the question of an hx-confirm.
 const [dialog, preview, confirmation] = ["dialog", "preview", "confirm"].map((id) => document.getElementById(id));
 
 const showPassage = (host) => host?.querySelector(".plain-text mark")?.scrollIntoView();
@@ -13,7 +14,8 @@ function showBeside() {
 
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target === dialog || target === preview) {
-    if (!target.open) target === preview && hasRoomBeside() ? showBeside() : target.showModal();
+    if (!target.open && target === preview && hasRoomBeside()) showBeside();
+    else if (!target.open) target.showModal();
     target.querySelector("[data-select]")?.select();
     target.querySelector(".choices :checked")?.scrollIntoView({ block: "nearest" });
   }
@@ -21,12 +23,11 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 });
 
 for (const host of [dialog, preview]) {
-  // An answer that arrives after closing must not open it again.
-  host.addEventListener(
-    "htmx:beforeSwap",
-    ({ detail }) => (detail.shouldSwap &&= detail.requestConfig.elt.isConnected),
-  );
-  // Emptied, so that a closed preview stops polling and holds no PDF.
+  // A response that arrives after the dialog has closed must not open it again.
+  host.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    detail.shouldSwap &&= detail.requestConfig.elt.isConnected;
+  });
+  // A closed dialog is emptied, so that a preview stops polling and frees its PDF.
   host.addEventListener("close", () => host.open || host.replaceChildren());
 }
 document.addEventListener("done", () => dialog.close());
@@ -34,7 +35,7 @@ document.addEventListener("done", () => dialog.close());
 // A click on the backdrop counts as one on the dialog itself.
 preview.addEventListener("mousedown", (event) => event.target === preview && preview.close());
 
-// Esc closes only a modal dialog by itself.
+// The browser closes only modal dialogs on Esc, and the preview beside a chat is not modal.
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !document.querySelector(":modal, :popover-open:not(#toasts)")) preview.close();
 });

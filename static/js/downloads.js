@@ -1,33 +1,36 @@
 // A download is tried with fetch first, so that a failure leaves the page where it is and names its cause.
-import { explain } from "./requests.js";
-import { complain, toast } from "./toasts.js";
+import { errorMessage } from "./requests.js";
+import { showError, toast } from "./toasts.js";
 
-const underWay = new Set();
-// The link is not in the page, so its click does not come back here.
+const runningUrls = new Set();
+// The link is not in the page, so its click does not reach the listener below.
 const save = (href, download = "") => Object.assign(document.createElement("a"), { href, download }).click();
 
-async function attempt(url, options, onSuccess) {
-  if (underWay.has(url)) return;
-  underWay.add(url);
+async function tryDownload(url, options, onSuccess) {
+  if (runningUrls.has(url)) return;
+  runningUrls.add(url);
   try {
     // With this header, pages report a failure as JSON and a lost login as HX-Redirect.
     const response = await fetch(url, { ...options, cache: "no-store", headers: { "HX-Request": "true" } });
     const status = response.headers.has("HX-Redirect") ? 401 : response.status;
     if (status === 200) await onSuccess(response);
-    else complain(explain(status, await response.text()));
+    else showError(errorMessage(status, await response.text()));
   } catch {
-    complain(explain(0));
+    showError(errorMessage(0));
   } finally {
-    underWay.delete(url);
+    runningUrls.delete(url);
   }
 }
 
 // The browser fetches the file again, since it shows progress and needs no memory for a large one.
-const handOver = (start) => (response) => (response.body.cancel(), start());
-const download = (url) => attempt(url, {}, handOver(() => save(url)));
+const leaveToBrowser = (start) => (response) => {
+  response.body.cancel();
+  start();
+};
+const download = (url) => tryDownload(url, {}, leaveToBrowser(() => save(url)));
 
 // A query can take minutes, so its result is fetched only once.
-async function keep(response) {
+async function saveResponse(response) {
   const name = response.headers.get("Content-Disposition").split("''")[1];
   const address = URL.createObjectURL(await response.blob());
   save(address, decodeURIComponent(name));
@@ -40,7 +43,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   if (!link.dataset.computing) return download(link.href);
   toast(link.dataset.computing);
-  attempt(link.href, {}, keep);
+  tryDownload(link.href, {}, saveResponse);
 });
 
 document.addEventListener("submit", (event) => {
@@ -48,11 +51,15 @@ document.addEventListener("submit", (event) => {
   if (!submitter?.matches("[data-download]")) return;
   event.preventDefault();
   const body = new URLSearchParams(new FormData(form));
-  attempt(submitter.formAction, { method: "POST", body }, handOver(() => post(submitter.formAction, body)));
+  tryDownload(
+    submitter.formAction,
+    { method: "POST", body },
+    leaveToBrowser(() => submitForm(submitter.formAction, body)),
+  );
 });
 
 // The selection may have changed while the first request was under way, so this form has the fields that were tried.
-function post(action, fields) {
+function submitForm(action, fields) {
   const form = Object.assign(document.createElement("form"), { action, method: "post", hidden: true });
   for (const [name, value] of fields) {
     form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));

@@ -1,4 +1,5 @@
-import { complain } from "./toasts.js";
+// The editor of a project's instructions: its byte counter, and its guard against losing unsaved text.
+import { showError } from "./toasts.js";
 
 const form = document.getElementById("editor");
 const field = form.elements.instructions;
@@ -10,10 +11,9 @@ const isUnsaved = () => field.value !== form.elements.expected.value;
 function update() {
   const size = new TextEncoder().encode(field.value).length;
   const tooLong = size > limit;
-  counter.textContent = counter.dataset.text.replace("{size}", size.toLocaleString("en")).replace(
-    "{limit}",
-    limit.toLocaleString("en"),
-  );
+  counter.textContent = counter.dataset.text
+    .replace("{size}", size.toLocaleString("en"))
+    .replace("{limit}", limit.toLocaleString("en"));
   counter.classList.toggle("bad", tooLong);
   field.ariaInvalid = form.querySelector(".primary").disabled = tooLong;
   document.getElementById("too-long").hidden = !tooLong;
@@ -35,7 +35,7 @@ field.addEventListener("keydown", (event) => {
 document.addEventListener("htmx:confirm", (event) => {
   if (event.target.matches("[data-promote]") && isUnsaved()) {
     event.preventDefault();
-    complain(form.dataset.saveFirst);
+    showError(form.dataset.saveFirst);
     field.focus();
   }
 });

@@ -1,4 +1,4 @@
-// Whichever page someone logs out from, they arrive here, and the server names them in a cookie.
+// Erases the drafts of a user who has logged out. Every logout leads to the login page, with the user's id in a cookie.
 const user = document.cookie.match(/(?:^|; )logged_out=(\w+)/)?.[1];
 
 if (user) {

@@ -1,4 +1,4 @@
-// Native popovers, placed at their buttons and walked with the arrow keys.
+// Menus are native popovers. This places them at their buttons, and lets the arrow keys move through them.
 const MARGIN = 6;
 const openMenu = () => document.querySelector(".menu:popover-open");
 const buttonOf = (menu) => document.querySelector(`[popovertarget="${menu.id}"]`);
@@ -6,9 +6,8 @@ const buttonOf = (menu) => document.querySelector(`[popovertarget="${menu.id}"]`
 function place(menu) {
   const button = buttonOf(menu).getBoundingClientRect();
   const fitsBelow = button.bottom + menu.offsetHeight + 2 * MARGIN < innerHeight;
-  menu.style.top = `${
-    Math.max(fitsBelow ? button.bottom + MARGIN : button.top - menu.offsetHeight - MARGIN, MARGIN)
-  }px`;
+  const top = fitsBelow ? button.bottom + MARGIN : button.top - menu.offsetHeight - MARGIN;
+  menu.style.top = `${Math.max(top, MARGIN)}px`;
   menu.style.left = `${Math.max(button.right - menu.offsetWidth, MARGIN)}px`;
 }
 
@@ -20,21 +19,20 @@ document.addEventListener("beforetoggle", () => requestAnimationFrame(placeOpenM
 document.addEventListener("scroll", placeOpenMenu, true);
 addEventListener("resize", placeOpenMenu);
 
-document.addEventListener(
-  "click",
-  ({ target }) => target.closest(".menu > :is(a, button)")?.parentElement.hidePopover(),
-);
+document.addEventListener("click", ({ target }) => {
+  target.closest(".menu > :is(a, button)")?.parentElement.hidePopover();
+});
 
 document.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step || !openMenu() || event.target.matches("select")) return;
   event.preventDefault();
   const items = [...openMenu().querySelectorAll("a, button")];
-  const at = items.indexOf(document.activeElement);
-  items.at(at < 0 && step < 0 ? -1 : (at + step) % items.length).focus();
+  const index = items.indexOf(document.activeElement);
+  items.at(index < 0 && step < 0 ? -1 : (index + step) % items.length).focus();
 });
 
-// Replacing a part of the page takes the focus from the control that asked for it. It goes to that control's successor.
+// An htmx swap may remove the focused control. The focus then goes to the new control with the same id.
 let lastControl;
 document.addEventListener("focusin", ({ target }) => {
   if (!target.closest("dialog, .menu")) lastControl = target;

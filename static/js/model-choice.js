@@ -1,17 +1,17 @@
-// The composer's model. A chat's choice is saved at once; one for a chat that has not begun is kept with its draft.
-import { keepDraft, readDraft } from "./drafts.js";
-import { csrfHeader, explain } from "./requests.js";
-import { complain } from "./toasts.js";
+// The composer's model picker. An existing chat saves its choice at once, and a new chat keeps it with its draft.
+import { readDraft, saveDraft } from "./drafts.js";
+import { csrfHeader, errorMessage } from "./requests.js";
+import { showError } from "./toasts.js";
 
 const form = document.getElementById("composer");
 const area = document.getElementById("model-choice");
-const place = `${form.dataset.draft}:model`;
+const draftKey = `${form.dataset.draft}:model`;
 let saves = Promise.resolve();
 let unsaved = 0;
 
 export const modelSees = () => "sees" in (form.elements.model?.selectedOptions[0] ?? form.elements.shown_model).dataset;
 export const isSavingModel = () => unsaved > 0;
-export const forgetModel = () => keepDraft(place, "");
+export const forgetModel = () => saveDraft(draftKey, "");
 
 function showNotices() {
   const option = form.elements.model?.selectedOptions[0];
@@ -21,7 +21,7 @@ function showNotices() {
   elsewhere.hidden = !elsewhere.textContent;
 }
 
-// One after the other, so that the last choice is also the last to arrive.
+// The requests go one after the other, so that the last choice is also the last to arrive.
 function save(model) {
   unsaved += 1;
   saves = saves.then(async () => {
@@ -31,8 +31,8 @@ function save(model) {
       body: new URLSearchParams({ model }),
     };
     const response = await fetch(form.dataset.chooseModel, request).catch(() => Response.error());
-    // If it fails, the choice still differs from shown_model, and so goes with the next message.
-    if (response.status !== 204) complain(explain(response.status, await response.text().catch(() => "")));
+    // If saving fails, the choice still differs from shown_model, and so goes with the next message.
+    if (response.status !== 204) showError(errorMessage(response.status, await response.text().catch(() => "")));
     else form.elements.shown_model.value = model;
     unsaved -= 1;
     if (!unsaved && form.elements.model) form.elements.model.value = model;
@@ -42,12 +42,12 @@ function save(model) {
 
 function choose(model) {
   if (form.dataset.thread) save(model);
-  else keepDraft(place, model);
+  else saveDraft(draftKey, model);
 }
 
-// For when a draft moves between a page for new chats and a chat that is still empty.
-export function handModelTo(draft) {
-  keepDraft(`${draft}:model`, form.dataset.thread ? "" : readDraft(place));
+// The choice follows a draft that moves between a page for new chats and a chat that is still empty.
+export function moveModelTo(draft) {
+  saveDraft(`${draft}:model`, form.dataset.thread ? "" : readDraft(draftKey));
   forgetModel();
 }
 
@@ -57,7 +57,7 @@ area.addEventListener("change", ({ target }) => {
 });
 document.addEventListener("htmx:afterSettle", showNotices);
 
-const kept = readDraft(place);
+const kept = readDraft(draftKey);
 forgetModel();
 if (kept && [...(form.elements.model?.options ?? [])].some(({ value }) => value === kept)) {
   form.elements.model.value = kept;

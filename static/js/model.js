@@ -1,3 +1,4 @@
+// The form that connects a model. Its buttons and the result of a test fill in fields.
 const form = document.getElementById("model");
 
 form.addEventListener("click", ({ target }) => {

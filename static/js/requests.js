@@ -1,18 +1,20 @@
-// The CSRF token on the way out; failures and lost logins on the way back.
-import { complain, toast, words } from "./toasts.js";
+// Adds the CSRF token to requests, and handles failed responses and expired logins.
+import { showError, toast, toastConfig } from "./toasts.js";
 
-// Read each time, since logging in from another tab replaces it.
+// The token is read each time, since logging in from another tab replaces it.
 export const csrfHeader = () => ({ "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "" });
 
-export function explain(status, body) {
-  if (status === 401) location.assign(`${words.login}?next=${encodeURIComponent(location.pathname + location.search)}`);
-  if (status === 0) return words.offline;
+export function errorMessage(status, body) {
+  if (status === 401) {
+    location.assign(`${toastConfig.login}?next=${encodeURIComponent(location.pathname + location.search)}`);
+  }
+  if (status === 0) return toastConfig.offline;
   try {
     const { detail, cause } = JSON.parse(body);
     if (cause) return cause;
-    return typeof detail === "string" ? detail : (detail[0]?.msg ?? words.failed);
+    return typeof detail === "string" ? detail : (detail[0]?.msg ?? toastConfig.failed);
   } catch {
-    return words.failed;
+    return toastConfig.failed;
   }
 }
 
@@ -21,7 +23,7 @@ document.addEventListener("htmx:beforeRequest", ({ target }) => toast(target.dat
 document.addEventListener("done", ({ detail }) => toast(detail.message, "", detail.undo));
 
 for (const failure of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(failure, ({ detail: { xhr } }) => complain(explain(xhr.status, xhr.responseText)));
+  document.addEventListener(failure, ({ detail: { xhr } }) => showError(errorMessage(xhr.status, xhr.responseText)));
 }
 
 // htmx would queue a double click, and do the thing twice.
@@ -29,7 +31,7 @@ document.addEventListener("htmx:confirm", (event) => {
   if (event.detail.verb === "post" && event.target.classList.contains("htmx-request")) event.preventDefault();
 });
 
-// It also leaves a control busy while the page is being left, and the user may refuse to leave.
+// htmx leaves a control busy while the page is being left, and the user may refuse to leave.
 document.addEventListener("htmx:afterRequest", ({ target }) => {
   if (target.classList.contains("htmx-request")) setTimeout(() => target.classList.remove("htmx-request"), 3000);
 });

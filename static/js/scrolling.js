@@ -1,5 +1,5 @@
-// The chat page keeps to its end while that grows, unless the reader has scrolled away.
-const NEAR_END = 60;
+// The chat page stays scrolled to its end as an answer grows, unless the reader has scrolled away.
+const NEAR_END_PX = 60;
 const toEnd = document.getElementById("to-end");
 const page = document.documentElement;
 let following = true;
@@ -13,22 +13,22 @@ export function scrollToEnd() {
   lastTop = scrollY;
 }
 
-// Only scrolling up lets go of the end: the page also grows away from a reader who has not moved.
+// Only scrolling up stops the following. Distance alone cannot tell, because a growing answer adds to it too.
 function noteScrolling() {
   if (scrollY < lastTop && distanceToEnd() > 2) following = false;
-  else if (scrollY > lastTop && distanceToEnd() < NEAR_END) following = true;
+  else if (scrollY > lastTop && distanceToEnd() < NEAR_END_PX) following = true;
   lastTop = scrollY;
-  toEnd.hidden = following || distanceToEnd() < NEAR_END;
+  toEnd.hidden = following || distanceToEnd() < NEAR_END_PX;
 }
 
-export function keepUp(change) {
+export function keepAtEnd(change) {
   noteScrolling();
   change();
   if (following) scrollToEnd();
   noteScrolling();
 }
 
-// Puts an element this far below the top of the screen.
+// Scrolls until the element is `top` pixels below the top of the screen.
 export function scrollToPlace(element, top) {
   scrollBy(0, element.getBoundingClientRect().top - top);
   following = distanceToEnd() <= 2;
@@ -38,6 +38,6 @@ export function scrollToPlace(element, top) {
 
 addEventListener("scroll", noteScrolling);
 // A chart takes its room only once it has loaded.
-document.addEventListener("load", ({ target }) => target.matches(".chart") && keepUp(() => {}), true);
+document.addEventListener("load", ({ target }) => target.matches(".chart") && keepAtEnd(() => {}), true);
 toEnd.addEventListener("click", scrollToEnd);
 history.scrollRestoration = "manual";

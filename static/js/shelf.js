@@ -1,31 +1,32 @@
 // Adding files, folders and zips to the shelf.
-import { fill, inBatch, words } from "./batch.js";
+import { config, inBatch, interpolate } from "./batch.js";
 import { itemsFrom } from "./dropped.js";
-import { explain } from "./requests.js";
-import { acceptFiles, inTurn, pickFiles, post } from "./uploads.js";
+import { errorMessage } from "./requests.js";
+import { acceptFiles, enqueue, pickFiles, post } from "./uploads.js";
 
 const join = (...parts) => parts.filter(Boolean).join("/");
 const failed = (path, reason) => ({ path, result: "failed", reason });
 const isZip = ({ path, file }) => file && /^[^/]+\.zip$/i.test(path);
 const fieldsFor = (choice) => (choice === "replace" ? { replace: true } : { if_taken: choice });
-let refresh;
+let refreshTimer;
 let lastQuestion;
 
 // A refresh closes open menus and clears the selection, so it waits for those.
 function refreshShelf(delay) {
-  clearTimeout(refresh);
-  refresh = setTimeout(() => {
-    refresh = undefined;
+  clearTimeout(refreshTimer);
+  refreshTimer = setTimeout(() => {
+    refreshTimer = undefined;
     if (delay && document.querySelector("#shelf :is(:checked, :popover-open)")) return;
     htmx.trigger(document.body, "shelf-changed");
   }, delay);
 }
 
+// Resolves to the value of the button that closed the dialog. Each question waits for the one before it.
 function ask(id, name) {
   const dialog = document.getElementById(id);
   const text = dialog.querySelector("[data-text]");
   const show = (resolve) => {
-    text.textContent = fill(text.dataset.text, { name });
+    text.textContent = interpolate(text.dataset.text, { name });
     dialog.returnValue = "";
     dialog.onclose = () => resolve(dialog.returnValue);
     dialog.showModal();
@@ -49,71 +50,75 @@ class Drop {
 
   // Resolves to the request when it has ended, or to nothing if it was cancelled.
   send(url, fields, onprogress) {
-    const { sending, cancelling } = this.batch;
-    return inTurn(async () => {
+    const { sending, abortController } = this.batch;
+    return enqueue(async () => {
       await this.asked;
-      if (cancelling.signal.aborted) return;
+      if (abortController.signal.aborted) return;
       const xhr = Object.assign(new XMLHttpRequest(), { onprogress });
       const ended = new AbortController();
-      xhr.upload.onprogress = ({ loaded, total }) => (sending.set(xhr, loaded / total), this.batch.showSoon());
-      // Once its last byte has left, a file is kept whatever the browser does. A zip can be asked to stop midway.
+      xhr.upload.onprogress = ({ loaded, total }) => {
+        sending.set(xhr, loaded / total);
+        this.batch.showSoon();
+      };
+      // The server keeps a file once its last byte is sent, so only the unpacking of a zip can still be stopped.
       const cancel = () => (sending.get(xhr) !== 1 ? xhr.abort() : onprogress && this.stopUnpacking(xhr));
-      cancelling.signal.addEventListener("abort", cancel, { signal: ended.signal });
+      abortController.signal.addEventListener("abort", cancel, { signal: ended.signal });
       await post(xhr, url, { ...fields, ...fieldsFor(this.choice) });
       ended.abort();
       sending.delete(xhr);
-      if (!refresh) refreshShelf(2000);
-      return xhr.status || !cancelling.signal.aborted ? xhr : undefined;
+      if (!refreshTimer) refreshShelf(2000);
+      return xhr.status || !abortController.signal.aborted ? xhr : undefined;
     });
   }
 
   async add({ path: relative, file }) {
-    const path = join(words.folder, relative);
-    if (!file.size) return { path, result: "skipped", reason: words.empty };
-    if (file.size > Number(words.limit)) return failed(path, words.tooLarge);
+    const path = join(config.folder, relative);
+    if (!file.size) return { path, result: "skipped", reason: config.empty };
+    if (file.size > Number(config.limit)) return failed(path, config.tooLarge);
     // The name goes as a field too, since browsers rewrite quotes in a part's file name.
     const fields = { file, name: file.name, folder: path.slice(0, -file.name.length) };
-    let xhr = await this.send(words.url, fields);
-    if (xhr?.status === 409 && (await this.choose(path)) !== "skip") xhr = await this.send(words.url, fields);
-    if (!xhr) return { path, result: "skipped", reason: words.cancelled };
-    if (xhr.status === 409) return { path, result: "taken", reason: words.taken };
-    if (xhr.status !== 200 && xhr.status !== 201) return failed(path, explain(xhr.status, xhr.responseText));
+    let xhr = await this.send(config.url, fields);
+    if (xhr?.status === 409 && (await this.choose(path)) !== "skip") xhr = await this.send(config.url, fields);
+    if (!xhr) return { path, result: "skipped", reason: config.cancelled };
+    if (xhr.status === 409) return { path, result: "taken", reason: config.taken };
+    if (xhr.status !== 200 && xhr.status !== 201) return failed(path, errorMessage(xhr.status, xhr.responseText));
     const { document: { id, folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(
       xhr.responseText,
     );
     const stored = join(folder, name);
     if (movedFrom) this.moved.set(id, path);
-    if (movedFrom) return { id, path, result: "replaced", reason: fill(words.moved, { name: movedFrom }) };
+    if (movedFrom) return { id, path, result: "replaced", reason: interpolate(config.moved, { name: movedFrom }) };
     if (stored.normalize() === path.normalize()) {
       return { id, path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
     }
-    if (!deduplicated) return { path, result: "added", reason: fill(words.renamed, { name: stored }) };
-    return { path, result: "twin", reason: fill(words.twin, { name: stored }) };
+    if (!deduplicated) return { path, result: "added", reason: interpolate(config.renamed, { name: stored }) };
+    return { path, result: "twin", reason: interpolate(config.twin, { name: stored }) };
   }
 
   async addAll(items) {
     const twins = [];
     await Promise.all(items.map(async (item) => {
-      const outcome = item.file ? await this.add(item) : { ...item, path: join(words.folder, item.path) };
+      const outcome = item.file ? await this.add(item) : { ...item, path: join(config.folder, item.path) };
       if (outcome.result === "twin") twins.push([item, outcome]);
       this.batch.record(outcome);
     }));
-    // The document that had a twin's content may have been replaced since.
+    // A twin is a file whose content was on the shelf at another path. That document may have been replaced since,
+    // so the twins are sent again.
     if (this.choice !== "replace") return;
     await Promise.all(
       twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))),
     );
-    // Of two files with one content, the later may have taken the document of the earlier.
+    // If two files have the same content, the second may have moved the first one's document to its own path.
     for (const outcome of this.batch.outcomes) {
       const name = this.moved.get(outcome.id) ?? outcome.path;
-      if (name !== outcome.path) Object.assign(outcome, { result: "twin", reason: fill(words.twin, { name }) });
+      if (name !== outcome.path) Object.assign(outcome, { result: "twin", reason: interpolate(config.twin, { name }) });
     }
   }
 
-  // The answer is read to its end, since it names the last files that were added.
+  // The request is not aborted, because the rest of its response names the last files that were added.
   async stopUnpacking(xhr) {
     const request = new XMLHttpRequest();
-    await post(request, words.cancelUrl, { batch: this.batch.id });
+    await post(request, config.cancelUrl, { batch: this.batch.id });
     if (request.status !== 204) xhr.abort();
   }
 
@@ -127,31 +132,41 @@ class Drop {
       const end = responseText.lastIndexOf("\n") + 1;
       if (status !== 200 || end <= read) return;
       for (const line of responseText.slice(read, end - 1).split("\n").map((text) => JSON.parse(text))) {
-        if ("total" in line) onTotal(missing = line.total);
-        else if (line.error) error = line.error;
-        else (missing -= 1), onOutcome(line);
+        if ("total" in line) {
+          missing = line.total;
+          onTotal(line.total);
+        } else if (line.error) {
+          error = line.error;
+        } else {
+          missing -= 1;
+          onOutcome(line);
+        }
       }
       read = end;
-      if (!refresh) refreshShelf(2000);
+      if (!refreshTimer) refreshShelf(2000);
     };
-    const xhr = await this.send(`${words.unpackUrl}?batch=${this.batch.id}`, { file, folder: words.folder }, readLines);
+    const xhr = await this.send(
+      `${config.unpackUrl}?batch=${this.batch.id}`,
+      { file, folder: config.folder },
+      readLines,
+    );
     if (xhr) readLines({ target: xhr });
     if (!missing) return;
-    const isCancelled = xhr ? xhr.status === 200 && !error && this.batch.cancelling.signal.aborted : !read;
-    if (isCancelled) return { result: "skipped", reason: words.cancelled, count: missing };
+    const isCancelled = xhr ? xhr.status === 200 && !error && this.batch.abortController.signal.aborted : !read;
+    if (isCancelled) return { result: "skipped", reason: config.cancelled, count: missing };
     return {
       result: "failed",
-      reason: error ?? (read ? words.cutShort : explain(xhr.status, xhr.responseText)),
+      reason: error ?? (read ? config.cutShort : errorMessage(xhr.status, xhr.responseText)),
       count: missing,
     };
   }
 
   async unpack({ path, file }) {
-    if (file.size > Number(words.zipLimit)) return this.batch.record(failed(path, words.zipTooLarge));
+    if (file.size > Number(config.zipLimit)) return this.batch.record(failed(path, config.zipTooLarge));
     const byPath = new Map();
     const onTotal = (total) => {
       if (total) this.batch.total += total - 1;
-      else this.batch.record({ path, result: "skipped", reason: words.emptyZip });
+      else this.batch.record({ path, result: "skipped", reason: config.emptyZip });
     };
     const rest = await this.unpackOnce(file, onTotal, (outcome) => {
       byPath.set(outcome.path, outcome);
@@ -159,8 +174,8 @@ class Drop {
     });
     if (rest) return this.batch.record({ path, ...rest });
     const taken = [...byPath.values()].find(({ result }) => result === "taken");
-    if (!taken || this.batch.cancelling.signal.aborted || (await this.choose(taken.path)) === "skip") return;
-    // What the first round put in place is unchanged in the second, and keeps its first outcome.
+    if (!taken || this.batch.abortController.signal.aborted || (await this.choose(taken.path)) === "skip") return;
+    // The zip is sent again with the user's choice. A file that the first round added keeps its first outcome.
     const update = (outcome) => {
       const first = byPath.get(outcome.path);
       if (first && (["taken", "twin"].includes(first.result) || outcome.result === "twin")) {
@@ -177,18 +192,20 @@ class Drop {
 async function receive(files) {
   const items = await itemsFrom(files);
   const zips = items.filter(isZip);
-  const wish = zips.length ? await ask("ask-unpack", zips.map(({ path }) => path).join(", ")) : "keep";
-  if (!wish) return;
+  const zipChoice = zips.length ? await ask("ask-unpack", zips.map(({ path }) => path).join(", ")) : "keep";
+  if (!zipChoice) return;
   await inBatch(async (batch) => {
     const drop = new Drop(batch);
     batch.total += items.length;
-    await drop.addAll(wish === "keep" ? items : items.filter((item) => !isZip(item)));
-    if (wish === "unpack") { for (const zip of zips) await drop.unpack(zip); }
+    await drop.addAll(zipChoice === "keep" ? items : items.filter((item) => !isZip(item)));
+    if (zipChoice === "unpack") {
+      for (const zip of zips) await drop.unpack(zip);
+    }
     refreshShelf(0);
   });
 }
 
-if (words) {
+if (config) {
   acceptFiles(document.getElementById("upload"), receive);
   document.getElementById("upload-folder").addEventListener("change", ({ target }) => receive(pickFiles(target)));
 }

@@ -1,5 +1,5 @@
-// A switch saves itself as it is flipped. Its `checked` attribute holds what the server has, and it shows no other
-// state once the request has ended.
+// A switch saves itself as it is flipped. Its `checked` attribute holds the saved state, to which the switch
+// returns if the request fails.
 document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, successful } }) => {
   const { elt: input, formData } = requestConfig;
   if (!input.matches("[role=switch]")) return;
@@ -8,7 +8,6 @@ document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, succe
 });
 
 // A flip during that request would never be sent.
-document.addEventListener(
-  "click",
-  (event) => event.target.matches("[role=switch].htmx-request") && event.preventDefault(),
-);
+document.addEventListener("click", (event) => {
+  if (event.target.matches("[role=switch].htmx-request")) event.preventDefault();
+});

@@ -1,2 +1,3 @@
-document.cookie =
-  `time_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
+// The server shows times in the zone that this cookie names.
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+document.cookie = `time_zone=${timeZone}; path=/; max-age=31536000; samesite=lax`;

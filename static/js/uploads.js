@@ -1,20 +1,20 @@
-// One request a file, a few at a time, each with a row that shows its progress and its outcome.
-import { csrfHeader, explain } from "./requests.js";
+// Uploads files, one in each request and a few at a time. A row shows the progress and the outcome of each.
+import { csrfHeader, errorMessage } from "./requests.js";
 
-const AT_ONCE = 3;
+const MAX_PARALLEL = 3;
 const queue = [];
-// A dropped folder comes as a file that cannot be read. This leads from it to its entry.
-export const folders = new WeakMap();
+// A dropped folder comes as a file that cannot be read. This maps that file to its directory entry.
+export const folderEntries = new WeakMap();
 let running = 0;
 
-export function inTurn(send) {
+export function enqueue(send) {
   const sent = new Promise((resolve) => queue.push(() => send().then(resolve)));
   startNext();
   return sent;
 }
 
 function startNext() {
-  while (running < AT_ONCE && queue.length) {
+  while (running < MAX_PARALLEL && queue.length) {
     running += 1;
     queue.shift()().finally(() => {
       running -= 1;
@@ -33,13 +33,13 @@ export function post(xhr, url, fields) {
 }
 
 // Resolves to the server's answer, or to nothing if the file did not arrive.
-// `signal` cancels it from outside. It is for a route that stops its work when the browser hangs up.
+// `signal` aborts the upload. Pass it only for a route that stops its work when the browser disconnects.
 export function upload(list, file, url, fields, { signal } = {}) {
-  const words = list.dataset;
+  const config = list.dataset;
   const row = list.querySelector("template").content.firstElementChild.cloneNode(true);
   const [name, progress, outcome, button] = row.children;
   name.textContent = name.title = file.name;
-  outcome.textContent = words.waiting;
+  outcome.textContent = config.waiting;
   list.append(row);
 
   return new Promise((resolve) => {
@@ -60,22 +60,22 @@ export function upload(list, file, url, fields, { signal } = {}) {
     }
 
     button.onclick = () => {
-      end(words.cancelled);
+      end(config.cancelled);
       xhr.abort();
     };
     signal?.addEventListener("abort", button.onclick);
-    if (folders.has(file)) return end(words.folder);
-    if (file.size > Number(words.limit)) return end(words.tooLarge);
+    if (folderEntries.has(file)) return end(config.folder);
+    if (file.size > Number(config.limit)) return end(config.tooLarge);
 
     xhr.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / total);
-    // Once the last byte has left, any other route keeps the file whatever the browser does.
+    // Other routes keep the file once its last byte is sent, so it is then too late to cancel.
     xhr.upload.onload = () => (button.disabled = !signal);
-    inTurn(async () => {
+    enqueue(async () => {
       if (ended) return;
       outcome.textContent = "";
       await post(xhr, url, fields);
       button.disabled = false;
-      if (xhr.status !== 200 && xhr.status !== 201) return end(explain(xhr.status, xhr.responseText));
+      if (xhr.status !== 200 && xhr.status !== 201) return end(errorMessage(xhr.status, xhr.responseText));
       const answer = JSON.parse(xhr.responseText);
       if (answer.success === false) end(answer.message);
       else end("", answer);
@@ -91,9 +91,8 @@ export function pickFiles(input) {
 
 // The server starts its converter while the user is still choosing. If this fails, the upload starts it.
 function expectUpload() {
-  fetch(document.querySelector("[data-expect-url]").dataset.expectUrl, { method: "POST", headers: csrfHeader() }).catch(
-    () => {},
-  );
+  const { expectUrl } = document.querySelector("[data-expect-url]").dataset;
+  fetch(expectUrl, { method: "POST", headers: csrfHeader() }).catch(() => {});
 }
 
 // Hands `receive` the files chosen in `input` or dropped anywhere on the page.
@@ -115,7 +114,7 @@ export function acceptFiles(input, receive) {
     const files = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => {
       const file = item.getAsFile();
       const entry = item.webkitGetAsEntry();
-      if (entry?.isDirectory) folders.set(file, entry);
+      if (entry?.isDirectory) folderEntries.set(file, entry);
       return file;
     });
     receive(files);
@@ -127,7 +126,6 @@ document.addEventListener("click", ({ target }) => {
   if (button) document.getElementById(button.dataset.pick).click();
 });
 
-addEventListener(
-  "beforeunload",
-  (event) => document.querySelector(".transfers progress, .batch.busy") && event.preventDefault(),
-);
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector(".transfers progress, .batch.busy")) event.preventDefault();
+});

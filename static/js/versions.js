@@ -1,6 +1,6 @@
 // Editing a message, regenerating with another model, and going from version to version.
 import { sendsMessage } from "./composer.js";
-import { keepDraft, readDraft } from "./drafts.js";
+import { readDraft, saveDraft } from "./drafts.js";
 import { scrollToPlace } from "./scrolling.js";
 
 const turns = document.getElementById("turns");
@@ -12,7 +12,7 @@ function openEditor(button) {
   const draft = `edit:${button.dataset.edit}`;
   id.value = button.dataset.edit;
   field.value = readDraft(draft) || (question.querySelector(".bubble")?.textContent ?? "");
-  field.addEventListener("input", () => keepDraft(draft, field.value));
+  field.addEventListener("input", () => saveDraft(draft, field.value));
   field.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.isComposing) form.reset();
     if (!sendsMessage(event)) return;
@@ -20,21 +20,21 @@ function openEditor(button) {
     form.requestSubmit();
   });
   form.addEventListener("reset", () => {
-    keepDraft(draft, "");
+    saveDraft(draft, "");
     form.remove();
     button.focus();
   });
-  form.addEventListener(
-    "htmx:beforeOnLoad",
-    ({ detail }) => detail.xhr.getResponseHeader("HX-Reswap") && keepDraft(draft, ""),
-  );
+  // Only an accepted edit has this header. A refused one keeps its draft.
+  form.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+    if (detail.xhr.getResponseHeader("HX-Reswap")) saveDraft(draft, "");
+  });
   question.append(form);
   htmx.process(form);
   field.focus();
   form.scrollIntoView({ block: "nearest" });
 }
 
-// The composer's choice of model is the one that answers, now and later.
+// Choosing here sets the composer's model picker, so that model gives this answer and the later ones.
 function listModels(menu) {
   const model = document.getElementById("model");
   const hasPictures = turns.querySelector("[data-picture]");
@@ -47,7 +47,7 @@ function listModels(menu) {
     }
     button.ariaCurrent = option.selected;
     button.addEventListener("click", () => {
-      // News may have replaced the list since the menu was opened.
+      // A poll may have replaced the picker since the menu was opened.
       const current = Object.assign(document.getElementById("model"), { value: option.value });
       current.dispatchEvent(new Event("change", { bubbles: true }));
       menu.parentElement.querySelector(".regenerate").click();

@@ -160,7 +160,7 @@ def test_a_toast_lies_above_the_open_drawer(new_page, api, chat):
     button(page, "Open the sidebar").click()
     is_on_top = """async () => {
         const script = document.querySelector("script[src*='js/app']").src;
-        (await import(new URL("toasts.js", script))).complain("Over here");
+        (await import(new URL("toasts.js", script))).showError("Over here");
         const toast = document.querySelector(".toast"), { x, y } = toast.getBoundingClientRect();
         return document.elementFromPoint(x + 10, y + 10) === toast;
     }"""
