@@ -56,7 +56,7 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("htmx:confirm", (event) => {
-  if (!event.detail.question) return;
+  if (!event.detail.question || event.defaultPrevented) return;
   event.preventDefault();
   const [title, text, , agree] = confirmation.querySelectorAll("h2, p, button");
   title.textContent = agree.textContent = event.target.textContent.trim();

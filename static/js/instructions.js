@@ -32,10 +32,11 @@ field.addEventListener("keydown", (event) => {
   }
 });
 
+// This listener captures, so that it refuses before dialogs.js asks for a confirmation.
 document.addEventListener("htmx:confirm", (event) => {
   if (event.target.matches("[data-promote]") && isUnsaved()) {
     event.preventDefault();
     showError(form.dataset.saveFirst);
     field.focus();
   }
-});
+}, { capture: true });

@@ -7,6 +7,12 @@ from tests.conversations.memory.teaching import BUDGET, fact, proposing, remembe
 from tests.conversations.talking import edit
 from tests.scripted_model import Refusal
 
+CONFINED_FACT = """
+from projects.memory import Change, apply_changes
+pool = Project.objects.get(pk={project!r})
+apply_changes(pool, [Change("The budget is secret.")], source_thread_id=None, server="private.example/v1")
+"""
+
 
 def test_an_earlier_version_is_compared_and_restored(page, api, project):
     for text in ("Answer briefly.\nQuote prices in euros.", "Answer briefly.\nQuote prices in pounds.\n用中文回答。"):
@@ -65,3 +71,23 @@ def test_a_switch_that_failed_to_save_goes_back(page, project, console_errors, t
     page.reload()
     expect(switch).not_to_be_checked()
     forgive(console_errors, "507", "ERR_FAILED", "htmx:")
+
+
+def test_moving_a_fact_that_is_confined_to_one_server_into_the_instructions_asks_first(page, server, project):
+    server.manage("shell", "-c", CONFINED_FACT.format(project=project))
+    page.goto(f"/workspace/projects/{project}/instructions")
+    editor, move = page.locator("#editor textarea"), button(page.locator("#memory"), "Move into instructions")
+    editor.fill("Be brief.")
+    move.click()
+    expect(page.locator(".toast")).to_have_text("Save your changes to the instructions first.")
+    expect(dialog(page)).to_have_count(0)
+
+    editor.fill("")
+    move.click()
+    expect(dialog(page)).to_contain_text("only to models at private.example/v1")
+    button(dialog(page), "Cancel").click()
+    page.reload()
+    expect(editor).to_have_value("")
+    move.click()
+    follow(page, button(dialog(page), "Move into instructions"))
+    expect(editor).to_have_value("- The budget is secret.")
