@@ -20,6 +20,7 @@ def test_keeping_both_and_then_replacing_leaves_the_new_one_under_the_name_until
     page.goto("/workspace/trash")
     button(page.locator("#entries li"), "Restore").click()
     expect(dialog(page)).to_contain_text("This version was replaced")
+    expect(button(dialog(page), "Restore")).to_be_focused()
     follow(page, button(dialog(page), "Swap back"))
     assert held(api, project) == {"a.md": "old"}
 
@@ -68,3 +69,22 @@ def test_renaming_a_folder_onto_another_asks_about_the_folder_and_then_about_its
     expect(page.locator("#shelf .name")).to_have_count(0)
     follow(page, button(page.locator("#toasts"), "Undo"))
     assert (len(api.shelf(project)), len(api.trashed())) == (3, 2)
+
+
+def test_enter_keeps_both_after_an_upload_and_after_a_rename(page, api, project, console_errors):
+    api.put_at(project, "a.md", "old")
+    api.put_at(project, "b.md", "other")
+    page.goto(f"/workspace/projects/{project}/documents")
+    choose(shelf_row(page, "b.md"), "Rename")
+    dialog(page).get_by_label("Name").fill("a.md")
+    page.keyboard.press("Enter")
+    expect(button(dialog(page), "Keep both")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(shelf_row(page, "a_1.md")).to_be_visible()
+
+    page.set_input_files("#upload", file("a.md", "new"))
+    expect(button(dialog(page), "Keep both")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#batch li")).to_contain_text("Added as “a_2.md”")
+    assert held(api, project) == {"a.md": "old", "a_1.md": "other", "a_2.md": "new"}
+    forgive(console_errors, "409")
