@@ -44,5 +44,6 @@ def test_emptying_the_trash_counts_a_project_as_its_dialog_did(api, pages, proje
     api.delete(f"/api/projects/{project}")
     page = pages.get("/workspace/trash")
     assert "All 2 items" in page.text
+    assert "Restoring it brings back its documents" in page.text
     pages.post("/workspace/trash/empty", {"newest": page.context["newest"].isoformat()})
     assert "2 items were deleted permanently." in pages.get("/workspace/trash").text
