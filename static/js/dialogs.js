@@ -59,7 +59,8 @@ document.addEventListener("htmx:confirm", (event) => {
   if (!event.detail.question || event.defaultPrevented) return;
   event.preventDefault();
   const [title, text, , agree] = confirmation.querySelectorAll("h2, p, button");
-  title.textContent = agree.textContent = event.target.textContent.trim();
+  agree.textContent = event.target.textContent.trim();
+  title.textContent = event.target.dataset.confirmTitle ?? agree.textContent;
   text.textContent = event.detail.question;
   confirmation.returnValue = "";
   confirmation.onclose = () => confirmation.returnValue && event.detail.issueRequest(true);

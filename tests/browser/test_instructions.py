@@ -20,6 +20,8 @@ def test_an_earlier_version_is_compared_and_restored(page, api, project):
     page.goto(f"/workspace/projects/{project}/instructions")
     follow(page, page.get_by_role("link", name="Versions"))
     expect(page.locator("pre del")).to_have_text("euros")
+    removed, added = (page.locator(f"pre {tag}").first.bounding_box() for tag in ("del", "ins"))
+    assert removed["x"] + removed["width"] < added["x"]
     follow(page, page.get_by_role("link", name="Version 1"))
     page.get_by_label("Compare with").select_option("2")
     follow(page, button(page, "Show"))

@@ -42,6 +42,7 @@ def settings_page(new_page, server, account, model):
 
 def remove_added(page):
     choose(page.locator(".rows > li", has_text="Sharp eyes"), "Remove")
+    expect(dialog(page).get_by_role("heading")).to_have_text("Remove “Sharp eyes”?")
     follow(page, button(dialog(page), "Remove"))
     expect(page.get_by_text("Sharp eyes")).to_have_count(0)
 
