@@ -82,17 +82,9 @@ class Drop {
     if (!xhr) return { path, result: "skipped", reason: config.cancelled };
     if (xhr.status === 409) return { path, result: "taken", reason: config.taken };
     if (xhr.status !== 200 && xhr.status !== 201) return failed(path, errorMessage(xhr.status, xhr.responseText));
-    const { document: { id, folder, name }, deduplicated, replaced, moved_from: movedFrom } = JSON.parse(
-      xhr.responseText,
-    );
-    const stored = join(folder, name);
+    const { document: { id }, outcome, moved_from: movedFrom } = JSON.parse(xhr.responseText);
     if (movedFrom) this.moved.set(id, path);
-    if (movedFrom) return { id, path, result: "replaced", reason: interpolate(config.moved, { name: movedFrom }) };
-    if (stored.normalize() === path.normalize()) {
-      return { id, path, result: replaced ? "replaced" : deduplicated ? "unchanged" : "added" };
-    }
-    if (!deduplicated) return { path, result: "added", reason: interpolate(config.renamed, { name: stored }) };
-    return { path, result: "twin", reason: interpolate(config.twin, { name: stored }) };
+    return { id, path, ...outcome };
   }
 
   async addAll(items) {
@@ -106,7 +98,7 @@ class Drop {
     // so the twins are sent again.
     if (this.choice !== "replace") return;
     await Promise.all(
-      twins.map(async ([item, outcome]) => Object.assign(outcome, { reason: "" }, await this.add(item))),
+      twins.map(async ([item, outcome]) => Object.assign(outcome, await this.add(item))),
     );
     // If two files have the same content, the second may have moved the first one's document to its own path.
     for (const outcome of this.batch.outcomes) {
