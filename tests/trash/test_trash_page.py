@@ -1,8 +1,10 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
+from bs4 import BeautifulSoup
 from django.utils import timezone
 
 from documents.models import Document
+from projects.models import Project
 
 
 def test_the_page_names_the_origin_and_the_days_left_and_a_tab_shows_only_its_own(pages, api, project):
@@ -47,3 +49,16 @@ def test_emptying_the_trash_counts_a_project_as_its_dialog_did(api, pages, proje
     assert "Restoring it brings back its documents" in page.text
     pages.post("/workspace/trash/empty", {"newest": page.context["newest"].isoformat()})
     assert "2 items were deleted permanently." in pages.get("/workspace/trash").text
+
+
+def test_the_picker_tells_apart_projects_with_one_name(api, pages, project):
+    api.trash(project, document := api.upload(project))
+    for day, each in enumerate([project, api.new_project("Roadmap"), api.new_project("Other")], 1):
+        Project.objects.filter(pk=each).update(created_at=datetime(2025, 5, day, 9, 30, tzinfo=UTC))
+    pages.cookies["time_zone"] = "UTC"
+    picker = BeautifulSoup(pages.get(f"/workspace/trash/{document}/restore").text, "html.parser")
+    assert [label.get_text(" ", strip=True) for label in picker.select(".choices label")] == [
+        "Roadmap Created May 1, 2025, 09:30:00",
+        "Roadmap Created May 2, 2025, 09:30:00",
+        "Other",
+    ]
