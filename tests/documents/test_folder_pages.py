@@ -25,7 +25,7 @@ def soup(pages, address):
 
 
 def names(page):
-    return [link.text for link in page.select("#shelf .name")]
+    return [link.text.strip() for link in page.select("#shelf .name")]
 
 
 def test_a_folder_shows_its_folders_and_then_its_documents_across_pages(pages, project, tree, monkeypatch):
@@ -134,7 +134,7 @@ def test_every_formatted_page_of_a_long_file_renders_as_in_the_whole(api, pages,
     shown = list(formatted_pages(pages, project, api.upload(project, "long.md", text)))
 
     def texts(selector):
-        return [element.text for page in shown for element in page.select(selector)]
+        return [element.text.strip() for page in shown for element in page.select(selector)]
 
     assert len(shown) > 3
     assert texts("h1") == ["Start", "End"]

@@ -49,7 +49,7 @@ def memory_page(pages, pool):
 
 def test_the_counter_shows_the_limit_that_will_be_met_first(pages, pool):
     apply(pool, "Short")
-    assert "1 / 30<" in memory_page(pages, pool)
+    assert "1 / 30" in map(str.strip, memory_page(pages, pool).splitlines())
     apply(pool, "x" * 200)
     assert f"{len(render(pool.facts()).encode())} / 2,048 bytes" in memory_page(pages, pool)
 

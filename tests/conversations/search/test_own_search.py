@@ -51,7 +51,7 @@ def test_an_excerpt_reads_as_its_message_does_in_the_chat(pages, api, model):
     answer = "## Firing\n\n- The **kiln** is [hot](https://example.org).\nStay `away`.\n\n| a | b |\n|-|-|\n| 1 | 2 |"
     chat(api, model, None, "Is my **kiln** on?", answer)
     page = search(pages, "kiln").text
-    assert "Firing The <mark>kiln</mark> is hot. Stay away. a b 1 2<" in page
+    assert "Firing The <mark>kiln</mark> is hot. Stay away. a b 1 2\n" in page
     assert "</b> Is my **<mark>kiln</mark>** on?" in page
 
 

@@ -41,8 +41,8 @@ def test_calls_made_at_once_add_up_and_the_turn_shows_the_last(api, model, pages
     page = BeautifulSoup(pages.get(f"/workspace/chats/{thread}").text, "lxml")
 
     assert stored(api, thread, "a_v6.py") == b"a = 3\r\nb = 4\r\n"
-    assert [name.text for name in page.select(".outputs .name")] == ["a_v6.py"]
-    assert [name.text for name in page.select("details .name")] == ["a_v4.py", "a_v5.py"]
+    assert [name.text.strip() for name in page.select(".outputs .name")] == ["a_v6.py"]
+    assert [name.text.strip() for name in page.select("details .name")] == ["a_v4.py", "a_v5.py"]
 
 
 @pytest.mark.parametrize(
