@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -26,12 +26,14 @@ class ProjectArchived(Http404):
     """The API answers as for a missing project. The user has passed the gate, so a page may name the cause."""
 
 
-def accessible(rows: Rows, user: Owner, access: Access) -> Rows:
-    """Filter projects or documents. A project's owner has every level of access, and nobody else has any.
+def allowed(user: Owner, access: Access) -> Q:
+    """A project's owner may do everything, and nobody else anything."""
+    return Q(owner=user)
 
-    Documents are not joined to their project, because a trashed one can outlive it.
-    """
-    return rows.filter(owner=user)
+
+def accessible(rows: Rows, user: Owner, access: Access) -> Rows:
+    """Filter projects or documents. Documents are not joined to their project, which a trashed one can outlive."""
+    return rows.filter(allowed(user, access))
 
 
 def projects_for(user: Owner, access: Access, *, active: bool = False) -> QuerySet[Project]:
