@@ -35,12 +35,17 @@ class Splitter:
         while (line := ahead.popleft() if ahead else next(lines, None)) is not None:
             line = line.removesuffix("\n")
             if '"' in line or spaced in line:
-                yield self.regular_row(line) or self.irregular_row(line, lines, ahead)
+                yield (
+                    self.regular_row(line)
+                    or self.row_with_breaks(line, lines, ahead)
+                    or self.irregular_row(line, lines, ahead)
+                )
             else:
                 yield line.split(delimiter) if line else []
 
     def regular_row(self, line: str) -> Row | None:
-        if "\t" in line and self.delimiter != "\t":  # csv knows nothing of padding.
+        # csv sees no opening quote behind a tab.
+        if "\t" in line and self.delimiter != "\t" and (line[0] == "\t" or f"{self.delimiter}\t" in line):
             return None
         try:
             row = next(csv.reader((line,), self.dialect))
@@ -51,6 +56,21 @@ class Splitter:
         if line[0] == " ":  # Indentation can show a row's level.
             row[0] = line[: len(line) - len(line.lstrip(" "))] + row[0]
         return row
+
+    def row_with_breaks(self, line: str, lines: Iterator[str], ahead: deque[str]) -> Row | None:
+        """A quick way through the usual cell of several lines, whose first or last line is too short for a row."""
+        if not line.count('"') % 2:
+            return None
+        taken = []
+        while (following := ahead.popleft() if ahead else next(lines, None)) is not None:
+            taken.append(following.removesuffix("\n"))
+            if following.count('"') % 2:
+                is_partial = min(line.count(self.delimiter), following.count(self.delimiter)) < self.width - 1
+                if is_partial and (row := self.regular_row("\n".join([line, *taken]))):
+                    return row
+                break
+        ahead.extendleft(reversed(taken))
+        return None
 
     def irregular_row(self, line: str, lines: Iterator[str], ahead: deque[str]) -> Row:
         """Lines that turn out not to belong to this row are left in `ahead`."""
