@@ -41,7 +41,7 @@ def test_deleting_asks_first_and_says_what_follows(operator, api, owner, project
     trashed = in_trash(api, project)
 
     for model, pk, warning in [
-        ("projects/project", project, "go to the trash"),
+        ("projects/project", project, "trash with its documents"),
         ("trash/trasheddocument", trashed, "cannot be undone"),
         ("accounts/user", owner.pk, "with all their projects"),
     ]:
