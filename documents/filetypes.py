@@ -1,4 +1,4 @@
-"""What type a file has, and how its user wants it read. Its first bytes outrank its name."""
+"""Identifies a file's type. Its first bytes outrank its name."""
 
 import re
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ TYPES = {
         "application/rtf": "rtf",
         "application/epub+zip": "epub",
         OUTLOOK: "msg",
-        # Only a look inside tells whether these hold a document.
+        # These containers may or may not hold a document.
         "application/zip": "",
         "application/x-ole-storage": "",
     },
@@ -123,7 +123,7 @@ def matching(patterns: dict[str, bytes], head: bytes) -> str | None:
 
 
 def media_type_of(name: str, head: bytes) -> str | None:
-    """None for a file that can only be plain text."""
+    """Return None for a file that can only be plain text."""
     if signed := matching(SIGNATURES, head):
         return signed
     if extension(name) in SOMETIMES_TEXT:
@@ -144,8 +144,8 @@ def needs_converter(name: str, head: bytes, *, as_source: bool = False) -> bool:
 class ReadAs:
     """How the user wants a file to be read."""
 
-    encoding: str | None = None  # in place of the one that it declares, or that is guessed
-    as_source: bool = False  # a web page, e-mail, notebook or feed as the text that it is written in
+    encoding: str | None = None  # overrides the declared or guessed one
+    as_source: bool = False  # keeps the markup of a web page, e-mail, notebook or feed
 
 
 AUTOMATIC = ReadAs()

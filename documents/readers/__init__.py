@@ -1,1 +1,1 @@
-"""Turns files into text. `client`, `plain` and `results` are light; the parsers load only in the child process."""
+"""Turns files into text. `plain` and `results` are light; the parsers load only in the child process."""

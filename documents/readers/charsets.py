@@ -1,4 +1,4 @@
-"""Text whose page or message says how it is encoded."""
+"""Decodes text whose web page or message declares a charset."""
 
 import codecs
 
@@ -7,9 +7,9 @@ import webencodings
 from . import plain
 from .results import Refusal
 
-# Programs write these when they know no better, whatever the bytes are.
+# Programs write these by default, whatever the bytes are, so they count as no declaration.
 DEFAULTS = {"", "ascii", "us-ascii", "utf-8", "utf8"}
-# Names in use for mail that browsers do not take.
+# Mail uses these names, but browsers do not know them.
 MAIL_ONLY = {
     **dict.fromkeys(["utf-7", "unicode-1-1-utf-7"], "utf-7"),
     "utf-16": "utf-16",
@@ -18,12 +18,12 @@ MAIL_ONLY = {
     **{f"cp{number}": f"cp{number}" for number in (437, 850, 852, 874, 932, 949, 950)},
     "cp936": "gb18030",
 }
-# Browsers read more under these names than Python's codecs do.
+# Browsers decode a superset of what Python's codecs of these names do.
 WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
 
 
 def codec_for(charset: str) -> str | None:
-    """As browsers and mail programs read the name: gb2312 means GBK, and iso-8859-1 means Windows-1252."""
+    """Read the name as browsers do: gb2312 means GBK, and iso-8859-1 means Windows-1252."""
     label = charset.strip().lower()
     if label in MAIL_ONLY:
         return MAIL_ONLY[label]
@@ -41,7 +41,7 @@ class Decoder:
         self.guessed: str | None = None
 
     def decode(self, data: bytes, charset: str | None) -> str:
-        """A piece that is no text gives what little it holds, so that it does not fail the whole file."""
+        """Decode even binary data, so that one bad piece does not fail the whole file."""
         try:
             return self.decode_or_refuse(data, charset)
         except Refusal:

@@ -39,7 +39,7 @@ def lay_out(reading: Reading) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    """markitdown trims line ends and blank lines afterwards. It must find none, or the pages' offsets would move."""
+    """markitdown trims line ends and blank lines later. Trim them first, or the page offsets would move."""
     lines = SURROGATE.sub("\ufffd", with_plain_lines(text)).split("\n")
     return re.sub(r"\n{3,}", "\n\n", "\n".join(map(str.rstrip, lines))).strip()
 

@@ -1,4 +1,4 @@
-"""A page of a PDF, or a picture, at a size that a model takes."""
+"""Renders a PDF page or a picture at a size that a model accepts."""
 
 import base64
 import io
@@ -21,7 +21,7 @@ def as_data_url(source: Path, name: str, page: int, max_pixels: int) -> str:
         image = pdf.render_whole(source, page) if kind is Kind.PDF else images.frame(source, page)
     side = min(max(image.size) * math.sqrt(max_pixels / math.prod(image.size)), MAX_SIDE)
     image.thumbnail((side, side))
-    image.info.clear()  # A photo's own notes, such as where it was taken, stay here.
+    image.info.clear()  # A photo's metadata, such as where it was taken, must not reach the model.
     jpeg = io.BytesIO()
     image.save(jpeg, "JPEG", quality=88, subsampling="4:4:4")
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

@@ -1,4 +1,4 @@
-"""markitdown, which hands each file to the converter that accepts its type."""
+"""Sets up markitdown, which hands each file to the converter that accepts its type."""
 
 import io
 
@@ -29,7 +29,7 @@ def read_attachment(source: InputFile) -> Reading:
     return Reading([result.markdown], encoding=result.encoding, unscanned=result.unscanned)
 
 
-# Of the built-in converters, that for feeds serves as it is, and that for HTML inside ours. docs/files.md says what
+# We use only two built-in converters: the one for feeds, and the one for HTML inside ours. docs/files.md says what
 # each of the others would get wrong. A converter that is registered later is asked first.
 markitdown = MarkItDown(enable_builtins=False)
 markitdown.register_converter(RssConverter())  # type: ignore[no-untyped-call]

@@ -1,4 +1,4 @@
-"""Pictures, whose only text is what OCR finds."""
+"""Reads pictures, whose only text is what OCR finds."""
 
 import io
 from pathlib import Path
@@ -10,7 +10,7 @@ from . import limits
 from .base import InputFile, Reading, await_scans, check_size, scanned_text
 
 register_heif_opener()
-Image.MAX_IMAGE_PIXELS = None  # checked below, with a refusal
+Image.MAX_IMAGE_PIXELS = None  # check_size applies our own limit.
 FORMATS = ["PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP", "AVIF", "HEIF"]
 
 
@@ -26,17 +26,17 @@ def read(source: InputFile) -> Reading:
 
 
 def frame(path: Path, page: int) -> Image.Image:
-    """Upright, and on white where it is transparent."""
+    """Return the page rotated upright, with a white background where it is transparent."""
     with Image.open(path, formats=FORMATS) as file:
         file.seek(page - 1)
         check_size(file.width * file.height, limits.IMAGE_PIXELS)
         across, down = map(float, file.info.get("dpi") or (1, 1))
         file.draft(None, (2000, 2000))
         image = ImageOps.exif_transpose(file)
-    if image.mode.startswith("I;16"):  # else clipped to white
+    if image.mode.startswith("I;16"):  # Pillow would clip 16-bit values to white.
         image = image.convert("I").point(lambda value: value / 256)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    if down and 1.9 < across / down < 2.2:  # a fax has half as many lines as it needs
+    if down and 1.9 < across / down < 2.2:  # A fax has half the resolution vertically.
         image = image.resize((image.width, image.height * 2))
     return image.convert("RGB")

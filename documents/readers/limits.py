@@ -1,7 +1,7 @@
 """Every cap on reading a file. docs/files.md states them."""
 
-CPU_SECONDS_PER_CALL = 120  # not time on the clock, or a busy machine would fail healthy files
-CLOCK_SECONDS_PER_CALL = 30 * 60  # for a parser that hangs without working, and for Windows, which has no CPU timer
+CPU_SECONDS_PER_CALL = 120  # A limit on clock time would fail healthy files on a busy machine.
+CLOCK_SECONDS_PER_CALL = 30 * 60  # This ends a parser that hangs idle. Windows has no CPU timer.
 IDLE_SECONDS = 300
 MEMORY_BYTES = 3 * 2**30
 OUTPUT_CHARACTERS = 100_000_000  # of converted text; a text file is bounded by its own size

@@ -1,4 +1,4 @@
-"""How every reader writes what a page shows by position or by a drawn mark, so that 10⁴ does not read as 104."""
+"""Writes superscripts, strikes, tick boxes and links alike for all readers, so that 10⁴ does not read as 104."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from core.notations import SUBSCRIPTS, SUPERSCRIPTS
 
 TICKED, UNTICKED = "☒", "☐"
 UNKNOWN_GLYPH = "\ufffd"
-# These mean the same on the line: the ending of 1st, and signs such as ® and †.
+# Raising these does not change their meaning: the ending of 1st, and signs such as ® and †.
 SAME_WHEN_LEVEL = re.compile(r"st|nd|rd|th|[^\w+\-−–]+|[⁰¹²³⁴-⁹₀-₉ªº]+")
 
 
@@ -46,6 +46,6 @@ def shifted(text: str, characters: dict[str, str], sign: str) -> str:
 
 
 def inside_spaces(text: str, mark: Callable[[str], str]) -> str:
-    """The spaces at either end stay outside the mark, where they still part the words."""
+    """The spaces at either end stay outside the mark, where they still separate the words."""
     core = text.strip()
     return text.replace(core, mark(core), 1) if core else text

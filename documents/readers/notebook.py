@@ -28,7 +28,7 @@ def picture_remark(picture: re.Match[str]) -> str:
 
 
 def output_text(output: dict[str, Any]) -> str:
-    """An output comes in several forms. Of a chart or a page, the plain form is only the name of a Python object."""
+    """An output has several forms. The plain form of a chart or a page is only the name of a Python object."""
     data = output.get("data", {})
     error = f"{output['ename']}: {output['evalue']}" if "ename" in output else ""
     plain_form = plain.without_terminal_codes("".join(output.get("text") or data.get("text/plain") or error))

@@ -1,4 +1,4 @@
-"""The numbers of a list in the style that the page shows. The styles have Word's names."""
+"""Formats the numbers of a list. The styles have Word's names."""
 
 from collections.abc import Callable
 from functools import partial
@@ -76,7 +76,7 @@ def chinese(digits: str, units: str, number: int) -> str:
 
 
 def japanese(digits: str, units: str, number: int) -> str:
-    """As in Korean, and unlike in Chinese, no zero is written and no one before a unit."""
+    """Unlike Chinese, Japanese and Korean write no zero, and no 1 before a unit."""
     text = chinese(digits, units, number).replace(digits[0], "")
     for unit in units:
         text = text.replace(digits[1] + unit, unit)
@@ -151,7 +151,7 @@ STYLES: dict[str, Callable[[int], str]] = {
     "iroha": partial(listed, "ｲﾛﾊﾆﾎﾍﾄﾁﾘﾇﾙｦﾜｶﾖﾀﾚｿﾂﾈﾅﾗﾑ"),
     "irohaFullWidth": partial(listed, "イロハニホヘトチリヌルヲワカヨタレソツネナラム"),
 }
-# A bullet that says something, unlike a dot or an arrow.
+# Unlike a dot or an arrow, these bullets carry meaning.
 TELLING_BULLETS = frozenset("☐□❑◻☒☑✓✔✗✘")
 
 

@@ -41,9 +41,9 @@ class Box(NamedTuple):
 @cache
 def engine() -> rapidocr.RapidOCR:
     folder = Path(rapidocr.__file__).parent / "models"
-    # Given a path, it never tries a download.
+    # rapidocr never tries a download when it is given a path.
     paths = {f"{step}.model_path": str(folder / name) for step, name in MODELS.items()}
-    # Pages are scaled and turned here, as a whole.
+    # We scale and rotate whole pages ourselves, so rapidocr must not.
     sizes = {"Global.max_side_len": 30_000, "Det.limit_side_len": 32, "Global.use_cls": False}
     threads = {"EngineConfig.onnxruntime.intra_op_num_threads": min(os.cpu_count() or 1, MOST_THREADS)}
     output = {"Global.log_level": "error", "Global.return_word_box": True}
@@ -66,7 +66,7 @@ def recognise(image: Image.Image) -> str:
 
 
 def without_nonsense(boxes: list[Box]) -> list[Box]:
-    """What was made of an unknown script gives way to a mark. A speck is not worth one."""
+    """Replace what OCR made of an unknown script with U+FFFD, and drop specks."""
     boxes = [box for box in boxes if is_legible(box) or box.right - box.left > 1.5 * box.height]
     unread = sum(box.right - box.left for box in boxes if not is_legible(box))
     is_foreign = 2 * unread > sum(box.right - box.left for box in boxes)
@@ -93,7 +93,7 @@ def merit(boxes: list[Box]) -> float:
 
 
 def find(image: Image.Image) -> list[Box]:
-    # Step by step, since the engine's result leaves out the lines in which it recognised nothing.
+    # We run the steps ourselves, because the engine's result omits lines in which it recognised nothing.
     detected, _, recognised, pictures = engine().run_ocr_steps(*engine().preprocess_img(engine().load_img(image)))
     if detected.boxes is None or recognised.txts is None:
         return []
@@ -122,7 +122,7 @@ def rows(boxes: list[Box]) -> list[list[Box]]:
 
 
 def in_reading_order(page: list[list[Box]], width: int) -> list[str]:
-    """Row by row, but two columns of running text one after the other."""
+    """Read row by row, but read two columns of running text one after the other."""
     boxes = [box for row in page for box in row]
     long = [box for box in boxes if box.right - box.left > 0.3 * width]
     lefts = [box for box in long if box.right < 0.55 * width]

@@ -26,7 +26,7 @@ WHOLE_REMARKS = (
     r"Output(?:, not read: [^\]\n]*)?",
     r"Comment(?: on [A-Z]+\d+)?|Header|Footer|Notes|Text boxes",
 )
-# What follows one of these inside the brackets is the document's own: a name or a formula.
+# The rest of such a remark is the document's own text: a name or a formula.
 OPENINGS = (
     "Attachment:",
     "Hidden on the page:",
@@ -37,10 +37,10 @@ OPENINGS = (
     "formula with no saved result:",
 )
 
-# Followed by a parenthesis, the brackets are a link.
+# Brackets that a parenthesis follows are a link.
 REMARK = re.compile(rf"\[(?:(?:{'|'.join(WHOLE_REMARKS)})\](?!\()|(?:{'|'.join(OPENINGS)}) )")
 
 
 def without_remarks(text: str) -> str:
-    """Spaces take their place, so that everything else keeps its offset."""
+    """Replace them with spaces, so that everything else keeps its offset."""
     return REMARK.sub(lambda remark: " " * len(remark[0]), text)

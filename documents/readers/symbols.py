@@ -1,4 +1,4 @@
-"""Fonts that draw something else than the letter that is stored: an m in Symbol is μ, and a þ in Wingdings is ☒."""
+"""Maps symbol fonts to Unicode: an m in Symbol is drawn as μ, and a þ in Wingdings as ☒."""
 
 import re
 
@@ -19,7 +19,7 @@ SYMBOL = {
     0xE0: "◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪",
     0xF1: "⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭",
 }
-# Of the picture fonts, the signs that documents use to say something: boxes, ticks, arrows, numbers and bullets.
+# We map only the dingbats that carry meaning: boxes, ticks, arrows, numbers and bullets.
 WINGDINGS = {
     0x21: "✏✂✁",
     0x28: "☎✆✉✉",
@@ -40,7 +40,7 @@ WINGDINGS_2 = {
 WINGDINGS_3 = {0x21: "←→↑↓↖↗↙↘", 0x66: "←→↑↓↖↗↙↘↔↕▲▼△▽◀▶◁▷◣◢◤◥◂▸▴▾▲▼◀▶"}
 WEBDINGS = {0x33: "◀▶▲▼", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗"}
 FONTS = {
-    # The last two stand in for it on Linux.
+    # The last two are Linux's substitutes for Symbol.
     **dict.fromkeys(["symbol", "symbolmt", "symbolps", "standardsymbolsps", "standardsyml"], from_codes(SYMBOL)),
     "wingdings": from_codes(WINGDINGS),
     "wingdings2": from_codes(WINGDINGS_2),
@@ -58,7 +58,7 @@ def is_symbol_font(font: str) -> bool:
 
 
 def as_drawn(text: str, font: str) -> str:
-    """What the text shows in that font. A glyph with no known character is marked."""
+    """Return what the text shows in that font. A glyph with no known character becomes U+FFFD."""
     glyphs = FONTS.get(font_key(font))
     return "".join(glyph(character, glyphs) for character in text) if glyphs else text
 
@@ -78,6 +78,6 @@ def glyph(character: str, glyphs: dict[int, str]) -> str:
         code &= 0xFF
     if code <= 0x20:
         return chr(code)
-    if code > 0xFF or character == "\xa0":  # the font lacks it, so another draws it
+    if code > 0xFF or character == "\xa0":  # The font lacks it, so another font draws it.
         return character
     return glyphs.get(code, UNKNOWN_GLYPH)

@@ -1,4 +1,4 @@
-"""OCR passes over a glyph that its model does not know, and is no less sure of the rest. Only the ink shows it."""
+"""OCR skips a glyph that its model does not know, without lowering its score. This finds the leftover ink."""
 
 import unicodedata
 from typing import Any, NamedTuple
@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 
 from .marks import UNKNOWN_GLYPH
 
-# In units of the line's height: how far a letter's ink may lie from the place at which it was recognised.
+# A letter's ink may lie this many line heights from where it was recognised.
 REACH, WIDE_REACH = 0.36, 0.65
 WIDE_LETTERS = "mwMW@%—…"
 SMALLEST_GLYPH = 0.16
 
 
 class CheckedLine(NamedTuple):
-    text: str  # with a mark for each stretch of glyphs that was passed over
+    text: str  # with U+FFFD for each run of skipped glyphs
     unread: float  # the share of its ink
 
 
 def checked(text: str, places: list[float], picture: NDArray[Any]) -> CheckedLine:
-    """The places are those of the text's characters other than spaces, from 0 at the picture's left to 1."""
+    """`places` has the position of each character but the spaces, from 0 at the picture's left to 1 at its right."""
     height, width = picture.shape[:2]
     ink = inked_columns(picture)
     unread = ink.copy()
@@ -38,7 +38,7 @@ def checked(text: str, places: list[float], picture: NDArray[Any]) -> CheckedLin
 
 
 def inked_columns(picture: NDArray[Any]) -> NDArray[np.bool_]:
-    """Only at the height of small letters, where neither an underline nor the next line reaches."""
+    """Look only at the height of small letters, where neither an underline nor the next line reaches."""
     height = picture.shape[0]
     grey = picture.mean(axis=2)
     contrast = np.abs(grey - np.median(grey))

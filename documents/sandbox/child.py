@@ -30,14 +30,14 @@ def cause_of_death(returncode: int) -> Cause:
 
 
 class Child:
-    """Serves one thread at a time. `caps` is a module of limits, such as this package's own."""
+    """Only one thread may use it at a time. `caps` is a module of limits, like `readers.limits`."""
 
     def __init__(self, module: str = f"{__package__}.worker", caps: ModuleType = limits) -> None:
         self.module, self.caps = module, caps
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
-        # A warm child may have left, idle or killed. If it never took the request, a new one does.
+        # The child may have exited since its last job. If it never took the request, start a new one.
         reply = (self.process and self._exchange(self.process, request)) or self._exchange(self._start(), request)
         if reply is None:
             raise Refusal(Cause.CRASHED)
@@ -73,7 +73,7 @@ class Child:
             stdout=subprocess.PIPE,
             env=inherited | SETTINGS | {"PYTHONPATH": search_path},
         )
-        threading.Thread(target=self.process.wait, daemon=True).start()  # an idle exit leaves no zombie
+        threading.Thread(target=self.process.wait, daemon=True).start()  # This reaps a child that exits when idle.
         return self.process
 
     def _exchange(self, process: subprocess.Popen[bytes], request: dict[str, Any]) -> dict[str, Any] | None:

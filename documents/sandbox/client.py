@@ -1,4 +1,4 @@
-"""Reads files in two warm child processes. Safe to call from any thread."""
+"""Runs jobs in two long-lived child processes. Any thread may call it."""
 
 import atexit
 import os
@@ -76,7 +76,7 @@ def convert(
 
 
 def scan_page(source: Path, name: str, page: int) -> str:
-    """The text that OCR finds on one page of a PDF or an image."""
+    """Run OCR on one page of a PDF or an image."""
     request = {"job": "documents.sandbox.jobs:scan_page", "arguments": {"source": source, "name": name, "page": page}}
     # Only one child ever loads OCR, so that scans leave the other free.
     with pool.borrow(pool.scanner) as child:
@@ -84,5 +84,5 @@ def scan_page(source: Path, name: str, page: int) -> str:
 
 
 def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:
-    """One page of a PDF or an image, as a data URL."""
+    """Render one page of a PDF or an image as a data URL."""
     return str(run("documents.readers.drawing:as_data_url", source=source, name=name, page=page, max_pixels=max_pixels))

@@ -1,4 +1,4 @@
-"""The things that the child process does. Each imports only the parsers it needs."""
+"""Jobs that run in the child process. Each imports only the parsers that it needs."""
 
 from collections.abc import Mapping
 from dataclasses import asdict

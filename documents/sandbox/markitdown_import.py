@@ -1,4 +1,4 @@
-"""Keeps markitdown from loading what our use of it never needs, which is two thirds of the child's start."""
+"""Imports markitdown without the dependencies that we never use, which take two thirds of the child's start."""
 
 import sys
 import warnings
@@ -11,7 +11,7 @@ OPTIONAL = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "
 
 
 class NoGuess:
-    """In place of Magika, a neural network that guesses a file's type. We always give the type."""
+    """Replaces Magika, a neural network that guesses a file's type. We always give the type."""
 
     def identify_stream(self, stream: object) -> SimpleNamespace:
         return SimpleNamespace(status="skipped")
@@ -19,7 +19,7 @@ class NoGuess:
 
 @contextmanager
 def standing_in(modules: Mapping[str, object]) -> Iterator[None]:
-    """Meanwhile, importing one of these names gives its stand-in, or fails if that is None. Loaded modules stay."""
+    """Make importing one of these names give its fake, or fail if that is None. Loaded modules stay."""
     hidden = {name: module for name, module in modules.items() if name not in sys.modules}
     sys.modules.update(hidden)  # type: ignore[arg-type]
     try:
@@ -30,7 +30,7 @@ def standing_in(modules: Mapping[str, object]) -> Iterator[None]:
 
 
 def import_markitdown() -> None:
-    """Only for the child process. Other libraries there, such as OCR's, later get the real modules."""
+    """Call this only in the child process. Libraries that load later, such as OCR's, get the real modules."""
     no_network = SimpleNamespace(Response=object, Session=lambda: SimpleNamespace(headers={}))
     stand_ins = {"magika": SimpleNamespace(Magika=NoGuess), "requests": no_network}
     unneeded = dict.fromkeys([*OPTIONAL, "chardet"]) | stand_ins

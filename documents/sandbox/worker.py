@@ -1,4 +1,4 @@
-"""The child process: takes requests until its parent goes away or it has long been idle."""
+"""The child process answers requests until its parent exits or it has long been idle."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def reply_to(request: dict[str, Any], answer: Answer) -> dict[str, Any]:
         return {"refused": Cause.TOO_LARGE}
     except Exception as error:
         if isinstance(error, OSError) and is_disk_full(error):
-            return {"errno": error.errno}  # no fault of the file's
+            return {"errno": error.errno}  # A full disk is not the file's fault.
         traceback.print_exc()
         return {"refused": Cause.CRASHED}
 
@@ -79,7 +79,7 @@ def main(answer: Answer) -> NoReturn:
     idle_seconds, cpu_seconds, memory_bytes = float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3])
     confine(memory_bytes)
     replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # what a library prints must not pass for a reply
+    os.dup2(2, 1)  # What a library prints must not pass for a reply.
     requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[take_standard_input(), requests], daemon=True).start()
     if "warm" in sys.argv[4:]:

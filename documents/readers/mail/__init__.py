@@ -61,7 +61,7 @@ def message_in(data: bytes, decoder: Decoder) -> Iterator[Piece]:
 
 
 def unpacked(pieces: Iterable[Piece], decoder: Decoder, depth: int) -> Iterator[str | Attachment]:
-    """With the pieces of each attached message in its place."""
+    """Replace each attached message with its own pieces."""
     for piece in pieces:
         if isinstance(piece, Attachment) and holds_message(piece):
             piece = AttachedMessage(message_in(piece.data, decoder))
@@ -78,7 +78,7 @@ def unpacked(pieces: Iterable[Piece], decoder: Decoder, depth: int) -> Iterator[
 
 
 def file_name_of(attachment: Attachment) -> str:
-    """With the extension of its declared type, if its name has none."""
+    """Add the extension of the declared type, if the name has none."""
     extensions = [each for each, media_type in TYPE_OF_EXTENSION.items() if media_type == attachment.media_type]
     return (
         f"{attachment.name or 'unnamed'}.{extensions[0]}"
@@ -110,7 +110,7 @@ def attachment_text(
     try:
         if kind_of(attachment) is None:
             if not attachment.charset:
-                plain.decode(attachment.data)  # Refuses a binary file, whatever encoding the user has chosen.
+                plain.decode(attachment.data)  # This refuses a binary file, whatever encoding the user chose.
             text = decoder.decode_or_refuse(attachment.data, attachment.charset)
         else:
             scanned = {page - first: text for page, text in message.scanned.items() if page in numbered.pages}

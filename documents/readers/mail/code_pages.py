@@ -19,7 +19,7 @@ CODE_PAGES = {
     65000: "utf-7",
     65001: "utf-8",
 }
-# Outlook keeps its own texts in the Windows code page of the script in which the message travelled.
+# Outlook stores text in the Windows code page for the script of the charset that the message was sent in.
 WINDOWS_CODE_PAGES = {
     **dict.fromkeys([50220, 50221, 50222, 51932, 20932], 932),
     **dict.fromkeys([20866, 21866, 28595], 1251),

@@ -15,7 +15,7 @@ KINDS = {"CANCEL": "Cancelled", "REPLY": "A reply", "COUNTER": "A proposal of an
 
 
 def describe(text: str) -> str:
-    """One that cannot be parsed is given as it is, which can still be read."""
+    """An invitation that cannot be parsed is returned as it is, since it is still legible."""
     with suppress(Refusal), parsing():
         calendar = icalendar.Calendar.from_ical(text.encode())  # A string of one line would be taken for a path.
         entries = [entry for entry in calendar.walk() if entry.name in {"VEVENT", "VTODO"}]

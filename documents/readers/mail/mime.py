@@ -1,4 +1,4 @@
-"""Messages as they travel: eml files, and web pages saved as mht."""
+"""Reads MIME messages: eml files, and web pages saved as mht."""
 
 import base64
 import email
@@ -27,7 +27,7 @@ class RawHeaders(Compat32):
 
 
 def pieces(data: bytes, decoder: Decoder) -> Iterator[Piece]:
-    if b"\0" in data[:4]:  # saved again as UTF-16, by a Windows editor
+    if b"\0" in data[:4]:  # A Windows editor has saved it as UTF-16.
         data = plain.decode(data)[0].encode()
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=RawHeaders())
     yield from message_pieces(message, decoder)
@@ -102,7 +102,7 @@ def alternative_pieces(forms: list[Message], decoder: Decoder) -> Iterator[Piece
 
 
 def related_pieces(parts: list[Message], decoder: Decoder) -> Iterator[Piece]:
-    """A page and what it is drawn with. Its pictures have left their remarks where they stand."""
+    """Skip the pictures and styles that the page embeds. Each picture already has a remark in the page's text."""
     pages = b" ".join(
         content_of(each) for part in parts for each in part.walk() if each.get_content_type() == "text/html"
     )

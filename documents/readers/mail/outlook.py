@@ -60,7 +60,7 @@ def message_pieces(message: Folder) -> Iterator[Piece]:
     yield text
     sources = set(re.findall(r"(?i)(?:src|background)=[\"']?(?:cid:)?([^\s\"'>]+)", html))
     for attachment in attachments:
-        # A picture in the body has left its remark there.
+        # An inline picture already has a remark in the body.
         if sources.isdisjoint(map(attachment.text, (CONTENT_ID, CONTENT_LOCATION))):
             yield attached(attachment)
 
@@ -78,14 +78,14 @@ def headers(message: Folder) -> dict[str, str]:
 
 
 def mailbox(folder: Folder, names: tuple[int, ...], addresses: tuple[int, ...]) -> str:
-    """Within one company, an address can be a path in its directory, which tells a reader nothing."""
+    """An internal address can be an Exchange directory path, which tells a reader nothing."""
     name = folder.text(*names).strip("'")
     address = next((each for each in map(folder.text, addresses) if "@" in each and each[0] != "/"), "")
     return f"{name} <{address}>" if name and address not in name else name or address
 
 
 def details(message: Folder) -> dict[str, str]:
-    """Of an appointment, a task or a contact."""
+    """Return the fields of an appointment, a task or a contact."""
     kind = message.text(MESSAGE_CLASS).lower()
     if not re.match(r"ipm\.(appointment|schedule|task|contact)", kind):
         return {}
@@ -98,7 +98,7 @@ def details(message: Folder) -> dict[str, str]:
 
 
 def body(message: Folder) -> tuple[str, str]:
-    """Its text, and the HTML if it came from that. The plain copy lacks the tables and what is struck out."""
+    """Return the text, and its HTML if any. The plain body comes last: it lacks tables and strikes."""
     html, text, remark = html_body(message), "", ""
     if not html and (rich := message.data(RICH_BODY)):
         try:

@@ -14,7 +14,7 @@ from ..charsets import Decoder
 from .code_pages import WINDOWS_CODE_PAGES, charset_of
 
 TABLE = "__properties_version1.0"
-# What precedes the rows of the table, in the message, in an attached message, and in any other folder.
+# The table's header has one size in the message, one in an attached message, and one in any other folder.
 TOP_HEADER_BYTES, ATTACHED_HEADER_BYTES, HEADER_BYTES = 32, 24, 8
 NARROW_TEXT, WIDE_TEXT, BINARY = 0x001E, 0x001F, 0x0102
 MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FDE
@@ -61,7 +61,7 @@ class Folder:
         return f"{datetime(1601, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds):%Y-%m-%d %H:%M:%S} UTC"
 
     def text(self, *keys: int) -> str:
-        """That of the first of these properties that has any."""
+        """Return the text of the first of these properties that has any."""
         for key in keys:
             wide = self.data(key, WIDE_TEXT).decode("utf-16-le", "replace").replace("\0", "")
             narrow = self.data(key, NARROW_TEXT).rstrip(b"\0")
@@ -78,7 +78,7 @@ class Folder:
         return self.parent.charset if self.parent else None
 
     def key_named(self, number: int) -> int:
-        """Each file has its own keys for the properties of appointments, and a list that gives them."""
+        """Each file assigns its own keys to named properties, such as an appointment's, and lists them."""
         if self.parent:
             return self.parent.key_named(number)
         names = self.stream("__nameid_version1.0", "__substg1.0_00030102")

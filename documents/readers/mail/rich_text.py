@@ -40,11 +40,11 @@ class Group:
     encoding: str
     is_skipped: bool = False
     is_rtf_only: bool = False
-    stand_in_bytes: int = 1  # that follow a Unicode character, for older programs
+    stand_in_bytes: int = 1  # bytes that follow a Unicode character, for older programs
 
 
 def unpack(compressed: bytes) -> tuple[str, str]:
-    """The HTML inside, or else the text. Neither, if it only wraps the plain body."""
+    """Return (html, text), with at most one filled. Both are empty if it only wraps the plain body."""
     data = compressed_rtf.decompress(compressed).rstrip(b"\0")
     if rb"\fromhtml" in data[:200]:
         return html_in(data), ""
@@ -96,7 +96,7 @@ def html_bytes(data: bytes) -> Iterator[tuple[bytes, str]]:
             to_skip = group.stand_in_bytes
             if is_shown:
                 yield (number & 0xFFFF).to_bytes(2, "little"), "utf-16-le"
-        elif word in {b"\\", b"{", b"}"} and is_shown:  # which can be the second byte of a character
+        elif word in {b"\\", b"{", b"}"} and is_shown:  # It can be a character's second byte.
             yield word, group.encoding
         elif word in CHARACTERS and is_shown:
             yield CHARACTERS[word].encode(), "utf-8"

@@ -1,4 +1,4 @@
-"""A chart as the table of the figures that were saved with it."""
+"""Writes a chart as a table of the figures that were saved with it."""
 
 from itertools import groupby
 
@@ -41,7 +41,7 @@ def classic_series(chart: Element) -> list[tuple[str, Points, Points]]:
 
 
 def extended_series(chart: Element) -> list[tuple[str, Points, Points]]:
-    """Waterfalls, funnels and the other kinds that came with Office 2016."""
+    """Read waterfalls, funnels and the other kinds that came with Office 2016."""
     data = {each.get("id"): each for each in chart.iterfind("{*}chartData/{*}data")}
     return [
         (name(series), points(data[key].findall("{*}strDim")), points(data[key].findall("{*}numDim")))

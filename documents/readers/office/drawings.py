@@ -10,7 +10,7 @@ from .text_style import Look, joined
 
 
 def content(shape: Element, part: Part) -> str:
-    """As Markdown, what a shape shows other than text of its own. A line or an empty box shows nothing."""
+    """Return Markdown for what a shape shows besides its own text. A line or an empty box shows nothing."""
     description = describe(shape)
     if (chart := shape.find(".//{*}chart")) is not None:
         return chart_text(part.linked_tree(attribute(chart, "id")), description)
@@ -48,7 +48,6 @@ def describe(shape: Element) -> str:
 
 
 def lines(element: Element, part: Part | None = None) -> Iterator[str]:
-    """The paragraphs inside an element that have text."""
     for paragraph in element.iter("{*}p"):
         if text := joined(run_text(run, part) for run in paragraph if tag(run) in ("r", "fld", "br")).strip():
             yield text

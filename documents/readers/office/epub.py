@@ -1,4 +1,4 @@
-"""A book is a row of web pages, and is read as they are."""
+"""Reads an epub, whose chapters are web pages."""
 
 import posixpath
 import re
@@ -13,7 +13,7 @@ from .package import Package
 LOCKS = "META-INF/encryption.xml"  # which may list only fonts
 STYLE_SHEET = re.compile(r"""<link\b[^<>]*?\bhref=["']([^"'<>]+\.css)["'][^<>]*>""", re.I)
 LINK_WITHIN_THE_BOOK = re.compile(r"""(<a\b[^<>]*?)\shref=(?:"[^":<>]*"|'[^':<>]*')""", re.I)
-TITLE = re.compile(r"<title\b[^<>]*>[^<>]*</title>", re.I)  # of a chapter's file, which no reader shows
+TITLE = re.compile(r"<title\b[^<>]*>[^<>]*</title>", re.I)  # E-book readers do not show a chapter's <title>.
 
 
 def read(package: Package, encoding: str | None) -> Reading:

@@ -1,4 +1,4 @@
-"""anydoc's Markdown, and the pieces that we write beside it."""
+"""Calls anydoc, and writes the Markdown that we add to its output."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from . import placeholders
 ESCAPE = r"\\(?P<mark>[\\`*_\[\]<>$#~!+.)=-])|&amp;"
 LINE_BREAK = r"\\(?P<line_end>\n)"
 CODE_OR_MATH = r"(?P<fence>`+)[^`].*?(?P=fence)|\$\$\n.+?\n[> ]*\$\$|\$(?=\S)[^$\n]*[^\s$\\]\$"
-# Only around plain words: stars in two cells, or in an address, are not escaped and must not be taken for a pair.
+# This matches plain words only: anydoc does not escape stars in cells or URLs, and those are not a pair.
 EMPHASIS = r"(?P<stars>\*{1,3})(?P<stressed>(?!\s)[^*\n\\|<\[\]/]++)(?<!\s)(?P=stars)"
 ADDRESS = r"\]\([^\s()\\]*+\)"
 IN_CELLS = re.compile(ESCAPE)
@@ -34,7 +34,7 @@ class Unread(StrEnum):
 
 
 def markdown(data: bytes, kind: anydoc.Format) -> str:
-    """anydoc's Markdown without its escapes, so that `$5` and `C:\\Users` read as they were typed."""
+    """Convert with anydoc and undo its escapes, so that `$5` and `C:\\Users` read as they were typed."""
     try:
         text = anydoc.to_markdown_bytes(data, kind)
     except anydoc.EncryptedError as error:
@@ -61,12 +61,12 @@ def tidied(match: re.Match[str]) -> str:
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    """Of rows that are equally long, and cells that are already escaped."""
+    """The rows must be equally long, and the cells already escaped."""
     return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
 def aside(label: str, lines: Iterable[str]) -> str:
-    """Text from outside the main flow, such as a header or a comment."""
+    """Label text from outside the main flow, such as a header or a comment."""
     text = "\n".join(filter(None, map(str.strip, lines)))
     return f"[{label}]\n{text}" if text else ""
 
@@ -76,6 +76,6 @@ def comment_label(author: str | None) -> str:
 
 
 def table_rows(text: str) -> list[list[str]]:
-    """Of one of anydoc's tables, without the blank header that it gives a table that has none."""
+    """Parse one of anydoc's tables. Drop the blank header that it adds to a table that has none."""
     header, _rule, *rows = text.strip().split("\n")
     return [row[2:-2].split(" | ") for row in ([header, *rows] if header.strip("| ") else rows)]

@@ -9,7 +9,7 @@ from .markdown import markdown, table_rows
 from .package import RELATIONSHIPS, relationships, xml_text, zipped
 
 SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-# A file may use these by their number alone. Which date format it is does not matter, as all read alike.
+# A file may name these by number alone. All date formats are alike here, because we write ISO dates.
 BUILT_IN = {
     1: "0",
     2: "0.00",
@@ -50,7 +50,7 @@ def code_of(number: int, declared: Mapping[int, str]) -> str:
 
 
 def understood(code: str) -> str:
-    """The same format in the part of the grammar that anydoc knows, with a sign where only colour told it."""
+    """Rewrite a format in the grammar that anydoc knows. Add a minus where only colour showed the sign."""
     sections: list[list[str]] = [[]]
     for token in TOKEN.findall(code):
         if token == ";":
@@ -103,7 +103,7 @@ def with_fine_times(text: str, from_1904: bool) -> str:
     def shown(match: re.Match[str]) -> str:
         places = int(match["places"])
         seconds, fraction = divmod(round(float(match["days"]) * 86400 * 10**places), 10**places)
-        if match["kind"] == "t" or seconds > 2_950_000 * 86400:  # which is past the year 9975
+        if match["kind"] == "t" or seconds > 2_950_000 * 86400:  # That is past the year 9975.
             return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{fraction:0{places}}"
         start = datetime.datetime.fromisoformat("1904-01-01" if from_1904 else "1899-12-30")
         return f"{start + datetime.timedelta(seconds=seconds)}.{fraction:0{places}}"
@@ -112,7 +112,7 @@ def with_fine_times(text: str, from_1904: bool) -> str:
 
 
 def shown_numbers(cells: Sequence[tuple[float, str]], from_1904: bool = False) -> list[str]:
-    """Each number in its format. They make one column of a workbook, which is the only way to ask anydoc."""
+    """Format each number. anydoc can only do that in a workbook, so we build one."""
     distinct = list(dict.fromkeys(cells))
     shown: dict[tuple[float, str], str] = {}
     for start in range(0, len(distinct), BATCH_CELLS):
@@ -123,7 +123,7 @@ def shown_numbers(cells: Sequence[tuple[float, str]], from_1904: bool = False) -
 
 
 def one_column(cells: list[tuple[float, str]], from_1904: bool) -> bytes:
-    """A cell before each number keeps its row, should the format show nothing."""
+    """A filler cell before each number keeps its row, even if the format shows nothing."""
     styles = {code: index for index, code in enumerate(dict.fromkeys(code for _, code in cells))}
     formats = "".join(
         f'<numFmt numFmtId="{index}" formatCode={quoteattr(xml_text(understood(code)))}/>'

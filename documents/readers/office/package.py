@@ -31,7 +31,7 @@ def tag(element: Element) -> str:
 
 
 def attribute(element: Element, name: str) -> str:
-    """By its local name, since each dialect of a format has namespaces of its own."""
+    """Look it up by its local name, since each dialect of a format has its own namespaces."""
     return next((value for key, value in reversed(element.items()) if key.rpartition("}")[2] == name), "")
 
 
@@ -54,7 +54,7 @@ def is_on(switch: Element | None) -> bool:
 
 
 def add(parent: Element, name: str, text: str | None = None, **attributes: str) -> Element:
-    """A new last child, in its parent's namespace, as are its attributes."""
+    """Append a child. It and its attributes take the parent's namespace."""
     child = etree.SubElement(parent, sibling_tag(parent, name))
     child.text = text and xml_text(text)
     for key, setting in attributes.items():
@@ -73,7 +73,7 @@ def replace(element: Element, others: Iterable[Element]) -> None:
 
 
 def choose_alternatives(tree: Element) -> None:
-    """Newer content comes with a stand-in for older programs. Of the two, keep the one that says more."""
+    """Newer content comes with a fallback for older programs. Keep whichever of the two has text."""
     for both in reversed(tree.findall(".//{*}AlternateContent")):
         choice, fallback = both.find("{*}Choice"), both.find("{*}Fallback")
         is_readable = choice is not None and next(choice.iter("{*}t", "{*}graphic"), None) is not None
@@ -109,7 +109,7 @@ class Package:
         check_size(self._unpacked_size, limits.UNPACKED_BYTES)
         check_size(self._entries[key].file_size, limits.UNPACKED_BYTES)
         with self._zip.open(self._entries[key]) as part:
-            return part.read(self._entries[key].file_size)  # whatever it really holds
+            return part.read(self._entries[key].file_size)  # The declared size, checked above, caps the read.
 
     def __setitem__(self, name: str, data: bytes) -> None:
         self._entries.setdefault(name.lower(), zipfile.ZipInfo(name))
@@ -123,7 +123,7 @@ class Package:
         return [name for name in self._entries if re.fullmatch(pattern, name)]
 
     def tree(self, name: str) -> Element:
-        """Changes to the tree are packed."""
+        """`pack` saves any changes to the tree."""
         if name.lower() not in self._trees:
             data = self[name]
             check_size(data.count(b"<"), limits.XML_TAGS)
@@ -136,7 +136,7 @@ class Package:
         return self.tree(path) if path in self else []
 
     def related(self, name: str, relation: str = "") -> dict[str, str]:
-        """The parts that a part links to, by the id of the link."""
+        """Return the parts that a part links to, by the id of the link."""
         folder = "/" + posixpath.dirname(name)
         targets = {
             link.get("Id"): posixpath.normpath(posixpath.join(folder, unquote(link.get("Target")))).lstrip("/")
@@ -149,11 +149,11 @@ class Package:
         return [self.tree(each) for each in self.related(name, relation).values()]
 
     def addresses(self, name: str) -> dict[str, str]:
-        """What a part links to outside the file, by the id of the link."""
+        """Return a part's external links, by their ids."""
         return {link.get("Id"): link.get("Target") for link in self.links(name) if link.get("TargetMode") == "External"}
 
     def pack(self) -> bytes:
-        """Without the bytes of pictures, films and fonts."""
+        """Zip the parts again, with pictures, films and fonts left empty."""
         names = {key: entry.filename.replace("\\", "/") for key, entry in self._entries.items()}
         return zipped({name: b"" if is_media(key) else self[key] for key, name in names.items()})
 
@@ -168,7 +168,7 @@ class Part:
         self.addresses = package.addresses(name)
 
     def linked_tree(self, key: str) -> Element | None:
-        """None for a part that is missing or damaged, which need not cost the whole file."""
+        """Return None for a missing or damaged part, so that it does not fail the whole file."""
         try:
             return self.package.tree(self.related[key])
         except (KeyError, etree.XMLSyntaxError):
@@ -184,7 +184,7 @@ def zipped(parts: Mapping[str, str | bytes]) -> bytes:
 
 
 def relationships(kinds: Mapping[str, str]) -> str:
-    """Links to parts, whose names also serve as the ids."""
+    """Write a .rels part. Each target's name is also its id."""
     links = (
         f'<Relationship Id="{name}" Type="{RELATIONSHIPS}/{kind}" Target="{name}"/>' for name, kind in kinds.items()
     )

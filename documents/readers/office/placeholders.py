@@ -1,4 +1,4 @@
-"""Marks that anydoc has no place for. They pass through it between noncharacters, and are resolved in its Markdown."""
+"""Carries what anydoc would drop through it, between noncharacters, and resolves those in its Markdown."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from .. import marks
 
 
 class Span(Enum):
-    """What opens and closes each kind, from the innermost to the outermost."""
+    """Each value is an opening and a closing character. The innermost kind comes first."""
 
     RAISED = "\ufdd0", "\ufdd1"
     LOWERED = "\ufdd2", "\ufdd3"
@@ -33,12 +33,12 @@ LINE_WITH_NONCHARACTER = re.compile("^[^\n\ufdd0-\ufdd9]*+[\ufdd0-\ufdd9].*", re
 
 
 def verbatim(markdown: str) -> str:
-    """Finished Markdown, which anydoc would otherwise escape and put on one line."""
+    """Protect finished Markdown, which anydoc would otherwise escape and put on one line."""
     return f"\ufdd9{markdown.encode(errors='replace').hex()}\ufdd9" if markdown else ""
 
 
 def set_apart(markdown: str) -> str:
-    """Finished Markdown in the middle of a paragraph: one line between spaces, and more as a block."""
+    """Protect Markdown inside a paragraph. One line gets spaces around it, and several become a block."""
     if "\n" in markdown:
         return verbatim(f"\n\n{markdown}\n\n")
     return f" {verbatim(markdown)} " if markdown else ""
@@ -63,7 +63,7 @@ def resolve_line(line: str) -> str:
 
 
 def resolve_span(line: str, span: Span) -> str:
-    """Neighbours become one, as a file may store the 1 and the 2 of a raised 12 apart."""
+    """Merge adjacent spans, because a file may store the 1 and the 2 of a raised 12 apart."""
     opening, closing = span.value
     line = re.sub(f"{closing}( *){opening}", r"\1", line)
     return re.sub(f"{opening}([^{opening}{closing}]*){closing}", lambda match: WRITERS[span](match[1]), line)

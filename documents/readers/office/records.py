@@ -44,12 +44,12 @@ def records(data: memoryview) -> Iterator[Record]:
 
 
 def wide_text(data: bytes | memoryview) -> str:
-    """Up to the zero that may end it."""
+    """Decode up to the first NUL."""
     return str(data, "utf-16-le", "replace").partition("\0")[0]
 
 
 def shape_properties(shape: Record, kind: int = SHAPE_PROPERTIES) -> dict[int, str]:
-    """Those that the shape has, each with its text if it has any."""
+    """Map the id of each property to its text, which may be empty."""
     found = {}
     if listing := shape.child(kind):
         at = 6 * min(listing.instance, len(listing.body) // 6)

@@ -1,4 +1,4 @@
-"""The formatting that changes what a text says, for the formats whose text we put together ourselves."""
+"""Applies formatting that changes what a text says, for the formats whose text we assemble ourselves."""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ class Look(NamedTuple):
     link: str = ""
 
     def shown(self, text: str) -> str:
-        """A mark ends with its line, as Markdown's do."""
+        """Mark each line apart, because Markdown's marks cannot span lines."""
         text = as_drawn(UNSEEN.sub("", text), self.font).replace("\xa0", " ")
         return "\n".join(map(self.shown_line, text.split("\n"))) if self.height or self.struck or self.link else text
 
@@ -32,6 +32,6 @@ class Look(NamedTuple):
 
 
 def joined(runs: Iterable[tuple[str, Look]]) -> str:
-    """Neighbours that look alike share one mark."""
+    """Adjacent runs in the same style share one mark."""
     drawn = ((as_drawn(text, look.font), look._replace(font="")) for text, look in runs if text)
     return "".join(look.shown("".join(text for text, _ in same)) for look, same in groupby(drawn, lambda run: run[1]))

@@ -23,7 +23,7 @@ OPERATORS = {"=", "+", "≤", "≥", "∈", "<-", "|", "{", "}", UNKNOWN_GLYPH}
 
 
 def tables_among(lines: list[Line], rules: Rules, fills: list[Fill]) -> Iterator[tuple[int, int, Table]]:
-    """Each table, after the range of lines that it takes."""
+    """Yield (start, end, table), where lines[start:end] are the table's lines."""
     index = floor = 0
     while index < len(lines):
         if not is_row(lines[index]) or lines[index][0].size > 1.4 * lines[index][-1].size:
@@ -48,7 +48,7 @@ def is_row(line: Line) -> bool:
 
 
 def is_stretched(line: Line) -> bool:
-    """A sentence whose gaps were widened to reach the margin."""
+    """Whether it is a sentence whose gaps were widened to reach the margin."""
     return (
         all(before.gap_in_sentence(after) < 1.2 for before, after in pairwise(line))
         and sum(len(phrase.words) for phrase in line) > max(8, 3 * len(line))
@@ -61,7 +61,7 @@ def step(above: Line, below: Line) -> float:
 
 
 def second_column(rows: list[Line]) -> Box:
-    """Where the phrases after the labels mostly lie."""
+    """Return the median extent of the phrases that follow the row labels."""
     margin = min(row[0].left for row in rows)
     seconds = [row[1] if row[0].left < margin + 6 * row[0].size else row[0] for row in rows]
     return Box(median(phrase.left for phrase in seconds), 0, median(phrase.right for phrase in seconds), 0)
@@ -86,12 +86,12 @@ def last_row(lines: list[Line], first: int) -> int:
 
 
 def keeps_columns(line: Line, row: Line) -> bool:
-    """Cells full of text can look like one stretched sentence."""
+    """Cells full of text can look like one justified sentence, but they line up with the row above."""
     return len(line) > 1 and all(any(abs(phrase.left - other.left) < 0.5 for other in row) for phrase in line)
 
 
 def ends_table(line: Line, rows: list[Line]) -> bool:
-    """A caption, a heading or running text does. The rest of a cell, or the heading of a group of rows, does not."""
+    """A caption, a heading or prose ends a table. A wrapped cell, or the heading of some rows, does not."""
     if CAPTION.match(line[0].text) or (
         any(map(has_figures, rows)) and line[0].size > 1.25 * max(row[0].size for row in rows)
     ):
@@ -106,7 +106,7 @@ def ends_table(line: Line, rows: list[Line]) -> bool:
 
 
 def starts_another(line: Line, rows: list[Line], distance: float) -> bool:
-    """For a line that is set apart from the rows above it."""
+    """Whether a line that is set apart from the rows above it starts a new table."""
     recent = [phrase for row in rows[-6:] for phrase in row]
     if len(rows) == 1 and is_page_header(rows[0]) and not are_aligned(recent[-1], line[-1], 0.2):
         return True
@@ -130,7 +130,7 @@ def is_page_header(line: Line) -> bool:
 
 
 def first_line(lines: list[Line], start: int, floor: int, rows: list[Line], rules: Rules) -> int:
-    """Takes in headings that stand alone on their line, over one column or several."""
+    """Extend the table upwards over column headings that stand alone on their line."""
     index = start
     while index > max(floor, start - 5) and is_column_heading(lines[index - 1], lines[index], rows, rules):
         index -= 1
@@ -154,7 +154,7 @@ def is_column_heading(line: Line, below: Line, rows: list[Line], rules: Rules) -
 
 
 def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules) -> int:
-    """Takes in the rest of cells that wrap."""
+    """Extend the table downwards over cells that wrap."""
     second = second_column(rows)
     while stop < len(lines) and len(lines[stop]) == 1 and step(lines[stop - 1], lines[stop]) < 1.45:
         phrase, above = lines[stop][0], lines[stop - 1][0]
@@ -170,7 +170,7 @@ def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules
 
 
 def is_convincing(table: Table, rows: list[Line]) -> bool:
-    """Formulas, program code and tables of contents also have wide gaps."""
+    """Reject formulas, program code and tables of contents, which also have wide gaps."""
     width = len(table.edges) + 1
     full_rows = sum(count > 1 for count in table.filled_columns)
     figures = sum(map(has_figures, rows))
@@ -212,7 +212,7 @@ def is_formula_or_code(line: Line) -> bool:
 
 
 def count_aligned(column: list[Phrase]) -> int:
-    """How many share their left edge, their right edge or their centre with another."""
+    """Count the phrases that share their left edge, right edge or centre with another."""
     aligned: set[Phrase] = set()
     for edge in ALIGNMENTS:
         for one, other in pairwise(sorted(column, key=edge)):
@@ -222,7 +222,7 @@ def count_aligned(column: list[Phrase]) -> int:
 
 
 def is_contents(rows: list[Line]) -> bool:
-    """Or an index. Unlike a table whose labels end in dots, these have no headings."""
+    """Whether it is a table of contents or an index. Unlike a real table with leaders, these have no headings."""
     if all(len(row) == 2 and row[0].led and PAGE_NUMBERS.fullmatch(row[1].text) for row in rows):
         return True
     pages = [

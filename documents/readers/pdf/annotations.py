@@ -1,4 +1,4 @@
-"""What lies on top of a page: filled-in fields, links, comments and a reviewer's strokes."""
+"""Reads a page's annotations: filled-in fields, links, comments and strike-outs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -66,7 +66,7 @@ def box_of(annotation: Any) -> Box:
 
 
 def marked_boxes(annotation: Any) -> list[Box]:
-    """One for each line of text that it covers."""
+    """Return a box for each line of text that the annotation covers."""
     boxes, corners = [], raw.FS_QUADPOINTSF()
     for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, index, corners)
@@ -92,7 +92,7 @@ def as_field(document: pdfium.PdfDocument, widget: Any) -> Iterator[Field]:
 
 
 def chosen_options(form: Any, widget: Any) -> list[str]:
-    """As the list shows them. The field's value may be only a code."""
+    """Return the labels of the chosen options, because the field's value may be only a code."""
     return [
         wide_string(raw.FPDFAnnot_GetOptionLabel, form, widget, index)
         for index in range(raw.FPDFAnnot_GetOptionCount(form, widget))

@@ -1,4 +1,4 @@
-"""Hebrew and Arabic, which a page holds as glyphs from left to right, in the order in which they are read."""
+"""Puts Hebrew and Arabic into reading order. A page holds their glyphs from left to right."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from .words import RIGHT_TO_LEFT, Word
 
-# Each glyph is known by a letter: R reads from the right, L is a letter that reads from the left, and 9 a digit.
+# The patterns match one code for each glyph: R is right-to-left, L is left-to-right, and 9 is a digit.
 LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[^R]*L)?(?:[.9]*9)?|\$?9(?:\.?9)*%?")
 RIGHT_TO_LEFT_RUN = re.compile(r"R(?:[^L]*R)?")
 OPENING = dict(zip("()[]{}", "(([[{{", strict=True))
@@ -31,7 +31,7 @@ def in_logical_order(words: list[Word]) -> str:
 
 
 def from_the_left(words: list[Word]) -> list[str]:
-    """With the spaces. The letters of a ligature, and a letter with its vowel marks, count as one glyph."""
+    """List the glyphs and spaces. A ligature, or a letter with its vowel marks, counts as one glyph."""
     marks = [word for word in words if unicodedata.combining(word.text[0])]
     letters = sorted((word for word in words if word not in marks), key=lambda word: word.left + word.right) or marks
     texts = {letter: letter.text for letter in letters}
@@ -68,7 +68,7 @@ def with_runs_reversed(glyphs: list[str], kinds: str, runs: re.Pattern[str]) -> 
 
 
 def facing_its_text(bracket: re.Match[str]) -> str:
-    """Some programs store the bracket that was typed, and others its mirror image, so only its place tells."""
+    """Some programs store the typed bracket and others its mirror image, so choose by its position."""
     before, after = bracket.string[: bracket.start()][-1:], bracket.string[bracket.end() :][:1]
     if not before.strip() and after.strip():
         return OPENING[bracket[0]]

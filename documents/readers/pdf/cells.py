@@ -29,7 +29,7 @@ class Cell:
 
 
 def in_one_cell(text: str, next_line: str) -> str:
-    """100 above 200 is not "100 200"."""
+    """Keep a line break between numbers: 100 above 200 is not "100 200"."""
     return f"{text}<br>{next_line}" if text[-1].isdigit() and next_line[0].isdigit() else continued(text, next_line)
 
 
@@ -81,7 +81,7 @@ def cells_in_row(table: Table, index: int) -> list[Cell]:
 
 
 def between_rules(table: Table, cell: Cell) -> range:
-    """The columns between the rules on either side of it."""
+    """Return the columns between the rules on either side of the cell."""
     phrase = cell.phrases[-1]
     y = phrase.baseline - 0.3 * phrase.size
     sides = [rule.left for rule in table.rules.vertical if rule.top < y < rule.bottom]
@@ -93,7 +93,7 @@ def between_rules(table: Table, cell: Cell) -> range:
 
 
 def headed_by(table: Table, cell: Cell, free: range) -> range:
-    """The columns that the rule under a heading covers, or else those over which it is centred."""
+    """Return the columns that the rule under a heading covers, or else those over which it is centred."""
     phrase = max(cell.phrases, key=attrgetter("baseline"))
     next_line = table.rows[cell.rows.stop][0]
     boxes = column_boxes(table)
@@ -124,7 +124,7 @@ def headed_by(table: Table, cell: Cell, free: range) -> range:
 
 
 def column_boxes(table: Table) -> dict[int, Box]:
-    """Of all but the first, which holds the labels of the rows."""
+    """Skip the first column, which holds the row labels."""
     phrases = defaultdict(list)
     for line in table.lines:
         for phrase, first, last in line.entries:
@@ -134,7 +134,7 @@ def column_boxes(table: Table) -> dict[int, Box]:
 
 
 def is_ruled_above(table: Table, row: int, x: float) -> bool | None:
-    """None where no rule at all parts the two rows."""
+    """Return None if no rule at all lies between the two rows."""
     upper, lower = table.rows[row - 1][-1].middle, table.rows[row][0].middle
     between = table.rules.horizontal[bisect_right(table.levels, upper) : bisect_right(table.levels, lower)]
     return any(rule.left < x < rule.right for rule in between) if between else None

@@ -16,7 +16,7 @@ WIDER_THAN_A_SPACE, TYPEWRITER_SPACE = 0.36, 0.66  # of the type size
 GROUP_OF_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 NOT_DIGITS = bytes(code for code in range(256) if not bytes([code]).isdigit())
 NUMBER = re.compile(r"[-–−+$€£]?\.?\d[\d.,/:-]*%?")
-# What the cells of a column have in common, depending on how they are set.
+# The cells of a column share one of these, depending on their alignment.
 ALIGNMENTS: tuple[Callable[[Placed], float], ...] = (attrgetter("right"), attrgetter("left"), centre)
 
 
@@ -32,7 +32,7 @@ class Column:
 
     @property
     def is_rest_of_line(self) -> bool:
-        """Such as the last word of a heading that was stretched to fill its cell."""
+        """Whether it holds only the last word of a heading that was justified to fill its cell."""
         return len(self.lines) <= 2 and all(line[0].text in JOINING_WORDS for line in self.lines.values())
 
     def lines_up_with(self, phrase: Phrase, edge: Callable[[Placed], float]) -> bool:
@@ -62,7 +62,7 @@ def columns_of(lines: list[Line]) -> list[Column]:
 
 
 def laid_down(lines: list[Line], edges: list[float] | None = None) -> list[Column]:
-    """The fullest lines of figures come first. A phrase that spans two columns, or a known edge, moves none."""
+    """Place the fullest lines of figures first. Skip a phrase that spans two columns or a known edge."""
     columns: list[Column] = []
     ranks = [(len(line) > 1 and line[-1].is_value, len(line), number) for number, line in enumerate(lines)]
     for *_, number in sorted(ranks, reverse=True):
@@ -78,7 +78,7 @@ def laid_down(lines: list[Line], edges: list[float] | None = None) -> list[Colum
 
 
 def without_strays(columns: list[Column]) -> list[Column]:
-    """A heading that is centred over numbers set to the right is in their column, though it may not overlap them."""
+    """Merge neighbours that share no line: a centred heading may not overlap its right-aligned numbers."""
     while pairs := [
         (after.left - before.right, index)
         for index, (before, after) in enumerate(pairwise(columns))
@@ -112,14 +112,14 @@ def could_part(before: Word, after: Word) -> bool:
 
 
 def could_part_in_any_line(before: Word, after: Word) -> bool:
-    """On a typewriter one space may part two columns."""
+    """In a monospaced font, one space may separate two columns."""
     return could_part(before, after) or (
         after.style.font.monospaced and any(NUMBER.fullmatch(word.text) for word in (before, after))
     )
 
 
 def with_close_figures_parted(lines: list[Line]) -> list[Line]:
-    """A row whose cells all but touch has become one phrase, and so may the headings above it."""
+    """Split rows whose cells nearly touch and so became one phrase, and the headings above them."""
     dense = {
         number
         for number, line in enumerate(lines)
@@ -135,7 +135,7 @@ def with_close_figures_parted(lines: list[Line]) -> list[Line]:
 
 
 def edges_inside(column: Column) -> list[float]:
-    """Where it is really two that almost touch: a gap runs down through nearly all its lines."""
+    """Find gaps that run through nearly all of a column's lines, which make it two columns."""
     lines = list(column.lines.values())
     gaps = [Gap(before.right, after.left, True) for line in lines for before, after in pairwise(line)]
     gaps += [
@@ -158,7 +158,7 @@ def edges_inside(column: Column) -> list[float]:
 
 
 def cut(phrase: Phrase, edges: list[float], may_cut: Callable[[Word, Word], bool] = could_part) -> list[Phrase]:
-    """Where one of its gaps lies at a column's edge."""
+    """Split a phrase wherever one of its gaps lies at a column's edge."""
     if bisect_right(edges, phrase.left) == bisect_right(edges, phrase.right):
         return [phrase]
     return phrase.parts(
@@ -169,7 +169,7 @@ def cut(phrase: Phrase, edges: list[float], may_cut: Callable[[Word, Word], bool
 
 
 def fitted(phrase: Phrase, columns: list[Column], edges: list[float]) -> list[Phrase]:
-    """Headings that are only a space apart are known by each lining up with its column."""
+    """Split headings that are only a space apart, if each part lines up with its column."""
     if len(phrase.words) > 1 and bisect_right(edges, phrase.left) != bisect_right(edges, phrase.right):
         for edge in ALIGNMENTS:
             by_column = groupby(phrase.words, lambda word: bisect_right(edges, edge(word)))  # noqa: B023

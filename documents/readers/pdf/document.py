@@ -51,7 +51,7 @@ def page_at(document: pdfium.PdfDocument, index: int) -> Page:
 
 
 def unread_parts(document: pdfium.PdfDocument) -> Iterator[str]:
-    """Remarks on what belongs to no page."""
+    """Yield remarks on the parts that belong to no page."""
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
         yield "[This is an XFA form, whose contents could not be read.]"
     for index in range(document.count_attachments()):
@@ -59,7 +59,7 @@ def unread_parts(document: pdfium.PdfDocument) -> Iterator[str]:
 
 
 def running_text_size(pages: list[Page]) -> float:
-    """Above the middle, because notes and small print can be the most of a page."""
+    """Take the 70th percentile, not the median, because small print can be most of a page."""
     passages = sorted((passage.size, len(passage.text)) for page in pages for passage in page.passages if passage.size)
     characters = list(accumulate(length for _, length in passages))
     return passages[bisect_left(characters, 0.7 * characters[-1])][0] if passages else math.inf
@@ -79,14 +79,14 @@ def render_for_ocr(path: Path, number: int) -> "Image":
     with closing(load(path)) as document:
         page = document[number - 1]
         if not looks_garbled(" ".join(word.text for word in PageText(page).words())):
-            # OCR is then left with what is not known yet, and cannot add its own misreading of the rest.
+            # Hide the text that we already have, so that OCR cannot add a misreading of it.
             for text in page.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT]):
                 raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         return picture_of(page, with_forms=False)
 
 
 def render_whole(path: Path, number: int) -> "Image":
-    """As a viewer shows it."""
+    """Render the page as a viewer shows it."""
     with closing(load(path)) as document:
         return picture_of(document[number - 1], with_forms=True)
 

@@ -1,4 +1,4 @@
-"""Everything on a page that is not text: straight lines, filled rectangles, other shapes and pictures."""
+"""Collects all on a page that is not text: straight lines, filled rectangles, other shapes and pictures."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ class Drawings:
 
 
 class Rules(NamedTuple):
-    """Whole straight lines, without thickness."""
+    """A rule is a straight horizontal or vertical line, joined from its pieces and without thickness."""
 
     horizontal: list[Box]  # from the top
     vertical: list[Box]  # from the left
@@ -152,7 +152,7 @@ class Collector:
         if not straight or len(square) < len(sides):
             long = [side for side in square if max(side.width, side.height) > 10 * THIN]
             self.found.strokes += long if stroked else []
-            if straight or len(long) < 2:  # else a frame with rounded corners
+            if straight or len(long) < 2:  # Two long sides would make it a rounded frame.
                 self.found.shapes.append(Shape(box, length, bool(filled)))
             return
         if stroked and is_small_square(box) and len(sides) >= 4:
@@ -191,7 +191,7 @@ class Collector:
     def outlines(
         self, handle: c_void_p, length: int, outer: pdfium.PdfMatrix | None, most_points: int
     ) -> tuple[list[list[Point]], bool]:
-        """The path's runs of straight lines, and whether it has nothing else. A long curved path is not followed."""
+        """Return the path's runs of straight lines, and whether it has no curves. Skip a long curved path."""
         outlines: list[list[Point]] = []
         straight = True
         a, b, c, d, e, f = self.placement(handle, outer).get()
@@ -242,7 +242,7 @@ class Paint:
 
 
 def shading_edges(fills: list[Fill]) -> list[Box]:
-    """The upper and lower edges of shaded rows, which part them as rules do."""
+    """Return the upper and lower edges of shaded rows, which separate them as rules do."""
     by_colour: dict[tuple[int, ...], list[Box]] = defaultdict(list)
     for fill in fills:
         by_colour[fill.colour].append(fill.box)

@@ -22,7 +22,7 @@ def pictures(drawings: Drawings) -> list[Box]:
 
 
 def place_of(picture: Box, phrases: list[Phrase]) -> Box | None:
-    """Where to say that it was not read. One that lies under text takes no room, and if small it is only a panel."""
+    """Choose where the picture's remark goes. A picture under text takes no room, and a small one gets none."""
     if is_mostly_bare(picture, phrases) and sum(map(picture.holds, phrases)) < 3:
         return picture
     return corner(picture) if picture.area > LARGEST_PANEL else None
@@ -33,7 +33,7 @@ def corner(box: Box) -> Box:
 
 
 def outlined_text(shapes: list[Shape]) -> list[Box]:
-    """Rows of small filled shapes of many kinds. The markers of a chart are all of a kind."""
+    """Find rows of small filled shapes that vary, as letters do. A chart's markers are all alike."""
     small, others = partition(shapes, lambda shape: shape.filled and shape.box.height < TALLEST_LETTER)
     letters = {shape.box: shape.points for shape in small if shape.box.height > 2}
     rows = []
@@ -43,12 +43,12 @@ def outlined_text(shapes: list[Shape]) -> list[Box]:
             is_varied = len(set(points)) > 3 or max(points) >= OUTLINED_WORDS_POINTS
             if is_varied and sum(points) >= OUTLINED_WORDS_POINTS and box.width > 4 * box.height:
                 rows.append(box)
-    # Inside a drawing they are its details.
+    # Shapes inside a drawing are its details, not text.
     return [row for row in rows if sum(row.touches(shape.box) for shape in others) < 2]
 
 
 def bars(fills: list[Fill]) -> list[Box]:
-    """Rectangles of one thickness and several lengths that stand apart on one line."""
+    """Find bar charts: rectangles of one thickness and several lengths on one base line."""
     found = []
     upright = [fill.box for fill in fills]
     for lying in (False, True):
@@ -91,7 +91,7 @@ def is_mostly_bare(box: Box, phrases: list[Phrase]) -> bool:
 
 
 def labels_of(chart: Box, phrases: list[Phrase]) -> list[Phrase]:
-    """The text inside it, and the short texts along its axes."""
+    """Return the text inside the chart, and the short texts along its axes."""
     reach = chart.grown(22)
     prose = {phrase for paragraph in running_text(phrases) for phrase in paragraph}
     return [

@@ -1,4 +1,4 @@
-"""What a font says about its text, and what its glyphs mean where it names no characters for them."""
+"""Infers a font's style from its name, and the characters of glyphs that have no Unicode mapping."""
 
 import ctypes
 import re
@@ -16,16 +16,16 @@ SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
 BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|-bd|^(?:cm|ec|sf)(?:ss)?bx|^cmb\d")
 ITALIC = re.compile(r"(?i)ital|obli|-[a-z]*it$|^(?:cm|ec|sf)(?:bx)?(?:ti|mi|sl)")
 MONOSPACED = re.compile(r"(?i)courier|mono(?!type)|monl|consol|menlo|typewriter|^(?:cm|ec|sf|tx)(?:sl|i)?tt")
-# Where TeX's two encodings keep ligatures, quotation marks and dashes.
+# TeX's two encodings keep ligatures, quotation marks and dashes at these codes.
 TEX_CODES = dict(
     zip("\x0b\x0c\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True)
 ) | dict(zip("\x10\x11\x15\x16", "“”–—", strict=True))
 WORDLIKE = re.compile(r"\W*(?=[A-Za-z]*[aeiouy])[A-Za-z][a-z\x0b-\x0f\x1b-\x1f]{2,}\W*")
 LETTER = re.compile("[A-Za-z]")
 NO_CHARACTER = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe\uffff]")
-# Ligatures, the joined forms of Arabic letters, and radicals that stand in for Chinese characters. Nobody types these.
+# Nobody searches for these: ligatures, joined Arabic forms, and radicals that look like Chinese characters.
 PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
-# In a symbol font these are signs that PDFium has already recognised, and no longer the font's own codes.
+# PDFium has already mapped these signs in a symbol font, so they must not be mapped again.
 LATIN_1_SIGNS = "°±×÷¬®©µ·•…ƒ€"
 
 

@@ -45,17 +45,17 @@ def in_place(field: Field, line: list[Word], is_alone: bool) -> Word:
 
 
 def is_replaced(word: Word, field: Field) -> bool:
-    """The blank or the empty box that is printed under a field, or its value where the page already shows it."""
+    """Whether the word is the blank or box printed under the field, or a printed copy of its value."""
     return (not word.text.strip(BLANKS) or word.text in field.value.split()) and field.box.grown(2).holds(word)
 
 
 def is_level(word: Word, box: Box) -> bool:
-    """With the first lines of the field."""
+    """Whether the word is level with the field's first lines."""
     return box.top - 2 < middle(word) < min(box.bottom, box.top + 3 * word.style.size) + 2
 
 
 def text_above(box: Box, words: list[Word]) -> list[Word]:
-    """With a label that is printed in the field's own upper corner."""
+    """This includes a label that is printed in the field's own upper corner."""
     above = [
         word for word in words if -1.3 < (box.top - word.bottom) / word.style.size < 1 and shared_width(word, box) > 0
     ]
@@ -63,7 +63,7 @@ def text_above(box: Box, words: list[Word]) -> list[Word]:
 
 
 def label_of(box: Box, line: list[Word], above: list[Word], neighbours: list[Box]) -> Word | None:
-    """The last word of the text before the field or above it. Several after one label stay there, as a table."""
+    """Return the last word before or above the field. Fields that share a label get none, and form a table."""
     before = max((word for word in line if word.right < box.left + 3), key=attrgetter("right"), default=None)
     if above and above[-1] in line:
         return above[-1]

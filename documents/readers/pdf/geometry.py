@@ -60,11 +60,11 @@ class Box(NamedTuple):
         )
 
     def runs_across(self, other: "Box") -> bool:
-        """From its left edge, over most of its width."""
+        """Whether it starts at the other's left edge and covers most of its width."""
         return self.left < other.left + 5 and self.width > 0.8 * other.width
 
     def turned(self, degrees: int) -> "Box":
-        """As seen by someone who turns the page to read text that runs at this angle."""
+        """Return the box in coordinates where text at this angle runs from left to right."""
         if not degrees:
             return self
         xs, ys = zip(
@@ -100,7 +100,7 @@ def shared_width(one: Placed, other: Placed) -> float:
 
 
 def clusters(things: Iterable[T], position: Callable[[T], float], tolerance: float) -> list[list[T]]:
-    """Groups, in order, whose positions lie within the tolerance of the group's first."""
+    """Sort things into groups whose positions lie within the tolerance of each group's first."""
     groups: list[list[T]] = []
     first = -math.inf
     for thing in sorted(things, key=position):
@@ -112,7 +112,7 @@ def clusters(things: Iterable[T], position: Callable[[T], float], tolerance: flo
 
 
 def partition(things: Iterable[T], test: Callable[[T], object]) -> tuple[list[T], list[T]]:
-    """Those that pass, and the rest."""
+    """Return those that pass the test, and the rest."""
     passed: list[T] = []
     rest: list[T] = []
     for thing in things:
@@ -121,7 +121,7 @@ def partition(things: Iterable[T], test: Callable[[T], object]) -> tuple[list[T]
 
 
 def heaps(boxes: Iterable[Box], margin: float) -> list[tuple[Box, list[Box]]]:
-    """Boxes that lie within the margin of each other's heap, with the box around each heap."""
+    """Group boxes that lie within the margin of each other. Return each group's bounding box and members."""
     finished: list[tuple[Box, list[Box]]] = []
     growing: list[tuple[Box, list[Box]]] = []
     for box in sorted(boxes, key=lambda box: box.top):

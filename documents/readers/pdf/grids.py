@@ -13,7 +13,7 @@ REACH = 3.5  # points by which a rule may stop short of another
 
 
 def networks(rules: Rules) -> list[tuple[Box, Rules]]:
-    """Sets of rules that touch each other, the smallest first, so that a table is found before the frame around it."""
+    """Group the rules that touch. The smallest group comes first, so a table is found before its frame."""
     levels = [rule.top for rule in rules.horizontal]
     network_of: dict[Box, list[Box]] = {}
     for upright in rules.vertical:
@@ -60,7 +60,7 @@ def misses_columns(table: Table) -> bool:
 
 
 def are_two_cells(before: Entry, after: Entry) -> bool:
-    """Though no rule parts them."""
+    """Whether two phrases are separate cells, though no rule lies between them."""
     phrases = [before.phrase, after.phrase]
     is_one_text = is_list_item(phrases) or any(map(starts_lower, phrases))
     return (
@@ -89,7 +89,7 @@ def goes_on_outside(box: Box, inside: list[Phrase], outside: list[Phrase]) -> bo
 
 
 def without_title_and_notes(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
-    """A frame often holds these too, above and below the rules that part the columns."""
+    """A table's frame often holds its title and notes, above and below the rules between the columns."""
     text = around(phrases)
     inner = around([rule for rule in rules.vertical if text.left < rule.left < text.right])
     above = [phrase for phrase in phrases if phrase.baseline < inner.top]

@@ -26,8 +26,6 @@ NUMBER_ENDING = re.compile(r"\)?%\)?|\)")
 
 
 class Uprights:
-    """The vertical rules of a page."""
-
     def __init__(self, rules: list[Box]) -> None:
         self.rules, self.places = rules, [rule.left for rule in rules]
 
@@ -68,7 +66,7 @@ def mended(line: Line, uprights: Uprights) -> Line:
     """Joins what belongs together though it was drawn apart, and drops what was drawn twice."""
     if len(line) == 1 or is_typed_rule(line):
         return line
-    # Accounts set a currency sign at its cell's left edge, next to the figure before. Others write it after the figure.
+    # Financial statements put $ at a cell's left edge, close to the previous figure. Others put it after the figure.
     signs_lead = line[-1].text[-1] not in LEADING_SIGNS
     if signs_lead:
         line = [part for phrase in line for part in phrase.parts(opens_next_amount)]
@@ -126,7 +124,7 @@ def is_overprint(word: Word, other: Word) -> bool:
 
 
 def takes_accent(word: Word, accent: Word) -> bool:
-    """Puts an accent that was drawn later onto the nearest letter that can have it."""
+    """Put an accent that was drawn later onto the nearest letter that takes it, and return whether one did."""
     if accent.text not in ACCENTS or not word.left < centre(accent) < word.right:
         return False
     place = (centre(accent) - word.left) / (word.right - word.left) * len(word.text) - 0.5
@@ -175,7 +173,7 @@ def interleave(one: Phrase, other: Phrase) -> bool:
 
 
 def justified_words(line: Line) -> set[Phrase]:
-    """In a line that was stretched to the margin the gaps are alike, though the words' widths are not."""
+    """Find the words of a justified line: its gaps are equal, though the words' widths are not."""
     found = set()
     for before, word, after in zip(line, line[1:], line[2:], strict=False):
         gap, next_gap = before.gap_in_sentence(word), word.gap_in_sentence(after)

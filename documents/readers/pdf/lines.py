@@ -36,7 +36,7 @@ class Phrase:
     top: float
     bottom: float
     order: int
-    led: bool = False  # dots lead from it to the next
+    led: bool = False  # a row of dots leads from it to the next phrase
 
     @classmethod
     def of(cls, words: list[Word]) -> "Phrase":
@@ -50,7 +50,7 @@ class Phrase:
         return cls(words, text, left, last.right, baseline, size, top, bottom, first.order)
 
     def gap_in_sentence(self, after: "Phrase") -> float:
-        """In units of the type size. It is endless unless the other was drawn next, as a sentence's next word is."""
+        """Return the gap in units of the type size, or infinity unless the other phrase was drawn next."""
         last = self.words[-1]
         return (
             (after.left - self.right) / after.size if 0 <= after.order - last.order <= len(last.text) + 4 else math.inf
@@ -66,7 +66,7 @@ class Phrase:
 
     @property
     def is_value(self) -> bool:
-        """A number, or a sign that stands for one."""
+        """Whether it is a number, or a sign such as a dash in a number's place."""
         last = self.words[-1]
         has_note = last.style.size < 0.85 * self.size
         return reads_as_value(self.text.removesuffix(last.text) if has_note else self.text)
@@ -81,7 +81,7 @@ def reads_as_value(text: str) -> bool:
 
 
 def main_style(words: list[Word]) -> Style:
-    """That of the text on the line itself, rather than of what is raised, or of a large bullet or first letter."""
+    """Return the style of the ordinary text, not that of a superscript, a large bullet or an initial."""
     style = words[0].style
     if style is words[-1].style is words[len(words) // 2].style:
         return style

@@ -1,4 +1,4 @@
-"""What is drawn on or beside words and changes their meaning: strokes through them, signs, tick boxes and links."""
+"""Applies drawings that change the meaning of words: strikes, minus signs, tick boxes and links."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
@@ -30,7 +30,7 @@ class WordIndex:
 def marked(
     words: list[Word], index: WordIndex, rules: Rules, struck: list[Box], glyphs_of: Callable[[Word], list[Word]]
 ) -> list[Word]:
-    """The words, with those that a rule strikes out only in part cut in two."""
+    """Mark words as struck out or underlined. Split a word that is struck out only in part."""
     strokes: dict[Word, list[Box]] = {}
     for rule in rules.horizontal:
         near = [
@@ -79,7 +79,7 @@ def joined_by_underscore(rule: Box, near: list[Word]) -> list[Word]:
 
 
 def fits(rule: Box, words: list[Word]) -> bool:
-    """The border of a cell or a chart's grid line goes on beyond the words."""
+    """Whether the rule is about as wide as the words. A cell's border or a grid line runs beyond them."""
     if not words:
         return False
     size = words[0].style.size
@@ -104,7 +104,7 @@ def add_links(index: WordIndex, links: list[tuple[Box, str]]) -> None:
 
 
 def with_tick_boxes(words: list[Word], index: WordIndex, drawings: Drawings, squares: list[Box]) -> list[Word]:
-    """Small squares that are drawn before or after a label, and the tick that is drawn or typed in them."""
+    """Turn small squares beside a label into tick boxes, with the tick that is drawn or typed in them."""
     shaded = {square for square in squares for fill in drawings.fills if fills_out(fill, square)}
     # The key to a chart has squares too, but all of them are filled.
     if len(shaded) == len(squares):

@@ -1,4 +1,4 @@
-"""Calls into PDFium that are made for every word or drawn line, where pypdfium2's checks would double their cost."""
+"""Calls PDFium directly for every word and line, where pypdfium2's checks would double the cost."""
 
 import ctypes
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from pypdfium2 import raw
 
 
 def unchecked(function: Any, result: type = c_int) -> Callable[..., Any]:
-    """Takes only integers and references. A handle that it returns is an integer, to be wrapped in c_void_p."""
+    """The result takes only integers and references. Wrap a handle that it returns in c_void_p."""
     quick: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
     quick.argtypes = None
     return quick  # type: ignore[no-any-return]
@@ -39,25 +39,25 @@ segment_point = unchecked(raw.FPDFPathSegment_GetPoint)
 
 
 class Output:
-    """Room for the numbers that a call writes, with a reference to each."""
+    """A buffer for the numbers that a C function writes to its output arguments."""
 
     def __init__(self, kind: Any, count: int) -> None:
         self.values = (kind * count)()
         self.places = [byref(self.values, index * ctypes.sizeof(kind)) for index in range(count)]
 
     def of_each(self, function: Callable[..., int], handle: object) -> list[Any]:
-        """For a function that takes a reference for each number."""
+        """Call a function that takes a reference for each number."""
         function(handle, *self.places)
         return self.values[:]  # type: ignore[no-any-return]
 
     def of_all(self, function: Callable[..., int], *arguments: object) -> list[Any]:
-        """For a function that fills a structure."""
+        """Call a function that fills a structure."""
         function(*arguments, self.places[0])
         return self.values[:]  # type: ignore[no-any-return]
 
 
 def character_boxes(text_page: object, indexes: Sequence[int]) -> list[float]:
-    """Left, top, right and bottom of each character, all in one list."""
+    """Return the left, top, right and bottom of each character, in one flat list."""
     boxes = (c_float * (4 * len(indexes)))()
     places = map(byref, repeat(boxes), range(0, ctypes.sizeof(boxes), 4 * ctypes.sizeof(c_float)))
     sum(map(character_box, repeat(text_page), indexes, places))

@@ -15,7 +15,7 @@ TRIED_GUTTERS = 6
 
 
 class Block(NamedTuple):
-    """A table or a figure, already written."""
+    """A table or a figure that is already Markdown."""
 
     left: float
     top: float
@@ -45,7 +45,7 @@ def phrases_in(items: Sequence[Item]) -> list[Phrase]:
 
 
 def running_text(phrases: list[Phrase]) -> list[Paragraph]:
-    """Long lines under each other that fill their column or run on, as the labels of a table's rows do not."""
+    """Find paragraphs: long lines that fill their column or continue a sentence, unlike a table's row labels."""
     stacks: list[Paragraph] = []
     growing: list[Paragraph] = []
     for phrase in sorted(phrases, key=attrgetter("baseline")):
@@ -77,7 +77,7 @@ def runs_on(phrase: Phrase) -> bool:
 
 
 def gutters(phrases: list[Phrase], paragraphs: list[Paragraph], page: Box) -> Iterator[tuple[float, float]]:
-    """Points that may lie between two columns: beside running text, and where the drawing jumps back up the page."""
+    """Yield points that may lie between two columns: beside prose, and where the drawing order jumps up."""
     for paragraph in sorted(paragraphs, key=len, reverse=True)[:TRIED_GUTTERS]:
         box, size = around(paragraph), paragraph[0].size
         if box.right < page.right - 4 * size:
@@ -94,7 +94,7 @@ def gutters(phrases: list[Phrase], paragraphs: list[Paragraph], page: Box) -> It
 
 
 def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]) -> list[list[Item]] | None:
-    """What is above two columns, the two, and what is below."""
+    """Split the items into what is above two columns, each column, and what is below. None means no columns."""
     phrases = phrases_in(items)
     if len(phrases) < 4:
         return None
@@ -121,7 +121,7 @@ def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]
 
 
 def unbroken(items: list[Item], y: float, obstacles: Sequence[Placed]) -> list[Item]:
-    """The items between the nearest obstacles above and below."""
+    """Return the items between the nearest obstacles above and below y."""
     heights = [middle(obstacle) for obstacle in obstacles]
     top = max((height for height in heights if height < y), default=-math.inf)
     bottom = min((height for height in heights if height >= y), default=math.inf)
@@ -129,7 +129,7 @@ def unbroken(items: list[Item], y: float, obstacles: Sequence[Placed]) -> list[I
 
 
 def trimmed(items: list[Item], x: float, y: float, prose: set[Phrase]) -> list[Item]:
-    """Without a page's header or footer, or a wide table, through which the gutter only happens to run."""
+    """Drop a page's header or footer, or a wide table, that the gutter only happens to run through."""
     strips: list[list[Item]] = []
     reached = -math.inf
     for item in sorted(items, key=attrgetter("top")):
@@ -152,7 +152,7 @@ def runs_by_side(phrases: list[Phrase], x: float) -> list[list[Phrase]]:
 
 
 def are_columns(left: list[Item], right: list[Item], prose: set[Phrase]) -> bool:
-    """Rather than the two halves of a table, which is drawn row by row."""
+    """Tell two columns of text from the two halves of a table, which is drawn row by row."""
     boxes, sides = (around(left), around(right)), (phrases_in(left), phrases_in(right))
     if min(box.bottom for box in boxes) <= max(box.top for box in boxes):
         return False
@@ -176,18 +176,18 @@ def are_figures_of(figures: list[Phrase], labels: list[Phrase]) -> bool:
 
 
 def is_list(phrases: list[Phrase]) -> bool:
-    """Such as an address or an index, rather than some of a table's headings or columns."""
+    """Tell a list, such as an address or an index, from some of a table's headings or columns."""
     lines = lines_of(phrases)
     has_one_column = len(phrases) < 1.3 * len(lines) or (len(lines) > 5 and len(phrases) <= 2 * len(lines))
     return has_one_column and 2 * sum(phrase.is_value for phrase in phrases) <= len(phrases) + 2
 
 
 def parts_cells(phrases: list[Phrase], x: float, paragraphs: list[Paragraph]) -> bool:
-    """Whether the drawing crosses to this edge again and again, each time after a whole text, as it does in a table."""
+    """Whether the drawing order crosses this edge again and again after a whole text, as it does in a table."""
     runs = runs_by_side(phrases, x)
     run_of = {phrase: number for number, run in enumerate(runs) for phrase in run}
     if any(len({run_of.get(line) for line in paragraph}) > max(2, 0.7 * len(paragraph)) for paragraph in paragraphs):
-        return False  # columns that are drawn line by line
+        return False  # These are columns that are drawn line by line.
     crossings = [
         (around(before), around(after))
         for before, after in pairwise(runs)

@@ -39,7 +39,7 @@ def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
     has_little_text = len(printed) < LITTLE_TEXT
     pictures = figures.pictures(drawings)
     if pictures and 2 * sum(word.style.invisible for word in words) > len(words):
-        pictures = []  # a scan, with the text that was recognised in it
+        pictures = []  # This is a scan that already has a text layer.
     is_scan = has_little_text and sum(box.area for box in pictures) > LARGE_PICTURES * math.prod(page.get_size())
     # OCR takes seconds, which a logo on every page is not worth.
     logos, outlines = partition(
@@ -67,7 +67,7 @@ def is_logo(box: Box, sheet: Box) -> bool:
 def passages_of(
     words: list[Word], text: PageText, drawings: Drawings, annotations: Annotations, pictures: list[Box]
 ) -> list[Passage]:
-    """First the text that runs in the page's main direction, and then what is set sideways or aslant."""
+    """Lay out the text in the page's main direction first, and then any rotated text."""
     by_direction: dict[int, list[Word]] = defaultdict(list)
     for word in words:
         by_direction[word.style.direction].append(word)
@@ -98,7 +98,7 @@ def passages_of(
 
 
 def set_level(words: list[Word], degrees: int, tables: list[Box]) -> tuple[list[Word], list[Word]]:
-    """A heading that stands upright in a table becomes one level word. Returns those, and the other words."""
+    """Turn each rotated heading in a table into one horizontal word. Return those, and the other words."""
     level, others = [], []
     for phrase in phrases_of(words, []):
         box = around([phrase]).turned(degrees)

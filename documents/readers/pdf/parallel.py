@@ -1,4 +1,4 @@
-"""Reading every other page of a long PDF in a forked process, so that a second core shares the work."""
+"""Reads every other page of a long PDF in a forked process, so that a second core shares the work."""
 
 import os
 import pickle
@@ -57,7 +57,7 @@ def send_pages(pipe: int, indexes: range, read: Callable[[int], object]) -> NoRe
 
 
 def received_or_read(results: BinaryIO, index: int, read: Callable[[int], T]) -> T:
-    """What stopped the helper then happens again here, where it is reported like any other failure."""
+    """If the fork died, read the page here, so that its failure is reported like any other."""
     try:
         page: T = pickle.load(results)
     except (EOFError, pickle.UnpicklingError):

@@ -8,7 +8,7 @@ from .lines import BULLETS, JOINING_WORDS, LIST_LABEL, Line, Phrase
 from .words import Word
 from .writing import continued, is_right_to_left, written
 
-# How much larger than the document's running text a heading of each level is.
+# A heading of each level is at least this many times the size of the running text.
 HEADING_SIZES = (1.7, 1.35, 1.14)
 LONGEST_HEADING = 200
 BULLET = re.compile(rf"^[{BULLETS}] ?(?=[^\W\d]{{2}})")  # before a figure, a dash would read as a minus
@@ -21,7 +21,7 @@ class Passage(NamedTuple):
     """Text up to a line break that its author meant."""
 
     text: str
-    size: float = 0  # none for what cannot be a heading
+    size: float = 0  # 0 for what cannot be a heading
     opens_paragraph: bool = True
 
     def markdown(self, body_size: float) -> str:
@@ -33,7 +33,7 @@ class Passage(NamedTuple):
 
 
 def passages(lines: list[Line], left: float, right: float) -> list[Passage]:
-    """The edges are those of the column."""
+    """`left` and `right` are the column's edges."""
     if not lines:
         return []
     mains = [main_phrase(line) for line in lines]
@@ -85,7 +85,7 @@ def wraps(above: Line, below: Line, margin: float, column_width: float) -> bool:
 
 
 def emphasised(lines: list[Line]) -> str:
-    """Only emphasis that opens a passage is kept: it may be a heading. Any other would just break up the text."""
+    """Keep only emphasis that opens a passage, which may be a heading. Any other would break up the text."""
     text = written(lines[0])
     for line in lines[1:]:
         text = continued(text, written(line))

@@ -69,7 +69,7 @@ def spans_several(heading: Entry, below: TableLine) -> bool:
 
 
 def holds_several_rows(lines: list[TableLine], is_grid: bool) -> bool:
-    """For the lines between two rules."""
+    """Whether the lines between two rules are more than one row."""
     opening = [line for line in lines if line.label and len(line.cells) > 1 and not starts_lower(line.label)]
     if any(above.values & below.values for above, below in pairwise(line for line in opening if line.values)):
         return True
@@ -98,7 +98,7 @@ def opens_with_group_heading(lines: list[TableLine]) -> bool:
 
 
 def heading_goes_on(above: list[TableLine], line: TableLine, body: TableLine) -> bool:
-    """Rather than the line being a first row that holds only words."""
+    """Tell a further line of the heading from a first row that holds only words."""
     if line.label and line.label.text.endswith(":") and len(line.cells) > 1:
         return False
     if not (line.label and any(earlier.label and len(earlier.cells) > 1 for earlier in above)):
@@ -117,7 +117,7 @@ def heading_goes_on(above: list[TableLine], line: TableLine, body: TableLine) ->
 
 
 def body_rows(lines: list[TableLine], label_margin: float) -> list[Row]:
-    """For lines with no rule between them."""
+    """Group lines that have no rule between them into rows."""
     rows = [lines[:1]]
     together = drawn_together(lines)
     steps = [below.baseline - above.baseline for above, below in pairwise(lines)]
@@ -138,7 +138,7 @@ def body_rows(lines: list[TableLine], label_margin: float) -> list[Row]:
 
 
 def drawn_together(lines: list[TableLine]) -> set[int]:
-    """The lines that share a row with the next, as the order of drawing shows: it goes back up for the next cell."""
+    """Find the lines that share a row with the next: the drawing order goes back up for the next cell."""
     spans = [(min(orders), max(orders)) for line in lines if (orders := [entry.phrase.order for entry in line.entries])]
     earliest_below = [first for first, _ in spans]
     for index in reversed(range(len(spans) - 1)):
@@ -195,7 +195,7 @@ def starts_lower(phrase: Phrase) -> bool:
 
 
 def label_wraps(above: Phrase, below: Phrase, margin: float) -> bool:
-    """Rather than the upper one heading a group of rows."""
+    """Tell a wrapped label from a label that heads a group of rows."""
     if above.text.endswith(":") or above.words[-1].style.bold != below.words[0].style.bold:
         return False
     if is_unfinished(above) or below.text.startswith("("):

@@ -1,4 +1,4 @@
-"""When a page's own text cannot be trusted, and how it is put together with what OCR found."""
+"""Decides when a page's own text cannot be trusted, and merges it with what OCR found."""
 
 import re
 import unicodedata
@@ -14,7 +14,6 @@ NOT_LETTERS = bytes(code for code in range(256) if not bytes([code]).isalpha())
 
 
 def squeezed(text: str) -> str:
-    """Only its letters and digits."""
     return NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text))
 
 
@@ -32,7 +31,7 @@ def looks_garbled(text: str) -> bool:
 
 
 def with_scan(text: str, scan: str, garbled: bool, is_scan: bool = False) -> str:
-    """The page's own text, which is exact, with what only OCR saw."""
+    """Add what only OCR saw to the page's own text. Garbled text is replaced if OCR contradicts it."""
     known = squeezed(text)
     if garbled:
         words = [word for word in map(squeezed, scan.split()) if word]

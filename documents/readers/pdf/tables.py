@@ -55,7 +55,7 @@ class Table:
 
     @property
     def filled_columns(self) -> list[int]:
-        """How many each row has."""
+        """The number of filled columns in each row."""
         return [len({column for line in row for column in line.cells}) for row in self.rows]
 
     def grid_edges(self, phrases: list[Phrase]) -> list[float]:
@@ -68,14 +68,14 @@ class Table:
         return sorted(ruled + [edge for slab in slabs.values() for edge in unruled_edges(lines_of(slab))])
 
     def bands(self, phrases: list[Phrase]) -> list[list[Phrase]]:
-        """The phrases between each two rules."""
+        """Group the phrases by the two horizontal rules that they lie between."""
         levels, bands = self.levels, dict[int, list[Phrase]]()
         for phrase in phrases:
             bands.setdefault(bisect_right(levels, phrase.baseline - 0.3 * phrase.size), []).append(phrase)
         return [bands[index] for index in sorted(bands)]
 
     def find_rows(self) -> tuple[int, list[Row]]:
-        """How many rows head the table, and all rows."""
+        """Return the number of heading rows, and all rows."""
         levels, count = self.levels, self.heading_lines()
         heading, body = (
             [list(band) for _, band in groupby(lines, lambda line: bisect_right(levels, line.middle))]
@@ -89,7 +89,7 @@ class Table:
         if self.is_grid:
             rules_part_rows = len(body) > 1 and 2 * len(crowded) < len(body)
         else:
-            # Accounts rule off only the figures of their totals.
+            # Financial statements draw short rules above their totals, which do not count.
             full_rules = sum(rule.runs_across(self.box) for rule in self.rules.horizontal)
             rules_part_rows = len(body) > 2 and 4 * len(crowded) < len(body) and full_rules >= 0.7 * len(body)
         label_margin = self.label_margin()

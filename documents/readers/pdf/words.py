@@ -38,7 +38,7 @@ class Style(NamedTuple):
     font: Font
     size: float
     baseline: float
-    direction: int = 0  # in degrees. A word's place is given as seen by someone who turns the page to read it.
+    direction: int = 0  # in degrees. The word's coordinates are rotated by it, so that it runs from left to right.
     bold: bool = False
     red: bool = False
     invisible: bool = False
@@ -46,7 +46,7 @@ class Style(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """Or the part of a word that is in one style."""
+    """A word, or the part of a word that is in one style."""
 
     text: str
     left: float
@@ -79,10 +79,10 @@ class PageText:
         self.ends: dict[int, int] = {}
 
     def characters(self) -> str:
-        """One for each of PDFium's indexes."""
+        """Return one character for each of PDFium's indexes."""
         count = self.text_page.count_chars()
         text: str = self.text_page.get_text_range(errors="replace")
-        if len(text) != count:  # it leaves out some control codes, and joins the halves of rare characters
+        if len(text) != count:  # PDFium has dropped control codes, or joined surrogate pairs.
             codes = map(native.character_code, repeat(self.handle), range(count))
             text = "".join(chr(min(code, 0x10FFFF)) for code in codes).replace("\x02", LINE_END_HYPHEN)
         return text.replace("\r\n", "  ")
@@ -150,7 +150,7 @@ class PageText:
             square = 90 * round(direction / 90)
             direction = (square if abs(direction - square) <= SKEW else direction) % 360
             baseline = turned(self.matrix.values[4], -y, direction)[1]
-        if not font.name or size < 2:  # a font drawn by the document itself has a scale of its own
+        if not font.name or size < 2:  # A Type 3 font has its own scale.
             size = self.apparent_size(index, direction, size)
         red, green, blue, _ = self.colour.of_each(native.object_colour, handle)
         mode = native.object_render_mode(handle)
@@ -186,7 +186,7 @@ class PageText:
         return glyphs
 
     def extent(self, index: int, box: Box, direction: int) -> tuple[float, float]:
-        """Along its line. The box is upright, so around a slanting glyph only its centre is true."""
+        """Return where a glyph starts and ends along its line. For a slanted glyph, only the box's centre is exact."""
         seen = box.turned(direction)
         if direction % 90 == 0:
             return seen.left, seen.right
@@ -207,7 +207,7 @@ class PageText:
         return 0 < 3 * ink.height < ink.width and 0.1 < (style.baseline - ink.bottom) / style.size < 0.6
 
     def glyphs_of(self, word: Word) -> list[Word]:
-        """Just the word, if it is already a part of one."""
+        """Split a word into glyphs, unless it is already only part of a word."""
         end = self.ends.get(word.order, 0)
         return self.glyphs(word.order, end) if end - word.order == len(word.text) else [word]
 

@@ -9,7 +9,7 @@ from .bidi import in_logical_order
 from .lines import Line, Phrase
 from .words import RIGHT_TO_LEFT, Style, Word
 
-# Stands for a hyphen at a line's end until the whole document can tell whether the word has one of its own.
+# This marks a hyphen at a line's end until hyphens.py decides whether it belongs to the word.
 BREAK_HYPHEN = "\ufffe"
 UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 UNSIGNED_AMOUNT = re.compile(r"(?:[$€£¥]|[A-Z]{3} )? ?\d[\d.,' ]*(?:[%$€£¥]|(?<= )[A-Z]{3})?")
@@ -36,7 +36,7 @@ def phrase_text(phrase: Phrase) -> str:
     if not phrase.text.isascii() and RIGHT_TO_LEFT.search(phrase.text):
         return in_logical_order(words)
     text = plain_text(phrase) if is_plain(phrase) else marked_text(phrase)
-    # Accounts show a loss by its colour alone.
+    # Financial statements may show a loss by its colour alone.
     return f"{text} {RED_REMARK}" if words[-1].style.red and UNSIGNED_AMOUNT.fullmatch(text) else text
 
 
@@ -73,7 +73,7 @@ def has_space(before: Word, after: Word) -> bool:
 
 
 def height_on_line(style: Style, phrase: Phrase) -> int:
-    """1 for raised text and -1 for lowered."""
+    """Return 1 for raised text, -1 for lowered text, and 0 otherwise."""
     rise = (phrase.baseline - style.baseline) / phrase.size
     if style.invisible or style.size > (0.92 if abs(rise) < 0.3 else 1.01) * phrase.size:
         return 0
@@ -94,7 +94,7 @@ def marked_text(phrase: Phrase) -> str:
 
 
 def continued(text: str, next_line: str) -> str:
-    """Two lines of one sentence."""
+    """Join two lines of one sentence."""
     if next_line[0] == "[" and (link := LINK_AT_END.search(text[-LONGEST_LINK:])) and link[0] in next_line:
         return continued(text.removesuffix(link[0]), next_line[1:])
     if text.endswith("\xad"):

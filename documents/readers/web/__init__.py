@@ -16,7 +16,7 @@ from ..charsets import Decoder
 from . import css, embedded, forms, formulas, lists, styles, tables
 
 SOFT_HYPHEN = "\u00ad"
-# As XHTML writes an empty element. Read as HTML it would stay open, and take in the rest of the page.
+# XHTML writes empty elements like this. An HTML parser would leave them open to the end of the page.
 SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|span|div|su[bp]|s|del|svg)(\s[^<>]*[\s\"']|\s*)/>")
 
 
@@ -30,7 +30,7 @@ def read(source: InputFile) -> Reading:
 
 
 def declared_charset(html: bytes) -> str | None:
-    """A byte order mark outranks the page's own word, which can be read only in an ASCII-based encoding."""
+    """A byte order mark outranks the declaration. A declaration of UTF-16 that is legible as ASCII is false."""
     declared = EncodingDetector.find_declared_encoding(html, is_html=True) or ""
     return None if EncodingDetector.strip_byte_order_mark(html)[1] or declared.startswith("utf-16") else declared
 
@@ -69,7 +69,7 @@ def parsed(html: str) -> BeautifulSoup:
 
 
 def keep_target(link: Tag) -> None:
-    """markitdown keeps the targets of web links only. One within the page says nothing."""
+    """markitdown keeps only web links, so write the others here. Drop links within the page."""
     target = str(link.get("href", "#")).strip()
     if target.startswith("#"):
         link.name = "span"

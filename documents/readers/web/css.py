@@ -13,7 +13,7 @@ SPACE_PIXELS = 3
 
 SMALL = re.compile(r"smaller|x+-small|[1-8]\d(?:\.\d+)?%|0?\.[1-8]\d*r?em")
 STYLE_SHEET = re.compile(r"(?i)<style\b[^<]*+")
-# Rules that hold on any wide screen.
+# These media queries match any wide screen.
 FOR_SCREENS = re.compile(
     r"(?i)@media(?:\s|only|screen|all|and|\(\s*min-width[^(){}]*+\))++\{((?:[^{}@]*+\{[^{}]*+\})*+)\s*\}"
 )
@@ -24,7 +24,7 @@ def as_on_a_screen(sheet: re.Match[str]) -> str:
 
 
 def inlined(html: str) -> str:
-    """With the rules of the page's own style sheets written on the elements that they apply to."""
+    """Copy the rules of the page's own style sheets into the elements' style attributes."""
     if not re.search(r"(?i)<style\b", html):
         return html
     try:
@@ -41,7 +41,7 @@ def style_of(tag: Tag) -> dict[str, str]:
 
 
 def shift_of(style: dict[str, str]) -> str:
-    """As vertical-align names it. Small type that is moved up or down in any other way looks the same."""
+    """Return a value of vertical-align. Small type that is moved up or down in another way counts too."""
     alignment = style.get("vertical-align", "")
     if alignment in {"super", "sub"} or not SMALL.fullmatch(style.get("font-size", "")):
         return alignment
@@ -63,5 +63,5 @@ def has_gap(style: dict[str, str]) -> bool:
 
 
 def sideways(gap: str, value: str) -> str:
-    """Of the two to four lengths in `margin: 0 4px`, every second is to the side."""
+    """In a shorthand such as `margin: 0 4px`, every second length is horizontal."""
     return value if "-" in gap else " ".join(value.split()[1::2]) or value

@@ -20,7 +20,7 @@ def leave_remarks(soup: BeautifulSoup) -> None:
         remark = "" if is_icon else picture_remark(drawing, title.get_text() if title else "")
         drawing.string, drawing.name = f" {remark} {labels} ", "span"
     for holder in soup.find_all(OBJECTS):
-        # What it holds is shown where it cannot be, or follows it if it was left unclosed.
+        # Keep its children: they are fallback content, or the text after an unclosed tag.
         if not is_decoration(holder):
             holder.insert(0, f" {remark_on('Embedded object', str(holder.get('title', '')))} ")
         holder.name = "span"

@@ -1,4 +1,4 @@
-"""What a form's fields show."""
+"""Replaces a form's fields with the values that they show."""
 
 from bs4 import BeautifulSoup, Tag
 

@@ -1,4 +1,4 @@
-"""MathML, whose numbers would otherwise run together: a half would read as 12."""
+"""Writes MathML as text. Its numbers would otherwise run together, so that a half read as 12."""
 
 from bs4 import BeautifulSoup, Tag
 

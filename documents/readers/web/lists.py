@@ -1,4 +1,4 @@
-"""The labels of numbered lists, since a text may refer to "item (c)" or "clause IV"."""
+"""Writes the labels of numbered lists, since a text may refer to "item (c)" or "clause IV"."""
 
 import re
 
@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup, Tag
 from ..numerals import numeral
 from .css import style_of
 
-# By the names of HTML and CSS, Word's name for each style of numbering.
+# This maps the numbering styles of HTML and CSS to Word's names.
 STYLES = {
     **dict.fromkeys(["a", "lower-alpha", "lower-latin"], "lowerLetter"),
     **dict.fromkeys(["A", "upper-alpha", "upper-latin"], "upperLetter"),

@@ -1,4 +1,4 @@
-"""What CSS and the tags for looks mean: struck out, raised, lowered, hidden, in a symbol font, or set apart."""
+"""Writes out the formatting that carries meaning: strikes, superscripts, hidden text, symbol fonts and gaps."""
 
 import re
 from collections.abc import Callable
@@ -22,14 +22,12 @@ FRAMES = {"html", "body", "table", "thead", "tbody", "tfoot", "tr", "ul", "ol"}
 STRUCK = {"s", "strike", "del"}
 SHIFTS = {"sup": marks.raised, "super": marks.raised, "sub": marks.lowered}
 SPACES = re.compile(r"[ \t\r\n]+")
-# Characters that no text holds. They stand for the two ends of a strike until neighbouring ones are joined.
+# These noncharacters mark the two ends of a strike until neighbouring strikes are joined.
 STRIKE_START, STRIKE_END = "\ufdd0", "\ufdd1"
 
 
 @dataclass(frozen=True)
 class Looks:
-    """What an element hands down to all that it holds."""
-
     struck: bool = False
     font: str = ""
     is_code: bool = False

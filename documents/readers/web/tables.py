@@ -1,4 +1,4 @@
-"""Tables in a form that Markdown can hold."""
+"""Rewrites tables into a form that Markdown can hold."""
 
 import re
 
@@ -48,7 +48,7 @@ def make_blocks(table: Tag) -> None:
 
 
 def is_one_line(row: Tag) -> bool:
-    """Such as an item and its price on a receipt, which belong together."""
+    """The cells of such a row belong together, like an item and its price on a receipt."""
     return row.find(["table", "p", "div", "ul", "ol", "h1", "h2", "h3"]) is None
 
 

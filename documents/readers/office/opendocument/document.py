@@ -15,7 +15,7 @@ LIKE_SECTIONS = ("table-index", "object-index", "user-index", "numbered-paragrap
 
 
 class Document:
-    """Amended, so that its text holds what its styles and forms show."""
+    """Rewrites the file's XML, so that its text holds what its styles and forms show."""
 
     def __init__(self, package: Package) -> None:
         self.package = package
@@ -37,7 +37,7 @@ def lines(element: Element) -> list[str]:
 
 
 def inline(element: Element) -> str:
-    """Without the paragraphs that frames inside it hold."""
+    """Return a paragraph's text, without that of the frames inside it."""
     text = " " if tag(element) in ("s", "tab", "line-break") else element.text or ""
     text += "".join(("" if child.tag.startswith(DRAW) else inline(child)) + (child.tail or "") for child in element)
     address = attribute(element, "href") if element.tag == f"{TEXT}a" else ""
@@ -53,6 +53,6 @@ def take_comments(element: Element) -> list[str]:
 
 
 def printed(masters: list[Element], label: str) -> list[str]:
-    """The headers, or the footers."""
+    """`label` is "Header" or "Footer"."""
     parts = (part for master in masters for part in master if attribute(part, "display") != "false")
     return list(dict.fromkeys(aside(label, lines(part)) for part in parts if tag(part).startswith(label.lower())))

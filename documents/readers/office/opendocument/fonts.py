@@ -10,7 +10,7 @@ from ..placeholders import Span
 Settings = dict[str, str]
 FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text", "table-cell": "table-cell"}
 STRIKE, POSITION, FONT, DISPLAY = "text-line-through-style", "text-position", "font-name", "display"
-APART = ("note", "annotation", "frame")  # whose text takes nothing from the text around it
+APART = ("note", "annotation", "frame")  # Their text inherits no style.
 
 
 def spell_out(trees: list[Element]) -> None:
@@ -32,7 +32,7 @@ def spell_out(trees: list[Element]) -> None:
 
 
 def take_settings(style: Element, faces: dict[str, str]) -> Settings:
-    """The line through a text is taken from the style, or anydoc would draw a second one."""
+    """This removes strike-through from the style, or anydoc would mark it a second time."""
     found = {"parent": attribute(style, "parent-style-name")}
     for properties in style.iterchildren("{*}text-properties"):
         font = attribute(properties, "font-family") or attribute(properties, FONT)

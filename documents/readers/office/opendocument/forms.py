@@ -25,7 +25,7 @@ def control_text(control: Element) -> str:
 
 
 def field_text(field: Element) -> str:
-    """A form field that came from Word."""
+    """Read a form field that came from Word."""
     settings = [(attribute(each, "name"), attribute(each, "value")) for each in field]
     if attribute(field, "type").endswith("FORMCHECKBOX"):
         return marks.box(("Checkbox_Checked", "true") in settings)

@@ -9,7 +9,7 @@ from .document import lines
 
 
 def content(frame: Element, package: Package) -> str:
-    """As Markdown. Nothing for a text box, a table or a formula, which anydoc reads."""
+    """Return Markdown. It is empty for a text box, a table or a formula, which anydoc reads."""
     description = frame.findtext("{*}desc") or frame.findtext("{*}title") or ""
     for held in frame:
         match tag(held):

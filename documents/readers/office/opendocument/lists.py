@@ -1,4 +1,4 @@
-"""The labels of lists and headings, which the file does not store."""
+"""Computes the labels of lists and headings, which the file does not store."""
 
 import re
 
@@ -46,7 +46,7 @@ def write_labels(body: Element, trees: list[Element]) -> None:
         label_headings(body, levels_of(outline))
         outline.getparent().remove(outline)
     styles = {attribute(each, "name"): levels_of(each) for tree in trees for each in tree.iter("{*}list-style")}
-    counts_by_key: dict[str, Counts] = {}  # under a list's id, and under its style while it is the latest with it
+    counts_by_key: dict[str, Counts] = {}  # by a list's id, and by a style's name for the latest list in that style
     for listing in [each for each in body.iter("{*}list") if tag(each.getparent()) not in ITEMS]:
         style = attribute(listing, "style-name")
         former = attribute(listing, "continue-list") or (
@@ -55,7 +55,7 @@ def write_labels(body: Element, trees: list[Element]) -> None:
         counts = counts_by_key.get(former, {}) if former else {}
         counts_by_key[attribute(listing, "id")] = counts_by_key[style] = counts
         labelled = count_items(listing, styles.get(style, {}), counts, 1)
-        if any(label != PLAIN_BULLET for _, label, _ in labelled):  # else anydoc's list is right
+        if any(label != PLAIN_BULLET for _, label, _ in labelled):  # anydoc gets plain bullets right.
             for paragraph, label, level in labelled:
                 prefix(paragraph, label, level)
             for part in list(listing.iter("{*}list", "{*}list-item", "{*}list-header")):

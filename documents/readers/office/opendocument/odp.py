@@ -54,7 +54,7 @@ def read(document: Document) -> Reading:
     for owner in (body, *document.masters.values()):
         etree.strip_elements(owner, f"{TEXT}page-number", with_tail=False)
     slides = [Slide(page, document) for page in body.findall(f"{DRAW}page")]
-    # Each shape gets a page to itself, after one with a mark that no file can imitate.
+    # Each shape gets its own page, after a page with a random separator that no file can imitate.
     mark = secrets.token_hex()
     shapes = [each for slide in slides for each in slide.for_anydoc]
     body.clear()
@@ -90,7 +90,7 @@ def lengths(text: str) -> list[float]:
 
 
 def box_of(shape: Element) -> Box:
-    """A turned shape has its corner in its transformation."""
+    """A rotated shape keeps its position in `transform`."""
     corner = lengths(f"{attribute(shape, 'x')} {attribute(shape, 'y')}") or lengths(attribute(shape, "transform"))
     size = lengths(f"{attribute(shape, 'width')} {attribute(shape, 'height')}")
     if len(corner) != 2 or len(size) != 2:

@@ -11,7 +11,7 @@ from . import frames
 from .document import DRAW, TEXT, Document, lines, printed, take_comments
 
 SIGN_OR_WORD = re.compile(r"[-−–(▲△▼]|\b[CD]R\b")
-# What a header or a footer holds when nobody has written one.
+# A default header or footer holds only these fields.
 PRINT_FIELDS = ("sheet-name", "page-number", "page-count", "date", "time", "title", "file-name")
 
 
@@ -58,5 +58,7 @@ def amend(cell: Element) -> None:
             etree.SubElement(cell, f"{TEXT}p").text = sheets.uncalculated(formula.partition("=")[2])
     elif attribute(cell, "value").startswith("-"):
         shown = "".join(cell.itertext())
-        if re.search("[1-9]", shown) and not SIGN_OR_WORD.search(shown.partition("E")[0]):  # only its colour tells
+        if re.search("[1-9]", shown) and not SIGN_OR_WORD.search(
+            shown.partition("E")[0]
+        ):  # Only colour shows the sign.
             cell[0].text = f"-{cell[0].text or ''}"

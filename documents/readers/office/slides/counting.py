@@ -21,7 +21,7 @@ PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-
 
 
 class Counter:
-    """For one text box."""
+    """Numbers the paragraphs of one text box."""
 
     def __init__(self) -> None:
         self._open: dict[int, tuple[str, int, int]] = {}  # by depth: the scheme, its start and the latest number

@@ -1,4 +1,4 @@
-"""The order in which a slide is read. Files keep shapes in the order they were drawn, which says little."""
+"""Puts a slide's shapes in reading order. Files keep them in drawing order, which says little."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,8 +10,8 @@ from ..markdown import Unread, aside, table
 from ..placeholders import table_cell
 
 ACROSS, DOWN = 0, 1
-MARGIN = 0.1  # of a box, on each side. Neighbours often overlap by this much where they have no text.
-SHAPES_IN_A_DRAWING = 8  # without text. Fewer are mostly rules, frames and arrows.
+MARGIN = 0.1  # Boxes often overlap by this share of their size, where they have no text.
+SHAPES_IN_A_DRAWING = 8  # Fewer shapes without text are mostly rules, frames and arrows.
 SHORT_LINE = re.compile(r"[^\n\[|]{1,60}")
 FIGURE = re.compile(r"\d")
 
@@ -31,7 +31,7 @@ class Box(NamedTuple):
         return abs((self.right - self.left) * (self.bottom - self.top))
 
 
-NOWHERE = Box(*[1e18] * 4)  # for a shape that states no position, which is then read last
+NOWHERE = Box(*[1e18] * 4)  # A shape without a position sorts last.
 
 
 @dataclass
@@ -67,7 +67,7 @@ def in_reading_order(shapes: list[Shape]) -> str:
 
 
 def blocks(shapes: list[Shape]) -> Iterator[str]:
-    """Cuts along the empty lanes between shapes, until each piece is one shape or one grid."""
+    """Cut along the gaps between shapes (an XY-cut), until each piece is one shape or one grid."""
     pending = [shapes] if shapes else []
     while pending:
         piece = pending.pop()
@@ -78,7 +78,7 @@ def blocks(shapes: list[Shape]) -> Iterator[str]:
             pending += reversed(divided(piece, rows, columns))
         elif has_headed_columns(cells):
             pending += reversed(columns)
-        else:  # a table keeps both directions, where we cannot tell which is meant
+        else:  # We cannot tell whether rows or columns are meant, and a table keeps both.
             yield table([[table_cell(text) for text in row] for row in cells])
 
 
@@ -103,7 +103,7 @@ def gaps(parts: list[list[Shape]], direction: int) -> list[float]:
 
 
 def grid(rows: list[list[Shape]], columns: list[list[Shape]]) -> list[list[str]]:
-    """The texts, if there is one shape at every crossing and either the top row or the first column labels them."""
+    """Return the texts if every crossing has one shape, and the top row or the first column labels them."""
     if min(len(rows), len(columns)) < 2 or any(len(row) != len(columns) for row in rows):
         return []
     crossings = [lanes(row, ACROSS) for row in rows]
@@ -118,7 +118,7 @@ def are_short(texts: Iterable[str]) -> bool:
 
 
 def has_headed_columns(cells: list[list[str]]) -> bool:
-    """As when each of several offers has its name above its price or its description."""
+    """Whether the top row heads the columns, as when several offers each have a name above a price."""
     top, *below = cells
     if not are_short(top) or (top[0].endswith(":") and not top[1].endswith(":")):
         return False
@@ -136,7 +136,7 @@ def divided(shapes: list[Shape], rows: list[list[Shape]], columns: list[list[Sha
         return with_columns_kept(rows)
     has_neighbours = any(len(lanes(row, ACROSS)) > 1 for row in rows)
     widest = max(gaps(rows, DOWN))
-    if has_neighbours and max(gaps(columns, ACROSS)) >= widest:  # what stands closer belongs together
+    if has_neighbours and max(gaps(columns, ACROSS)) >= widest:  # Closer shapes belong together.
         return columns
     cut = gaps(rows, DOWN).index(widest) + 1
     return [[shape for row in half for shape in row] for half in (rows[:cut], rows[cut:])]

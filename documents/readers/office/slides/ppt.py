@@ -166,7 +166,7 @@ def strings(owner: Record) -> dict[int, str]:
 
 
 def later_records(owner: Record, kind: int) -> Iterator[Record]:
-    """What later versions added is wrapped so that earlier ones skip it."""
+    """Later versions wrap their new records, so that earlier versions skip them."""
     return (
         each for tags in owner.descendants(LATER_RECORDS) for each in records.records(tags.body) if each.kind == kind
     )

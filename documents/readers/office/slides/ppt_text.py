@@ -74,7 +74,7 @@ Style = dict[str, int]
 
 
 class Shared(NamedTuple):
-    """What all the texts of a file refer to by number."""
+    """The texts of a file refer to these by number."""
 
     fonts: dict[int, str]
     addresses: dict[int, str]
@@ -82,7 +82,7 @@ class Shared(NamedTuple):
 
 @dataclass
 class Styles:
-    """Each holds up to its end, counted in characters."""
+    """Each style applies up to its end, which is counted in characters."""
 
     ends: list[int] = field(default_factory=list)
     styles: list[Style] = field(default_factory=list)
@@ -96,7 +96,7 @@ class Text:
     def __init__(self, records: list[Record], shared: Shared) -> None:
         self.shared = shared
         self.is_title = int.from_bytes(records[0].body, "little") in TITLES
-        self.units: list[str] = []  # positions count halves of a surrogate pair
+        self.units: list[str] = []  # UTF-16 code units, which the file's positions count
         self.paragraphs, self.characters = Styles(), Styles()
         self.numberings: list[Style] = []
         self.links: dict[int, str] = {}
@@ -113,7 +113,7 @@ class Text:
                 start, end = unpack_from("<II", each.body)
                 self.links |= dict.fromkeys(range(start, min(end, len(self.units))), address)
             elif each.kind in FIELDS and (place := unpack_from("<I", each.body)[0]) < len(self.units):
-                self.units[place] = ""  # a star, which keeps the field's place
+                self.units[place] = ""  # The file has a star in the field's place.
 
     def _read_styles(self, body: memoryview) -> None:
         at = 0
@@ -176,7 +176,7 @@ def integer(body: memoryview, at: int, size: int, signed: bool = True) -> int:
 
 
 def read_style(body: memoryview, at: int, layout: Layout) -> tuple[Style, int]:
-    """Also where it ends."""
+    """Return the style, and the offset after it."""
     style = {"mask": integer(body, at, 4)}
     at += 4
     for name, bits, size in layout:
@@ -192,7 +192,7 @@ def address_of(link: Record, shared: Shared) -> str:
 
 
 def texts(records: Iterable[Record], shared: Shared) -> Iterator[Text]:
-    """Each begins with a header."""
+    """Each text begins with a header record."""
     groups: list[list[Record]] = []
     for each in records:
         if each.kind == HEADER:

@@ -74,7 +74,7 @@ class Slide:
         return next(filter(None, map(own_box, owners)), NOWHERE)
 
     def background(self, width: int, height: int) -> Iterator[str]:
-        """The text that the slide shows from its layout and master, whose designers keep notes beyond its edges."""
+        """Yield the text of the slide's layout and master. Skip the designers' notes beyond the slide's edges."""
         for below, template in zip([self.part.tree, *self.templates], self.templates, strict=False):
             if below.get("showMasterSp") in ("0", "false"):
                 return
@@ -85,7 +85,7 @@ class Slide:
                     yield from drawings.lines(shape)
 
     def separate(self, mark: str) -> None:
-        """Leaves only the shapes with text, each after a mark, and a last mark before the notes."""
+        """Keep only the shapes with text. Put a separator before each, and one before the notes."""
         self.tree.clear()
         for _, element in self.with_text:
             self.tree.extend([etree.fromstring(SEPARATOR.format(mark)), element])
@@ -130,7 +130,7 @@ def own_box(shape: Element) -> Box | None:
         return None
     left, top = number(corner.get("x", "")), number(corner.get("y", ""))
     width, height = number(size.get("cx", "")), number(size.get("cy", ""))
-    if round(number(frames[0].get("rot", "")) / 5_400_000) % 2:  # turned on its side, about its centre
+    if round(number(frames[0].get("rot", "")) / 5_400_000) % 2:  # It is rotated a quarter turn.
         left, top, width, height = left + (width - height) // 2, top + (height - width) // 2, height, width
     return Box(left, top, left + width, top + height)
 

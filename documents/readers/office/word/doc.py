@@ -1,4 +1,4 @@
-"""Word 97-2003, translated into a docx so that both are read alike."""
+"""Translates Word 97-2003 into a docx, so that both are read alike."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def read(ole: OleFileIO, encoding: str | None) -> Reading:
 
 
 def read_word_95(stream: bytes, flags: int, encoding: str | None) -> Reading:
-    """Its text is in one piece unless it was saved quickly, and in a code page that only its fonts name."""
+    """The text is contiguous unless Fast Save was on. Only its fonts name the code page, so we guess it."""
     if flags & QUICKLY_SAVED:
         raise Refusal(Cause.BINARY)
     start, end = unpack_from("<II", stream, 0x18)

@@ -20,7 +20,7 @@ OUTLINE_LEVEL = 0x2640
 
 
 class Table(IntEnum):
-    """Where the file's header gives the place and size of each."""
+    """Each value is the offset at which the file's header gives that table's place and size."""
 
     STYLES = 0xA2
     FOOTNOTE_ANCHORS = 0xAA
@@ -44,7 +44,7 @@ class Table(IntEnum):
     LIST_USES = 0x2EA
 
 
-# The text is a row of stories, in this order. The fourth is no longer used.
+# The text is a sequence of stories, in this order. The fourth is no longer used.
 STORIES = {
     Table.FOOTNOTES: 1,
     Table.HEADERS: 2,
@@ -82,7 +82,7 @@ class Stretches:
         self._stretches = sorted(stretches, key=lambda stretch: stretch[0])
 
     def at(self, offset: int, limit: int) -> tuple[Properties, int]:
-        """Also where they end, which is at the limit at the latest."""
+        """Return the properties, and the offset where they end, capped at `limit`."""
         index = bisect_right(self._stretches, offset, key=lambda stretch: stretch[0])
         if index == len(self._stretches):
             return {}, limit
@@ -137,7 +137,7 @@ class DocFile:
 
     def style(self, index: int) -> Properties:
         if index not in self._resolved:
-            self._resolved[index] = {}  # which ends a circle of styles
+            self._resolved[index] = {}  # This ends the recursion if styles inherit in a circle.
             if style := self._styles.get(index):
                 self._resolved[index] = layered(self.style(style.base), style.properties)
         return self._resolved[index]
@@ -192,7 +192,7 @@ class DocFile:
 
 
 def sized(data: bytes, at: int, unit: int = 1) -> tuple[bytes, int]:
-    """What follows a two-byte count, and where it ends."""
+    """Return the bytes that follow a two-byte count, and the offset after them."""
     end = at + 2 + unit * int.from_bytes(data[at : at + 2], "little")
     return data[at + 2 : end], end
 
@@ -200,7 +200,7 @@ def sized(data: bytes, at: int, unit: int = 1) -> tuple[bytes, int]:
 def read_style(style: bytes, fixed_size: int) -> Style:
     built_in, lineage = unpack_from("<HH", style)
     first, at = sized(style, sized(style, fixed_size, unit=2)[1] + 2)
-    if lineage & 15 != 1:  # not a paragraph's
+    if lineage & 15 != 1:  # It is not a paragraph style.
         return Style(lineage >> 4, read_properties(first))
     properties = read_properties(first[2:]) | read_properties(sized(style, at + at % 2)[0])
     if 1 <= (heading := built_in & 0xFFF) <= 9:
@@ -219,7 +219,7 @@ def read_properties(data: bytes) -> Properties:
 
 
 def short_change(change: int) -> Properties:
-    """A quick save may store one property in the piece itself, under a number of its own."""
+    """Fast Save may store one property in the piece itself, under a shorter code."""
     codes = {0x0C: 0x260A, 0x18: 0x2416, 0x19: 0x2417, 0x41: 0x0800, 0x57: 0x0837, 0x5C: 0x083C, 0x68: 0x2A48}
     code = codes.get(change >> 1 & 0x7F)
     return {code: bytes([change >> 8])} if code else {}

@@ -8,7 +8,7 @@ from .doc_file import DocFile, Table, integer, read_properties, sized
 
 FONT = 0x4A4F
 ONE_LEVEL, IN_DIGITS, OWN_RESTART, OWN_START, OWN_LEVEL = 0x01, 0x04, 0x08, 0x10, 0x20
-# By their number in the file
+# The file names a style by its index here.
 STYLES = dict(
     enumerate(
         [
@@ -113,7 +113,7 @@ def add_uses(numbering: Element, file: DocFile, uses: bytes) -> None:
 
 
 def add_level(level: Element, file: DocFile, data: bytes, at: int) -> int:
-    """Returns where the level ends."""
+    """Return the offset after the level."""
     start, style, flags, character_size, paragraph_size, restarts_below = unpack_from("<iBB18xBBB", data, at)
     at += 28 + paragraph_size
     character = read_properties(data[at : at + character_size])

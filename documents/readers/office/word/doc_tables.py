@@ -1,4 +1,4 @@
-"""Word 97-2003 has no tables as such: its paragraphs say how deep in tables they lie, and which end a cell or a row."""
+"""Rebuilds Word 97-2003's tables. Its paragraphs only state their depth, and whether they end a cell or a row."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The stories of Word 97-2003, as the paragraphs of a docx."""
+"""Translates the stories of Word 97-2003 into the paragraphs of a docx."""
 
 import re
 from collections.abc import Iterator
@@ -187,7 +187,7 @@ def picture_remark(instruction: str) -> str:
     match instruction.split():
         case ["EMBED" | "LINK" | "CONTROL", program, *_]:
             return Unread.OBJECT.remark(program)
-        case ["SHAPE", *_]:  # keeps the room for a shape that has a mark of its own
+        case ["SHAPE", *_]:  # This only reserves space. The shape has its own mark.
             return ""
     return Unread.PICTURE.remark()
 
@@ -199,7 +199,7 @@ def add_remark(run: Element, remark: str) -> None:
 
 
 def drawn_shapes(file: DocFile) -> Iterator[list[Record]]:
-    """Each shape alone, or a group with its members."""
+    """Yield a list for each top-level shape: itself, or the members of its group."""
     table = memoryview(file.table(Table.SHAPES))
     at = 9 + len(records.record(table, 0).body) if table else 0
     while at + 8 <= len(table):

@@ -42,7 +42,7 @@ def read(package: Package, main: str) -> Reading:
 
 
 def with_asides(package: Package, body: Element, asides: list[tuple[str, Element]]) -> Reading:
-    """anydoc reads only the body and the notes, so the rest is moved to the body's end and parted from it again."""
+    """anydoc reads only the body and the notes, so append the rest to the body and split the result."""
     mark = secrets.token_hex()
     for content in [*(list(element) for _, element in asides), []]:
         add(body, "p").append(runs.new_run(body, mark))

@@ -1,4 +1,4 @@
-"""Word's fields that store no result, though the page shows one."""
+"""Computes the result of fields that store none, though the page shows one."""
 
 import re
 
@@ -6,10 +6,10 @@ from ... import marks
 from ...symbols import as_drawn
 from ..package import Element, attribute, is_on, number, value
 
-UNANSWERED = 25  # in doc and rtf, a box or a list that still has its default
+UNANSWERED = 25  # In doc and rtf, this means that a box or a list still has its default.
 SYMBOL = re.compile(r'\s*SYMBOL\s+(?P<code>0x[0-9a-f]{1,4}|\d{1,5})\b(?:.*\\f\s*"(?P<font>[^"]*)")?', re.I)
 BUTTON = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(?P<text>.*)", re.I)
-# Asian layouts: a reading above a word, and a character inside a shape.
+# Asian text uses this field for ruby above a word, and for a character inside a shape.
 ANNOTATED = re.compile(r"\s*EQ\b.*\\o\s*(?:\\a[a-z]\s*)?\(.*[,;](?P<text>[^(),;]*)\)\s*$", re.I)
 
 

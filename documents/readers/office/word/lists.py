@@ -1,4 +1,4 @@
-"""The labels of a docx's numbered paragraphs, which the file does not store: Word counts as it draws the page."""
+"""Computes the labels of a docx's numbered paragraphs. Word counts as it draws, and stores none."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from ...symbols import as_drawn
 from ..package import Element, attribute, is_on, number, value
 from .styles import Styles, font, settings
 
-PADDED = re.compile(r"0+1,")  # how a custom format begins that counts 001, 002
+PADDED = re.compile(r"0+1,")  # A custom format that counts 001, 002 begins like this.
 
 
 class Level(NamedTuple):
@@ -17,7 +17,7 @@ class Level(NamedTuple):
     pattern: str = ""  # such as "Article %1.%2"
     start: int = 1
     restarts_below: int = 9  # a paragraph of a lesser depth than this starts the count again
-    in_digits: bool = False  # whatever the styles of the levels above
+    in_digits: bool = False  # overrides the styles of the levels above
     paragraph_style: str = ""
     width: int = 0
 
@@ -25,7 +25,7 @@ class Level(NamedTuple):
 class Numbering(NamedTuple):
     counter: str  # lists with one definition continue each other's count
     levels: dict[int, Level]
-    restarts: set[int]  # the depths at which this list does not, until its first paragraph there
+    restarts: set[int]  # the depths at which this list's first paragraph restarts the count
 
 
 class Label(NamedTuple):
@@ -46,7 +46,7 @@ class Lists:
                 self._lists[attribute(each, "numId")] = numbering(definition, each)
 
     def label(self, paragraph: Element) -> Label | None:
-        """Counts the paragraph. None if it has no label, or only an ordinary bullet."""
+        """Count the paragraph and return its label, or None if it has none or an ordinary bullet."""
         owners = [paragraph, *self._styles.of_paragraph(paragraph)]
         key = next(filter(None, (value(owner, "{*}pPr/{*}numPr/{*}numId") for owner in owners)), "0")
         if key == "0" or key not in self._lists:

@@ -1,4 +1,4 @@
-"""Tracked changes, accepted."""
+"""Accepts tracked changes."""
 
 from lxml import etree
 

@@ -1,4 +1,4 @@
-"""Rich text. It is rewritten word by word, so that anydoc meets as text what it would otherwise drop."""
+"""Rewrites RTF token by token, so that what anydoc would drop reaches it as text."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -24,7 +24,7 @@ ASIDES = {
     **{f"{kind}{pages}": kind.title() for kind in ("header", "footer") for pages in ("", "l", "r", "f")},
     "annotation": "Comment",
 }
-# Groups whose text is not drawn as it stands.
+# These groups hold data, not visible text.
 DATA = {
     *("fonttbl", "panose", "falt", "fname", "stylesheet", "listtable", "info", "bkmkstart", "bkmkend", "sp", "mmath"),
     *("fldinst", "datafield", "formfield", "ffl", "objclass", "objname", "objdata", "pict"),
@@ -98,7 +98,7 @@ class Rewriter:
                 self.close(self.groups.pop())
             else:
                 return b"".join([*self.output, *self.asides, b"}"])
-        raise Refusal(Cause.DAMAGED)  # cut short
+        raise Refusal(Cause.DAMAGED)  # The file is truncated.
 
     def word(self, word: str, number: int, raw: bytes) -> None:
         group = self.groups[-1]
@@ -116,7 +116,7 @@ class Rewriter:
         elif word == "deleted":
             self.output.append(b"\\strike%d " % bool(number))
         elif word == "shptxt":
-            self.output.append(raw + b"{ }")  # else joined to the word before it
+            self.output.append(raw + b"{ }")  # The space keeps it apart from the word before.
         elif not (self.stores_labels and word in (*LABELS, *NUMBERING)):
             self.output.append(raw)
 
@@ -188,7 +188,7 @@ def changed(look: Look, word: str, number: int) -> Look:
 
 
 def replacement(group: Group) -> str | None:
-    """The text that takes the place of a whole group, if any does."""
+    """Return the text that replaces the whole group, or None to keep the group."""
     if group.name in ASIDES or group.name in UNSEEN:
         return ""
     if group.name == "pict":
@@ -230,7 +230,7 @@ def encoded(text: str) -> bytes:
 
 
 def latin(raw: bytes) -> str:
-    """Each byte as the Western character of that number."""
+    """Undo the escapes, and decode as Windows-1252."""
     if b"\\" in raw:
         raw = bytes(int(each[2:], 16) if len(each) == 4 else each[-1] for each in CHARACTER.findall(raw))
     return raw.translate(None, b"\r\n").decode("cp1252", "replace")

@@ -13,7 +13,7 @@ from . import fields
 from .styles import Settings, Styles, font, is_set
 
 HEIGHTS = {"superscript": Span.RAISED, "subscript": Span.LOWERED}
-LEAST_SHIFT = 4  # in half points; less only lines a text up with its neighbours
+LEAST_SHIFT = 4  # in half points; a smaller shift only aligns text with its neighbours
 SHIFTED_BY_HAND = re.compile(r"\s*\S{1,4}\s*")
 
 

@@ -1,4 +1,4 @@
-"""The pictures, charts, text boxes and embedded things of a docx, each as text at its place."""
+"""Replaces a docx's pictures, charts, text boxes and embedded objects with text."""
 
 from ... import marks, web
 from ...base import InputFile
@@ -11,7 +11,7 @@ from .runs import make_text, new_run
 
 def spell_out(part: Part) -> None:
     tree = part.tree
-    # From the last, so that a picture in a text box is already text when the box has its turn.
+    # Go backwards, so that a picture in a text box becomes text before the box is handled.
     for shape in reversed(list(tree.iter(*(sibling_tag(tree, name) for name in ("drawing", "pict", "object"))))):
         if boxes := shape.findall(".//{*}txbxContent"):
             if drawings.first(shape, "pic", "imagedata", "chart") is not None:
@@ -29,20 +29,20 @@ def spell_out(part: Part) -> None:
     for control in reversed(tree.findall(".//{*}sdt")):  # anydoc skips the table rows inside one
         if (box := control.find("{*}sdtPr/{*}checkbox")) is not None:
             ticked = box.find("{*}checked")
-            for text in control.iterfind("{*}sdtContent//{*}t"):  # whichever glyph was chosen to draw it
+            for text in control.iterfind("{*}sdtContent//{*}t"):  # The author may have chosen any glyph for the box.
                 text.text = marks.box(is_on(ticked)) if len(text.text or "") <= 1 else text.text
         replace(control, control.findall("{*}sdtContent/*"))
 
 
 def imported(part: Part, key: str) -> str:
-    """A file that Word merges into the text on opening. Report generators use this for web pages."""
+    """Read a file that Word merges into the text on opening. Report generators embed web pages this way."""
     if not (name := part.related.get(key, "")).lower().endswith((".htm", ".html", ".xhtml")):
         return Unread.OBJECT.remark()
     return "\n\n".join(web.read(InputFile(part.package[name], name)).parts)
 
 
 def word_art(shape: Element) -> str:
-    """Such as a watermark."""
+    """Watermarks are WordArt too."""
     return " ".join(path.get("string", "") for path in shape.iter("{*}textpath")).strip()
 
 

@@ -1,4 +1,4 @@
-"""What holds for a paragraph or a run of a docx once its styles are applied."""
+"""Resolves the styles of a docx's paragraphs and runs."""
 
 from ..package import Element, attribute, is_on, tag, value
 
@@ -11,7 +11,7 @@ class Styles:
         self._of_runs: dict[str, Settings] = {}
 
     def chain(self, style_id: str) -> list[Element]:
-        """A style, the one that it is based on, and so on."""
+        """Return a style and its ancestors, nearest first."""
         found: dict[str, Element] = {}
         while style_id in self._by_id and style_id not in found:
             found[style_id] = self._by_id[style_id]
@@ -34,7 +34,7 @@ class Styles:
 
 
 def settings(owner: Element) -> Settings:
-    """A choice of fonts counts only if it names the one for Latin letters, which is where a symbol font acts."""
+    """Ignore rFonts unless it names the font for Latin letters, the only one that can be a symbol font."""
     found = {tag(setting): setting for properties in owner.iterchildren("{*}rPr") for setting in properties}
     if "rFonts" in found and not any(attribute(found["rFonts"], key) for key in ("ascii", "hAnsi", "asciiTheme")):
         del found["rFonts"]

@@ -21,7 +21,7 @@ class Style(NamedTuple):
 
 class Text(NamedTuple):
     characters: str
-    changes: Sequence[tuple[int, Look]] = ()  # where each further look begins
+    changes: Sequence[tuple[int, Look]] = ()  # where each further style begins
 
     def shown(self, first: Look) -> str:
         if not self.changes:

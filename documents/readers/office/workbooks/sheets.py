@@ -26,7 +26,7 @@ class Sheet:
     hidden: bool = False
     has_hidden_cells: bool = False
     notes: list[str] = field(default_factory=list)
-    rows: dict[int, list[str]] = field(default_factory=dict)  # those with something in them, as Markdown
+    rows: dict[int, list[str]] = field(default_factory=dict)  # only filled rows, as Markdown
 
     def __getitem__(self, place: Place) -> str:
         row, column = place
@@ -63,7 +63,7 @@ class Sheet:
         self.notes.append(aside(f"Comment on {reference(place)}", text.splitlines()))
 
     def add_printed(self, label: str, code: str) -> None:
-        """A header or a footer, without its codes for fonts, dates and page numbers."""
+        """Add a header or a footer, without its codes for fonts, dates and page numbers."""
         text = PRINT_CODE.sub(lambda found: PRINTED_AS.get(found[0], ""), PAGE_NUMBER.sub("", code))
         if (note := aside(label, text.splitlines())) not in self.notes:
             self.notes.append(note)
@@ -92,7 +92,7 @@ def uncalculated(formula: str) -> str:
 
 
 def tables_by_number(markdown: str) -> Iterator[tuple[int, str]]:
-    """Of sheets that were renamed 0, 1, 2. anydoc leaves out the name of an only sheet."""
+    """The sheets must have been renamed 0, 1, 2. anydoc omits the name if there is only one."""
     number = 0
     for block in markdown.strip().split("\n\n"):
         if heading := re.fullmatch(r"## (\d+)", block):
@@ -115,7 +115,7 @@ def reading(sheets: list[Sheet]) -> Reading:
 
 
 def grid(rows: dict[int, list[str]]) -> list[list[str]]:
-    """The rectangle around the filled cells."""
+    """Return the rectangle around the filled cells."""
     filled = {row: cells for row, cells in sorted(rows.items()) if any(cells)}
     if not filled:
         return []

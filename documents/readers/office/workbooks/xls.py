@@ -69,7 +69,7 @@ def read(stream: bytes) -> Reading:
 
 
 def substream(stream: bytes, at: int) -> Iterator[Record]:
-    """The records of the workbook itself or of one sheet, without those of the charts inside it."""
+    """Yield the records of the workbook or of one sheet, without those of the charts inside it."""
     depth = 0
     while at + 4 <= len(stream):
         kind, size = unpack_from("<HH", stream, at)
@@ -82,7 +82,7 @@ def substream(stream: bytes, at: int) -> Iterator[Record]:
 
 
 def for_xlrd(stream: bytes) -> bytes:
-    """It gives up on the whole file over an oddity in any record, so those that we do not need from it are blanked."""
+    """xlrd rejects the whole file over an oddity in any record, so blank those that it need not read."""
     copy, at = bytearray(stream), 0
     while at + 4 <= len(stream):
         kind, size = unpack_from("<HH", stream, at)

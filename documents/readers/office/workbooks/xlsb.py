@@ -16,8 +16,8 @@ from .sheets import Place, Sheet
 ROW, SHARED_STRING, FONT, FORMAT, STYLE, COLUMNS, SETTINGS, SHEET = 0, 19, 43, 44, 47, 60, 153, 156
 HEADER_AND_FOOTER, LINK, CELL_STYLES, COMMENT, COMMENT_TEXT = 479, 494, 617, 635, 637
 BLANK, PACKED_NUMBER, ERROR, TRUTH, NUMBER, STRING, SHARED, RICH_STRING = 1, 2, 3, 4, 5, 6, 7, 62
-FORMULAS = {8: STRING, 9: NUMBER, 10: TRUTH, 11: ERROR}  # by the kind of their result
-SHORT_CELLS = range(12, 19)  # the kinds from BLANK to SHARED, for the column after the last
+FORMULAS = {8: STRING, 9: NUMBER, 10: TRUTH, 11: ERROR}  # maps a formula record to the type of its result
+SHORT_CELLS = range(12, 19)  # These are BLANK to SHARED without a column: each takes the next one.
 CELLS = {*range(BLANK, SHORT_CELLS.stop), RICH_STRING}
 NO_STRING = 0xFFFFFFFF
 LAST_COLUMN = 0x3FFF
@@ -64,7 +64,7 @@ def records(data: bytes) -> Iterator[Record]:
 
 
 def short_number(data: bytes, at: int) -> tuple[int, int]:
-    """Seven bits to a byte, in at most four. Also where it ends."""
+    """Return a number of up to four seven-bit bytes, and the offset after it."""
     found = 0
     for shift in (0, 7, 14, 21):
         found |= (data[at] & 0x7F) << shift
@@ -79,7 +79,7 @@ def related_records(package: Package, name: str, relation: str) -> Iterator[Reco
 
 
 def string(body: bytes, at: int) -> tuple[str, int]:
-    """Also where it ends."""
+    """Return the string, and the offset after it."""
     (length,) = unpack_from("<I", body, at)
     end = at + 4 + (0 if length == NO_STRING else 2 * length)
     return body[at + 4 : end].decode("utf-16-le", "replace"), end
@@ -100,7 +100,7 @@ def read_styles(listed: Iterator[Record]) -> Workbook:
         elif kind == FONT:
             flags, height = unpack_from("<2xH2xH", body)
             book.looks[len(book.looks)] = Look(string(body, 21)[0], binary.HEIGHTS.get(height, 0), bool(flags & 8))
-        elif kind == CELL_STYLES:  # those before were the named styles
+        elif kind == CELL_STYLES:  # The styles so far were named ones, which cells do not index.
             book.styles.clear()
         elif kind == STYLE:
             code, font = unpack_from("<2xHH", body)

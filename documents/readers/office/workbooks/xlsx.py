@@ -85,7 +85,7 @@ def use_understood_formats(styles: Element) -> None:
 
 
 def amended(sheet: Sheet, name: str, package: Package) -> Source | None:
-    """None for a damaged sheet."""
+    """Return None for a damaged sheet."""
     xml, hidden = HIDDEN.subn(b"", xlsx_text.spelt_out(package[name]))
     sheet.has_hidden_cells = bool(hidden)
     if FORMULA_END.search(xml):
@@ -124,7 +124,7 @@ def fill(sources: dict[int, Source], package: Package, main: str) -> None:
 
 
 def split(xml: bytes) -> Iterator[Batch]:
-    """A long sheet as several."""
+    """Split a long sheet into batches of rows."""
     if not (opening := ROWS_START.search(xml)):
         return
     ns, start = opening[1], opening.end()
@@ -159,7 +159,9 @@ def mark_cells(sheet: Sheet, xml: bytes, looks: list[Look]) -> None:
             sheet[place] = xlsx_text.in_look(sheet[place], look)
         if cell["link"] and not cell["link"].startswith(b"#") and b"&quot;" not in cell["link"]:
             sheet.add_link(place, place, unescape(cell["link"].decode()))
-        if b' vm="' in cell["attributes"] and sheet[place] == "#VALUE!":  # how older programs show a picture in a cell
+        if (
+            b' vm="' in cell["attributes"] and sheet[place] == "#VALUE!"
+        ):  # Excel saves this error for a picture in a cell.
             sheet[place] = Unread.PICTURE.remark()
 
 

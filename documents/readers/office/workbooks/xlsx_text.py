@@ -14,7 +14,7 @@ LINE_BREAK = re.compile(rb"\r?\n|&#10;")
 LINES = re.compile(rb"(<(?:\w+:)?t(?: [^<>]*)?(?<!/)>)((?=[^<]*?(?:\n|&#10;))[^<]*)")
 RUNS = re.compile(rb"(?:<(?P<ns>(?:\w+:)?)r>.*?</(?P=ns)r>\s*)+", re.DOTALL)
 PREFIX = re.compile(rb"(</?)\w+:")
-# Between these lies text with a font of its own, on which the cell's has no effect.
+# These enclose text that has its own font, which overrides the cell's.
 OWN_START, OWN_END = "\ufde2", "\ufde3"
 OWN_OR_LINE_BREAK = re.compile(f"({OWN_START}.*?{OWN_END}|<br>)")
 CODED_CHARACTER = re.compile(r"(?:_x000D_)+(?:<br>|_x000A_|\n)?|_x([0-9A-Fa-f]{4})_")
@@ -46,7 +46,7 @@ def rich_text(runs: Element | None) -> str:
 
 
 def spelt_out(xml: bytes) -> bytes:
-    """Of a sheet, or of the strings that sheets share."""
+    """Write fonts and line breaks as text, in a sheet or in the shared strings."""
     if b"rPr" in xml:
         xml = RUNS.sub(one_run, xml)
     return LINES.sub(lambda text: text[1] + LINE_BREAK.sub(b"&lt;br&gt;", text[2]), xml)
