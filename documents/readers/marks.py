@@ -8,7 +8,7 @@ from core.notations import SUBSCRIPTS, SUPERSCRIPTS
 TICKED, UNTICKED = "☒", "☐"
 UNKNOWN_GLYPH = "\ufffd"
 # Raising these does not change their meaning: the ending of 1st, and signs such as ® and †.
-SAME_WHEN_LEVEL = re.compile(r"st|nd|rd|th|[^\w+\-−–]+|[⁰¹²³⁴-⁹₀-₉ªº]+")
+NEEDS_NO_MARK = re.compile(r"st|nd|rd|th|[^\w+\-−–]+|[⁰¹²³⁴-⁹₀-₉ªº]+")
 
 
 def raised(text: str) -> str:
@@ -38,7 +38,7 @@ def link(text: str, target: str) -> str:
 
 
 def shifted(text: str, characters: dict[str, str], sign: str) -> str:
-    if SAME_WHEN_LEVEL.fullmatch(text):
+    if NEEDS_NO_MARK.fullmatch(text):
         return text
     if set(text) <= characters.keys():
         return "".join(characters[character] for character in text)

@@ -9,26 +9,8 @@ ROMAN = [
 ]
 LARGEST = 9999  # a greater number is written in digits, whatever the style
 CARDINALS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
+    *["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"],
+    *["eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"],
 ]
 TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 ORDINAL_ENDINGS = {
@@ -152,7 +134,7 @@ STYLES: dict[str, Callable[[int], str]] = {
     "irohaFullWidth": partial(listed, "イロハニホヘトチリヌルヲワカヨタレソツネナラム"),
 }
 # Unlike a dot or an arrow, these bullets carry meaning.
-TELLING_BULLETS = frozenset("☐□❑◻☒☑✓✔✗✘")
+MEANINGFUL_BULLETS = frozenset("☐□❑◻☒☑✓✔✗✘")
 
 
 def numeral(number: int, style: str) -> str:

@@ -28,7 +28,7 @@ LOOKALIKES = re.compile(r"(?=.*[A-Z]{2})[ABCEHIKMNOPTXYZ\W\d]+")
 MOST_THREADS = 4
 
 
-class Box(NamedTuple):
+class TextBox(NamedTuple):
     text: str
     score: float
     unread: float  # the share of its ink that no character accounts for
@@ -54,45 +54,45 @@ def recognise(image: Image.Image) -> str:
     pixels = image.width * image.height
     scale = math.sqrt(min(max(pixels, FEWEST_PIXELS), MOST_PIXELS) / pixels)
     image = image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.LANCZOS)
-    boxes = find(image)
+    boxes = detect_boxes(image)
     if sum(len(box.text) or 1 for box in boxes if box.height > 1.5 * (box.right - box.left)) > length(boxes) / 2:
         image = image.transpose(Image.Transpose.ROTATE_90)
-        boxes = find(image)
+        boxes = detect_boxes(image)
     if boxes and sum(box.score for box in boxes) < SURE * len(boxes):
-        boxes = max(boxes, find(image.transpose(Image.Transpose.ROTATE_180)), key=merit)
-    lines = in_reading_order(rows(without_nonsense(boxes)), image.width)
+        boxes = max(boxes, detect_boxes(image.transpose(Image.Transpose.ROTATE_180)), key=quality)
+    lines = in_reading_order(rows(without_unknown_scripts(boxes)), image.width)
     stretches = groupby(lines, lambda line: UNKNOWN_GLYPH in line and not line.strip(f"{UNKNOWN_GLYPH} |"))
     return "\n".join(UNREAD_REMARK if is_unread else "\n".join(stretch) for is_unread, stretch in stretches)
 
 
-def without_nonsense(boxes: list[Box]) -> list[Box]:
+def without_unknown_scripts(boxes: list[TextBox]) -> list[TextBox]:
     """Replace what OCR made of an unknown script with U+FFFD, and drop specks."""
     boxes = [box for box in boxes if is_legible(box) or box.right - box.left > 1.5 * box.height]
     unread = sum(box.right - box.left for box in boxes if not is_legible(box))
     is_foreign = 2 * unread > sum(box.right - box.left for box in boxes)
 
-    def is_believed(box: Box) -> bool:
+    def is_believed(box: TextBox) -> bool:
         is_doubtful = box.score < CERTAIN or UNKNOWN_GLYPH in box.text or LOOKALIKES.fullmatch(box.text)
         return is_legible(box) and not (is_foreign and is_doubtful)
 
     return [box if is_believed(box) else box._replace(text=UNKNOWN_GLYPH) for box in boxes]
 
 
-def is_legible(box: Box) -> bool:
+def is_legible(box: TextBox) -> bool:
     if any(GREEK.search(word) and LATIN.search(word) for word in re.findall(r"[^\W\d]{5,}", box.text)):
         return False
     return box.unread < MOST_UNREAD and box.score >= (CERTAIN if UNKNOWN_GLYPH in box.text else LEGIBLE)
 
 
-def length(boxes: list[Box]) -> int:
+def length(boxes: list[TextBox]) -> int:
     return sum(len(box.text) for box in boxes)
 
 
-def merit(boxes: list[Box]) -> float:
+def quality(boxes: list[TextBox]) -> float:
     return sum(len(box.text) * (box.score * (1 - box.unread)) ** 4 for box in boxes)
 
 
-def find(image: Image.Image) -> list[Box]:
+def detect_boxes(image: Image.Image) -> list[TextBox]:
     # We run the steps ourselves, because the engine's result omits lines in which it recognised nothing.
     detected, _, recognised, pictures = engine().run_ocr_steps(*engine().preprocess_img(engine().load_img(image)))
     if detected.boxes is None or recognised.txts is None:
@@ -107,12 +107,14 @@ def find(image: Image.Image) -> list[Box]:
     ):
         places = [(step + 0.5) / words.line_txt_len for steps in words.word_cols for step in steps]
         text, unread = checked(text, places, picture)
-        boxes.append(Box(text, score, unread, a[0], c[0], (a[1] + c[1] - slope * (a[0] + c[0])) / 2, math.dist(a, d)))
+        boxes.append(
+            TextBox(text, score, unread, a[0], c[0], (a[1] + c[1] - slope * (a[0] + c[0])) / 2, math.dist(a, d))
+        )
     return boxes
 
 
-def rows(boxes: list[Box]) -> list[list[Box]]:
-    found: list[list[Box]] = []
+def rows(boxes: list[TextBox]) -> list[list[TextBox]]:
+    found: list[list[TextBox]] = []
     for box in sorted(boxes, key=lambda box: box.middle):
         if found and box.middle - found[-1][0].middle < min(box.height, found[-1][0].height) / 2:
             found[-1].append(box)
@@ -121,7 +123,7 @@ def rows(boxes: list[Box]) -> list[list[Box]]:
     return [sorted(row, key=lambda box: box.left) for row in found]
 
 
-def in_reading_order(page: list[list[Box]], width: int) -> list[str]:
+def in_reading_order(page: list[list[TextBox]], width: int) -> list[str]:
     """Read row by row, but read two columns of running text one after the other."""
     boxes = [box for row in page for box in row]
     long = [box for box in boxes if box.right - box.left > 0.3 * width]
@@ -142,7 +144,7 @@ def in_reading_order(page: list[list[Box]], width: int) -> list[str]:
     return [text for text in lines + waiting if text]
 
 
-def line(row: list[Box]) -> str:
+def line(row: list[TextBox]) -> str:
     """A wide gap becomes a bar, which keeps a table's numbers apart."""
     text = row[0].text if row else ""
     for before, box in pairwise(row):

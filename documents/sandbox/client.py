@@ -85,4 +85,6 @@ def scan_page(source: Path, name: str, page: int) -> str:
 
 def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:
     """Render one page of a PDF or an image as a data URL."""
-    return str(run("documents.readers.drawing:as_data_url", source=source, name=name, page=page, max_pixels=max_pixels))
+    return str(
+        run("documents.readers.rendering:as_data_url", source=source, name=name, page=page, max_pixels=max_pixels)
+    )

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 OPTIONAL = ["mammoth", "openpyxl", "pandas", "pdfminer", "pdfplumber", "pptx", "xlrd", "soupsieve"]
 
 
-class NoGuess:
+class FakeMagika:
     """Replaces Magika, a neural network that guesses a file's type. We always give the type."""
 
     def identify_stream(self, stream: object) -> SimpleNamespace:
@@ -18,7 +18,7 @@ class NoGuess:
 
 
 @contextmanager
-def standing_in(modules: Mapping[str, object]) -> Iterator[None]:
+def faked_modules(modules: Mapping[str, object]) -> Iterator[None]:
     """Make importing one of these names give its fake, or fail if that is None. Loaded modules stay."""
     hidden = {name: module for name, module in modules.items() if name not in sys.modules}
     sys.modules.update(hidden)  # type: ignore[arg-type]
@@ -32,7 +32,7 @@ def standing_in(modules: Mapping[str, object]) -> Iterator[None]:
 def import_markitdown() -> None:
     """Call this only in the child process. Libraries that load later, such as OCR's, get the real modules."""
     no_network = SimpleNamespace(Response=object, Session=lambda: SimpleNamespace(headers={}))
-    stand_ins = {"magika": SimpleNamespace(Magika=NoGuess), "requests": no_network}
-    unneeded = dict.fromkeys([*OPTIONAL, "chardet"]) | stand_ins
-    with standing_in(unneeded), warnings.catch_warnings(action="ignore"):
+    fakes = {"magika": SimpleNamespace(Magika=FakeMagika), "requests": no_network}
+    unneeded = dict.fromkeys([*OPTIONAL, "chardet"]) | fakes
+    with faked_modules(unneeded), warnings.catch_warnings(action="ignore"):
         import markitdown  # noqa: F401

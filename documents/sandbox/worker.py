@@ -39,7 +39,7 @@ def reply_to(request: dict[str, Any], answer: Answer) -> dict[str, Any]:
         return {"refused": Cause.CRASHED}
 
 
-def confine(memory_bytes: int) -> None:
+def apply_limits(memory_bytes: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     if sys.platform != "win32":
         import resource
@@ -77,7 +77,7 @@ def listen(pipe: int, requests: queue.SimpleQueue[dict[str, Any]]) -> NoReturn:
 
 def main(answer: Answer) -> NoReturn:
     idle_seconds, cpu_seconds, memory_bytes = float(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3])
-    confine(memory_bytes)
+    apply_limits(memory_bytes)
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # What a library prints must not pass for a reply.
     requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()

@@ -1,4 +1,4 @@
-"""From a stored file to its published text."""
+"""Extracts the text of a stored file, and publishes it."""
 
 import io
 import logging
@@ -64,7 +64,7 @@ def queue(file: StoredFile, *, delay: float = 0) -> None:
 
 
 def resume_unfinished() -> None:
-    """Queue again what a stopped server had in hand, once its claims have lapsed."""
+    """Requeue the work of a server that stopped, delayed until its claims have lapsed."""
     for model in stored_file_models():
         for file in model.live().filter(text_status=TextStatus.PENDING).only("owner_id", "text_status"):
             queue(file, delay=claims.LEASE_SECONDS)
@@ -94,7 +94,7 @@ def withdraw_text(file: StoredFile) -> None:
 
 
 def read_again(file: StoredFile) -> None:
-    """At the user's request. Text that was read stays, should the request come from an outdated page."""
+    """Retry at the user's request. Keep text that is ready, since the request may come from an outdated page."""
     if file.text_status != TextStatus.READY:
         start_again(file)
 
@@ -112,7 +112,7 @@ def extract(label: str, file_id: str) -> None:
 
 
 def scan() -> None:
-    """Give the longest-waiting scan a turn. Scans take one worker between them, leaving the rest to other files."""
+    """OCR a few pages of the scan that has waited longest. All scans share one worker, so other files go on."""
     waiting = scanning.next_in_line()
     if waiting is None:
         return

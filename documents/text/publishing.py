@@ -1,4 +1,4 @@
-"""The end of a reading: its text, or the cause of its failure, takes the place of what the file had."""
+"""Saves the result of an extraction: the new text, or the cause of the failure, replaces what the file had."""
 
 import hashlib
 import os
@@ -45,7 +45,7 @@ def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     if is_replacing and digest == digest_of_text(file):
         return keep_text(file)
     if file.text_offsets:
-        # Under the old name, a reader who still holds the old row would cut the new text in the wrong places.
+        # Use a new name, or a request that still holds the old row would slice the new text with old offsets.
         file.text_name = f"converted-{new_id()}.md"
     file.text_status, file.text_cause = TextStatus.READY, ""
     file.text_version, file.text_read_at = READER_VERSION, timezone.now()
@@ -79,7 +79,7 @@ def keep_text(file: StoredFile) -> None:
 
 
 def refuse(file: StoredFile, cause: str) -> None:
-    """A file that has text from an older reader keeps it."""
+    """Record a failure, unless the file has text from an older reader, which it keeps."""
     if file.text_status == TextStatus.READY:
         if cause not in {LOST, TURNED_OFF}:
             keep_text(file)

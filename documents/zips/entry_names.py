@@ -1,4 +1,4 @@
-"""The names in a zip as text. Many programs do not say how they encoded them."""
+"""Decodes the file names in a zip. Many programs do not say how they encoded them."""
 
 import struct
 import zlib

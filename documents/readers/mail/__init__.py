@@ -23,7 +23,7 @@ WHY_NOT_READ = {Cause.PASSWORD: "password-protected", Cause.DAMAGED: "damaged", 
 
 
 @dataclass(frozen=True)
-class Numbered:
+class PagedAttachment:
     attachment: Attachment
     pages: range
 
@@ -46,12 +46,12 @@ def read(source: InputFile, read_attachment: Reader) -> Reading:
     return Reading(texts, encoding=decoder.guessed, unscanned=unscanned)
 
 
-def pieces_of(source: InputFile, decoder: Decoder) -> Iterator[str | Numbered]:
+def pieces_of(source: InputFile, decoder: Decoder) -> Iterator[str | PagedAttachment]:
     first_page = 0
     for piece in unpacked(message_in(source.data, decoder), decoder, depth=0):
         if isinstance(piece, Attachment):
             first_page += PAGES_APART
-            yield Numbered(piece, range(first_page, first_page + PAGES_APART))
+            yield PagedAttachment(piece, range(first_page, first_page + PAGES_APART))
         else:
             yield piece
 
@@ -100,7 +100,7 @@ def is_invitation(attachment: Attachment) -> bool:
 
 
 def attachment_text(
-    numbered: Numbered, message: InputFile, decoder: Decoder, unscanned: list[int], read: Reader
+    numbered: PagedAttachment, message: InputFile, decoder: Decoder, unscanned: list[int], read: Reader
 ) -> str:
     """Adds the pages that need OCR to `unscanned`. An attachment that cannot be read does not fail its message."""
     attachment, first = numbered.attachment, numbered.pages.start
@@ -131,7 +131,7 @@ def not_read(name: str, reason: str | None) -> str:
 
 def scan_attachment(source: InputFile, page: int, scan_page: Callable[[Path, str, int], str]) -> str:
     with parsing():
-        attachments = (piece for piece in pieces_of(source, Decoder(None)) if isinstance(piece, Numbered))
+        attachments = (piece for piece in pieces_of(source, Decoder(None)) if isinstance(piece, PagedAttachment))
         found = next(each for each in attachments if page in each.pages)
     with tempfile.TemporaryDirectory() as folder:
         (copy := Path(folder, "attachment")).write_bytes(found.attachment.data)

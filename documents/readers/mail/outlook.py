@@ -23,7 +23,7 @@ RECIPIENT_TYPE, DISPLAY_NAME, RECIPIENT_ADDRESSES = 0x0C15, 0x3001, (0x39FE, 0x3
 RECIPIENT_LINES = {"To": 0x0E04, "Cc": 0x0E03, "Bcc": 0x0E02}
 PLAIN_BODY, RICH_BODY, HTML_BODY = 0x1000, 0x1009, 0x1013
 CONTENT, FILE_NAMES, MEDIA_TYPE, CONTENT_ID = 0x3701, (0x3707, 0x3704, DISPLAY_NAME), 0x370E, 0x3712
-CONTENT_LOCATION, TRAVELLED_HEADERS = 0x3713, 0x007D
+CONTENT_LOCATION, TRANSPORT_HEADERS = 0x3713, 0x007D
 ATTACHED_FOLDER = "__substg1.0_3701000D"
 STARTS, ENDS = 0x0060, 0x0061
 NAMED_TIMES = {"Starts": 0x820D, "Ends": 0x820E, "Due": 0x8105}
@@ -66,8 +66,8 @@ def message_pieces(message: Folder) -> Iterator[Piece]:
 
 
 def headers(message: Folder) -> dict[str, str]:
-    travelled = email.message_from_string(message.text(TRAVELLED_HEADERS), policy=mime.RawHeaders())
-    sender = mime.header_text(travelled.get("From", ""), None, message.decoder)
+    transport = email.message_from_string(message.text(TRANSPORT_HEADERS), policy=mime.RawHeaders())
+    sender = mime.header_text(transport.get("From", ""), None, message.decoder)
     fields = {"From": sender if "@" in sender else mailbox(message, SENDER_NAMES, SENDER_ADDRESSES)}
     recipients = message.folders("__recip_version1.0_")
     for number, (label, line) in enumerate(RECIPIENT_LINES.items(), 1):

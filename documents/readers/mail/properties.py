@@ -16,7 +16,7 @@ from .code_pages import WINDOWS_CODE_PAGES, charset_of
 TABLE = "__properties_version1.0"
 # The table's header has one size in the message, one in an attached message, and one in any other folder.
 TOP_HEADER_BYTES, ATTACHED_HEADER_BYTES, HEADER_BYTES = 32, 24, 8
-NARROW_TEXT, WIDE_TEXT, BINARY = 0x001E, 0x001F, 0x0102
+STRING8, UNICODE, BINARY = 0x001E, 0x001F, 0x0102
 MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FDE
 
 
@@ -63,8 +63,8 @@ class Folder:
     def text(self, *keys: int) -> str:
         """Return the text of the first of these properties that has any."""
         for key in keys:
-            wide = self.data(key, WIDE_TEXT).decode("utf-16-le", "replace").replace("\0", "")
-            narrow = self.data(key, NARROW_TEXT).rstrip(b"\0")
+            wide = self.data(key, UNICODE).decode("utf-16-le", "replace").replace("\0", "")
+            narrow = self.data(key, STRING8).rstrip(b"\0")
             if text := wide or (narrow and self.decoder.decode(narrow, self.charset)):
                 return text
         return ""
@@ -73,8 +73,8 @@ class Folder:
     def charset(self) -> str | None:
         if own := self.number(MESSAGE_CODE_PAGE):
             return charset_of(own)
-        if travelled := self.number(INTERNET_CODE_PAGE):
-            return charset_of(WINDOWS_CODE_PAGES.get(travelled, travelled))
+        if sent_in := self.number(INTERNET_CODE_PAGE):
+            return charset_of(WINDOWS_CODE_PAGES.get(sent_in, sent_in))
         return self.parent.charset if self.parent else None
 
     def key_named(self, number: int) -> int:

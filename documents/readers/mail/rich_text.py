@@ -40,7 +40,7 @@ class Group:
     encoding: str
     is_skipped: bool = False
     is_rtf_only: bool = False
-    stand_in_bytes: int = 1  # bytes that follow a Unicode character, for older programs
+    fallback_length: int = 1  # bytes that follow a Unicode character, for older programs
 
 
 def unpack(compressed: bytes) -> tuple[str, str]:
@@ -91,9 +91,9 @@ def html_bytes(data: bytes) -> Iterator[tuple[bytes, str]]:
         elif word == b"f":
             group.encoding = fonts.get(number, usual)
         elif word == b"uc":
-            group.stand_in_bytes = number
+            group.fallback_length = number
         elif word == b"u":
-            to_skip = group.stand_in_bytes
+            to_skip = group.fallback_length
             if is_shown:
                 yield (number & 0xFFFF).to_bytes(2, "little"), "utf-16-le"
         elif word in {b"\\", b"{", b"}"} and is_shown:  # It can be a character's second byte.

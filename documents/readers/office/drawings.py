@@ -6,7 +6,7 @@ from ..symbols import PRIVATE_CODES, as_drawn
 from . import charts
 from .markdown import Unread
 from .package import Element, Part, attribute, number, tag
-from .text_style import Look, joined
+from .text_style import TextStyle, joined
 
 
 def content(shape: Element, part: Part) -> str:
@@ -53,13 +53,13 @@ def lines(element: Element, part: Part | None = None) -> Iterator[str]:
             yield text
 
 
-def run_text(run: Element, part: Part | None) -> tuple[str, Look]:
+def run_text(run: Element, part: Part | None) -> tuple[str, TextStyle]:
     properties = run.find("{*}rPr")
     text = " " if tag(run) == "br" or run.get("type") == "slidenum" else run.findtext("{*}t", "")
     if properties is None:
-        return text, Look()
+        return text, TextStyle()
     link = properties.find("{*}hlinkClick")
-    look = Look(
+    text_style = TextStyle(
         height=number(properties.get("baseline", "").rstrip("%").partition(".")[0]),
         struck=properties.get("strike", "noStrike") != "noStrike",
         link=part.addresses.get(attribute(link, "id"), "") if part and link is not None else "",
@@ -68,7 +68,7 @@ def run_text(run: Element, part: Part | None) -> tuple[str, Look]:
     ordinary, symbol = (typeface(properties, kind) for kind in ("latin", "sym"))
     return "".join(
         as_drawn(each, symbol or ordinary if ord(each) in PRIVATE_CODES else ordinary) for each in text
-    ), look
+    ), text_style
 
 
 def typeface(properties: Element, kind: str) -> str:

@@ -10,14 +10,14 @@ from ..charsets import Decoder
 from ..results import Cause, Refusal
 from .package import Package
 
-LOCKS = "META-INF/encryption.xml"  # which may list only fonts
+ENCRYPTION = "META-INF/encryption.xml"  # which may list only fonts
 STYLE_SHEET = re.compile(r"""<link\b[^<>]*?\bhref=["']([^"'<>]+\.css)["'][^<>]*>""", re.I)
 LINK_WITHIN_THE_BOOK = re.compile(r"""(<a\b[^<>]*?)\shref=(?:"[^":<>]*"|'[^':<>]*')""", re.I)
 TITLE = re.compile(r"<title\b[^<>]*>[^<>]*</title>", re.I)  # E-book readers do not show a chapter's <title>.
 
 
 def read(package: Package, encoding: str | None) -> Reading:
-    if LOCKS in package and re.search(rb'URI="[^"]+\.x?html?"', package[LOCKS]):
+    if ENCRYPTION in package and re.search(rb'URI="[^"]+\.x?html?"', package[ENCRYPTION]):
         raise Refusal(Cause.PASSWORD)
     main = package.tree("META-INF/container.xml").find(".//{*}rootfile").get("full-path")
     book = package.tree(main)

@@ -36,9 +36,9 @@ TOKEN = re.compile(
     r'"[^"]*"|[\\!_*].|\[[^\]]*\]|general|g/(?:通用格式|標準|표준)|am/pm|a/p|e[+-]|s+[.,]0+|/[1-9]\d*|.',
     re.I | re.DOTALL,
 )
-UNDERSTOOD = re.compile(r"[0#?.,%@/]|/\d+|e[+-]|general|[_*].|\[[<>=].*", re.I | re.DOTALL)
+SUPPORTED = re.compile(r"[0#?.,%@/]|/\d+|e[+-]|general|[_*].|\[[<>=].*", re.I | re.DOTALL)
 DATE_PART = re.compile(r"[ymdhs]|am/pm|a/p|\[(?:h+|m+|s+)\]|s+[.,]0+", re.I)
-DATE_STAND_INS = {"e": "y", "g": "y", "b": "y", "a": "d"}  # years of an era, and East Asian weekdays
+DATE_SYNONYMS = {"e": "y", "g": "y", "b": "y", "a": "d"}  # years of an era, and East Asian weekdays
 CURRENCY = re.compile(r"\[\$([^-\]]*).*", re.DOTALL)
 # anydoc rounds to whole seconds, so a finer time passes through it as a number between these noncharacters.
 FINE_TIME = re.compile("\ufde0(?P<kind>[dt])(?P<places>[1-3]) (?P<days>\\d{1,7}\\.\\d+)\ufde0")
@@ -49,7 +49,7 @@ def code_of(number: int, declared: Mapping[int, str]) -> str:
     return declared.get(number) or BUILT_IN.get(number, "General")
 
 
-def understood(code: str) -> str:
+def supported_code(code: str) -> str:
     """Rewrite a format in the grammar that anydoc knows. Add a minus where only colour showed the sign."""
     sections: list[list[str]] = [[]]
     for token in TOKEN.findall(code):
@@ -72,7 +72,7 @@ def has_digits(section: list[str]) -> bool:
 def as_date(section: list[str]) -> list[str]:
     if has_digits(section) or "@" in section:
         return []
-    parts = [DATE_STAND_INS.get(token.lower(), token) for token in section]
+    parts = [DATE_SYNONYMS.get(token.lower(), token) for token in section]
     if not any(map(DATE_PART.fullmatch, parts)):
         return []
     if fine := next(filter(None, (re.fullmatch("s+[.,](0+)", part, re.I) for part in parts)), None):
@@ -82,7 +82,7 @@ def as_date(section: list[str]) -> list[str]:
 
 
 def as_number(token: str) -> str:
-    if UNDERSTOOD.fullmatch(token):
+    if SUPPORTED.fullmatch(token):
         return token
     if currency := CURRENCY.fullmatch(token):
         token = currency[1]
@@ -126,7 +126,7 @@ def one_column(cells: list[tuple[float, str]], from_1904: bool) -> bytes:
     """A filler cell before each number keeps its row, even if the format shows nothing."""
     styles = {code: index for index, code in enumerate(dict.fromkeys(code for _, code in cells))}
     formats = "".join(
-        f'<numFmt numFmtId="{index}" formatCode={quoteattr(xml_text(understood(code)))}/>'
+        f'<numFmt numFmtId="{index}" formatCode={quoteattr(xml_text(supported_code(code)))}/>'
         for code, index in styles.items()
     )
     uses = "".join(f'<xf numFmtId="{index}"/>' for index in styles.values())

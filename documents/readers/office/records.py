@@ -28,7 +28,7 @@ class Record(NamedTuple):
             yield from each.descendants(kind)
 
     def text(self) -> str:
-        return wide_text(self.body)
+        return utf16_text(self.body)
 
 
 def record(data: memoryview, at: int) -> Record:
@@ -43,7 +43,7 @@ def records(data: memoryview) -> Iterator[Record]:
         at += 8 + len(each.body)
 
 
-def wide_text(data: bytes | memoryview) -> str:
+def utf16_text(data: bytes | memoryview) -> str:
     """Decode up to the first NUL."""
     return str(data, "utf-16-le", "replace").partition("\0")[0]
 
@@ -55,6 +55,6 @@ def shape_properties(shape: Record, kind: int = SHAPE_PROPERTIES) -> dict[int, s
         at = 6 * min(listing.instance, len(listing.body) // 6)
         for key, setting in iter_unpack("<HI", listing.body[:at]):
             size = setting if key & HAS_DATA else 0
-            found[key & 0x3FFF] = wide_text(listing.body[at : at + size])
+            found[key & 0x3FFF] = utf16_text(listing.body[at : at + size])
             at += size
     return found

@@ -12,7 +12,7 @@ from ..symbols import as_drawn
 UNSEEN = re.compile("[\xad\u200b\ufeff]")
 
 
-class Look(NamedTuple):
+class TextStyle(NamedTuple):
     font: str = ""
     height: int = 0  # above zero for raised text, and below it for lowered
     struck: bool = False
@@ -31,7 +31,9 @@ class Look(NamedTuple):
         return marks.link(text, self.link) if self.link and text.strip() else text
 
 
-def joined(runs: Iterable[tuple[str, Look]]) -> str:
+def joined(runs: Iterable[tuple[str, TextStyle]]) -> str:
     """Adjacent runs in the same style share one mark."""
-    drawn = ((as_drawn(text, look.font), look._replace(font="")) for text, look in runs if text)
-    return "".join(look.shown("".join(text for text, _ in same)) for look, same in groupby(drawn, lambda run: run[1]))
+    drawn = ((as_drawn(text, text_style.font), text_style._replace(font="")) for text, text_style in runs if text)
+    return "".join(
+        text_style.shown("".join(text for text, _ in same)) for text_style, same in groupby(drawn, lambda run: run[1])
+    )

@@ -8,7 +8,7 @@ from statistics import median
 from ..marks import UNKNOWN_GLYPH
 from .columns import ALIGNMENTS, are_aligned
 from .drawings import Fill, Rules, shading_edges
-from .geometry import Box, around, centre, shared_width
+from .geometry import Box, bounding_box, centre, x_overlap
 from .lines import Line, Phrase, is_list_item
 from .rows import has_figures, starts_lower
 from .tables import Table
@@ -34,20 +34,20 @@ def tables_among(lines: list[Line], rules: Rules, fills: list[Fill]) -> Iterator
         if len(rows) > 1:
             start, end = first_line(lines, index, floor, rows, rules), end_of_last_row(lines, stop, rows, rules)
             phrases = [phrase for line in lines[start:end] for phrase in line]
-            box = around(phrases).grown(2)
+            box = bounding_box(phrases).grown(2)
             shading = shading_edges([fill for fill in fills if box.touches(fill.box)])
             table = Table(phrases, rules.within(box).adding(shading), is_grid=False)
-            if is_convincing(table, rows):
+            if is_real_table(table, rows):
                 yield start, end, table
                 floor = stop = end
         index = stop
 
 
 def is_row(line: Line) -> bool:
-    return len(line) > 1 and not (CAPTION.match(line[0].text) or is_list_item(line) or is_stretched(line))
+    return len(line) > 1 and not (CAPTION.match(line[0].text) or is_list_item(line) or is_justified(line))
 
 
-def is_stretched(line: Line) -> bool:
+def is_justified(line: Line) -> bool:
     """Whether it is a sentence whose gaps were widened to reach the margin."""
     return (
         all(before.gap_in_sentence(after) < 1.2 for before, after in pairwise(line))
@@ -96,8 +96,8 @@ def ends_table(line: Line, rows: list[Line]) -> bool:
         any(map(has_figures, rows)) and line[0].size > 1.25 * max(row[0].size for row in rows)
     ):
         return True
-    text, size = around(line[-1:] if is_list_item(line) else line), line[-1].size
-    second, whole = second_column(rows), around([phrase for row in rows for phrase in row])
+    text, size = bounding_box(line[-1:] if is_list_item(line) else line), line[-1].size
+    second, whole = second_column(rows), bounding_box([phrase for row in rows for phrase in row])
     starts_in_first_column = text.left <= min(second.left - 2 * size, whole.left + 0.15 * whole.width)
     may_head_group = (
         text.right < whole.left + 0.75 * whole.width and not line[-1].text.endswith(".") and len(rows[-1]) > 2
@@ -122,7 +122,7 @@ def starts_another(line: Line, rows: list[Line], distance: float) -> bool:
 
 
 def stands_over(phrase: Phrase, line: Line, slack: float) -> bool:
-    return any(shared_width(phrase, other) > -slack * phrase.size for other in line)
+    return any(x_overlap(phrase, other) > -slack * phrase.size for other in line)
 
 
 def is_page_header(line: Line) -> bool:
@@ -138,7 +138,7 @@ def first_line(lines: list[Line], start: int, floor: int, rows: list[Line], rule
 
 
 def is_column_heading(line: Line, below: Line, rows: list[Line], rules: Rules) -> bool:
-    phrase, whole, second = line[0], around([phrase for row in rows for phrase in row]), second_column(rows)
+    phrase, whole, second = line[0], bounding_box([phrase for row in rows for phrase in row]), second_column(rows)
     if step(line, below) > 2.2 or CAPTION.match(phrase.text) or phrase.size > 1.25 * rows[0][0].size:
         return False
     under = [rule for rule in rules.horizontal if phrase.baseline < rule.top < below[0].baseline - phrase.size / 2]
@@ -159,7 +159,7 @@ def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules
     while stop < len(lines) and len(lines[stop]) == 1 and step(lines[stop - 1], lines[stop]) < 1.45:
         phrase, above = lines[stop][0], lines[stop - 1][0]
         is_closed = any(
-            above.baseline < rule.top < phrase.baseline and shared_width(rule, phrase) > 0 for rule in rules.horizontal
+            above.baseline < rule.top < phrase.baseline and x_overlap(rule, phrase) > 0 for rule in rules.horizontal
         )
         in_one_column = phrase.left > second.left - phrase.size or (phrase.right < second.left and starts_lower(phrase))
         is_total = phrase.is_value and any(abs(phrase.right - other.right) < 4 for other in rows[-1][1:])
@@ -169,7 +169,7 @@ def end_of_last_row(lines: list[Line], stop: int, rows: list[Line], rules: Rules
     return stop
 
 
-def is_convincing(table: Table, rows: list[Line]) -> bool:
+def is_real_table(table: Table, rows: list[Line]) -> bool:
     """Reject formulas, program code and tables of contents, which also have wide gaps."""
     width = len(table.edges) + 1
     full_rows = sum(count > 1 for count in table.filled_columns)
@@ -223,7 +223,7 @@ def count_aligned(column: list[Phrase]) -> int:
 
 def is_contents(rows: list[Line]) -> bool:
     """Whether it is a table of contents or an index. Unlike a real table with leaders, these have no headings."""
-    if all(len(row) == 2 and row[0].led and PAGE_NUMBERS.fullmatch(row[1].text) for row in rows):
+    if all(len(row) == 2 and row[0].has_leader and PAGE_NUMBERS.fullmatch(row[1].text) for row in rows):
         return True
     pages = [
         int(row[-1].text)
@@ -231,4 +231,4 @@ def is_contents(rows: list[Line]) -> bool:
         if row[-1].text.isdecimal() and len(row[-1].text) < 5 and len(row) <= 3 and not row[-2].is_value
     ]
     rising = sum(before <= after for before, after in pairwise(pages))
-    return any(row[-2].led for row in rows) and len(pages) > 0.6 * len(rows) and rising >= 0.9 * (len(pages) - 1)
+    return any(row[-2].has_leader for row in rows) and len(pages) > 0.6 * len(rows) and rising >= 0.9 * (len(pages) - 1)

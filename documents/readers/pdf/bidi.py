@@ -27,7 +27,7 @@ def in_logical_order(words: list[Word]) -> str:
             ordered[run.start() : run.end()] = with_runs_reversed(
                 glyphs[run.start() : run.end()], run[0], LEFT_TO_RIGHT_RUN
             )[::-1]
-    return BRACKET.sub(facing_its_text, AFTER_LATIN.sub(" ", "".join(ordered)))
+    return BRACKET.sub(oriented_bracket, AFTER_LATIN.sub(" ", "".join(ordered)))
 
 
 def from_the_left(words: list[Word]) -> list[str]:
@@ -67,7 +67,7 @@ def with_runs_reversed(glyphs: list[str], kinds: str, runs: re.Pattern[str]) -> 
     return result
 
 
-def facing_its_text(bracket: re.Match[str]) -> str:
+def oriented_bracket(bracket: re.Match[str]) -> str:
     """Some programs store the typed bracket and others its mirror image, so choose by its position."""
     before, after = bracket.string[: bracket.start()][-1:], bracket.string[bracket.end() :][:1]
     if not before.strip() and after.strip():

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import attrgetter
 
-from .geometry import Box, around, centre
+from .geometry import Box, bounding_box, centre
 from .lines import Phrase, lines_of
 from .rows import Entry, spans_several, starts_lower
 from .tables import DOUBLE_RULE, Table
-from .writing import continued, is_right_to_left, written
+from .writing import is_right_to_left, join_lines, line_text
 
 # A short text is repeated in each place that its cell spans, so that every row and column can be read alone.
 LONGEST_REPEATED = 60
@@ -24,13 +24,15 @@ class Cell:
 
     @property
     def text(self) -> str:
-        lines = [written(line) for line in lines_of(self.phrases)] if len(self.phrases) > 1 else [written(self.phrases)]
+        lines = (
+            [line_text(line) for line in lines_of(self.phrases)] if len(self.phrases) > 1 else [line_text(self.phrases)]
+        )
         return reduce(in_one_cell, lines).removesuffix(" ....").replace("|", "\\|")
 
 
 def in_one_cell(text: str, next_line: str) -> str:
     """Keep a line break between numbers: 100 above 200 is not "100 200"."""
-    return f"{text}<br>{next_line}" if text[-1].isdigit() and next_line[0].isdigit() else continued(text, next_line)
+    return f"{text}<br>{next_line}" if text[-1].isdigit() and next_line[0].isdigit() else join_lines(text, next_line)
 
 
 def markdown(table: Table) -> str:
@@ -130,7 +132,7 @@ def column_boxes(table: Table) -> dict[int, Box]:
         for phrase, first, last in line.entries:
             if 0 < first == last:
                 phrases[first].append(phrase)
-    return {column: around(own) for column, own in phrases.items()}
+    return {column: bounding_box(own) for column, own in phrases.items()}
 
 
 def is_ruled_above(table: Table, row: int, x: float) -> bool | None:
@@ -153,7 +155,7 @@ def joined_downwards(table: Table, cells: list[Cell]) -> list[Cell]:
             while stop < len(table.rows) and is_open_above(table, stop, x):
                 stop += 1
         if above and above.rows.stop > start:
-            if above.columns == cell.columns and reads_on(table, above, cell):
+            if above.columns == cell.columns and continues_cell(table, above, cell):
                 above.phrases += cell.phrases
                 continue
             start = cell.rows.start
@@ -169,7 +171,7 @@ def is_open_above(table: Table, row: int, x: float) -> bool:
     return not is_ruled if row < table.heading_rows else is_ruled is False and table.is_grid
 
 
-def reads_on(table: Table, above: Cell, cell: Cell) -> bool:
+def continues_cell(table: Table, above: Cell, cell: Cell) -> bool:
     last, first = max(above.phrases, key=lambda phrase: phrase.baseline), cell.phrases[0]
     if cell.rows.stop <= table.heading_rows or starts_lower(first):
         return True

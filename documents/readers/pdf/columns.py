@@ -12,7 +12,7 @@ from .geometry import Placed, centre
 from .lines import CURRENCY, JOINING_WORDS, Line, Phrase
 from .words import Word
 
-WIDER_THAN_A_SPACE, TYPEWRITER_SPACE = 0.36, 0.66  # of the type size
+WIDER_THAN_A_SPACE, MONOSPACED_SPACE = 0.36, 0.66  # of the type size
 GROUP_OF_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 NOT_DIGITS = bytes(code for code in range(256) if not bytes([code]).isdigit())
 NUMBER = re.compile(r"[-–−+$€£]?\.?\d[\d.,/:-]*%?")
@@ -52,16 +52,16 @@ def are_aligned(one: Phrase, other: Phrase, slack: float) -> bool:
 
 
 def columns_of(lines: list[Line]) -> list[Column]:
-    columns = laid_down(lines)
+    columns = place_columns(lines)
     if narrow := [edge for column in columns for edge in edges_inside(column)]:
-        columns = laid_down(
-            [[part for phrase in line for part in cut(phrase, narrow, could_part_in_any_line)] for line in lines],
+        columns = place_columns(
+            [[part for phrase in line for part in cut(phrase, narrow, could_split_in_any_line)] for line in lines],
             narrow,
         )
     return columns
 
 
-def laid_down(lines: list[Line], edges: list[float] | None = None) -> list[Column]:
+def place_columns(lines: list[Line], edges: list[float] | None = None) -> list[Column]:
     """Place the fullest lines of figures first. Skip a phrase that spans two columns or a known edge."""
     columns: list[Column] = []
     ranks = [(len(line) > 1 and line[-1].is_value, len(line), number) for number, line in enumerate(lines)]
@@ -94,12 +94,12 @@ def edges_between(columns: list[Column]) -> list[float]:
     return [(before.right + after.left) / 2 for before, after in pairwise(columns)]
 
 
-def could_part(before: Word, after: Word) -> bool:
+def could_split(before: Word, after: Word) -> bool:
     """Whether two words of a phrase may be in different cells."""
     if after.continues or CURRENCY.fullmatch(before.text):
         return False
     if (after.left - before.right) / after.style.size > (
-        TYPEWRITER_SPACE if after.style.font.monospaced else WIDER_THAN_A_SPACE
+        MONOSPACED_SPACE if after.style.font.monospaced else WIDER_THAN_A_SPACE
     ):
         return True
     if not (NUMBER.fullmatch(after.text) and NUMBER.fullmatch(before.text.strip("()"))):
@@ -111,14 +111,14 @@ def could_part(before: Word, after: Word) -> bool:
     )
 
 
-def could_part_in_any_line(before: Word, after: Word) -> bool:
+def could_split_in_any_line(before: Word, after: Word) -> bool:
     """In a monospaced font, one space may separate two columns."""
-    return could_part(before, after) or (
+    return could_split(before, after) or (
         after.style.font.monospaced and any(NUMBER.fullmatch(word.text) for word in (before, after))
     )
 
 
-def with_close_figures_parted(lines: list[Line]) -> list[Line]:
+def with_close_figures_split(lines: list[Line]) -> list[Line]:
     """Split rows whose cells nearly touch and so became one phrase, and the headings above them."""
     dense = {
         number
@@ -130,7 +130,7 @@ def with_close_figures_parted(lines: list[Line]) -> list[Line]:
     for number in dense:
         if {number + 1, number + 2} <= dense:
             for near in range(max(number - 1, 0), number + 3):
-                result[near] = [part for phrase in lines[near] for part in phrase.parts(could_part)]
+                result[near] = [part for phrase in lines[near] for part in phrase.parts(could_split)]
     return result
 
 
@@ -143,7 +143,7 @@ def edges_inside(column: Column) -> list[float]:
         for line in lines
         for phrase in line
         for before, after in pairwise(phrase.words)
-        if could_part_in_any_line(before, after)
+        if could_split_in_any_line(before, after)
     ]
     edges: list[float] = []
     for x in sorted({round(gap.left + 0.5, 1) for gap in gaps}) if len(gaps) > 1 else ():
@@ -157,7 +157,7 @@ def edges_inside(column: Column) -> list[float]:
     return edges
 
 
-def cut(phrase: Phrase, edges: list[float], may_cut: Callable[[Word, Word], bool] = could_part) -> list[Phrase]:
+def cut(phrase: Phrase, edges: list[float], may_cut: Callable[[Word, Word], bool] = could_split) -> list[Phrase]:
     """Split a phrase wherever one of its gaps lies at a column's edge."""
     if bisect_right(edges, phrase.left) == bisect_right(edges, phrase.right):
         return [phrase]

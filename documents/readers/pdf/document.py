@@ -15,9 +15,9 @@ from pypdfium2 import raw
 from .. import limits
 from ..base import InputFile, Reading, await_scans, check_size
 from ..results import Cause, Refusal
-from .hyphens import with_hyphens_settled
+from .hyphens import with_hyphens_resolved
 from .page import Page, read_page
-from .parallel import each_page
+from .parallel import read_pages
 from .scans import looks_garbled, with_scan
 from .words import PageText
 
@@ -30,7 +30,7 @@ RENDER_SCALE, RENDER_PIXELS = 200 / 72, 3_000_000
 def read(source: InputFile) -> Reading:
     with closing(load(source.data)) as document:
         check_size(len(document), limits.PAGES)
-        pages = each_page(len(document), partial(page_at, document))
+        pages = read_pages(len(document), partial(page_at, document))
         unread = list(unread_parts(document))
     if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):
         return waiting
@@ -41,7 +41,7 @@ def read(source: InputFile) -> Reading:
         if page.needs_scan:
             text = with_scan(text, source.scanned[number], page.garbled, page.is_scan)
         texts.append("\n\n".join([text.strip(), *(f"[Comment]\n{comment}" for comment in page.comments)]))
-    texts = with_hyphens_settled(texts)
+    texts = with_hyphens_resolved(texts)
     return Reading(["\n\n".join([*unread, first]) for first in texts[:1]] + texts[1:], "Page")
 
 

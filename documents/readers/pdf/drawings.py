@@ -11,11 +11,11 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from . import native
-from .geometry import Box, centre, clusters, heaps, middle, partition
+from .geometry import Box, centre, clusters, middle, nearby_groups, partition
 
 THIN = 3.2  # points: anything narrower is a line
 WIDEST_RULE = 8  # points: a wider stroke is a highlight
-BROKEN = 2.5  # points: a line goes on across a gap this small
+BRIDGED_GAP = 2.5  # points: a line goes on across a gap this small
 SLANT = 0.6  # points by which a straight line's ends may differ
 RECTANGLE_POINTS = 5
 ROUNDED_RECTANGLE_POINTS = 20
@@ -69,9 +69,9 @@ class Rules(NamedTuple):
 
     @classmethod
     def joining(cls, strokes: list[Box]) -> "Rules":
-        upright = [mirrored(box) for box in strokes if box.right - box.left <= THIN]
+        upright = [transposed(box) for box in strokes if box.right - box.left <= THIN]
         level = [box for box in strokes if box.bottom - box.top <= THIN]
-        return cls(whole_lines(level), [mirrored(line) for line in whole_lines(upright)])
+        return cls(whole_lines(level), [transposed(line) for line in whole_lines(upright)])
 
     def adding(self, horizontal: list[Box]) -> "Rules":
         return Rules(whole_lines(self.horizontal + horizontal), self.vertical) if horizontal else self
@@ -80,7 +80,7 @@ class Rules(NamedTuple):
         return Rules([*filter(box.touches, self.horizontal)], [*filter(box.touches, self.vertical)])
 
 
-def mirrored(box: Box) -> Box:
+def transposed(box: Box) -> Box:
     return Box(box.top, box.left, box.bottom, box.right)
 
 
@@ -91,7 +91,7 @@ def whole_lines(pieces: list[Box]) -> list[Box]:
         level.sort()
         start, end = level[0].left, level[0].right
         for left, _, right, _ in level:
-            if left > end + BROKEN:
+            if left > end + BRIDGED_GAP:
                 lines.append(Box(start, y, end, y))
                 start = left
             if right > end:
@@ -177,13 +177,13 @@ class Collector:
                 continue
             self.found.fills += [Fill(box, colour) for box in areas]
             # Word shades a cell in several pieces. A thin one, with its own colour on both sides, is no rule.
-            self.found.strokes += partition(slivers, Paint(areas).is_on_both_sides)[1] if areas else slivers
+            self.found.strokes += partition(slivers, Coverage(areas).is_on_both_sides)[1] if areas else slivers
         if white:
-            self.found.strokes += filter(Paint([fill.box for fill in self.found.fills]).is_on_both_sides, white)
+            self.found.strokes += filter(Coverage([fill.box for fill in self.found.fills]).is_on_both_sides, white)
         # A browser prints a ticked box as a filled one, with no border.
-        ticks = Paint([shape.box for shape in self.found.shapes if shape.points == TICK_POINTS and not shape.filled])
-        bordered = Paint(self.found.squares)
-        for box, _ in heaps(self.rounded_fills, 0):
+        ticks = Coverage([shape.box for shape in self.found.shapes if shape.points == TICK_POINTS and not shape.filled])
+        bordered = Coverage(self.found.squares)
+        for box, _ in nearby_groups(self.rounded_fills, 0):
             if ticks.covers(centre(box), middle(box)) and not bordered.covers(centre(box), middle(box)):
                 self.found.squares.append(box)
         return self.found
@@ -222,7 +222,7 @@ def is_rounded_square(box: Box, sides: list[Box]) -> bool:
     return len(long) == 4 and all(min(side.width, side.height) < SLANT and not inside.holds(side) for side in long)
 
 
-class Paint:
+class Coverage:
     """Tells whether a place is covered by any of some areas."""
 
     def __init__(self, areas: list[Box]) -> None:
@@ -246,7 +246,7 @@ def shading_edges(fills: list[Fill]) -> list[Box]:
     by_colour: dict[tuple[int, ...], list[Box]] = defaultdict(list)
     for fill in fills:
         by_colour[fill.colour].append(fill.box)
-    areas = [area for boxes in by_colour.values() for area, _ in heaps(boxes, 0.2)]
+    areas = [area for boxes in by_colour.values() for area, _ in nearby_groups(boxes, 0.2)]
     return [Box(area.left, y, area.right, y) for area in areas for y in (area.top, area.bottom)]
 
 

@@ -1,7 +1,7 @@
 """Finds pictures, charts and text that is drawn as outlines, none of which can be read as text."""
 
 from .drawings import ROUNDED_RECTANGLE_POINTS, Drawings, Fill, Shape
-from .geometry import Box, around, clusters, heaps, partition
+from .geometry import Box, bounding_box, clusters, nearby_groups, partition
 from .lines import Phrase, lines_of
 from .order import running_text
 
@@ -18,12 +18,12 @@ OUTLINED_WORDS_POINTS = 150
 
 def pictures(drawings: Drawings) -> list[Box]:
     """Some programs cut a picture into strips."""
-    return [box for box, _ in heaps(drawings.pictures, 1) if box.area >= SMALLEST_PICTURE]
+    return [box for box, _ in nearby_groups(drawings.pictures, 1) if box.area >= SMALLEST_PICTURE]
 
 
 def place_of(picture: Box, phrases: list[Phrase]) -> Box | None:
     """Choose where the picture's remark goes. A picture under text takes no room, and a small one gets none."""
-    if is_mostly_bare(picture, phrases) and sum(map(picture.holds, phrases)) < 3:
+    if has_little_text_in(picture, phrases) and sum(map(picture.holds, phrases)) < 3:
         return picture
     return corner(picture) if picture.area > LARGEST_PANEL else None
 
@@ -38,7 +38,7 @@ def outlined_text(shapes: list[Shape]) -> list[Box]:
     letters = {shape.box: shape.points for shape in small if shape.box.height > 2}
     rows = []
     for level in clusters(letters, lambda box: box.bottom, 4):
-        for box, members in heaps(level, max(member.height for member in level)):
+        for box, members in nearby_groups(level, max(member.height for member in level)):
             points = [letters[member] for member in members]
             is_varied = len(set(points)) > 3 or max(points) >= OUTLINED_WORDS_POINTS
             if is_varied and sum(points) >= OUTLINED_WORDS_POINTS and box.width > 4 * box.height:
@@ -58,7 +58,7 @@ def bars(fills: list[Fill]) -> list[Box]:
             groups.setdefault((round(box.bottom), round(box.right - box.left)), []).append(index)
         for group in groups.values():
             if len(group) >= 3 and len({round(boxes[index].top) for index in group}) >= max(3, len(group) / 3):
-                found.append(around([upright[index] for index in group]))
+                found.append(bounding_box([upright[index] for index in group]))
     return found
 
 
@@ -66,15 +66,15 @@ def charts(drawings: Drawings, frames: list[Box], phrases: list[Phrase]) -> list
     """The frames are sets of rules, which may be a chart's axes."""
     parts = bars(drawings.fills)
     points = {shape.box: shape.points for shape in drawings.shapes}
-    for box, members in heaps(points, 25):
+    for box, members in nearby_groups(points, 25):
         is_line_of_chart = any(frame.holds(box) and frame.area < 6 * box.area for frame in frames)
         if sum(points[member] for member in members) > ROUNDED_RECTANGLE_POINTS or is_line_of_chart:
             parts.append(box)
-    parts = [box for box in parts if max(box.width, box.height) > SMALLEST_CHART and is_mostly_bare(box, phrases)]
-    axes = [frame for frame in frames if any(map(frame.holds, parts)) and is_mostly_bare(frame, phrases)]
+    parts = [box for box in parts if max(box.width, box.height) > SMALLEST_CHART and has_little_text_in(box, phrases)]
+    axes = [frame for frame in frames if any(map(frame.holds, parts)) and has_little_text_in(frame, phrases)]
     return [
         box
-        for box, _ in heaps(parts + axes, 10)
+        for box, _ in nearby_groups(parts + axes, 10)
         if min(box.width, box.height) > SMALLEST_CHART and not holds_table(box, phrases)
     ]
 
@@ -85,7 +85,7 @@ def holds_table(box: Box, phrases: list[Phrase]) -> bool:
     return sum(sum(phrase.is_value for phrase in line) >= 3 for line in lines) >= max(3, len(lines) / 2)
 
 
-def is_mostly_bare(box: Box, phrases: list[Phrase]) -> bool:
+def has_little_text_in(box: Box, phrases: list[Phrase]) -> bool:
     covered = sum((phrase.right - phrase.left) * phrase.size for phrase in phrases if box.holds(phrase))
     return covered < MOST_TEXT_IN_CHART * box.area
 

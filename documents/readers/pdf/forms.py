@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from .annotations import Field
 from .fonts import Font
-from .geometry import Box, middle, shared_width
+from .geometry import Box, middle, x_overlap
 from .words import LEADER, Style, Word
 
 ANSWER_SIZE = 10.0
@@ -57,7 +57,7 @@ def is_level(word: Word, box: Box) -> bool:
 def text_above(box: Box, words: list[Word]) -> list[Word]:
     """This includes a label that is printed in the field's own upper corner."""
     above = [
-        word for word in words if -1.3 < (box.top - word.bottom) / word.style.size < 1 and shared_width(word, box) > 0
+        word for word in words if -1.3 < (box.top - word.bottom) / word.style.size < 1 and x_overlap(word, box) > 0
     ]
     return sorted(above, key=lambda word: (word.style.baseline, word.left))
 

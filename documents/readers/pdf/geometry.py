@@ -78,7 +78,7 @@ def turned(x: float, y: float, degrees: int) -> tuple[float, float]:
     return x * cos - y * sin, x * sin + y * cos
 
 
-def around(things: Sequence[Placed]) -> Box:
+def bounding_box(things: Sequence[Placed]) -> Box:
     return Box(
         min([thing.left for thing in things]),
         min([thing.top for thing in things]),
@@ -95,7 +95,7 @@ def middle(thing: Placed) -> float:
     return (thing.top + thing.bottom) / 2
 
 
-def shared_width(one: Placed, other: Placed) -> float:
+def x_overlap(one: Placed, other: Placed) -> float:
     return min(one.right, other.right) - max(one.left, other.left)
 
 
@@ -120,19 +120,19 @@ def partition(things: Iterable[T], test: Callable[[T], object]) -> tuple[list[T]
     return passed, rest
 
 
-def heaps(boxes: Iterable[Box], margin: float) -> list[tuple[Box, list[Box]]]:
+def nearby_groups(boxes: Iterable[Box], margin: float) -> list[tuple[Box, list[Box]]]:
     """Group boxes that lie within the margin of each other. Return each group's bounding box and members."""
     finished: list[tuple[Box, list[Box]]] = []
     growing: list[tuple[Box, list[Box]]] = []
     for box in sorted(boxes, key=lambda box: box.top):
         reach, members = box.grown(margin), [box]
         apart: list[tuple[Box, list[Box]]] = []
-        for heap in growing:
-            if reach.touches(heap[0]):
-                box = around([box, heap[0]])
-                smaller, members = sorted([members, heap[1]], key=len)
+        for group in growing:
+            if reach.touches(group[0]):
+                box = bounding_box([box, group[0]])
+                smaller, members = sorted([members, group[1]], key=len)
                 members += smaller
             else:
-                (finished if heap[0].bottom < reach.top else apart).append(heap)
+                (finished if group[0].bottom < reach.top else apart).append(group)
         growing = [*apart, (box, members)]
     return finished + growing

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from .drawings import Rules, is_small_square
-from .geometry import Box, around, centre, partition
+from .geometry import Box, bounding_box, centre, partition
 from .lines import Line, Phrase, is_list_item, lines_of
 from .rows import Entry, has_figures, starts_lower
 from .tables import Table
@@ -32,7 +32,9 @@ def networks(rules: Rules) -> list[tuple[Box, Rules]]:
     for network in {id(network): network for network in network_of.values()}.values():
         horizontal, vertical = partition(network, lambda rule: rule.width)
         if horizontal:
-            found.append((around(network), Rules(sorted(horizontal, key=lambda rule: rule.top), sorted(vertical))))
+            found.append(
+                (bounding_box(network), Rules(sorted(horizontal, key=lambda rule: rule.top), sorted(vertical)))
+            )
     return sorted(found, key=lambda entry: entry[0].area)
 
 
@@ -44,7 +46,7 @@ def grid_table(box: Box, rules: Rules, phrases: list[Phrase], frames: list[Box])
         return None
     if len(rules.vertical) == 1 and any(len(line) > 2 and has_figures(line) for line in lines_of(inside)):
         return None
-    text = around(inside)
+    text = bounding_box(inside)
     other_grids = [frame for frame in frames if not frame.touches(box)]
     outside = [phrase for phrase in outside if not any(grid.holds(phrase) for grid in other_grids)]
     if not any(text.left < rule.left < text.right for rule in rules.vertical) or goes_on_outside(box, inside, outside):
@@ -90,8 +92,8 @@ def goes_on_outside(box: Box, inside: list[Phrase], outside: list[Phrase]) -> bo
 
 def without_title_and_notes(phrases: list[Phrase], rules: Rules) -> list[Phrase]:
     """A table's frame often holds its title and notes, above and below the rules between the columns."""
-    text = around(phrases)
-    inner = around([rule for rule in rules.vertical if text.left < rule.left < text.right])
+    text = bounding_box(phrases)
+    inner = bounding_box([rule for rule in rules.vertical if text.left < rule.left < text.right])
     above = [phrase for phrase in phrases if phrase.baseline < inner.top]
     below = [phrase for phrase in phrases if phrase.top > inner.bottom]
     apart = {phrase for part in (above, below) if is_running_text(lines_of(part)) for phrase in part}

@@ -13,7 +13,7 @@ CONJUNCTIONS = {"and", "or", "und", "oder"}  # as in "short- and long-term"
 BREAKS_TO_JUDGE = 10
 
 
-def with_hyphens_settled(pages: list[str]) -> list[str]:
+def with_hyphens_resolved(pages: list[str]) -> list[str]:
     pieces = [page.split(BREAK_HYPHEN) for page in pages]
     breaks = [halves(before, after) for page in pieces for before, after in pairwise(page)]
     if not breaks:

@@ -2,17 +2,17 @@
 
 from . import aligned, figures, grids, order, prose
 from .cells import markdown
-from .columns import with_close_figures_parted
+from .columns import with_close_figures_split
 from .drawings import Drawings, Rules
 from .figures import CHART_REMARK, PICTURE_REMARK
-from .geometry import Box, around, middle, partition
-from .grouping import phrases_of
+from .geometry import Box, bounding_box, middle, partition
 from .lines import Line, Phrase, is_typed_rule, lines_of
 from .order import Block, Item
+from .phrases import phrases_of
 from .prose import Passage
 from .tables import Table
 from .words import Word
-from .writing import written
+from .writing import line_text
 
 
 def laid_out(
@@ -33,7 +33,7 @@ def laid_out(
         phrases = without(phrases, labels)
         place = figures.place_of(chart, phrases) or figures.corner(chart)
         blocks.append(
-            Block(*place, "\n".join([CHART_REMARK, *(prose.escaped(written(line)) for line in lines_of(labels))]))
+            Block(*place, "\n".join([CHART_REMARK, *(prose.escaped(line_text(line)) for line in lines_of(labels))]))
         )
     regions = order.regions([*phrases, *blocks], rules.horizontal)
     passages = [passage for region in regions for passage in region_passages(region, rules, drawings)]
@@ -55,9 +55,9 @@ def is_grid_of(chart: Box, frame: Box, table: Table) -> bool:
 
 
 def region_passages(items: list[Item], rules: Rules, drawings: Drawings) -> list[Passage]:
-    box = around(items)
+    box = bounding_box(items)
     typed, lines = partition(lines_of(order.phrases_in(items)), is_typed_rule)
-    lines = with_close_figures_parted(lines)
+    lines = with_close_figures_split(lines)
     rules = rules.within(box.grown(4)).adding(
         [Box(part.left, middle(part), part.right, middle(part)) for line in typed for part in line]
     )

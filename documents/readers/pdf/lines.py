@@ -36,7 +36,7 @@ class Phrase:
     top: float
     bottom: float
     order: int
-    led: bool = False  # a row of dots leads from it to the next phrase
+    has_leader: bool = False  # a row of dots leads from it to the next phrase
 
     @classmethod
     def of(cls, words: list[Word]) -> "Phrase":

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from .. import marks
 from .drawings import THIN, Drawings, Fill, Rules
 from .figures import PICTURE_REMARK, SMALLEST_PICTURE
-from .geometry import Box, around, centre, heaps, middle, shared_width
+from .geometry import Box, bounding_box, centre, middle, nearby_groups, x_overlap
 from .words import Word, joined
 
 DARK = 100  # of 255
@@ -53,7 +53,7 @@ def marked(
                 word.underlined = rule.left < centre(word) < rule.right
     for box in struck:
         for word in index.between(box.top + box.height / 3, box.bottom + box.height / 3):
-            if shared_width(box, word) > 0:
+            if x_overlap(box, word) > 0:
                 strokes.setdefault(word, []).append(box)
     if not strokes:
         return words
@@ -83,8 +83,10 @@ def fits(rule: Box, words: list[Word]) -> bool:
     if not words:
         return False
     size = words[0].style.size
-    covered = sum(max(shared_width(rule, word), 0) for word in words)
-    return covered > max(0.6 * rule.width - size / 2, 0.3 * size) and rule.width < around(words).width + 1.5 * size
+    covered = sum(max(x_overlap(rule, word), 0) for word in words)
+    return (
+        covered > max(0.6 * rule.width - size / 2, 0.3 * size) and rule.width < bounding_box(words).width + 1.5 * size
+    )
 
 
 def struck_parts(glyphs: list[Word], strokes: list[Box]) -> list[Word]:
@@ -119,7 +121,7 @@ def with_tick_boxes(words: list[Word], index: WordIndex, drawings: Drawings, squ
         labels = [
             word
             for word in index.between(square.top + square.height / 2, square.bottom + 4)
-            if word not in inside and -shared_width(word, square) < 3 * word.style.size
+            if word not in inside and -x_overlap(word, square) < 3 * word.style.size
         ]
         is_ticked = bool(inside) or any(square.holds(box) and box.area < 3 * square.area for box in drawn)
         if labels and all(word.text in TICKS for word in inside) and (is_ticked or square not in shaded):
@@ -136,7 +138,9 @@ def icons_in_cells(words: list[Word], drawings: Drawings, table: Box, rules: Rul
     """A cell with only a tick or a cross in it must not read as empty. A chart's grid holds no row labels."""
     drawn = [*drawings.pictures, *(shape.box for shape in drawings.shapes)]
     icons = [
-        box for box, _ in heaps(filter(table.holds, drawn), 1) if box.height > THIN and box.area < SMALLEST_PICTURE
+        box
+        for box, _ in nearby_groups(filter(table.holds, drawn), 1)
+        if box.height > THIN and box.area < SMALLEST_PICTURE
     ]
     index, remarks = WordIndex(words if icons else []), []
     for icon in icons:

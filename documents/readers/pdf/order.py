@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from .geometry import Box, Placed, around, middle
+from .geometry import Box, Placed, bounding_box, middle
 from .lines import Phrase, lines_of
 from .writing import is_right_to_left
 
@@ -50,7 +50,7 @@ def running_text(phrases: list[Phrase]) -> list[Paragraph]:
     growing: list[Paragraph] = []
     for phrase in sorted(phrases, key=attrgetter("baseline")):
         size = phrase.size
-        if phrase.right - phrase.left < NARROWEST_COLUMN * size or phrase.led:
+        if phrase.right - phrase.left < NARROWEST_COLUMN * size or phrase.has_leader:
             continue
         growing = [stack for stack in growing if phrase.baseline - stack[-1].baseline < 2.1 * size]
         for stack in growing:
@@ -66,7 +66,7 @@ def running_text(phrases: list[Phrase]) -> list[Paragraph]:
 def is_running_text(stack: Paragraph) -> bool:
     if 2 * sum(map(runs_on, stack[1:])) >= len(stack) - 1:
         return True
-    width = around(stack).width
+    width = bounding_box(stack).width
     return sum(len(line.words) > 5 and line.right - line.left > 0.85 * width for line in stack) > max(
         3, 0.7 * len(stack)
     )
@@ -79,7 +79,7 @@ def runs_on(phrase: Phrase) -> bool:
 def gutters(phrases: list[Phrase], paragraphs: list[Paragraph], page: Box) -> Iterator[tuple[float, float]]:
     """Yield points that may lie between two columns: beside prose, and where the drawing order jumps up."""
     for paragraph in sorted(paragraphs, key=len, reverse=True)[:TRIED_GUTTERS]:
-        box, size = around(paragraph), paragraph[0].size
+        box, size = bounding_box(paragraph), paragraph[0].size
         if box.right < page.right - 4 * size:
             yield box.right + 0.2 * size, middle(box)
         if box.left > page.left + NARROWEST_COLUMN * size:
@@ -101,7 +101,7 @@ def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]
     present = set(phrases)
     paragraphs = [paragraph for paragraph in all_paragraphs if paragraph[1] in present]
     prose = {phrase for paragraph in paragraphs for phrase in paragraph}
-    for x, y in gutters(phrases, paragraphs, around(items)):
+    for x, y in gutters(phrases, paragraphs, bounding_box(items)):
         along = unbroken(items, y, [item for item in items if item.left < x < item.right])
         beside = trimmed(
             unbroken(along, y, [rule for rule in rules if rule.left + 20 < x < rule.right - 20]), x, y, prose
@@ -111,7 +111,7 @@ def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]
             left
             and right
             and are_columns(left, right, prose)
-            and not parts_cells(phrases_in(along), around(right).left, paragraphs)
+            and not separates_cells(phrases_in(along), bounding_box(right).left, paragraphs)
         ):
             taken, start = set(beside), min(map(middle, beside))
             above = [item for item in items if item not in taken and middle(item) < start]
@@ -140,7 +140,7 @@ def trimmed(items: list[Item], x: float, y: float, prose: set[Phrase]) -> list[I
     kept = [
         index
         for index, strip in enumerate(strips)
-        if strip[0].top <= y <= around(strip).bottom
+        if strip[0].top <= y <= bounding_box(strip).bottom
         or any(item in prose or isinstance(item, Block) for item in strip)
         or (len(strip) > 4 and len(runs_by_side(phrases_in(strip), x)) == 2)
     ]
@@ -153,7 +153,7 @@ def runs_by_side(phrases: list[Phrase], x: float) -> list[list[Phrase]]:
 
 def are_columns(left: list[Item], right: list[Item], prose: set[Phrase]) -> bool:
     """Tell two columns of text from the two halves of a table, which is drawn row by row."""
-    boxes, sides = (around(left), around(right)), (phrases_in(left), phrases_in(right))
+    boxes, sides = (bounding_box(left), bounding_box(right)), (phrases_in(left), phrases_in(right))
     if min(box.bottom for box in boxes) <= max(box.top for box in boxes):
         return False
     has_prose = [not prose.isdisjoint(side) for side in sides]
@@ -182,14 +182,14 @@ def is_list(phrases: list[Phrase]) -> bool:
     return has_one_column and 2 * sum(phrase.is_value for phrase in phrases) <= len(phrases) + 2
 
 
-def parts_cells(phrases: list[Phrase], x: float, paragraphs: list[Paragraph]) -> bool:
+def separates_cells(phrases: list[Phrase], x: float, paragraphs: list[Paragraph]) -> bool:
     """Whether the drawing order crosses this edge again and again after a whole text, as it does in a table."""
     runs = runs_by_side(phrases, x)
     run_of = {phrase: number for number, run in enumerate(runs) for phrase in run}
     if any(len({run_of.get(line) for line in paragraph}) > max(2, 0.7 * len(paragraph)) for paragraph in paragraphs):
         return False  # These are columns that are drawn line by line.
     crossings = [
-        (around(before), around(after))
+        (bounding_box(before), bounding_box(after))
         for before, after in pairwise(runs)
         if abs(after[0].left - x) < 3 * after[0].size
     ]

@@ -9,9 +9,9 @@ import pypdfium2 as pdfium
 from . import figures, forms, grids, markings
 from .annotations import Annotations, annotations_of
 from .drawings import Drawings, Rules, drawn_on, is_small_square
-from .geometry import Box, around, middle, partition
-from .grouping import phrases_of
+from .geometry import Box, bounding_box, middle, partition
 from .layout import laid_out
+from .phrases import phrases_of
 from .prose import Passage
 from .scans import looks_garbled
 from .words import DESCENT, PageText, Word
@@ -34,7 +34,7 @@ class Page:
 
 def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
     text, drawings, annotations = PageText(page), drawn_on(page), annotations_of(document, page)
-    words, sheet = text.words(), Box.from_pdf(*page.get_bbox())
+    words, page_box = text.words(), Box.from_pdf(*page.get_bbox())
     printed = " ".join([word.text for word in words])
     has_little_text = len(printed) < LITTLE_TEXT
     pictures = figures.pictures(drawings)
@@ -43,7 +43,7 @@ def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
     is_scan = has_little_text and sum(box.area for box in pictures) > LARGE_PICTURES * math.prod(page.get_size())
     # OCR takes seconds, which a logo on every page is not worth.
     logos, outlines = partition(
-        figures.outlined_text(drawings.shapes), lambda box: not has_little_text and is_logo(box, sheet)
+        figures.outlined_text(drawings.shapes), lambda box: not has_little_text and is_logo(box, page_box)
     )
     is_only_drawn = not (words or any(field.value for field in annotations.fields)) and bool(
         drawings.shapes or drawings.pictures or len(drawings.strokes) > FEW_STROKES
@@ -59,9 +59,9 @@ def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
     )
 
 
-def is_logo(box: Box, sheet: Box) -> bool:
-    from_edge = min(middle(box) - sheet.top, sheet.bottom - middle(box))
-    return from_edge < LETTERHEAD * sheet.height
+def is_logo(box: Box, page_box: Box) -> bool:
+    from_edge = min(middle(box) - page_box.top, page_box.bottom - middle(box))
+    return from_edge < LETTERHEAD * page_box.height
 
 
 def passages_of(
@@ -91,17 +91,17 @@ def passages_of(
             words += markings.icons_in_cells(words, drawings, box, network)
     aside = []
     for direction, turned in by_direction.items():
-        headings, others = set_level(turned, main - direction, tables)
+        headings, others = with_headings_rotated(turned, main - direction, tables)
         words += headings
         aside += laid_out(others, Drawings(), Rules([], []), [], [])
     return laid_out(words, drawings, rules, networks, [box.turned(main) for box in pictures]) + aside
 
 
-def set_level(words: list[Word], degrees: int, tables: list[Box]) -> tuple[list[Word], list[Word]]:
+def with_headings_rotated(words: list[Word], degrees: int, tables: list[Box]) -> tuple[list[Word], list[Word]]:
     """Turn each rotated heading in a table into one horizontal word. Return those, and the other words."""
     level, others = [], []
     for phrase in phrases_of(words, []):
-        box = around([phrase]).turned(degrees)
+        box = bounding_box([phrase]).turned(degrees)
         if degrees % 90 == 0 and any(table.holds(box) for table in tables):
             style = phrase.words[0].style._replace(baseline=box.bottom - DESCENT * phrase.size)
             level.append(Word(phrase_text(phrase), box.left + 1, box.right - 1, style, phrase.order))

@@ -15,21 +15,21 @@ T = TypeVar("T")
 FEWEST_PAGES = 16
 
 
-def can_share() -> bool:
+def can_fork() -> bool:
     """Windows cannot fork, and on macOS it is unsafe."""
     return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
 
-def each_page(count: int, read: Callable[[int], T]) -> list[T]:
-    if count < FEWEST_PAGES or not can_share():
+def read_pages(count: int, read: Callable[[int], T]) -> list[T]:
+    if count < FEWEST_PAGES or not can_fork():
         return list(map(read, range(count)))
     receiving, sending = os.pipe()
     with os.fdopen(receiving, "rb") as results:
         try:
             # The warning is about locks that other threads hold. Our only other one waits for the next request.
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-                helper = os.fork()
-            if not helper:
+                fork_pid = os.fork()
+            if not fork_pid:
                 results.close()
                 send_pages(sending, range(1, count, 2), read)
         except OSError:
@@ -39,8 +39,8 @@ def each_page(count: int, read: Callable[[int], T]) -> list[T]:
         try:
             return [received_or_read(results, index, read) if index % 2 else read(index) for index in range(count)]
         finally:
-            os.kill(helper, signal.SIGKILL)
-            os.waitpid(helper, 0)
+            os.kill(fork_pid, signal.SIGKILL)
+            os.waitpid(fork_pid, 0)
 
 
 def send_pages(pipe: int, indexes: range, read: Callable[[int], object]) -> NoReturn:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .lines import BULLETS, JOINING_WORDS, LIST_LABEL, Line, Phrase
 from .words import Word
-from .writing import continued, is_right_to_left, written
+from .writing import is_right_to_left, join_lines, line_text
 
 # A heading of each level is at least this many times the size of the running text.
 HEADING_SIZES = (1.7, 1.35, 1.14)
@@ -66,7 +66,7 @@ def wraps(above: Line, below: Line, margin: float, column_width: float) -> bool:
     """Whether the upper line ends only because the next word did not fit."""
     end, start = above[-1], below[0]
     last, first = end.words[-1], start.words[0]
-    if len(above) > 2 or above[0].led or (last.text[-1].isdigit() and first.text.lstrip("-−")[:1].isdigit()):
+    if len(above) > 2 or above[0].has_leader or (last.text[-1].isdigit() and first.text.lstrip("-−")[:1].isdigit()):
         return False
     if last.style.font.monospaced and first.style.font.monospaced and above[0].words[0].style.font.monospaced:
         return last.text[-1] == "-" and last.text[-2:-1].isalpha()
@@ -86,9 +86,9 @@ def wraps(above: Line, below: Line, margin: float, column_width: float) -> bool:
 
 def emphasised(lines: list[Line]) -> str:
     """Keep only emphasis that opens a passage, which may be a heading. Any other would break up the text."""
-    text = written(lines[0])
+    text = line_text(lines[0])
     for line in lines[1:]:
-        text = continued(text, written(line))
+        text = join_lines(text, line_text(line))
     first = lines[0][0].words[0]
     if first.style.bold or first.underlined:
         words = [word for line in lines for phrase in line for word in phrase.words]

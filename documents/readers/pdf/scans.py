@@ -13,7 +13,7 @@ FEWEST_VOWELS = 0.2  # of the letters. Languages in the Latin script have about 
 NOT_LETTERS = bytes(code for code in range(256) if not bytes([code]).isalpha())
 
 
-def squeezed(text: str) -> str:
+def alphanumerics(text: str) -> str:
     return NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text))
 
 
@@ -32,9 +32,9 @@ def looks_garbled(text: str) -> bool:
 
 def with_scan(text: str, scan: str, garbled: bool, is_scan: bool = False) -> str:
     """Add what only OCR saw to the page's own text. Garbled text is replaced if OCR contradicts it."""
-    known = squeezed(text)
+    known = alphanumerics(text)
     if garbled:
-        words = [word for word in map(squeezed, scan.split()) if word]
+        words = [word for word in map(alphanumerics, scan.split()) if word]
         contradicted = sum(len(word) for word in words if word not in known) > sum(map(len, words)) / 2
         return scanned_text(scan) if contradicted else text
     scanned = scanned_text(scan)

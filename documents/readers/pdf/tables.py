@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from .columns import columns_of, cut, edges_between, fitted
 from .drawings import Rules
-from .geometry import around, clusters
+from .geometry import bounding_box, clusters
 from .lines import Line, Phrase, lines_of
 from .rows import (
     Row,
@@ -40,7 +40,7 @@ def without_group_headings(heading: list[TableLine]) -> list[TableLine]:
 
 class Table:
     def __init__(self, phrases: list[Phrase], rules: Rules, is_grid: bool) -> None:
-        self.phrases, self.box, self.rules, self.is_grid = phrases, around(phrases), rules, is_grid
+        self.phrases, self.box, self.rules, self.is_grid = phrases, bounding_box(phrases), rules, is_grid
         self.levels = [rule.top for rule in rules.horizontal]
         lines = [line for band in self.bands(phrases) for line in lines_of(band)]
         if is_grid:
@@ -87,15 +87,15 @@ class Table:
         count = len(rows)
         crowded = [band for band in body if len(band) > 1 and holds_several_rows(band, self.is_grid)]
         if self.is_grid:
-            rules_part_rows = len(body) > 1 and 2 * len(crowded) < len(body)
+            rules_separate_rows = len(body) > 1 and 2 * len(crowded) < len(body)
         else:
             # Financial statements draw short rules above their totals, which do not count.
             full_rules = sum(rule.runs_across(self.box) for rule in self.rules.horizontal)
-            rules_part_rows = len(body) > 2 and 4 * len(crowded) < len(body) and full_rules >= 0.7 * len(body)
+            rules_separate_rows = len(body) > 2 and 4 * len(crowded) < len(body) and full_rules >= 0.7 * len(body)
         label_margin = self.label_margin()
         for band in body:
             is_one_row = len(band) == 1 or (
-                rules_part_rows and band not in crowded and (self.is_grid or not opens_with_group_heading(band))
+                rules_separate_rows and band not in crowded and (self.is_grid or not opens_with_group_heading(band))
             )
             rows += [band] if is_one_row else body_rows(band, label_margin)
         return count, rows

@@ -19,10 +19,10 @@ LONGEST_LINK = 500
 RED_REMARK = "[in red]"
 
 
-def written(line: Line) -> str:
-    if len(line) == 1 and not line[0].led:
+def line_text(line: Line) -> str:
+    if len(line) == 1 and not line[0].has_leader:
         return phrase_text(line[0])
-    texts = [phrase_text(phrase) + (" ...." if phrase.led else "") for phrase in line]
+    texts = [phrase_text(phrase) + (" ...." if phrase.has_leader else "") for phrase in line]
     return " ".join(reversed(texts) if is_right_to_left(line) else texts)
 
 
@@ -93,10 +93,10 @@ def marked_text(phrase: Phrase) -> str:
     return text
 
 
-def continued(text: str, next_line: str) -> str:
+def join_lines(text: str, next_line: str) -> str:
     """Join two lines of one sentence."""
     if next_line[0] == "[" and (link := LINK_AT_END.search(text[-LONGEST_LINK:])) and link[0] in next_line:
-        return continued(text.removesuffix(link[0]), next_line[1:])
+        return join_lines(text.removesuffix(link[0]), next_line[1:])
     if text.endswith("\xad"):
         return text[:-1] + next_line
     if text[-1] in "-‐" and text[-2:-1].isalnum():

@@ -41,15 +41,15 @@ def markdown(html: str) -> str:
     soup = parsed(html)
     titles = [each for each in soup.find_all("title") if not each.find_parent("svg")]
     title = " ".join(titles[0].get_text().split()) if titles else ""
-    has_unseen_styles = soup.find("link", rel="stylesheet") is not None
+    has_external_css = soup.find("link", rel="stylesheet") is not None
     for unseen in [*titles, *soup.find_all(["script", "style", "template"])]:
         unseen.clear()
     formulas.spell_out(soup)
     forms.spell_out(soup)
     embedded.leave_remarks(soup)
     lists.spell_out_labels(soup)
-    styles.spell_out(soup, has_unseen_styles=has_unseen_styles)
-    tables.straighten(soup)
+    styles.spell_out(soup, has_external_css=has_external_css)
+    tables.normalise(soup)
     for link in soup.find_all("a"):
         keep_target(link)
     # Browsers show what follows the end of the body too, as with a footer that a mail server has added.

@@ -57,11 +57,11 @@ def sign_of(length: str) -> int:
 
 def has_gap(style: dict[str, str]) -> bool:
     """Whether a margin or padding to the side is as wide as a space."""
-    lengths = " ".join(sideways(gap, style[gap]) for gap in GAPS if gap in style)
+    lengths = " ".join(horizontal_lengths(gap, style[gap]) for gap in GAPS if gap in style)
     pixels = (float(size) * PIXELS.get(unit, PIXELS_OF_OTHER_UNITS) for size, unit in LENGTH.findall(lengths))
     return any(width >= SPACE_PIXELS for width in pixels)
 
 
-def sideways(gap: str, value: str) -> str:
+def horizontal_lengths(gap: str, value: str) -> str:
     """In a shorthand such as `margin: 0 4px`, every second length is horizontal."""
     return value if "-" in gap else " ".join(value.split()[1::2]) or value

@@ -13,11 +13,11 @@ def spell_out(soup: BeautifulSoup) -> None:
     for formula in soup.find_all("math"):
         annotation = formula.find("annotation", encoding="application/x-tex")
         latex = annotation.get_text() if annotation else formula.get("alttext")
-        formula.string, formula.name = f"${str(latex).strip()}$" if latex else in_a_line(formula), "span"
+        formula.string, formula.name = f"${str(latex).strip()}$" if latex else linear_text(formula), "span"
 
 
-def in_a_line(element: Tag) -> str:
-    parts = [in_a_line(child) for child in element.children if isinstance(child, Tag)]
+def linear_text(element: Tag) -> str:
+    parts = [linear_text(child) for child in element.children if isinstance(child, Tag)]
     match element.name, parts:
         case (("annotation" | "annotation-xml"), _):
             return ""

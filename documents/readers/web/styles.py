@@ -27,17 +27,17 @@ STRIKE_START, STRIKE_END = "\ufdd0", "\ufdd1"
 
 
 @dataclass(frozen=True)
-class Looks:
+class InheritedStyle:
     struck: bool = False
     font: str = ""
     is_code: bool = False
     keeps_lines: bool = False
     is_hidden: bool = False
 
-    def inside(self, tag: Tag, style: dict[str, str]) -> "Looks":
+    def inside(self, tag: Tag, style: dict[str, str]) -> "InheritedStyle":
         decoration = style.get("text-decoration-line") or style.get("text-decoration")
         font = style.get("font-family") or str(tag.get("face", ""))
-        return Looks(
+        return InheritedStyle(
             struck=self.struck
             or tag.name == "del"
             or ("line-through" in decoration if decoration else tag.name in STRUCK),
@@ -57,9 +57,9 @@ class Looks:
         return child if text == child else text
 
 
-def spell_out(soup: BeautifulSoup, *, has_unseen_styles: bool) -> None:
+def spell_out(soup: BeautifulSoup, *, has_external_css: bool) -> None:
     shifted = []
-    waiting: list[tuple[Tag, Looks, bool]] = [(soup, Looks(), False)]
+    waiting: list[tuple[Tag, InheritedStyle, bool]] = [(soup, InheritedStyle(), False)]
     while waiting:
         tag, around, is_in_row = waiting.pop()
         style = style_of(tag)
@@ -72,7 +72,7 @@ def spell_out(soup: BeautifulSoup, *, has_unseen_styles: bool) -> None:
             shifted.append((tag, mark))
         elif within.is_hidden and not around.is_hidden and next(tag.stripped_strings, None):
             children = [" [Hidden on the page: ", *children, "] "]
-        elif not around.is_code and (is_in_row or stands_apart(tag, style, has_unseen_styles)):
+        elif not around.is_code and (is_in_row or stands_apart(tag, style, has_external_css)):
             children = [" ", *children, " "]
         refill(tag, children)
         if tag.name in BLOCKS or (tag.name == "span" and style.get("display") == "block" and not around.is_code):
@@ -119,7 +119,7 @@ def spell_out_shift(tag: Tag, mark: Callable[[str], str]) -> None:
     holder.string = mark(bare) if bare == text else f"{STRIKE_START}{mark(bare)}{STRIKE_END}"
 
 
-def stands_apart(tag: Tag, style: dict[str, str], has_unseen_styles: bool) -> bool:
+def stands_apart(tag: Tag, style: dict[str, str], has_external_css: bool) -> bool:
     if tag.name in BOXES or style.get("position") == "absolute" or has_gap(style):
         return True
     if style.get("display", "inline") not in {"inline", "contents", "inherit", "initial"}:
@@ -132,4 +132,4 @@ def stands_apart(tag: Tag, style: dict[str, str], has_unseen_styles: bool) -> bo
     if tag.has_attr("href") and before.has_attr("href"):
         return tag["href"] != before["href"]
     # A style sheet in another file is not fetched. Neighbours with classes are nearly always set apart by it.
-    return has_unseen_styles and any(each.get("class") for each in (tag, before, tag.parent) if each)
+    return has_external_css and any(each.get("class") for each in (tag, before, tag.parent) if each)

@@ -8,9 +8,9 @@ from bs4.element import NavigableString, PageElement
 WIDEST_SPAN = 100
 
 
-def straighten(soup: BeautifulSoup) -> None:
+def normalise(soup: BeautifulSoup) -> None:
     for table in soup.find_all("table"):
-        if lays_out_page(table):
+        if is_layout_table(table):
             make_blocks(table)
             continue
         fill_row_spans(soup, table)
@@ -26,7 +26,7 @@ def has_text(element: PageElement | None) -> bool:
     return element is not None and next(iter(element.stripped_strings), None) is not None
 
 
-def lays_out_page(table: Tag) -> bool:
+def is_layout_table(table: Tag) -> bool:
     is_one_cell = len(table.find_all(["td", "th"], limit=2)) < 2
     return bool(table.find("table")) or table.get("role") == "presentation" or is_one_cell or not has_text(table)
 

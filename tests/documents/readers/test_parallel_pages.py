@@ -7,7 +7,7 @@ import sys
 PREAMBLE = """
 import json, os
 from documents.readers.pdf import parallel
-parallel.can_share, parent = lambda: True, os.getpid()
+parallel.can_fork, parent = lambda: True, os.getpid()
 """
 
 
@@ -16,7 +16,7 @@ def outcome_of(script):
 
 
 def test_two_processes_share_a_long_file_and_its_pages_stay_in_order():
-    pages = outcome_of("print(json.dumps(parallel.each_page(41, lambda index: [index, os.getpid() == parent])))")
+    pages = outcome_of("print(json.dumps(parallel.read_pages(41, lambda index: [index, os.getpid() == parent])))")
     assert pages == [[index, index % 2 == 0] for index in range(41)]
 
 
@@ -26,7 +26,7 @@ def read(index):
     if index == 7 and os.getpid() != parent:
         os.kill(os.getpid(), 9)
     return index
-print(json.dumps(parallel.each_page(20, read)))
+print(json.dumps(parallel.read_pages(20, read)))
 """
     assert outcome_of(script) == list(range(20))
 
@@ -35,7 +35,7 @@ def test_a_page_that_fails_in_the_helper_fails_the_file_and_leaves_no_process():
     script = """
 import psutil
 try:
-    parallel.each_page(20, lambda index: 1 / (index - 7))
+    parallel.read_pages(20, lambda index: 1 / (index - 7))
 except ZeroDivisionError:
     print(len(psutil.Process().children()))
 """

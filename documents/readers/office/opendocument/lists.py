@@ -2,7 +2,7 @@
 
 import re
 
-from ...numerals import TELLING_BULLETS, numeral
+from ...numerals import MEANINGFUL_BULLETS, numeral
 from ...symbols import as_drawn
 from ..package import Element, attribute, number, sibling_tag, tag
 from ..placeholders import INDENT, verbatim
@@ -110,7 +110,7 @@ def next_label(levels: Levels, counts: Counts, level: int, restart: str) -> str:
 def bullet(level: Element) -> str:
     fonts = (attribute(each, key) for each in level.iter("{*}text-properties") for key in ("font-family", "font-name"))
     drawn = as_drawn(attribute(level, "bullet-char"), next(filter(None, fonts), ""))
-    return drawn if drawn in TELLING_BULLETS else PLAIN_BULLET
+    return drawn if drawn in MEANINGFUL_BULLETS else PLAIN_BULLET
 
 
 def prefix(paragraph: Element, label: str, level: int) -> None:

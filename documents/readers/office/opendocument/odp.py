@@ -6,7 +6,7 @@ from lxml import etree
 from ...base import Reading
 from ..markdown import markdown
 from ..package import Element, attribute, tag
-from ..slides.layout import NOWHERE, Box, Shape, slide_text
+from ..slides.layout import NO_POSITION, Box, Shape, slide_text
 from . import frames
 from .document import DRAW, TEXT, Document, lines, take_comments
 
@@ -22,7 +22,7 @@ class Slide:
         self.footer = declared_footer(page, document)
         self.for_anydoc: list[tuple[Shape, Element]] = []
         self.shapes = self.read_shapes(page)
-        self.notes = Shape(NOWHERE)
+        self.notes = Shape(NO_POSITION)
         for notes in page.iterchildren("{*}notes"):
             notes[:] = [frame for frame in notes if attribute(frame, "class") not in FOOTERS]
             self.for_anydoc.append((self.notes, notes))
@@ -38,7 +38,7 @@ class Slide:
             role = attribute(element, "class")
             if tag(element) in ("g", "a"):
                 members = self.read_shapes(element)
-                found.append(Shape(around(members), members=members))
+                found.append(Shape(bounding_box(members), members=members))
             elif role in FOOTERS:
                 self.footer += lines(element)
             else:
@@ -55,16 +55,16 @@ def read(document: Document) -> Reading:
         etree.strip_elements(owner, f"{TEXT}page-number", with_tail=False)
     slides = [Slide(page, document) for page in body.findall(f"{DRAW}page")]
     # Each shape gets its own page, after a page with a random separator that no file can imitate.
-    mark = secrets.token_hex()
+    separator = secrets.token_hex()
     shapes = [each for slide in slides for each in slide.for_anydoc]
     body.clear()
     for _, element in shapes:
         paragraph = body
         for name in (f"{DRAW}page", f"{DRAW}frame", f"{DRAW}text-box", f"{TEXT}p"):
             paragraph = etree.SubElement(paragraph, name)
-        paragraph.text = mark
+        paragraph.text = separator
         etree.SubElement(body, f"{DRAW}page").append(element)
-    for (shape, _), text in zip(shapes, markdown(document.package.pack(), "odp").split(mark)[1:], strict=True):
+    for (shape, _), text in zip(shapes, markdown(document.package.pack(), "odp").split(separator)[1:], strict=True):
         shape.text = text
     texts = [
         slide_text(each.shapes, each.footer, each.background, [each.notes.text, *each.comments]) for each in slides
@@ -94,12 +94,12 @@ def box_of(shape: Element) -> Box:
     corner = lengths(f"{attribute(shape, 'x')} {attribute(shape, 'y')}") or lengths(attribute(shape, "transform"))
     size = lengths(f"{attribute(shape, 'width')} {attribute(shape, 'height')}")
     if len(corner) != 2 or len(size) != 2:
-        return NOWHERE
+        return NO_POSITION
     return Box(corner[0], corner[1], corner[0] + size[0], corner[1] + size[1])
 
 
-def around(shapes: list[Shape]) -> Box:
-    if not (boxes := [shape.box for shape in shapes if shape.box != NOWHERE]):
-        return NOWHERE
+def bounding_box(shapes: list[Shape]) -> Box:
+    if not (boxes := [shape.box for shape in shapes if shape.box != NO_POSITION]):
+        return NO_POSITION
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))

@@ -21,7 +21,7 @@ def read(document: Document) -> Reading:
         found.append(sheet := Sheet(attribute(table, "name"), notes=take_comments(table)))
         table.set(sibling_tag(table, "name"), str(index))
         take_shapes(sheet, table, document)
-        add_printed(sheet, table, document)
+        add_header_or_footer(sheet, table, document)
     for cell in document.body.iter("{*}table-cell"):
         amend(cell)
     for index, rows in sheets.tables_by_number(markdown(document.package.pack(), "ods")):
@@ -40,7 +40,7 @@ def take_shapes(sheet: Sheet, table: Element, document: Document) -> None:
         cell.remove(shape)
 
 
-def add_printed(sheet: Sheet, table: Element, document: Document) -> None:
+def add_header_or_footer(sheet: Sheet, table: Element, document: Document) -> None:
     styles = document.content.iterfind("{*}automatic-styles/*")
     style = next((each for each in styles if attribute(each, "name") == attribute(table, "style-name")), None)
     if style is None:
@@ -58,7 +58,5 @@ def amend(cell: Element) -> None:
             etree.SubElement(cell, f"{TEXT}p").text = sheets.uncalculated(formula.partition("=")[2])
     elif attribute(cell, "value").startswith("-"):
         shown = "".join(cell.itertext())
-        if re.search("[1-9]", shown) and not SIGN_OR_WORD.search(
-            shown.partition("E")[0]
-        ):  # Only colour shows the sign.
+        if re.search("[1-9]", shown) and not SIGN_OR_WORD.search(shown.partition("E")[0]):  # It is only red.
             cell[0].text = f"-{cell[0].text or ''}"

@@ -31,7 +31,7 @@ class Box(NamedTuple):
         return abs((self.right - self.left) * (self.bottom - self.top))
 
 
-NOWHERE = Box(*[1e18] * 4)  # A shape without a position sorts last.
+NO_POSITION = Box(*[1e18] * 4)  # A shape without a position sorts last.
 
 
 @dataclass

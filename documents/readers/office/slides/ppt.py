@@ -13,7 +13,7 @@ from .. import records
 from ..markdown import Unread, aside, comment_label, table
 from ..placeholders import table_cell
 from ..records import GROUP, SHAPE, Record, record
-from .layout import NOWHERE, Box, Shape, in_reading_order, slide_text
+from .layout import NO_POSITION, Box, Shape, in_reading_order, slide_text
 from .ppt_text import LINK, Shared, Text, address_of, integer, texts
 
 ENCRYPTED = 0xF3D1C4DF
@@ -25,7 +25,7 @@ OUTLINE_REFERENCE, EMBEDDED, PLACEHOLDER = 3998, 3009, 3011
 LATER_RECORDS, NUMBERINGS, OUTLINE_NUMBERINGS, COMMENT = 5003, 4012, 4014, 12000
 FOOTER_ROLES = range(7, 11)  # the date, the slide's number, the footer and the header
 FOOTERS_OF_NOTES = 4
-SHOWN_WHEN = {2: 0x20, 0: 0x05}  # the switches that show the footer, and a fixed date
+FOOTER_FLAGS = {2: 0x20, 0: 0x05}  # the switches that show the footer, and a fixed date
 IS_TABLE = 0x39F
 
 
@@ -67,7 +67,7 @@ def latest_objects(data: memoryview, edit: int) -> dict[int, Record]:
 class Deck:
     def __init__(self, document: Record, objects: dict[int, Record]) -> None:
         self.document = document
-        fonts = {font.instance: records.wide_text(font.body[:64]) for font in document.descendants(FONT)}
+        fonts = {font.instance: records.utf16_text(font.body[:64]) for font in document.descendants(FONT)}
         addresses = {
             integer(key.body, 0, 4): address
             for link in document.descendants(HYPERLINK)
@@ -114,7 +114,7 @@ class Deck:
             for each in owner.children():
                 if each.kind == FOOTERS and each.instance != FOOTERS_OF_NOTES and (atom := each.child(FOOTER_SWITCHES)):
                     switches, stored = integer(atom.body, 2, 2), strings(each)
-                    return [stored.get(key, "") for key, needed in SHOWN_WHEN.items() if switches & needed == needed]
+                    return [stored.get(key, "") for key, needed in FOOTER_FLAGS.items() if switches & needed == needed]
         return []
 
     def background(self, master: Page) -> list[str]:
@@ -125,7 +125,9 @@ class Deck:
         groups = (group for drawing in page.record.descendants(DRAWING) if (group := drawing.child(GROUP)))
         shapes = [self.shape(member, page) for group in groups for member in members(group)]
         placed = {integer(each.body, 0, 4) for each in page.record.descendants(OUTLINE_REFERENCE)}
-        return shapes + [Shape(NOWHERE, text.markdown()) for at, text in enumerate(page.outline) if at not in placed]
+        return shapes + [
+            Shape(NO_POSITION, text.markdown()) for at, text in enumerate(page.outline) if at not in placed
+        ]
 
     def shape(self, source: Record, page: Page) -> Shape:
         if source.kind == GROUP:
@@ -137,7 +139,7 @@ class Deck:
         shown = text.markdown() if text else ""
         if any(integer(role.body, 4, 1) in FOOTER_ROLES for role in source.descendants(PLACEHOLDER)):
             page.footer += shown.splitlines()
-            return Shape(NOWHERE)
+            return Shape(NO_POSITION)
         links = (
             address_of(link, self.shared) for data in source.descendants(SHAPE_DATA) for link in data.descendants(LINK)
         )
@@ -178,7 +180,7 @@ def box_of(shape: Record) -> Box:
     if on_slide := shape.child(PLACE):
         top, left, right, bottom = unpack_from("<4h" if len(on_slide.body) < 16 else "<4i", on_slide.body)
         return Box(left, top, right, bottom)
-    return NOWHERE
+    return NO_POSITION
 
 
 def drawn(shape: Record) -> str:

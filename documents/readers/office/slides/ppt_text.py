@@ -7,11 +7,11 @@ from itertools import groupby
 from struct import unpack_from
 from typing import NamedTuple
 
-from ...numerals import TELLING_BULLETS
+from ...numerals import MEANINGFUL_BULLETS
 from ...symbols import PRIVATE_CODES, as_drawn
 from ..records import Record
-from ..text_style import Look, joined
-from .counting import Counter
+from ..text_style import TextStyle, joined
+from .numbering import ListCounter
 
 HEADER, STYLES, LINK, LINK_ATOM, LINKED_RANGE = 3999, 4001, 4082, 4083, 4063
 WIDE_CHARACTERS, BYTE_CHARACTERS = 4000, 4008
@@ -33,42 +33,13 @@ CHARACTER: Layout = [
 NUMBERING: Layout = [("", 0x800000, 2), ("is_on", 0x2000000, 2), ("scheme", 0x1000000, 2), ("start", 0x1000000, 2)]
 LATER_CHARACTER: Layout = [("", 0x100000, 4)]
 LANGUAGE: Layout = [("", 1, 2), ("", 2, 2), ("", 4, 2), ("", 0x40, 2), ("", 0x20, 4)]
-SCHEMES = dict(
-    enumerate(
-        [
-            "alphaLcPeriod",
-            "alphaUcPeriod",
-            "arabicParenR",
-            "arabicPeriod",
-            "romanLcParenBoth",
-            "romanLcParenR",
-            "romanLcPeriod",
-            "romanUcPeriod",
-            "alphaLcParenBoth",
-            "alphaLcParenR",
-            "alphaUcParenBoth",
-            "alphaUcParenR",
-            "arabicParenBoth",
-            "arabicPlain",
-            "romanUcParenBoth",
-            "romanUcParenR",
-            "ea1Plain",
-            "ea1Period",
-            "circleNumPlain",
-            "circleNumPlain",
-            "circleNumPlain",
-            "ea1Plain",
-            "ea1Period",
-            "arabic1Minus",
-            "arabic2Minus",
-            "hebrew2Minus",
-            "ea1Plain",
-            "ea1Period",
-            "arabicDbPlain",
-            "arabicDbPeriod",
-        ]
-    )
-)
+SCHEME_NAMES = """
+    alphaLcPeriod alphaUcPeriod arabicParenR arabicPeriod romanLcParenBoth romanLcParenR romanLcPeriod romanUcPeriod
+    alphaLcParenBoth alphaLcParenR alphaUcParenBoth alphaUcParenR arabicParenBoth arabicPlain romanUcParenBoth
+    romanUcParenR ea1Plain ea1Period circleNumPlain circleNumPlain circleNumPlain ea1Plain ea1Period arabic1Minus
+    arabic2Minus hebrew2Minus ea1Plain ea1Period arabicDbPlain arabicDbPeriod
+"""
+SCHEMES = dict(enumerate(SCHEME_NAMES.split()))
 
 Style = dict[str, int]
 
@@ -135,7 +106,7 @@ class Text:
                 at = read_style(body, at, layout)[1]
 
     def markdown(self) -> str:
-        counter, lines = Counter(), []
+        counter, lines = ListCounter(), []
         for is_break, same in groupby(range(len(self.units)), lambda place: self.units[place] == "\r"):
             places = list(same)
             if not is_break and (line := self._line(places)):
@@ -143,17 +114,19 @@ class Text:
         return "\n".join(lines)
 
     def _line(self, places: list[int]) -> str:
-        runs = groupby(places, self._look)
-        return joined((whole(self.units[place] for place in same), look) for look, same in runs).strip()
+        runs = groupby(places, self._text_style)
+        return joined(
+            (from_code_units(self.units[place] for place in same), text_style) for text_style, same in runs
+        ).strip()
 
-    def _look(self, place: int) -> Look:
+    def _text_style(self, place: int) -> TextStyle:
         style, unit = self.characters.at(place), self.units[place]
         is_private = bool(unit) and ord(unit) in PRIVATE_CODES
         font = style.get("symbol_font" if is_private and "symbol_font" in style else "font", -1)
         struck = bool(style.get("flags", 0) & style.get("mask", 0) & STRUCK)
-        return Look(self.shared.fonts.get(font, ""), style.get("height", 0), struck, self.links.get(place, ""))
+        return TextStyle(self.shared.fonts.get(font, ""), style.get("height", 0), struck, self.links.get(place, ""))
 
-    def _label(self, place: int, counter: Counter) -> str:
+    def _label(self, place: int, counter: ListCounter) -> str:
         paragraph = self.paragraphs.at(place)
         has_none = paragraph.get("mask", 0) & 1 and not paragraph["flags"] & 1
         index = self.characters.at(place).get("flags", 0) >> 10 & 15
@@ -164,10 +137,10 @@ class Text:
         bullet = as_drawn(
             chr(paragraph.get("bullet", 0) & 0xFFFF), self.shared.fonts.get(paragraph.get("font", -1), "")
         )
-        return bullet if bullet in TELLING_BULLETS and not has_none else ""
+        return bullet if bullet in MEANINGFUL_BULLETS and not has_none else ""
 
 
-def whole(units: Iterable[str]) -> str:
+def from_code_units(units: Iterable[str]) -> str:
     return "".join(units).replace("\x0b", "\n").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

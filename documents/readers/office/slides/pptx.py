@@ -8,14 +8,14 @@ from lxml import etree
 
 from ... import marks
 from ...base import Reading
-from ...numerals import TELLING_BULLETS
+from ...numerals import MEANINGFUL_BULLETS
 from ...symbols import as_drawn
 from .. import drawings
 from ..markdown import aside, comment_label, markdown
 from ..package import Element, Package, Part, add, attribute, choose_alternatives, number, tag
 from ..placeholders import INDENT, Span, verbatim
-from .counting import Counter
-from .layout import NOWHERE, Box, Shape, slide_text
+from .layout import NO_POSITION, Box, Shape, slide_text
+from .numbering import ListCounter
 
 SEPARATOR = """<p:sp xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main"
  xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><p:txBody><a:p><a:r><a:t>{}</a:t></a:r></a:p>
@@ -71,7 +71,7 @@ class Slide:
                 for each in (template.iter("{*}sp") if wanted else [])
                 if placeholder(each) and placeholder(each)[key] == wanted[key]
             ][:1]
-        return next(filter(None, map(own_box, owners)), NOWHERE)
+        return next(filter(None, map(own_box, owners)), NO_POSITION)
 
     def background(self, width: int, height: int) -> Iterator[str]:
         """Yield the text of the slide's layout and master. Skip the designers' notes beyond the slide's edges."""
@@ -79,17 +79,17 @@ class Slide:
             if below.get("showMasterSp") in ("0", "false"):
                 return
             for shape in template.find("{*}cSld/{*}spTree").iterchildren("{*}sp", "{*}grpSp"):
-                box = own_box(shape) or NOWHERE
+                box = own_box(shape) or NO_POSITION
                 is_on_slide = box.left < width and box.top < height and box.right > 0 and box.bottom > 0
                 if is_on_slide and not placeholder(shape):
                     yield from drawings.lines(shape)
 
-    def separate(self, mark: str) -> None:
+    def separate(self, separator: str) -> None:
         """Keep only the shapes with text. Put a separator before each, and one before the notes."""
         self.tree.clear()
         for _, element in self.with_text:
-            self.tree.extend([etree.fromstring(SEPARATOR.format(mark)), element])
-        self.tree.append(etree.fromstring(SEPARATOR.format(mark)))
+            self.tree.extend([etree.fromstring(SEPARATOR.format(separator)), element])
+        self.tree.append(etree.fromstring(SEPARATOR.format(separator)))
 
 
 def read(package: Package, main: str) -> Reading:
@@ -98,10 +98,10 @@ def read(package: Package, main: str) -> Reading:
     if not names:
         return Reading([])
     slides = {name: Slide(package, name) for name in dict.fromkeys(names)}
-    mark = secrets.token_hex()
+    separator = secrets.token_hex()
     for slide in slides.values():
-        slide.separate(mark)
-    texts = iter(re.split(f"(?m)^.*{mark}.*$", markdown(package.pack(), "pptx"))[1:])
+        slide.separate(separator)
+    texts = iter(re.split(f"(?m)^.*{separator}.*$", markdown(package.pack(), "pptx"))[1:])
     lists = [*package.related_trees(main, "commentAuthors"), *package.related_trees(main, "authors")]
     authors = {author.get("id"): author.get("name") for listed in lists for author in listed}
     stated = {key: each.get(key) for each in package.tree(main).iter("{*}sldSz") for key in each.attrib}
@@ -136,19 +136,19 @@ def own_box(shape: Element) -> Box | None:
 
 
 def spell_out(body: Element) -> None:
-    counter = Counter()
+    counter = ListCounter()
     for paragraph in body.iterchildren("{*}p"):
         for run in paragraph.iterchildren("{*}r"):
-            text, look = drawings.run_text(run, None)
-            if look.height:
-                text = (Span.RAISED if look.height > 0 else Span.LOWERED).around(text)
+            text, text_style = drawings.run_text(run, None)
+            if text_style.height:
+                text = (Span.RAISED if text_style.height > 0 else Span.LOWERED).around(text)
             for element in run.iterchildren("{*}t"):
                 element.text = text
         if any((text.text or "").strip() for text in paragraph.iter("{*}t")):
             write_label(paragraph, counter)
 
 
-def write_label(paragraph: Element, counter: Counter) -> None:
+def write_label(paragraph: Element, counter: ListCounter) -> None:
     if (settings := paragraph.find("{*}pPr")) is None:
         counter.label(0, "", 0)
         return
@@ -161,7 +161,7 @@ def write_label(paragraph: Element, counter: Counter) -> None:
     label = counter.label(depth, scheme, number(start, 1))
     if bullet is not None:
         drawn = as_drawn(bullet.get("char", ""), drawings.typeface(settings, "buFont"))
-        label = drawn if drawn in TELLING_BULLETS else ""
+        label = drawn if drawn in MEANINGFUL_BULLETS else ""
     if label:
         etree.strip_elements(settings, "{*}buAutoNum", "{*}buChar")
         add(settings, "buNone")

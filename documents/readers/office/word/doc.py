@@ -11,14 +11,14 @@ from ... import plain
 from ...base import Reading
 from ...results import Cause, Refusal
 from ..package import Element, Package, add, relationships, zipped
-from ..records import wide_text
+from ..records import utf16_text
 from . import docx
-from .doc_file import DocFile, Table, sized
+from .doc_file import DocFile, Table, length_prefixed
 from .doc_lists import add_lists
 from .doc_text import Translator, new
 
 WORD_97 = 0xC1
-QUICKLY_SAVED, ENCRYPTED = 0x0004, 0x0100
+FAST_SAVED, ENCRYPTED = 0x0004, 0x0100
 FIELD_CODE = re.compile(rb"\x13[^\x13\x14\x15]*[\x14\x15]")
 OTHER_MARKS = bytes(code for code in range(0x20) if code not in b"\t\r\x0b\x0c\x1e")
 # Each section has these six stories. The first six of all are the rules above footnotes.
@@ -48,7 +48,7 @@ def read(ole: OleFileIO, encoding: str | None) -> Reading:
 
 def read_word_95(stream: bytes, flags: int, encoding: str | None) -> Reading:
     """The text is contiguous unless Fast Save was on. Only its fonts name the code page, so we guess it."""
-    if flags & QUICKLY_SAVED:
+    if flags & FAST_SAVED:
         raise Refusal(Cause.BINARY)
     start, end = unpack_from("<II", stream, 0x18)
     stored = FIELD_CODE.sub(b"", stream[start:end]).replace(b"\x07\x07", b"\r").replace(b"\x07", b" | ")
@@ -78,6 +78,6 @@ def comment_authors(file: DocFile) -> list[str]:
     table, at = file.table(Table.COMMENT_AUTHORS), 0
     names: dict[int, str] = {}
     while at < len(table):
-        name, at = sized(table, at, unit=2)
-        names[len(names)] = wide_text(name)
+        name, at = length_prefixed(table, at, unit=2)
+        names[len(names)] = utf16_text(name)
     return [names.get(unpack_from("<20xH", anchor)[0], "") for _, _, anchor in file.entries(Table.COMMENT_ANCHORS, 30)]

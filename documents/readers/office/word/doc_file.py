@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from olefile import OleFileIO
 
-from ..records import wide_text
+from ..records import utf16_text
 
 Properties = dict[int, bytes]
 SECOND_TABLE = 0x0200
@@ -75,18 +75,18 @@ class Style(NamedTuple):
     properties: Properties
 
 
-class Stretches:
+class PropertyRanges:
     """The properties of the text, by its offset in the file."""
 
-    def __init__(self, stretches: list[tuple[int, Properties]]) -> None:
-        self._stretches = sorted(stretches, key=lambda stretch: stretch[0])
+    def __init__(self, ranges: list[tuple[int, Properties]]) -> None:
+        self._ranges = sorted(ranges, key=lambda entry: entry[0])
 
     def at(self, offset: int, limit: int) -> tuple[Properties, int]:
         """Return the properties, and the offset where they end, capped at `limit`."""
-        index = bisect_right(self._stretches, offset, key=lambda stretch: stretch[0])
-        if index == len(self._stretches):
+        index = bisect_right(self._ranges, offset, key=lambda entry: entry[0])
+        if index == len(self._ranges):
             return {}, limit
-        end, properties = self._stretches[index]
+        end, properties = self._ranges[index]
         return properties, min(end, limit)
 
 
@@ -101,8 +101,8 @@ class DocFile:
         self._styles = dict(self._read_styles())
         self._resolved: dict[int, Properties] = {}
         self._pieces = list(self._read_pieces())
-        self._characters = Stretches(list(self._read_pages(Table.CHARACTER_PAGES)))
-        self._paragraphs = Stretches(list(self._read_pages(Table.PARAGRAPH_PAGES)))
+        self._characters = PropertyRanges(list(self._read_pages(Table.CHARACTER_PAGES)))
+        self._paragraphs = PropertyRanges(list(self._read_pages(Table.PARAGRAPH_PAGES)))
 
     def table(self, which: Table) -> bytes:
         at, size = unpack_from("<II", self.main, which)
@@ -145,7 +145,7 @@ class DocFile:
     def _read_fonts(self) -> Iterator[str]:
         table, at = self.table(Table.FONTS), 4
         while at < len(table):
-            yield wide_text(table[at + 40 : at + 1 + table[at]])
+            yield utf16_text(table[at + 40 : at + 1 + table[at]])
             at += 1 + table[at]
 
     def _read_styles(self) -> Iterator[tuple[int, Style]]:
@@ -153,14 +153,14 @@ class DocFile:
         header_size, count, fixed_size = unpack_from("<3H", table)
         at = 2 + header_size
         for index in range(count):
-            style, at = sized(table, at)
+            style, at = length_prefixed(table, at)
             if len(style) > fixed_size:
                 yield index, read_style(style, fixed_size)
 
     def _read_pieces(self) -> Iterator[Piece]:
         table, at, changes = self.table(Table.PIECES), 0, []
         while table[at] == 1:
-            listed, at = sized(table, at + 1)
+            listed, at = length_prefixed(table, at + 1)
             changes.append(read_properties(listed))
         count = (unpack_from("<I", table, at + 1)[0] - 4) // 12
         for index, (start, end) in enumerate(pairwise(unpack_from(f"<{count + 1}I", table, at + 5))):
@@ -187,11 +187,11 @@ class DocFile:
         stored = page[at + 1 : at + 2 * page[at]] if page[at] else page[at + 2 : at + 2 + 2 * page[at + 1]]
         properties = {PARAGRAPH_STYLE: stored[:2]} | read_properties(stored[2:])
         if STORED_APART in properties and self.data:
-            properties |= read_properties(sized(self.data, integer(properties, STORED_APART))[0])
+            properties |= read_properties(length_prefixed(self.data, integer(properties, STORED_APART))[0])
         return properties
 
 
-def sized(data: bytes, at: int, unit: int = 1) -> tuple[bytes, int]:
+def length_prefixed(data: bytes, at: int, unit: int = 1) -> tuple[bytes, int]:
     """Return the bytes that follow a two-byte count, and the offset after them."""
     end = at + 2 + unit * int.from_bytes(data[at : at + 2], "little")
     return data[at + 2 : end], end
@@ -199,10 +199,10 @@ def sized(data: bytes, at: int, unit: int = 1) -> tuple[bytes, int]:
 
 def read_style(style: bytes, fixed_size: int) -> Style:
     built_in, lineage = unpack_from("<HH", style)
-    first, at = sized(style, sized(style, fixed_size, unit=2)[1] + 2)
+    first, at = length_prefixed(style, length_prefixed(style, fixed_size, unit=2)[1] + 2)
     if lineage & 15 != 1:  # It is not a paragraph style.
         return Style(lineage >> 4, read_properties(first))
-    properties = read_properties(first[2:]) | read_properties(sized(style, at + at % 2)[0])
+    properties = read_properties(first[2:]) | read_properties(length_prefixed(style, at + at % 2)[0])
     if 1 <= (heading := built_in & 0xFFF) <= 9:
         properties[OUTLINE_LEVEL] = bytes([heading - 1])
     return Style(lineage >> 4, properties)

@@ -4,77 +4,23 @@ import re
 from struct import unpack_from
 
 from ..package import Element, add
-from .doc_file import DocFile, Table, integer, read_properties, sized
+from .doc_file import DocFile, Table, integer, length_prefixed, read_properties
 
 FONT = 0x4A4F
 ONE_LEVEL, IN_DIGITS, OWN_RESTART, OWN_START, OWN_LEVEL = 0x01, 0x04, 0x08, 0x10, 0x20
 # The file names a style by its index here.
-STYLES = dict(
-    enumerate(
-        [
-            "decimal",
-            "upperRoman",
-            "lowerRoman",
-            "upperLetter",
-            "lowerLetter",
-            "ordinal",
-            "cardinalText",
-            "ordinalText",
-            "hex",
-            "chicago",
-            "ideographDigital",
-            "japaneseCounting",
-            "aiueo",
-            "iroha",
-            "decimalFullWidth",
-            "decimalHalfWidth",
-            "japaneseLegal",
-            "japaneseDigitalTenThousand",
-            "decimalEnclosedCircle",
-            "decimalFullWidth",
-            "aiueoFullWidth",
-            "irohaFullWidth",
-            "decimalZero",
-            "bullet",
-            "ganada",
-            "chosung",
-            "decimalEnclosedFullstop",
-            "decimalEnclosedParen",
-            "decimalEnclosedCircleChinese",
-            "ideographEnclosedCircle",
-            "ideographTraditional",
-            "ideographZodiac",
-            "ideographZodiacTraditional",
-            "taiwaneseCounting",
-            "ideographLegalTraditional",
-            "taiwaneseCountingThousand",
-            "ideographDigital",
-            "chineseCounting",
-            "chineseLegalSimplified",
-            "chineseCountingThousand",
-            "decimal",
-            "koreanDigital",
-            "koreanCounting",
-            "koreanLegal",
-            "ideographDigital",
-            "hebrew1",
-            "arabicAlpha",
-            "hebrew2",
-            "arabicAbjad",
-            "hindiVowels",
-            "hindiConsonants",
-            "hindiNumbers",
-            "hindiCounting",
-            "thaiLetters",
-            "thaiNumbers",
-            "thaiCounting",
-            "vietnameseCounting",
-            "numberInDash",
-            "russianLower",
-            "russianUpper",
-        ]
-    )
-)
+STYLE_NAMES = """
+    decimal upperRoman lowerRoman upperLetter lowerLetter ordinal cardinalText ordinalText hex chicago
+    ideographDigital japaneseCounting aiueo iroha decimalFullWidth decimalHalfWidth japaneseLegal
+    japaneseDigitalTenThousand decimalEnclosedCircle decimalFullWidth aiueoFullWidth irohaFullWidth decimalZero bullet
+    ganada chosung decimalEnclosedFullstop decimalEnclosedParen decimalEnclosedCircleChinese ideographEnclosedCircle
+    ideographTraditional ideographZodiac ideographZodiacTraditional taiwaneseCounting ideographLegalTraditional
+    taiwaneseCountingThousand ideographDigital chineseCounting chineseLegalSimplified chineseCountingThousand decimal
+    koreanDigital koreanCounting koreanLegal ideographDigital hebrew1 arabicAlpha hebrew2 arabicAbjad hindiVowels
+    hindiConsonants hindiNumbers hindiCounting thaiLetters thaiNumbers thaiCounting vietnameseCounting numberInDash
+    russianLower russianUpper
+"""
+STYLES = dict(enumerate(STYLE_NAMES.split()))
 
 
 def add_lists(numbering: Element, file: DocFile) -> None:
@@ -117,7 +63,7 @@ def add_level(level: Element, file: DocFile, data: bytes, at: int) -> int:
     start, style, flags, character_size, paragraph_size, restarts_below = unpack_from("<iBB18xBBB", data, at)
     at += 28 + paragraph_size
     character = read_properties(data[at : at + character_size])
-    pattern, end = sized(data, at + character_size, unit=2)
+    pattern, end = length_prefixed(data, at + character_size, unit=2)
     # The characters 0 to 8 stand for the numbers of the nine levels.
     text = re.sub("[\0-\x08]", lambda depth: f"%{ord(depth[0]) + 1}", pattern.decode("utf-16-le", "replace"))
     add(level, "start", val=str(start))

@@ -13,7 +13,7 @@ from ..markdown import Unread
 from ..package import Element, add
 from ..placeholders import set_apart
 from ..records import Record
-from .doc_file import OUTLINE_LEVEL, DocFile, Run, Table, integer, sized
+from .doc_file import OUTLINE_LEVEL, DocFile, Run, Table, integer, length_prefixed
 from .doc_lists import FONT
 from .doc_tables import Blocks
 from .fields import UNANSWERED
@@ -165,7 +165,7 @@ def follow_field(mark: Element, step: str, fields: list[Field]) -> None:
 def add_form(begin: Element, data: bytes, at: int) -> None:
     flags = int.from_bytes(data[at + 72 : at + 74], "little")
     kind, answer = flags & 3, flags >> 2 & 31
-    at = sized(data, at + 78, unit=2)[1] + 2  # past the name
+    at = length_prefixed(data, at + 78, unit=2)[1] + 2  # past the name
     if answer == UNANSWERED:
         answer = int.from_bytes(data[at : at + 2], "little")
     if kind == CHECK_BOX:
@@ -175,11 +175,11 @@ def add_form(begin: Element, data: bytes, at: int) -> None:
         add(choices, "result", val=str(answer))
         at += 2
         for _ in range(5):  # a format, two hints and two macros
-            at = sized(data, at, unit=2)[1] + 2
+            at = length_prefixed(data, at, unit=2)[1] + 2
         count, at = unpack_from("<2xH", data, at)[0], at + 6
         for _ in range(min(count, UNANSWERED)):
-            choice, at = sized(data, at, unit=2)
-            add(choices, "listEntry", val=records.wide_text(choice))
+            choice, at = length_prefixed(data, at, unit=2)
+            add(choices, "listEntry", val=records.utf16_text(choice))
 
 
 def picture_remark(instruction: str) -> str:

@@ -43,11 +43,11 @@ def read(package: Package, main: str) -> Reading:
 
 def with_asides(package: Package, body: Element, asides: list[tuple[str, Element]]) -> Reading:
     """anydoc reads only the body and the notes, so append the rest to the body and split the result."""
-    mark = secrets.token_hex()
+    separator = secrets.token_hex()
     for content in [*(list(element) for _, element in asides), []]:
-        add(body, "p").append(runs.new_run(body, mark))
+        add(body, "p").append(runs.new_run(body, separator))
         body.extend(content)
-    text, *others, notes = re.split(rf"\*{{0,3}}{mark}\*{{0,3}}", markdown(package.pack(), "docx"))
+    text, *others, notes = re.split(rf"\*{{0,3}}{separator}\*{{0,3}}", markdown(package.pack(), "docx"))
     labelled = [(label, aside(label, other.splitlines())) for (label, _), other in zip(asides, others, strict=True)]
     headers, footers = (
         dict.fromkeys(each for label, each in labelled if label == kind) for kind in ("Header", "Footer")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from ...numerals import TELLING_BULLETS, numeral
+from ...numerals import MEANINGFUL_BULLETS, numeral
 from ...symbols import as_drawn
 from ..package import Element, attribute, is_on, number, value
 from .styles import Styles, font, settings
@@ -57,7 +57,7 @@ class Lists:
             return None
         counts = self._count(listing, depth)
         if level.style == "bullet":
-            return Label(level.pattern, depth) if level.pattern in TELLING_BULLETS else None
+            return Label(level.pattern, depth) if level.pattern in MEANINGFUL_BULLETS else None
 
         def shown(match: re.Match[str]) -> str:
             other = listing.levels.get(at := int(match[1]) - 1, Level())

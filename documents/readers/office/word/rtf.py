@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ... import marks
 from ...base import Reading
-from ...numerals import TELLING_BULLETS
+from ...numerals import MEANINGFUL_BULLETS
 from ...results import Cause, Refusal
 from ...symbols import as_drawn, is_symbol_font
 from ..markdown import Unread, markdown
@@ -36,7 +36,7 @@ HEIGHTS = {"super": Span.RAISED, "sub": Span.LOWERED, "nosupersub": None}
 
 
 @dataclass(frozen=True)
-class Look:
+class CharacterState:
     font: int = -1
     height: Span | None = None
     shift: int = 0  # upwards, in half points
@@ -58,7 +58,7 @@ class Details:
 @dataclass
 class Group:
     start: int  # in the output
-    look: Look
+    state: CharacterState
     details: Details
     data_kind: str = ""  # the nearest of DATA around it
     name: str = ""
@@ -72,7 +72,7 @@ class Rewriter:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.output: list[bytes] = []
-        self.groups = [Group(0, Look(), Details())]
+        self.groups = [Group(0, CharacterState(), Details())]
         self.fonts: dict[int, str] = {}
         self.asides: dict[bytes, None] = {}
         self.to_skip = 0
@@ -107,10 +107,10 @@ class Rewriter:
             name_group(group, word)
         if group.data_kind == "formfield":
             group.details.form[word] = number
-        group.look = changed(group.look, word, number)
+        group.state = changed(group.state, word, number)
         if word == "u":
             self.characters(chr(number % 0x10000), b"{\\uc0%s}" % raw)
-            self.to_skip = group.look.fallback_length
+            self.to_skip = group.state.fallback_length
         elif word in NAMED_CHARACTERS:
             self.characters("•" if word == "bullet" else "–", raw)
         elif word == "deleted":
@@ -124,23 +124,23 @@ class Rewriter:
         while self.to_skip and (fallback := CHARACTER.search(raw)):
             raw, self.to_skip = raw[fallback.end() :], self.to_skip - 1
         if self.groups[-1].data_kind not in ("pict", "objdata") and raw.strip(b"\r\n"):
-            self.characters(latin(raw), raw)
+            self.characters(as_cp1252(raw), raw)
 
     def characters(self, text: str, raw: bytes) -> None:
         """`text` is exact only for ASCII and for symbol fonts, as code pages are left to anydoc."""
         group = self.groups[-1]
         match group.data_kind:
             case "fonttbl":
-                self.fonts.setdefault(group.look.font, text.partition(";")[0].strip())
+                self.fonts.setdefault(group.state.font, text.partition(";")[0].strip())
             case "fldinst" | "objclass":
                 group.details.instruction += text
             case "ffl":
                 group.details.choices[-1] += text
             case "":
-                if is_symbol_font(font := self.fonts.get(group.look.font, "")):
+                if is_symbol_font(font := self.fonts.get(group.state.font, "")):
                     raw = encoded(text := as_drawn(text, font))
                 group.details.texts.append(text)
-                raw = marked(raw, group.look)
+                raw = marked(raw, group.state)
         self.output.append(raw)
 
     def close(self, group: Group) -> None:
@@ -152,12 +152,12 @@ class Rewriter:
         if group.name in ASIDES:
             content = re.sub(rb"^\{(?:\\\*)?\s*\\[a-z]+", b"{", b"".join(self.output[group.start :]))
             self.asides[rb"\par\pard\plain [%s]\par%s" % (ASIDES[group.name].encode(), content)] = None
-        if (stand_in := replacement(group)) is not None:
-            self.output[group.start :] = [encoded(stand_in)]
+        if (new_text := replacement(group)) is not None:
+            self.output[group.start :] = [encoded(new_text)]
         if group.name == "shp" and group.details.has_picture:
             self.output.append(encoded(set_apart(Unread.PICTURE.remark())))
         if group.name == "field":
-            around.texts += group.details.texts[:1] or [stand_in or ""]
+            around.texts += group.details.texts[:1] or [new_text or ""]
 
 
 def name_group(group: Group, word: str) -> None:
@@ -170,21 +170,21 @@ def name_group(group: Group, word: str) -> None:
         group.details.choices.append("")
 
 
-def changed(look: Look, word: str, number: int) -> Look:
+def changed(state: CharacterState, word: str, number: int) -> CharacterState:
     match word:
         case "super" | "sub" | "nosupersub":
-            return replace(look, height=HEIGHTS[word] if number else None)
+            return replace(state, height=HEIGHTS[word] if number else None)
         case "up" | "dn":
-            return replace(look, shift=number if word == "up" else -number)
+            return replace(state, shift=number if word == "up" else -number)
         case "plain":
-            return Look(fallback_length=look.fallback_length)
+            return CharacterState(fallback_length=state.fallback_length)
         case "f":
-            return replace(look, font=number)
+            return replace(state, font=number)
         case "v":
-            return replace(look, hidden=bool(number))
+            return replace(state, hidden=bool(number))
         case "uc":
-            return replace(look, fallback_length=max(number, 0))
-    return look
+            return replace(state, fallback_length=max(number, 0))
+    return state
 
 
 def replacement(group: Group) -> str | None:
@@ -198,7 +198,7 @@ def replacement(group: Group) -> str | None:
     details = group.details
     shown = "".join(details.texts).strip()
     if group.name in LABELS:
-        is_plain_bullet = len(shown) == 1 and shown not in TELLING_BULLETS and (shown == "o" or not shown.isalnum())
+        is_plain_bullet = len(shown) == 1 and shown not in MEANINGFUL_BULLETS and (shown == "o" or not shown.isalnum())
         return f"{verbatim('-')} " if is_plain_bullet else None
     if shown:
         return None
@@ -216,9 +216,9 @@ def form_answer(details: Details) -> str:
     return details.choices[chosen] if 0 <= chosen < len(details.choices) else ""
 
 
-def marked(raw: bytes, look: Look) -> bytes:
-    shifted = None if abs(look.shift) < LEAST_SHIFT else Span.RAISED if look.shift > 0 else Span.LOWERED
-    for span in filter(None, (look.height or shifted, Span.HIDDEN if look.hidden else None)):
+def marked(raw: bytes, state: CharacterState) -> bytes:
+    shifted = None if abs(state.shift) < LEAST_SHIFT else Span.RAISED if state.shift > 0 else Span.LOWERED
+    for span in filter(None, (state.height or shifted, Span.HIDDEN if state.hidden else None)):
         opening, closing = map(encoded, span.value)
         raw = opening + raw + closing
     return raw
@@ -229,7 +229,7 @@ def encoded(text: str) -> bytes:
     return b"{\\uc0%s}" % b"".join(b"\\u%d " % unit for unit in units)
 
 
-def latin(raw: bytes) -> str:
+def as_cp1252(raw: bytes) -> str:
     """Undo the escapes, and decode as Windows-1252."""
     if b"\\" in raw:
         raw = bytes(int(each[2:], 16) if len(each) == 4 else each[-1] for each in CHARACTER.findall(raw))

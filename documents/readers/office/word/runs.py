@@ -44,8 +44,8 @@ def spell_out(tree: Element, styles: Styles) -> None:
     for paragraph, runs in groupby(list(tree.iter(sibling_tag(tree, "r"))), paragraph_of):
         paragraph_style = value(paragraph, "{*}pPr/{*}pStyle")
         for run in runs:
-            if (look := styles.of_run(run, paragraph_style)) or run.find("{*}sym") is not None:
-                spell_out_run(run, look)
+            if (settings := styles.of_run(run, paragraph_style)) or run.find("{*}sym") is not None:
+                spell_out_run(run, settings)
     fill_fields(tree)
 
 
@@ -53,25 +53,25 @@ def paragraph_of(run: Element) -> Element | None:
     return next(run.iterancestors("{*}p"), None)
 
 
-def spell_out_run(run: Element, look: Settings) -> None:
-    if is_symbol_font(font(look)):
+def spell_out_run(run: Element, settings: Settings) -> None:
+    if is_symbol_font(font(settings)):
         for text in run.iterchildren("{*}t"):
-            text.text = as_drawn(text.text or "", font(look))
+            text.text = as_drawn(text.text or "", font(settings))
     for symbol in run.findall("{*}sym"):
         make_text(symbol, as_drawn(chr(int(attribute(symbol, "char") or "20", 16)), attribute(symbol, "font")))
     for text in run.iterchildren("{*}t"):
-        if span := height(look, text.text or ""):
+        if span := height(settings, text.text or ""):
             text.text = span.around(text.text or "")
-        if is_set(look, "vanish"):
+        if is_set(settings, "vanish"):
             text.text = Span.HIDDEN.around(text.text or "")
 
 
-def height(look: Settings, text: str) -> Span | None:
-    if "vertAlign" in look and (span := HEIGHTS.get(attribute(look["vertAlign"], "val"))):
+def height(settings: Settings, text: str) -> Span | None:
+    if "vertAlign" in settings and (span := HEIGHTS.get(attribute(settings["vertAlign"], "val"))):
         return span
-    shift = number(attribute(look["position"], "val")) if "position" in look else 0
+    shift = number(attribute(settings["position"], "val")) if "position" in settings else 0
     # Whole lines are shifted too, to sit beside a picture. An exponent is short, and is given a size of its own.
-    if abs(shift) >= LEAST_SHIFT and "sz" in look and SHIFTED_BY_HAND.fullmatch(text):
+    if abs(shift) >= LEAST_SHIFT and "sz" in settings and SHIFTED_BY_HAND.fullmatch(text):
         return Span.RAISED if shift > 0 else Span.LOWERED
     return None
 

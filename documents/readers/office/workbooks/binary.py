@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..number_formats import shown_numbers
 from ..package import xml_text
 from ..placeholders import table_cell
-from ..text_style import Look, joined
+from ..text_style import TextStyle, joined
 from .sheets import Place, Sheet
 
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
@@ -16,18 +16,18 @@ HEIGHTS = {1: 1, 2: -1}  # raised, lowered
 
 class Style(NamedTuple):
     code: str = "General"
-    look: Look = Look()
+    text_style: TextStyle = TextStyle()
 
 
 class Text(NamedTuple):
     characters: str
-    changes: Sequence[tuple[int, Look]] = ()  # where each further style begins
+    changes: Sequence[tuple[int, TextStyle]] = ()  # where each further style begins
 
-    def shown(self, first: Look) -> str:
+    def shown(self, first: TextStyle) -> str:
         if not self.changes:
             return first.shown(self.characters)
         runs = [(0, first), *self.changes, (len(self.characters), first)]
-        return joined((self.characters[start:end], look) for (start, look), (end, _) in pairwise(runs))
+        return joined((self.characters[start:end], text_style) for (start, text_style), (end, _) in pairwise(runs))
 
 
 def fill(sheet: Sheet, cells: list[tuple[Place, float | Text, Style]], from_1904: bool) -> None:
@@ -35,12 +35,12 @@ def fill(sheet: Sheet, cells: list[tuple[Place, float | Text, Style]], from_1904
     shown = iter(shown_numbers(numbers, from_1904))
     for place, content, style in cells:
         if isinstance(content, Text):
-            sheet[place] = table_cell(xml_text(content.shown(style.look)))
+            sheet[place] = table_cell(xml_text(content.shown(style.text_style)))
         else:
-            sheet[place] = style.look.shown(next(shown))
+            sheet[place] = style.text_style.shown(next(shown))
 
 
-def truth(stored: int) -> Text:
+def boolean(stored: int) -> Text:
     return Text("TRUE" if stored else "FALSE")
 
 

@@ -62,7 +62,7 @@ class Sheet:
     def add_comment(self, place: Place, text: str) -> None:
         self.notes.append(aside(f"Comment on {reference(place)}", text.splitlines()))
 
-    def add_printed(self, label: str, code: str) -> None:
+    def add_header_or_footer(self, label: str, code: str) -> None:
         """Add a header or a footer, without its codes for fonts, dates and page numbers."""
         text = PRINT_CODE.sub(lambda found: PRINTED_AS.get(found[0], ""), PAGE_NUMBER.sub("", code))
         if (note := aside(label, text.splitlines())) not in self.notes:

@@ -13,7 +13,7 @@ from ...base import Reading
 from ...results import Cause, Refusal
 from .. import number_formats
 from ..markdown import Unread, aside
-from ..text_style import Look
+from ..text_style import TextStyle
 from . import binary, sheets
 from .binary import Style, Text
 from .floating import control_place
@@ -49,11 +49,14 @@ def read(stream: bytes) -> Reading:
     book = xlrd.open_workbook(
         file_contents=for_xlrd(stream), formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
-    fonts = [Look(font.name, binary.HEIGHTS.get(font.escapement, 0), bool(font.struck_out)) for font in book.font_list]
-    looks = dict(enumerate(fonts))
+    fonts = [
+        TextStyle(font.name, binary.HEIGHTS.get(font.escapement, 0), bool(font.struck_out)) for font in book.font_list
+    ]
+    text_styles = dict(enumerate(fonts))
     declared = {key: each.format_str for key, each in book.format_map.items()}
     styles = [
-        Style(number_formats.code_of(xf.format_key, declared), looks.get(xf.font_index, Look())) for xf in book.xf_list
+        Style(number_formats.code_of(xf.format_key, declared), text_styles.get(xf.font_index, TextStyle()))
+        for xf in book.xf_list
     ]
     worksheets = iter(book.sheets())
     found = []
@@ -61,7 +64,7 @@ def read(stream: bytes) -> Reading:
         start, hidden, kind = unpack_from("<IBB", entry)
         found.append(sheet := Sheet(string(book, entry[6:], 1), hidden=bool(hidden & 3)))
         if kind == WORKSHEET:
-            add_cells(sheet, next(worksheets), dict(enumerate(styles)), looks)
+            add_cells(sheet, next(worksheets), dict(enumerate(styles)), text_styles)
             add_surroundings(sheet, book, substream(stream, start))
         else:
             sheet.notes.append(Unread.CHART.remark() if kind == CHART_SHEET else sheets.UNREADABLE)
@@ -103,7 +106,7 @@ def characters(data: bytes) -> str:
     return data[1:].decode("utf-16-le" if data[:1] == b"\1" else "latin-1", "replace")
 
 
-def add_cells(sheet: Sheet, source: Any, styles: dict[int, Style], looks: dict[int, Look]) -> None:
+def add_cells(sheet: Sheet, source: Any, styles: dict[int, Style], text_styles: dict[int, TextStyle]) -> None:
     cells: list[tuple[Place, float | Text, Style]] = []
     for row in range(source.nrows):
         for column, (kind, content) in enumerate(zip(source.row_types(row), source.row_values(row), strict=True)):
@@ -111,9 +114,9 @@ def add_cells(sheet: Sheet, source: Any, styles: dict[int, Style], looks: dict[i
                 continue
             if kind == xlrd.XL_CELL_TEXT:
                 runs = source.rich_text_runlist_map.get((row, column), [])
-                content = Text(content, [(start, looks.get(font, Look())) for start, font in runs])
+                content = Text(content, [(start, text_styles.get(font, TextStyle())) for start, font in runs])
             elif kind in (xlrd.XL_CELL_BOOLEAN, xlrd.XL_CELL_ERROR):
-                content = binary.truth(content) if kind == xlrd.XL_CELL_BOOLEAN else binary.error(content)
+                content = binary.boolean(content) if kind == xlrd.XL_CELL_BOOLEAN else binary.error(content)
             cells.append(((row, column), content, styles.get(source.cell_xf_index(row, column), Style())))
     binary.fill(sheet, cells, from_1904=bool(source.book.datemode))
     sheet.has_hidden_cells = any(each.hidden for each in [*source.rowinfo_map.values(), *source.colinfo_map.values()])
@@ -131,7 +134,7 @@ def add_surroundings(sheet: Sheet, book: Book, records: Iterator[Record]) -> Non
     for kind, body in records:
         if kind in (HEADER, FOOTER) and body:
             code = string(book, body, 2 if book.biff_version >= EXCEL_97 else 1)
-            sheet.add_printed("Header" if kind == HEADER else "Footer", code)
+            sheet.add_header_or_footer("Header" if kind == HEADER else "Footer", code)
         elif kind == CONTINUE and missing:
             text = characters(body)[:missing]
             shapes[-1].text += text

@@ -7,7 +7,7 @@ from struct import iter_unpack, pack, unpack, unpack_from
 from ...base import Reading
 from .. import number_formats
 from ..package import Package
-from ..text_style import Look
+from ..text_style import TextStyle
 from . import binary, sheets
 from .binary import Style, Text
 from .floating import add_floating
@@ -15,8 +15,8 @@ from .sheets import Place, Sheet
 
 ROW, SHARED_STRING, FONT, FORMAT, STYLE, COLUMNS, SETTINGS, SHEET = 0, 19, 43, 44, 47, 60, 153, 156
 HEADER_AND_FOOTER, LINK, CELL_STYLES, COMMENT, COMMENT_TEXT = 479, 494, 617, 635, 637
-BLANK, PACKED_NUMBER, ERROR, TRUTH, NUMBER, STRING, SHARED, RICH_STRING = 1, 2, 3, 4, 5, 6, 7, 62
-FORMULAS = {8: STRING, 9: NUMBER, 10: TRUTH, 11: ERROR}  # maps a formula record to the type of its result
+BLANK, PACKED_NUMBER, ERROR, BOOLEAN, NUMBER, STRING, SHARED, RICH_STRING = 1, 2, 3, 4, 5, 6, 7, 62
+FORMULAS = {8: STRING, 9: NUMBER, 10: BOOLEAN, 11: ERROR}  # maps a formula record to the type of its result
 SHORT_CELLS = range(12, 19)  # These are BLANK to SHARED without a column: each takes the next one.
 CELLS = {*range(BLANK, SHORT_CELLS.stop), RICH_STRING}
 NO_STRING = 0xFFFFFFFF
@@ -27,7 +27,7 @@ Record = tuple[int, bytes]
 
 @dataclass
 class Workbook:
-    looks: dict[int, Look]
+    text_styles: dict[int, TextStyle]
     styles: dict[int, Style]
     strings: list[Text]
     from_1904: bool = False
@@ -57,13 +57,13 @@ def read(package: Package, main: str) -> Reading:
 def records(data: bytes) -> Iterator[Record]:
     at = 0
     while at < len(data):
-        kind, at = short_number(data, at)
-        size, at = short_number(data, at)
+        kind, at = varint(data, at)
+        size, at = varint(data, at)
         yield kind, data[at : at + size]
         at += size
 
 
-def short_number(data: bytes, at: int) -> tuple[int, int]:
+def varint(data: bytes, at: int) -> tuple[int, int]:
     """Return a number of up to four seven-bit bytes, and the offset after it."""
     found = 0
     for shift in (0, 7, 14, 21):
@@ -88,7 +88,9 @@ def string(body: bytes, at: int) -> tuple[str, int]:
 def rich_text(body: bytes, book: Workbook) -> Text:
     characters, at = string(body, 1)
     runs = body[at + 4 : at + 4 + 4 * unpack_from("<I", body, at)[0]] if body[0] & 1 else b""
-    return Text(characters, [(start, book.looks.get(font, Look())) for start, font in iter_unpack("<HH", runs)])
+    return Text(
+        characters, [(start, book.text_styles.get(font, TextStyle())) for start, font in iter_unpack("<HH", runs)]
+    )
 
 
 def read_styles(listed: Iterator[Record]) -> Workbook:
@@ -99,12 +101,16 @@ def read_styles(listed: Iterator[Record]) -> Workbook:
             declared[unpack_from("<H", body)[0]] = string(body, 2)[0]
         elif kind == FONT:
             flags, height = unpack_from("<2xH2xH", body)
-            book.looks[len(book.looks)] = Look(string(body, 21)[0], binary.HEIGHTS.get(height, 0), bool(flags & 8))
+            book.text_styles[len(book.text_styles)] = TextStyle(
+                string(body, 21)[0], binary.HEIGHTS.get(height, 0), bool(flags & 8)
+            )
         elif kind == CELL_STYLES:  # The styles so far were named ones, which cells do not index.
             book.styles.clear()
         elif kind == STYLE:
             code, font = unpack_from("<2xHH", body)
-            book.styles[len(book.styles)] = Style(number_formats.code_of(code, declared), book.looks.get(font, Look()))
+            book.styles[len(book.styles)] = Style(
+                number_formats.code_of(code, declared), book.text_styles.get(font, TextStyle())
+            )
     return book
 
 
@@ -142,7 +148,7 @@ def cell_content(kind: int, body: bytes, book: Workbook) -> float | Text:
         return Text(string(body, 0)[0])
     if kind == RICH_STRING:
         return rich_text(body, book)
-    return binary.truth(body[0]) if kind == TRUTH else binary.error(body[0])
+    return binary.boolean(body[0]) if kind == BOOLEAN else binary.error(body[0])
 
 
 def add_surroundings(sheet: Sheet, book: Workbook, listed: list[Record], addresses: dict[str, str]) -> None:
@@ -159,8 +165,8 @@ def add_surroundings(sheet: Sheet, book: Workbook, listed: list[Record], address
             at = 2
             for label in ("Header", "Footer") * 3:  # of odd, even and first pages
                 code, at = string(body, at)
-                sheet.add_printed(label, code)
+                sheet.add_header_or_footer(label, code)
         elif kind == COMMENT:
             commented = unpack_from("<4xI4xI", body)
         elif kind == COMMENT_TEXT:
-            sheet.add_comment(commented, rich_text(body, book).shown(Look()))
+            sheet.add_comment(commented, rich_text(body, book).shown(TextStyle()))

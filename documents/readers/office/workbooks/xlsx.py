@@ -12,7 +12,7 @@ from ...base import Reading
 from .. import number_formats
 from ..markdown import Unread, markdown
 from ..package import PARSER, Element, Package, attribute, number
-from ..text_style import Look
+from ..text_style import TextStyle
 from . import sheets, xlsx_text
 from .floating import add_floating
 from .sheets import Place, Sheet, place_of
@@ -50,7 +50,7 @@ class Source(NamedTuple):
 def read(package: Package, main: str) -> Reading:
     styles = package.related_trees(main, "styles")
     for tree in styles:
-        use_understood_formats(tree)
+        use_supported_formats(tree)
     for name in package.related(main, "sharedStrings").values():
         package[name] = xlsx_text.spelt_out(package[name])
     parts, worksheets = package.related(main), package.related(main, "worksheet")
@@ -67,20 +67,20 @@ def read(package: Package, main: str) -> Reading:
         else:
             sheet.notes.append(sheets.UNREADABLE)
     fill(sources, package, main)
-    looks = [look for tree in styles for look in xlsx_text.cell_looks(tree)]
+    text_styles = [text_style for tree in styles for text_style in xlsx_text.cell_text_styles(tree)]
     for source in sources.values():
-        mark_cells(source.sheet, source.xml, looks)
+        mark_cells(source.sheet, source.xml, text_styles)
         add_surroundings(source, package)
         add_floating(source.sheet, package, source.name)
     return Reading([xlsx_text.finished(part) for part in sheets.reading(found).parts])
 
 
-def use_understood_formats(styles: Element) -> None:
+def use_supported_formats(styles: Element) -> None:
     declared = {number(each.get("numFmtId", "")): each.get("formatCode") for each in styles.iterfind("{*}numFmts/*")}
     etree.strip_elements(styles, "{*}numFmts")
     listing = etree.SubElement(styles, styles.tag.replace("styleSheet", "numFmts"))
     for key in {number(style.get("numFmtId", "")) for style in styles.iter("{*}xf")}:
-        code = number_formats.understood(number_formats.code_of(key, declared))
+        code = number_formats.supported_code(number_formats.code_of(key, declared))
         etree.SubElement(listing, listing.tag.removesuffix("s"), numFmtId=str(key), formatCode=code)
 
 
@@ -148,20 +148,20 @@ def split(xml: bytes) -> Iterator[Batch]:
         start = stop
 
 
-def mark_cells(sheet: Sheet, xml: bytes, looks: list[Look]) -> None:
-    marked = {b"%d" % index: look for index, look in enumerate(looks) if xlsx_text.changes_text(look)}
+def mark_cells(sheet: Sheet, xml: bytes, text_styles: list[TextStyle]) -> None:
+    marked = {
+        b"%d" % index: text_style for index, text_style in enumerate(text_styles) if xlsx_text.changes_text(text_style)
+    }
     uses_a_mark = marked and (b"0" in marked or not marked.keys().isdisjoint(STYLE.findall(xml)))
     if not (uses_a_mark or b">HYPERLINK(" in xml or b' vm="' in xml):
         return
     for place, cell in placed_cells(xml):
         style = STYLE.search(cell["attributes"])
-        if look := marked.get(style[1] if style else b"0"):
-            sheet[place] = xlsx_text.in_look(sheet[place], look)
+        if text_style := marked.get(style[1] if style else b"0"):
+            sheet[place] = xlsx_text.in_text_style(sheet[place], text_style)
         if cell["link"] and not cell["link"].startswith(b"#") and b"&quot;" not in cell["link"]:
             sheet.add_link(place, place, unescape(cell["link"].decode()))
-        if (
-            b' vm="' in cell["attributes"] and sheet[place] == "#VALUE!"
-        ):  # Excel saves this error for a picture in a cell.
+        if b' vm="' in cell["attributes"] and sheet[place] == "#VALUE!":  # a picture in a cell
             sheet[place] = Unread.PICTURE.remark()
 
 
@@ -188,7 +188,7 @@ def add_surroundings(source: Source, package: Package) -> None:
     for label in ("Header", "Footer"):
         for printed in tree.iterfind("{*}headerFooter/*"):
             if printed.tag.endswith(label):
-                sheet.add_printed(label, printed.text or "")
+                sheet.add_header_or_footer(label, printed.text or "")
     for comments in package.related_trees(name, "comments"):
         for each in comments.iter("{*}comment"):
             sheet.add_comment(place_of(each.get("ref", "")), xlsx_text.rich_text(each.find("{*}text")))

@@ -7,7 +7,7 @@ from lxml import etree
 
 from ...symbols import is_symbol_font
 from ..package import PARSER, Element, is_on, number, tag, value
-from ..text_style import Look, joined
+from ..text_style import TextStyle, joined
 
 HEIGHTS = {"superscript": 1, "subscript": -1}
 LINE_BREAK = re.compile(rb"\r?\n|&#10;")
@@ -20,27 +20,29 @@ OWN_OR_LINE_BREAK = re.compile(f"({OWN_START}.*?{OWN_END}|<br>)")
 CODED_CHARACTER = re.compile(r"(?:_x000D_)+(?:<br>|_x000A_|\n)?|_x([0-9A-Fa-f]{4})_")
 
 
-def look_of(font: Element | None) -> Look:
+def text_style_of(font: Element | None) -> TextStyle:
     if font is None:
-        return Look()
+        return TextStyle()
     height = HEIGHTS.get(value(font, "{*}vertAlign"), 0)
-    return Look(value(font, "{*}name") or value(font, "{*}rFont"), height, is_on(font.find("{*}strike")))
+    return TextStyle(value(font, "{*}name") or value(font, "{*}rFont"), height, is_on(font.find("{*}strike")))
 
 
-def cell_looks(styles: Element) -> list[Look]:
+def cell_text_styles(styles: Element) -> list[TextStyle]:
     fonts = dict(enumerate(styles.iterfind("{*}fonts//{*}font")))
-    return [look_of(fonts.get(number(style.get("fontId", "")))) for style in styles.iterfind("{*}cellXfs/{*}xf")]
+    return [text_style_of(fonts.get(number(style.get("fontId", "")))) for style in styles.iterfind("{*}cellXfs/{*}xf")]
 
 
-def changes_text(look: Look) -> bool:
-    return bool(look.height or look.struck or is_symbol_font(look.font))
+def changes_text(text_style: TextStyle) -> bool:
+    return bool(text_style.height or text_style.struck or is_symbol_font(text_style.font))
 
 
 def rich_text(runs: Element | None) -> str:
     if runs is None:
         return ""
     return joined(
-        (run.text or "", Look()) if tag(run) == "t" else (run.findtext("{*}t", ""), look_of(run.find("{*}rPr")))
+        (run.text or "", TextStyle())
+        if tag(run) == "t"
+        else (run.findtext("{*}t", ""), text_style_of(run.find("{*}rPr")))
         for run in runs.iterchildren("{*}t", "{*}r")
     )
 
@@ -62,9 +64,9 @@ def one_run(match: re.Match[bytes]) -> bytes:
     return b"<%sr><%st>%s</%st></%sr>" % (match["ns"], match["ns"], text, match["ns"], match["ns"])
 
 
-def in_look(cell: str, look: Look) -> str:
+def in_text_style(cell: str, text_style: TextStyle) -> str:
     pieces = OWN_OR_LINE_BREAK.split(cell)
-    pieces[::2] = map(look.shown, pieces[::2])
+    pieces[::2] = map(text_style.shown, pieces[::2])
     return "".join(pieces).replace(f"~~{OWN_START}~~", OWN_START)
 
 

@@ -20,7 +20,7 @@ STYLES = {
 PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 
 
-class Counter:
+class ListCounter:
     """Numbers the paragraphs of one text box."""
 
     def __init__(self) -> None:

@@ -19,17 +19,17 @@ from .lines import (
 from .words import ACCENTS, LEADER, Word, accented
 
 # In units of the type size. A space is about 0.3 wide, and 0.6 on a typewriter.
-WIDE_GAP, WIDE_TYPEWRITER_GAP = 0.7, 1.0
+WIDE_GAP, WIDE_MONOSPACED_GAP = 0.7, 1.0
 WIDEST_JUSTIFIED_GAP = 2.5
 DRAWN_APART = 150  # characters
 NUMBER_ENDING = re.compile(r"\)?%\)?|\)")
 
 
-class Uprights:
+class VerticalRules:
     def __init__(self, rules: list[Box]) -> None:
         self.rules, self.places = rules, [rule.left for rule in rules]
 
-    def part(self, before: Word, after: Word) -> bool:
+    def separate(self, before: Word, after: Word) -> bool:
         between = self.rules[bisect_left(self.places, before.right - 1) : bisect_left(self.places, after.left + 1)]
         return bool(between) and any(
             rule.top < after.style.baseline - 0.3 * after.style.size < rule.bottom for rule in between
@@ -39,7 +39,7 @@ class Uprights:
 def phrases_of(words: list[Word], vertical_rules: list[Box]) -> list[Phrase]:
     """The words come in the order of drawing, which keeps text that is printed over other text apart from it."""
     runs: list[list[Word]] = []
-    uprights = Uprights(vertical_rules)
+    verticals = VerticalRules(vertical_rules)
     last = None
     for word in words:
         style = word.style
@@ -52,17 +52,17 @@ def phrases_of(words: list[Word], vertical_rules: list[Box]) -> list[Phrase]:
                 style is last.style
                 or abs(style.baseline - last.style.baseline) < 0.55 * max(style.size, last.style.size)
             )
-            and not (vertical_rules and uprights.part(last, word))
+            and not (vertical_rules and verticals.separate(last, word))
         ):
             runs[-1].append(word)
         else:
             runs.append([word])
         last = None if is_leader else word
     lines = lines_of([Phrase.of(run) for run in runs])
-    return [phrase for line in lines for phrase in mended(line, uprights)]
+    return [phrase for line in lines for phrase in rejoined(line, verticals)]
 
 
-def mended(line: Line, uprights: Uprights) -> Line:
+def rejoined(line: Line, verticals: VerticalRules) -> Line:
     """Joins what belongs together though it was drawn apart, and drops what was drawn twice."""
     if len(line) == 1 or is_typed_rule(line):
         return line
@@ -74,16 +74,16 @@ def mended(line: Line, uprights: Uprights) -> Line:
     for phrase in line[1:]:
         last = groups[-1][-1]
         if is_leader_after(last, phrase):
-            last.led = True
+            last.has_leader = True
         elif phrase.text != last.text or not is_overprint(phrase.words[0], last.words[0]):
-            is_parted = (
-                last.led
+            is_separate = (
+                last.has_leader
                 or not (phrase in stretched or belong_together(last, phrase))
                 or (signs_lead and opens_next_amount(last.words[-1], phrase.words[0]))
                 or is_gutter_between(last, phrase)
-                or uprights.part(last.words[-1], phrase.words[0])
+                or verticals.separate(last.words[-1], phrase.words[0])
             )
-            if is_parted:
+            if is_separate:
                 groups.append([])
             groups[-1].append(phrase)
     return [group[0] if len(group) == 1 else merged(group) for group in groups]
@@ -108,7 +108,7 @@ def merged(phrases: list[Phrase]) -> Phrase:
         elif not (is_overprint(word, kept[-1]) or takes_accent(kept[-1], word)):
             kept.append(word)
     phrase = Phrase.of(kept)
-    phrase.right, phrase.led = max(part.right for part in phrases), phrases[-1].led
+    phrase.right, phrase.has_leader = max(part.right for part in phrases), phrases[-1].has_leader
     return phrase
 
 
@@ -149,7 +149,7 @@ def is_gutter_between(before: Phrase, after: Phrase) -> bool:
 
 def belong_together(before: Phrase, after: Phrase) -> bool:
     gap = (after.left - before.right) / max(before.size, after.size)
-    if gap < (WIDE_TYPEWRITER_GAP if after.words[0].style.font.monospaced else WIDE_GAP):
+    if gap < (WIDE_MONOSPACED_GAP if after.words[0].style.font.monospaced else WIDE_GAP):
         # Two long phrases that overlap are two texts, such as one that overflows its cell.
         return gap > -1 or min(len(before.words), len(after.words)) == 1 or not interleave(before, after)
     is_in_text = len(before.words) + len(after.words) > 5 and not after.is_value
