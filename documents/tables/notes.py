@@ -12,7 +12,20 @@ WORDING = {
     "cell_errors": _("Cells with an error, or a formula without a saved result, are NULL (%(count)d)."),
     "no_header": _("No header row was found, so the columns are numbered."),
     "above_header": _("Rows above the header were skipped (%(count)d): %(text)s"),
-    "two_header_rows": _("The header has two rows, which were joined."),
+    "header_rows": _("The header has %(count)d rows, which were joined."),
+    "details": _("Rows under the header that describe the columns were set aside (%(count)d): %(text)s"),
+    "sections": _("“%(column)s” holds the heading that each row stands under."),
+    "indented": _("“%(column)s” holds the label that each row is indented under."),
+    "label_repeated": _("In “%(column)s”, a label that is written once for its group was repeated in each row."),
+    "breakdown": _("The sheet breaks one total down in several ways, and each is a table. Do not add them together."),
+    "struck": _("Struck-out rows were set aside (%(count)d): %(text)s"),
+    "parts": _("Rows whose amounts another row includes were set aside (%(count)d): %(text)s"),
+    "set_aside_by_user": _("The user set rows aside (%(count)d): %(text)s"),
+    "corrected": _("The user has corrected how this table is read."),
+    "many_tables": _("The sheet seems to hold %(count)d tables. They were read as one, so sums may mix them."),
+    "currency_column": _("“%(name)s” names several currencies (%(text)s). Sum the amounts of each apart."),
+    "odd_cells": _("In “%(column)s”, cells that do not fit its type are NULL (%(count)d), such as “%(example)s”."),
+    "hours_and_minutes": _("In “%(column)s”, a value such as %(example)s was read as hours and minutes."),
     "empty_header": _("Column %(number)d has an empty header, and is called “%(column)s”."),
     "repeated_header": _("Column %(number)d repeats the header “%(header)s”, and is called “%(column)s”."),
     "header_again": _("Rows that repeat the header were skipped (%(count)d)."),
@@ -21,8 +34,9 @@ WORDING = {
     "below_table": _("Remarks below the table were skipped (%(count)d): %(text)s"),
     "totals": _("Total rows were left out (%(count)d), so that they are not counted twice: %(text)s"),
     "total_differs": _("The closing row “%(text)s” was left out as a total. It is not the sum of the rows above it."),
-    "total_kept": _("The row “%(text)s” is not the sum of other rows, so it was kept. If it is a total, leave it out."),
-    "many_totals": _("%(count)d rows mention a total, and were kept. Leave them out of sums if they are totals."),
+    "total_kept": _(
+        "Rows that may include other rows, but are not their sum, were kept (%(count)d). Check before summing: %(text)s"
+    ),
     "code": _("“%(column)s” stays text, because a value such as %(example)s would change as a number."),
     "mark_unknown": _(
         "“%(column)s” stays text, because it is ambiguous: the mark in %(example)s could be for decimals or thousands."

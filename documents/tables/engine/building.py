@@ -1,116 +1,128 @@
 """From a file to a typed Parquet file for each of its tables."""
 
-import csv
-import glob
 import re
 import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import Any
 
 import duckdb
 
 from documents.readers import limits as reading_limits
-from documents.readers.base import check_size, parsing
-from documents.tables.engine import delimited, limits, totals, workbooks
-from documents.tables.engine.columns import types_of
-from documents.tables.engine.database import Database, connect, identifier, literal, rows_of
-from documents.tables.engine.layout import Layout, column_names
-from documents.tables.engine.shapes import Typed
-from documents.tables.engine.sheet import Notes, Sheet, shown
-from documents.tables.engine.values import for_json
+from documents.tables.engine import entries, limits
+from documents.tables.engine.corrections import Correction, corrected, fingerprint_of
+from documents.tables.engine.database import connect, rows_of
+from documents.tables.engine.parquet import Entry, Folder
+from documents.tables.engine.sheet import Sheet, TypedTable
+from documents.tables.engine.sources import dispatch
+from documents.tables.engine.structure.frames import Frame, frames_of
+from documents.tables.engine.structure.grid import Grid
+from documents.tables.engine.table import Table, TableReader, breakdowns_of
 
-SAMPLE_ROWS = 3
 MAX_NAME_CHARS = 60
+MAX_CAPTION_CHARS = 200
 
 
-def name_for(database: Database, *parts: str | None) -> str:
-    """One that SQL takes without quotes."""
-
-    def words(part: str) -> str:
-        kept = (
-            each if unicodedata.category(each)[0] in "LNM" else " "
-            for each in unicodedata.normalize("NFKC", part).lower()
-        )
-        return "_".join("".join(kept).split())[:MAX_NAME_CHARS].strip("_")
-
-    name = "_".join(dict.fromkeys(filter(None, (words(part) for part in parts if part)))) or "table"
-    reserved = "SELECT 1 FROM duckdb_keywords() WHERE keyword_name = ? AND keyword_category != 'unreserved'"
-    return f"t_{name}" if re.match("[0-9]", name) or rows_of(database, reserved, name) else name
-
-
-def load_as_text(database: Database, layout: Layout, scratch: Path) -> int:
-    """Makes the table `raw`, and says how many rows it has."""
-    count = 0
-    with scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        writer = csv.writer(file, lineterminator="\r\n")
-        for count, row in enumerate(layout.data(), 1):
-            writer.writerow([count, *row])
-    check_size(layout.width, limits.COLUMNS)
-    raw_columns = [f"c{number}" for number in range(layout.width)]
-    declared = ", ".join(["place: 'BIGINT'", *(f"{raw}: 'VARCHAR'" for raw in raw_columns)])
-    trimmed = [
-        f"nullif(trim({raw}, ' ' || chr(9) || chr(10) || chr(160) || chr(12288)), '') AS {raw}" for raw in raw_columns
-    ]
-    longest_line = max(scratch.stat().st_size, 1024)
-    options = f"""auto_detect = false, header = false, columns = {{{declared}}}, delim = ',', quote = '"', escape = '"',
-        new_line = '\\r\\n', null_padding = true, parallel = false, max_line_size = {longest_line}"""
-    source = f"read_csv({literal(glob.escape(str(scratch)))}, {options})"
-    rows_of(database, f"CREATE TABLE raw AS SELECT {', '.join(['place', *trimmed])} FROM {source}")
-    scratch.unlink()
-    return count
-
-
-def drop_totals_and_type(database: Database, names: dict[str, str], count: int, notes: Notes) -> list[Typed]:
-    """A total's label would make a column of dates or years text, so columns are first judged without such rows."""
-    suspects, first_notes = totals.mark_suspects(database, list(names), count, notes), Notes()
-    types = types_of(database, names, "(FROM raw ANTI JOIN suspects USING (place))" if suspects else "raw", first_notes)
-    dropped = totals.totals_in(database, list(names), types, notes) if suspects else []
-    rows_of(database, "DELETE FROM raw WHERE list_contains(?::BIGINT[], place)", dropped)
-    if len(dropped) < suspects:
-        return types_of(database, names, "raw", notes)
-    notes += first_notes
-    return types
-
-
-def table_of(database: Database, sheet: Sheet, file_name: str, target: Path) -> dict[str, Any] | None:
-    layout = Layout(sheet)
-    rows_of(database, "DROP TABLE IF EXISTS raw; DROP TABLE IF EXISTS suspects")
-    count = load_as_text(database, layout, target.with_suffix(".csv"))
-    if not layout.width:
-        return None
-    names = {f"c{number}": name for number, name in enumerate(column_names(layout.names, layout.width, sheet.notes))}
-    types = drop_totals_and_type(database, names, count, sheet.notes)
-    picks = ", ".join(
-        f"{typed.expression} AS {identifier(name)}" for typed, name in zip(types, names.values(), strict=True)
+def words_of(part: str) -> str:
+    kept = (
+        each if unicodedata.category(each)[0] in "LNM" else " " for each in unicodedata.normalize("NFKC", part).lower()
     )
-    [(rows,)] = rows_of(
-        database, f"COPY (SELECT {picks} FROM raw) TO {literal(str(target))} (FORMAT parquet, COMPRESSION zstd)"
-    )
-    sample = rows_of(database, f"SELECT {picks} FROM raw LIMIT {SAMPLE_ROWS}")
-    return {
-        "name": name_for(database, PurePath(file_name).stem, sheet.name),
-        "sheet": sheet.name,
-        "file": target.name,
-        "rows": rows,
-        "columns": list(names.values()),
-        "types": [typed.type for typed in types],
-        "sample": [[shown(cell) if isinstance(cell, str) else for_json(cell) for cell in row] for row in sample],
-        "notes": sheet.notes,
-    }
+    return "_".join("".join(kept).split())[:MAX_NAME_CHARS].strip("_")
 
 
-def build(text: Path, workbook: Path | None, file_name: str, folder: Path) -> list[dict[str, Any]]:
-    """From the `workbook` if there is one, or else from the delimited `text`."""
+def tables_on(grid: Grid) -> Iterator[Table]:
+    """As they are read without corrections."""
+    frames = frames_of(grid)
+    if len(frames) > limits.TABLES_OF_A_SHEET:
+        grid.sheet.notes.add("many_tables", count=len(frames))
+        frames = [Frame(grid.whole._replace(left=frames[0].area.left), frames[0].head)]
+    for frame in frames:
+        table = TableReader(grid, frame, {}, {}).read()
+        if table.breakdowns and len(parts := breakdowns_of(grid, table)) > 1:
+            for part in parts:
+                breakdown = TableReader(grid, part, {}, {}).read()
+                breakdown.notes.add("breakdown")
+                yield breakdown
+        elif table.names:
+            yield table
+
+
+def lies_within(inner: Frame, outer: Frame) -> bool:
+    body, area = inner.body, outer.body
+    return area.top <= body.top and area.left <= body.left and body.bottom <= area.bottom and body.right <= area.right
+
+
+@dataclass
+class Builder:
+    folder: Folder
+    file_name: str
+    corrections: dict[str, Correction]
+
+    def __post_init__(self) -> None:
+        reserved = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category != 'unreserved'"
+        self.reserved = {word for (word,) in rows_of(self.folder.database, reserved)}
+
+    def name_for(self, *parts: str | None) -> str:
+        """Gives a name that SQL takes without quotes."""
+        given = (words_of(part) for part in (PurePath(self.file_name).stem, *parts) if part)
+        name = "_".join(dict.fromkeys(filter(None, given))) or "table"
+        return f"t_{name}" if re.match("[0-9]", name) or name in self.reserved else name
+
+    def identity(self, sheet: str | None, number: int = 1, caption: str = "") -> Entry:
+        """A sheet's first table is named for the sheet alone."""
+        name = self.name_for(sheet, (words_of(caption) or str(number)) if number > 1 else None)
+        return {"name": name, "sheet": sheet, "key": f"{sheet or ''}#{number}", "caption": caption[:MAX_CAPTION_CHARS]}
+
+    def of_typed(self, table: TypedTable) -> list[Entry]:
+        facts: Entry = {"auxiliary": False, "role": "data", "notes": table.notes, "left_out": {}, "casts": {}}
+        no_cells: Entry = {"range": None, "header_rows": 0, "header": "", "source_rows": None, "set_aside": []}
+        return [
+            self.folder.write_query(table.select) | self.identity(table.name) | facts | no_cells | {"corrected": False}
+        ]
+
+    def readings(self, grid: Grid) -> list[tuple[Table, Entry]]:
+        found = []
+        for number, table in enumerate(tables_on(grid), 1):
+            facts = self.identity(grid.sheet.name, number, table.frame.caption or grid.sheet.caption)
+            facts["header"] = fingerprint_of(grid, table.frame)
+            correction = self.corrections.get(facts["key"], {})
+            facts["corrected"] = bool(correction) and correction.get("header", facts["header"]) == facts["header"]
+            reading = corrected(grid, table.frame, correction) if facts["corrected"] else table
+            found.append((reading if reading.names else table, facts))
+        # A range that the user has widened over another table takes its place.
+        widened = [table.frame for table, facts in found if facts["corrected"]]
+        return [
+            (table, facts)
+            for table, facts in found
+            if facts["corrected"] or not any(lies_within(table.frame, frame) for frame in widened)
+        ]
+
+    def of_sheet(self, sheet: Sheet) -> list[Entry]:
+        grid, folder = Grid(sheet), self.folder
+        data: list[Entry] = []
+        auxiliary: list[Entry] = []
+        for table, facts in self.readings(grid):
+            data.append(entry := entries.data_entry(folder, table) | facts)
+            extras = {
+                "set_aside": entries.set_aside_entry(folder, grid, table),
+                "odd_cells": entries.odd_cells_entry(folder, table),
+            }
+            auxiliary += [entries.as_auxiliary(extra, role, entry) for role, extra in extras.items() if extra]
+        if data and not sheet.is_records:
+            auxiliary.append(entries.as_auxiliary(entries.cells_entry(folder, grid), "cells", data[0]))
+        return data + auxiliary
+
+
+def build(
+    text: Path, workbook: Path | None, file_name: str, folder: Path, corrections: dict[str, Correction] | None = None
+) -> list[Entry]:
+    """`workbook` is the original file, where its text does not hold all that is needed."""
+    found: list[Entry] = []
     with connect(reading_limits.MEMORY_BYTES // 2) as database:
-        with parsing():
-            sheets = (
-                list(workbooks.sheets_of(workbook, text.read_text("utf-8"))) if workbook else [delimited.sheet_of(text)]
-            )
+        builder = Builder(Folder(database, folder), file_name, corrections or {})
         try:
-            tables = [
-                table_of(database, sheet, file_name, folder / f"{number}.parquet")
-                for number, sheet in enumerate(sheets)
-            ]
+            for sheet in dispatch.sheets_of(text, workbook, file_name, database, folder):
+                found += builder.of_typed(sheet) if isinstance(sheet, TypedTable) else builder.of_sheet(sheet)
         except duckdb.OutOfMemoryException:
             raise MemoryError from None
-    return [table for table in tables if table]
+    return found

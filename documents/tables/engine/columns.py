@@ -1,47 +1,73 @@
 """The type of each column, judged from all of its values."""
 
-from documents.tables.engine.database import Database
-from documents.tables.engine.dates import Dates
-from documents.tables.engine.numbers import Numbers, marks_for
+from typing import Any
+
+from documents.tables.engine.dates import Dates, month_cast
+from documents.tables.engine.numbers import Numbers, cast_for, marks_for
 from documents.tables.engine.shapes import Column, Typed, survey
 from documents.tables.engine.sheet import Notes
+from documents.tables.engine.time_spans import as_duration
 
-
-def as_text(column: Column) -> Typed:
-    # Some exports write ="00123" to keep a spreadsheet from dropping the zeros.
-    return Typed("VARCHAR", f"""regexp_replace(ltrim({column.raw}, chr(1)), '^="(.*)"$', '\\1')""")
+Choice = dict[str, Any]  # What the user set for a column: its type, its order of day and month, its decimal mark.
 
 
 def as_truth(column: Column) -> Typed | None:
     if column.shapes and all(shape.mask.lower() in {"true", "false"} for shape in column.shapes):
-        return Typed("BOOLEAN", f"TRY_CAST({column.raw} AS BOOLEAN)")
+        return Typed("BOOLEAN", {shape.example: shape.example.lower() for shape in column.shapes})
     return None
 
 
-def note_strays(column: Column, notes: Notes) -> None:
+def as_text(column: Column, notes: Notes) -> Typed:
     strays = [shape for shape in column.shapes if not marks_for(shape)]
     count, total = sum(shape.count for shape in strays), sum(shape.count for shape in column.shapes)
     if 0 < count <= total / 2:
         notes.add("strays", column=column.name, count=count, example=strays[0].example)
+        return Typed(cast="" if Numbers.holds_codes(column) else cast_for("."))
+    return Typed(cast=month_cast(column))
 
 
-def types_of(database: Database, names: dict[str, str], rows: str, notes: Notes) -> list[Typed]:
-    """`names` leads from each raw column of the relation `rows` to its header."""
-    columns = [survey(database, raw, name, rows) for raw, name in names.items()]
-    numbers = [Numbers.of(column) for column in columns]
-    dates = [
-        None if number else Dates.of(database, column, rows) for column, number in zip(columns, numbers, strict=True)
-    ]
+def note_odd_cells(column: Column, typed: Typed, notes: Notes) -> None:
+    typed.odd = column.counts.keys() - typed.values.keys()
+    placeholders = {cell for shape in column.placeholders for cell in shape.cells}
+    for kind, cells in {"placeholders": placeholders, "odd_cells": typed.odd - placeholders}.items():
+        if cells:
+            count, example = sum(column.counts[cell] for cell in cells), min(cells)
+            notes.add(kind, column=column.name, count=count, example=example)
+
+
+def candidate_for(column: Column, choice: Choice) -> Numbers | Dates | None:
+    chosen = choice.get("type") or ("date" if choice.get("order") else "number" if choice.get("mark") else None)
+    if chosen == "number":
+        return Numbers.of(column, choice.get("mark"), is_chosen=True)
+    if chosen == "date":
+        return Dates.of(column, choice.get("order"), is_chosen=True)
+    return None if chosen else Dates.of(column) or Numbers.of(column)
+
+
+def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes) -> list[Typed]:
+    candidates = [candidate_for(column, choices.get(column.name, {})) for column in columns]
     # What is ambiguous in one column can be settled by another.
-    marks = {mark for number in numbers if number for mark in number.proven_marks}
-    orders = {order for date in dates if date for order in date.proven_order}
+    marks = {mark for each in candidates if isinstance(each, Numbers) for mark in each.proven_marks}
+    orders = {order for each in candidates if isinstance(each, Dates) for order in each.proven_order}
     types = []
-    for column, number, date in zip(columns, numbers, dates, strict=True):
-        typed = number.typed(marks, notes) if number else date.typed(orders, notes) if date else as_truth(column)
-        if not (typed or number or date):
-            note_strays(column, notes)
-        if typed and column.placeholders:
-            count = sum(shape.count for shape in column.placeholders)
-            notes.add("placeholders", column=column.name, count=count, example=column.placeholders[0].example)
-        types.append(typed or as_text(column))
+    for column, candidate in zip(columns, candidates, strict=True):
+        chosen = choices.get(column.name, {}).get("type")
+        if candidate:
+            typed = candidate.typed(marks if isinstance(candidate, Numbers) else orders, notes)
+        elif chosen == "text":
+            typed = Typed()
+        else:
+            is_chosen = chosen == "duration"
+            typed = as_duration(column, notes, is_chosen=is_chosen) or as_truth(column) or as_text(column, notes)
+        if typed.type != "VARCHAR":
+            note_odd_cells(column, typed, notes)
+        types.append(typed)
     return types
+
+
+def read_alike(cells: list[str], typed: Typed) -> Typed:
+    """Other cells of a column, such as its totals. They may need more digits than its data."""
+    if typed.type in ("VARCHAR", "BOOLEAN"):
+        return typed
+    [alike] = types_of([survey("", cells)], {"": typed.choice}, Notes())
+    return alike if alike.values else Typed(typed.type)

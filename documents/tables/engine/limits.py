@@ -1,6 +1,8 @@
 """Every cap on tables and queries. docs/tables.md states them."""
 
 COLUMNS = 2000
+CELLS = 100_000_000  # of the rectangle around a sheet's filled cells
+TABLES_OF_A_SHEET = 200
 SQL_CHARACTERS = 20_000
 RESULT_ROWS = 1000
 RESULT_BYTES = 4 * 2**20

@@ -21,6 +21,10 @@ POINT, COMMA = ".", ","
 POINT_CURRENCIES = {"$", "US$", "£", "¥", "￥", "₹", "USD", "GBP"}
 MAX_EXACT_DECIMALS = 9
 MAX_COUNTING_DIGITS = 15
+# A number that would lose something: a leading zero, a telephone's plus, or its last digits.
+CODE = re.compile(rf"0[0-9][0-9 .,]*|\+[0-9 ]{{8,}}|[0-9]{{{MAX_COUNTING_DIGITS + 1},}}")
+# Beside a few like C536379 or 12-345, whole numbers are identifiers.
+IDENTIFIER = re.compile(r"(?=.*[0-9])(?=.*[A-Z]|[0-9]+[-/][0-9]{3})[A-Za-z0-9_/-]+")
 
 
 def parts_of(text: str) -> re.Match[str] | None:
@@ -43,7 +47,8 @@ def value_of(digits: str, mark: str) -> Decimal | None:
 
 def is_plain(shape: Shape) -> bool:
     """Whether it has only one reading, which a cast understands."""
-    return shape.mask.startswith(STORED_NUMBER) or bool(re.fullmatch(SCIENTIFIC, shape.mask))
+    is_stored = shape.mask.startswith(STORED_NUMBER) and ":" not in shape.mask
+    return is_stored or bool(re.fullmatch(SCIENTIFIC, shape.mask))
 
 
 def marks_for(shape: Shape) -> set[str]:
@@ -58,25 +63,61 @@ def marks_for(shape: Shape) -> set[str]:
     )
 
 
+def cast_for(mark: str) -> str:
+    """SQL for the number in a text, with {} for the column."""
+    digits = f"regexp_replace({{}}, '[^0-9{mark}-]', '', 'g')"
+    with_point = digits if mark == POINT else f"replace({digits}, ',', '.')"
+    return f"TRY_CAST({with_point} AS DOUBLE)"
+
+
+def values_of(shape: Shape, mark: str) -> dict[str, str]:
+    """Each cell of the shape as a plain number."""
+    if is_plain(shape) or re.fullmatch(r"-?[0-9]+(\.[0-9]+)?" if mark == POINT else "-?[0-9]+", shape.mask):
+        return {cell: cell.removeprefix(STORED_NUMBER) for cell in shape.cells}
+    if not (parts := parts_of(shape.mask)) or value_of(parts["digits"], mark) is None:
+        return {}
+    start, end = parts.span("digits")
+    sign, exponent = "-" * bool(re.search("[-−–(]", shape.mask)), "e-2" * bool(parts["percent"])
+    plain = {ord(each): POINT if each == mark else None for each in parts["digits"] if not each.isdigit()}
+    return {cell: f"{sign}{cell[start:end].translate(plain)}{exponent}" for cell in shape.cells}
+
+
 @dataclass
 class Numbers:
-    """A column in which every value could be a number."""
+    """A column in which all values but a few could be numbers."""
 
     column: Column
+    shapes: list[Shape]
     marks: set[str]
     written: list[tuple[Shape, re.Match[str]]]
+    is_chosen: bool
 
     @classmethod
-    def of(cls, column: Column) -> "Numbers | None":
-        if not (column.shapes and all(map(marks_for, column.shapes))):
+    def of(cls, column: Column, mark: str | None = None, *, is_chosen: bool = False) -> "Numbers | None":
+        shapes = [shape for shape in column.shapes if marks_for(shape)]
+        if not is_chosen and (not column.mostly(shapes) or cls.has_identifiers(column)):
             return None
-        written = [(shape, parts) for shape in column.shapes if not is_plain(shape) and (parts := parts_of(shape.mask))]
-        return cls(column, set.intersection(*map(marks_for, column.shapes)), written)
+        written = [(shape, parts) for shape in shapes if not is_plain(shape) and (parts := parts_of(shape.mask))]
+        marks = {mark} if mark else {POINT, COMMA}.intersection(*map(marks_for, shapes))
+        return cls(column, shapes, marks, written, is_chosen)
+
+    @staticmethod
+    def has_identifiers(column: Column) -> bool:
+        masks = [shape.mask for shape in column.shapes if not is_plain(shape) and not parts_of(shape.mask)]
+        has_fractions = any(re.search("[.,]", shape.mask) and marks_for(shape) for shape in column.shapes)
+        return not has_fractions and any(map(IDENTIFIER.fullmatch, masks))
+
+    @classmethod
+    def holds_codes(cls, column: Column) -> bool:
+        return cls.has_identifiers(column) or any(CODE.fullmatch(shape.mask) for shape in column.shapes)
 
     def code(self) -> Shape | None:
-        """A value that would lose something as a number: a leading zero, a telephone's plus, or its last digits."""
-        pattern = rf"0[0-9].*|\+[0-9 ]{{8,}}|[0-9]{{{MAX_COUNTING_DIGITS + 1},}}"
-        return next((shape for shape, _parts in self.written if re.fullmatch(pattern, shape.mask)), None)
+        return next((shape for shape, _parts in self.written if CODE.fullmatch(shape.mask)), None)
+
+    def are_grouped_counts(self) -> bool:
+        """Whether several values such as 12,345 stand beside ones such as 678, which would have decimals too."""
+        grouped = sum(len(shape.cells) for shape, parts in self.written if COMMA in parts["digits"])
+        return grouped > 2 and any(re.fullmatch("99{1,2}", parts["digits"]) for _shape, parts in self.written)
 
     def depending_on_the_mark(self) -> Shape | None:
         return next((shape for shape, parts in self.written if re.search("[.,]", parts["digits"])), None)
@@ -123,34 +164,23 @@ class Numbers:
         if percent := next((shape for shape, parts in self.written if parts["percent"]), None):
             notes.add("percent", column=name, example=percent.example)
 
-    def typed(self, marks_elsewhere: set[str], notes: Notes) -> Typed | None:
+    def typed(self, marks_elsewhere: set[str], notes: Notes) -> Typed:
         """`marks_elsewhere` are those that the sheet's other columns are sure to use."""
         marks = marks_elsewhere if len(self.marks) == 2 and len(marks_elsewhere) == 1 else self.marks
-        if self.has_to_stay_text(marks, notes):
-            return None
-        mark = POINT if POINT in marks else COMMA
+        if len(marks) == 2 and self.are_grouped_counts():
+            marks = self.marks = {POINT}
+        mark = COMMA if marks == {COMMA} else POINT
+        values = {cell: value for shape in self.shapes for cell, value in values_of(shape, mark).items()}
+        amounts = {cell: float(value) for cell, value in values.items()}
+        samples = [Decimal(values[shape.example]) for shape in self.shapes if shape.example in values]
+        decimals = max([0, *(-int(value.as_tuple().exponent) for value in samples)])
+        if not self.is_chosen and self.has_to_stay_text(marks, notes):
+            return Typed() if self.code() else Typed(amounts=amounts, decimals=decimals, cast=cast_for(mark))
         self.note_the_reading(mark, notes)
-        plain = [shape.mask.lstrip(STORED_NUMBER) for shape in self.column.shapes if is_plain(shape)]
-        values = [
-            (value_of(parts["digits"], mark) or Decimal(0)).scaleb(-2 * bool(parts["percent"]))
-            for _shape, parts in self.written
-        ]
-        values += [Decimal(mask) for mask in plain if "e" not in mask.lower()]
-        decimals = max((-int(value.as_tuple().exponent) for value in values), default=0)
-        digits = decimals + max((value.adjusted() + 1 for value in values), default=0)
-        if decimals > MAX_EXACT_DECIMALS or digits > 38 or any("e" in mask.lower() for mask in plain):
+        digits = decimals + len(f"{max(map(abs, amounts.values()), default=0):.0f}")
+        is_scientific = any(is_plain(shape) and "e" in shape.mask.lower() for shape in self.shapes)
+        if decimals > MAX_EXACT_DECIMALS or digits > 38 or is_scientific:
             kind = "DOUBLE"
         else:
             kind = "BIGINT" if not decimals and digits <= 18 else f"DECIMAL({18 if digits <= 18 else 38},{decimals})"
-        return Typed(kind, f"TRY_CAST({castable(self.column.raw, mark)} AS {kind})", decimals)
-
-
-def castable(raw: str, mark: str) -> str:
-    return f"""CASE
-        WHEN starts_with({raw}, chr(1)) THEN {raw}[2:]
-        WHEN regexp_full_match({raw}, '{SCIENTIFIC}|-?[0-9]+') THEN {raw}
-        WHEN regexp_matches({raw}, '[0-9]') AND NOT starts_with({raw}, '#') THEN
-            if(regexp_matches({raw}, '[-−–(]'), '-', '')
-            || replace(regexp_replace({raw}, '[^0-9{mark}]', '', 'g'), ',', '.')
-            || if(regexp_matches({raw}, '[%％]'), 'e-2', '')
-    END"""
+        return Typed(kind, values, amounts=amounts, decimals=decimals, choice={"type": "number", "mark": mark})

@@ -15,9 +15,9 @@ class Notes(list[dict[str, Any]]):
     """Each has a `kind`, which documents.tables.notes puts into words."""
 
     def add(self, kind: str, **facts: object) -> None:
-        self.append(
-            {"kind": kind} | {name: shown(fact) if isinstance(fact, str) else fact for name, fact in facts.items()}
-        )
+        # A column's name stays whole, because a result picks its notes by it.
+        short = {name: shown(fact) for name, fact in facts.items() if isinstance(fact, str) and name != "column"}
+        self.append({"kind": kind} | facts | short)
 
 
 class Area(NamedTuple):
@@ -27,6 +27,14 @@ class Area(NamedTuple):
     left: int
     bottom: int
     right: int
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top + 1
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left + 1
 
 
 @dataclass

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from documents.tables.engine.numbers import MAX_COUNTING_DIGITS, parts_of
-from documents.tables.engine.sheet import STORED_NUMBER, Notes, Row, Sheet, as_typed
+from documents.tables.engine.cell_styles import apply_styles, styles_of
+from documents.tables.engine.numbers import MAX_COUNTING_DIGITS
+from documents.tables.engine.sheet import STORED_NUMBER, Area, Notes, Row, Sheet, as_typed
 
 CELL_ERROR = re.compile(r"\| (?:#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!) |\[formula with no saved result)")
 ZERO_PADDED = re.compile(r"0\d+")
@@ -31,7 +33,7 @@ def as_text(value: Any) -> str:
         return f"{value:.0f}" if is_a_long_code else STORED_NUMBER + number_as_text(value)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{STORED_NUMBER}{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value.date() if isinstance(value, datetime) and value.time() == time() else value)
 
 
@@ -50,21 +52,10 @@ def padded_numbers(text: str) -> dict[tuple[int, str], str]:
     }
 
 
-def is_number(cell: str) -> bool:
-    return cell.startswith(STORED_NUMBER) or bool(parts_of(cell.strip()))
-
-
-def fill_merged(rows: list[Row], source: CalamineSheet, notes: Notes) -> None:
-    """A label that is merged over several rows holds for each. A number does not, or it would be added up twice."""
-    top_row, left_column = source.start or (0, 0)
-    filled = 0
-    for (top, left), (bottom, _right) in source.merged_cell_ranges or []:
-        covered, column = rows[max(top - top_row, 0) : max(bottom - top_row + 1, 0)], left - left_column
-        if len(covered) > 1 and 0 <= column < len(covered[0]) and not is_number(covered[0][column]):
-            for row in filter(any, covered[1:]):
-                row[column], filled = covered[0][column], filled + 1
-    if filled:
-        notes.add("merged", count=filled)
+def in_place(rows: list[Row], top: int, left: int) -> Iterator[Row]:
+    """calamine starts at the first filled cell, and users know a cell by its place on the sheet."""
+    yield from repeat([], top)
+    yield from ([""] * left + row for row in rows)
 
 
 def sheets_of(path: Path, text: str) -> Iterator[Sheet]:
@@ -72,6 +63,7 @@ def sheets_of(path: Path, text: str) -> Iterator[Sheet]:
     sections = re.split(r"^## ", text, flags=re.M)[1:]
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
+    styles = styles_of(path)
     for entry in workbook.sheets_metadata:
         if entry.typ != SheetTypeEnum.WorkSheet:
             continue
@@ -81,9 +73,11 @@ def sheets_of(path: Path, text: str) -> Iterator[Sheet]:
         section = next((each for each in sections if each.startswith(titles)), "")
         if padded := padded_numbers(section):
             rows = [[padded.get(cell, cell[1]) for cell in enumerate(row)] for row in rows]
-        fill_merged(rows, source, notes)
         if entry.visible != SheetVisibleEnum.Visible or "hidden or filtered out" in section:
             notes.add("hidden")
         if errors := len(CELL_ERROR.findall(section)):
             notes.add("cell_errors", count=errors)
-        yield Sheet(entry.name, rows, notes)
+        merges = [Area(*first, *last) for first, last in source.merged_cell_ranges or []]
+        sheet = Sheet(entry.name, in_place(rows, *source.start or (0, 0)), notes, merges, is_laid_out=True)
+        apply_styles(sheet, styles.get(entry.name, []))
+        yield sheet

@@ -1,38 +1,10 @@
-"""The engine's readings, without a server between, since there are many."""
-
 import random
-from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
-import duckdb
 import pytest
 
-from documents.tables.engine.building import build
-from documents.tables.notes import in_words
-
-
-@dataclass
-class Read:
-    columns: list
-    rows: list
-    kinds: set
-    notes: str
-
-    def column(self, at):
-        return [row[at] for row in self.rows]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def as_table(text):
-        (tmp_path / "text").write_text(text, encoding="utf-8", newline="")
-        [table] = build(tmp_path / "text", None, "a.csv", tmp_path)
-        rows = duckdb.execute("FROM read_parquet(?)", [str(tmp_path / table["file"])]).fetchall()
-        notes = table["notes"]
-        return Read(table["columns"], rows, {note["kind"] for note in notes}, " ".join(map(in_words, notes)))
-
-    return as_table
+from tests.documents.tables.built import read, read_all
 
 
 def one_column(values):
@@ -70,7 +42,7 @@ BODY = "West,1234.50\nEast,-50.25\n"
         ("Region,Amount\nWest,1234.50\nRegion,Amount\nEast,-50.25\n", {"header_again"}),
     ],
 )
-def test_it_reads_as_the_clean_table_and_notes_each_decision(read, text, noted):
+def test_it_reads_as_the_clean_table_and_notes_each_decision(text, noted):
     table = read(text)
     assert (table.columns, table.rows, table.kinds) == (["Region", "Amount"], CLEAN, noted)
 
@@ -91,7 +63,7 @@ def test_it_reads_as_the_clean_table_and_notes_each_decision(read, text, noted):
         (["12345678901234567.89", "1"], ["12345678901234567.89", "1"]),
     ],
 )
-def test_numbers_have_the_value_that_was_meant(read, written, meant):
+def test_numbers_have_the_value_that_was_meant(written, meant):
     assert read(one_column(written)).column(1) == [value and Decimal(value) for value in meant]
 
 
@@ -111,7 +83,7 @@ def test_numbers_have_the_value_that_was_meant(read, written, meant):
         (["4/13/2026 1:05 PM"], [datetime.fromisoformat("2026-04-13 13:05")]),
     ],
 )
-def test_dates_have_the_value_that_was_meant(read, written, meant):
+def test_dates_have_the_value_that_was_meant(written, meant):
     assert read(one_column(written)).column(1) == meant
 
 
@@ -126,27 +98,27 @@ def test_dates_have_the_value_that_was_meant(read, written, meant):
         (["1.5", "2,5"], "marks_mixed"),
         (["$5", "€5"], "units_mixed"),
         (["5%", "5"], "units_mixed"),
-        (["1", "2", "about 3"], "strays"),
+        (["1", "2", "3", "4", "about 3", "some", "many", "lots"], "strays"),
         (["03/04/2026", "05/06/2026"], "date_order_unknown"),
         (["24/01/15", "23/02/16"], "date_order_unknown"),
     ],
 )
-def test_what_is_doubtful_stays_text_and_says_why(read, written, why):
+def test_what_is_doubtful_stays_text_and_says_why(written, why):
     table = read(one_column(written))
     assert (table.column(1), table.kinds) == (written, {"delimiter", why})
     assert "“Value” stays text" in table.notes
 
 
-def test_another_column_settles_what_one_leaves_open(read):
+def test_another_column_settles_what_one_leaves_open():
     table = read("Units;Price;Ordered;Sent\n1.234;2,50;03/04/2026;14/04/2026\n")
     assert table.rows == [(1234, Decimal("2.5"), date(2026, 4, 3), date(2026, 4, 14))]
 
 
-def test_a_first_decimal_far_down_is_not_rounded_away(read):
+def test_a_first_decimal_far_down_is_not_rounded_away():
     assert sum(read("Amount\n" + "1\n" * 30_000 + "0.25\n").column(0)) == Decimal("30000.25")
 
 
-def test_a_single_column_is_not_split_at_its_decimal_commas(read):
+def test_a_single_column_is_not_split_at_its_decimal_commas():
     assert read("Betrag\n1,50\n2,25\n").rows == [(Decimal("1.5"),), (Decimal("2.25"),)]
 
 
@@ -175,7 +147,7 @@ def test_a_single_column_is_not_split_at_its_decimal_commas(read):
         ("Name,Amount\n", ["Name", "Amount"], 0),
     ],
 )
-def test_the_header_is_found_and_every_column_has_a_name_of_its_own(read, text, columns, count):
+def test_the_header_is_found_and_every_column_has_a_name_of_its_own(text, columns, count):
     table = read(text)
     assert (table.columns, len(table.rows)) == (columns, count)
 
@@ -196,44 +168,44 @@ def test_the_header_is_found_and_every_column_has_a_name_of_its_own(read, text, 
         ("Town,Sex,People\nA,Total,7\nA,Male,3\nA,Female,4\nB,Total,11\nB,Male,5\nB,Female,6\n", [3, 4, 5, 6]),
     ],
 )
-def test_totals_are_left_out_and_rows_that_only_resemble_one_are_not(read, text, amounts):
+def test_totals_are_left_out_and_rows_that_only_resemble_one_are_not(text, amounts):
     assert read(text).column(-1) == amounts
 
 
-def test_a_total_beside_the_data_costs_no_row(read):
+def test_a_total_beside_the_data_costs_no_row():
     assert read("Name,Amount,,,\na,10,,,\nb,20,,,\nc,30,,Total,60\n").column(1) == [10, 20, 30]
 
 
-def test_a_version_number_says_nothing_about_amounts(read):
+def test_a_version_number_says_nothing_about_amounts():
     assert read("Item;Betrag;Version\nA;1.234;1.2\nB;2.500;2.1\n").column(1) == ["1.234", "2.500"]
 
 
-def test_two_stray_quotes_between_tabs_swallow_no_rows(read):
+def test_two_stray_quotes_between_tabs_swallow_no_rows():
     assert read('N\tNote\tAmount\nA\t"open\t1\nB\tx\t2\nC\t12"\t3\nD\ty\t4\n').column(2) == [1, 2, 3, 4]
 
 
-def test_a_company_called_total_is_kept_and_counted_in_the_closing_total(read):
+def test_a_company_called_total_is_kept_and_counted_in_the_closing_total():
     table = read("Company,Sales\nShell,10\nTotal,7\nTotal Wine,4\nTotal,21\n")
     assert table.rows == [("Shell", 10), ("Total", 7), ("Total Wine", 4)]
     assert table.kinds == {"total_kept", "totals"}
 
 
-def test_a_total_under_dates_leaves_them_dates_even_if_it_is_stale(read):
+def test_a_total_under_dates_leaves_them_dates_even_if_it_is_stale():
     table = read("Day,Sales\n2026-01-01,10\n2026-01-02,7\nTotal,99\n")
     assert (table.rows, table.kinds) == ([(date(2026, 1, 1), 10), (date(2026, 1, 2), 7)], {"total_differs"})
 
 
-def test_quotes_hold_line_breaks_and_a_stray_one_swallows_no_rows(read):
+def test_quotes_hold_line_breaks_and_a_stray_one_swallows_no_rows():
     assert read('Note,Amount\n"two\nlines, ""quoted""",1\n="007",2\n').column(0) == ['two\nlines, "quoted"', "007"]
     table = read('Amount,Note\n1,"open\n2,plain\n3,plain\n')
     assert (table.column(0), table.kinds) == ([1, 2, 3], {"stray_quotes"})
 
 
-def test_rows_that_an_unquoted_comma_has_shifted_are_pointed_out(read):
+def test_rows_that_an_unquoted_comma_has_shifted_are_pointed_out():
     assert "Smith | Jo | 5" in read("Name,Amount\n" + "Ann,1\n" * 8 + "Smith, Jo,5\n").notes
 
 
-def test_random_amounts_add_up_exactly_in_every_style(read):
+def test_random_amounts_add_up_exactly_in_every_style():
     chance = random.Random(1)
     for group, mark, form in [(",", ".", "${}"), (".", ",", "{} €"), ("\u00a0", ",", "{}"), ("'", ".", "CHF {}")]:
         amounts = [Decimal(chance.randrange(-(10**9), 10**9)) / 100 for _ in range(200)]
@@ -242,7 +214,7 @@ def test_random_amounts_add_up_exactly_in_every_style(read):
         assert read("Item;Value\n" + "".join(f"x;{each}\n" for each in signed)).column(1) == amounts
 
 
-def test_any_jumble_of_cells_gives_a_table(read):
+def test_any_jumble_of_cells_gives_a_table():
     chance = random.Random(2)
     cells = [
         "",
@@ -267,5 +239,5 @@ def test_any_jumble_of_cells_gives_a_table(read):
             chance.choice(",;").join(chance.choices(cells, k=chance.randrange(1, 5)))
             for _ in range(chance.randrange(9))
         ]
-        table = read("\n".join([*lines, "x"]))
-        assert len({name.casefold() for name in table.columns}) == len(table.columns) > 0
+        for table in read_all("\n".join([*lines, "x"])):
+            assert len({name.casefold() for name in table.columns}) == len(table.columns) > 0

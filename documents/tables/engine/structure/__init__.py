@@ -1,0 +1,1 @@
+"""Finds the tables on a sheet, and what each of their rows is for."""

@@ -1,0 +1,1 @@
+"""Finds the rows that add up other rows, and so would be counted twice."""

@@ -1,0 +1,83 @@
+"""Rows that are worked out from others in some way other than a sum, and blocks that count the same things again."""
+
+from itertools import combinations
+
+import numpy as np
+
+from documents.tables.engine.totals.evidence import Amounts, Flags, Floats, Indexes, fit_of
+
+BITS = 10
+TOTALS_BACK = 4
+MAX_ROWS = 20_000
+MAX_BLOCKS = 60
+
+
+def bits_for(amounts: Amounts, own: Floats, expected: Floats, count: int) -> float:
+    """The evidence that `own` is `expected`, which is none unless half of the columns agree."""
+    fit = fit_of(amounts, own[None], expected[None], np.array([count]))
+    return float(fit.bits[0]) if 2 * fit.matched[0] >= fit.given[0] else 0
+
+
+def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[int]:
+    """Labelled averages and extremes of the rows above them, from the top or from the last total."""
+    found = []
+    for row in np.flatnonzero(is_labelled & ~is_total)[:MAX_BLOCKS].tolist():
+        above = np.flatnonzero(~is_labelled[:row] & ~is_total[:row])
+        if len(above) < 2:
+            continue
+        last_break = np.flatnonzero((is_labelled | is_total)[: above[-1]]).max(initial=-1)
+        for rows in (above, above[above > last_break]):
+            block = np.ma.masked_invalid(amounts.values[rows])
+            own = np.ma.masked_invalid(amounts.values[row])
+            results = (block.mean(axis=0), np.ma.median(block, axis=0), block.min(axis=0), block.max(axis=0))
+            agreeing = max((np.abs(each - own) <= amounts.units / 2 + 1e-9).filled(False).sum() for each in results)
+            if len(rows) > 1 and agreeing > own.count() / 2:
+                found.append(row)
+                break
+    return found
+
+
+def balances(amounts: Amounts, is_total: Flags) -> list[int]:
+    """A row after a total that is the sum or the difference of two totals, as a surplus is."""
+    found: list[int] = []
+    totals: list[int] = []
+    for row in range(len(is_total) if is_total.any() and len(is_total) <= MAX_ROWS else 0):
+        if is_total[row]:
+            totals.append(row)
+        elif totals and totals[-1] == row - 1:
+            pairs = combinations(amounts.filled[totals[-TOTALS_BACK:]], 2)
+            results = [each for first, second in pairs for each in (first - second, second - first, first + second)]
+            needed = BITS + np.log2(max(len(results) * is_total.sum() / 12, 0.25))
+            if any(bits_for(amounts, amounts.filled[row], each, 2) >= needed for each in results):
+                found.append(row)
+                totals.append(row)
+    return found
+
+
+def percent_changes(amounts: Amounts) -> list[int]:
+    """Rows that give the change between the two rows above them, in at least three columns."""
+    if not 2 < len(amounts.values) <= MAX_ROWS:
+        return []
+    before, after, own = amounts.values[:-2], amounts.values[1:-1], amounts.values[2:]
+    with np.errstate(all="ignore"):
+        matches = (np.abs(100 * (after / before - 1) - own) <= 0.051) & (np.abs(own) >= 0.3) & (np.abs(own) != 100)
+    is_change = matches.sum(axis=1) >= np.maximum(3, (np.nan_to_num(own) != 0).sum(axis=1) / 3)
+    return list((np.flatnonzero(is_change) + 2).tolist())
+
+
+def repeat_one_total(amounts: Amounts, blocks: Indexes, is_total: Flags) -> bool:
+    """Whether blocks of rows break the same total down in different ways, such as by age and by place."""
+    numbers, counts = np.unique(blocks[~is_total], return_counts=True)
+    if not 1 < len(numbers) <= MAX_BLOCKS:
+        return False
+    parts = [amounts.filled[(blocks == number) & ~is_total] for number in numbers]
+    is_stated = [is_total[blocks == number].any() for number in numbers]
+    alike: set[int] = set()
+    for first, second in combinations(range(len(numbers)), 2):
+        if min(counts[first], counts[second]) < 2 or np.array_equal(parts[first], parts[second]):
+            continue
+        sums = parts[first].sum(axis=0), parts[second].sum(axis=0)
+        needed = (BITS / 2 if is_stated[first] and is_stated[second] else BITS) + np.log2(len(numbers) - 1)
+        if bits_for(amounts, *sums, counts[first] + counts[second]) >= needed:
+            alike |= {first, second}
+    return len(alike) >= max(2, len(numbers) / 2)

@@ -1,0 +1,50 @@
+"""What a row's labels suggest. A hint lowers the evidence that the arithmetic needs, and never replaces it."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+NONE, BLANK, WORDED, PLAIN = range(4)
+
+WORDS = (
+    "(grand |sub-? ?)?total(s|e|es|t|en)?|totaal|sum|summa|suma|somme|razem|celkem|toplam|yhteensä|i alt"
+    "|(gesamt|zwischen)?(summe|ergebnis)|(ins)?gesamt|zusammen|ensemble"
+)
+UNSPACED = r"[合总總小共累]\s*[计計]|汇\s*总|总\s*额|итого|всего|합\s*계|소\s*계"
+WORDED_LABEL = re.compile(rf"(?<![^\W\d])({WORDS})(?![^\W\d])|{UNSPACED}|^(all|both|overall)\b", re.I)
+PLAIN_LABEL = re.compile(rf"\W*({WORDS}|{UNSPACED}|all|overall)\W*(\w\)|\d)?", re.I)
+STATISTIC = re.compile(
+    r"\b(average|avg|mean|median|durchschnitt|mittelwert|moyenne|min(imum)?|max(imum)?)\b|平均", re.I
+)
+PART = re.compile(r"\W*(of which|thereof|davon|darunter|dont|其中)", re.I)
+MAX_LABEL_CHARS = 100
+MAX_BLANK_ROWS = 20_000
+
+
+def names_a_total(label: str) -> bool:
+    return len(label) < MAX_LABEL_CHARS and bool(WORDED_LABEL.search(label))
+
+
+def matching(labels: list[NDArray[np.object_]], pattern: re.Pattern[str], count: int) -> NDArray[np.bool_]:
+    """The rows in which any label holds the pattern."""
+    found = np.zeros(count, bool)
+    for column in labels:
+        if hits := {cell for cell in set(column) if len(cell) < MAX_LABEL_CHARS and pattern.search(cell)}:
+            found |= np.fromiter(map(hits.__contains__, column), bool, count)
+    return found
+
+
+def hints_of(labels: list[NDArray[np.object_]], depths: NDArray[np.intp]) -> NDArray[np.int8]:
+    """BLANK is for a row that lacks a label which most rows have, or that is indented less than a neighbour."""
+    hints = np.zeros(len(depths), np.int8)
+    for column in labels:
+        if 0 < (is_blank := column == "").sum() <= min(len(column) / 2, MAX_BLANK_ROWS):
+            hints[is_blank] = BLANK
+    hints[:-1][depths[:-1] < depths[1:]] = BLANK
+    hints[1:][depths[1:] < depths[:-1]] = BLANK
+    worded = np.flatnonzero(matching(labels, WORDED_LABEL, len(hints)))
+    hints[worded] = WORDED
+    whole = re.compile(rf"^(?:{PLAIN_LABEL.pattern})$", re.I)
+    hints[worded[matching([column[worded] for column in labels], whole, len(worded))]] = PLAIN
+    return hints

@@ -1,0 +1,125 @@
+"""Totals of the rows right above or below them, in one ordering of a table's rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from documents.tables.engine.totals.evidence import Amounts, Fit, Flags, Floats, Indexes, fit_of, strict_bits
+from documents.tables.engine.totals.labels import BLANK, NONE, PLAIN, WORDED
+
+BREAKS_BACK = 30
+MAX_COMPARISONS = 3_000_000
+LEAD_COLUMNS = 3
+MAX_CANDIDATES = 5000
+# The evidence that is needed, beyond what trying so many rows would give by chance.
+BITS_WITHOUT_HINT = 11
+BITS_WITH_HINT = {BLANK: 7, WORDED: 5, PLAIN: 3}
+BITS_FOR_SOME_COLUMNS = 10
+BITS_OF_A_LINK = 3
+# Statistics offices perturb small counts, so that a labelled total can be slightly off.
+PLAIN_SLACK = 0.005
+
+
+@dataclass
+class Clues:
+    """What is known of each row of a table."""
+
+    amounts: Amounts
+    hints: NDArray[np.int8]
+    # Equal for rows of one date, and -1 for a row without one.
+    dates: Indexes
+    is_unlabelled: Flags
+
+
+class Runs:
+    """Looks for totals that stand below their parts. Reversing `order` finds those that stand above them."""
+
+    def __init__(self, clues: Clues, order: Indexes, blocks: Indexes) -> None:
+        """`order` lists the rows still taken for data. `blocks` numbers them, and changes where a run may start."""
+        self.clues, self.amounts, self.order = clues, clues.amounts, order
+        self.own, self.hints, self.dates = self.amounts.filled[order], clues.hints[order], clues.dates[order]
+        self.running = np.vstack([np.zeros(self.own.shape[1]), self.own.cumsum(axis=0)])
+        self.is_break = np.append(True, (blocks[1:] != blocks[:-1]) | (self.hints[:-1] != NONE))
+        self.date_changes = np.append(0, np.cumsum(self.dates[1:] != self.dates[:-1]))
+
+    def fit(self, places: Indexes, starts: Indexes, slack: float = 0) -> Fit:
+        sums = self.running[places] - self.running[starts]
+        return fit_of(self.amounts, self.own[places], sums, places - starts, slack)
+
+    def has_own_date(self, places: Indexes, starts: Indexes) -> Flags:
+        """A row with a date that its parts do not share is an event, such as a purchase."""
+        return np.asarray((self.dates[places] >= 0) & (self.date_changes[places] != self.date_changes[starts]))
+
+    def hinted(self, hint: int) -> tuple[Indexes, Floats, Indexes]:
+        """The places of the rows with this hint that fit a run from a break, with the evidence and the run's length."""
+        places, breaks = np.flatnonzero(self.hints == hint), np.flatnonzero(self.is_break)
+        places = places[places > 0]
+        best, lengths = np.full(len(places), -np.inf), np.zeros(len(places), np.intp)
+        nearest = np.searchsorted(breaks, places) - 1
+        tries = min(BREAKS_BACK, len(breaks), MAX_COMPARISONS // max(places.size * self.own.shape[1], 1) + 1)
+        for back in [*range(tries), len(breaks)] if len(places) else []:
+            starts = breaks[np.maximum(nearest - back, 0)]
+            fit, counts = self.fit(places, starts, PLAIN_SLACK * (hint == PLAIN)), places - starts
+            is_enough = (fit.bits >= BITS_FOR_SOME_COLUMNS) | ((hint == PLAIN) & (fit.matched > 0))
+            fits = fit.is_whole | (is_enough & (counts > 1) & (fit.matched * 8 >= fit.given))
+            if hint == BLANK:
+                fits &= ~self.has_own_date(places, starts) & (fit.matched * 3 >= fit.given)
+            else:
+                fits &= ~self.has_own_date(places, starts) | ((counts > 2) & (fit.bits >= BITS_WITHOUT_HINT))
+            bits = fit.bits - np.log2(np.where(starts == 0, 1, back + 1))
+            is_better = fits & (bits > best)
+            best[is_better], lengths[is_better] = bits[is_better], counts[is_better]
+        found = lengths > 0
+        return places[found], best[found], lengths[found]
+
+    def nearest_starts(self, column: int) -> Iterator[Indexes]:
+        """For each place, the starts at which the running sum of `column` is nearest to what a total there needs."""
+        running = self.running[:-1, column]
+        by_sum = np.argsort(running, kind="stable")
+        after = np.searchsorted(running[by_sum], running - self.own[:, column])
+        for step in (-1, 0):
+            yield by_sum[np.clip(after + step, 0, len(running) - 1)]
+
+    def candidates(self, least_bits: float) -> dict[int, tuple[int, float]]:
+        """By the place of each row that may be a total: where its run starts, and the evidence."""
+        everywhere, rough = np.arange(len(self.order)), {}
+        telling = np.log2(np.abs(self.own[:5000]) / self.amounts.units + 1).sum(axis=0)
+        for column in np.argsort(-telling)[:LEAD_COLUMNS]:
+            for nearest in self.nearest_starts(column):
+                places = np.flatnonzero(everywhere - nearest > 1)
+                places = places[~self.has_own_date(places, nearest[places])]
+                bits = self.fit(places, nearest[places]).bits
+                for at in np.argsort(-bits)[: min(MAX_CANDIDATES, (bits >= least_bits).sum())]:
+                    rough[int(places[at]), int(nearest[places[at]])] = bits[at]
+        found: dict[int, tuple[int, float]] = {}
+        for place, start in sorted(rough, key=rough.__getitem__, reverse=True)[:MAX_CANDIDATES]:
+            bits_of_run = strict_bits(self.amounts, self.order[place], self.order[start:place])
+            bits_of_run -= 0 if self.is_break[start] else np.log2(place - start)
+            if bits_of_run > found.get(place, (0, BITS_OF_A_LINK))[1]:
+                found[place] = start, bits_of_run
+        return found
+
+    def unhinted(self) -> list[int]:
+        """Totals whose runs follow each other without a gap support each other, as the groups of one table."""
+        count = len(self.order)
+        needed = BITS_WITHOUT_HINT + np.log2(count)
+        links = self.candidates(max(BITS_OF_A_LINK + 1, 2 * np.log2(count) - 14))
+        # A group of one row has a total that only repeats it.
+        repeats = np.flatnonzero((self.own[1:] == self.own[:-1]).all(axis=1) & self.own[1:].any(axis=1)) + 1
+        if len(links) > 1:
+            links = {place: (place - 1, BITS_OF_A_LINK) for place in repeats[:MAX_CANDIDATES].tolist()} | links
+        chains: dict[int, list[int]] = {}
+        for place in sorted(links):
+            chains[place] = chains.pop(links[place][0] - 1, [])
+            chains[place].append(place)
+        found = []
+        for chain in chains.values():
+            real = [place for place in chain if place - links[place][0] > 1]
+            bits = sum(links[place][1] for place in real) - BITS_OF_A_LINK * (len(real) - 1)
+            is_whole_table = links[chain[0]][0] == 0 and chain[-1] >= count - 2 + (len(chain) == 1)
+            if real and bits >= (BITS_WITHOUT_HINT - (count > 3) if is_whole_table else needed):
+                is_sure = len(real) > 1
+                found += chain if is_sure else real
+        return found

@@ -1,0 +1,101 @@
+"""Takes out one level of totals after another, until the rows that are left count each amount once."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from documents.tables.engine.totals.evidence import Flags, Indexes, fit_of
+from documents.tables.engine.totals.labels import BLANK, NONE, PLAIN, WORDED
+from documents.tables.engine.totals.runs import BITS_FOR_SOME_COLUMNS, BITS_WITH_HINT, Clues, Runs
+
+MAX_LEVELS = 8
+MAX_KEYS = 6
+MAX_ROWS_TO_REGROUP = 20_000
+MOST = 0.6
+
+
+def groupings(keys: list[Indexes]) -> Iterator[Indexes]:
+    """In a table by year and region, a total's parts are the rows that share all its labels but one, or just one."""
+    keys = keys[:MAX_KEYS]
+    choices = {(at,) for at in range(len(keys))}
+    choices |= {tuple(other for other in range(len(keys)) if other != at) for at in range(len(keys))}
+    for choice in sorted(choices - {()}, key=lambda choice: (-len(choice), choice)) if len(keys) > 1 else []:
+        groups = keys[choice[0]]
+        for at in choice[1:]:
+            groups = np.unique(groups * (keys[at].max() + 1) + keys[at], return_inverse=True)[1]
+        if 1 < groups.max() + 1 <= len(groups) / 2.5:
+            yield groups
+
+
+class Search:
+    def __init__(self, clues: Clues, blocks: Indexes, keys: list[Indexes], is_fixed: Flags) -> None:
+        """`blocks` numbers the runs between gaps and headings. The rows of `is_fixed` are data whatever they sum to."""
+        self.clues, self.is_fixed = clues, is_fixed
+        self.is_total = np.zeros(len(blocks), bool)
+        self.orderings = [(np.arange(len(blocks)), blocks)]
+        if len(blocks) <= MAX_ROWS_TO_REGROUP or (clues.hints == PLAIN).any():
+            self.orderings += [(np.argsort(groups, kind="stable"), groups) for groups in groupings(keys)]
+
+    def both_ways(self, order: Indexes, blocks: Indexes) -> Iterator[Runs]:
+        numbers = np.cumsum(self.is_total[order] | np.append(False, np.diff(blocks[order]) != 0))
+        is_left = ~self.is_total[order]
+        for step in (1, -1) if is_left.sum() > 1 else ():
+            yield Runs(self.clues, order[is_left][::step], numbers[is_left][::step])
+
+    def by_hint(self, runs: Runs, hint: int) -> Indexes:
+        """Weak evidence is enough where most rows with this hint add up."""
+        places, bits, lengths = runs.hinted(hint)
+        rows, has_hint = runs.order[places], self.clues.hints == hint
+        known = (has_hint & self.is_total).sum()
+        proven = known + (lengths > 1).sum()
+        is_usual = proven > 0 and known + len(rows) >= MOST * has_hint.sum()
+        if hint == BLANK:
+            is_usual &= proven > 1 or (self.clues.is_unlabelled[rows].all() and bits.sum() >= BITS_WITH_HINT[PLAIN])
+        is_sure = (lengths > 1) & (bits >= BITS_WITH_HINT[hint] + np.log2(has_hint.sum()))
+        # The total of a single row only repeats it, which two rows of data can do too.
+        is_closing = (hint > BLANK) & (len(runs.order) == 2) & (rows == rows.max(initial=0)) & (rows > 0)
+        is_subtotal = (hint == WORDED) & (len(rows) > 1) & (len(rows) >= MOST * has_hint.sum())
+        is_paired = (hint > BLANK) & (len(rows) == has_hint.sum() > 1)
+        return np.asarray(rows[is_usual | is_sure | is_closing | is_subtotal | is_paired])
+
+    def of_subtotals(self) -> Indexes:
+        """A labelled total of the other labelled rows, or of all the rest, wherever those stand."""
+        amounts, hints = self.clues.amounts, self.clues.hints
+        rows = np.flatnonzero((hints >= WORDED) & ~self.is_total & (self.clues.dates < 0))
+        own, found = amounts.filled[rows], np.zeros(len(rows), bool)
+        for parts in ((hints < WORDED) & ~self.is_total, hints >= WORDED, ~self.is_total) if len(rows) else ():
+            sums, counts = amounts.filled[parts].sum(axis=0) - own * parts[rows, None], parts.sum() - parts[rows]
+            fit = fit_of(amounts, own, sums, counts)
+            found |= (counts > 1) & (fit.bits >= BITS_FOR_SOME_COLUMNS + np.log2(len(rows)) - 5 * fit.is_whole)
+        return rows[found]
+
+    def take(self, rows: Indexes) -> bool:
+        rows = rows[~self.is_fixed[rows]]
+        self.is_total[rows] = True
+        return bool(len(rows))
+
+    def take_hinted(self, order: Indexes, blocks: Indexes) -> bool:
+        for hint in (PLAIN, WORDED, BLANK):
+            if ((self.clues.hints == hint) & ~self.is_total).any():
+                found = [self.by_hint(runs, hint) for runs in self.both_ways(order, blocks)]
+                # Taking one direction at a time keeps a part from passing for the total of its own total.
+                if found and self.take(max(found, key=lambda rows: (~self.is_fixed[rows]).sum())):
+                    return True
+        return False
+
+    def take_unhinted(self, order: Indexes, blocks: Indexes) -> bool:
+        found = [runs.order[runs.unhinted()] for runs in self.both_ways(order, blocks)]
+        return bool(found) and self.take(max(found, key=lambda rows: (~self.is_fixed[rows]).sum()))
+
+    def take_level(self) -> bool:
+        return (
+            any(self.take_hinted(*ordering) for ordering in self.orderings)
+            or any(self.take_unhinted(*ordering) for ordering in self.orderings)
+            or ((self.clues.hints != NONE).any() and self.take(self.of_subtotals()))
+        )
+
+    def totals(self) -> Flags:
+        for _ in range(MAX_LEVELS * 3):
+            if not self.take_level():
+                break
+        return self.is_total

@@ -1,0 +1,123 @@
+"""Which rows of a table are no data because they are worked out from its other rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from documents.tables.engine.shapes import Typed
+from documents.tables.engine.totals import derived
+from documents.tables.engine.totals.evidence import Amounts, Flags, Indexes
+from documents.tables.engine.totals.labels import PART, PLAIN, STATISTIC, WORDED, hints_of, matching
+from documents.tables.engine.totals.runs import Clues
+from documents.tables.engine.totals.search import MAX_ROWS_TO_REGROUP, MOST, Search
+
+Texts = NDArray[np.object_]
+
+MAX_AMOUNT_COLUMNS = 40
+MAX_AMOUNTS = 4_000_000
+MAX_LABEL_COLUMNS = 12
+
+
+@dataclass
+class Verdict:
+    is_total: Flags
+    # Closing totals that are set aside although they are not the sum of the rows.
+    is_stale: Flags
+    # Rows such as "of which", whose amounts another row includes.
+    is_part: Flags
+    # Rows that look like totals, and stay because nothing adds up to them.
+    is_doubtful: Flags
+    # The first rows of blocks that each give the same total.
+    breakdowns: list[int]
+
+
+def codes_of(cells: Texts) -> Indexes:
+    numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(numbers.__getitem__, cells), np.intp, len(cells))
+
+
+def holds_years(typed: Typed) -> bool:
+    years = typed.amounts.values()
+    return typed.decimals == 0 and len(years) > 0 and all(1800 <= year <= 2100 for year in years)
+
+
+def amounts_of(columns: list[tuple[Texts, Typed]], count: int) -> Amounts:
+    columns = columns[: max(min(MAX_AMOUNT_COLUMNS, MAX_AMOUNTS // count), 3)]
+    values = np.array([list(map(typed.amounts.get, cells)) for cells, typed in columns], float).T
+    values[~(np.abs(values) < 1e30)] = np.nan
+    return Amounts(values, np.array([10.0 ** -min(typed.decimals or 0, 9) for _cells, typed in columns]))
+
+
+def is_out_of_place(row: int, labels: list[tuple[Texts, Typed]]) -> bool:
+    """Whether a total's label stands where no datum could: among dates or numbers, or beside empty labels."""
+    filled = [(cells[row], typed) for cells, typed in labels if cells[row] and cells[row].strip("-–— ")]
+    is_misplaced = any(typed.type != "VARCHAR" and cell not in typed.values for cell, typed in filled)
+    return is_misplaced or len(filled) == 1 < len(labels)
+
+
+def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, is_fixed: Flags) -> Verdict:
+    """`blocks` numbers the runs of rows between gaps and headings. `depths` are the indents of the labels."""
+    count = len(blocks)
+    verdict = Verdict(*(np.zeros(count, bool) for _ in range(4)), breakdowns=[])  # type: ignore[misc]
+    is_amount = [bool(typed.amounts) for _cells, typed in columns]
+    for at, (_cells, typed) in enumerate(columns):
+        is_amount[at] &= not (holds_years(typed) and any(is_amount[at + 1 :]) and at < 4)
+    if count < 2 or not any(is_amount):
+        return verdict
+    amounts = amounts_of([column for column, flag in zip(columns, is_amount, strict=True) if flag], count)
+    # A "Total" in a nearly empty column beside the data belongs to something else.
+    labels = [
+        (cells, typed)
+        for at, (cells, typed) in enumerate(columns)
+        if (not is_amount[at] or (at == 0 and typed.odd))
+        and (at <= is_amount.index(True) or (cells != "").mean() >= 0.5)
+    ][:MAX_LABEL_COLUMNS]
+    texts = [cells for cells, _typed in labels]
+    hints, dates = hints_of(texts, depths), np.full(count, -1)
+    for cells, typed in [(cells, typed) for cells, typed in labels if typed.dated][:1]:
+        has_date = np.fromiter(map(typed.dated.__contains__, cells), bool, count)
+        dates = np.where(has_date, codes_of(cells), -1)
+    is_unlabelled = np.all([cells == "" for cells in texts], axis=0) if texts else np.zeros(count, bool)
+    has_keys = count <= MAX_ROWS_TO_REGROUP or (hints == PLAIN).any()
+    keys = [codes_of(cells) for cells in texts] if has_keys else []
+    verdict.is_part = matching(texts[:3], PART, count) & ~is_fixed
+    verdict.is_part[0] = False
+    for row in np.flatnonzero(verdict.is_part[:-1]):
+        following = row + 1
+        while following < count and depths[following] >= depths[row] > depths[row - 1]:
+            verdict.is_part[following], following = not is_fixed[following], following + 1
+    search = Search(Clues(amounts, hints, dates, is_unlabelled), blocks, keys, is_fixed)
+    search.is_total |= verdict.is_part
+    is_statistic = matching(texts, STATISTIC, count) & (dates < 0)
+    search.take(np.array(derived.percent_changes(amounts), np.intp))
+    search.totals()
+    search.take(np.array(derived.statistics(amounts, is_statistic, search.is_total), np.intp))
+    search.take(np.array(derived.balances(amounts, search.is_total & ~verdict.is_part), np.intp))
+    is_total = verdict.is_total = search.totals() & ~verdict.is_part
+    take_namesakes(is_total, texts, is_fixed | (dates >= 0) & (hints < PLAIN), hints)
+    is_open = ~is_total & ~is_fixed & (hints >= WORDED) & (dates < 0)
+    last = count - 1 - int(np.argmax(~is_total[::-1]))
+    if is_open[last] and last > 0 and is_out_of_place(last, labels):
+        verdict.is_stale[last], is_open[last] = True, False
+    is_last = np.append(blocks[1:] != blocks[:-1], True)
+    is_parent = np.append(depths[1:] > depths[:-1], False) & ~np.roll(verdict.is_part, -1)
+    is_first = np.arange(count) == 0
+    verdict.is_doubtful = is_open & ((hints == PLAIN) | is_last | is_first)
+    verdict.is_doubtful |= (is_parent | (is_statistic & is_last)) & ~is_total & ~is_fixed
+    is_aside = is_total | verdict.is_part | verdict.is_stale
+    after_totals = np.append(0, np.cumsum(is_total[:-1] & ~is_total[1:]))
+    for parts in (blocks, after_totals):
+        if derived.repeat_one_total(amounts, parts, is_aside):
+            verdict.breakdowns = (np.flatnonzero(np.diff(parts)) + 1).tolist()
+            break
+    return verdict
+
+
+def take_namesakes(is_total: Flags, texts: list[Texts], is_fixed: Flags, hints: NDArray[np.int8]) -> None:
+    """Where most rows with one label add up, the others are totals too, whose parts are withheld or missing."""
+    for cells in texts if is_total.any() else []:
+        codes = codes_of(cells)
+        proven, all_rows = np.bincount(codes, is_total), np.bincount(codes)
+        is_usual = (proven >= 2) & (proven >= MOST * all_rows)
+        is_total |= is_usual[codes] & (cells != "") & ~is_fixed & ((hints >= WORDED) | (proven[codes] >= 5))
