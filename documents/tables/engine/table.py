@@ -176,9 +176,9 @@ class TableReader:
             if 0 < len(too_wide) < len(data):
                 self.notes.add("too_wide", count=len(too_wide), text=" | ".join(self.grid.cells(too_wide[0], body)))
         for name, cells, typed in zip(table.names, table.cells, table.types, strict=True):
-            if typed.type == "VARCHAR" and any(re.fullmatch(CODES, cell) for cell in cells[:3]):
-                if len(codes := {cell for cell in set(cells[table.is_data]) if re.fullmatch(CODES, cell)}) > 1:
-                    self.notes.add("currency_column", name=name, text=" ".join(sorted(codes)))
+            names_currencies = typed.type == "VARCHAR" and any(re.fullmatch(CODES, cell) for cell in cells[:3])
+            if names_currencies and len(codes := set(cells[table.is_data]) - {""}) > 1:
+                self.notes.add("currency_column", name=name, text=" ".join(sorted(codes)))
 
     def read(self) -> Table:
         has_structure = bool(self.is_body.any() and self.columns and not self.grid.sheet.is_records)

@@ -179,7 +179,7 @@ class HeadFinder:
         return self.head(first, int(last), [], self.values.tolist())
 
     def with_numbers_in_header(self) -> Head:
-        """The first row with numbers is the header if they only count its columns, or if most of its cells are words."""
+        """The first row with numbers is the header if they count its columns, or if most of its cells are words."""
         at = self.first_data
         below = self.kinds[at + 1 : at + SAMPLE_ROWS]
         if len(below) and (columns := np.flatnonzero((below >= NUMBER).mean(axis=0) > FULL)).size:

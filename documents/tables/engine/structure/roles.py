@@ -113,6 +113,9 @@ class Roles:
         possible = np.flatnonzero((~self.has_values & ((self.counts == 1) | (self.kinds[:, 0] == EMPTY))) | is_year)
         lone = [at for at in possible[possible < with_values[-1]][:MAX_SECTIONS].tolist() if self.is_lone_label(at)]
         shown = [at for at in lone if self.heads_rows(at) or is_year[at]]
+        # The first heading may follow a grand total.
+        if lone[:1] == [1] and shown:
+            shown = sorted({1, *shown})
         if lone[:1] == [0]:
             is_spaced = len(lone) > 1 and len(with_values) >= 2 * len(lone) and np.diff(lone).max() > 2
             is_report = self.grid.sheet.is_laid_out or self.frame.head.titles or self.is_mostly_values.sum() > 1
