@@ -134,7 +134,7 @@ def test_every_formatted_page_of_a_long_file_renders_as_in_the_whole(api, pages,
     shown = list(formatted_pages(pages, project, api.upload(project, "long.md", text)))
 
     def texts(selector):
-        return [element.text.strip() for page in shown for element in page.select(selector)]
+        return [element.text for page in shown for element in page.select(selector)]
 
     assert len(shown) > 3
     assert texts("h1") == ["Start", "End"]

@@ -52,7 +52,7 @@ def test_an_excerpt_reads_as_its_message_does_in_the_chat(pages, api, model):
     chat(api, model, None, "Is my **kiln** on?", answer)
     page = search(pages, "kiln").text
     assert "Firing The <mark>kiln</mark> is hot. Stay away. a b 1 2\n" in page
-    assert "</b> Is my **<mark>kiln</mark>** on?" in page
+    assert "</b> Is my **<mark>kiln</mark>** on?" in " ".join(page.split())
 
 
 def test_reasoning_tool_results_and_other_users_are_not_searched(pages, api, model, project, outsider):
