@@ -21,10 +21,8 @@ def sheets_of(
             yield from from_original(text, original, file_name, database, scratch)
         elif extension(file_name) in DOCUMENTS:
             yield from documents.sheets_of(text.read_text("utf-8"))
-        elif extension(file_name) in JSON_LINES:
-            yield from json_records.sheets_of_lines(text)
-        elif extension(file_name) in JSON:
-            yield from json_records.sheets_of(text)
+        elif extension(file_name) in JSON | JSON_LINES:
+            yield from json_records.sheets_of(text, is_lines=extension(file_name) in JSON_LINES)
         else:
             yield delimited.sheet_of(text)
 

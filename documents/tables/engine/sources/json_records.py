@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from documents.readers.base import check_size
-from documents.readers.results import Cause, Refusal
 from documents.tables.engine import limits
 from documents.tables.engine.sheet import Row, Sheet, as_typed
 from documents.tables.engine.sources.cells import cell_of
@@ -26,6 +26,11 @@ SIGNS_OF_RECORDS = (
     r'\{\s*("[^"\n]{0,200}")\s*:[^{}]*+\}[\s}]*+,\s*' + KEY + r"\{\s*\1",  # records under their ids
 )
 RECORDS = re.compile("|".join(SIGNS_OF_RECORDS))
+# Comments and trailing commas, outside strings.
+HAND_WRITTEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[\]}])', re.DOTALL)
+FIRST_RECORD = re.compile(r"\s*\{[^\n]*(?:\},? *\n|\Z)")
+FIRST_LINE_CHARS = 65_536
+BETWEEN_VALUES = re.compile(r"[\s,]+")
 DECODER = json.JSONDecoder(strict=False)  # Hand-made files have tabs and line breaks inside strings.
 
 
@@ -136,14 +141,20 @@ def tables_in(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, list[Any]]]:
                 yield from tables_in(each, (*keys, key))
 
 
-def sheets_of(path: Path) -> Iterator[Sheet]:
-    try:
-        content = DECODER.decode(path.read_text("utf-8"))
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise
-        yield from sheets_of_lines(path)
-        return
+def decoded(text: str) -> Any:
+    """Several values in a row, as jq writes them, are a list."""
+    with suppress(ValueError):
+        return DECODER.decode(text)
+    strict = HAND_WRITTEN.sub(lambda found: found[1] or "", text).strip()
+    values, at = [], 0
+    while at < len(strict) or not values:
+        value, end = DECODER.raw_decode(strict, at)
+        values.append(value)
+        at = gap.end() if (gap := BETWEEN_VALUES.match(strict, end)) else end
+    return values if len(values) > 1 else values[0]
+
+
+def sheets_in(content: Any) -> Iterator[Sheet]:
     tables = list(tables_in(content))
     if len(tables) > MAX_TABLES:
         # So many lists are groups of one table, such as a day's orders under each date.
@@ -162,19 +173,37 @@ def records_on_lines(path: Path, bad_lines: set[int]) -> Iterator[Any]:
     with path.open(encoding="utf-8", newline="\n") as file:
         for number, line in enumerate(file, 1):
             try:
-                if line.strip():
-                    yield DECODER.decode(line)
+                value = decoded(line) if line.strip() else []
             except ValueError:
                 bad_lines.add(number)
+            else:
+                yield from value if isinstance(value, list) and (not value or are_all(dict, value)) else [value]
 
 
-def sheets_of_lines(path: Path) -> Iterator[Sheet]:
-    """A log may end in half a line, which costs no other record. Mostly bad lines mean that this is no JSON Lines."""
+def sheet_of_lines(path: Path) -> Sheet | None:
+    """A log may end in half a line, which costs no other record. None if most lines are no records."""
     bad_lines: set[int] = set()
     records = partial(records_on_lines, path, bad_lines)
     sheet = sheet_of(None, records)
     if bad_lines:
         if len(bad_lines) > sum(isinstance(record, dict) for record in records()):
-            raise Refusal(Cause.DAMAGED)
+            return None
         sheet.notes.add("bad_lines", count=len(bad_lines), line=min(bad_lines))
-    yield sheet
+    return sheet
+
+
+def sheets_of(path: Path, *, is_lines: bool) -> Iterator[Sheet]:
+    """JSON and JSON Lines are often given each other's extension, so `is_lines` only says which to try first."""
+    with path.open(encoding="utf-8") as file:
+        starts_with_record = FIRST_RECORD.match(file.read(FIRST_LINE_CHARS)) is not None
+    if is_lines and starts_with_record and (sheet := sheet_of_lines(path)):
+        yield sheet
+        return
+    try:
+        content = decoded(path.read_text("utf-8"))
+    except ValueError:
+        if not ((is_lines or starts_with_record) and (sheet := sheet_of_lines(path))):
+            raise
+        yield sheet
+    else:
+        yield from sheets_in(content)

@@ -35,6 +35,10 @@ def cause(read, *arguments):
         ("a.json", json.dumps({"columns": ["item", "paid"], "data": [["Tea", 1.5], ["Jam", 2]]})),
         ("a.json", json.dumps([["item", "paid"], ["Tea", 1.5], ["Jam", 2]])),
         ("a.json", "\n".join(map(json.dumps, RECORDS))),
+        ("a.json", "\n".join(json.dumps(record, indent=1) for record in RECORDS)),
+        ("a.json", f"// Prices\n{json.dumps(RECORDS)[:-1]},]"),
+        ("a.jsonl", json.dumps(RECORDS, indent=1)),
+        ("a.jsonl", '{"item": "Tea", "paid": 1.5,}\n{"item": "Jam", "paid": 2},'),
         ("a.JSONL", "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))),
     ],
 )
