@@ -107,13 +107,20 @@ class OutlineQuery(Input):
     limit = limit_field(outline.DEFAULT_LIMIT, outline.MAX_LIMIT)
 
 
+class EncodingField(serializers.ChoiceField):
+    """It also takes an encoding's other names, such as windows-1250 for cp1250."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(choices.offered_name(str(data)))
+
+
 class ReadAsInput(Input):
-    encoding = serializers.ChoiceField(choices.ENCODINGS, allow_null=True, default=None)
+    encoding = EncodingField(choices.ENCODINGS, allow_null=True, default=None)
     as_source = serializers.BooleanField(default=False)
 
 
 def if_taken_of(view: OwnerViewSet, body: dict[str, Any], default: IfTaken = IfTaken.RENAME) -> IfTaken:
-    """Takes the fields of IfTakenInput out of the body."""
+    """Pop the fields of IfTakenInput from the body. Replacing trashes a document, so it needs projects:delete."""
     replace, choice = body.pop("replace"), body.pop("if_taken")
     if not replace:
         return IfTaken(choice or default)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from documents.models import Document
@@ -12,7 +14,7 @@ def test_the_page_names_the_missing_files_before_the_download(api, pages, projec
     api.upload(project, "lost.txt")
     api.upload(project, "kept.txt", "Still here.")
     check = f"/workspace/projects/{project}/export"
-    assert pages.get(check)["HX-Redirect"] == f"/api/projects/{project}/export"
+    assert json.loads(pages.get(check)["HX-Trigger"]) == {"download": {"url": f"/api/projects/{project}/export"}}
     store().delete_tree(Document.objects.get(name="lost.txt").namespace)
     dialog = pages.get(check).text
     assert ("lost.txt" in dialog, "kept.txt" in dialog) == (True, False)

@@ -153,3 +153,7 @@ def test_an_encoding_is_known_by_its_usual_names():
     aliases |= {"ISO-8859-2": "iso8859-2", "UTF-16LE": "utf-16-le", "macintosh": "mac-roman", "IBM850": "cp850"}
     aliases |= {name: name for name in [*choices.ENCODINGS, "unheard of", "\0"]}
     assert {alias: choices.offered_name(alias) for alias in aliases} == aliases
+
+
+def test_an_encoding_can_go_by_another_name(api, project, misread):
+    assert ok(read_as(api, project, misread, encoding="Windows-1250"))["read_as"]["encoding"] == "cp1250"
