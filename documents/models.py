@@ -14,7 +14,7 @@ from documents.filetypes import ReadAs
 from projects.models import Project
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
-# Raise it when the readers change what they give. Files read by an earlier version are then read again.
+# Raise this when the readers' output changes. Files read by an earlier version are then read again.
 READER_VERSION = 2
 
 
@@ -68,7 +68,7 @@ class StoredFile(models.Model):
     text_offsets = models.JSONField(default=list)
     # The character at which each page starts.
     text_pages = models.JSONField(default=list)
-    # While scanning: page number to its text, or to null until it has been read.
+    # During OCR, this maps each page number to its text, or to null until the page has been read.
     scanned_pages = models.JSONField(default=dict)
 
     # Null for a file that holds no tables.
@@ -98,7 +98,7 @@ class StoredFile(models.Model):
 
     @property
     def path(self) -> str:
-        """Its name, after its folder if it has one."""
+        """The file's folder, if it has one, and its name."""
         return self.name
 
     @property
@@ -140,7 +140,7 @@ class StoredFile(models.Model):
         raise NotImplementedError
 
     def neighbours(self) -> "models.QuerySet[StoredFile]":
-        """The files on its shelf or in its conversation, itself among them."""
+        """Return all files on the same shelf or in the same conversation, this one included."""
         raise NotImplementedError
 
     def lock_neighbours(self) -> None:
@@ -196,12 +196,12 @@ class DocumentQuerySet(models.QuerySet["Document"]):
 class Document(StoredFile):
     area = "projects"
 
-    # No constraint: a trashed row outlives its project.
+    # There is no database constraint, because a trashed row outlives its project.
     project = models.ForeignKey(
         Project, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+", verbose_name=_("project")
     )
     folder = models.CharField(_("folder"), max_length=paths.MAX_FOLDER_BYTES, blank=True, default="")
-    # Set while the search index still knows it by an earlier path.
+    # This is true after a move, until the search index has the document's new path.
     label_due = models.BooleanField(default=False)
     source_kind = models.CharField(_("came as"), max_length=16, choices=SourceKind, default=SourceKind.UPLOAD)
     source_thread_id = models.CharField(max_length=64, null=True)
@@ -241,14 +241,14 @@ class Document(StoredFile):
                 fields=["project", "-trashed_at", "id"], condition=Q(trashed_at__isnull=False), name="project_trash"
             ),
             models.Index(fields=["project", "trashed_at"], condition=Q(indexed=False), name="awaiting_index"),
-            # It holds all that a search must know of the whole shelf, so that no document's row has to be read.
+            # This covering index gives a search the statistics of a shelf without reading any row.
             models.Index(
                 fields=["project", "index_scope", "index_language", "indexed", "passage_count", "trashed_at"],
                 condition=Q(trashed_at=None),
                 name="shelf_statistics",
             ),
             models.Index(fields=["project", "trashed_at"], condition=Q(table_state__isnull=False), name="with_tables"),
-            # It lets a user's files be added up without reading their rows.
+            # This covering index lets the quota add up a user's files without reading their rows.
             models.Index(fields=["owner", "size_bytes"], name="sizes_of_owner"),
             models.Index(fields=["created_at"], condition=Q(summary_due=True), name="awaiting_summary"),
             models.Index(
@@ -283,9 +283,9 @@ class Document(StoredFile):
 
 
 class Forwarding(models.Model):
-    """Leads from a document that old answers may cite to the one that has taken its place."""
+    """Redirects from a replaced or merged document, which old answers may cite, to its successor."""
 
-    # No foreign key: this outlives the old document.
+    # This is no foreign key, because the forwarding outlives the old document.
     old_id = models.CharField(primary_key=True, max_length=32)
     successor = models.ForeignKey(Document, models.CASCADE, related_name="forwardings")
     # True if the old one was merged into its twin, and false if it was replaced by a new version.
@@ -308,7 +308,7 @@ class StorageTally(models.Model):
 class Passage(models.Model):
     """A stretch of a file's text that search can return. A file's passages, in order, are its whole text."""
 
-    # A document or a conversation's file, so it is no foreign key: whoever deletes a file calls index.forget.
+    # The file may be a Document or a ThreadFile, so nothing cascades: whoever deletes one calls index.forget.
     file_id = models.CharField(max_length=32)
     number = models.PositiveIntegerField()
     offset = models.PositiveBigIntegerField()

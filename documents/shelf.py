@@ -70,7 +70,7 @@ def get_document(user: Owner, project_id: str, document_id: str, access: Access)
 
 
 def new_document(project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs) -> Document:
-    """An unsaved row with a namespace of its own."""
+    """Build an unsaved row, with a storage folder that no other row shares."""
     document = Document(
         owner_id=project.owner_id,
         project_id=project.pk,
@@ -101,8 +101,8 @@ def add_document(
     synced_from: str = "",
     settled: Container[str] = (),
 ) -> Added:
-    """Of two documents with the same content, the first stays. One in `settled` is neither moved nor replaced."""
-    # Only spares needless work: the check that counts is the one under the lock.
+    """Add a file, unless the shelf has its content already. Documents in `settled` are never moved or replaced."""
+    # This check only fails early. The one that counts is repeated under the lock.
     project = get_project(user, project_id, Access.EDIT, active=True)
     place = Place(name=clean_name(name), folder=clean_folder(folder))
     holders = Document.live().filter(project_id=project_id).at(*place)
@@ -151,7 +151,7 @@ def add_twin(
     """The content is on the shelf already, but an outdated document may still hold the path that it was meant for."""
     twin = Document.objects.select_for_update().get(pk=twin_id)
     old_path = twin.path
-    # A sync never moves a twin: a person may have put it where it is, or another file.
+    # A sync never moves a twin: a person, or the sync of another file, put it where it is.
     if synced_from or (if_taken == IfTaken.REPLACE and twin.pk in settled):
         replaced = make_room(project, twin, place, if_taken, synced_from=synced_from).replaced
     else:
@@ -160,15 +160,15 @@ def add_twin(
 
 
 def keep_twin(twin: Document, staged: Staged) -> bool:
-    """Let a document stand for an upload of the same bytes, which mend it if its own are lost.
+    """Reuse a document for an upload of the same bytes, and repair it with them if its stored file is lost.
 
-    False if it has left the shelf meanwhile.
+    Return False if the document has left the shelf meanwhile.
     """
     if not damaged_ids([twin]):
         return True
     checksum = store().checksum(staged.path)
     with transaction.atomic():
-        # Under the row's lock, so that a purge cannot come between the check and the new file.
+        # Lock the row, so that a purge cannot come between the check and the new file.
         if not Document.live().filter(pk=twin.pk).select_for_update().only("pk").first():
             return False
         store().place(staged.path, twin.key, checksum)

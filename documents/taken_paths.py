@@ -1,4 +1,4 @@
-"""The one rule for every way onto a shelf: whoever brings a document to a taken path says what is to happen.
+"""Resolves path conflicts for uploads, moves and restores alike. The caller chooses the outcome with IfTaken.
 
 The functions that write expect their caller to hold the project's lock, and the lock on the row of the document that
 arrives.
@@ -71,7 +71,7 @@ def make_room(
     batch: Container[str] = (),
     synced_from: str = "",
 ) -> Room:
-    """The name that the document may have in that folder, and the id of any document that went to the trash for it.
+    """Resolve a conflict at `place`. Return the name to use, and the id of any document that was trashed for it.
 
     Documents of one `batch` never replace each other, and a sync replaces only a document of its own.
     """
@@ -113,7 +113,7 @@ def take_path(
 def place_twin(
     project: Project, twin: Document, place: Place, if_taken: IfTaken, *, batch: Container[str] = ()
 ) -> list[str]:
-    """For content that is on the shelf already. Its document stays where it is, unless it is to replace another."""
+    """Handle content that the shelf already has. Its document moves only if it is to replace another."""
     holders = list(Document.objects.on_shelf(project.pk).at(*place).values_list("pk", flat=True))
     if if_taken == IfTaken.REPLACE:
         others = [pk for pk in holders if pk != twin.pk]
@@ -124,7 +124,7 @@ def place_twin(
 
 
 def free_name(project: Project, document: Document, place: Place) -> str:
-    """Doubling and then halving the number keeps the queries few, however many numbers are taken."""
+    """Find a free number by exponential and then binary search, which needs few queries however many are taken."""
     others = Document.objects.on_shelf(project.pk).exclude(pk=document.pk)
 
     def is_free(number: int) -> bool:
@@ -135,7 +135,7 @@ def free_name(project: Project, document: Document, place: Place) -> str:
 
 
 def clashing(project_id: str, wanted: Mapping[str, Place], *, leaving: Container[str] = ()) -> list[str]:
-    """The ids whose place is wanted by an earlier one, or held by a document that is not `leaving`."""
+    """Return the ids whose place is wanted by an earlier one, or held by a document that is not `leaving`."""
     shelf, taken = Document.objects.on_shelf(project_id).order_by(), set()
     for places in in_batches(sorted(set(wanted.values())), PLACES_A_QUERY):
         names = {spelling for place in places for spelling in paths.spellings(place.name)}
@@ -152,7 +152,7 @@ def clashing(project_id: str, wanted: Mapping[str, Place], *, leaving: Container
 
 
 def once_begun(if_taken: IfTaken) -> IfTaken:
-    """A batch that goes in turns is too late to refuse a path that is taken meanwhile, so it keeps both."""
+    """A bulk change that has begun to commit can no longer be refused, so a path taken meanwhile keeps both."""
     return IfTaken.RENAME if if_taken == IfTaken.REFUSE else if_taken
 
 

@@ -1,4 +1,4 @@
-"""A project as a zip. It takes no lock, and holds one chunk of a file or one page of messages at a time."""
+"""Streams a project as a zip. It takes no lock, and holds one chunk of a file or one page of messages at a time."""
 
 import json
 from collections import defaultdict
@@ -25,22 +25,22 @@ from projects.models import Project
 from transfer import transcript
 from transfer.manifest import DOCUMENTS, FORMAT, MANIFEST, VERSION
 
-MESSAGES_A_QUERY = 100
-VERSIONS_A_QUERY = 100
+MESSAGES_PER_QUERY = 100
+VERSIONS_PER_QUERY = 100
 FOLDER_NAME_BYTES = 80
 
-Entry = dict[str, Any]
+ManifestEntry = dict[str, Any]
 
 
-def fields(row: object, names: str) -> Entry:
+def fields(row: object, names: str) -> ManifestEntry:
     return {name: getattr(row, name) for name in names.split()}
 
 
 def messages_of(thread: Thread) -> Iterator[Event]:
-    """Of all versions, as they stood when the thread was read, with a result for any call that was still open."""
+    """Yield the messages of all versions up to `thread.last_seq`, adding a result for any open tool call."""
     seq, tail = 0, list[Event]()
     stored = thread.messages_of_all_versions().filter(seq__lte=thread.last_seq)
-    while page := list(stored.filter(seq__gt=seq)[:MESSAGES_A_QUERY]):
+    while page := list(stored.filter(seq__gt=seq)[:MESSAGES_PER_QUERY]):
         for event in page:
             tail = [*tail, event] if event.event_type == Event.Type.TOOL else [event]
             yield event
@@ -52,7 +52,7 @@ def messages_of(thread: Thread) -> Iterator[Event]:
 
 def as_line(event: Event) -> bytes:
     for call in event.content.get("tool_calls", []):
-        # A model can nest an argument deeper than an import takes. No tool has a use for such a one.
+        # Drop an argument that is nested deeper than an import accepts. No tool uses such arguments.
         call["args"] = {name: value for name, value in call["args"].items() if is_storable({name: value})}
     line = {"seq": event.seq, "created_at": event.created_at.isoformat(), "message": event.content}
     line |= {} if event.follows is None else {"follows": event.follows}
@@ -94,20 +94,20 @@ class Export:
         yield from self.zip.add(MANIFEST, map(str.encode, pieces), self.now)
         yield self.zip.finish()
 
-    def text(self, path: str, text: str) -> Generator[bytes, None, Entry]:
+    def text(self, path: str, text: str) -> Generator[bytes, None, ManifestEntry]:
         return self.zip.add(path, [text.encode()], self.now)
 
-    def instruction_versions(self) -> Generator[bytes, None, list[Entry]]:
-        entries: list[Entry] = []
+    def instruction_versions(self) -> Generator[bytes, None, list[ManifestEntry]]:
+        entries: list[ManifestEntry] = []
         saved = self.project.instruction_versions.order_by("number")
-        while page := list(saved[len(entries) : len(entries) + VERSIONS_A_QUERY]):
+        while page := list(saved[len(entries) : len(entries) + VERSIONS_PER_QUERY]):
             for version in page:
                 path, text = f"instruction-versions/{version.number}.md", version.instructions.encode()
                 content = yield from self.zip.add(path, [text], version.created_at)
                 entries.append(content | {"created_at": version.created_at})
         return entries
 
-    def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, Entry | None]:
+    def original(self, file: StoredFile, folder: str) -> Generator[bytes, None, ManifestEntry | None]:
         """None if the file was deleted while the export ran."""
         packed = yield from self.zip.original(file, folder)
         if packed is None:
@@ -116,9 +116,9 @@ class Export:
         chosen |= {key: value for key, value in fields(file, "table_names table_corrections").items() if value}
         return fields(file, "name size_bytes sha256 created_at") | {"path": packed[0], "missing": packed[1]} | chosen
 
-    def documents(self) -> Generator[bytes, None, list[Entry]]:
+    def documents(self) -> Generator[bytes, None, list[ManifestEntry]]:
         entries, shelf = [], shelf_of(self.project)
-        earlier: defaultdict[str, list[Entry]] = defaultdict(list)
+        earlier: defaultdict[str, list[ManifestEntry]] = defaultdict(list)
         for forwarding in Forwarding.objects.filter(successor__in=shelf).order_by("pk"):
             earlier[forwarding.successor_id].append({"id": forwarding.old_id, "same_content": forwarding.same_content})
         for document in shelf.order_by("created_at", "id"):
@@ -132,7 +132,7 @@ class Export:
                     self.document_paths |= dict.fromkeys([document.pk, *twins], entry["path"])
         return entries
 
-    def conversation(self, thread_id: str) -> Generator[bytes, None, Entry | None]:
+    def conversation(self, thread_id: str) -> Generator[bytes, None, ManifestEntry | None]:
         thread = self.project.threads.filter(pk=thread_id).first()
         if thread is None:
             return None
@@ -149,7 +149,7 @@ class Export:
         lines = map(as_line, messages_of(thread))
         messages = yield from self.zip.add(f"{folder}/messages.jsonl", lines, thread.updated_at)
         if not Thread.objects.filter(pk=thread_id).exists():
-            return None  # Deleted meanwhile, so its messages may have been cut short.
+            return None  # The chat was deleted meanwhile, so its messages may have been cut short.
         described = fields(thread, "id title pinned archived metadata created_at updated_at summary summary_through")
         model = catalog.exported_choice(self.models, routing.own_choice(self.models, thread, self.project))
         return described | {"model": model, "line_end": thread.line_end, "messages": messages, "files": files}

@@ -1,4 +1,4 @@
-"""An exported project as a new one, under new ids: all of it or nothing."""
+"""Imports an exported project under new ids. The user sees either all of it or nothing."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -68,7 +68,7 @@ class Import:
     def instruction_versions(
         self, entries: Sequence[manifest.InstructionVersion]
     ) -> Iterator[list[InstructionVersion]]:
-        """One at a time, as each is read. An earlier version may exceed this installation's cap, and is kept anyway."""
+        """Yield one version at a time, to bound memory. An old version is kept even if it exceeds today's cap."""
         number, text = 0, ""
         for number, entry in enumerate(entries, 1):
             text = self.instructions(entry)
@@ -80,7 +80,7 @@ class Import:
             yield [InstructionVersion(project=self.project, number=number + 1, instructions=self.project.instructions)]
 
     def source_thread(self, old_id: str | None) -> str | None:
-        """A conversation that is not in the archive keeps its id only if no other can have been given the same."""
+        """Map a chat's id to its new one. One from outside the archive is kept only if it is a UUID, and so unique."""
         return old_id and self.thread_ids.get(old_id, old_id if UUID.fullmatch(old_id) else None)
 
     def stage(self, original: manifest.Original) -> Staged:
@@ -165,7 +165,7 @@ def save_unseen(new: Import, rows: Iterable[Sequence[Any]], gave_up: Callable[[]
 
 
 def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool] = lambda: False) -> Project:
-    """`gave_up` is asked now and then whether anyone still wants the result."""
+    """The import polls `gave_up`, and is cancelled once that returns True."""
     archive = Archive(zip_file)
     described = archive.manifest()
     limits.check(described)
@@ -210,14 +210,14 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
                 if gave_up():
                     raise Cancelled
         except BaseException:
-            with suppress(DatabaseError):  # The queued check then does it.
+            with suppress(DatabaseError):  # If this fails, the abandon_if_dead task cleans up.
                 unfinished.abandon(project_id)
             raise
     return new.project
 
 
 def queue_reading(project_id: str) -> None:
-    """One task queues the many, which keeps the import's last transaction short."""
+    """Queue each file's extraction from this task, which keeps the import's last transaction short."""
     attached = ThreadFile.objects.filter(thread__project_id=project_id).defer(*BULKY_FIELDS)
     waiting = [*Document.objects.on_shelf(project_id).defer(*BULKY_FIELDS), *attached]
     for batch in taking_turns(in_batches(waiting, BATCH)):

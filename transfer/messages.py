@@ -1,4 +1,4 @@
-"""An exported conversation's lines. Pages and models are later given these without further checks."""
+"""Validates an exported conversation's messages strictly, because pages and models later trust them."""
 
 import json
 from typing import Annotated, Any, Literal, Self
@@ -259,7 +259,7 @@ class Order:
         # The seq that each message follows.
         self.before: dict[int, int] = {}
         # The messages after which no call is open, so that a line can fork or end there.
-        self.resting = {0}
+        self.fork_points = {0}
         self.forks = {line_end} - {None}
         self.ids: set[str] = set()
         self.open_calls: dict[str, Call] = {}
@@ -270,7 +270,7 @@ class Order:
             raise ValueError("its seq does not rise, or its id is taken")
         before = self.seq if line.follows is None else line.follows
         if line.follows is not None:
-            if isinstance(message, ToolResult) or line.follows not in self.resting:
+            if isinstance(message, ToolResult) or line.follows not in self.fork_points:
                 raise ValueError("it follows no earlier message, or parts a tool call from its result")
             self.forks.add(line.follows)
         if not (before or isinstance(message, Human)):
@@ -280,13 +280,13 @@ class Order:
             if self.seq <= self.summary_through < line.seq:
                 raise ValueError("summary_through parts a tool call from its result")
         else:
-            self.check_nothing_is_owed()
+            self.check_no_open_calls()
             self.open_calls = {call.id: call for call in message.tool_calls} if isinstance(message, Answer) else {}
         self.seq = line.seq
         self.ids.add(message.id)
         self.before[line.seq] = before
         if not self.open_calls:
-            self.resting.add(line.seq)
+            self.fork_points.add(line.seq)
 
     def close_call(self, result: ToolResult) -> None:
         call = self.open_calls.pop(result.tool_call_id, None)
@@ -297,16 +297,16 @@ class Order:
         if is_read and not json.loads(result.content).get("document_id"):
             DOCUMENT_ID.validate_python(call.args.get("document_id"))
 
-    def check_nothing_is_owed(self) -> None:
+    def check_no_open_calls(self) -> None:
         if self.open_calls:
             raise ValueError("a tool call has no result")
 
     def finish(self) -> set[int]:
-        """The seqs of the current line."""
-        self.check_nothing_is_owed()
+        """Check the conversation as a whole, and return the seqs of its current line."""
+        self.check_no_open_calls()
         if self.summary_through > self.seq:
             raise ValueError("summary_through lies past the last message")
-        if self.line_end == 0 or (self.line_end or 0) not in self.resting:
+        if self.line_end == 0 or (self.line_end or 0) not in self.fork_points:
             raise ValueError("line_end is no message at which a line can end")
         current, seq = set(), self.line_end or self.seq
         while seq:

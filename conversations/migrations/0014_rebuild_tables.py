@@ -30,8 +30,10 @@ def keep_names(apps: Apps, schema_editor: object) -> None:
     for pk, project_id, trashed_at, tables in list(rows.values_list("pk", "project_id", "trashed_at", "tables")):
         taken = set() if trashed_at else on_shelf[project_id]
         taken |= record_names(documents, pk, tables, taken)
-    rows = chat_files.filter(table_state__isnull=False).order_by("-created_at", "pk")
-    for pk, thread_id, project_id, tables in list(rows.values_list("pk", "thread_id", "thread__project_id", "tables")):
+    attached = chat_files.filter(table_state__isnull=False).order_by("-created_at", "pk")
+    for pk, thread_id, project_id, tables in list(
+        attached.values_list("pk", "thread_id", "thread__project_id", "tables")
+    ):
         in_chat[thread_id] |= record_names(chat_files, pk, tables, on_shelf[project_id] | in_chat[thread_id])
 
 

@@ -1,6 +1,7 @@
 """The tools for the tables that files hold, on the shelf and in the conversation alike."""
 
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.context.escaping import one_line
-from conversations.models import Thread
+from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, results
 from conversations.tools.reading import with_safe_names
 from core.errors import DomainError
@@ -30,6 +31,8 @@ MAX_RESULT_TOKENS = 12_000
 # Without `contains`, the tables inside documents are built only if this few documents have any.
 FEW_DOCUMENTS = 3
 MAX_FILES_NAMED = 20
+# A run waits this long for the tables of files that were just attached, so that it can name them.
+WAIT_SECONDS = 2
 WORTH_ANOTHER_TRY = {Cause.CRASHED, Cause.TOO_SLOW, LOST}
 
 DESCRIBE = "List the tables in spreadsheets, data files and documents, with columns, types, first rows and notes."
@@ -106,8 +109,21 @@ class TableTools:
     def tools(self) -> list[Tool]:
         return [
             Tool("describe_tables", DESCRIBE, arguments.Describing, self.describe),
-            Tool("query_tables", QUERY, arguments.Query, self.query),
+            Tool("query_tables", QUERY + self.note_on_chat_tables(), arguments.Query, self.query),
         ]
+
+    def note_on_chat_tables(self) -> str:
+        """The index covers only the shelf, so a model could take a document's table for an attached file's."""
+        own, deadline = (
+            [each for each in self.collections() if each.model is ThreadFile],
+            time.monotonic() + WAIT_SECONDS,
+        )
+        try:
+            known = catalog.built(own, give_up=lambda: time.monotonic() > deadline)
+        except StorageUnavailable:
+            return ""
+        names = [name for name, table in known.tables.items() if not table.is_auxiliary][:MAX_FILES_NAMED]
+        return f" The files of this conversation have the tables {', '.join(names)}." if names else ""
 
     def room(self) -> int:
         return min(self.caller.room(), MAX_RESULT_TOKENS)

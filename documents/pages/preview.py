@@ -1,4 +1,4 @@
-"""A look at any stored file: PDFs and images as they are, and everything as the text that the agent gets."""
+"""Previews any stored file: a PDF or an image as it is, and every file as the text that the agent gets."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -52,7 +52,7 @@ def text_window(
 
 
 def from_text_in_trash(file: StoredFile, read: Callable[[StoredFile], dict[str, Any]]) -> dict[str, Any]:
-    """Nothing is read or mended in the trash, so only text that is there already can be shown."""
+    """A trashed file is never converted or repaired, so show only the text that it already has."""
     check_content(file)
     if file.text_status == TextStatus.READY:
         with suppress(FileNotFoundError):

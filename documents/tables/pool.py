@@ -43,7 +43,7 @@ def killed_on(give_up: Callable[[], bool], child: Child) -> Iterator[None]:
         watcher.join()
 
 
-class Pool:
+class QueryRunnerPool:
     def __init__(self) -> None:
         self.reset()
 
@@ -84,7 +84,7 @@ class Pool:
             child.stop()
 
 
-pool = Pool()
+pool = QueryRunnerPool()
 atexit.register(pool.stop)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.reset)

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests import samples
 from tests.browser.actions import answered, last_turn, send, serious_findings, shelf_row
 from tests.client import eventually
-from tests.documents.tables.asking import tables
+from tests.documents.tables.asking import rows, tables
 from tests.scripted_model import calls
 
 BY_REGION = "SELECT Region, sum(Sales) AS Sales FROM shop_sheet GROUP BY 1 ORDER BY 1"
@@ -28,6 +28,34 @@ def test_a_workbook_is_paged_queried_and_downloaded_without_a_model(page, api, p
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert download.value.path().read_text("utf-8-sig").split() == ["Region,Sales", "East,120.0", "West,6.0"]
+
+
+def test_the_reading_is_corrected_on_the_grid(page, api, project):
+    days = "".join(f"Shop {number},03/04/2026,{number}.50\n" for number in range(10, 70))
+    api.upload(project, "takings.csv", f"Takings in April\n\nShop,Day,Amount\n{days}Total,,2400.00\n")
+    eventually(lambda: tables(api, project))
+    page.goto(f"/workspace/projects/{project}/documents")
+    shelf_row(page, "takings.csv").locator(".name").click()
+    expect(page.locator("tr.aside")).to_contain_text("2400.00")
+    assert serious_findings(page) == []
+
+    page.get_by_label("Type of Day").select_option(label="Date, day first")
+    expect(page.locator(".grid td").nth(1)).to_have_text("2026-04-03")
+    page.get_by_label("Row 60 is data").click()
+    expect(page.get_by_text("Set aside by you")).to_be_in_viewport()
+    page.screenshot(path="/tmp/grid_a.png")
+
+    page.get_by_role("link", name="Change the range or header").click()
+    expect(page.locator("tr.header td")).to_have_text(["Shop", "Day", "Amount"])
+    page.get_by_label("Range", exact=True).fill("a3:c5")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("tr.data")).to_have_count(2)
+    page.screenshot(path="/tmp/grid_b.png")
+    assert serious_findings(page) == []
+    assert rows(api, project, "SELECT sum(amount) FROM takings") == [[22]]
+
+    page.get_by_role("button", name="Undo all corrections").click()
+    expect(page.locator("tr.data")).to_have_count(60)
 
 
 def test_an_answer_shows_its_chart_and_the_query_behind_it(page, api, project, model):

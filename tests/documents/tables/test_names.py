@@ -101,6 +101,7 @@ def test_a_chats_file_keeps_its_name_beside_a_later_document_and_takes_none_from
     later = api.new_thread(project)
     api.add_file(later, "sales.csv", sales("oslo"))
     assert [city_in_chat(api, model, later, name) for name in ("sales", "sales_2")] == ["paris", "oslo"]
+    assert "conversation have the tables sales_2." in str(model.requests[-1]["tools"])
 
 
 def test_an_upgrade_rebuilds_tables_under_the_names_that_they_showed(api, project):

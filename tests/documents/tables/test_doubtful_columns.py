@@ -1,0 +1,39 @@
+"""What a query says, or refuses, when a column is not wholly numbers or dates."""
+
+import re
+
+from tests.client import ok
+from tests.documents.tables.asking import query, refusal, rows
+
+
+def test_text_that_looks_like_dates_is_not_ranked_and_the_refusal_gives_a_cast_that_works(api, project):
+    api.upload(project, "visits.csv", "Guest,Day\nAnn,03/04/2026\nBo,01/02/2027\n")
+    api.upload(project, "menu.csv", "Guest,Day\nAnn,Monday\nBo,Friday\n")
+    for sql in [
+        "SELECT max(day) FROM visits",
+        "SELECT avg(day) FROM visits",
+        "SELECT arg_max(guest, day) FROM visits",
+        "FROM visits ORDER BY 2",
+        "WITH renamed AS (SELECT day AS d FROM visits) SELECT rank() OVER (ORDER BY d) FROM renamed",
+        "FROM visits WHERE day > '2026-06-01'",
+        "FROM visits WHERE day BETWEEN '01/01/2026' AND '12/12/2026'",
+    ]:
+        assert "“Day” is text that looks like" in refusal(api, project, sql), sql
+    cast, text = re.search(
+        "Write (.*) in its place, or (.*) if you", refusal(api, project, "FROM visits ORDER BY day")
+    ).groups()
+    assert rows(api, project, f"SELECT arg_max(guest, {cast}), arg_max(guest, {text}) FROM visits") == [["Bo", "Ann"]]
+
+    harmless = "SELECT v.day, count(DISTINCT v.day) FROM visits v JOIN menu m USING (guest) WHERE v.day != ''"
+    assert rows(api, project, f"{harmless} GROUP BY 1 ORDER BY max(m.day)") == [["01/02/2027", 1], ["03/04/2026", 1]]
+
+
+def test_a_result_says_how_many_cells_it_left_out(api, pages, project):
+    amounts = [*range(101, 141, 3), "n.p.", "<500"]
+    lines = "".join(f"firm {chr(97 + at)},{amount}\n" for at, amount in enumerate(amounts))
+    document = api.upload(project, "firms.csv", f"Firm,Profit\n{lines}")
+    result = ok(query(api, project, "SELECT max(profit) FROM firms"))
+    assert (result["rows"], result["left_out"]) == ([[140]], [{"table": "firms", "column": "Profit", "cells": 2}])
+    assert "left_out" not in ok(query(api, project, "SELECT count(firm) FROM firms"))
+    page = pages.get(f"/workspace/projects/{project}/documents/{document}", {"sql": "SELECT sum(profit) FROM firms"})
+    assert "2 cells of “Profit”" in page.text
