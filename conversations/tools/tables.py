@@ -49,10 +49,19 @@ AUXILIARY = {
 }
 
 
+def encoding_notes(tables: Sequence[Table]) -> list[str]:
+    guesses = {one_line(table.file.name): table.file.guessed_encoding for table in tables}
+    return [
+        f"{name}: its encoding was guessed as {guess}, so letters may be wrong."
+        for name, guess in guesses.items()
+        if guess
+    ]
+
+
 def description_for_model(table: Table, contains: str) -> dict[str, Any]:
     """An auxiliary table gets one line, unless it is asked for by its whole name."""
     if not table.is_auxiliary:
-        return with_safe_names(table.description)
+        return with_safe_names(table.description) | {"notes": [*table.notes, *encoding_notes([table])]}
     brief = {"table": table.name, "auxiliary": True, "rows": table.entry["rows"]}
     described = with_safe_names(table.description) if contains == table.name else brief
     return described | {"holds": AUXILIARY[table.entry["role"]]}
@@ -153,7 +162,7 @@ class TableTools:
         return result, source | ({"left_out": left_out} if left_out else {})
 
     def notes_on(self, result: querying.Result) -> list[str]:
-        notes = result.notes
+        notes = [*result.notes, *encoding_notes(result.tables)]
         fitting = results.that_fit(notes, self.room() // 4)
         return fitting if fitting == notes else [*fitting, "There are more notes. describe_tables has them all."]
 

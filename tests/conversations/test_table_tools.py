@@ -72,6 +72,11 @@ def test_a_result_has_only_the_notes_on_the_columns_that_it_read(api, model, pro
     assert noted("FROM staff") == ["Pay", "Share"]
 
 
+def test_a_guessed_encoding_is_among_the_notes(api, model, project, chat):
+    api.upload(project, "towns.csv", "Town,People\nMünchen,5\nKöln,3\nDüsseldorf,2\n".encode("cp1252"))
+    assert "encoding was guessed" in use_tool(api, model, chat, "query_tables", sql="FROM towns")["notes"][-1]
+
+
 def test_describing_what_nothing_matches_says_so(api, model, chat, sales):
     described = use_tool(api, model, chat, "describe_tables", contains="salaries")
     assert described["tables"] == []
