@@ -54,9 +54,17 @@ def build_into(file: StoredFile, folder: Path) -> list[Entry]:
     with ExitStack() as copies:
         text = copies.enter_context(store().local_copy(file.text_key))
         original = copies.enter_context(store().local_copy(file.key)) if kinds.needs_original(file) else None
-        chosen = {"corrections": file.table_corrections} if file.table_corrections else {}
         job = "documents.tables.engine.building:build"
-        return list(client.run(job, text=text, workbook=original, file_name=file.name, folder=folder, **chosen))
+        return list(
+            client.run(
+                job,
+                text=text,
+                workbook=original,
+                file_name=file.name,
+                folder=folder,
+                corrections=file.table_corrections,
+            )
+        )
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from django.http import Http404
 from core.errors import ContentMissing, NoText
 from documents.models import BULKY_FIELDS, Document, StoredFile, TableState, TextStatus
 from documents.search.collection import Files
-from documents.tables import building, kinds, names, notes
+from documents.tables import building, kinds, notes
 from documents.text import reading
 from documents.text.causes import cause_in_words
 
@@ -29,7 +29,7 @@ class Table:
     @property
     def key(self) -> str:
         """The key identifies the table within its file, across rebuilds."""
-        return names.key_of(self.entry)
+        return str(self.entry["key"])
 
     @property
     def storage_key(self) -> str:
@@ -37,13 +37,13 @@ class Table:
 
     @property
     def is_auxiliary(self) -> bool:
-        return bool(self.entry.get("auxiliary"))
+        return bool(self.entry["auxiliary"])
 
     @property
     def correction(self) -> dict[str, Any]:
         """Return the user's correction, unless it was made for another header."""
         stored = self.file.table_corrections.get(self.key, {})
-        return dict(stored) if stored.get("header") == self.entry.get("header") else {}
+        return dict(stored) if stored.get("header") == self.entry["header"] else {}
 
     @property
     def notes(self) -> list[str]:
@@ -84,7 +84,7 @@ class Catalog:
     def auxiliary(self, table: Table, role: str) -> Table | None:
         """The tables of one sheet share its raw cells."""
         for other in self.of_file(table.file):
-            if other.entry.get("role") == role and (
+            if other.entry["role"] == role and (
                 other.entry["sheet"] == table.entry["sheet"] if role == "cells" else other.entry["of"] == table.key
             ):
                 return other
@@ -104,16 +104,16 @@ def named_tables(built_files: Iterable[StoredFile], chat_names: Collection[str])
     pairs = [(file, entry) for file in built_files for entry in file.tables]
     given: dict[tuple[str, str], str] = {}
     taken: set[str] = set()
-    for file, entry in sorted(pairs, key=lambda pair: bool(pair[1].get("auxiliary"))):
-        if entry.get("auxiliary"):
+    for file, entry in sorted(pairs, key=lambda pair: bool(pair[1]["auxiliary"])):
+        if entry["auxiliary"]:
             name = f"{given[file.pk, entry['of']]}_{entry['role']}"
         else:
-            name = file.table_names.get(names.key_of(entry), entry["name"])
+            name = file.table_names.get(entry["key"], entry["name"])
             name = f"shelf_{name}" if isinstance(file, Document) and name in chat_names else name
         name = f"{name}_{file.pk[:6]}" if name in taken else name
-        given[file.pk, names.key_of(entry)] = name
+        given[file.pk, entry["key"]] = name
         taken.add(name)
-    tables = (Table(given[file.pk, names.key_of(entry)], file, entry) for file, entry in pairs)
+    tables = (Table(given[file.pk, entry["key"]], file, entry) for file, entry in pairs)
     return {table.name: table for table in tables}
 
 

@@ -13,6 +13,7 @@ from documents.tables.corrections import parse_range
 
 REASONS = {
     "total": _("Total"),
+    "part": _("Included in another row"),
     "struck": _("Struck out"),
     "header": _("Header"),
     "details": _("About the columns"),
@@ -21,7 +22,7 @@ REASONS = {
     "user": _("Set aside by you"),
 }
 # Such rows have values in the table's columns. The others are shown as one line of text.
-WITH_VALUES = {"total", "struck", "user"}
+WITH_VALUES = {"total", "part", "struck", "user"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Page:
 
 
 def source_rows(table: Table) -> Iterator[int]:
-    return chain.from_iterable(range(first, last + 1) for first, last in table.entry.get("source_rows") or [])
+    return chain.from_iterable(range(first, last + 1) for first, last in table.entry["source_rows"])
 
 
 def rows_between(tables: Sequence[Table], auxiliary: Table | None, after: int, through: int | None) -> list[list[Any]]:
@@ -60,7 +61,7 @@ def page_of_table(known: Catalog, table: Table, start: int, size: int) -> Page:
     set_aside, odd_cells = known.auxiliary(table, "set_aside"), known.auxiliary(table, "odd_cells")
     tables = [each for each in (table, set_aside, odd_cells) if each]
     result = querying.query_over(tables, f'SELECT * FROM "{table.name}" LIMIT {size} OFFSET {start}')
-    if table.entry.get("source_rows") is None:
+    if table.entry["source_rows"] is None:
         return Page(result.columns, result.decimals, [Row(cells) for cells in result.rows])
     after, *numbers = islice(chain([0], source_rows(table)), start, start + len(result.rows) + 1)
     through = numbers[-1] if start + len(numbers) < table.entry["rows"] else None

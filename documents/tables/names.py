@@ -15,10 +15,6 @@ from documents.models import Document, StoredFile
 AUXILIARY_ROLES = ("set_aside", "odd_cells", "cells")
 
 
-def key_of(entry: Mapping[str, Any]) -> str:
-    return str(entry.get("key") or f"{entry['sheet'] or ''}#1")
-
-
 def names_in(files: QuerySet[StoredFile]) -> set[str]:
     stored = files.filter(table_state__isnull=False).order_by().values_list("table_names", flat=True)
     return {name for names in stored for name in names.values()}
@@ -44,7 +40,7 @@ def assign(file: StoredFile, entries: Iterable[Mapping[str, Any]]) -> dict[str, 
     inherited, reserved = names_in_trash(file)
     # The name of a sheet that is gone stays with the file, in case a later version has that sheet again.
     names = {key: name for key, name in file.table_names.items() if name not in in_use}
-    wanted = {key_of(entry): entry["name"] for entry in entries if not entry.get("auxiliary")}
+    wanted = {entry["key"]: entry["name"] for entry in entries if not entry["auxiliary"]}
     names |= {
         key: name for key, name in inherited.items() if key not in names and name not in {*in_use, *names.values()}
     }

@@ -75,7 +75,7 @@ def compared_expressions(plan: Node) -> Iterator[Node]:
         yield from children[:1] if function in RANKING else children[1:2] if function in RANKING_BY else []
         if str(node.get("type")).startswith(COMPARISONS):
             # DuckDB casts both sides to text first.
-            sides = [side for side in children if side["return_type"]["id"] == "VARCHAR"]
+            sides = [side for side in children if side.get("return_type", {}).get("id") in {"VARCHAR", "ENUM"}]
             yield from (side["children"][0] if side["type"] == "OPERATOR_CAST" else side for side in sides)
 
 
@@ -84,7 +84,9 @@ def refuse_text_as_numbers(database: Database, sql: str, suspects: Sequence[tupl
     with marked(database, suspects):
         plan = plan_of(database, sql)
     # sum() and avg() take no text at all, so the marker shows in their error.
-    types = [plan["error_message"]] if plan["error"] else [each["return_type"] for each in compared_expressions(plan)]
+    types = (
+        [plan["error_message"]] if plan["error"] else [each.get("return_type") for each in compared_expressions(plan)]
+    )
     if found := MARKER.search(str(types)):
         table, column = suspects[int(found[1]) % len(suspects)]
         raise Rejected("text_column", column, table=table)

@@ -96,7 +96,7 @@ def test_a_chats_file_is_corrected_on_its_own_grid(api, pages):
     url = f"/workspace/chats/{chat}/files/{ThreadFile.objects.get().pk}"
     assert '<td class="ignored">n.p.</td>' in pages.get(url).text
     assert pages.post(f"{url}/read-tables", {"table": "takings", "set_aside_row": 2}).status_code == 204
-    grid = pages.get(url).text
+    grid = pages.get(url).text.partition("<tbody>")[2]
     assert grid.index("Set aside by you") < grid.index("North") < grid.index("South")
 
 
