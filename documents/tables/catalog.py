@@ -43,7 +43,7 @@ class Table:
     def correction(self) -> dict[str, Any]:
         """Return the user's correction, unless it was made for another header."""
         stored = self.file.table_corrections.get(self.key, {})
-        return dict(stored) if stored.get("header") == self.entry["header"] else {}
+        return dict(stored) if stored and stored["header"] == self.entry["header"] else {}
 
     @property
     def notes(self) -> list[str]:

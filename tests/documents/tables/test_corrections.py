@@ -97,7 +97,7 @@ def test_a_chats_file_is_corrected_on_its_own_grid(api, pages):
     assert '<td class="ignored">n.p.</td>' in pages.get(url).text
     assert pages.post(f"{url}/read-tables", {"table": "takings", "set_aside_row": 2}).status_code == 204
     grid = pages.get(url).text.partition("<tbody>")[2]
-    assert grid.index("Set aside by you") < grid.index("North") < grid.index("South")
+    assert grid.index("Set aside by you") < grid.index(">North<") < grid.index(">South<")
 
 
 def test_a_failed_build_can_be_tried_again(api, pages, project, document, read):
