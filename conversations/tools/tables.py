@@ -38,8 +38,8 @@ WORTH_ANOTHER_TRY = {Cause.CRASHED, Cause.TOO_SLOW, LOST}
 DESCRIBE = "List the tables in spreadsheets, data files and documents, with columns, types, first rows and notes."
 QUERY = (
     "Run SQL on the files' tables. Use it for every sum, count, filter, ranking or join. A table is our reading of its "
-    "sheet, and can be wrong: heed the notes. Totals and struck-out rows are not in it but in NAME_set_aside, and the "
-    "sheet's raw cells are in NAME_cells."
+    "sheet, and can be wrong: heed the notes. Any rows that it leaves out, such as totals, are in NAME_set_aside. "
+    "describe_tables also lists each sheet's raw cells."
 )
 CHART = "Show the user a chart of a query's result. Its first column is the label or x, and the others are numbers."
 AUXILIARY = {

@@ -147,7 +147,8 @@ def rejection(reply: Mapping[str, str], named: Mapping[str, Table], known: Catal
         table = named[reply["table"]]
         message = _(
             "“%(column)s” is text that looks like numbers or dates, so its order, sum or maximum would be wrong. "
-            "Write %(cast)s in its place, or %(text)s if you mean the text."
+            "Write %(cast)s in its place, or %(text)s if you mean the text. "
+            "The cast is a guess, so check it against the values."
         )
         as_text = "\"{}\" || ''".format(detail.replace('"', '""'))
         reasons = [note for note in table.notes_on([detail]) if note not in table.notes_on([])]

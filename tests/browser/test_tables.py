@@ -43,14 +43,12 @@ def test_the_reading_is_corrected_on_the_grid(page, api, project):
     expect(page.locator(".grid td").nth(1)).to_have_text("2026-04-03")
     page.get_by_label("Row 60 is data").click()
     expect(page.get_by_text("Set aside by you")).to_be_in_viewport()
-    page.screenshot(path="/tmp/grid_a.png")
 
     page.get_by_role("link", name="Change the range or header").click()
     expect(page.locator("tr.header td")).to_have_text(["Shop", "Day", "Amount"])
     page.get_by_label("Range", exact=True).fill("a3:c5")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("tr.data")).to_have_count(2)
-    page.screenshot(path="/tmp/grid_b.png")
     assert serious_findings(page) == []
     assert rows(api, project, "SELECT sum(amount) FROM takings") == [[22]]
 
