@@ -18,6 +18,10 @@ WORDING = {
     "indented": _("“%(column)s” holds the label that each row is indented under."),
     "label_repeated": _("In “%(column)s”, a label that is written once for its group was repeated in each row."),
     "breakdown": _("The sheet breaks one total down in several ways, and each is a table. Do not add them together."),
+    "overlapping": _("The rows add up to more than their total, so some overlap. Do not sum them all: %(text)s"),
+    "irregular": _(
+        "Numbers stand outside the header’s columns, so this may be several tables. Check the sheet’s cells."
+    ),
     "struck": _("Struck-out rows were set aside (%(count)d): %(text)s"),
     "parts": _("Rows whose amounts another row includes were set aside (%(count)d): %(text)s"),
     "set_aside_by_user": _("The user set rows aside (%(count)d): %(text)s"),

@@ -61,6 +61,8 @@ def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes) ->
             typed = as_duration(column, notes, is_chosen=is_chosen) or as_truth(column) or as_text(column, notes)
         if typed.type != "VARCHAR":
             note_odd_cells(column, typed, notes)
+        typed.words = column.counts if typed.type == "VARCHAR" else typed.odd
+        typed.filled = column.counts.total()
         types.append(typed)
     return types
 

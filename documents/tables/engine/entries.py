@@ -1,6 +1,7 @@
 """What is stored of a table: its data, and the auxiliary tables that keep every other row and cell within reach."""
 
 from collections.abc import Iterable
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -9,21 +10,17 @@ from documents.tables.engine.corrections import letters_of, range_of, top_of
 from documents.tables.engine.database import identifier
 from documents.tables.engine.parquet import Entry, Folder
 from documents.tables.engine.shapes import Typed
-from documents.tables.engine.sheet import STORED_NUMBER, Notes
+from documents.tables.engine.sheet import Notes
 from documents.tables.engine.structure.grid import Grid, Rows, Texts
 from documents.tables.engine.structure.names import free_name
-from documents.tables.engine.table import Table
+from documents.tables.engine.table import Table, picked
 
 MAX_LISTED = 5000
 MAX_ODD_ROWS_CELLS = 5_000_000
 
 
-def as_written(cells: Texts) -> list[str]:
-    return [cell.removeprefix(STORED_NUMBER) for cell in cells.tolist()]
-
-
-def values_of(cells: Texts, typed: Typed) -> Iterable[object]:
-    return as_written(cells) if typed.type == "VARCHAR" else map(typed.values.get, cells.tolist())
+def values_of(cells: Texts, typed: Typed) -> Iterable[str]:
+    return cells if typed.type == "VARCHAR" else map(typed.values.get, cells, repeat(""))
 
 
 def runs_of(rows: Rows) -> list[list[int]] | None:
@@ -44,7 +41,7 @@ def odd_places(table: Table) -> dict[int, Rows]:
 
 def data_entry(folder: Folder, table: Table) -> Entry:
     is_data, frame = table.is_data, table.frame
-    columns = [values_of(cells[is_data], typed) for cells, typed in zip(table.cells, table.types, strict=True)]
+    columns = (values_of(picked(cells, is_data), typed) for cells, typed in zip(table.cells, table.types, strict=True))
     return folder.write(table.names, [typed.type for typed in table.types], columns) | {
         "auxiliary": False,
         "role": "data",
@@ -69,7 +66,7 @@ def with_extras(folder: Folder, table: Table, places: Rows, types: list[Typed], 
         names = [*names, free_name(name, names)]
     columns = [values_of(cells[places], typed) for cells, typed in zip(table.cells, types, strict=False)]
     kinds = [*(typed.type for typed in types), "BIGINT", *["VARCHAR"] * len(extras)]
-    return folder.write(names, kinds, [*columns, (table.rows[places] + 1).tolist(), *extras.values()])
+    return folder.write(names, kinds, [*columns, map(str, (table.rows[places] + 1).tolist()), *extras.values()])
 
 
 def set_aside_entry(folder: Folder, grid: Grid, table: Table) -> Entry | None:
@@ -90,7 +87,7 @@ def odd_cells_entry(folder: Folder, table: Table) -> Entry | None:
         return None
     extras = {
         "odd_column": [table.names[at] for _place, at in odd],
-        "odd_text": [table.cells[at][place].removeprefix(STORED_NUMBER) for place, at in odd],
+        "odd_text": [table.cells[at][place] for place, at in odd],
     }
     # A whole row for each odd cell would grow with the square of a wide table's width.
     types = table.types[: max(MAX_ODD_ROWS_CELLS // len(odd), 1)]
@@ -98,11 +95,12 @@ def odd_cells_entry(folder: Folder, table: Table) -> Entry | None:
 
 
 def cells_entry(folder: Folder, grid: Grid) -> Entry:
+    is_filled = np.asarray(grid.kinds.any(axis=1))
     rows, columns = grid.filled_rows(grid.whole), range(grid.filled_columns(grid.whole)[-1] + 1)
     return folder.write(
         ["source_row", *map(letters_of, columns)],
         ["BIGINT", *["VARCHAR"] * len(columns)],
-        [(rows + 1).tolist(), *(as_written(grid.text[rows, column]) for column in columns)],
+        chain([map(str, (rows + 1).tolist())], (picked(grid.text[:, column], is_filled) for column in columns)),
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 MAX_SHAPES = 3000
@@ -39,7 +39,8 @@ class Column:
         fit, chosen = sum(shape.count for shape in fitting), set(fitting)
         others = [shape for shape in self.shapes if shape not in chosen]
         odd = sum(shape.count for shape in others)
-        are_markers = sum(len(shape.cells) for shape in others) <= MAX_MARKER_WORDS and odd < fit
+        words, distinct = (sum(len(shape.cells) for shape in shapes) for shapes in (others, fitting))
+        are_markers = (words <= MAX_MARKER_WORDS and odd < fit) or (words == 1 and distinct > MAX_MARKER_WORDS)
         return fit > 0 and (odd <= MAX_ODD_SHARE * (fit + odd) or are_markers)
 
 
@@ -72,6 +73,9 @@ class Typed:
     values: dict[str, str] = field(default_factory=dict)
     # The cells that do not fit, and so are NULL.
     odd: set[str] = field(default_factory=set)
+    # The distinct cells that are text, which in a typed column are the odd ones.
+    words: Collection[str] = ()
+    filled: int = 0  # How many cells are not empty.
     # For finding totals, also in a column that has to stay text.
     amounts: dict[str, float] = field(default_factory=dict)
     decimals: int | None = None

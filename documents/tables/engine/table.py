@@ -43,7 +43,12 @@ class Table:
 
     @property
     def is_data(self) -> Flags:
-        return ~np.isin(self.rows, list(self.set_aside))
+        return ~np.isin(self.rows, np.fromiter(self.set_aside, np.intp))
+
+
+def picked(cells: Texts, chosen: Flags) -> Texts:
+    """Spares a long table the copy where no row is left out."""
+    return cells if chosen.all() else cells[chosen]
 
 
 def with_formats(grid: Grid, rows: Rows, column: int) -> Texts:
@@ -87,7 +92,8 @@ class TableReader:
         for row in self.counted:
             self.set_aside.pop(row, None)
         self.rows = np.concatenate([np.array(head.details, np.intp), grid.filled_rows(frame.body)])
-        self.set_aside = {row: self.set_aside[row] for row in np.intersect1d(self.rows, list(self.set_aside)).tolist()}
+        inside = self.rows[np.isin(self.rows, list(self.set_aside))]
+        self.set_aside = {row: self.set_aside[row] for row in inside.tolist()}
         self.is_body = ~np.isin(self.rows, list(self.set_aside))
         written = names_of(grid, area, head)
         is_used = grid.kinds[self.rows[self.is_body], area.left : area.right + 1].any(axis=0)
@@ -99,16 +105,17 @@ class TableReader:
 
     def repeat_labels(self) -> None:
         rows = self.rows[self.is_body]
-        body = {column: cells[self.is_body] for column, cells in zip(self.columns, self.cells, strict=True)}
+        body = {column: picked(cells, self.is_body) for column, cells in zip(self.columns, self.cells, strict=True)}
         if groups.repeat_merged(self.grid, rows, body):
             self.notes.add("merged")
         for column in groups.repeat_group_labels(self.grid, rows, body):
             self.notes.add("label_repeated", column=self.names[self.columns.index(column)])
         for cells, repeated in zip(self.cells, body.values(), strict=True):
-            cells[self.is_body] = repeated
+            if repeated is not cells:
+                cells[self.is_body] = repeated
 
     def typed(self, is_data: Flags, notes: Notes) -> list[Typed]:
-        surveys = [survey(name, cells[is_data].tolist()) for name, cells in zip(self.names, self.cells, strict=True)]
+        surveys = [survey(name, picked(cells, is_data)) for name, cells in zip(self.names, self.cells, strict=True)]
         return types_of(surveys, self.choices, notes)
 
     def blocks(self) -> Rows:
@@ -120,7 +127,7 @@ class TableReader:
     def set_totals_aside(self, types: list[Typed], depths: Rows) -> list[int]:
         """Also gives the rows at which another breakdown of the same total begins."""
         rows = self.rows[self.is_body]
-        columns = [(cells[self.is_body], typed) for cells, typed in zip(self.cells, types, strict=True)]
+        columns = [(picked(cells, self.is_body), typed) for cells, typed in zip(self.cells, types, strict=True)]
         verdict = judge(columns, self.blocks(), depths, np.isin(rows, self.counted))
         self.set_aside |= dict.fromkeys(rows[verdict.is_total].tolist(), "total")
         self.set_aside |= dict.fromkeys(rows[verdict.is_part].tolist(), "part")
@@ -131,6 +138,8 @@ class TableReader:
             self.notes.add("total_differs", text=self.grid.filled(row, self.frame.area)[0])
         if doubtful := rows[verdict.is_doubtful].tolist():
             self.notes.add("total_kept", count=len(doubtful), text=self.grid.line(doubtful[-1], self.frame.area))
+        if verdict.is_exceeded:
+            self.notes.add("overlapping", text=self.grid.line(int(rows[0]), self.frame.area))
         return [int(rows[at - 1]) + 1 for at in verdict.breakdowns]
 
     def summary_under_periods(self, rows: Rows, is_total: Flags) -> list[int]:
@@ -165,6 +174,16 @@ class TableReader:
             cells = np.array([str(pages[min(row, len(pages) - 1)]) for row in self.rows.tolist()], object)
             self.add_column(table, "page", cells, Typed("BIGINT", {page: page for page in cells}))
 
+    def is_irregular(self, table: Table) -> bool:
+        """Whether numbers stand in a column that has no name, or words of the header recur among the numbers."""
+        area, head = self.frame.area, self.frame.head
+        written = names_of(self.grid, area, head)
+        words = {cell for row in head.header for cell in self.grid.filled(row, area) if len(cell) > 3}
+        return any(
+            typed.amounts and (not written[column - area.left] or not words.isdisjoint(typed.odd))
+            for column, typed in zip(self.columns[2:], table.types[2:], strict=False)
+        )
+
     def note_the_rows(self, table: Table) -> None:
         body, header = self.frame.body, self.frame.head.header
         if len(rows := self.grid.filled_rows(body)) and (empty := int(rows[-1]) - body.top + 1 - len(rows)):
@@ -175,6 +194,8 @@ class TableReader:
             too_wide = data[self.grid.kinds[data, named[-1] + 1 :].any(axis=1)]
             if 0 < len(too_wide) < len(data):
                 self.notes.add("too_wide", count=len(too_wide), text=" | ".join(self.grid.cells(too_wide[0], body)))
+        if header and self.is_irregular(table):
+            self.notes.add("irregular")
         for name, cells, typed in zip(table.names, table.cells, table.types, strict=True):
             names_currencies = typed.type == "VARCHAR" and any(re.fullmatch(CODES, cell) for cell in cells[:3])
             if names_currencies and len(codes := set(cells[table.is_data]) - {""}) > 1:

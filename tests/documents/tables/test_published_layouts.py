@@ -114,3 +114,12 @@ def test_every_filled_cell_can_be_queried_at_its_place():
     cells = read(workbook([[], [None, "Stock"], [], [None, "Part", "Left"], [None, "Nut", 4]])).auxiliary["cells"]
     assert cells.columns == ["source_row", "A", "B", "C"]
     assert cells.rows == [(2, None, "Stock", None), (4, None, "Part", "Left"), (5, None, "Nut", "4")]
+
+
+def test_breakdowns_that_nothing_but_their_sums_sets_apart_are_tables():
+    tables = read_all("Group,Pupils\nTotal,4375\nBoys,2130\nGirls,2245\nYoung,3001\nOld,1374\n")
+    assert [table.column("Pupils") for table in tables] == [[2130, 2245], [3001, 1374]]
+
+
+def test_a_column_of_mixed_values_loses_no_row_to_the_title():
+    assert len(read("Fact,Value\nName,Rex\nKind,dog\nBorn,2019-01-01\nKilos,9\n").rows) == 4

@@ -59,3 +59,15 @@ def test_a_total_is_marked_and_can_be_queried():
     table = read("Isle,Sheep\nSkerry,41\nHolm,93\nTotal,134\n")
     assert (table.entry["set_aside"], table.entry["source_rows"]) == ([[4, "total"]], [[2, 3]])
     assert table.auxiliary["set_aside"].rows == [("Total", 134, 4, "total", "Total 134")]
+
+
+def test_records_with_gaps_and_round_amounts_lose_no_row():
+    chance, lines = random.Random(4), []
+    for _ in range(200):
+        fine = chance.choice([10_000, 20_000, 30_000, 50_000])
+        lines.append(f"{chance.choice(['Ann', 'Bo', 'Cy', ''])},{chance.choice('XYZ')},{fine},{fine}\n")
+    assert len(read("Driver,Court,Fine,Due\n" + "".join(lines)).rows) == 200
+
+
+def test_rows_that_overlap_under_one_total_are_pointed_out():
+    assert "overlapping" in read("Group,Pupils\nTotal,101\nBoys,44\nGirls,57\nPoor,30\nWhite,85\n").kinds

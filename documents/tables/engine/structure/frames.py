@@ -112,7 +112,9 @@ class Stack:
         if len(given) < len(labels) / 2 or len(set(filter(None, new))) < 2 <= len(given):
             return False
         if self.has_other_columns(frame, row, head):
-            return bool(is_set_apart or (len(set(given)) == len(given) and sum(map(bool, new)) > 1))
+            # One word among values of mixed kinds is only another value.
+            is_enough = len(given) > 1 or sum(map(bool, new)) > max(sum(map(bool, old)), 1)
+            return bool(is_set_apart or (len(set(given)) == len(given) and is_enough))
         if any(name and name == earlier for name, earlier in zip(new, old, strict=True)):
             return len(set(given)) == len(given)
         # Data can have words for values, as in "Ann, pending", or amounts that look like years.

@@ -1,8 +1,10 @@
 """A sheet in memory: the text of each cell, and what kind of value it is."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import count, islice, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +24,10 @@ Texts = NDArray[np.object_]
 # MISSING stands where a value could, as n/a and <500 do. The kinds from NUMBER on are values.
 EMPTY, TEXT, MISSING, NUMBER, YEAR, DATE = range(6)
 
-BATCH_ROWS = 2000
+BATCH_ROWS = 500
 MAX_VALUE_CHARS = 50
 MAX_INDENTED_COLUMN = 8
+MAX_INDENTED_ROWS = 100_000
 BOUND = re.compile(r"[<>≤≥~] ?[9.,]+%?")
 THOUSANDS = re.compile(r"\D+000\D*|000s")
 # Some exports write ="00123" to keep a spreadsheet from dropping the zeros.
@@ -53,65 +56,61 @@ def kind_of(cell: str) -> int:
     return kind_of_mask(cell.translate(AS_NINES)) if cell != "#DIV/0!" else MISSING
 
 
-class Trimmed(dict[str, str]):
-    """Trims each distinct cell once, so that equal cells also share their memory."""
-
-    def __init__(self) -> None:
-        self.indents: dict[str, int] = {}
-
-    def __missing__(self, cell: str) -> str:
-        text = cell.strip()
-        if text and cell[0] != text[0]:
-            self.indents[cell] = len(cell) - len(cell.lstrip())
-        if text.startswith('="') and (guarded := GUARDED.fullmatch(text)):
-            text = guarded[1].strip()
-        self[cell] = text
-        return text
+def trimmed(cell: str) -> str:
+    text = cell.strip()
+    return guarded[1].strip() if text.startswith('="') and (guarded := GUARDED.fullmatch(text)) else text
 
 
-def columns_of(sheet: Sheet, indents: dict[tuple[int, int], int]) -> list[list[str]]:
-    """Also adds the spaces that cells start with to `indents`."""
-    columns: list[list[str]] = []
-    trimmed: list[Trimmed] = []
+class EncodedColumn:
+    """Numbers a column's distinct cells, so that each is stored and judged once."""
+
+    def __init__(self, empty_rows: int) -> None:
+        self.numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        self.batches = [np.zeros(empty_rows, np.int32)]
+
+    def extend(self, cells: Sequence[str]) -> None:
+        self.batches.append(np.fromiter(map(self.numbers.__getitem__, cells), np.int32, len(cells)))
+
+
+def columns_of(sheet: Sheet) -> tuple[list[EncodedColumn], int]:
+    """Also gives the number of rows."""
+    columns: list[EncodedColumn] = []
     rows, height = iter(sheet.rows), 0
     while batch := list(islice(rows, BATCH_ROWS)):
         parts = list(zip_longest(*batch, fillvalue=""))
         while parts and not any(parts[-1]):
             parts.pop()
         check_size((height + len(batch)) * max(len(parts), len(columns)), limits.CELLS)
-        for _ in parts[len(columns) :]:
-            columns.append([""] * height)
-            trimmed.append(Trimmed())
-        for at, (column, known) in enumerate(zip(columns, trimmed, strict=True)):
-            cells = parts[at] if at < len(parts) else ("",) * len(batch)
-            column.extend(map(known.__getitem__, cells))
-            if known.indents and at < MAX_INDENTED_COLUMN:
-                for row, cell in enumerate(cells, height):
-                    if cell in known.indents and kind_of(known[cell]) == TEXT:
-                        indents[row, at] = indents.get((row, at), 0) + known.indents[cell]
+        columns += [EncodedColumn(height) for _ in parts[len(columns) :]]
+        for at, column in enumerate(columns):
+            column.extend(parts[at] if at < len(parts) else [""] * len(batch))
         height += len(batch)
-    return columns
+    return columns, height
 
 
 class Grid:
     def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.indents = dict(sheet.indents)
-        columns = columns_of(sheet, self.indents)
-        self.height, self.width = len(columns[0]) if columns else 0, len(columns)
-        check_size(sum(map(any, columns)), limits.COLUMNS)
+        columns, self.height = columns_of(sheet)
+        self.sheet, self.width, self.indents = sheet, len(columns), dict(sheet.indents)
+        check_size(sum(len(column.numbers) > 1 for column in columns), limits.COLUMNS)
         self.text: Texts = np.empty((self.height, self.width), object, order="F")
-        self.kinds = np.zeros((self.height, self.width), np.int8)
-        for at, column in enumerate(columns):
-            kinds = {cell: kind_of(cell) for cell in set(column)}
-            self.text[:, at] = column
-            self.kinds[:, at] = np.fromiter(map(kinds.__getitem__, column), np.int8, self.height)
-            column.clear()
+        self.kinds = np.zeros((self.height, self.width), np.int8, order="F")
+        for at in range(self.width):
+            self.decode(at, columns.pop(0))
         self.merges = {
             (area.top, area.left): area
             for area in sheet.merges
             if area.top < self.height and area.left < self.width and self.kinds[area.top, area.left]
         }
+
+    def decode(self, at: int, column: EncodedColumn) -> None:
+        numbers, texts = np.concatenate(column.batches), list(map(trimmed, column.numbers))
+        kinds = np.fromiter(map(kind_of, texts), np.int8, len(texts))
+        self.text[:, at], self.kinds[:, at] = np.array(texts, object)[numbers], kinds[numbers]
+        if at < MAX_INDENTED_COLUMN and (kinds == TEXT).any():
+            spaces = (np.array([len(cell) - len(cell.lstrip()) for cell in column.numbers]) * (kinds == TEXT))[numbers]
+            for row in np.flatnonzero(spaces).tolist() if self.height <= MAX_INDENTED_ROWS else []:
+                self.indents[row, at] = self.indents.get((row, at), 0) + int(spaces[row])
 
     @property
     def whole(self) -> Area:

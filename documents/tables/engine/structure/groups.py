@@ -66,6 +66,8 @@ def repeat_group_labels(grid: Grid, rows: Rows, cells: Cells) -> list[int]:
     for at, (column, _following) in enumerate(pairwise(labels[:MAX_LEVELS])):
         own = cells[column]
         is_written = own != ""
+        if is_written.all() and all(grid.kinds[rows, each].all() for each in labels[at:-1]):
+            break
         has_member = np.any([cells[each] != "" for each in labels[at + 1 :]], axis=0)
         if (is_blank := ~is_written & has_member).any():
             if not shows_groups(own, cells[labels[at + 1]], outer, grid.sheet.is_laid_out):

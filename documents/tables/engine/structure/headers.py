@@ -198,6 +198,11 @@ class HeadFinder:
         lacks_label = self.kinds[at, 0] == EMPTY and self.kinds[at + 1, 0] != EMPTY
         return [at] if is_over_labels or lacks_label or "(" in cells[0] else []
 
+    def is_under_a_full_row(self, at: int) -> bool:
+        """Whether rows that fill every column run down to this one without a gap, as a table of words does."""
+        is_unbroken = self.rows[at] - self.rows[0] == at
+        return bool(at and is_unbroken and self.counts[0] == self.area.width > 1 and self.counts[at] <= self.counts[0])
+
     def find(self) -> Head:
         if found := self.series_details():
             return found
@@ -225,9 +230,11 @@ class HeadFinder:
         first = last
         while first and self.extends_header(first - 1, last):
             first -= 1
+        if self.is_under_a_full_row(first):
+            return self.over_words()
         if last + 1 < self.first_data and self.counts[last + 1] > 1:
             names = self.names(first, last)
-            last += not any(names[column] for column in np.flatnonzero(self.kinds[last + 1])[:1])
+            last += not any(names[column] for column in np.flatnonzero(self.kinds[last + 1]))
         numbering = self.column_numbers(last + 1)
         if numbering and not self.is_complete(first, last):
             return self.head(first, last + 1, [], self.values.tolist())

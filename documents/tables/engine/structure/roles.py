@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from documents.tables.engine.structure.frames import FOOTNOTE, Frame
-from documents.tables.engine.structure.grid import EMPTY, MISSING, NUMBER, TEXT, YEAR, Grid
+from documents.tables.engine.structure.grid import DATE, EMPTY, MISSING, NUMBER, TEXT, YEAR, Grid
 from documents.tables.engine.totals.labels import names_a_total
 
 MAX_REMARKS = 60
@@ -78,11 +78,14 @@ class Roles:
         for at in range(end - 1, max(end - MAX_REMARKS, 0), -1):
             cells = self.grid.filled(self.rows[at], self.area)
             is_footnote = len(cells) == 2 and len(cells[0]) < 5 and len(cells[1]) > SENTENCE_CHARS / 2 and width > 2
-            if not is_footnote and (self.has_values[at] or len(cells) > (2 if width > 3 else 1)):
+            is_date_stamp = len(cells) == 1 and DATE in self.kinds[at] and not self.has_values[at - 1]
+            if not (is_footnote or is_date_stamp) and (self.has_values[at] or len(cells) > (2 if width > 3 else 1)):
                 break
             is_prose = FOOTNOTE.match(cells[0]) or (width > 1 and len(cells) == 1 and len(cells[0]) > SENTENCE_CHARS)
             if self.follows_a_gap(at) or self.follows_a_total(at) or is_prose or self.is_out_of_place(at):
                 start = at
+            elif at < end - 1 and width > 3 and self.counts[:at].min() >= width:
+                start = at  # Several scraps follow rows that are all full.
         return list(self.rows[start:].tolist())
 
     def is_lone_label(self, at: int) -> bool:

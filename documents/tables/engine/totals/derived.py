@@ -81,3 +81,33 @@ def repeat_one_total(amounts: Amounts, blocks: Indexes, is_total: Flags) -> bool
         if bits_for(amounts, *sums, counts[first] + counts[second]) >= needed:
             alike |= {first, second}
     return len(alike) >= max(2, len(numbers) / 2)
+
+
+def starts_of_repeats(amounts: Amounts, is_total: Flags, is_aside: Flags) -> list[int]:
+    """The rows at which the data has added up to the greatest total once more, if it does so several times over."""
+    totals, data = np.flatnonzero(is_total), np.flatnonzero(~is_aside)
+    if not len(totals) or not 3 < len(data) <= MAX_ROWS:
+        return []
+    total = amounts.filled[totals[np.abs(amounts.filled[totals]).sum(axis=1).argmax()]]
+    running, ends = np.vstack([0 * total, amounts.filled[data].cumsum(axis=0)]), [0]
+    while ends[-1] < len(data) and len(ends) <= MAX_BLOCKS:
+        sums = running[ends[-1] + 1 :] - running[ends[-1]]
+        fit = fit_of(amounts, np.broadcast_to(total, sums.shape), sums, np.arange(1, len(sums) + 1))
+        bits = fit.bits * (3 * fit.matched >= fit.given)
+        # Rows of zeros change no sum, so the last of equally good ends is taken.
+        best = len(bits) - 1 - int(bits[::-1].argmax())
+        if bits[best] < BITS - 3 * (ends[-1] + best + 1 == len(data)) or not best:
+            break
+        ends.append(ends[-1] + best + 1)
+    if len(ends) < 3:
+        return []
+    opens_with_total = is_total[: data[0]].any() and not is_total[data[-1] :].any()
+    return [int(data[end - 1]) + 1 if opens_with_total else int(data[end]) for end in ends[1:] if end < len(data)]
+
+
+def exceeds_its_total(amounts: Amounts, is_labelled_total: Flags, is_aside: Flags) -> bool:
+    """Whether a total opens the table, and the data sums to far more in every column."""
+    if not is_labelled_total[0] or is_labelled_total.sum() > 1:
+        return False
+    total, sums = np.abs(amounts.filled[0]), np.abs(~is_aside @ amounts.filled)
+    return bool((sums > 1.5 * total)[total > 0].all())

@@ -67,6 +67,8 @@ def strict_bits(amounts: Amounts, row: int, parts: Indexes) -> float:
     own, block = amounts.filled[row], amounts.filled[parts]
     sums = block.sum(axis=0)
     matches = fit_of(amounts, own[None], sums[None], np.array([len(parts)])).matches[0]
+    if not matches.any():
+        return 0
     matches &= (block != 0).sum(axis=0) > 1
     independent: list[tuple[Floats, float]] = []
     for column in np.flatnonzero(matches):

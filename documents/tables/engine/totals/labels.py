@@ -1,6 +1,7 @@
 """What a row's labels suggest. A hint lowers the evidence that the arithmetic needs, and never replaces it."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,24 +22,29 @@ PART = re.compile(r"\W*(of which|thereof|davon|darunter|dont|其中)", re.I)
 MAX_LABEL_CHARS = 100
 MAX_BLANK_ROWS = 20_000
 
+# A column's cells, and the distinct ones among them that are text.
+Labels = tuple[NDArray[np.object_], Collection[str]]
+
 
 def names_a_total(label: str) -> bool:
     return len(label) < MAX_LABEL_CHARS and bool(WORDED_LABEL.search(label))
 
 
-def matching(labels: list[NDArray[np.object_]], pattern: re.Pattern[str], count: int) -> NDArray[np.bool_]:
+def matching(labels: list[Labels], pattern: re.Pattern[str], count: int) -> NDArray[np.bool_]:
     """The rows in which any label holds the pattern."""
     found = np.zeros(count, bool)
-    for column in labels:
-        if hits := {cell for cell in set(column) if len(cell) < MAX_LABEL_CHARS and pattern.search(cell)}:
+    for column, words in labels:
+        if hits := {cell for cell in words if len(cell) < MAX_LABEL_CHARS and pattern.search(cell)}:
             found |= np.fromiter(map(hits.__contains__, column), bool, count)
     return found
 
 
-def hints_of(labels: list[NDArray[np.object_]], depths: NDArray[np.intp]) -> NDArray[np.int8]:
+def hints_of(
+    labels: list[Labels], with_blanks: list[NDArray[np.object_]], depths: NDArray[np.intp]
+) -> NDArray[np.int8]:
     """BLANK is for a row that lacks a label which most rows have, or that is indented less than a neighbour."""
     hints = np.zeros(len(depths), np.int8)
-    for column in labels:
+    for column in with_blanks:
         if 0 < (is_blank := column == "").sum() <= min(len(column) / 2, MAX_BLANK_ROWS):
             hints[is_blank] = BLANK
     hints[:-1][depths[:-1] < depths[1:]] = BLANK
@@ -46,5 +52,5 @@ def hints_of(labels: list[NDArray[np.object_]], depths: NDArray[np.intp]) -> NDA
     worded = np.flatnonzero(matching(labels, WORDED_LABEL, len(hints)))
     hints[worded] = WORDED
     whole = re.compile(rf"^(?:{PLAIN_LABEL.pattern})$", re.I)
-    hints[worded[matching([column[worded] for column in labels], whole, len(worded))]] = PLAIN
+    hints[worded[matching([(column[worded], set(column[worded])) for column, _ in labels], whole, len(worded))]] = PLAIN
     return hints

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from documents.tables.engine.totals.evidence import Flags, Indexes, fit_of
+from documents.tables.engine.totals.evidence import Flags, Indexes, fit_of, strict_bits
 from documents.tables.engine.totals.labels import BLANK, NONE, PLAIN, WORDED
 from documents.tables.engine.totals.runs import BITS_FOR_SOME_COLUMNS, BITS_WITH_HINT, Clues, Runs
 
 MAX_LEVELS = 8
 MAX_KEYS = 6
 MAX_ROWS_TO_REGROUP = 20_000
+# In a longer table, only its first or last row can be a total without a hint.
+MAX_ROWS_TO_SEARCH = 100_000
 MOST = 0.6
 
 
@@ -52,6 +54,12 @@ class Search:
         if hint == BLANK:
             is_usual &= proven > 1 or (self.clues.is_unlabelled[rows].all() and bits.sum() >= BITS_WITH_HINT[PLAIN])
         is_sure = (lengths > 1) & (bits >= BITS_WITH_HINT[hint] + np.log2(has_hint.sum()))
+        # Records lack labels too, and their round amounts often add up.
+        for at in np.flatnonzero(is_sure & (hint == BLANK) & (not is_usual)):
+            strict = strict_bits(self.clues.amounts, rows[at], runs.order[places[at] - lengths[at] : places[at]])
+            is_sure[at] = strict >= BITS_WITH_HINT[PLAIN if self.clues.is_unlabelled[rows[at]] else BLANK] + np.log2(
+                has_hint.sum()
+            )
         # The total of a single row only repeats it, which two rows of data can do too.
         is_closing = (hint > BLANK) & (len(runs.order) == 2) & (rows == rows.max(initial=0)) & (rows > 0)
         is_subtotal = (hint == WORDED) & (len(rows) > 1) & (len(rows) >= MOST * has_hint.sum())
@@ -83,7 +91,15 @@ class Search:
                     return True
         return False
 
+    def at_either_end(self) -> Indexes:
+        amounts, ends = self.clues.amounts, np.array([0, len(self.is_total) - 1])
+        own, count = amounts.filled[ends], np.full(2, len(self.is_total))
+        fit = fit_of(amounts, own, ~self.is_total @ amounts.filled - own, count)
+        return np.asarray(ends[~self.is_total[ends] & (fit.bits >= BITS_FOR_SOME_COLUMNS)])
+
     def take_unhinted(self, order: Indexes, blocks: Indexes) -> bool:
+        if len(order) > MAX_ROWS_TO_SEARCH:
+            return self.take(self.at_either_end())
         found = [runs.order[runs.unhinted()] for runs in self.both_ways(order, blocks)]
         return bool(found) and self.take(max(found, key=lambda rows: (~self.is_fixed[rows]).sum()))
 

@@ -1,6 +1,7 @@
 """Which rows of a table are no data because they are worked out from its other rows."""
 
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,8 @@ class Verdict:
     is_doubtful: Flags
     # The first rows of blocks that each give the same total.
     breakdowns: list[int]
+    # The rows add up to more than the table's only total, so some of them overlap.
+    is_exceeded: bool = False
 
 
 def codes_of(cells: Texts) -> Indexes:
@@ -44,7 +47,8 @@ def holds_years(typed: Typed) -> bool:
 
 def amounts_of(columns: list[tuple[Texts, Typed]], count: int) -> Amounts:
     columns = columns[: max(min(MAX_AMOUNT_COLUMNS, MAX_AMOUNTS // count), 3)]
-    values = np.array([list(map(typed.amounts.get, cells)) for cells, typed in columns], float).T
+    read = (np.fromiter(map(typed.amounts.get, cells, repeat(np.nan)), float, count) for cells, typed in columns)
+    values = np.array(list(read)).T
     values[~(np.abs(values) < 1e30)] = np.nan
     return Amounts(values, np.array([10.0 ** -min(typed.decimals or 0, 9) for _cells, typed in columns]))
 
@@ -70,18 +74,19 @@ def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, 
     labels = [
         (cells, typed)
         for at, (cells, typed) in enumerate(columns)
-        if (not is_amount[at] or (at == 0 and typed.odd))
-        and (at <= is_amount.index(True) or (cells != "").mean() >= 0.5)
+        if (not is_amount[at] or (at == 0 and typed.odd)) and (at <= is_amount.index(True) or typed.filled >= count / 2)
     ][:MAX_LABEL_COLUMNS]
     texts = [cells for cells, _typed in labels]
-    hints, dates = hints_of(texts, depths), np.full(count, -1)
+    words = [(cells, typed.words) for cells, typed in labels]
+    with_blanks = [cells for cells, typed in labels if typed.filled < count]
+    hints, dates = hints_of(words, with_blanks, depths), np.full(count, -1)
     for cells, typed in [(cells, typed) for cells, typed in labels if typed.dated][:1]:
-        has_date = np.fromiter(map(typed.dated.__contains__, cells), bool, count)
-        dates = np.where(has_date, codes_of(cells), -1)
-    is_unlabelled = np.all([cells == "" for cells in texts], axis=0) if texts else np.zeros(count, bool)
+        numbers = {cell: number for number, cell in enumerate(typed.dated)}
+        dates = np.fromiter(map(numbers.get, cells, repeat(-1)), np.intp, count)
+    is_unlabelled = np.all([cells == "" for cells in texts], axis=0) if with_blanks else np.zeros(count, bool)
     has_keys = count <= MAX_ROWS_TO_REGROUP or (hints == PLAIN).any()
     keys = [codes_of(cells) for cells in texts] if has_keys else []
-    verdict.is_part = matching(texts[:3], PART, count) & ~is_fixed
+    verdict.is_part = matching(words[:3], PART, count) & ~is_fixed
     verdict.is_part[0] = False
     for row in np.flatnonzero(verdict.is_part[:-1]):
         following = row + 1
@@ -89,7 +94,7 @@ def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, 
             verdict.is_part[following], following = not is_fixed[following], following + 1
     search = Search(Clues(amounts, hints, dates, is_unlabelled), blocks, keys, is_fixed)
     search.is_total |= verdict.is_part
-    is_statistic = matching(texts, STATISTIC, count) & (dates < 0)
+    is_statistic = matching(words, STATISTIC, count) & (dates < 0)
     search.take(np.array(derived.percent_changes(amounts), np.intp))
     search.totals()
     search.take(np.array(derived.statistics(amounts, is_statistic, search.is_total), np.intp))
@@ -102,15 +107,21 @@ def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, 
         verdict.is_stale[last], is_open[last] = True, False
     is_last = np.append(blocks[1:] != blocks[:-1], True)
     is_parent = np.append(depths[1:] > depths[:-1], False) & ~np.roll(verdict.is_part, -1)
+    sizes = np.abs(amounts.filled).sum(axis=1) if is_parent.any() else np.zeros(count)
+    is_parent &= sizes > np.roll(sizes, -1)
     is_first = np.arange(count) == 0
     verdict.is_doubtful = is_open & ((hints == PLAIN) | is_last | is_first)
     verdict.is_doubtful |= (is_parent | (is_statistic & is_last)) & ~is_total & ~is_fixed
     is_aside = is_total | verdict.is_part | verdict.is_stale
+    if starts := derived.starts_of_repeats(amounts, is_total, is_aside):
+        verdict.breakdowns = starts
+        return verdict
     after_totals = np.append(0, np.cumsum(is_total[:-1] & ~is_total[1:]))
     for parts in (blocks, after_totals):
         if derived.repeat_one_total(amounts, parts, is_aside):
             verdict.breakdowns = (np.flatnonzero(np.diff(parts)) + 1).tolist()
-            break
+            return verdict
+    verdict.is_exceeded = derived.exceeds_its_total(amounts, is_total & (hints >= WORDED), is_aside)
     return verdict
 
 
