@@ -5,8 +5,13 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 WORDING = {
+    "pages": _("The table runs from page %(first)d to page %(last)d. Its pieces were joined."),
+    "loose_rows": _("Page %(page)d may start with more rows of this table, which are missing here. Read it."),
+    "nested": _("Nested objects became columns with dotted names. Lists are JSON text."),
+    "bad_lines": _("Lines that are not JSON were skipped (%(count)d), from line %(line)d on."),
+    "not_stored": _("The file’s views, virtual tables and computed columns were not read: %(text)s"),
     "delimiter": _("Cells are separated by “%(delimiter)s”."),
-    "stray_quotes": _("The quotation marks do not pair up, so each line was read as one row."),
+    "stray_quotes": _("Some quotation marks do not pair up, and were kept as text."),
     "merged": _("Labels in merged cells were repeated in each row that they span."),
     "hidden": _("Rows, columns or a sheet that the file hides or filters out are included."),
     "cell_errors": _("Cells with an error, or a formula without a saved result, are NULL (%(count)d)."),
@@ -39,7 +44,7 @@ WORDING = {
     "totals": _("Total rows were left out (%(count)d), so that they are not counted twice: %(text)s"),
     "total_differs": _("The closing row “%(text)s” was left out as a total. It is not the sum of the rows above it."),
     "total_kept": _(
-        "Rows that may include other rows, but are not their sum, were kept (%(count)d). Check before summing: %(text)s"
+        "Rows that may include others were kept, for lack of proof (%(count)d). Check before summing: %(text)s"
     ),
     "code": _("“%(column)s” stays text, because a value such as %(example)s would change as a number."),
     "mark_unknown": _(

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from documents.tables.engine.dates import Dates, month_cast
-from documents.tables.engine.numbers import Numbers, cast_for, marks_for
+from documents.tables.engine.dates import MONTH_FIRST, Dates, month_cast
+from documents.tables.engine.numbers import POINT, Numbers, cast_for, marks_for
 from documents.tables.engine.shapes import Column, Typed, survey
 from documents.tables.engine.sheet import Notes
 from documents.tables.engine.time_spans import as_duration
@@ -49,6 +49,8 @@ def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes) ->
     # What is ambiguous in one column can be settled by another.
     marks = {mark for each in candidates if isinstance(each, Numbers) for mark in each.proven_marks}
     orders = {order for each in candidates if isinstance(each, Dates) for order in each.proven_order}
+    if not marks and orders == {MONTH_FIRST}:
+        marks = {POINT}  # Whoever writes the month first writes a decimal point.
     types = []
     for column, candidate in zip(columns, candidates, strict=True):
         chosen = choices.get(column.name, {}).get("type")

@@ -212,7 +212,11 @@ class TableReader:
             with_text = [at for at, column in enumerate(self.columns[:3]) if TEXT in self.grid.kinds[rows[:50], column]]
             depths = {at: groups.depths_of(self.grid, rows, self.columns[at]) for at in with_text or [0]}
             stub = max(depths, key=lambda at: depths[at].any())
-            table.breakdowns = self.set_totals_aside(table.types, depths[stub])
+            types = list(table.types)
+            if with_text and (outline := groups.outline_depths(picked(self.cells[0], self.is_body))) is not None:
+                stub = with_text[-1]
+                depths[stub], types[0] = outline, Typed(filled=len(rows))
+            table.breakdowns = self.set_totals_aside(types, depths[stub])
             # A total's label or its decimals say nothing about the data.
             if (table.is_data != self.is_body).any():
                 table.types = self.typed(table.is_data, type_notes := Notes())

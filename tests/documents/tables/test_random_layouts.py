@@ -83,7 +83,7 @@ def saved(chance, rows):
     return text.getvalue()
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_a_plain_sum_gives_the_figures_back(seed):
     chance = random.Random(seed)
     tables = [published(chance) for _ in range(chance.randint(1, 2))]

@@ -71,3 +71,13 @@ def test_records_with_gaps_and_round_amounts_lose_no_row():
 
 def test_rows_that_overlap_under_one_total_are_pointed_out():
     assert "overlapping" in read("Group,Pupils\nTotal,101\nBoys,44\nGirls,57\nPoor,30\nWhite,85\n").kinds
+
+
+def test_outline_numbers_show_which_rows_include_others():
+    table = read("No,Item,Sum\n1,Owned,540\n1.1,Cash,120\n1.2,Stock,420\n2,Owed,310\n2.1,Loans,270\n2.2,Bills,40\n")
+    assert (table.column("Sum"), table.column("parent")) == ([120, 420, 270, 40], ["Owned"] * 2 + ["Owed"] * 2)
+
+
+def test_a_sum_with_too_little_evidence_stays_and_is_pointed_out():
+    table = read("Land,People\nA,68000\nB,48000\nC,59000\nABC,175000\nD,124000\n")
+    assert (len(table.rows), table.kinds) == (5, {"total_kept"})

@@ -1,6 +1,7 @@
 """A sheet in memory: the text of each cell, and what kind of value it is."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -29,6 +30,7 @@ MAX_VALUE_CHARS = 50
 MAX_INDENTED_COLUMN = 8
 MAX_INDENTED_ROWS = 100_000
 BOUND = re.compile(r"[<>≤≥~] ?[9.,]+%?")
+FULL_WIDTH_NUMBER = re.compile("[０-９，．－％]+")
 THOUSANDS = re.compile(r"\D+000\D*|000s")
 # Some exports write ="00123" to keep a spreadsheet from dropping the zeros.
 GUARDED = re.compile(r'="(.*)"', re.S)
@@ -58,6 +60,8 @@ def kind_of(cell: str) -> int:
 
 def trimmed(cell: str) -> str:
     text = cell.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC" if FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text)
     return guarded[1].strip() if text.startswith('="') and (guarded := GUARDED.fullmatch(text)) else text
 
 

@@ -1,5 +1,6 @@
 """Labels that hold for several rows: merged, written once for a group, or given by a heading or by indentation."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -11,6 +12,8 @@ from documents.tables.engine.structure.grid import DATE, NUMBER, TEXT, YEAR, Fla
 from documents.tables.engine.totals.labels import names_a_total
 
 MAX_LEVELS = 6
+MAX_OUTLINE_ROWS = 20_000
+OUTLINE_CODE = re.compile(rf"{STORED_NUMBER}?[0-9]{{1,3}}(\.[0-9]{{1,2}})*\.?")
 
 # The cells of a table's rows, by the number of their column on the sheet.
 Cells = dict[int, Texts]
@@ -109,6 +112,16 @@ def depths_of(grid: Grid, rows: Rows, column: int) -> NDArray[np.intp]:
     for at in np.flatnonzero(grid.kinds[rows[1:], column] == 0) + 1:
         depths[at] = depths[at - 1]
     return depths if len(set(depths.tolist())) <= MAX_LEVELS else np.zeros_like(depths)
+
+
+def outline_depths(codes: Texts) -> NDArray[np.intp] | None:
+    """How deep each row lies in an outline such as 1, 1.1, 1.2, 2. None for any other column."""
+    if not OUTLINE_CODE.fullmatch(codes[0]) or len(codes) > MAX_OUTLINE_ROWS:
+        return None
+    paths = [tuple(code.removeprefix(STORED_NUMBER).rstrip(".").split(".")) for code in codes]
+    openings = [below == (*above, "1") for above, below in pairwise(paths) if len(below) > len(above)]
+    is_outline = len(openings) > 1 and all(openings) and all(OUTLINE_CODE.fullmatch(code) for code in codes[:-1])
+    return np.minimum([len(path) - 1 for path in paths], MAX_LEVELS - 1) if is_outline else None
 
 
 def parent_columns(labels: Texts, depths: NDArray[np.intp]) -> list[Texts]:

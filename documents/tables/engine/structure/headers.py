@@ -8,7 +8,7 @@ import numpy as np
 
 from documents.tables.engine.sheet import STORED_NUMBER, Area
 from documents.tables.engine.structure.grid import DATE, EMPTY, MISSING, NUMBER, TEXT, YEAR, Grid
-from documents.tables.engine.structure.names import header_levels
+from documents.tables.engine.structure.names import UNIT_LABEL, header_levels
 
 HEAD_ROWS = 200
 SAMPLE_ROWS = 30
@@ -16,7 +16,7 @@ MAX_HEADER_ROWS = 10
 MAX_DETAIL_ROWS = 20
 FULL = 0.7
 COLUMN_NUMBER = re.compile(rf"{STORED_NUMBER}?[(\[-]?(\d{{1,3}})[)\].]?")
-UNIT = re.compile(r"[(\[].*[)\]]|.*[%$€£¥°].*|units?:?|单位", re.I)
+UNIT = re.compile(rf"[(\[].*[)\]]|.*[%$€£¥°].*|{UNIT_LABEL.pattern}", re.I)
 
 
 @dataclass

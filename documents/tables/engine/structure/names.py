@@ -1,9 +1,12 @@
 """The names of a table's columns, from all the rows of its header."""
 
+import re
 from collections import Counter
 
 from documents.tables.engine.sheet import STORED_NUMBER, Area, Notes
 from documents.tables.engine.structure.grid import Grid
+
+UNIT_LABEL = re.compile(r"units?:?|单位", re.I)
 
 
 def on_one_line(cell: str) -> str:
@@ -17,6 +20,8 @@ def header_levels(grid: Grid, area: Area, rows: list[int]) -> list[tuple[str, ..
     group_starts: set[int] = set()
     for number, (row, cells) in enumerate(zip(rows, written, strict=True)):
         has_more_below = [any(column) for column in zip(*written[number + 1 :], strict=True)] or [False] * area.width
+        if number and UNIT_LABEL.fullmatch(cells[0]):
+            cells[0] = ""
         has_merges = any(grid.is_merged_across(row, area.left + at) for at, cell in enumerate(cells) if cell)
         label, merged_to, spreads = "", -1, False
         for at, cell in enumerate(cells):

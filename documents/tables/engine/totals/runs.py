@@ -1,7 +1,7 @@
 """Totals of the rows right above or below them, in one ordering of a table's rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ BITS_WITHOUT_HINT = 11
 BITS_WITH_HINT = {BLANK: 7, WORDED: 5, PLAIN: 3}
 BITS_FOR_SOME_COLUMNS = 10
 BITS_OF_A_LINK = 3
+BITS_OF_DOUBT = 6.5
+MAX_ROWS_FOR_DOUBT = 200
 # Statistics offices perturb small counts, so that a labelled total can be slightly off.
 PLAIN_SLACK = 0.005
 
@@ -31,6 +33,8 @@ class Clues:
     # Equal for rows of one date, and -1 for a row without one.
     dates: Indexes
     is_unlabelled: Flags
+    # The search adds the rows that are a sum, with too little evidence to set them aside.
+    suspects: set[int] = field(default_factory=set)
 
 
 class Runs:
@@ -119,7 +123,11 @@ class Runs:
             real = [place for place in chain if place - links[place][0] > 1]
             bits = sum(links[place][1] for place in real) - BITS_OF_A_LINK * (len(real) - 1)
             is_whole_table = links[chain[0]][0] == 0 and chain[-1] >= count - 2 + (len(chain) == 1)
-            if real and bits >= (BITS_WITHOUT_HINT - (count > 3) if is_whole_table else needed):
-                is_sure = len(real) > 1
-                found += chain if is_sure else real
+            bar = BITS_WITHOUT_HINT - (count > 3) if is_whole_table else needed
+            if real and (hints := self.hints[real]).min() >= WORDED:
+                bar = min(bar, BITS_WITH_HINT[int(hints.min())] + 1 + np.log2((self.clues.hints >= WORDED).sum()))
+            if real and bits >= bar:
+                found += chain if len(real) > 1 else real
+            elif real and bits >= needed - BITS_OF_DOUBT and count <= MAX_ROWS_FOR_DOUBT:
+                self.clues.suspects.update(self.order[real].tolist())
         return found

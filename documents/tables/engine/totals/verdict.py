@@ -112,6 +112,11 @@ def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, 
     is_first = np.arange(count) == 0
     verdict.is_doubtful = is_open & ((hints == PLAIN) | is_last | is_first)
     verdict.is_doubtful |= (is_parent | (is_statistic & is_last)) & ~is_total & ~is_fixed
+    verdict.is_doubtful[list(search.clues.suspects)] = True
+    # What follows a closing total is often worked out from it, as shares are.
+    if is_total[2:].any() and 0 < (tail := int(np.argmax(is_total[::-1]))) <= min(2, count / 3):
+        verdict.is_doubtful[-tail:] |= amounts.filled[-tail:].any(axis=1) & (dates[-tail:] < 0) & (is_total.sum() == 1)
+    verdict.is_doubtful &= ~is_total & ~is_fixed
     is_aside = is_total | verdict.is_part | verdict.is_stale
     if starts := derived.starts_of_repeats(amounts, is_total, is_aside):
         verdict.breakdowns = starts
