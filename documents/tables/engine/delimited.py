@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
-from documents.tables.engine.sheet import Notes, Row, Sheet, as_typed
+from documents.tables.engine.sheet import Notes, Sheet, as_typed
 from documents.tables.engine.sources.quoting import NUMERIC, Splitter
 
 HEAD_CHARS = 65_536
@@ -35,7 +35,8 @@ class Trial:
         self.delimiter = delimiter
         self.parts_quotes = any(f'"{delimiter}"' in line for line in lines)
         unpadded = (PADDING_TAB.sub("", line.rstrip()) for line in lines) if is_padded(lines, delimiter) else lines
-        self.all_rows = list(Splitter(delimiter).rows(unpadded))
+        ended = (line.removesuffix("\n") + "\n" for line in unpadded)
+        self.all_rows = list(chain.from_iterable(Splitter(delimiter).batches(ended)))
         self.rows = [row for row in self.all_rows if row]
         widths = Counter(len(row) for row in self.rows if len(row) > 1)
         # The commonest number of several cells, and the share of the rows that have it.
@@ -91,9 +92,12 @@ def delimiter_of(lines: list[str]) -> str:
     return best_trial(lines).delimiter
 
 
-def rows_in(path: Path, skip: int, splitter: Splitter) -> Iterator[Row]:
+def lines_in(path: Path) -> Iterator[list[str]]:
+    """In batches, which saves a call for each line."""
     with path.open(encoding="utf-8", newline="\n") as file:
-        yield from splitter.rows(map(as_typed, islice(file, skip, None)))
+        while lines := file.readlines(HEAD_CHARS):
+            text = "".join(lines)
+            yield lines if as_typed(text) == text else list(map(as_typed, lines))
 
 
 def sheet_of(path: Path) -> Sheet:
@@ -105,4 +109,5 @@ def sheet_of(path: Path) -> Sheet:
     trial = Trial(lines[1:], declared[1]) if declared else best_trial(lines)
     if trial.delimiter not in (",", NO_DELIMITER):
         notes.add("delimiter", delimiter=NAMES.get(trial.delimiter, trial.delimiter))
-    return Sheet(None, rows_in(path, int(bool(declared)), Splitter(trial.delimiter, trial.width, notes)), notes)
+    body = islice(chain.from_iterable(lines_in(path)), int(bool(declared)), None)
+    return Sheet(None, chain.from_iterable(Splitter(trial.delimiter, trial.width, notes).batches(body)), notes)

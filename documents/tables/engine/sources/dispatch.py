@@ -5,10 +5,10 @@ from pathlib import Path
 
 from documents.filetypes import HEAD_BYTES, PARQUET, SPREADSHEET_XML, SQLITE, Kind, extension, identify, media_type_of
 from documents.readers.base import parsing
-from documents.tables.engine import delimited, workbooks
+from documents.tables.engine import delimited
 from documents.tables.engine.database import Database
 from documents.tables.engine.sheet import Sheet, TypedTable
-from documents.tables.engine.sources import databases, dimensions, documents, json_records, merges, spreadsheet_xml
+from documents.tables.engine.sources import databases, documents, json_records, merges, repairs, spreadsheet_xml
 from documents.tables.engine.sources.extensions import DOCUMENTS, JSON, JSON_LINES
 
 
@@ -40,6 +40,6 @@ def from_original(
     elif media_type == SPREADSHEET_XML:
         yield from spreadsheet_xml.sheets_of(original)
     elif identify(file_name, head) is Kind.OFFICE and extension(file_name) not in DOCUMENTS:
-        yield from workbooks.sheets_of(dimensions.repaired(original, scratch), text.read_text("utf-8"))
+        yield from repairs.workbook_sheets(original, text.read_text("utf-8"), scratch)
     else:
         yield from documents.sheets_of(text.read_text("utf-8"), merges.in_document(original.read_bytes(), file_name))

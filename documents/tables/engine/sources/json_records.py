@@ -146,7 +146,7 @@ def decoded(text: str) -> Any:
     with suppress(ValueError):
         return DECODER.decode(text)
     strict = HAND_WRITTEN.sub(lambda found: found[1] or "", text).strip()
-    values, at = [], 0
+    values, at = list[Any](), 0
     while at < len(strict) or not values:
         value, end = DECODER.raw_decode(strict, at)
         values.append(value)

@@ -4,9 +4,11 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from documents.tables.engine.sheet import Notes, Row
 
+BATCH_LINES = 500
 QUOTED_TEXT = r'(?:[^"]++|"")*+'
 UP_TO_CLOSING_QUOTE = re.compile(f'{QUOTED_TEXT}"')
 NUMERIC = re.compile(r"\W*\d[\d\W]*")
@@ -29,29 +31,50 @@ class Splitter:
         self.unclosed = re.compile(rf'{padding}"{QUOTED_TEXT}\Z')
         self.unquoted = re.compile(rf'="[^"]*"{end}|[^{mark}]*')
 
-    def rows(self, source: Iterable[str]) -> Iterator[Row]:
-        lines, ahead = iter(source), deque[str]()
-        delimiter, spaced = self.delimiter, f"{self.delimiter} "
-        while (line := ahead.popleft() if ahead else next(lines, None)) is not None:
-            line = line.removesuffix("\n")
-            if '"' in line or spaced in line:
-                yield (
-                    self.regular_row(line)
-                    or self.row_with_breaks(line, lines, ahead)
-                    or self.irregular_row(line, lines, ahead)
-                )
+    def batches(self, source: Iterable[str]) -> Iterator[list[Row]]:
+        """The lines come with their ends. Most batches are regular, and are split all at once."""
+        lines = iter(source)
+        while batch := list(islice(lines, BATCH_LINES)):
+            yield self.regular_rows(batch) or list(self.rows_one_by_one(deque(batch), lines))
+
+    def regular_rows(self, batch: list[str]) -> list[Row] | None:
+        text = "".join(batch)
+        if '"' not in text and f"{self.delimiter} " not in text:
+            return [line.split(self.delimiter) if line else [] for line in text.removesuffix("\n").split("\n")]
+        if text[0] == " " or "\n " in text or self.has_leading_tabs(text):
+            return None
+        try:
+            rows = list(csv.reader(batch, self.dialect))
+        except csv.Error:
+            return None
+        is_even = '"' not in text or (len(rows) == len(batch) and set(map(len, rows)) == {self.width})
+        return rows if is_even else None
+
+    def has_leading_tabs(self, text: str) -> bool:
+        """csv sees no opening quote behind a tab."""
+        if self.delimiter == "\t" or "\t" not in text:
+            return False
+        return text[0] == "\t" or "\n\t" in text or f"{self.delimiter}\t" in text
+
+    def rows_one_by_one(self, ahead: deque[str], lines: Iterator[str]) -> Iterator[Row]:
+        """Of the lines in `ahead`. A cell of several lines may go on in `lines`."""
+        while ahead:
+            line = ahead.popleft().removesuffix("\n")
+            if line:
+                row = self.regular_row(line) or self.row_with_breaks(line, lines, ahead)
+                yield row or self.irregular_row(line, lines, ahead)
             else:
-                yield line.split(delimiter) if line else []
+                yield []
 
     def regular_row(self, line: str) -> Row | None:
-        # csv sees no opening quote behind a tab.
-        if "\t" in line and self.delimiter != "\t" and (line[0] == "\t" or f"{self.delimiter}\t" in line):
+        has_quotes = '"' in line
+        if has_quotes and self.has_leading_tabs(line):
             return None
         try:
             row = next(csv.reader((line,), self.dialect))
         except csv.Error:
             return None
-        if self.width and len(row) != self.width and '"' in line:
+        if has_quotes and self.width and len(row) != self.width:
             return None
         if line[0] == " ":  # Indentation can show a row's level.
             row[0] = line[: len(line) - len(line.lstrip(" "))] + row[0]

@@ -1,5 +1,7 @@
+import io
 import json
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import openpyxl
@@ -161,3 +163,10 @@ def test_a_senseless_stated_range_does_not_hide_the_cells(sheets, stated):
     parts = unzipped(samples.saved(book))
     parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(b"A1:B2", stated.encode())
     assert sheets("a.xlsx", zipped(parts))[0].rows == [["Goods", "Tons"], ["Slate", "#9"]]
+
+
+def test_zip_headers_that_disagree_about_the_time_do_not_hide_the_cells(sheets):
+    data = bytearray(samples.xlsx([["Goods", "Tons"], ["Slate", 9]]))
+    for entry in zipfile.ZipFile(io.BytesIO(data)).infolist():
+        data[entry.header_offset + 10] ^= 1
+    assert sheets("a.xlsx", data)[0].rows == [["Goods", "Tons"], ["Slate", "#9"]]

@@ -82,7 +82,8 @@ def test_an_address_that_has_the_commas_of_two_rows_is_one_cell(cells):
     assert cells('Name,Address\nAnn,"1 High St\nLeeds, UK"\n')[1:] == [["Ann", "1 High St\nLeeds, UK"]]
 
 
-def test_what_a_csv_writer_wrote_is_read_back(cells):
+def test_what_a_csv_writer_wrote_is_read_back(cells, monkeypatch):
+    monkeypatch.setattr("documents.tables.engine.sources.quoting.BATCH_LINES", 3)
     chance = random.Random(3)
     words = ["plain", "a, b", "x; y", 'say "hi"', '12"', "two\nlines", "p, q\nr, s", "", "7.5", "u|v"]
     for _ in range(150):

@@ -52,3 +52,13 @@ def test_a_list_inside_a_json_record_can_be_summed(api, project):
     api.upload(project, "orders.json", json.dumps(orders).encode())
     lines = "SELECT unnest(lines->>'$[*].paid')::INT AS paid FROM orders"
     assert rows(api, project, f"SELECT sum(paid) FROM ({lines})") == [[9]]
+
+
+def test_what_was_joined_or_left_out_is_said(api, project):
+    api.upload(project, "a.pdf", long_pdf(shipments(50)))
+    api.upload(project, "b.jsonl", b'{"to": {"town": "Ayr"}}\n{"to": {"town": "Wick"}}\n{"to"')
+    api.upload(project, "c.db", sqlite_file("CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW latest AS SELECT 2"))
+    notes = {name: " ".join(table["notes"]) for name, table in tables(api, project).items()}
+    assert "from page 1 to page 2" in notes["a"]
+    assert "dotted names" in notes["b"] and "from line 3" in notes["b"]
+    assert "not read: latest" in notes["c_t"]
