@@ -1,18 +1,24 @@
 """Rewrites tables into a form that Markdown can hold."""
 
 import re
+from collections import Counter
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 
 WIDEST_SPAN = 100
+ROW_GROUPS = {"thead", "tbody", "tfoot"}
 
 
 def normalise(soup: BeautifulSoup) -> None:
     for table in soup.find_all("table"):
+        if table.name != "table":
+            continue  # It was flattened into a cell of the table around it.
+        flatten_inner_tables(table)
         if is_layout_table(table):
             make_blocks(table)
             continue
+        repair_rows(soup, table)
         fill_row_spans(soup, table)
         for string in table.find_all(string=re.compile(r"\|")):
             if type(string) is NavigableString:
@@ -20,6 +26,28 @@ def normalise(soup: BeautifulSoup) -> None:
         for line_break in table.find_all("br"):
             if has_text(line_break.previous_sibling) and has_text(line_break.next_sibling):
                 line_break.string, line_break.name = "<br>", "span"
+
+
+def flatten_inner_tables(table: Tag) -> None:
+    """In a grid of data, a table of one row only arranges a cell's content, such as a flag beside a name."""
+    inner = table.find_all("table")
+    if not inner or any(len(each.find_all("tr", limit=2)) > 1 for each in inner):
+        return
+    rows = [row for row in table.find_all("tr") if row.find_parent("table") is table]
+    widths = Counter(len(row.find_all(["td", "th"], recursive=False)) for row in rows)
+    if any(width > 1 and count > 2 and 2 * count > len(rows) for width, count in widths.items()):
+        for each in inner:
+            for part in [each, *each.find_all(["tr", "td", "th", *ROW_GROUPS])]:
+                part.name = "div"
+
+
+def repair_rows(soup: BeautifulSoup, table: Tag) -> None:
+    """A row without cells, or one that is wrapped in a form, would end the table in Markdown."""
+    for row in table.find_all("tr"):
+        while row.parent and row.parent.name not in {"table", "tr", "td", "th", *ROW_GROUPS}:
+            row.parent.unwrap()
+        if not row.find(["td", "th"]):
+            row.append(soup.new_tag("td"))
 
 
 def has_text(element: PageElement | None) -> bool:

@@ -109,6 +109,19 @@ def test_a_word_table_has_its_caption_merges_and_struck_cells(sheets):
     assert (sheet.merges, sheet.struck) == ([Area(1, 0, 2, 0)], {(3, 2)})
 
 
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "<tr></tr><tr><td>Tea<td>1</tr>",
+        "<form><tr><td>Tea<td>1</tr></form>",
+        "<tr><td><table><tr><td><td>Tea</table><td>1</tr>",
+    ],
+)
+def test_odd_markup_in_one_row_does_not_end_a_web_table(sheets, middle):
+    [sheet] = sheets("a.xls", f"<table><tr><td>Item<td>Paid</tr>{middle}<tr><td>Jam<td>2</table>")
+    assert list(filter(any, sheet.rows)) == [["Item", "Paid"], ["Tea", "1"], ["Jam", "2"]]
+
+
 @pytest.mark.parametrize("name", ["a.html", "export.xls"])
 def test_a_web_page_gives_its_tables_and_not_its_layout(sheets, name):
     page = """<html><table><tr><td><p>Menu</p><td>
