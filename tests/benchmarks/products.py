@@ -6,12 +6,7 @@ import subprocess
 import time
 
 from tests.client import Api, eventually, message, ok
-from tests.servers import MANAGE, Installation
-
-
-def manage_of(checkout):
-    """The command of another release, with the packages that its own `make install` has put in place."""
-    return [str(checkout.resolve() / name) for name in (".venv/bin/python", "manage.py")]
+from tests.servers import Installation
 
 
 def seconds_to_first_word(client, path, body):
@@ -25,11 +20,11 @@ def seconds_to_first_word(client, path, body):
 
 
 class Ours(Installation):
-    def __init__(self, folder, model, *, remembers=False, command=MANAGE):
+    def __init__(self, folder, model, *, remembers=False):
         # The peer is asked for neither summaries nor memories, so it makes no background calls either.
         quiet = {"DEERFLOW_PROJECTS__SUMMARIES_ENABLED": "false", "DEERFLOW_MEMORY__QUIET_SECONDS": "3600"}
         quiet |= {"DEERFLOW_MEMORY__QUIET_SECONDS": "0"} if remembers else {}
-        super().__init__(folder, model=model, command=command, **quiet)
+        super().__init__(folder, model=model, **quiet)
 
     def log_in(self):
         self.client = self.api()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import comparison, folders, neighbours, scaling
-from tests.benchmarks.products import OpenWebUI, Ours, manage_of
+from tests.benchmarks.products import OpenWebUI, Ours
 from tests.scripted_model import ScriptedModel, says
 
 PARTS = ("everyday", "files", "shelves", "folders", "bulk", "streams", "neighbours")
@@ -16,7 +16,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--peer", metavar="EXECUTABLE", help="the open-webui command, to take turns with ours")
-    parser.add_argument("--beside", metavar="CHECKOUT", type=Path, help="another release, to take turns as well")
     parser.add_argument("--rounds", type=int, default=1, help="how often to repeat the everyday work")
     options = parser.parse_args()
     model = ScriptedModel()
@@ -26,8 +25,6 @@ def main():
             makers = {"Ours": Ours}
             if options.peer:
                 makers["Open WebUI"] = partial(OpenWebUI, executable=options.peer)
-            if options.beside:
-                makers["The other release"] = partial(Ours, command=manage_of(options.beside))
             rounds = []
             for number in range(options.rounds):
                 products = [make(Path(scratch, f"{title} {number}"), model) for title, make in makers.items()]

@@ -1,6 +1,6 @@
 """Search on a shelf of real documents: how often it finds the evidence, how fast, and at what cost.
 
-python -m tests.benchmarks.shelf FOLDER QUESTIONS [--beside CHECKOUT]
+python -m tests.benchmarks.shelf FOLDER QUESTIONS
 
 QUESTIONS has a JSON object on each line: {"question", "doc_name", "evidence": [{"evidence_page_num"}]}. `doc_name` is
 a file's name in FOLDER without its extension, and pages count from 0. Only files that some question names go onto the
@@ -13,15 +13,14 @@ import sqlite3
 import statistics
 import tempfile
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import psycopg
 
 from tests.benchmarks.measure import MIB, ms, print_table, seconds
-from tests.benchmarks.products import manage_of
-from tests.servers import MANAGE, Installation
+from tests.servers import Installation
 
 TOP = 5
 
@@ -65,24 +64,18 @@ class Shelf:
         return [statistics.mean(column) for column in zip(*found, strict=True)]
 
 
-def report(shelves, questions):
-    # Each question goes to every shelf in turn, so that whatever else the machine does falls on all alike.
-    times = [[seconds(partial(shelf.hits, question)) for shelf in shelves] for question in questions * 2]
-    quality = list(zip(*(shelf.quality(questions) for shelf in shelves), strict=True))
-    share = "{:.3f}".format
+def report(shelf, questions):
+    times = [seconds(partial(shelf.hits, question)) for question in questions * 2]
+    document, page, page_within = shelf.quality(questions)
     rows = [
-        ("The right document", quality[0], share),
-        ("The evidence page", quality[1], share),
-        ("The evidence page, searching only the right document", quality[2], share),
-        ("Median search", [statistics.median(column) for column in zip(*times, strict=True)], ms),
-        ("First upload until all is searchable", [shelf.seconds_until_ready for shelf in shelves], "{:.0f} s".format),
-        ("Database", [shelf.database_bytes / MIB for shelf in shelves], "{:.0f} MiB".format),
+        ("The right document", f"{document:.3f}"),
+        ("The evidence page", f"{page:.3f}"),
+        ("The evidence page, searching only the right document", f"{page_within:.3f}"),
+        ("Median search", ms(statistics.median(times))),
+        ("First upload until all is searchable", f"{shelf.seconds_until_ready:.0f} s"),
+        ("Database", f"{shelf.database_bytes / MIB:.0f} MiB"),
     ]
-    if len(shelves) == 1:
-        print_table(("", "This checkout"), [(name, shown(ours)) for name, [ours], shown in rows])
-    else:
-        compared = [(name, shown(a), shown(b), f"{a / b:.2f}" if b else "") for name, (a, b), shown in rows]
-        print_table(("", "This checkout", "The other", "Ratio"), compared)
+    print_table(("Measure", "Result"), rows)
 
 
 def main():
@@ -90,7 +83,6 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("questions", type=Path)
     parser.add_argument("--all-files", action="store_true")
-    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="another release, to measure in the same run")
     options = parser.parse_args()
     files = {file.stem: file for file in sorted(options.folder.iterdir()) if file.is_file()}
     asked = map(json.loads, options.questions.read_text(encoding="utf-8").splitlines())
@@ -99,10 +91,8 @@ def main():
     shelved = [file for name, file in files.items() if options.all_files or name in named]
     print(f"{len(shelved)} files, {len(questions)} questions", flush=True)
 
-    commands = [MANAGE, *([manage_of(options.beside)] if options.beside else [])]
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
-        sites = (Installation(Path(scratch, str(number)), command=command) for number, command in enumerate(commands))
-        report([Shelf(running.enter_context(site), shelved) for site in sites], questions)
+    with tempfile.TemporaryDirectory() as scratch, Installation(scratch) as site:
+        report(Shelf(site, shelved), questions)
 
 
 if __name__ == "__main__":
