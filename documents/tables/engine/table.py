@@ -53,7 +53,7 @@ def picked(cells: Texts, chosen: Flags) -> Texts:
 
 def with_formats(grid: Grid, rows: Rows, column: int) -> Texts:
     """The column's cells, showing what only their format says: that they are struck out, or differ in currency."""
-    cells, sheet = grid.text[rows, column], grid.sheet
+    cells, sheet = np.asarray(grid.text[rows, column]), grid.sheet
     if not (sheet.currencies or sheet.struck):
         return cells
     numbers = np.flatnonzero(np.isin(grid.kinds[rows, column], (NUMBER, YEAR))).tolist()
@@ -146,7 +146,7 @@ class TableReader:
         """Under a series by date, rows such as "Year to date" that start with a total and have words for a date."""
         kinds, first = self.grid.kinds[rows, self.columns[0]], int(np.argmax(is_total))
         is_a_series = first > len(rows) / 2 and (kinds[:first] >= YEAR).any() and TEXT not in kinds[:first]
-        return list(rows[first:].tolist()) if is_a_series and (kinds[first:] == TEXT).all() else []
+        return list(rows[first:].tolist()) if is_a_series and kinds[first] == kinds[first:].max() == TEXT else []
 
     def note_set_aside(self) -> None:
         last = {reason: row for row, reason in sorted(self.set_aside.items())}
@@ -234,7 +234,7 @@ def breakdowns_of(grid: Grid, table: Table) -> list[Frame]:
     for start in table.breakdowns:
         if 0 < np.searchsorted(data, start) < len(data) and ((data >= starts[-1]) & (data < start)).any():
             starts.append(start)
-    frames = []
+    frames: list[Frame] = []
     for start, end in zip(starts, [*starts[1:], frame.area.bottom + 1], strict=True):
         area = frame.area._replace(top=start if frames else frame.area.top, bottom=end - 1)
         head = replace(frame.head, start=start, titles=[], details=[]) if frames else frame.head

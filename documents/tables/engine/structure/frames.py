@@ -78,7 +78,7 @@ class Stack:
         for row in head.header[:1]:
             column = self.area.left + int(np.flatnonzero(self.grid.row_kinds(row, self.area))[0])
             is_candidate = is_candidate | (self.grid.text[rows, column] == self.grid.text[row, column])
-        return rows[is_candidate][:MAX_CANDIDATES]
+        return np.asarray(rows[is_candidate][:MAX_CANDIDATES])
 
     def has_other_columns(self, frame: Frame, row: int, head: Head) -> bool:
         """Whether the rows from `row` on use new columns, or hold another kind of value in one."""
@@ -178,7 +178,7 @@ def is_preamble(grid: Grid, frame: Frame, following: Frame) -> bool:
     if (counts > 1).sum() > MAX_PREAMBLE_ROWS:
         return False
     if not frame.head.header:
-        return (with_numbers & (counts >= width)).sum() < 2
+        return bool((with_numbers & (counts >= width)).sum() < 2)
     if counts.max(initial=0) >= width and (with_numbers.any() or len(kinds) > 1):
         return False
     is_a_list_of_pairs = counts.max(initial=0) <= 2 and (with_numbers.sum() < 2 or not with_numbers[counts > 1].all())
@@ -214,7 +214,7 @@ def side_by_side(grid: Grid, area: Area) -> tuple[Area, Area] | None:
         ]
         # Columns that only some rows of a list fill have holes, which a table of its own has not.
         is_sparse = len(rows[1]) < 0.6 * np.isin(rows[0], np.arange(heads[1].start, right.bottom + 1)).sum()
-        if names[0] & names[1] or heads[1].titles or not (is_sparse or np.array_equal(*rows)):
+        if names[0] & names[1] or heads[1].titles or not (is_sparse or np.array_equal(rows[0], rows[1])):
             return left, right
     return None
 

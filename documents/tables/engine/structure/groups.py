@@ -58,7 +58,7 @@ def shows_groups(labels: Texts, members: Texts, outer: Flags, is_laid_out: bool)
 
 def repeat_group_labels(grid: Grid, rows: Rows, cells: Cells) -> list[int]:
     """Fills the leading columns whose label is written once for each group, and says which they are."""
-    labels = []
+    labels: list[int] = []
     for column in cells:
         kinds = grid.kinds[rows, column]
         is_key = not labels and (kinds == NUMBER).any() and (kinds == 0).mean() >= 0.4 and grid.sheet.is_laid_out

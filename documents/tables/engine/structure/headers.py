@@ -233,7 +233,8 @@ class HeadFinder:
         if self.is_under_a_full_row(first):
             return self.over_words()
         if last + 1 < self.first_data and self.counts[last + 1] > 1:
-            names = self.names(first, last)
+            # A label that ends in a colon names its row of the header, and not its column.
+            names = [[each for each in name if not each.endswith(":")] for name in self.names(first, last)]
             last += not any(names[column] for column in np.flatnonzero(self.kinds[last + 1]))
         numbering = self.column_numbers(last + 1)
         if numbering and not self.is_complete(first, last):

@@ -21,7 +21,7 @@ class Roles:
         self.rows = grid.filled_rows(self.area)
         self.kinds = grid.kinds[self.rows, self.area.left : self.area.right + 1]
         self.counts = (self.kinds != EMPTY).sum(axis=1)
-        self.has_values = (self.kinds >= MISSING).any(axis=1)
+        self.has_values = np.asarray((self.kinds >= MISSING).any(axis=1))
         self.is_mostly_values = (self.kinds >= NUMBER).sum(axis=0) > (self.kinds == TEXT).sum(axis=0)
         self.set_aside: dict[int, str] = {}
         if len(self.rows) and not grid.sheet.is_records:
@@ -46,7 +46,7 @@ class Roles:
         return self.grid.is_merged_across(self.rows[at], column) or self.is_mostly_values[column - self.area.left]
 
     def repeated_headers(self) -> list[int]:
-        found = []
+        found: list[int] = []
         for header in self.frame.head.header:
             rows = self.rows
             for column, cell in enumerate(self.grid.cells(header, self.area), self.area.left):
@@ -82,6 +82,7 @@ class Roles:
             if not (is_footnote or is_date_stamp) and (self.has_values[at] or len(cells) > (2 if width > 3 else 1)):
                 break
             is_prose = FOOTNOTE.match(cells[0]) or (width > 1 and len(cells) == 1 and len(cells[0]) > SENTENCE_CHARS)
+            is_prose = is_prose or (start == at + 1 < end and width > 1 and len(cells[0]) > SENTENCE_CHARS / 2)
             if self.follows_a_gap(at) or self.follows_a_total(at) or is_prose or self.is_out_of_place(at):
                 start = at
             elif at < end - 1 and width > 3 and self.counts[:at].min() >= width:

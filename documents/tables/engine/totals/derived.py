@@ -29,7 +29,8 @@ def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[in
         for rows in (above, above[above > last_break]):
             block = np.ma.masked_invalid(amounts.values[rows])
             own = np.ma.masked_invalid(amounts.values[row])
-            results = (block.mean(axis=0), np.ma.median(block, axis=0), block.min(axis=0), block.max(axis=0))
+            middle = [np.median(each.compressed()) if each.count() else np.nan for each in block.T]
+            results = (block.mean(axis=0), np.ma.masked_invalid(middle), block.min(axis=0), block.max(axis=0))
             agreeing = max((np.abs(each - own) <= amounts.units / 2 + 1e-9).filled(False).sum() for each in results)
             if len(rows) > 1 and agreeing > own.count() / 2:
                 found.append(row)

@@ -19,7 +19,7 @@ MOST = 0.6
 def groupings(keys: list[Indexes]) -> Iterator[Indexes]:
     """In a table by year and region, a total's parts are the rows that share all its labels but one, or just one."""
     keys = keys[:MAX_KEYS]
-    choices = {(at,) for at in range(len(keys))}
+    choices: set[tuple[int, ...]] = {(at,) for at in range(len(keys))}
     choices |= {tuple(other for other in range(len(keys)) if other != at) for at in range(len(keys))}
     for choice in sorted(choices - {()}, key=lambda choice: (-len(choice), choice)) if len(keys) > 1 else []:
         groups = keys[choice[0]]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from documents.tables.engine.shapes import Typed
 from documents.tables.engine.totals import derived
 from documents.tables.engine.totals.evidence import Amounts, Flags, Indexes
-from documents.tables.engine.totals.labels import PART, PLAIN, STATISTIC, WORDED, hints_of, matching
+from documents.tables.engine.totals.labels import PART, PLAIN, STATISTIC, WORDED, Labels, hints_of, matching
 from documents.tables.engine.totals.runs import Clues
 from documents.tables.engine.totals.search import MAX_ROWS_TO_REGROUP, MOST, Search
 
@@ -18,6 +18,7 @@ Texts = NDArray[np.object_]
 MAX_AMOUNT_COLUMNS = 40
 MAX_AMOUNTS = 4_000_000
 MAX_LABEL_COLUMNS = 12
+MAX_YEAR_COLUMN = 4
 
 
 @dataclass
@@ -60,13 +61,68 @@ def is_out_of_place(row: int, labels: list[tuple[Texts, Typed]]) -> bool:
     return is_misplaced or len(filled) == 1 < len(labels)
 
 
+def amount_flags(types: list[Typed]) -> list[bool]:
+    """Which columns hold amounts. Years near the left edge label the rows."""
+    flags = [bool(typed.amounts) for typed in types]
+    for at, typed in enumerate(types[:MAX_YEAR_COLUMN]):
+        flags[at] &= not (holds_years(typed) and any(flags[at + 1 :]))
+    return flags
+
+
+def clues_of(amounts: Amounts, labels: list[tuple[Texts, Typed]], depths: Indexes) -> Clues:
+    count = len(depths)
+    with_blanks = [cells for cells, typed in labels if typed.filled < count]
+    hints = hints_of([(cells, typed.words) for cells, typed in labels], with_blanks, depths)
+    dates, is_unlabelled = np.full(count, -1), np.zeros(count, bool)
+    for cells, typed in [(cells, typed) for cells, typed in labels if typed.dated][:1]:
+        numbers = {cell: number for number, cell in enumerate(typed.dated)}
+        dates = np.fromiter(map(numbers.get, cells, repeat(-1)), np.intp, count)
+    if with_blanks:
+        is_unlabelled = np.asarray(np.all([cells == "" for cells, _typed in labels], axis=0))
+    return Clues(amounts, hints, dates, is_unlabelled)
+
+
+def parts_of_others(words: list[Labels], depths: Indexes, is_fixed: Flags) -> Flags:
+    """Rows labelled "of which", and the rows that are indented with them."""
+    is_part = matching(words[:3], PART, len(depths)) & ~is_fixed
+    is_part[0] = False
+    for row in np.flatnonzero(is_part[:-1]):
+        following = row + 1
+        while following < len(depths) and depths[following] >= depths[row] > depths[row - 1]:
+            is_part[following], following = not is_fixed[following], following + 1
+    return is_part
+
+
+def doubtful_rows(clues: Clues, verdict: Verdict, blocks: Indexes, depths: Indexes, is_statistic: Flags) -> Flags:
+    count, is_total, own = len(blocks), verdict.is_total, clues.amounts.filled
+    is_last, is_undated = np.append(blocks[1:] != blocks[:-1], True), clues.dates < 0
+    is_prominent = (clues.hints == PLAIN) | is_last | (np.arange(count) == 0)
+    is_doubtful = ((clues.hints >= WORDED) & is_undated & is_prominent) | (is_statistic & is_last)
+    if depths.any():
+        sizes = np.abs(own).sum(axis=1)
+        is_doubtful[:-1] |= (depths[1:] > depths[:-1]) & (sizes[:-1] > sizes[1:]) & ~verdict.is_part[1:]
+    is_doubtful[list(clues.suspects)] = True
+    # What follows a closing total is often worked out from it, as shares are.
+    if is_total[2:].sum() == is_total.sum() == 1 and 0 < (tail := int(np.argmax(is_total[::-1]))) <= min(2, count / 3):
+        is_doubtful[-tail:] |= own[-tail:].any(axis=1) & is_undated[-tail:]
+    return np.asarray(is_doubtful & ~is_total & ~verdict.is_stale)
+
+
+def breakdowns_in(amounts: Amounts, blocks: Indexes, is_total: Flags, is_aside: Flags) -> list[int]:
+    if starts := derived.starts_of_repeats(amounts, is_total, is_aside):
+        return starts
+    after_totals = np.append(0, np.cumsum(is_total[:-1] & ~is_total[1:]))
+    for parts in (blocks, after_totals):
+        if parts[-1] and derived.repeat_one_total(amounts, parts, is_aside):
+            return list((np.flatnonzero(np.diff(parts)) + 1).tolist())
+    return []
+
+
 def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, is_fixed: Flags) -> Verdict:
     """`blocks` numbers the runs of rows between gaps and headings. `depths` are the indents of the labels."""
-    count = len(blocks)
-    verdict = Verdict(*(np.zeros(count, bool) for _ in range(4)), breakdowns=[])  # type: ignore[misc]
-    is_amount = [bool(typed.amounts) for _cells, typed in columns]
-    for at, (_cells, typed) in enumerate(columns):
-        is_amount[at] &= not (holds_years(typed) and any(is_amount[at + 1 :]) and at < 4)
+    count, is_amount = len(blocks), amount_flags([typed for _cells, typed in columns])
+    nothing = np.zeros(count, bool)
+    verdict = Verdict(nothing, nothing.copy(), nothing, nothing, breakdowns=[])
     if count < 2 or not any(is_amount):
         return verdict
     amounts = amounts_of([column for column, flag in zip(columns, is_amount, strict=True) if flag], count)
@@ -76,56 +132,29 @@ def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, 
         for at, (cells, typed) in enumerate(columns)
         if (not is_amount[at] or (at == 0 and typed.odd)) and (at <= is_amount.index(True) or typed.filled >= count / 2)
     ][:MAX_LABEL_COLUMNS]
-    texts = [cells for cells, _typed in labels]
-    words = [(cells, typed.words) for cells, typed in labels]
-    with_blanks = [cells for cells, typed in labels if typed.filled < count]
-    hints, dates = hints_of(words, with_blanks, depths), np.full(count, -1)
-    for cells, typed in [(cells, typed) for cells, typed in labels if typed.dated][:1]:
-        numbers = {cell: number for number, cell in enumerate(typed.dated)}
-        dates = np.fromiter(map(numbers.get, cells, repeat(-1)), np.intp, count)
-    is_unlabelled = np.all([cells == "" for cells in texts], axis=0) if with_blanks else np.zeros(count, bool)
+    texts, words = [cells for cells, _typed in labels], [(cells, typed.words) for cells, typed in labels]
+    clues = clues_of(amounts, labels, depths)
+    hints, is_dated = clues.hints, clues.dates >= 0
     has_keys = count <= MAX_ROWS_TO_REGROUP or (hints == PLAIN).any()
-    keys = [codes_of(cells) for cells in texts] if has_keys else []
-    verdict.is_part = matching(words[:3], PART, count) & ~is_fixed
-    verdict.is_part[0] = False
-    for row in np.flatnonzero(verdict.is_part[:-1]):
-        following = row + 1
-        while following < count and depths[following] >= depths[row] > depths[row - 1]:
-            verdict.is_part[following], following = not is_fixed[following], following + 1
-    search = Search(Clues(amounts, hints, dates, is_unlabelled), blocks, keys, is_fixed)
+    search = Search(clues, blocks, [codes_of(cells) for cells in texts] if has_keys else [], is_fixed)
+
+    verdict.is_part = parts_of_others(words, depths, is_fixed)
+    is_statistic = matching(words, STATISTIC, count) & ~is_dated
     search.is_total |= verdict.is_part
-    is_statistic = matching(words, STATISTIC, count) & (dates < 0)
     search.take(np.array(derived.percent_changes(amounts), np.intp))
     search.totals()
-    search.take(np.array(derived.statistics(amounts, is_statistic, search.is_total), np.intp))
-    search.take(np.array(derived.balances(amounts, search.is_total & ~verdict.is_part), np.intp))
-    is_total = verdict.is_total = search.totals() & ~verdict.is_part
-    take_namesakes(is_total, texts, is_fixed | (dates >= 0) & (hints < PLAIN), hints)
-    is_open = ~is_total & ~is_fixed & (hints >= WORDED) & (dates < 0)
+    others = derived.statistics(amounts, is_statistic, search.is_total)
+    if search.take(np.array(others + derived.balances(amounts, search.is_total & ~verdict.is_part), np.intp)):
+        search.totals()
+    is_total = verdict.is_total = search.is_total & ~verdict.is_part
+    take_namesakes(is_total, texts, is_fixed | (is_dated & (hints < PLAIN)), hints)
+
     last = count - 1 - int(np.argmax(~is_total[::-1]))
-    if is_open[last] and last > 0 and is_out_of_place(last, labels):
-        verdict.is_stale[last], is_open[last] = True, False
-    is_last = np.append(blocks[1:] != blocks[:-1], True)
-    is_parent = np.append(depths[1:] > depths[:-1], False) & ~np.roll(verdict.is_part, -1)
-    sizes = np.abs(amounts.filled).sum(axis=1) if is_parent.any() else np.zeros(count)
-    is_parent &= sizes > np.roll(sizes, -1)
-    is_first = np.arange(count) == 0
-    verdict.is_doubtful = is_open & ((hints == PLAIN) | is_last | is_first)
-    verdict.is_doubtful |= (is_parent | (is_statistic & is_last)) & ~is_total & ~is_fixed
-    verdict.is_doubtful[list(search.clues.suspects)] = True
-    # What follows a closing total is often worked out from it, as shares are.
-    if is_total[2:].any() and 0 < (tail := int(np.argmax(is_total[::-1]))) <= min(2, count / 3):
-        verdict.is_doubtful[-tail:] |= amounts.filled[-tail:].any(axis=1) & (dates[-tail:] < 0) & (is_total.sum() == 1)
-    verdict.is_doubtful &= ~is_total & ~is_fixed
+    if last > 0 and hints[last] >= WORDED and not (is_fixed[last] or is_dated[last]):
+        verdict.is_stale[last] = is_out_of_place(last, labels)
+    verdict.is_doubtful = doubtful_rows(clues, verdict, blocks, depths, is_statistic) & ~is_fixed
     is_aside = is_total | verdict.is_part | verdict.is_stale
-    if starts := derived.starts_of_repeats(amounts, is_total, is_aside):
-        verdict.breakdowns = starts
-        return verdict
-    after_totals = np.append(0, np.cumsum(is_total[:-1] & ~is_total[1:]))
-    for parts in (blocks, after_totals):
-        if derived.repeat_one_total(amounts, parts, is_aside):
-            verdict.breakdowns = (np.flatnonzero(np.diff(parts)) + 1).tolist()
-            return verdict
+    verdict.breakdowns = breakdowns_in(amounts, blocks, is_total, is_aside)
     verdict.is_exceeded = derived.exceeds_its_total(amounts, is_total & (hints >= WORDED), is_aside)
     return verdict
 
