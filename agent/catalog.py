@@ -129,7 +129,7 @@ def background_model_on(models: list[Model], server: str) -> Model | None:
     return marked or next((model for model in there if model.is_default), None)
 
 
-def background_beside(models: list[Model], model: Model) -> Model:
+def background_model_beside(models: list[Model], model: Model) -> Model:
     """Return the model that does `model`'s background work, which is always on the same server."""
     return background_model_on(models, model.server) or model
 

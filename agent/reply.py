@@ -7,7 +7,7 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.thoughts import split_unopened
+from agent.reasoning import split_unopened
 
 
 def well_formed(text: str) -> str:

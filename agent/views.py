@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 from agent import catalog, client, services
 from agent.addresses import LOCAL_SERVERS, PROVIDERS
 from agent.catalog import Model
+from agent.connection_test import run_connection_test
 from agent.errors import ModelError
 from agent.forms import ModelForm
 from agent.models import MAIN
-from agent.trial import run_connection_test
 from core.ids import new_id
 from core.pages import leave, owner
 

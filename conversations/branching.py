@@ -12,7 +12,7 @@ from conversations.deleting import batches_of
 from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile, new_uuid
 from conversations.versions import MESSAGE_ID, replaced
 from core.background import enqueue
-from core.batching import in_batches, taking_turns
+from core.batching import in_batches, with_pauses
 from core.errors import Conflict, ContentMissing
 from core.ids import id_for
 from core.insertion import Insertion
@@ -48,7 +48,7 @@ def copies_of(message_ids: Sequence[int], branch: Thread) -> Insertion:
 def delete_strays(parent_id: str, branch_id: str) -> None:
     """Delete the messages that were copied ahead for a branch which was never saved."""
     strays = Event.objects.filter(~Exists(Thread.with_deleted.filter(pk=branch_id)), thread_id=branch_id)
-    for batch in taking_turns(batches_of(strays)):
+    for batch in with_pauses(batches_of(strays)):
         with transaction.atomic():
             # The parent's lock waits for a branch that is being saved.
             Thread.objects.select_for_update().filter(pk=parent_id).first()
@@ -60,7 +60,7 @@ def copy_ahead(parent: Thread, message_ids: Sequence[int], branch: Thread) -> In
     *earlier, last = in_batches(message_ids, MESSAGES_AT_ONCE)
     if earlier:
         enqueue("conversations.tasks.delete_strays", parent.pk, branch.pk, lane=branch.owner_id, delay=SECONDS_TO_COPY)
-    for batch in taking_turns(earlier):
+    for batch in with_pauses(earlier):
         copies_of(batch, branch).save()
     return copies_of(last, branch)
 

@@ -13,7 +13,7 @@ from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.search import index as chat_index
 from conversations.threads import check_idle, lock_thread
 from core.background import enqueue
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.owners import Owner
 from documents.search import index
 from documents.storage.erasing import purge_file
@@ -29,8 +29,8 @@ def batches_of(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
         yield rows.filter(pk__in=ids)
 
 
-def delete_in_turns(rows: QuerySet[Any]) -> None:
-    for batch in taking_turns(batches_of(rows)):
+def delete_in_batches(rows: QuerySet[Any]) -> None:
+    for batch in with_pauses(batches_of(rows)):
         batch.delete()
 
 
@@ -59,8 +59,8 @@ def erase_thread(row: QuerySet[Thread]) -> None:
     thread = get_object_or_404(row)
     files = ThreadFile.objects.filter(thread__in=row.values("pk"))
     for file_id in files.values_list("pk", flat=True):
-        index.shrink(files.filter(pk=file_id))
-    chat_index.shrink(thread)
+        index.drop_later_batches(files.filter(pk=file_id))
+    chat_index.drop_later_batches(thread)
     # Durable, because an outer transaction could roll the rows back after their files are gone.
     with transaction.atomic(durable=True):
         thread = get_object_or_404(row.select_for_update())
@@ -79,6 +79,6 @@ def erase_thread(row: QuerySet[Thread]) -> None:
 def finish_deleting(thread_id: str) -> None:
     """Delete the rows of a thread that is marked as deleted. This is safe to repeat."""
     deleted = Thread.with_deleted.filter(pk=thread_id, is_deleted=True)
-    delete_in_turns(Event.objects.filter(thread_id=thread_id, thread__in=deleted))
-    delete_in_turns(Run.objects.filter(thread__in=deleted))
+    delete_in_batches(Event.objects.filter(thread_id=thread_id, thread__in=deleted))
+    delete_in_batches(Run.objects.filter(thread__in=deleted))
     deleted.delete()

@@ -26,7 +26,7 @@ from documents.search.readiness import index_now
 from documents.storage.erasing import erase
 from documents.storage.staging import Staged, check_size, stage
 from documents.storage.storing import storing
-from documents.text import extraction, head_start
+from documents.text import eager_extraction, extraction
 
 
 def files_of(thread: Thread) -> list[ThreadFile]:
@@ -113,14 +113,14 @@ def add_files(
                 file.message_seq = thread.last_seq if kind == SourceKind.OUTPUT else None
                 taken.add(file.name)
                 file.save(force_insert=True)
-                head_start.queue_new(file)
+                eager_extraction.queue_new(file)
     return added
 
 
 def delete_upload(user: Owner, thread_id: str, name: str) -> None:
     file_id = get_file(user, thread_id, SourceKind.UPLOAD, name).pk
     row = ThreadFile.objects.filter(pk=file_id)
-    index.shrink(row)
+    index.drop_later_batches(row)
     with transaction.atomic():
         lock_thread(user, thread_id)
         erase(get_object_or_404(row))

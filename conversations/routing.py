@@ -52,7 +52,7 @@ def background_model_for(thread: Thread) -> Model | None:
     # After a change of servers, the new one gets nothing until the user has sent it a message.
     if model is None or (thread.last_model and last and last.server != model.server):
         return None
-    return catalog.background_beside(models, model)
+    return catalog.background_model_beside(models, model)
 
 
 def only_server_for_facts(model: Model, project: Project | None) -> str:

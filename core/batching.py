@@ -16,7 +16,7 @@ def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def taking_turns(steps: Iterable[T]) -> Iterator[T]:
+def with_pauses(steps: Iterable[T]) -> Iterator[T]:
     """Yield the steps with short pauses, because back-to-back transactions would starve SQLite's other writers."""
     worked = 0.0
     for step in steps:

@@ -21,11 +21,11 @@ from documents.api.folders import FolderViewSet
 from documents.api.search import SearchViewSet
 from documents.api.sync import SyncViewSet
 from documents.api.tables import TableViewSet
-from projects.memory_api import MemoryViewSet, ProjectMemoryViewSet
+from projects.api.memory import MemoryViewSet, ProjectMemoryViewSet
 from transfer.api import TransferViewSet
-from trash.api import ProjectsViewSet, TrashViewSet
-from trash.projects_api import TrashProjectViewSet
-from trash.threads_api import TrashThreadViewSet
+from trash.api.documents import DeletableProjectViewSet, TrashViewSet
+from trash.api.projects import TrashProjectViewSet
+from trash.api.threads import TrashThreadViewSet
 
 PROJECT = "projects/<str:project_id>"
 THREAD = "threads/<str:thread_id>"
@@ -43,7 +43,7 @@ class ApiRootViewSet(OwnerViewSet):
 
 
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
-router.register("projects", ProjectsViewSet, "api-project")
+router.register("projects", DeletableProjectViewSet, "api-project")
 router.register(f"{PROJECT}/documents", DocumentViewSet, "api-document")
 router.register(f"{PROJECT}/sync", SyncViewSet, "api-sync")
 router.register(f"{PROJECT}/threads", MemberViewSet, "api-member")

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.background import enqueue
-from core.batching import in_batches, taking_turns
+from core.batching import in_batches, with_pauses
 from core.errors import BadInput, Conflict
 from core.owners import Owner
 from documents import paths
@@ -19,10 +19,10 @@ from documents.listing import direct_counts
 from documents.models import BULKY_FIELDS, Document
 from documents.names import clean_name
 from documents.renaming import prepare_for_name
-from documents.search import labels
+from documents.search import path_terms
 from documents.selection import DOCUMENTS_PER_BATCH, PathRow, Selection, lock_unmoved, named_folder
 from documents.shelf import get_document
-from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, take_path
+from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, take_path, without_refusing
 from projects.access import Access, get_project, lock_project
 
 RELABEL_AT_ONCE_SECONDS = 0.3
@@ -121,13 +121,13 @@ def move(
     # This delayed task updates the search index if this process dies before it does so below.
     enqueue("documents.tasks.relabel", user.pk, lane=user.pk, delay=RELABEL_AFTER_SECONDS)
     moved, blocked = Moved(), []
-    for batch in taking_turns(in_batches(rows, DOCUMENTS_PER_BATCH)):
+    for batch in with_pauses(in_batches(rows, DOCUMENTS_PER_BATCH)):
         count, others = move_to_free_paths(user, project_id, batch, targets)
         moved.count += count
         blocked += others
-    for row in taking_turns(blocked):
-        move_to_taken_path(user, project_id, row, targets[row.folder], once_begun(if_taken), origins, moved)
-    labels.relabel_moved(user.pk, RELABEL_AT_ONCE_SECONDS)
+    for row in with_pauses(blocked):
+        move_to_taken_path(user, project_id, row, targets[row.folder], without_refusing(if_taken), origins, moved)
+    path_terms.relabel_moved(user.pk, RELABEL_AT_ONCE_SECONDS)
     return moved
 
 

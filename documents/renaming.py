@@ -3,7 +3,7 @@
 from core.background import enqueue
 from documents.filetypes import AUTOMATIC, extension
 from documents.models import Document
-from documents.search import index, labels
+from documents.search import index, path_terms
 from documents.tables import kinds
 from documents.text import extraction
 
@@ -13,7 +13,7 @@ REINDEX_AFTER_SECONDS = 30
 def prepare_for_name(document: Document, name: str) -> None:
     """A new extension drops the file's search entries. A large file has too many for one transaction."""
     if extension(name) != extension(document.name):
-        index.shrink(Document.live().filter(pk=document.pk))
+        index.drop_later_batches(Document.live().filter(pk=document.pk))
         # This delayed task rebuilds the entries if the rename is refused after all.
         enqueue(
             "documents.tasks.index_file",
@@ -36,4 +36,4 @@ def set_path(document: Document, folder: str, name: str, synced_from: str = "") 
         document.save(update_fields=["read_as_encoding", "read_as_source", "table_state"])
         extraction.withdraw_text(document)
     else:
-        labels.relabel(document)
+        path_terms.relabel(document)

@@ -13,13 +13,13 @@ from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKin
 from documents.names import clean_name, name_in_storage
 from documents.paths import clean_folder
 from documents.renaming import prepare_for_name
-from documents.search import index, labels
+from documents.search import index, path_terms
 from documents.storage import store
 from documents.storage.staging import Staged, stage
 from documents.storage.storing import damaged_ids, storing
 from documents.tables import succession
 from documents.taken_paths import KEEPING_BOTH, IfTaken, Place, make_room, place_twin
-from documents.text import extraction, head_start, summaries
+from documents.text import eager_extraction, extraction, summaries
 from documents.trashing import move_to_trash
 from projects.access import Access, accessible, get_project, lock_project
 from projects.models import Project
@@ -123,7 +123,7 @@ def add_document(
         if if_taken == IfTaken.REPLACE and holders.filter(read_as_source=True).exists():
             read_as = ReadAs(read_as.encoding, as_source=True)
         document = new_document(project, place.name, staged, source, read_as)
-        document.folder, document.synced_from, document.summary_due = place.folder, synced_from, summaries.are_wanted()
+        document.folder, document.synced_from, document.summary_due = place.folder, synced_from, summaries.are_enabled()
         document.table_corrections = dict(table_corrections or {})
         text = extraction.read_at_once(document, staged)
         entries = None if text is None else index.index_at_once(document, text)
@@ -140,8 +140,8 @@ def add_document(
             if entries:
                 entries.save()
                 if document.name != place.name:
-                    labels.relabel(document)
-            head_start.queue_new(document)
+                    path_terms.relabel(document)
+            eager_extraction.queue_new(document)
     return Added(document, is_new=True, replaced=replaced)
 
 

@@ -24,7 +24,7 @@ from documents.tables import succession
 from documents.trashing import move_to_trash
 from projects.models import Project
 
-PLACES_A_QUERY = 100
+PLACES_PER_QUERY = 100
 
 
 class IfTaken(StrEnum):
@@ -137,7 +137,7 @@ def free_name(project: Project, document: Document, place: Place) -> str:
 def clashing(project_id: str, wanted: Mapping[str, Place], *, leaving: Container[str] = ()) -> list[str]:
     """Return the ids whose place is wanted by an earlier one, or held by a document that is not `leaving`."""
     shelf, taken = Document.objects.on_shelf(project_id).order_by(), set()
-    for places in in_batches(sorted(set(wanted.values())), PLACES_A_QUERY):
+    for places in in_batches(sorted(set(wanted.values())), PLACES_PER_QUERY):
         names = {spelling for place in places for spelling in paths.spellings(place.name)}
         rows = shelf.filter(folder__in={place.folder for place in places}, name__in=names)
         taken |= {
@@ -151,7 +151,7 @@ def clashing(project_id: str, wanted: Mapping[str, Place], *, leaving: Container
     return ids
 
 
-def once_begun(if_taken: IfTaken) -> IfTaken:
+def without_refusing(if_taken: IfTaken) -> IfTaken:
     """A bulk change that has begun to commit can no longer be refused, so a path taken meanwhile keeps both."""
     return IfTaken.RENAME if if_taken == IfTaken.REFUSE else if_taken
 

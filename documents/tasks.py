@@ -3,7 +3,7 @@
 A `label` is that of the file's model, since a task may concern a document or a chat's file.
 """
 
-from documents.search import index, labels
+from documents.search import index, path_terms
 from documents.tables import building
 from documents.text import extraction, rereading, summaries
 
@@ -29,7 +29,7 @@ def index_backlog(label: str, from_id: str = "") -> None:
 
 
 def relabel(owner_id: str) -> None:
-    labels.relabel_moved(owner_id)
+    path_terms.relabel_moved(owner_id)
 
 
 def build_tables(label: str, file_id: str) -> None:

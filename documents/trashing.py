@@ -7,7 +7,7 @@ from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.batching import in_batches, taking_turns
+from core.batching import in_batches, with_pauses
 from core.errors import Conflict
 from core.owners import Owner
 from documents.models import Document, DocumentQuerySet
@@ -44,7 +44,7 @@ def trash_most_of_shelf(user: Owner, project_id: str) -> None:
 
 def trash_in_batches(user: Owner, project_id: str, rows: Sequence[PathRow], access: Access, *, active: bool) -> int:
     trashed = 0
-    for batch in taking_turns(in_batches(rows, DOCUMENTS_PER_BATCH)):
+    for batch in with_pauses(in_batches(rows, DOCUMENTS_PER_BATCH)):
         with transaction.atomic():
             project = lock_project(user, project_id, access, active=active)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]

@@ -125,7 +125,7 @@ def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
     rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=None)
     if all(other.key != fact.key for other in pool.facts()):
         # The fact was replaced, retracted or evicted meanwhile, so restoring it counts as stating it now.
-        drop(pool.fact_log(), [fact])
+        evict(pool.fact_log(), [fact])
         apply_changes(pool, [Change(fact.content)], source_thread_id=fact.source_thread_id, server=fact.server)
     trim(pool)
     return pool
@@ -153,7 +153,7 @@ def erase_expired_facts(user: Owner, deleted_by: datetime) -> None:
             erase_deleted_facts(user, project_id, deleted_by=deleted_by)
 
 
-def drop(log: FactLog, facts: Sequence[Fact]) -> None:
+def evict(log: FactLog, facts: Sequence[Fact]) -> None:
     """Blank the facts' text but keep `replaces`, so that the facts which they replaced do not return."""
     rows_stating(log.filter(is_retracted=False, deleted_at=None), {fact.key for fact in facts}).update(content="")
     log.filter(content="", replaces="").delete()
@@ -164,7 +164,7 @@ def trim(pool: Pool) -> None:
     in_force = replay(pool.fact_log())
     kept = newest_that_fit(in_force)
     if oldest := in_force[: len(in_force) - len(kept)]:
-        drop(pool.fact_log(), oldest)
+        evict(pool.fact_log(), oldest)
         pool.facts_dropped += len(oldest)
         pool.save(update_fields=["facts_dropped"])
     past = pool.fact_log().filter(deleted_at=None).exclude(pk__in=[fact.pk for fact in kept])

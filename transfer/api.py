@@ -10,7 +10,7 @@ from core.api import OwnerViewSet
 from documents.api.documents import OneFile
 from documents.zips.packing import zip_response
 from projects.access import Access, get_project
-from projects.api import ProjectSerializer
+from projects.api.projects import ProjectSerializer
 from transfer.exporting import Export
 from transfer.importing import import_project
 

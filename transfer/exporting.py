@@ -14,7 +14,7 @@ from agent import catalog
 from conversations import routing
 from conversations.files import files_of
 from conversations.models import Event, Thread
-from conversations.runs.messages import results_owed
+from conversations.runs.messages import missing_results
 from core.api import is_storable
 from documents.filetypes import AUTOMATIC
 from documents.models import Forwarding, StoredFile
@@ -45,7 +45,7 @@ def messages_of(thread: Thread) -> Iterator[Event]:
             tail = [*tail, event] if event.event_type == Event.Type.TOOL else [event]
             yield event
         seq = page[-1].seq
-    for number, event in enumerate(results_owed(tail), thread.last_seq + 1):
+    for number, event in enumerate(missing_results(tail), thread.last_seq + 1):
         event.seq = number
         yield event
 

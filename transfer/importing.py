@@ -16,7 +16,7 @@ from conversations.memory.retraction import trace_facts
 from conversations.models import Thread, ThreadFile, new_uuid
 from conversations.search import index as chat_index
 from core.background import enqueue
-from core.batching import in_batches, taking_turns
+from core.batching import in_batches, with_pauses
 from core.errors import Conflict
 from core.ids import new_id
 from core.insertion import Insertion
@@ -158,8 +158,8 @@ def until(gave_up: Callable[[], bool], items: Iterable[T]) -> Iterator[T]:
 def save_unseen(new: Import, rows: Iterable[Sequence[Any]], gave_up: Callable[[], bool]) -> None:
     for file, staged in until(gave_up, new.staged):
         store().place(staged.path, file.key)
-        unfinished.show_alive(new.project.pk)
-    for batch in taking_turns(until(gave_up, map(Insertion, rows))):
+        unfinished.heartbeat(new.project.pk)
+    for batch in with_pauses(until(gave_up, map(Insertion, rows))):
         with unfinished.step(new.project.pk):
             batch.save()
 
@@ -220,7 +220,7 @@ def queue_reading(project_id: str) -> None:
     """Queue each file's extraction from this task, which keeps the import's last transaction short."""
     attached = ThreadFile.objects.filter(thread__project_id=project_id).defer(*BULKY_FIELDS)
     waiting = [*Document.objects.on_shelf(project_id).defer(*BULKY_FIELDS), *attached]
-    for batch in taking_turns(in_batches(waiting, BATCH)):
+    for batch in with_pauses(in_batches(waiting, BATCH)):
         with transaction.atomic():
             for file in batch:
                 extraction.queue(file)

@@ -13,10 +13,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.deleting import delete_in_turns
+from conversations.deleting import delete_in_batches
 from conversations.models import Event, ThreadFile
 from core.background import enqueue
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.errors import Conflict
 from documents.models import Document
 from documents.search import index
@@ -38,7 +38,7 @@ def begin(record: UnfinishedImport) -> None:
     check_later(record.pk, record.owner_id)
 
 
-def show_alive(project_id: str) -> None:
+def heartbeat(project_id: str) -> None:
     if not ImportProgress.objects.filter(pk=project_id).update(alive_at=timezone.now()):
         raise Conflict(_("The import was given up on the server, and nothing was imported. Try again."))
 
@@ -47,7 +47,7 @@ def show_alive(project_id: str) -> None:
 def step(project_id: str) -> Iterator[None]:
     """Open one transaction of an import, or raise Conflict if the import has been abandoned."""
     with transaction.atomic(durable=True):
-        show_alive(project_id)
+        heartbeat(project_id)
         yield
 
 
@@ -63,10 +63,10 @@ def abandon(project_id: str) -> None:
     if record is None:
         return
     for thread_id in record.thread_ids:
-        delete_in_turns(Event.objects.filter(thread_id=thread_id))
-    delete_in_turns(InstructionVersion.objects.filter(project_id=project_id))
+        delete_in_batches(Event.objects.filter(thread_id=thread_id))
+    delete_in_batches(InstructionVersion.objects.filter(project_id=project_id))
     attached = (ThreadFile.objects.filter(thread_id=thread_id) for thread_id in record.thread_ids)
-    for file in taking_turns(chain(Document.objects.on_shelf(project_id), *attached)):
+    for file in with_pauses(chain(Document.objects.on_shelf(project_id), *attached)):
         with transaction.atomic():
             index.forget(file)
             file.delete()

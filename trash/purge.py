@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 
 from conversations.deleting import erase_thread
 from conversations.models import Thread
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.owners import Owner
 from documents.models import BULKY_FIELDS, DocumentQuerySet
 from documents.search import index
@@ -48,7 +48,7 @@ def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None
 
 
 def erase_document(row: DocumentQuerySet) -> None:
-    index.shrink(row)
+    index.drop_later_batches(row)
     # Durable, because an outer transaction could roll the row back after its files are gone.
     with transaction.atomic(durable=True):
         purge_file(get_object_or_404(row.select_for_update()))
@@ -81,7 +81,7 @@ def trash_items(user: Owner, trashed_by: datetime | None, *, with_threads: bool 
 def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> list[TrashItem]:
     """Return what was purged. With `trashed_by`, what was trashed after that time stays."""
     purged = []
-    for item in taking_turns(list(trash_items(user, trashed_by, with_threads=with_threads))):
+    for item in with_pauses(list(trash_items(user, trashed_by, with_threads=with_threads))):
         with suppress(Http404):
             item.purge(user, item.id, trashed_by=trashed_by)
             purged.append(item)

@@ -9,7 +9,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from core.batching import in_batches, taking_turns
+from core.batching import in_batches, with_pauses
 from core.errors import ContentMissing
 from core.owners import Owner
 from documents.forwarding import forward, forwardings_from
@@ -18,7 +18,7 @@ from documents.search import index
 from documents.storage.erasing import erase
 from documents.storage.storing import check_content, damaged_ids
 from documents.tables import names as table_names
-from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, once_begun, place_twin, take_path
+from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, place_twin, take_path, without_refusing
 from documents.text import extraction, rereading
 from documents.trashing import trashed_documents
 from projects.access import Access, accessible, get_project, lock_project
@@ -68,7 +68,7 @@ def restore_document(
     seen = get_object_or_404(row)
     project_id, place = project_id or seen.project_id, place or Place(seen.folder, seen.name)
     if accessible(Document.live(), user, Access.EDIT).filter(project_id=project_id, sha256=seen.sha256).exists():
-        index.shrink(row)  # The merge will erase the row, and a large index does not fit one transaction.
+        index.drop_later_batches(row)  # The merge will erase the row, and a large index does not fit one transaction.
     with transaction.atomic():
         project = lock_project(user, project_id, Access.EDIT, active=True)
         source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
@@ -142,13 +142,15 @@ def restore_many(
     outcome = RestoreSummary()
     for target, arriving in by_target.items():
         others = []
-        for batch in taking_turns(in_batches(arriving, DOCUMENTS_PER_BATCH)):
+        for batch in with_pauses(in_batches(arriving, DOCUMENTS_PER_BATCH)):
             restored, rest = restore_conflict_free(user, trash.filter(pk__in=[entry.pk for entry in batch]), target)
             outcome.restored += restored
             others += rest
-        for document in taking_turns(others):
+        for document in with_pauses(others):
             try:
-                outcome.add(restore_document(user, document.pk, target, if_taken=once_begun(if_taken), batch=entries))
+                outcome.add(
+                    restore_document(user, document.pk, target, if_taken=without_refusing(if_taken), batch=entries)
+                )
             except ContentMissing:
                 outcome.content_missing.append(document.path)
             except PathTaken:

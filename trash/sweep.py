@@ -14,7 +14,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from conversations.models import Thread
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.errors import PurgeFailed
 from core.owners import Owner
 from documents.models import BULKY_FIELDS, DocumentQuerySet
@@ -46,7 +46,7 @@ def expired(user: Owner) -> list[TrashItem]:
 
 def purge_expired(user: Owner) -> Iterator[tuple[TrashItem, bool]]:
     """Purge one item for each iteration, and yield it with whether its files could be erased."""
-    for item in taking_turns(expired(user)):
+    for item in with_pauses(expired(user)):
         # Read the setting again for each item, so that an operator who corrects the setting stops a long sweep.
         if (cutoff := retention_cutoff()) is None:
             return

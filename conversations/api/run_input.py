@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from conversations.models import MESSAGE_ID_PATTERN
-from conversations.runs.asking import UserMessage
+from conversations.runs.run_request import UserMessage
 from core.api import FreeObject, Input, Text
 from core.ids import id_for
 

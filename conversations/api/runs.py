@@ -22,8 +22,8 @@ from conversations.api.serializers import EventSerializer, RunSerializer, Values
 from conversations.api.threads import InThread
 from conversations.models import Event, Run
 from conversations.runs import admission
-from conversations.runs.asking import Asked, UserMessage
 from conversations.runs.following import follow, from_database, streaming_response
+from conversations.runs.run_request import RunRequest, UserMessage
 from core.api import Input, Text, limit_field, offset_field, validated
 from core.errors import Conflict
 
@@ -127,7 +127,7 @@ class RunViewSet(InThread):
         run = admission.start_run(
             self.user,
             thread_id,
-            Asked(sent, body["edit"], body["regenerate"], with_waiting_uploads=True),
+            RunRequest(sent, body["edit"], body["regenerate"], with_waiting_uploads=True),
             create=admission.NewThread() if body["if_not_exists"] == "create" else None,
             model=body["model"] or "",
             assistant_id=body["assistant_id"],

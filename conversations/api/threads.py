@@ -39,7 +39,7 @@ from core.api import (
 )
 from core.errors import Unprocessable
 from projects.access import Access, get_project
-from projects.api import ProjectViewSet
+from projects.api.projects import ProjectViewSet
 
 DONE = shape("Done", success=serializers.BooleanField(), message=serializers.CharField())
 

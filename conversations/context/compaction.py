@@ -13,7 +13,7 @@ from agent import client
 from agent.catalog import Model, all_models
 from agent.errors import ContextTooLong, ModelError
 from agent.loop import Limits
-from agent.thoughts import without_reasoning
+from agent.reasoning import without_reasoning
 from agent.tokens import BYTES_PER_TOKEN, cut_to_tokens, estimate
 from conversations import routing
 from conversations.context.request import as_messages

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel
 
-from agent.thoughts import without_reasoning
+from agent.reasoning import without_reasoning
 from conversations.memory.similarity import FRAMING, key_terms, terms_in
 from core.api import is_storable
 from projects.memory import MAX_FACT_CHARS

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from conversations.memory.similarity import key_terms, restates
 from conversations.models import Event, Thread
-from core.batching import taking_turns
+from core.batching import with_pauses
 from projects import memory
 from projects.facts import replay
 from projects.models import Fact, FactLog
@@ -49,7 +49,7 @@ def keep_deleted_out(log: FactLog, in_force_before: set[str]) -> None:
         returned = [fact for fact in replay(rows) if fact.key not in in_force_before and was_deleted_since(fact, rows)]
         if not returned:
             return
-        memory.drop(log, returned)
+        memory.evict(log, returned)
 
 
 def follow_line(thread: Thread) -> None:
@@ -74,7 +74,7 @@ def trace_facts() -> None:
     """Retract the facts that older releases stored without their message, if that message was edited away."""
     untraced = Fact.objects.filter(source_seq=None).values("source_thread_id")
     edited = Thread.with_deleted.filter(pk__in=untraced, has_versions=True)
-    for thread_id in taking_turns(list(edited.values_list("pk", flat=True))):
+    for thread_id in with_pauses(list(edited.values_list("pk", flat=True))):
         with transaction.atomic():
             if thread := Thread.with_deleted.select_for_update(no_key=True).filter(pk=thread_id).first():
                 follow_line(thread)

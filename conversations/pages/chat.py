@@ -14,7 +14,7 @@ from conversations.pages import line, transcript
 from conversations.pages.forms import MessageForm, ModelChoice, PositionQuery
 from conversations.pages.steps import Step
 from conversations.runs import admission
-from conversations.runs.asking import Asked, UserMessage
+from conversations.runs.run_request import RunRequest, UserMessage
 from conversations.tools.reading import with_safe_names
 from core.errors import Conflict
 from core.ids import id_for
@@ -111,7 +111,9 @@ def start(request: HttpRequest) -> HttpResponse:
     message = UserMessage(sent["text"], id=sent["message_id"])
     thread_id = str(id_for(user.pk, message.id)) if message.id else new_uuid()
     new_thread = admission.NewThread(sent["project"])
-    admission.start_run(user, thread_id, Asked([message], shown=sent["shown"]), create=new_thread, model=sent["model"])
+    admission.start_run(
+        user, thread_id, RunRequest([message], shown=sent["shown"]), create=new_thread, model=sent["model"]
+    )
     return accepted(leave(request, reverse("chat", args=[thread_id])))
 
 
@@ -127,7 +129,7 @@ def send(request: HttpRequest, thread_id: str) -> HttpResponse:
     shown = replace(sent["shown"], file_ids=sent["files"])
     attached = before.files.filter(kind=SourceKind.UPLOAD, pk__in=shown.file_ids).order_by("created_at")
     names = list(attached.values_list("name", flat=True))
-    asked = Asked([UserMessage(sent["text"], names, sent["message_id"])], shown=shown)
+    asked = RunRequest([UserMessage(sent["text"], names, sent["message_id"])], shown=shown)
     thread = admission.start_run(owner(request), thread_id, asked, model=sent["model"]).thread
     if thread.last_seq == before.last_seq:
         # This message was sent before, so reload: the page may already show it, and whatever followed it.

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import MAX_TITLE_CHARS, MESSAGE_ID_PATTERN
-from conversations.runs.asking import PageState
+from conversations.runs.run_request import PageState
 from core.api import MAX_OFFSET
 from core.pages import LongText, RequestKey
 

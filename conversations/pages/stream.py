@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
 
-from agent.thoughts import split_thought
+from agent.reasoning import split_thought
 from conversations import citations
 from conversations.pages import transcript
 from conversations.pages.sources import Citable

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.db.models import Q
 
-from agent.thoughts import split_thought
+from agent.reasoning import split_thought
 from conversations import citations, promotion, versions
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.pages import sources
 from conversations.pages.parts import StepGroup, TextPart, with_steps_grouped
 from conversations.pages.steps import Step
-from conversations.runs.asking import can_retry
+from conversations.runs.run_request import can_retry
 from conversations.writing.revising import paths_given
 from documents.models import BULKY_FIELDS, SourceKind
 

@@ -10,12 +10,12 @@ from conversations import versions
 from conversations.pages import line
 from conversations.pages.forms import EditForm, RegenerateForm, RunForm, VersionChoice
 from conversations.runs.admission import start_run
-from conversations.runs.asking import Asked, UserMessage
+from conversations.runs.run_request import RunRequest, UserMessage
 from conversations.search.links import link_to
 from core.pages import leave, owner, valid
 
 
-def answer_anew(request: HttpRequest, thread_id: str, run_request: Asked, sent: dict[str, Any]) -> HttpResponse:
+def answer_anew(request: HttpRequest, thread_id: str, run_request: RunRequest, sent: dict[str, Any]) -> HttpResponse:
     thread = start_run(owner(request), thread_id, replace(run_request, shown=sent["shown"]), model=sent["model"]).thread
     return line.update(request, thread, line.starting_at(thread, thread.last_seq))
 
@@ -23,18 +23,18 @@ def answer_anew(request: HttpRequest, thread_id: str, run_request: Asked, sent: 
 @require_POST
 def edit(request: HttpRequest, thread_id: str) -> HttpResponse:
     sent = valid(EditForm(request.POST))
-    return answer_anew(request, thread_id, Asked([UserMessage(sent["text"])], edit=sent["message_id"]), sent)
+    return answer_anew(request, thread_id, RunRequest([UserMessage(sent["text"])], edit=sent["message_id"]), sent)
 
 
 @require_POST
 def regenerate(request: HttpRequest, thread_id: str) -> HttpResponse:
     sent = valid(RegenerateForm(request.POST))
-    return answer_anew(request, thread_id, Asked(regenerate=sent["message_id"]), sent)
+    return answer_anew(request, thread_id, RunRequest(regenerate=sent["message_id"]), sent)
 
 
 @require_POST
 def retry(request: HttpRequest, thread_id: str) -> HttpResponse:
-    return answer_anew(request, thread_id, Asked(), valid(RunForm(request.POST)))
+    return answer_anew(request, thread_id, RunRequest(), valid(RunForm(request.POST)))
 
 
 @require_POST

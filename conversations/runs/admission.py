@@ -19,17 +19,17 @@ from conversations import routing, threads, versions
 from conversations.context.pinning import Pinned, pin
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
-from conversations.runs.asking import (
+from conversations.runs.ending import HEARTBEAT_TIMEOUT, fail_abandoned
+from conversations.runs.execution import execute
+from conversations.runs.run_request import (
     AdmissionPlan,
     AlreadySent,
-    Asked,
+    RunRequest,
     check_shown,
     not_yet_stored,
     plan_for,
     title_after,
 )
-from conversations.runs.ending import SILENCE_BEFORE_DEATH, fail_abandoned
-from conversations.runs.execution import execute
 from core.errors import Conflict
 from core.owners import Owner
 from projects.access import Access, get_project
@@ -70,7 +70,7 @@ def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
 
 @transaction.atomic(durable=True)
 def admit(
-    user: Owner, run: Run, request: Asked, create: NewThread | None, model_id: str, pinned: Pinned
+    user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str, pinned: Pinned
 ) -> list[Event]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
@@ -107,7 +107,7 @@ def admit(
 
 
 def pin_and_admit(
-    user: Owner, run: Run, request: Asked, create: NewThread | None, model_id: str
+    user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str
 ) -> tuple[Pinned, list[Event]]:
     while True:
         thread = Thread.objects.filter(owner=user, pk=run.thread_id).first()
@@ -126,7 +126,7 @@ def pin_and_admit(
             return pinned, events
 
 
-def interrupt_for(user: Owner, thread_id: str, request: Asked, model_id: str) -> None:
+def interrupt_for(user: Owner, thread_id: str, request: RunRequest, model_id: str) -> None:
     thread = Thread.objects.filter(owner=user, pk=thread_id).first()
     if thread is None:
         return
@@ -140,7 +140,7 @@ def interrupt_for(user: Owner, thread_id: str, request: Asked, model_id: str) ->
         wait_until_ended(current)
 
 
-def launch(user: Owner, run: Run, request: Asked, create: NewThread | None, model_id: str) -> None:
+def launch(user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
         pinned, events = pin_and_admit(user, run, request, create, model_id)
@@ -156,7 +156,7 @@ def launch(user: Owner, run: Run, request: Asked, create: NewThread | None, mode
 def start_run(
     user: Owner,
     thread_id: str,
-    request: Asked,
+    request: RunRequest,
     *,
     create: NewThread | None = None,
     model: str = "",
@@ -187,7 +187,7 @@ def request_stop(run: Run, *, by_operator: bool = False) -> bool:
 
 def wait_until_ended(run: Run) -> None:
     row = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING)
-    deadline = time.monotonic() + SILENCE_BEFORE_DEATH.total_seconds() + 5
+    deadline = time.monotonic() + HEARTBEAT_TIMEOUT.total_seconds() + 5
     while row.exists() and not fail_abandoned(row) and time.monotonic() < deadline:
         connection.close()
         time.sleep(0.05)

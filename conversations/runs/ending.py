@@ -11,7 +11,7 @@ from conversations.models import Event, Run, Thread
 from conversations.runs import journal, live, messages
 from conversations.search import index
 
-SILENCE_BEFORE_DEATH = timedelta(seconds=15)
+HEARTBEAT_TIMEOUT = timedelta(seconds=15)
 THREAD_STATUS = {Run.Status.SUCCESS: Thread.Status.IDLE, Run.Status.INTERRUPTED: Thread.Status.INTERRUPTED}
 
 
@@ -28,7 +28,7 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
     thread = journal.lock_running(run)
     if thread is None:
         return []
-    closing = [] if outcome.status == Run.Status.SUCCESS else messages.results_owed(list(run.events.all()))
+    closing = [] if outcome.status == Run.Status.SUCCESS else messages.missing_results(list(run.events.all()))
     if draft and draft.seq > thread.last_seq and (draft.content or draft.reasoning):
         closing.append(messages.unfinished(draft))
     last = Event(event_type=Event.Type.END, category="lifecycle", content={"status": outcome.status})
@@ -58,7 +58,7 @@ def server_stopped() -> Outcome:
 
 def fail_abandoned(runs: QuerySet[Run]) -> bool:
     """End those of `runs` whose heartbeat has stopped, and return whether there were any."""
-    silent = runs.filter(status=Run.Status.RUNNING, heartbeat_at__lt=timezone.now() - SILENCE_BEFORE_DEATH)
+    silent = runs.filter(status=Run.Status.RUNNING, heartbeat_at__lt=timezone.now() - HEARTBEAT_TIMEOUT)
     ended = False
     # This process's own runs are alive, however long a busy database has held up their heartbeat.
     for suspect in [run for run in silent.only("thread_id") if run.pk not in live.running]:

@@ -69,7 +69,7 @@ def tool_result(call_id: str, name: str, result: str) -> Event:
     return Event(event_type=Event.Type.TOOL, category="message", content=content | {"content": result})
 
 
-def results_owed(events: Sequence[Event]) -> list[Event]:
+def missing_results(events: Sequence[Event]) -> list[Event]:
     """Return a result for each call that was never run. Providers refuse a history in which one is missing."""
     owed: dict[str, str] = {}
     for event in events:

@@ -12,17 +12,16 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from conversations.models import Thread
+from conversations.models import FIRST_PASSAGE, TITLE_PASSAGE, ChatPassage, IndexedChat, Thread
 from conversations.search.message_text import texts_after
-from conversations.search.models import FIRST_PASSAGE, TITLE_PASSAGE, ChatPassage, IndexedChat
 from core.background import REINDEXING, enqueue
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.insertion import Insertion
 from documents.models import PostingBlock
 from documents.search import postings, words
-from documents.search.index import BACKLOG_TURN_SECONDS, LANGUAGE_SAMPLE_CHARS
+from documents.search.index import BACKLOG_TASK_SECONDS, LANGUAGE_SAMPLE_CHARS
 from documents.search.passages import split
-from documents.search.term_weights import Weigher
+from documents.search.term_weights import PostingsBuilder
 
 # A batch is one transaction. It ends with the message that takes it past either limit.
 BATCH_CHARS = 40_000
@@ -60,7 +59,7 @@ def open_batch_of(thread: Thread, chat: IndexedChat) -> tuple[dict[int, str], bo
 
 
 def title_blocks(thread: Thread, chat: IndexedChat) -> list[PostingBlock]:
-    weigher = Weigher(thread.title, chat.language)
+    weigher = PostingsBuilder(thread.title, chat.language)
     weigher.add_name_and_opening("")
     return postings.blocks_of(chat.pk, thread.owner_id, TITLE_PASSAGE, weigher.postings)
 
@@ -70,7 +69,7 @@ def next_batch(thread: Thread, before: IndexedChat) -> ChatBatch:
     texts, is_full = open_batch_of(thread, chat)
     if first == FIRST_PASSAGE:
         chat.language = words.language_of(" ".join([thread.title, *texts.values()])[:LANGUAGE_SAMPLE_CHARS])
-    weigher = Weigher(thread.title, chat.language)
+    weigher = PostingsBuilder(thread.title, chat.language)
     passages: list[ChatPassage] = []
     for seq, text in texts.items():
         for start, end in split(text, []):
@@ -125,7 +124,7 @@ def catch_up(threads: QuerySet[Thread], seconds: float) -> bool:
         while waiting and time.monotonic() < deadline:
             yield waiting[0]
 
-    for thread_id in taking_turns(batches()):
+    for thread_id in with_pauses(batches()):
         if not index_next_batch(thread_id):
             del waiting[0]
     return not waiting
@@ -137,7 +136,7 @@ def queue(owner_id: str, delay: float = DELAY_SECONDS) -> None:
 
 def index_chats(owner_id: str) -> None:
     """Index for a short time and then queue the rest, so that other tasks can run in between."""
-    if not catch_up(Thread.objects.filter(owner_id=owner_id), BACKLOG_TURN_SECONDS):
+    if not catch_up(Thread.objects.filter(owner_id=owner_id), BACKLOG_TASK_SECONDS):
         queue(owner_id, delay=0)
 
 
@@ -147,7 +146,7 @@ def queue_backlog() -> None:
         queue(owner_id, delay=0)
 
 
-def shrink(thread: Thread) -> None:
+def drop_later_batches(thread: Thread) -> None:
     """Before a long chat is deleted, take all but its first batch out of the index, one transaction for each.
 
     The last batch goes first, so if the chat is restored after all, indexing carries on where they now stop.
@@ -155,7 +154,7 @@ def shrink(thread: Thread) -> None:
     row = IndexedChat.objects.filter(thread=thread)
     later_batches = PostingBlock.objects.filter(file_id__in=row.values("pk"), first_passage__gt=FIRST_PASSAGE)
     last_first = later_batches.order_by("-first_passage").values_list("first_passage", flat=True).distinct()
-    for first in taking_turns(list(last_first)):
+    for first in with_pauses(list(last_first)):
         with transaction.atomic():
             if lock(thread) and (chat := row.filter(passage_count__gt=first).first()):
                 drop_from(chat, first)
@@ -172,7 +171,7 @@ def forget(thread: Thread) -> None:
 
 
 def reindex(thread: Thread) -> None:
-    shrink(thread)
+    drop_later_batches(thread)
     with transaction.atomic():
         if lock(thread):
             forget(thread)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from agent.thoughts import without_reasoning
+from agent.reasoning import without_reasoning
 from conversations import citations
 from conversations.models import Event
 

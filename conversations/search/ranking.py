@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 import regex
 from django.db.models import Count, QuerySet, Sum
 
-from conversations.models import Thread
-from conversations.search.models import IndexedChat
+from conversations.models import IndexedChat, Thread
 from documents.search import languages, postings, ranking, words
 from documents.search.collection import Collection
-from documents.search.ranking import Place, Wanted
+from documents.search.ranking import PassageKey, QueryTerm
 
 
 @dataclass
@@ -58,7 +57,7 @@ def terms_per_word(run: regex.Match[str], language: str) -> Iterator[set[str]]:
     elif run["spaced"]:
         parts = words.split_at_joiners(run[0])
         whole = languages.stem(words.fold("".join(parts)), language)
-        yield from ({asked[0], whole} for part in parts if (asked := words.glued_terms(part, language).asked))
+        yield from ({asked[0], whole} for part in parts if (asked := words.identifier_terms(part, language).asked))
     else:
         # This script has no spaces between words, so each character must be found beside one of its neighbours.
         groups = list(words.character_groups(run[0]))
@@ -67,7 +66,7 @@ def terms_per_word(run: regex.Match[str], language: str) -> Iterator[set[str]]:
             yield {group for group, start, end in groups if start <= at < end and end - start == longest}
 
 
-def chats_per_word(query: str, in_languages: set[str], wanted: dict[int, Wanted]) -> Iterator[set[str]]:
+def chats_per_word(query: str, in_languages: set[str], wanted: dict[int, QueryTerm]) -> Iterator[set[str]]:
     """For each significant word of the query, yield the ids of the chats that hold it."""
     for run in words.RUN.finditer(languages.CHINESE_QUESTION_WORDS.sub(" ", query)):
         for ways in zip(*(terms_per_word(run, language) for language in in_languages), strict=True):
@@ -80,7 +79,7 @@ def chats_per_word(query: str, in_languages: set[str], wanted: dict[int, Wanted]
 def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[ChatMatch]:
     """Return the matches among the owner's `threads`, the best first. On a tie, the latest comes first."""
     collection = collection_of(owner_id, threads)
-    wanted = ranking.wanted_by_hash(query, collection.languages)
+    wanted = ranking.query_terms_by_hash(query, collection.languages)
     if not wanted:
         return []
     sizes = ranking.look_up(collection, wanted)
@@ -89,7 +88,7 @@ def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_wo
     latest_first = threads.order_by("-updated_at", "pk").values_list("pk", "indexed")
     matches = {chat_id: ChatMatch(thread_id, chat_id) for thread_id, chat_id in latest_first if chat_id in found}
 
-    passage_scores: defaultdict[Place, list[float]] = defaultdict(list)
+    passage_scores: defaultdict[PassageKey, list[float]] = defaultdict(list)
     for term in dict.fromkeys(wanted.values()):
         ranking.add_passage_scores(term, collection, passage_scores)
         for chat_id, score in ranking.file_scores(term, collection, sizes):

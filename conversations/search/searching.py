@@ -10,11 +10,10 @@ from operator import or_
 from django.db import OperationalError
 from django.db.models import Q, QuerySet
 
-from conversations.models import Event, Thread
+from conversations.models import ChatPassage, Event, Thread
 from conversations.search import index
 from conversations.search.links import link_to
 from conversations.search.message_text import text_of, without_refs
-from conversations.search.models import ChatPassage
 from conversations.search.ranking import ChatMatch
 
 logger = logging.getLogger(__name__)

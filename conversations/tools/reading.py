@@ -13,7 +13,7 @@ from documents.models import StoredFile
 from documents.search import finding, searching
 from documents.search.collection import Files
 from documents.storage import StorageUnavailable
-from documents.text import pictures, places, reading
+from documents.text import pictures, positions, reading
 from documents.text.outline import outline_of
 from documents.text.refs import ref_to
 
@@ -52,7 +52,7 @@ def view(file: StoredFile, caller: Caller, page: int) -> Result:
     """Render a page for the next request. The result only names it, and does not wait for the file's text."""
     assert caller.draw
     with as_tool_errors("Tell the user."):
-        span = places.span_of_page(file, page) if file.text_pages else range(max(file.text_chars, 1))
+        span = positions.span_of_page(file, page) if file.text_pages else range(max(file.text_chars, 1))
         caller.draw(file, page)
     is_single = pictures.is_picture(file.name) and page == 1 and not file.text_pages
     place = {"page": None if is_single else page, "offset": span.start, "length": len(span)}

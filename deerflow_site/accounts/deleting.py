@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from conversations.deleting import trash_thread
 from conversations.models import Run, Thread
 from conversations.runs.admission import request_stop, wait_until_ended
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.errors import Conflict, PurgeFailed
 from deerflow_site.accounts.models import User
 from documents.storage import store
@@ -58,7 +58,7 @@ def delete_owned_data(user: User) -> None:
         request_stop(run)
     for run in running:
         wait_until_ended(run)
-    for thread_id in taking_turns(Thread.objects.filter(owner=user).values_list("pk", flat=True)):
+    for thread_id in with_pauses(Thread.objects.filter(owner=user).values_list("pk", flat=True)):
         with suppress(Http404):
             trash_thread(user, thread_id)
     for project_id in user.projects.values_list("pk", flat=True):

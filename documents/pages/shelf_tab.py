@@ -21,7 +21,7 @@ from documents.pages.preview import preview_response, read_as_response
 from documents.sandbox import client
 from documents.search import finding, searching
 from documents.storage.storing import damaged_ids
-from documents.text import extraction, head_start, summaries
+from documents.text import eager_extraction, extraction, summaries
 from projects.access import Access, get_project
 from projects.models import Project
 
@@ -73,7 +73,7 @@ def best_passages(project: Project, folder: str, query: str) -> dict[str, Any]:
 
 def listed(project: Project, asked: dict[str, Any], page_number: str | None) -> dict[str, Any]:
     page = Paginator[Any](FolderContents(project, asked), PAGE_SIZE).get_page(page_number)
-    offers_summaries = project.is_active and not asked["folder"] and summaries.are_wanted()
+    offers_summaries = project.is_active and not asked["folder"] and summaries.are_enabled()
     return {
         "page": page,
         "folders": [entry for entry in page if isinstance(entry, Folder)],
@@ -116,7 +116,7 @@ def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def expect_upload(request: HttpRequest) -> HttpResponse:
-    if head_start.is_worth_warming():
+    if eager_extraction.is_worth_warming():
         client.warm_up()
     return HttpResponse(status=204)
 

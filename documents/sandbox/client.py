@@ -13,7 +13,7 @@ from documents.readers.results import Converted, NeedsScan
 from documents.sandbox.child import Child
 
 
-class Pool:
+class ConverterPool:
     def __init__(self) -> None:
         self.reset()
 
@@ -45,7 +45,7 @@ class Pool:
             child.stop()
 
 
-pool = Pool()
+pool = ConverterPool()
 atexit.register(pool.stop)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.reset)

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.background import REINDEXING, enqueue
-from core.batching import taking_turns
+from core.batching import with_pauses
 from core.insertion import Insertion
 from documents.models import BULKY_FIELDS, Passage, PostingBlock, StoredFile, TextSource, TextStatus, stored_file_model
 from documents.search import postings, words
 from documents.search.passages import PassageContext, split
-from documents.search.term_weights import Weigher
+from documents.search.term_weights import PostingsBuilder
 from documents.text.slices import page_at, read_slice
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 # Each transaction indexes this much, so that a huge text does not hold SQLite's write lock for long.
 BATCH_CHARS = 1_000_000
 LANGUAGE_SAMPLE_CHARS = 16_000
-BACKLOG_TURN_SECONDS = 5
+BACKLOG_TASK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
     if not is_last:
         spans.pop()  # The end of the slice cut the last passage short, so leave it to the next batch.
     context = PassageContext(file, text, previous)
-    builder = Weigher(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
+    builder = PostingsBuilder(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
     passages = []
     for place, (begin, end) in enumerate(spans):
         passage = Passage(
@@ -133,7 +133,7 @@ def index_file(label: str, file_id: str) -> None:
 
 def index_backlog(label: str, from_id: str = "") -> None:
     """Index all waiting files, as after an upgrade. The task requeues itself often, so that other tasks can run."""
-    model, deadline = stored_file_model(label), time.monotonic() + BACKLOG_TURN_SECONDS
+    model, deadline = stored_file_model(label), time.monotonic() + BACKLOG_TASK_SECONDS
     waiting = awaiting_index(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
     while file_id and time.monotonic() < deadline:
@@ -150,14 +150,14 @@ def forget(file: StoredFile) -> None:
     PostingBlock.objects.filter(file_id=file.pk).delete()
 
 
-def shrink(row: QuerySet[StoredFile]) -> None:
+def drop_later_batches(row: QuerySet[StoredFile]) -> None:
     """Before a large file is deleted, take all but its first batch out of the index, one transaction for each.
 
     Batches are removed from the end. If the file is not deleted after all, indexing resumes after the last one left.
     """
     later_batches = PostingBlock.objects.filter(file_id__in=row.values("pk"), first_passage__gt=0)
     last_first = later_batches.order_by("-first_passage").values_list("file_id", "first_passage").distinct()
-    for file_id, first_passage in taking_turns(list(last_first)):
+    for file_id, first_passage in with_pauses(list(last_first)):
         with transaction.atomic():
             if row.update(indexed=False):
                 Passage.objects.filter(file_id=file_id, number__gte=first_passage).delete()
@@ -166,7 +166,7 @@ def shrink(row: QuerySet[StoredFile]) -> None:
 
 def reindex(model: type[StoredFile], file_id: str) -> None:
     row = model.rows().filter(pk=file_id)
-    shrink(row)
+    drop_later_batches(row)
     with transaction.atomic():
         if file := row.select_for_update().only("pk").first():
             forget(file)

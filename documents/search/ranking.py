@@ -29,20 +29,20 @@ FILE_LENGTH_WEIGHT = 0.5
 MATCHES_BY_NAME_ALONE = 1e-9
 
 # A file's id, and the number of a passage in it.
-Place = tuple[str, int]
+PassageKey = tuple[str, int]
 
 
 @dataclass(eq=False)
-class Wanted:
+class QueryTerm:
     """One term of the query, and where it was found."""
 
     weight: float
     # Each item holds the key of a batch's first passage, passage numbers relative to that, and their strengths.
-    in_passages: list[tuple[Place, tuple[int, ...], bytes]] = field(default_factory=list)
+    in_passages: list[tuple[PassageKey, tuple[int, ...], bytes]] = field(default_factory=list)
     # This maps NAME or OPENING to each file's strength there.
     in_files: defaultdict[int, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))
 
-    def add(self, batch: Place, numbers: tuple[int, ...], strengths: bytes) -> None:
+    def add(self, batch: PassageKey, numbers: tuple[int, ...], strengths: bytes) -> None:
         end = len(numbers)
         while end and numbers[end - 1] in FILE_FIELD_WEIGHTS:
             end -= 1
@@ -55,12 +55,12 @@ def idf(matching: int, total: int) -> float:
     return math.log(1 + (max(total - matching, 0) + 0.5) / (matching + 0.5))
 
 
-def wanted_by_hash(query: str, languages: set[str]) -> dict[int, Wanted]:
+def query_terms_by_hash(query: str, languages: set[str]) -> dict[int, QueryTerm]:
     """The query is stemmed in each language that the files are in. A word's different stems count as one term."""
-    wanted: dict[int, Wanted] = {}
+    wanted: dict[int, QueryTerm] = {}
     in_each_language = zip(*(words.query_terms(query, language) for language in sorted(languages)), strict=False)
     for stems in list(dict.fromkeys(in_each_language))[:MAX_QUERY_TERMS]:
-        term = Wanted(
+        term = QueryTerm(
             EXACT_SPELLING
             if words.SPELLING_SEPARATOR in stems[0]
             else PAIR_OF_WORDS
@@ -72,7 +72,7 @@ def wanted_by_hash(query: str, languages: set[str]) -> dict[int, Wanted]:
     return wanted
 
 
-def look_up(collection: Collection, wanted: dict[int, Wanted]) -> dict[str, int]:
+def look_up(collection: Collection, wanted: dict[int, QueryTerm]) -> dict[str, int]:
     """Fill in where each term occurs. Return the passage count of each file that was found."""
     hashes = sorted(wanted)
     # A correlated subquery keeps both databases' planners from scanning the whole shelf.
@@ -86,7 +86,7 @@ def look_up(collection: Collection, wanted: dict[int, Wanted]) -> dict[str, int]
     return sizes
 
 
-def file_scores(term: Wanted, collection: Collection, sizes: dict[str, int]) -> Iterator[tuple[str, float]]:
+def file_scores(term: QueryTerm, collection: Collection, sizes: dict[str, int]) -> Iterator[tuple[str, float]]:
     for place, strengths in term.in_files.items():
         weight = FILE_FIELD_WEIGHTS[place] * idf(len(strengths), collection.file_count) / FULL_STRENGTH
         yield from ((file_id, weight * strength) for file_id, strength in strengths.items())
@@ -101,7 +101,7 @@ def file_scores(term: Wanted, collection: Collection, sizes: dict[str, int]) -> 
         yield file_id, weight * amount / (amount + damping)
 
 
-def add_passage_scores(term: Wanted, collection: Collection, batch_scores: Mapping[Place, list[float]]) -> None:
+def add_passage_scores(term: QueryTerm, collection: Collection, batch_scores: Mapping[PassageKey, list[float]]) -> None:
     matching = sum(len(numbers) for _batch, numbers, _strengths in term.in_passages)
     weight = term.weight * idf(matching, collection.passage_count) / FULL_STRENGTH
     for batch, numbers, strengths in term.in_passages:
@@ -111,13 +111,13 @@ def add_passage_scores(term: Wanted, collection: Collection, batch_scores: Mappi
             scores[number] += weight * strength
 
 
-def best_passages(collection: Collection, query: str, count: int) -> dict[Place, float]:
-    wanted = wanted_by_hash(query, collection.languages)
+def best_passages(collection: Collection, query: str, count: int) -> dict[PassageKey, float]:
+    wanted = query_terms_by_hash(query, collection.languages)
     if not wanted:
         return {}
     sizes = look_up(collection, wanted)
     file_totals: defaultdict[str, float] = defaultdict(float)
-    batch_scores: defaultdict[Place, list[float]] = defaultdict(list)
+    batch_scores: defaultdict[PassageKey, list[float]] = defaultdict(list)
     for term in dict.fromkeys(wanted.values()):
         add_passage_scores(term, collection, batch_scores)
         for file_id, score in file_scores(term, collection, sizes):

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from documents.models import BULKY_FIELDS, Passage, StoredFile
 from documents.search.collection import Files, collection_of
-from documents.search.ranking import Place, best_passages
+from documents.search.ranking import PassageKey, best_passages
 from documents.text.refs import ref_to
 
 MAX_QUERY_CHARS = 2000
@@ -19,12 +19,12 @@ SAME_PAGE_PENALTY = 0.8
 CANDIDATES_PER_RESULT = 3
 
 
-def passages_at(keys: Collection[Place]) -> QuerySet[Passage]:
+def passages_at(keys: Collection[PassageKey]) -> QuerySet[Passage]:
     at_any = (Q(file_id=file_id, number=number) for file_id, number in keys)
     return Passage.objects.filter(reduce(or_, at_any, Q(pk__in=[])))
 
 
-def best_first(scores: dict[Place, float]) -> list[Passage]:
+def best_first(scores: dict[PassageKey, float]) -> list[Passage]:
     passages = {(passage.file_id, passage.number): passage for passage in passages_at(scores)}
     seen: Counter[tuple[str, int | None]] = Counter()
     adjusted = {}

@@ -54,7 +54,7 @@ def strengths_in_path(path: str, language: str) -> dict[str, int]:
     )
 
 
-class Weigher:
+class PostingsBuilder:
     """Gathers the postings of one batch of a file's passages."""
 
     def __init__(self, title: str, language: str, *, is_converted: bool = False) -> None:

@@ -109,7 +109,7 @@ def word_terms(word: str, language: str) -> Terms:
     return Terms(indexed, compound_parts(folded, language), asked=(stem, spelled), sequence=(stem,))
 
 
-def glued_terms(word: str, language: str) -> Terms:
+def identifier_terms(word: str, language: str) -> Terms:
     """A word, and the pieces of one such as loadAll or FY2018."""
     is_plain = word.isdecimal() or (word.isalpha() and word[1:].islower() and not has_superscript(word))
     pieces = [word] if is_plain else split_identifier(word)
@@ -126,7 +126,7 @@ def glued_terms(word: str, language: str) -> Terms:
 def spaced_terms(run: str, language: str) -> Terms:
     """The words of a run, and an identifier such as HT-2026-0917 as a whole too."""
     words = split_at_joiners(run)
-    found = [glued_terms(word, language) for word in words]
+    found = [identifier_terms(word, language) for word in words]
     if len(words) > 1:
         whole = languages.stem(fold("".join(words)), language)
         found.append(Terms(indexed=(whole,), asked=(whole,)))

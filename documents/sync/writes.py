@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from core.batching import in_batches, taking_turns
+from core.batching import in_batches, with_pauses
 from core.errors import Conflict
 from core.owners import Owner
 from documents import paths, shelf
@@ -36,7 +36,7 @@ def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, s
     rows = Selection(ids=paths_by_id).rows(get_project(user, project_id, Access.EDIT, active=True).pk)
     rows = [row for row in rows if paths.join(row.folder, paths.composed(row.name)) == paths_by_id[row.pk]]
     adopted = []
-    for batch in taking_turns(in_batches(rows, DOCUMENTS_PER_BATCH)):
+    for batch in with_pauses(in_batches(rows, DOCUMENTS_PER_BATCH)):
         with transaction.atomic():
             lock_project(user, project_id, Access.EDIT, active=True)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]

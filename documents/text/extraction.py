@@ -113,7 +113,7 @@ def extract(label: str, file_id: str) -> None:
 
 def scan() -> None:
     """OCR a few pages of the scan that has waited longest. All scans share one worker, so other files go on."""
-    waiting = scanning.next_in_line()
+    waiting = scanning.next_waiting()
     if waiting is None:
         return
     try:
@@ -122,7 +122,7 @@ def scan() -> None:
                 return
             with refusing(file):
                 check_original(file)
-                if scanning.take_turn(file):
+                if scanning.scan_next_pages(file):
                     convert_and_publish(file)
     except OSError:
         logger.warning("Scanning %s failed; trying again in a minute", waiting.pk, exc_info=True)

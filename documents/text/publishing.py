@@ -59,7 +59,7 @@ def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     entries = index.first_batch(file, text) if is_replacing else None
     copy = None if file.text_source == TextSource.ORIGINAL else durable_copy(text)
     if is_replacing:
-        index.shrink(claims.still_unread(file))
+        index.drop_later_batches(claims.still_unread(file))
     return settle(file, copy, entries)
 
 

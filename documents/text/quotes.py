@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from documents.models import StoredFile
 from documents.readers.remarks import without_remarks
-from documents.text import places
+from documents.text import positions
 from documents.text.slices import read_slice
 
 END_LETTERS = 120
@@ -71,7 +71,7 @@ def find_again(file: StoredFile, quote: str, *, offset: int, length: int, page: 
     if quote_of(read_slice(file, offset, min(length, SEARCH_RADIUS_CHARS))) == quote:
         return range(offset, offset + length)
     if page and page <= len(file.text_pages):
-        on_page = places.span_of_page(file, page)
+        on_page = positions.span_of_page(file, page)
         start, near, stop = on_page.start, on_page.start, on_page.stop + 2 * length
     else:
         near = min(offset, file.text_chars)

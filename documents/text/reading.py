@@ -13,7 +13,7 @@ from django.http import Http404
 from core.errors import ContentMissing, NoText, Unprocessable
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.storage.storing import check_content
-from documents.text import extraction, head_start, places
+from documents.text import eager_extraction, extraction, positions
 from documents.text.causes import LOST, TURNED_OFF, cause_in_words
 from documents.text.refs import ref_to
 from documents.text.slices import page_at, read_slice
@@ -50,7 +50,7 @@ def extract_now(label: str, file_id: str) -> None:
 
 def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
     deadline, pause = time.monotonic() + MAX_WAIT_SECONDS, 0.01
-    attempt = head_start.in_progress.get(file.pk) or first_reads.submit(extract_now, file._meta.label, file.pk)
+    attempt = eager_extraction.in_progress.get(file.pk) or first_reads.submit(extract_now, file._meta.label, file.pk)
     while True:
         if not connection.in_atomic_block:
             connection.close()  # Many waiting readers would otherwise empty PostgreSQL's pool.
@@ -100,10 +100,10 @@ def slice_of(
     if (offset > 0) + (page is not None) + (line is not None) > 1:
         raise Unprocessable("Give only one of offset, page and line.")
     if page is not None:
-        span = places.span_of_page(file, page)
+        span = positions.span_of_page(file, page)
         offset, limit = span.start, limit or min(len(span), MAX_LIMIT)
     elif line is not None:
-        offset = places.start_of_line(file, line)
+        offset = positions.start_of_line(file, line)
     content = read_slice(file, offset, limit or DEFAULT_LIMIT)
 
     result: dict[str, Any] = {

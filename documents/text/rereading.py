@@ -39,11 +39,11 @@ def read_as(file: StoredFile, choice: ReadAs) -> None:
     if choice.as_source and not offered.source:
         raise BadInput(_("Only a web page, an e-mail, a notebook or a feed can be read as its source."))
     row = type(file).live().filter(pk=file.pk)
-    index.shrink(row)
+    index.drop_later_batches(row)
     with transaction.atomic():
         get_object_or_404(row.select_for_update().only("pk"))
         row.update(read_as_encoding=choice.encoding, read_as_source=choice.as_source)
-        if isinstance(file, Document) and summaries.are_wanted():
+        if isinstance(file, Document) and summaries.are_enabled():
             Document.objects.filter(pk=file.pk).update(summary=None, summary_due=True)
         file.read_as = choice
         extraction.withdraw_text(file)
@@ -101,7 +101,7 @@ def reread_step(model: type[StoredFile], file_id: str) -> bool:
         if file is not None:
             with extraction.refusing(file):
                 extraction.check_original(file)
-                if not scanning.pages_left(file) or scanning.take_turn(file):
+                if not scanning.pages_left(file) or scanning.scan_next_pages(file):
                     extraction.convert_and_publish(file)
                 return bool(scanning.pages_left(file))
     return False

@@ -32,7 +32,7 @@ def begin(file: StoredFile, pages: list[int]) -> None:
     save_progress(file)
 
 
-def next_in_line() -> StoredFile | None:
+def next_waiting() -> StoredFile | None:
     """Return the scan that has waited longest, or None while one is running: the running scan queues the next."""
     scans = [
         file
@@ -45,7 +45,7 @@ def next_in_line() -> StoredFile | None:
     return min(scans, key=lambda file: file.text_claimed_until or file.created_at, default=None)
 
 
-def take_turn(file: StoredFile) -> bool:
+def scan_next_pages(file: StoredFile) -> bool:
     """OCR pages until the time is up, and return True if none are left."""
     deadline = time.monotonic() + TASK_SECONDS
     with store().local_copy(file.key) as source:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from agent import catalog, client
 from agent.errors import ModelError, RateLimited
 from agent.models import RemovedModel
-from agent.thoughts import without_reasoning
+from agent.reasoning import without_reasoning
 from agent.tokens import cut_to_tokens
 from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict
@@ -32,7 +32,7 @@ PROMPT = (
 )
 
 
-def are_wanted() -> bool:
+def are_enabled() -> bool:
     return settings.CONFIG.projects.summaries_enabled and bool(catalog.all_models())
 
 
@@ -54,7 +54,7 @@ def missing(project: Project) -> DocumentQuerySet:
 @transaction.atomic
 def write_missing(user: Owner, project_id: str) -> int:
     project = lock_project(user, project_id, Access.EDIT, active=True)
-    if not are_wanted():
+    if not are_enabled():
         raise Conflict(_("Summaries need a model, and must not be turned off."))
     if count := missing(project).update(summary_due=True):
         queue_next()
@@ -83,7 +83,7 @@ def summary_model(project: Project) -> catalog.Model | None:
         return configured_model(name)
     models = catalog.all_models()
     model = catalog.find(models, project.model)
-    return model and catalog.background_beside(models, model)
+    return model and catalog.background_model_beside(models, model)
 
 
 def waiting() -> DocumentQuerySet:

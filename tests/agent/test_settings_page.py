@@ -1,6 +1,6 @@
 import pytest
 
-from agent.catalog import all_models, background_beside, model_for
+from agent.catalog import all_models, background_model_beside, model_for
 from agent.models import Connection
 from agent.services import save_model
 from tests.scripted_model import Refusal
@@ -80,7 +80,7 @@ def test_models_of_one_connection_share_its_key_and_others_never_get_it(pages, s
 
 def test_each_server_has_its_own_background_model(pages, submit, staff, second_model):
     def background():
-        return {model.name: background_beside(all_models(), model).name for model in all_models()}
+        return {model.name: background_model_beside(all_models(), model).name for model in all_models()}
 
     submit()
     pages.post(f"{PAGE}/main/default")

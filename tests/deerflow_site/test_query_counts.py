@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from conversations.runs.admission import start_run
-from conversations.runs.asking import Asked, UserMessage
+from conversations.runs.run_request import RunRequest, UserMessage
 
 
 def test_lists_and_admission_cost_the_same_queries_on_a_larger_shelf(api, pages, owner, project, model):
@@ -18,7 +18,7 @@ def test_lists_and_admission_cost_the_same_queries_on_a_larger_shelf(api, pages,
                 assert pages.get(path).status_code == 200
             found.append(len(queries))
         with CaptureQueriesContext(connection) as queries:
-            run = start_run(owner, thread, Asked([UserMessage("Hello")]))
+            run = start_run(owner, thread, RunRequest([UserMessage("Hello")]))
         api.join(thread, run.pk)
         return [*found, len(queries)]
 

@@ -26,7 +26,7 @@ def after_first_turn(monkeypatch):
 
         pending = [interruption]
         monkeypatch.setattr(module, "DOCUMENTS_PER_BATCH", 2)
-        monkeypatch.setattr(module, "taking_turns", turns)
+        monkeypatch.setattr(module, "with_pauses", turns)
 
     return arrange
 

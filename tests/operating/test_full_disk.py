@@ -50,7 +50,7 @@ def test_a_purge_that_stops_halfway_leaves_a_document_that_can_be_restored_and_f
     document = api.upload(project, content=f"{LOG[:20_000]} quokka".encode("utf-16"))
     run_tasks()
     api.trash(project, document)
-    index.shrink(Document.objects.all())
+    index.drop_later_batches(Document.objects.all())
     assert sum(len(passage.text) for passage in Passage.objects.all()) <= 5000
     ok(api.post(f"/api/trash/documents/{document}/restore"))
     run_tasks()

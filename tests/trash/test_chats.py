@@ -142,7 +142,7 @@ def test_a_file_error_keeps_the_chat_for_a_retry(api, owner, chat):
 def test_a_restore_that_overtakes_a_purge_loses_nothing(api, owner, chat):
     before = whole(api, chat)
     api.trash_thread(chat)
-    with held(lambda: purge_thread(owner, chat), (deleting.chat_index, "shrink")) as purge:
+    with held(lambda: purge_thread(owner, chat), (deleting.chat_index, "drop_later_batches")) as purge:
         ok(restore(api, chat))
     assert isinstance(purge.exception(), Http404)
     assert whole(api, chat) == before

@@ -20,7 +20,7 @@ from deerflow_site.permissions import open_to_others
 from deerflow_site.process.migrating import migrate
 from deerflow_site.process.stopping import GRACE_SECONDS
 from deerflow_site.process.task_cluster import supervised_cluster
-from documents.text import head_start
+from documents.text import eager_extraction
 from trash.reconcile import put_back_known_files
 from trash.sweep import sweep_shared_staging
 
@@ -67,7 +67,7 @@ class Command(BaseCommand):
                 while True:
                     time.sleep(60)  # Only a signal ends this.
             if only is None:
-                os.environ[head_start.ENABLING_VARIABLE] = "1"
+                os.environ[eager_extraction.ENABLING_VARIABLE] = "1"
             self.print_address(host, port)
             connection.close()
             uvicorn.run(

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations.models import Run, Thread
 from conversations.runs import journal, live, messages
-from conversations.runs.ending import SILENCE_BEFORE_DEATH, Outcome, end_run
+from conversations.runs.ending import HEARTBEAT_TIMEOUT, Outcome, end_run
 from tests.client import eventually, message, ok
 from tests.conversations.talking import at_once, hold, texts
 
@@ -38,7 +38,7 @@ def test_the_thread_list_notices_it(api, orphan):
 
 
 def test_a_run_that_beats_elsewhere_is_left_alone_until_it_falls_silent(api, orphan):
-    Run.objects.update(heartbeat_at=timezone.now() + SILENCE_BEFORE_DEATH)
+    Run.objects.update(heartbeat_at=timezone.now() + HEARTBEAT_TIMEOUT)
     assert api.post(f"/api/threads/{orphan.thread_id}/runs", json=message("Hi")).status_code == 409
 
     with api.stream("GET", f"/api/threads/{orphan.thread_id}/runs/{orphan.pk}/join") as waiting:

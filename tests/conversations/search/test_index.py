@@ -2,9 +2,8 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from conversations.models import Thread
+from conversations.models import ChatPassage, IndexedChat, Thread
 from conversations.search import index, searching
-from conversations.search.models import ChatPassage, IndexedChat
 from documents.models import PostingBlock
 from tests.background import queued, run_tasks
 from tests.client import ok
@@ -93,7 +92,7 @@ def test_a_deleted_chat_leaves_nothing_even_for_one_with_its_id(pages, api, owne
 def test_a_deletion_that_stops_halfway_loses_nothing(pages, owner, short_batches):
     thread = stored_chat(owner, LONG)
     assert is_whole(pages)
-    index.shrink(Thread.objects.get(pk=thread))
+    index.drop_later_batches(Thread.objects.get(pk=thread))
     assert ChatPassage.objects.count() == 3
     assert is_whole(pages)
 

@@ -40,7 +40,7 @@ def strict_converter(monkeypatch):
     monkeypatch.setattr(limits, "CPU_SECONDS_PER_CALL", 15)
     monkeypatch.setattr(limits, "CLOCK_SECONDS_PER_CALL", 120)
     monkeypatch.setattr(limits, "MEMORY_BYTES", 2**30)
-    monkeypatch.setattr(client, "pool", pool := client.Pool())
+    monkeypatch.setattr(client, "pool", pool := client.ConverterPool())
     yield
     pool.stop()
 

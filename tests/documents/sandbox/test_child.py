@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses named pipe
 
 @pytest.fixture(autouse=True)
 def pool(monkeypatch):
-    monkeypatch.setattr(client, "pool", pool := client.Pool())
+    monkeypatch.setattr(client, "pool", pool := client.ConverterPool())
     yield pool
     pool.stop()
 

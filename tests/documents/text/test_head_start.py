@@ -1,17 +1,17 @@
 import pytest
 
 from documents.sandbox import client
-from documents.text import head_start
+from documents.text import eager_extraction
 from tests import samples
 from tests.client import eventually, ok
 
 
 @pytest.fixture(autouse=True)
 def serving(monkeypatch):
-    monkeypatch.setenv(head_start.ENABLING_VARIABLE, "1")
-    monkeypatch.setattr(client, "pool", pool := client.Pool())
+    monkeypatch.setenv(eager_extraction.ENABLING_VARIABLE, "1")
+    monkeypatch.setattr(client, "pool", pool := client.ConverterPool())
     yield
-    with head_start.busy:
+    with eager_extraction.busy:
         pool.stop()
 
 
@@ -29,4 +29,4 @@ def test_an_upload_is_read_without_waiting_for_the_task_cluster(api, project):
 def test_whoever_asks_for_the_text_meanwhile_gets_it_from_that_reading(api, project):
     lease = api.upload(project, "lease.pdf", samples.pdf(["Oars"]))
     assert "Oars" in ok(api.text(project, lease))["content"]
-    eventually(lambda: not head_start.in_progress)
+    eventually(lambda: not eager_extraction.in_progress)

@@ -36,7 +36,7 @@ class PageState:
 
 
 @dataclass(frozen=True)
-class Asked:
+class RunRequest:
     """New messages for the end of the current line. An empty request retries the last unanswered message."""
 
     sent: Sequence[UserMessage] = ()
@@ -108,7 +108,7 @@ def can_retry(last_message: Event) -> bool:
     return last_message.event_type != Event.Type.AI or is_incomplete_answer(last_message)
 
 
-def not_yet_stored(thread: Thread, request: Asked) -> list[UserMessage]:
+def not_yet_stored(thread: Thread, request: RunRequest) -> list[UserMessage]:
     """Return the messages that are new. If the thread holds them all, raise AlreadySent with their run."""
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
     sent = [replace(message, id=None) if message.id == request.edit else message for message in request.sent]
@@ -123,7 +123,7 @@ def not_yet_stored(thread: Thread, request: Asked) -> list[UserMessage]:
     raise AlreadySent(run)
 
 
-def check_shown(thread: Thread, request: Asked, model: Model | None) -> None:
+def check_shown(thread: Thread, request: RunRequest, model: Model | None) -> None:
     """Refuse a message from a page whose version, attachments or server are out of date.
 
     `model` is None if the sender has just chosen one, which needs no check.
@@ -165,7 +165,7 @@ def plan_edit(thread: Thread, message_id: str, sent: Sequence[UserMessage]) -> A
     return AdmissionPlan([(message, attachments(thread, message)) for message in (first, *rest)], before, edited)
 
 
-def plan_for(thread: Thread, request: Asked, new: Sequence[UserMessage]) -> AdmissionPlan:
+def plan_for(thread: Thread, request: RunRequest, new: Sequence[UserMessage]) -> AdmissionPlan:
     """Check the request and decide what to store, without writing. `new` holds the messages not yet stored."""
     if request.regenerate:
         return AdmissionPlan([], question_of(thread, versions.get_current_message(thread, request.regenerate)))

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api import OwnerViewSet, shape
-from projects.api import ProjectSerializer, ProjectViewSet
+from projects.api.projects import ProjectSerializer, ProjectViewSet
 from projects.models import Project
 from trash.projects import restore_project
 from trash.purge import purge_project

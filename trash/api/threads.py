@@ -9,7 +9,7 @@ from conversations.api.threads import InThread
 from conversations.models import Thread
 from core.api import Input, Text, page_shape, shape
 from trash import threads
-from trash.api import TrashQuery
+from trash.api.documents import TrashQuery
 from trash.purge import purge_thread
 from trash.sweep import swept_trash
 

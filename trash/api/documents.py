@@ -19,7 +19,7 @@ from documents.api.serializers import (
 )
 from documents.trashing import trashed_documents
 from projects.access import Access
-from projects.api import ProjectViewSet
+from projects.api.projects import ProjectViewSet
 from trash.projects import delete_project
 from trash.purge import empty_trash, purge_document, purge_project
 from trash.restore import restore_document, restore_many, without_replaced_versions
@@ -117,7 +117,7 @@ class TrashViewSet(OwnerViewSet):
         return Response({"purged": sum(entry.purge is not purge_project for entry in purged)})
 
 
-class ProjectsViewSet(ProjectViewSet):
+class DeletableProjectViewSet(ProjectViewSet):
     # The projects app may not import the trash, so the route that deletes a project is added here.
     token_scopes = ProjectViewSet.token_scopes | {"destroy": ["projects:delete"]}
 

@@ -14,8 +14,8 @@ from agent import client, history
 from agent.catalog import Model
 from agent.errors import ModelError, ModelTimeout, ToolsRefused, Unavailable
 from agent.models import MIN_CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS
+from agent.reasoning import without_reasoning
 from agent.reply import Reply
-from agent.thoughts import without_reasoning
 from agent.tools import Tool, execute
 
 SECONDS_PER_CALL = 180  # A local server first has to load the model.

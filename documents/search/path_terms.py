@@ -5,7 +5,7 @@ import time
 from django.db import transaction
 
 from core.background import enqueue
-from core.batching import taking_turns
+from core.batching import with_pauses
 from documents.models import BULKY_FIELDS, Document, Passage, PostingBlock
 from documents.search import postings, words
 from documents.search.index import LANGUAGE_SAMPLE_CHARS
@@ -43,7 +43,7 @@ def relabel_moved(owner_id: str, seconds: float = TASK_SECONDS) -> None:
     """Relabel the user's moved documents for up to `seconds`, and queue a task for the rest."""
     waiting = Document.objects.filter(owner_id=owner_id, label_due=True)
     deadline = time.monotonic() + seconds
-    for document_id in taking_turns(iter(waiting.values_list("pk", flat=True).first, None)):
+    for document_id in with_pauses(iter(waiting.values_list("pk", flat=True).first, None)):
         if time.monotonic() > deadline:
             return enqueue("documents.tasks.relabel", owner_id, lane=owner_id)
         with transaction.atomic():
