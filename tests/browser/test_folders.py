@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import button, choose, dialog, file, follow, forgive, serious_findings, shelf_row
 from tests.client import ok
-from tests.documents.test_shelf_sync import held, write
+from tests.documents.sync.test_shelf_sync import held, write
 from tests.transfer.archives import unzipped, zipped
 
 

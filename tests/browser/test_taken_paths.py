@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, choose, dialog, file, follow, forgive, serious_findings, shelf_row
-from tests.documents.test_shelf_sync import held
+from tests.documents.sync.test_shelf_sync import held
 from tests.transfer.archives import zipped
 
 

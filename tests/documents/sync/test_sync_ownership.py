@@ -7,7 +7,7 @@ from documents.models import Document
 from documents.sync.syncing import Sync
 from tests.client import ok
 from tests.documents.stored import restore
-from tests.documents.test_shelf_sync import held, write
+from tests.documents.sync.test_shelf_sync import held, write
 
 
 def id_of(api, project, name):

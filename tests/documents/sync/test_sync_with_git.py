@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from documents.sync.disk import scan
-from tests.documents.test_shelf_sync import write
+from tests.documents.sync.test_shelf_sync import write
 
 FILES = ["a.md", "kept.log", "other.log", "build/kept.md", "build/other.md", "build/deep/kept.md", "out/a.md"]
 WANTED = {"a.md", "kept.log", "build/kept.md", "build/deep/kept.md"}

@@ -6,7 +6,7 @@ from documents.management.commands import shelf_sync
 from documents.sync.debouncing import Debouncer
 from documents.sync.disk import DiskFile, Scan
 from tests.client import ok
-from tests.documents.test_shelf_sync import held, write
+from tests.documents.sync.test_shelf_sync import held, write
 
 
 @pytest.fixture
