@@ -94,7 +94,7 @@ def branch_thread(
             try:
                 staged = staging.enter_context(stage(verified_chunks(file), limit=file.size_bytes))
             except ContentMissing:
-                continue  # The parent has lost it too.
+                continue  # The parent's stored file is missing, so the branch goes without it.
             copy = files.new_file(branch, file.kind, file.name, staged, file.read_as)
             copy.message_seq, copy.created_at = file.message_seq, file.created_at
             copy.table_names, copy.table_corrections = file.table_names, file.table_corrections

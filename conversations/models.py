@@ -280,7 +280,7 @@ class ThreadFile(StoredFile):
 
     @property
     def home_id(self) -> str:
-        # What the agent wrote is searched across chats, and a search needs keys for each home.
+        # Search keys are hashed with this id. Outputs use their owner's, so that one lookup covers all chats.
         return self.owner_id if self.kind == SourceKind.OUTPUT else self.thread_id
 
     def neighbours(self) -> models.QuerySet["ThreadFile"]:

@@ -126,7 +126,7 @@ def end_line_at(thread: Thread, seq: int) -> None:
         thread.has_versions = True
         follow_line(thread)
     thread.line_end = seq
-    thread.line_revision = thread.revision + 1  # The caller raises the revision.
+    thread.line_revision = thread.revision + 1  # The caller increments thread.revision.
 
 
 def summarizable(thread: Thread) -> QuerySet[Event]:
@@ -214,7 +214,7 @@ def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
     thread.revision += 1
     thread.save(update_fields=LINE_FIELDS)
     follow_line(thread)
-    # A message that was edited away before extraction read it has waited for this.
+    # Memory extraction skips messages outside the current line, so those that return may still be unread.
     if last_run := thread.runs.first():
         queue_extraction(last_run)
     return thread

@@ -74,9 +74,9 @@ class StoredFile(models.Model):
     # Null for a file that holds no tables.
     table_state = models.CharField(max_length=8, choices=TableState, null=True)
     table_cause = models.CharField(max_length=16, blank=True)
-    # For each: its name, sheet, stored file, columns, first rows and notes.
+    # Each entry holds a table's name, sheet, stored file, columns, first rows and notes.
     tables = models.JSONField(default=list)
-    # Both go by a table's key within the file, and outlive a rebuild. See names.py and corrections.py in tables/.
+    # Both are keyed by a table's key in the file, and survive a rebuild. See names.py and corrections.py in tables/.
     table_names = models.JSONField(default=dict)
     table_corrections = models.JSONField(default=dict)
 

@@ -1,3 +1,5 @@
+"""Looking up a shelf's documents, adding one, and trashing one."""
+
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

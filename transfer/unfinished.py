@@ -58,7 +58,8 @@ def finish(project_id: str) -> None:
 
 def abandon(project_id: str) -> None:
     """Remove what the import stored, unless it has finished. After a crash, it is safe to run this again."""
-    ImportProgress.objects.filter(pk=project_id).delete()  # This waits for a running step, and fails later ones.
+    # Deleting this row waits for the import's open transaction, and makes its later ones fail.
+    ImportProgress.objects.filter(pk=project_id).delete()
     record = UnfinishedImport.objects.filter(pk=project_id).first()
     if record is None:
         return

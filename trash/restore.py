@@ -72,7 +72,7 @@ def restore_document(
     with transaction.atomic():
         project = lock_project(user, project_id, Access.EDIT, active=True)
         source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
-        locked = {row.pk: row for row in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
+        locked = {each.pk: each for each in Document.objects.filter(source_or_twin).order_by("pk").select_for_update()}
         document = locked.pop(seen.pk, None)
         # A different time means that it was restored and trashed again meanwhile, perhaps from another project.
         if document is None or document.trashed_at != seen.trashed_at:

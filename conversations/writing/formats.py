@@ -82,7 +82,7 @@ def can_be_made(kind: str, content: str) -> bool:
 
 
 def make(name: str, content: str) -> GeneratedFile:
-    kind = extension(f"_{name}")  # Windows opens a file named ".csv" as one.
+    kind = extension(f"_{name}")  # The prefix makes a bare ".csv" count as CSV, as it does on Windows.
     if not can_be_made(kind, content):
         raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
     if kind in DELIMITED:

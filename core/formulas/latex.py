@@ -57,7 +57,7 @@ def environment(found: re.Match[str]) -> str:
     return rf"{{\begin{{{name}}}" + ("" if name == "array" or found[2].endswith("matrix*") else "{}")
 
 
-def prepared(latex: str) -> str:
+def preprocess(latex: str) -> str:
     if MULTIPLYING.search(latex):
         raise BadLatex
     latex = TAG.sub(r"\\qquad\g<0>", NEGATED.sub(lambda found: NEGATIONS[found[1]], latex))

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from core.formulas.delimiters import DISPLAYED, MAX_CHARS, latex_of, opener_of
-from core.formulas.latex import BadLatex, prepared
+from core.formulas.latex import BadLatex, preprocess
 
 MAX_DEPTH = 60
 TOKENS = {"mi", "mn", "mo", "mtext"}
@@ -141,7 +141,7 @@ def tree_of(source: str) -> Element | None:
     if not latex or len(latex) > MAX_CHARS:
         return None
     try:
-        [row] = convert_to_element(prepared(latex), display="block" if is_displayed(source) else "inline")
+        [row] = convert_to_element(preprocess(latex), display="block" if is_displayed(source) else "inline")
         normalize(row)
     except Exception:  # On bad input the library raises anything from StopIteration to RecursionError.
         return None

@@ -68,7 +68,7 @@ class DiskStorage(FileSystemStorage):
         return path
 
     def checksum(self, source: Path) -> str:
-        return ""  # The file is only moved.
+        return ""  # `place` only moves the file, so there is no transfer to verify.
 
     def place(self, source: Path, key: str, checksum: str | None = None) -> None:
         target = self.in_folder(key, source.replace)

@@ -70,7 +70,6 @@ def check_size(size: int, limit: int | None = None) -> None:
 
 @contextmanager
 def stage(chunks: Iterable[bytes], folder: str = "", *, limit: int | None = None) -> Iterator[Staged]:
-    limit = limit or settings.CONFIG.uploads.max_file_size
     with scratch_file(folder) as path:
         digest, size = hashlib.sha256(), 0
         with path.open("wb") as file:

@@ -38,7 +38,7 @@ class Debouncer:
         self.recent: dict[str, tuple[float, int]] = {}
 
     def due(self, found: Scan, now: float) -> set[str]:
-        """Take note of what has changed since the last look, and return the paths to sync now."""
+        """Record what has changed since the last scan, and return the paths to sync now."""
         before, self.states = self.states, states_of(found)
         self.recent = {path: last for path, last in self.recent.items() if now - last[0] <= MAX_QUIET_SECONDS}
         for path, _state in before.items() ^ self.states.items():

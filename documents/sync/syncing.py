@@ -101,7 +101,7 @@ class Sync:
             self.forget(holder)
             self.record_replacement(path, holder._replace(path=path))
             return Step("moved", path, f"from {holder.path}")
-        if holder and holder.path in waiting and self.owns(holder):  # Files that have exchanged their contents.
+        if holder and holder.path in waiting and self.owns(holder):  # Two files have swapped their contents.
             self.shelf.trash(holder)
             self.forget(holder)
             holder = None

@@ -69,7 +69,7 @@ def build_into(file: StoredFile, folder: Path) -> list[Entry]:
 
 @transaction.atomic
 def publish(file: StoredFile, entries: list[Entry], cause: str) -> list[Entry]:
-    """Returns the tables that are no longer needed.
+    """Save the new tables in the file's row, and return those that are no longer needed.
 
     Those are the new ones if the file was trashed, read anew, corrected or built by someone else meanwhile.
     """

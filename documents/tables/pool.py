@@ -48,7 +48,7 @@ class QueryRunnerPool:
         self.reset()
 
     def reset(self) -> None:
-        # Each free child with the tables that it last held, the latest last.
+        # This maps each free child to the tables that it last held. The most recently used child comes last.
         self.free: dict[Child, object] = {Child(f"{limits.__package__}.worker", limits): None for _n in range(CHILDREN)}
         self.borrowers: list[str] = []
         self.freed = threading.Condition()

@@ -58,6 +58,6 @@ def offered_for(file: StoredFile) -> Offer:
         raise ContentMissing from None
     kind = filetypes.identify(file.name, head)
     is_text = kind is None or kind in filetypes.WRITTEN_AS_TEXT
-    was_decoded = bool(file.text_encoding or file.read_as_encoding)  # An epub or a Word 95 file can need a guess.
+    was_decoded = bool(file.text_encoding or file.read_as_encoding)  # An epub or Word 95 file has an encoding too.
     has_encoding = is_text or was_decoded or filetypes.extension(file.name) == "msg"
     return Offer(encoding=has_encoding, source=kind in filetypes.WRITTEN_AS_TEXT)

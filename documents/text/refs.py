@@ -5,7 +5,7 @@ import string
 
 from documents.models import StoredFile
 
-# The digit keeps a ref from being a word, and chance makes an invented one match nothing.
+# The digit keeps a ref from being a word. Refs are hashes, so one that a model invents is unlikely to match any.
 PATTERN = r"[a-z][0-9][a-z0-9]{3}"
 ALPHABETS = [string.ascii_lowercase, string.digits, *[string.ascii_lowercase + string.digits] * 3]
 

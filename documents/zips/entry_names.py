@@ -32,7 +32,7 @@ def declared_name(entry: ZipInfo) -> str | None:
 
 
 def names_of(entries: list[ZipInfo]) -> list[str]:
-    import chardet  # Few requests need it.
+    import chardet  # Imported late, because few requests need it.
 
     names = [declared_name(entry) or raw_name(entry) for entry in entries]
     sample = b"\n".join(name for name in names if isinstance(name, bytes) and not name.isascii())

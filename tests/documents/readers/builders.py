@@ -57,12 +57,6 @@ def ole(tree: dict) -> bytes:
     return header + table([0])[:436] + sectors + table(chain) + directory.ljust(4096, b"\0") + small.ljust(8192, b"\0")
 
 
-def outlook_properties(header_bytes: int, strings: dict[int, str]) -> dict:
-    index = b"".join(struct.pack("<HH12x", 0x1F, key) for key in strings)
-    streams = {f"__substg1.0_{key:04X}001F": value.encode("utf-16-le") for key, value in strings.items()}
-    return {"__properties_version1.0": bytes(header_bytes) + index} | streams
-
-
 def wide(text: str) -> bytes:
     return struct.pack("<I", len(text)) + text.encode("utf-16-le")
 

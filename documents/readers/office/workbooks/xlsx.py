@@ -109,13 +109,13 @@ def show_formula(cell: re.Match[bytes]) -> bytes:
 
 def fill(sources: dict[int, Source], package: Package, main: str) -> None:
     from_1904 = any(each.get("date1904") in ("1", "true") for each in package.tree(main).iter("{*}workbookPr"))
-    for turn in zip_longest(*(split(source.xml) for source in sources.values())):
-        for source, batch in zip(sources.values(), turn, strict=True):
+    for batches in zip_longest(*(split(source.xml) for source in sources.values())):
+        for source, batch in zip(sources.values(), batches, strict=True):
             package[source.name] = batch.xml if batch else EMPTY
         tables = dict(
             sheets.tables_by_number(number_formats.with_fine_times(markdown(package.pack(), "xlsx"), from_1904))
         )
-        for (index, (sheet, *_)), batch in zip(sources.items(), turn, strict=True):
+        for (index, (sheet, *_)), batch in zip(sources.items(), batches, strict=True):
             if batch and index in tables:
                 sheet.add_rows(tables[index], batch.first_row)
                 sheet[batch.first_row, 0] = sheet[batch.first_row, 0].replace(CORNER, "")
