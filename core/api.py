@@ -26,7 +26,7 @@ class Input(serializers.Serializer[Any]):
     """A request's body, query or path."""
 
 
-class Reply(serializers.Serializer[Any]):
+class OmitsEmptyFields(serializers.Serializer[Any]):
     """A reply that leaves out its optional fields while they are empty."""
 
     def to_representation(self, instance: Any) -> dict[str, Any]:

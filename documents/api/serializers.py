@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import SkipField
 
-from core.api import Reply
+from core.api import OmitsEmptyFields
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import Document, SourceKind, TextStatus
 from documents.outcomes import Result, outcome_of
@@ -82,7 +82,7 @@ class MovedDocumentSerializer(DocumentSerializer):
         return super().to_representation(instance) | ({"replaced": replaced} if replaced else {})
 
 
-class AddedDocumentSerializer(Reply):
+class AddedDocumentSerializer(OmitsEmptyFields):
     document = DocumentSerializer()
     deduplicated = serializers.BooleanField(source="is_duplicate")
     replaced = optional_texts()
@@ -104,7 +104,7 @@ class UploadedDocumentSerializer(AddedDocumentSerializer):
         return OutcomeSerializer(outcome_of(self.context["path"], added)).data
 
 
-class WithClashes(Reply):
+class WithClashes(OmitsEmptyFields):
     """What became of the taken paths of a batch."""
 
     replaced = optional_texts(source="clashes.replaced")

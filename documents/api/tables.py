@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import MAX_OFFSET, Input, OwnerViewSet, Reply, StrictBoolean, Text, limit_field, offset_field
+from core.api import MAX_OFFSET, Input, OmitsEmptyFields, OwnerViewSet, StrictBoolean, Text, limit_field, offset_field
 from documents import shelf
 from documents.tables import catalog, corrections, querying
 from documents.tables.catalog import Catalog
@@ -63,7 +63,7 @@ class LeftOutSerializer(serializers.Serializer[Any]):
     cells = serializers.IntegerField()
 
 
-class QueryResultSerializer(Reply):
+class QueryResultSerializer(OmitsEmptyFields):
     columns = texts_field()
     rows = rows_field()
     truncated = serializers.BooleanField()
@@ -71,7 +71,7 @@ class QueryResultSerializer(Reply):
     notes = texts_field(required=False)
 
 
-class OfDocument(Reply):
+class OfDocument(OmitsEmptyFields):
     document_id = serializers.CharField()
     path = serializers.CharField(required=False)
     name = serializers.CharField()
@@ -98,7 +98,7 @@ class UnreadSerializer(OfDocument):
     cause = serializers.CharField()
 
 
-class TablesSerializer(Reply):
+class TablesSerializer(OmitsEmptyFields):
     tables = TableSerializer(many=True)
     pending = serializers.IntegerField()
     unread = UnreadSerializer(many=True)

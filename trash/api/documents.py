@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import OwnerViewSet, Paging, Reply, Text, page_shape, shape
+from core.api import OmitsEmptyFields, OwnerViewSet, Paging, Text, page_shape, shape
 from documents import listing
 from documents.api.documents import IfTakenInput, if_taken_of
 from documents.api.serializers import (
@@ -31,7 +31,7 @@ class TrashDocumentSerializer(CommonFields):
     trash_origin = serializers.DictField(child=serializers.CharField(), allow_null=True)
 
 
-class RestoredSerializer(Reply):
+class RestoredSerializer(OmitsEmptyFields):
     outcome = serializers.ChoiceField(["restored", "merged"])
     document = DocumentSerializer()
     replaced = optional_texts()
