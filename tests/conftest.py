@@ -8,6 +8,7 @@ import yaml
 from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.test import Client
+from django.utils import translation
 
 from agent import endpoint
 from agent.services import save_model
@@ -37,6 +38,12 @@ def site(django_db_setup):
     yield f"http://127.0.0.1:{listener.getsockname()[1]}"
     server.should_exit = True
     thread.join(10)
+
+
+@pytest.fixture(autouse=True)
+def in_english():
+    """Django's test client leaves the language of its last request active in this thread."""
+    translation.deactivate()
 
 
 @pytest.fixture

@@ -160,7 +160,7 @@ def test_a_summary_never_lands_in_a_later_thread_of_the_same_id(api, outsider_ap
     with ThreadPoolExecutor() as pool:
         pool.submit(compact, api, "reused")
         gate.wait_until_reached()
-        ok(api.delete("/api/threads/reused"))
+        api.purge_thread("reused")
         outsider_api.new_thread(thread_id="reused")
         gate.open()
 

@@ -148,7 +148,7 @@ def test_a_follower_never_sees_a_later_thread_of_the_same_id(api, outsider_api, 
     with api.stream("GET", f"/api/threads/reused/runs/{Run.objects.get().pk}/join") as response:
         asleep.wait_until_reached()
         monkeypatch.undo()
-        ok(api.delete("/api/threads/reused"))
+        api.purge_thread("reused")
         outsider_api.ask(outsider_api.new_thread(thread_id="reused"), "Private")
         asleep.open()
         response.read()
