@@ -27,6 +27,7 @@ from core.errors import NoText
 from documents import listing, move, paths, shelf
 from documents.api.serializers import (
     PRIVATE_FIELDS,
+    SERIALIZED_COLUMNS,
     DocumentSerializer,
     MovedDocumentSerializer,
     OutlineSerializer,
@@ -34,7 +35,7 @@ from documents.api.serializers import (
     UploadedDocumentSerializer,
 )
 from documents.filetypes import ReadAs
-from documents.models import BULKY_FIELDS, StoredFile
+from documents.models import StoredFile
 from documents.names import clean_name
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size
@@ -145,7 +146,7 @@ class DocumentViewSet(OwnerViewSet):
         paging = {key: query[key] for key in ("limit", "offset")}
         documents = shelf.searchable(get_project(self.user, project_id, Access.READ), folder=query["folder"])
         documents = listing.ordered(listing.filtered(documents, name=query["name"], type=query["type"]), query["sort"])
-        page = list(documents.defer(*BULKY_FIELDS)[paging["offset"] : paging["offset"] + paging["limit"]])
+        page = list(documents.only(*SERIALIZED_COLUMNS)[paging["offset"] : paging["offset"] + paging["limit"]])
         listed = DocumentSerializer(page, many=True, context={"damaged_ids": damaged_ids(page)})
         return Response({"documents": listed.data, "total": documents.count(), **paging})
 

@@ -1,3 +1,4 @@
+from datetime import UTC
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -23,6 +24,12 @@ PRIVATE_FIELDS = {
     "renamed",
     "skipped",
 }
+# DocumentSerializer reads these columns. They are half of a row, which matters in a list of a thousand.
+SERIALIZED_COLUMNS = (
+    *("name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name", "summary"),
+    *("created_at", "updated_at", "text_status", "text_cause", "text_encoding", "read_as_encoding", "read_as_source"),
+    *("owner_id", "stored_relpath"),
+)
 
 
 def optional_texts(**options: Any) -> serializers.ListField:
@@ -40,8 +47,9 @@ class CommonFields(serializers.Serializer[Any]):
     source_thread_id = serializers.CharField(allow_null=True)
     source_kind = serializers.ChoiceField(SourceKind.values)
     source_name = serializers.CharField(allow_null=True)
-    created_at = serializers.DateTimeField()
-    updated_at = serializers.DateTimeField()
+    # Without a zone of its own, each value looks up the request's, which is slow under ASGI.
+    created_at = serializers.DateTimeField(default_timezone=UTC)
+    updated_at = serializers.DateTimeField(default_timezone=UTC)
     text_status = serializers.ChoiceField(TextStatus.values)
     text_error = serializers.SerializerMethodField()
     text_encoding = serializers.CharField(allow_null=True)
