@@ -150,9 +150,16 @@ def rejection(reply: Mapping[str, str], named: Mapping[str, Table], known: Catal
             "Write %(cast)s in its place, or %(text)s if you mean the text. "
             "The cast is a guess, so check it against the values."
         )
-        as_text = "\"{}\" || ''".format(detail.replace('"', '""'))
+        if any(note["kind"] == "units_mixed" and note["column"] == detail for note in table.entry["notes"]):
+            message = _(
+                "“%(column)s” mixes units, so its values cannot be added or ranked together. "
+                "Group or filter by %(unit)s, and use %(cast)s within each unit only. "
+                "The cast is a guess, so check it against the values."
+            )
+        column = '"{}"'.format(detail.replace('"', '""'))
+        forms = {"text": f"{column} || ''", "unit": f"regexp_replace({column}, '[^\\pL\\p{{Sc}}%]', '', 'g')"}
         reasons = [note for note in table.notes_on([detail]) if note not in table.notes_on([])]
-        advice = message % {"column": detail, "cast": table.entry["casts"][detail], "text": as_text}
+        advice = message % {"column": detail, "cast": table.entry["casts"][detail], **forms}
         return Unprocessable(" ".join([advice, *reasons]))
     if kind == "sql":
         wanted = re.search('"([^"]+)"', detail)

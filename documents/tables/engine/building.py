@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -82,8 +83,12 @@ class Builder:
 
     def readings(self, grid: Grid) -> list[tuple[Table, Entry]]:
         found = []
+        captions: Counter[str] = Counter()
         for number, table in enumerate(tables_on(grid), 1):
             facts = self.identity(grid.sheet.name, number, table.frame.caption or grid.sheet.caption)
+            captions[caption := facts["caption"]] += 1
+            if caption and captions[caption] > 1:
+                facts["caption"] = f"{caption} ({captions[caption]})"
             facts["header"] = fingerprint_of(grid, table.frame)
             correction = self.corrections.get(facts["key"], {})
             facts["corrected"] = bool(correction) and correction.get("header", facts["header"]) == facts["header"]

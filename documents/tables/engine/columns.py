@@ -3,7 +3,7 @@
 from typing import Any
 
 from documents.tables.engine.dates import MONTH_FIRST, Dates, month_cast
-from documents.tables.engine.numbers import POINT, Numbers, cast_for, marks_for
+from documents.tables.engine.numbers import POINT, Numbers, cast_for, marks_for, with_words
 from documents.tables.engine.shapes import Column, Typed, survey
 from documents.tables.engine.sheet import Notes
 from documents.tables.engine.time_spans import as_duration
@@ -18,6 +18,8 @@ def as_truth(column: Column) -> Typed | None:
 
 
 def as_text(column: Column, notes: Notes) -> Typed:
+    if typed := with_words(column, notes):
+        return typed
     strays = [shape for shape in column.shapes if not marks_for(shape)]
     count, total = sum(shape.count for shape in strays), sum(shape.count for shape in column.shapes)
     if 0 < count <= total / 2:

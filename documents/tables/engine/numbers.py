@@ -12,9 +12,10 @@ CURRENCY = rf"(?:[A-Z]{{1,2}})?[$€£¥￥₹₩₽₺₪₫฿]|{CODES}|kr|zł
 SIGN = r"[-−–+]"
 NUMBER = re.compile(
     rf"(?P<lead>{SIGN})?\s*(?P<open>\()?\s*(?P<before>{CURRENCY})?\s*(?P<inner>{SIGN}|\()?\s*"
-    rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)\s*"
+    rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)(?P<no_cents>[.,][-–—]{{1,2}})?\s*"
     rf"(?P<close>\))?\s*(?:(?P<percent>[%％])|(?P<after>{CURRENCY}))?\s*(?P<trail>[-−)])?"
 )
+WITH_WORD = re.compile(r"-?([0-9](?:[0-9.,'’ ]{0,30}[0-9])?) ?([^\W\d_]{1,4})")
 SCIENTIFIC = r"[-+]?[0-9](\.[0-9]+[eE][-+]?|[eE][-+])[0-9]{1,3}"
 POINT, COMMA = ".", ","
 # Where these are written first, the decimal mark is a point.
@@ -30,6 +31,11 @@ IDENTIFIER = re.compile(r"(?=.*[0-9])(?=.*[A-Z]|[0-9]+[-/][0-9]{3})[A-Za-z0-9_/-
 def parts_of(text: str) -> re.Match[str] | None:
     parts = NUMBER.fullmatch(text) if len(text) < 100 else None
     return parts if parts and text.count("(") == text.count(")") <= 1 else None
+
+
+def without_no_cents(parts: re.Match[str]) -> str:
+    """The dash in 12.- is no minus."""
+    return parts.string.replace(parts["no_cents"] or "", "", 1)
 
 
 def value_of(digits: str, mark: str) -> Decimal | None:
@@ -56,6 +62,8 @@ def marks_for(shape: Shape) -> set[str]:
         return {POINT, COMMA}
     parts = parts_of(shape.mask)
     marks = {mark for mark in (POINT, COMMA) if parts and value_of(parts["digits"], mark) is not None}
+    if parts and parts["no_cents"]:
+        return marks & {parts["no_cents"][0]}
     return (
         {POINT}
         if parts and len(marks) == 2 and parts["before"] in POINT_CURRENCIES and not parts["digits"].isdigit()
@@ -70,6 +78,17 @@ def cast_for(mark: str) -> str:
     return f"TRY_CAST({with_point} AS DOUBLE)"
 
 
+def with_words(column: Column, notes: Notes) -> Typed | None:
+    """A column of amounts that end in a short word, such as 5,000.00 Dr or 2.5 kg. It stays text."""
+    found = {shape: parts for shape in column.shapes if (parts := WITH_WORD.fullmatch(shape.mask))}
+    if not column.mostly(list(found)) or not any(re.search("[0-9][.,][0-9]", shape.mask) for shape in found):
+        return None
+    marks = [mark for mark in (POINT, COMMA) if all(value_of(parts[1], mark) is not None for parts in found.values())]
+    if marks and len(words := {parts[2] for parts in found.values()}) > 1:
+        notes.add("units_mixed", column=column.name, units=" ".join(sorted(words)))
+    return Typed(cast=cast_for(marks[0])) if marks else None
+
+
 def values_of(shape: Shape, mark: str) -> dict[str, str]:
     """Each cell of the shape as a plain number."""
     if is_plain(shape) or re.fullmatch(r"-?[0-9]+(\.[0-9]+)?" if mark == POINT else "-?[0-9]+", shape.mask):
@@ -77,7 +96,7 @@ def values_of(shape: Shape, mark: str) -> dict[str, str]:
     if not (parts := parts_of(shape.mask)) or value_of(parts["digits"], mark) is None:
         return {}
     start, end = parts.span("digits")
-    sign, exponent = "-" * bool(re.search("[-−–(]", shape.mask)), "e-2" * bool(parts["percent"])
+    sign, exponent = "-" * bool(re.search("[-−–(]", without_no_cents(parts))), "e-2" * bool(parts["percent"])
     plain = {ord(each): POINT if each == mark else None for each in parts["digits"] if not each.isdigit()}
     return {cell: f"{sign}{cell[start:end].translate(plain)}{exponent}" for cell in shape.cells}
 
@@ -159,7 +178,9 @@ class Numbers:
             notes.add("grouped", column=name, example=grouped.example)
         for currency in self.currencies():
             notes.add("currency", column=name, currency=currency)
-        if negative := next((shape for shape, _parts in self.written if re.search(r"\(|[-−]$", shape.mask)), None):
+        if negative := next(
+            (shape for shape, parts in self.written if re.search(r"\(|[-−]$", without_no_cents(parts))), None
+        ):
             notes.add("negative", column=name, example=negative.example)
         if percent := next((shape for shape, parts in self.written if parts["percent"]), None):
             notes.add("percent", column=name, example=percent.example)

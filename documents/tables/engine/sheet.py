@@ -17,6 +17,7 @@ class Notes(list[dict[str, Any]]):
     def add(self, kind: str, **facts: object) -> None:
         # A column's name stays whole, because a result picks its notes by it.
         short = {name: shown(fact) for name, fact in facts.items() if isinstance(fact, str) and name != "column"}
+        short |= {name: " / ".join(map(shown, fact)) for name, fact in facts.items() if isinstance(fact, list)}
         self.append({"kind": kind} | facts | short)
 
 

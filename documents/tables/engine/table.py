@@ -1,7 +1,7 @@
 """Reads one table of a sheet: its columns, its rows of data, and the rows that are set aside."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from documents.tables.engine.structure.names import free_name, unique_names
 from documents.tables.engine.structure.roles import Roles
 from documents.tables.engine.totals.verdict import judge
 
+MAX_ROWS_NAMED = 5
 # The kinds of note that tell of the rows set aside for each reason.
 NOTE_KINDS = {
     "total": "totals",
@@ -128,7 +129,8 @@ class TableReader:
         """Also gives the rows at which another breakdown of the same total begins."""
         rows = self.rows[self.is_body]
         columns = [(picked(cells, self.is_body), typed) for cells, typed in zip(self.cells, types, strict=True)]
-        verdict = judge(columns, self.blocks(), depths, np.isin(rows, self.counted))
+        is_headed = np.isin(rows - 1, [row for row, reason in self.set_aside.items() if reason == "section"])
+        verdict = judge(columns, self.blocks(), depths, np.isin(rows, self.counted), is_headed)
         self.set_aside |= dict.fromkeys(rows[verdict.is_total].tolist(), "total")
         self.set_aside |= dict.fromkeys(rows[verdict.is_part].tolist(), "part")
         self.set_aside |= dict.fromkeys(self.summary_under_periods(rows, verdict.is_total), "total")
@@ -137,7 +139,7 @@ class TableReader:
             self.set_aside[row] = "total"
             self.notes.add("total_differs", text=self.grid.filled(row, self.frame.area)[0])
         if doubtful := rows[verdict.is_doubtful].tolist():
-            self.notes.add("total_kept", count=len(doubtful), text=self.grid.line(doubtful[-1], self.frame.area))
+            self.notes.add("total_kept", count=len(doubtful), text=self.lines(doubtful))
         if verdict.is_exceeded:
             self.notes.add("overlapping", text=self.grid.line(int(rows[0]), self.frame.area))
         return [int(rows[at - 1]) + 1 for at in verdict.breakdowns]
@@ -148,11 +150,18 @@ class TableReader:
         is_a_series = first > len(rows) / 2 and (kinds[:first] >= YEAR).any() and TEXT not in kinds[:first]
         return list(rows[first:].tolist()) if is_a_series and kinds[first] == kinds[first:].max() == TEXT else []
 
+    def lines(self, rows: list[int]) -> list[str]:
+        """The first few of the rows, for a note."""
+        lines = [self.grid.line(row, self.frame.area) for row in rows[:MAX_ROWS_NAMED]]
+        return lines + ["…"] * (len(rows) > MAX_ROWS_NAMED)
+
     def note_set_aside(self) -> None:
-        last = {reason: row for row, reason in sorted(self.set_aside.items())}
-        for reason, count in Counter(self.set_aside.values()).items():
+        by_reason = defaultdict(list)
+        for row, reason in sorted(self.set_aside.items()):
+            by_reason[reason].append(row)
+        for reason, rows in by_reason.items():
             if reason in NOTE_KINDS:
-                self.notes.add(NOTE_KINDS[reason], count=count, text=self.grid.line(last[reason], self.frame.area))
+                self.notes.add(NOTE_KINDS[reason], count=len(rows), text=self.lines(rows))
 
     def add_column(self, table: Table, name: str, cells: Texts, typed: Typed, kind: str = "") -> None:
         if any(cells[table.is_data]):

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.client import ok
 from tests.documents.tables.asking import query, refusal, rows
 
@@ -37,3 +39,17 @@ def test_a_result_says_how_many_cells_it_left_out(api, pages, project):
     assert "left_out" not in ok(query(api, project, "SELECT count(firm) FROM firms"))
     page = pages.get(f"/workspace/projects/{project}/documents/{document}", {"sql": "SELECT sum(profit) FROM firms"})
     assert "2 cells of “Profit”" in page.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "sums"),
+    [
+        (["$9.00", "€10.50", "$12.25"], [["$", 21.25], ["€", 10.5]]),
+        (["900.00 Dr", "1,200.50 Cr", "40.25 Dr"], [["Cr", 1200.5], ["Dr", 940.25]]),
+    ],
+)
+def test_the_refusal_for_mixed_units_shows_how_to_sum_each_apart(api, project, cells, sums):
+    api.upload(project, "bills.csv", "Payee,Paid\n" + "".join(f'Ann,"{cell}"\n' for cell in cells))
+    message = refusal(api, project, "SELECT max(paid) FROM bills")
+    unit, cast = re.search("filter by (.*), and use (.*) within", message).groups()
+    assert rows(api, project, f"SELECT {unit}, sum({cast}) FROM bills GROUP BY 1 ORDER BY 1") == sums

@@ -16,6 +16,7 @@ MAX_HEADER_ROWS = 10
 MAX_DETAIL_ROWS = 20
 FULL = 0.7
 COLUMN_NUMBER = re.compile(rf"{STORED_NUMBER}?[(\[-]?(\d{{1,3}})[)\].]?")
+SCALE = re.compile(rf"{STORED_NUMBER}?1([\s.,'’]?000)+")
 UNIT = re.compile(rf"[(\[].*[)\]]|.*[%$€£¥°].*|{UNIT_LABEL.pattern}", re.I)
 
 
@@ -198,6 +199,14 @@ class HeadFinder:
         lacks_label = self.kinds[at, 0] == EMPTY and self.kinds[at + 1, 0] != EMPTY
         return [at] if is_over_labels or lacks_label or "(" in cells[0] else []
 
+    def scale(self, at: int) -> list[int]:
+        """The row `at`, if it has no label and only says of each column that it counts in thousands or millions."""
+        labels = self.kinds[at + 1 : at + SAMPLE_ROWS, 0]
+        if not len(labels) or not labels.all() or self.kinds[at, 0] != EMPTY:
+            return []
+        cells = [cell for cell in self.cells(at) if cell]
+        return [at] if len(cells) > 1 and all(map(SCALE.fullmatch, cells)) else []
+
     def is_under_a_full_row(self, at: int) -> bool:
         """Whether rows that fill every column run down to this one without a gap, as a table of words does."""
         is_unbroken = self.rows[at] - self.rows[0] == at
@@ -239,7 +248,9 @@ class HeadFinder:
         numbering = self.column_numbers(last + 1)
         if numbering and not self.is_complete(first, last):
             return self.head(first, last + 1, [], self.values.tolist())
-        return self.head(first, last, numbering, self.values.tolist())
+        # Without a title the file is a plain export, where such a row is a record.
+        details = numbering or (self.scale(last + 1) if first else [])
+        return self.head(first, last, details, self.values.tolist())
 
 
 def find_head(grid: Grid, area: Area) -> Head:

@@ -1,9 +1,11 @@
 """Rows that are worked out from others in some way other than a sum, and blocks that count the same things again."""
 
+from copy import copy
 from itertools import combinations
 
 import numpy as np
 
+from documents.tables.engine.totals.coverage import Spans
 from documents.tables.engine.totals.evidence import Amounts, Flags, Floats, Indexes, fit_of
 
 BITS = 10
@@ -38,6 +40,53 @@ def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[in
     return found
 
 
+def closing_statistics(amounts: Amounts, is_total: Flags) -> list[int]:
+    """The rows after the last total that give the count, the extremes or the average of the data, under any label.
+
+    One such row could be data, so there have to be two.
+    """
+    end = int(np.flatnonzero(is_total).max(initial=0))
+    if not 1 < len(is_total) - end - 1 <= MAX_BLOCKS or (~is_total[:end]).sum() < 3:
+        return []
+    columns = [each[~np.isnan(each)] for each in amounts.values[:end][~is_total[:end]].T]
+    results = np.array(
+        [
+            [len(each), each.min(), each.max(), each.mean(), np.median(each)] if len(each) else [np.nan] * 5
+            for each in columns
+        ]
+    ).T
+    found = {}
+    for row, own in enumerate(amounts.values[end + 1 :], end + 1):
+        agrees = ((np.abs(results - own) <= amounts.units / 2) | np.isnan(own)).all(axis=1)
+        if agrees.any() and amounts.filled[row].any():
+            found[row] = int(agrees.argmax())
+    return list(found) if len(set(found.values())) > 1 else []
+
+
+def shares(amounts: Amounts, labels: Indexes) -> list[int]:
+    """Rows with one label that each give the row above them as a share of all those rows."""
+    rows = np.flatnonzero(labels == np.bincount(labels).argmax())
+    if len(rows) < 2 or np.diff(rows, prepend=-1).min() < 2:
+        return []
+    own, counts = amounts.filled[rows], amounts.filled[rows - 1]
+    is_given = own.any(axis=0)
+    if len(np.unique(own)) < 3 or not counts.sum(axis=0)[is_given].all():
+        return []
+    own, counts, allowed = own[:, is_given], counts[:, is_given], amounts.units[is_given] / 2 + 1e-9
+    for whole in (100, 1):
+        is_share = np.abs(whole * counts / counts.sum(axis=0) - own) <= np.minimum(allowed, whole / 200 + 1e-9)
+        if is_share.all() and not np.array_equal(own, counts):
+            return list(rows.tolist())
+    return []
+
+
+def misses_the_last_rows(amounts: Amounts, row: int, is_total: Flags) -> bool:
+    """Whether the row adds up the data from the top but stops short, as a formula does after rows were added."""
+    sums = amounts.filled[:row][~is_total[:row]].cumsum(axis=0)[1:]
+    fit = fit_of(amounts, np.broadcast_to(amounts.filled[row], sums.shape), sums, np.ones(len(sums), np.intp))
+    return bool((fit.is_whole & (fit.bits >= BITS))[len(sums) // 2 :].any())
+
+
 def balances(amounts: Amounts, is_total: Flags) -> list[int]:
     """A row after a total that is the sum or the difference of two totals, as a surplus is."""
     found: list[int] = []
@@ -66,8 +115,15 @@ def percent_changes(amounts: Amounts) -> list[int]:
     return list((np.flatnonzero(is_change) + 2).tolist())
 
 
-def repeat_one_total(amounts: Amounts, blocks: Indexes, is_total: Flags) -> bool:
+def repeat_one_total(amounts: Amounts, blocks: Indexes, is_total: Flags, spans: Spans) -> bool:
     """Whether blocks of rows break the same total down in different ways, such as by age and by place."""
+    known = list(filter(None, spans.values()))
+    if any(blocks[span.first] != blocks[span.last] and span.is_exact for span in known):
+        return False  # The sheet itself adds the blocks together.
+    if known and all(span.is_exact for span in known):
+        # Figures that add up exactly are round, and not rounded.
+        amounts = copy(amounts)
+        amounts.rounding = amounts.units
     numbers, counts = np.unique(blocks[~is_total], return_counts=True)
     if not 1 < len(numbers) <= MAX_BLOCKS:
         return False

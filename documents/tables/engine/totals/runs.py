@@ -33,8 +33,13 @@ class Clues:
     # Equal for rows of one date, and -1 for a row without one.
     dates: Indexes
     is_unlabelled: Flags
+    has_id: Flags
     # The search adds the rows that are a sum, with too little evidence to set them aside.
     suspects: set[int] = field(default_factory=set)
+
+    @property
+    def is_record(self) -> Flags:
+        return np.asarray((self.dates >= 0) | self.has_id)
 
 
 class Runs:
@@ -56,6 +61,15 @@ class Runs:
         """A row with a date that its parts do not share is an event, such as a purchase."""
         return np.asarray((self.dates[places] >= 0) & (self.date_changes[places] != self.date_changes[starts]))
 
+    def is_event(self, places: Indexes, starts: Indexes) -> Flags:
+        return np.asarray(self.has_own_date(places, starts) | self.clues.has_id[self.order[places]])
+
+    def outweighs_id(self, place: int, start: int, bits: float) -> bool:
+        """A payment can be the sum of earlier ones to the cent, so a row with an id has to agree in several columns."""
+        if not self.clues.has_id[self.order[place]]:
+            return True
+        return bits >= 2 * BITS_WITHOUT_HINT and bool(self.fit(np.array([place]), np.array([start])).matched[0] > 1)
+
     def hinted(self, hint: int) -> tuple[Indexes, Floats, Indexes]:
         """The places of the rows with this hint that fit a run from a break, with the evidence and the run's length."""
         places, breaks = np.flatnonzero(self.hints == hint), np.flatnonzero(self.is_break)
@@ -69,9 +83,9 @@ class Runs:
             is_enough = (fit.bits >= BITS_FOR_SOME_COLUMNS) | ((hint == PLAIN) & (fit.matched > 0))
             fits = fit.is_whole | (is_enough & (counts > 1) & (fit.matched * 8 >= fit.given))
             if hint == BLANK:
-                fits &= ~self.has_own_date(places, starts) & (fit.matched * 3 >= fit.given)
+                fits &= ~self.is_event(places, starts) & (fit.matched * 3 >= fit.given)
             else:
-                fits &= ~self.has_own_date(places, starts) | ((counts > 2) & (fit.bits >= BITS_WITHOUT_HINT))
+                fits &= ~self.is_event(places, starts) | ((counts > 2) & (fit.bits >= BITS_WITHOUT_HINT))
             bits = fit.bits - np.log2(np.where(starts == 0, 1, back + 1))
             is_better = fits & (bits > best)
             best[is_better], lengths[is_better] = bits[is_better], counts[is_better]
@@ -126,8 +140,8 @@ class Runs:
             bar = BITS_WITHOUT_HINT - (count > 3) if is_whole_table else needed
             if real and (hints := self.hints[real]).min() >= WORDED:
                 bar = min(bar, BITS_WITH_HINT[int(hints.min())] + 1 + np.log2((self.clues.hints >= WORDED).sum()))
-            if real and bits >= bar:
+            if bits >= bar and any(self.outweighs_id(place, *links[place]) for place in real):
                 found += chain if len(real) > 1 else real
-            elif real and bits >= needed - BITS_OF_DOUBT and count <= MAX_ROWS_FOR_DOUBT:
+            elif real and (bits >= bar or (bits >= needed - BITS_OF_DOUBT and count <= MAX_ROWS_FOR_DOUBT)):
                 self.clues.suspects.update(self.order[real].tolist())
         return found

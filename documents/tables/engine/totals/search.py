@@ -69,7 +69,7 @@ class Search:
     def of_subtotals(self) -> Indexes:
         """A labelled total of the other labelled rows, or of all the rest, wherever those stand."""
         amounts, hints = self.clues.amounts, self.clues.hints
-        rows = np.flatnonzero((hints >= WORDED) & ~self.is_total & (self.clues.dates < 0))
+        rows = np.flatnonzero((hints >= WORDED) & ~self.is_total & ~self.clues.is_record)
         own, found = amounts.filled[rows], np.zeros(len(rows), bool)
         for parts in ((hints < WORDED) & ~self.is_total, hints >= WORDED, ~self.is_total) if len(rows) else ():
             sums, counts = amounts.filled[parts].sum(axis=0) - own * parts[rows, None], parts.sum() - parts[rows]

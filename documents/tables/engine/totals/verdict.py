@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from documents.tables.engine.shapes import Typed
-from documents.tables.engine.totals import derived
+from documents.tables.engine.totals import coverage, derived
 from documents.tables.engine.totals.evidence import Amounts, Flags, Indexes
+from documents.tables.engine.totals.identifiers import numbers_the_lines, rows_with_ids
 from documents.tables.engine.totals.labels import PART, PLAIN, STATISTIC, WORDED, Labels, hints_of, matching
 from documents.tables.engine.totals.runs import Clues
-from documents.tables.engine.totals.search import MAX_ROWS_TO_REGROUP, MOST, Search
+from documents.tables.engine.totals.search import MAX_ROWS_TO_REGROUP, MAX_ROWS_TO_SEARCH, MOST, Search
 
 Texts = NDArray[np.object_]
 
@@ -19,6 +20,7 @@ MAX_AMOUNT_COLUMNS = 40
 MAX_AMOUNTS = 4_000_000
 MAX_LABEL_COLUMNS = 12
 MAX_YEAR_COLUMN = 4
+MAX_ID_COLUMN = 3
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Verdict:
     is_stale: Flags
     # Rows such as "of which", whose amounts another row includes.
     is_part: Flags
-    # Rows that look like totals, and stay because nothing adds up to them.
+    # Rows that look like totals, and stay for lack of proof. Also rows that the totals leave out.
     is_doubtful: Flags
     # The first rows of blocks that each give the same total.
     breakdowns: list[int]
@@ -69,7 +71,7 @@ def amount_flags(types: list[Typed]) -> list[bool]:
     return flags
 
 
-def clues_of(amounts: Amounts, labels: list[tuple[Texts, Typed]], depths: Indexes) -> Clues:
+def clues_of(amounts: Amounts, labels: list[tuple[Texts, Typed]], depths: Indexes, has_id: Flags) -> Clues:
     count = len(depths)
     with_blanks = [cells for cells, typed in labels if typed.filled < count]
     hints = hints_of([(cells, typed.words) for cells, typed in labels], with_blanks, depths)
@@ -79,7 +81,7 @@ def clues_of(amounts: Amounts, labels: list[tuple[Texts, Typed]], depths: Indexe
         dates = np.fromiter(map(numbers.get, cells, repeat(-1)), np.intp, count)
     if with_blanks:
         is_unlabelled = np.asarray(np.all([cells == "" for cells, _typed in labels], axis=0))
-    return Clues(amounts, hints, dates, is_unlabelled)
+    return Clues(amounts, hints, dates, is_unlabelled, has_id)
 
 
 def parts_of_others(words: list[Labels], depths: Indexes, is_fixed: Flags) -> Flags:
@@ -108,18 +110,54 @@ def doubtful_rows(clues: Clues, verdict: Verdict, blocks: Indexes, depths: Index
     return np.asarray(is_doubtful & ~is_total & ~verdict.is_stale)
 
 
-def breakdowns_in(amounts: Amounts, blocks: Indexes, is_total: Flags, is_aside: Flags) -> list[int]:
+def breakdowns_in(
+    amounts: Amounts, blocks: Indexes, is_total: Flags, is_aside: Flags, spans: coverage.Spans
+) -> list[int]:
     if starts := derived.starts_of_repeats(amounts, is_total, is_aside):
         return starts
     after_totals = np.append(0, np.cumsum(is_total[:-1] & ~is_total[1:]))
     for parts in (blocks, after_totals):
-        if parts[-1] and derived.repeat_one_total(amounts, parts, is_aside):
+        if parts[-1] and derived.repeat_one_total(amounts, parts, is_aside, spans):
             return list((np.flatnonzero(np.diff(parts)) + 1).tolist())
     return []
 
 
-def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, is_fixed: Flags) -> Verdict:
-    """`blocks` numbers the runs of rows between gaps and headings. `depths` are the indents of the labels."""
+def take_totals(search: Search, keys: list[Indexes], is_statistic: Flags, is_part: Flags, is_headed: Flags) -> Flags:
+    """Returns the rows that it took for some other reason than being a sum."""
+    clues, amounts = search.clues, search.clues.amounts
+    is_derived = is_part.copy()
+
+    def take(rows: list[int]) -> bool:
+        is_derived[rows] = True
+        return search.take(np.array(rows, np.intp))
+
+    search.is_total |= is_part
+    take(derived.percent_changes(amounts) + [row for labels in keys for row in derived.shares(amounts, labels)])
+    search.totals()
+    is_total = search.is_total & ~is_part
+    others = derived.statistics(amounts, is_statistic, search.is_total)
+    others += [row for row in derived.closing_statistics(amounts, is_total) if not clues.is_record[row]]
+    spans = coverage.spans_of(amounts, is_total & ~is_derived, search.is_total)
+    others += coverage.brought_forward(amounts, spans)
+    # Capital is assets less debts, and yet an item: it has a total or a heading of its own.
+    items = {span.first for total, span in spans.items() if span and span.first == span.last == total - 1}
+    for row in set(derived.balances(amounts, is_total)) - items:
+        if is_headed[row] or clues.has_id[row]:
+            clues.suspects.add(row)
+        else:
+            others.append(row)
+    if take(others):
+        search.totals()
+    return is_derived
+
+
+def judge(
+    columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, is_fixed: Flags, is_headed: Flags
+) -> Verdict:
+    """`blocks` numbers the runs of rows between gaps and headings. `depths` are the indents of the labels.
+
+    The rows of `is_headed` stand right under a heading.
+    """
     count, is_amount = len(blocks), amount_flags([typed for _cells, typed in columns])
     nothing = np.zeros(count, bool)
     verdict = Verdict(nothing, nothing.copy(), nothing, nothing, breakdowns=[])
@@ -133,28 +171,36 @@ def judge(columns: list[tuple[Texts, Typed]], blocks: Indexes, depths: Indexes, 
         if (not is_amount[at] or (at == 0 and typed.odd)) and (at <= is_amount.index(True) or typed.filled >= count / 2)
     ][:MAX_LABEL_COLUMNS]
     texts, words = [cells for cells, _typed in labels], [(cells, typed.words) for cells, typed in labels]
-    clues = clues_of(amounts, labels, depths)
+    # A report numbers its totals like its other lines, so ids count only in a plain list.
+    is_a_list = not (blocks.any() or depths.any()) and count <= MAX_ROWS_TO_SEARCH and len(columns) > 1
+    has_id = rows_with_ids([cells for cells, _typed in columns[:MAX_ID_COLUMN]]) if is_a_list else nothing
+    clues = clues_of(amounts, labels, depths, has_id)
     hints, is_dated = clues.hints, clues.dates >= 0
+    if numbers_the_lines(columns[0][0]):
+        # An export that numbers its lines numbers its labelled totals too.
+        clues.has_id = has_id = has_id & (hints < (WORDED if (hints >= WORDED).sum() > 1 else PLAIN))
     has_keys = count <= MAX_ROWS_TO_REGROUP or (hints == PLAIN).any()
-    search = Search(clues, blocks, [codes_of(cells) for cells in texts] if has_keys else [], is_fixed)
+    keys = [codes_of(cells) for cells in texts] if has_keys else []
+    search = Search(clues, blocks, keys, is_fixed)
 
     verdict.is_part = parts_of_others(words, depths, is_fixed)
     is_statistic = matching(words, STATISTIC, count) & ~is_dated
-    search.is_total |= verdict.is_part
-    search.take(np.array(derived.percent_changes(amounts), np.intp))
-    search.totals()
-    others = derived.statistics(amounts, is_statistic, search.is_total)
-    if search.take(np.array(others + derived.balances(amounts, search.is_total & ~verdict.is_part), np.intp)):
-        search.totals()
+    is_derived = take_totals(search, keys, is_statistic, verdict.is_part, is_headed)
     is_total = verdict.is_total = search.is_total & ~verdict.is_part
-    take_namesakes(is_total, texts, is_fixed | (is_dated & (hints < PLAIN)), hints)
+    take_namesakes(is_total, texts, is_fixed | (clues.is_record & (hints < PLAIN)), hints)
 
     last = count - 1 - int(np.argmax(~is_total[::-1]))
     if last > 0 and hints[last] >= WORDED and not (is_fixed[last] or is_dated[last]):
-        verdict.is_stale[last] = is_out_of_place(last, labels)
-    verdict.is_doubtful = doubtful_rows(clues, verdict, blocks, depths, is_statistic) & ~is_fixed
+        verdict.is_stale[last] = is_out_of_place(last, labels) or (
+            hints[last] == PLAIN and not has_id[last] and derived.misses_the_last_rows(amounts, last, is_total)
+        )
     is_aside = is_total | verdict.is_part | verdict.is_stale
-    verdict.breakdowns = breakdowns_in(amounts, blocks, is_total, is_aside)
+    spans = coverage.spans_of(amounts, is_total & ~is_derived, is_aside)
+    is_unexplained = coverage.uncovered(amounts, spans, is_aside)
+    is_unexplained[coverage.sums_of_the_rest(amounts, is_aside)] = True
+    is_doubtful = doubtful_rows(clues, verdict, blocks, depths, is_statistic) | (is_unexplained & ~is_dated)
+    verdict.is_doubtful = is_doubtful & ~is_fixed
+    verdict.breakdowns = breakdowns_in(amounts, blocks, is_total, is_aside, spans)
     verdict.is_exceeded = derived.exceeds_its_total(amounts, is_total & (hints >= WORDED), is_aside)
     return verdict
 
