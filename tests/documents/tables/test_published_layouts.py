@@ -123,3 +123,11 @@ def test_breakdowns_that_nothing_but_their_sums_sets_apart_are_tables():
 
 def test_a_column_of_mixed_values_loses_no_row_to_the_title():
     assert len(read("Fact,Value\nName,Rex\nKind,dog\nBorn,2019-01-01\nKilos,9\n").rows) == 4
+
+
+def test_lone_cells_that_could_be_both_a_table_and_the_next_one_s_title_are_read_to_the_end():
+    tables = read_all(
+        "Log,,\n2031-02-01,,\n2031-06-14,,\n,2030-09-17,Remark\n72,1999-04-02,31\n,2031-04-19,19 April\n"
+        ",Later,14 June 2031\n,,0.4\n,,40%\n,,2031-04-19 16:20:00\n,,noon on 14 june\n,,2030-06-14 10:00:00\n"
+    )
+    assert 72 in tables[0].column(0)

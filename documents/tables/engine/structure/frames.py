@@ -154,7 +154,8 @@ class Stack:
                 head.titles and head.value_columns and (grid.kinds[row, frame.head.value_columns] >= NUMBER).any()
             ) or (not self.is_new_header(frame, head.header[0], head, bool(caption))):
                 continue
-            top = min([row, *above])
+            # Titles that reach up to this frame's top would make the next frame the same one, without end.
+            top = above[0] if above and above[0] > frame.area.top else row
             frame.area = frame.area._replace(bottom=top - 1)
             return top
         return None
