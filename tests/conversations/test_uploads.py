@@ -63,6 +63,8 @@ def test_deleting_removes_the_bytes(api, thread, path):
     url = api.add_file(thread, "list", "x")["artifact_url"]
     key = ThreadFile.objects.get().key
     ok(api.delete(f"/api/threads/{thread}{path}"))
+    if not path:
+        ok(api.post(f"/api/trash/threads/{thread}/purge"), 204)
 
     assert not store().exists(key)
     assert api.get(url).status_code == api.delete(f"/api/threads/{thread}{path}").status_code == 404
