@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django_htmx.http import reswap, trigger_client_event
+from django_htmx.http import trigger_client_event
 
 from conversations.models import ThreadFile
 from core.pages import owner
@@ -18,6 +18,6 @@ def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
     files: list[StoredFile] = [*shelf_of(project), *attached]
     damaged, url = damaged_ids(files), reverse("api-project-export", args=[project_id])
     if not damaged:
-        return trigger_client_event(reswap(HttpResponse(), "none"), "download", {"url": url})
+        return trigger_client_event(HttpResponse(status=204), "download", {"url": url})
     missing = [file for file in files if file.pk in damaged]
     return render(request, "transfer/_incomplete.html", {"missing": missing, "url": url})

@@ -118,7 +118,7 @@ def formatted_pages(pages, project, document):
     address = url(project, f"/{document}", view="formatted")
     while address:
         yield (page := soup(pages, address)).select_one(".prose")
-        address = (following := page.find("a", string="Next")) and following["href"]
+        address = (following := page.select_one("a:-soup-contains(Next)")) and following["href"]
 
 
 def test_every_formatted_page_of_a_long_file_renders_as_in_the_whole(api, pages, project):
