@@ -149,7 +149,7 @@ def test_a_choice_outlasts_a_reload_and_reaches_a_second_tab(settings_page, page
     page.goto("/")
     page.locator("#model").select_option(label="Sharp eyes")
     page.reload()
-    send(page, "Hello")
+    send(page, "Our mascot is a quokka.")
     answered(page, "Sharp eyes ·")
     other = page.context.new_page()
     other.goto(page.url)
@@ -159,7 +159,8 @@ def test_a_choice_outlasts_a_reload_and_reaches_a_second_tab(settings_page, page
     page.reload()
     expect(page.locator("#model :checked")).to_have_text("scripted")
     expect(page.locator("#other-server")).to_contain_text(model.url.split("/")[2])
-    assert model.paths == []
+    # The installation is shared, so the default model may still get the background work of earlier tests.
+    assert (model.requests, "quokka" in str(model.background_requests)) == ([], False)
     send(other, "Again")
     answered(other, "scripted ·")
     expect(other.locator("#other-server")).to_be_hidden()
