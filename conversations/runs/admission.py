@@ -62,7 +62,8 @@ def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
     events = journal.append(thread, run, [start, *questions])
     for question, (_message, files) in zip(questions, plan.sent, strict=True):
-        claim_uploads(thread, question, files)
+        if files:
+            claim_uploads(thread, question, files)
     if plan.after is not None:
         versions.choose_summary(thread)
     return events
