@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.conf import settings
 
-from conversations.context.escaping import neutralize, one_line
+from core.escaping import neutralize, one_line
 from documents import listing
 from documents.models import Document, TableState, TextStatus
 from documents.tables.catalog import Table

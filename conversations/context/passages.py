@@ -11,12 +11,12 @@ from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tokens import estimate
 from agent.tools import ToolError
 from conversations.citations import shown_name
-from conversations.context.escaping import neutralize, one_line
 from conversations.context.pictures import pictures_in
 from conversations.context.rules import Abilities
 from conversations.models import Event, Thread
 from conversations.tools import reading
 from conversations.tools.results import Caller
+from core.escaping import neutralize, one_line
 from documents.models import SourceKind
 from documents.search.collection import Files
 from documents.search.readiness import index_now

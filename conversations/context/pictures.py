@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from agent.catalog import Model
 from agent.history import Message, picture_part, text_part
 from conversations.citations import VIEWING_TOOLS, address_of, shown_name
-from conversations.context.escaping import one_line
 from conversations.models import Event, Thread
 from core.errors import DomainError
+from core.escaping import one_line
 from documents.models import BULKY_FIELDS, Document, StoredFile
 from documents.storage import StorageUnavailable
 from documents.text import pictures

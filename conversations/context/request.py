@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from agent.history import Message, assistant_message
 from conversations.context.blocks import format_size
-from conversations.context.escaping import neutralize, neutralize_json, one_line
 from conversations.context.pictures import pictures_in
 from conversations.context.rules import Abilities, rules_for
 from conversations.models import Event
+from core.escaping import neutralize, neutralize_json, one_line
 
 
 def user_text(event: Event, abilities: Abilities, *, current: bool) -> str:

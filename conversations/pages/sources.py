@@ -16,10 +16,10 @@ from django.utils.translation import gettext as _
 
 from conversations import citations
 from conversations.citations import Place, Source
-from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile
 from conversations.search.links import link_to, sources_in_chats
 from core import markdown
+from core.escaping import one_line
 from core.file_links import ROOT
 from documents import paths
 from documents.forwarding import forwardings_from

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from django.urls import reverse
 
-from conversations.context.escaping import one_line
 from conversations.models import THREAD_ID_PATTERN, Thread, ThreadFile
+from core.escaping import one_line
 from documents.models import SourceKind
 
 CHATS = "/workspace/chats/"

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from django.db.models import QuerySet
 
-from conversations.context.escaping import one_line
 from conversations.models import Event, Thread, ThreadFile, of_another_version
 from conversations.writing.revising import REVISE, writing_calls
+from core.escaping import one_line
 from documents.models import BULKY_FIELDS, Passage, SourceKind
 from documents.search.collection import collection_of
 from documents.search.ranking import best_passages

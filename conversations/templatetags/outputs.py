@@ -1,9 +1,9 @@
 from django import template
 
-from conversations.context.escaping import one_line
 from conversations.models import ThreadFile
 from conversations.pages.transcript import Turn
 from conversations.writing import revising
+from core.escaping import one_line
 from documents.filetypes import extension
 from documents.models import SourceKind
 

@@ -16,7 +16,6 @@ from agent.models import TINY_CONTEXT_TOKENS
 from agent.tokens import cut_to_tokens, estimate
 from agent.tools import Tool, ToolError
 from conversations import routing
-from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.search import ranking, searching
 from conversations.search.links import link_to, target_of
@@ -25,6 +24,7 @@ from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
 from conversations.tools import arguments, reading
 from conversations.tools.results import Caller, that_fit
+from core.escaping import one_line
 from documents.models import BULKY_FIELDS
 from documents.text.reading import MAX_LIMIT
 from documents.text.refs import ref_from, ref_to

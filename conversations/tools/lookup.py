@@ -3,9 +3,9 @@
 import difflib
 
 from agent.tools import ToolError
-from conversations.context.escaping import one_line
 from core.api import is_storable
 from core.errors import BadInput
+from core.escaping import one_line
 from documents import listing, paths
 from documents.forwarding import forwardings_from
 from documents.models import Document

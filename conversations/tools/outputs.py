@@ -11,13 +11,13 @@ from typing import Any
 from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tools import Tool, ToolError
 from conversations import citations, files
-from conversations.context.escaping import one_line
 from conversations.models import Thread
 from conversations.tools import arguments
 from conversations.writing import formats, revising
 from conversations.writing.citing import with_sources_named
 from conversations.writing.revising import FOLDER
 from core.errors import BadInput, DomainError
+from core.escaping import one_line
 from core.owners import Owner
 from documents.filetypes import extension
 from documents.models import SourceKind

@@ -6,9 +6,9 @@ from typing import Any
 
 from agent.tokens import cut_to_tokens, estimate
 from agent.tools import ToolError
-from conversations.context.escaping import one_line
 from conversations.tools.results import Caller, page_of, that_fit
 from core.errors import ContentMissing, NoText, Unprocessable
+from core.escaping import one_line
 from documents.models import StoredFile
 from documents.search import finding, searching
 from documents.search.collection import Files

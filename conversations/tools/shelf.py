@@ -10,10 +10,10 @@ from django.http import Http404
 
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
-from conversations.context.escaping import one_line
 from conversations.tools import arguments, reading, results
 from conversations.tools.lookup import how_to_recover, resolve_document, resolve_folder
 from conversations.tools.tables import TableTools
+from core.escaping import one_line
 from documents import listing
 from documents.api.documents import ATTACH_HINT
 from documents.models import Document, DocumentQuerySet

@@ -11,11 +11,11 @@ from typing import Any
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations import files
-from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, results
 from conversations.tools.reading import with_safe_names
 from core.errors import DomainError
+from core.escaping import one_line
 from core.owners import Owner
 from documents.models import SourceKind, StoredFile, TableState
 from documents.readers.results import Cause

@@ -12,11 +12,11 @@ from django.http import Http404
 
 from agent.tools import Tool, ToolError
 from conversations import files
-from conversations.context.escaping import one_line
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, reading, results
 from conversations.tools.outputs import OutputTools
 from conversations.tools.tables import ChartTool, TableTools
+from core.escaping import one_line
 from core.owners import Owner
 
 LIST = "List the files uploaded to or written in this conversation."

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from conversations.context.escaping import one_line
 from conversations.models import Event
 from core.errors import BadInput
+from core.escaping import one_line
 
 WRITE, REVISE = "write_output_file", "revise_output_file"
 FOLDER = "/mnt/user-data/outputs/"

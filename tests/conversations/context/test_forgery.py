@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from conversations.context.escaping import neutralize, neutralize_json
+from core.escaping import neutralize, neutralize_json
 from documents.models import Document
 from tests.client import message
 from tests.conversations.talking import FILE_TOOLS, after_the_rules, block, blocks, texts, tool_names, use_tool
