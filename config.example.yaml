@@ -31,6 +31,7 @@ model:
   name: null
   api_key: null
   context_tokens: null
+  concurrent_calls: null
   vision: null
   search_first: null
   timeout_seconds: 300
@@ -39,3 +40,6 @@ runs:
   max_tool_rounds: 25
   timeout_seconds: 900
   max_concurrent: 128
+
+reviews:
+  confirm_above_tokens: 200000

@@ -1,3 +1,4 @@
+import ipaddress
 import re
 from urllib.parse import urlsplit
 
@@ -30,3 +31,12 @@ def base_of(url: str) -> str:
 
 def is_responses_url(url: str) -> bool:
     return url.partition("?")[0].strip().rstrip("/").endswith("/responses")
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified

@@ -10,13 +10,14 @@ from django.db.models import F
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from agent.addresses import base_of
+from agent.addresses import base_of, is_loopback
 from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, RemovedModel, SavedModel
 from core.errors import Unprocessable
 
 # No model has this id, so a choice that holds it counts as a removed model.
 MISSING = "missing"
-CONNECTION_FIELDS = {"base_url", "api_key"}
+CONNECTION_FIELDS = {"base_url", "api_key", "concurrent_calls"}
+HOSTED_CONCURRENT_CALLS = 4
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Model:
     connection_id: str
     base_url: str = ""
     api_key: str = field(default="", repr=False)
+    concurrent_calls: int | None = None
     name: str = ""
     label: str = ""
     context_tokens: int = DEFAULT_CONTEXT_TOKENS
@@ -48,6 +50,11 @@ class Model:
     def server(self) -> str:
         """The host and path identify a server, because a gateway may send each of its paths to another provider."""
         return f"{self.host.lower()}{urlsplit(base_of(self.base_url)).path}"
+
+    @property
+    def calls_at_once(self) -> int:
+        """A server on this machine usually answers one call at a time, and a chat would queue behind the others."""
+        return self.concurrent_calls or (1 if is_loopback(self.base_url) else HOSTED_CONCURRENT_CALLS)
 
     @property
     def fingerprint(self) -> str:
@@ -74,7 +81,7 @@ def saved_models() -> list[Model]:
 
 def blank_model(model_id: str, connection_id: str) -> Model:
     connection = Connection.objects.filter(pk=connection_id).first() or Connection()
-    return Model(model_id, connection_id, connection.base_url, connection.api_key)
+    return Model(model_id, connection_id, connection.base_url, connection.api_key, connection.concurrent_calls)
 
 
 def overrides(model: Model) -> dict[str, Any]:
@@ -107,7 +114,7 @@ def all_models() -> list[Model]:
     saved = saved_models()
     if default_is_fixed() and all(model.id != MAIN for model in saved):
         neighbour = next((model for model in saved if model.connection_id == MAIN), Model(MAIN, MAIN))
-        saved.append(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key))
+        saved.append(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key, neighbour.concurrent_calls))
     usable = [model for model in map(effective, saved) if model.base_url and model.name]
     usable.sort(key=lambda model: model.id != MAIN if default_is_fixed() else not model.is_default)
     return [replace(model, is_default=not position) for position, model in enumerate(usable)]

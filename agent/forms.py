@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from agent import catalog
 from agent.addresses import base_of, is_responses_url
 from agent.catalog import Model
-from agent.models import MIN_CONTEXT_TOKENS
+from agent.models import MAX_CONCURRENT_CALLS, MIN_CONTEXT_TOKENS
 from core.stale_forms import CHANGED_ELSEWHERE, KeepsNewerEdits
 
 
@@ -42,6 +42,13 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         min_value=MIN_CONTEXT_TOKENS,
         max_value=100_000_000,
         help_text=_("Long chats are compacted to fit it."),
+    )
+    concurrent_calls = forms.IntegerField(
+        label=_("Calls at once for reviews"),
+        min_value=1,
+        max_value=MAX_CONCURRENT_CALLS,
+        required=False,
+        help_text=_("For all models of this connection. Empty means 4, or 1 for a server on this machine."),
     )
     tools = forms.BooleanField(
         label=_("Calls tools"), required=False, help_text=_("It searches and reads by itself, and can write files.")

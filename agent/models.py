@@ -5,6 +5,7 @@ DEFAULT_CONTEXT_TOKENS = 32_768
 MIN_CONTEXT_TOKENS = 4096
 SMALL_CONTEXT_TOKENS = 16_384  # A smaller context gets fewer passages and tools, and a shorter document index.
 TINY_CONTEXT_TOKENS = 8000  # In a smaller context, full tool schemas would leave no room to read a document.
+MAX_CONCURRENT_CALLS = 64
 # The id of the first connection and of its first model, which `model.*` in the configuration overrides.
 MAIN = "main"
 
@@ -15,6 +16,8 @@ class Connection(models.Model):
     id = models.CharField(primary_key=True, max_length=32, editable=False)
     base_url = models.CharField(max_length=500)
     api_key = models.TextField(blank=True)
+    # Null leaves it to Model.calls_at_once.
+    concurrent_calls = models.PositiveSmallIntegerField(null=True)
 
     def __str__(self) -> str:
         return self.pk

@@ -13,7 +13,7 @@ import anyio
 import httpx2
 from django.utils.translation import gettext as _
 
-from agent.addresses import base_of
+from agent.addresses import base_of, is_loopback
 from agent.catalog import Model
 from agent.errors import ModelError
 from agent.wire import ProviderError
@@ -24,24 +24,20 @@ CONNECTION_ERRORS = (httpx2.RequestError, ssl.SSLError, anyio.EndOfStream)
 HEADERS = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "deerflow-projects"}
 
 
-def is_exempt_address(host: str, no_proxy: str) -> bool:
+def is_exempt(url: str, no_proxy: str) -> bool:
     """Whether the host is loopback or in a NO_PROXY range such as 10.0.0.0/8. urllib checks for neither."""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rstrip(".").rpartition(".")[2] == "localhost"
     for entry in no_proxy.split(","):
         with suppress(ValueError):
-            if address in ipaddress.ip_network(entry.strip(), strict=False):
+            if ipaddress.ip_address(urlsplit(url).hostname or "") in ipaddress.ip_network(entry.strip(), strict=False):
                 return True
-    return address.is_loopback or address.is_unspecified
+    return is_loopback(url)
 
 
 def proxy_for(url: str) -> str | None:
     parts, proxies = urlsplit(url), getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     host_and_port = parts.netloc.rpartition("@")[2]
-    if not proxy or is_exempt_address(parts.hostname or "", proxies.get("no", "")) or proxy_bypass(host_and_port):
+    if not proxy or is_exempt(url, proxies.get("no", "")) or proxy_bypass(host_and_port):
         return None
     # Desktops export their SOCKS 5 proxy as socks://.
     return re.sub("^socks://", "socks5://", proxy) if "://" in proxy else f"http://{proxy}"

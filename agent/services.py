@@ -47,7 +47,7 @@ def get_model(model_id: str) -> Model:
 
 @transaction.atomic
 def save_model(user: Owner, model_id: str = MAIN, connection_id: str = MAIN, **changes: Any) -> None:
-    """Add or change a model. Its `base_url` and `api_key` are those of all the models on its connection."""
+    """Add or change a model. Its CONNECTION_FIELDS are those of all the models on its connection."""
     check_staff(user)
     lock_models()
     model = catalog.with_changes(saved_or_blank(model_id, connection_id), **changes)

@@ -3,7 +3,8 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from django.utils import translation
 from pydantic import BaseModel, ValidationError
@@ -21,6 +22,31 @@ class ToolError(Exception):
 DISPENSABLE = object()
 
 
+def type_schema(annotation: Any) -> dict[str, Any]:
+    """Pydantic's own schemas have titles, $ref and anyOf, which cost tokens and which several providers refuse."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin in (Annotated, Union, UnionType):
+        return type_schema(parts[0])
+    if origin is Literal:
+        return {"type": "string", "enum": list(parts)}
+    if origin is list:
+        return {"type": "array", "items": type_schema(parts[0])}
+    if issubclass(annotation, BaseModel):
+        return object_schema(annotation)
+    return {"type": {int: "integer", bool: "boolean", str: "string"}[annotation]}
+
+
+def object_schema(model: type[BaseModel], *, is_brief: bool = False) -> dict[str, Any]:
+    fields = model.model_fields
+    properties = {
+        key: type_schema(field.annotation) | ({"description": field.description} if field.description else {})
+        for key, field in fields.items()
+        if not (is_brief and DISPENSABLE in field.metadata)
+    }
+    required = [key for key, field in fields.items() if field.is_required()]
+    return {"type": "object", "properties": properties, "required": required}
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
@@ -30,17 +56,7 @@ class Tool:
     is_brief: bool = False
 
     def schema(self) -> dict[str, Any]:
-        fields = self.arguments.model_fields
-        properties = {
-            key: {
-                "type": "integer" if field.annotation in (int, int | None) else "string",
-                "description": field.description,
-            }
-            for key, field in fields.items()
-            if not (self.is_brief and DISPENSABLE in field.metadata)
-        }
-        required = [key for key, field in fields.items() if field.is_required()]
-        parameters = {"type": "object", "properties": properties, "required": required}
+        parameters = object_schema(self.arguments, is_brief=self.is_brief)
         function = {"name": self.name, "description": self.description, "parameters": parameters}
         return {"type": "function", "function": function}
 
@@ -61,7 +77,7 @@ def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:
     try:
         arguments = tool.arguments.model_validate(given)
     except ValidationError as error:
-        problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+        problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10])
         raise ToolError(f"Invalid arguments ({problems}). Call again. {warning or expected}") from None
     try:
         result = tool.run(**dict(arguments))

@@ -8,6 +8,7 @@ RESERVED_TAGS = (
     "memory",
     "current_uploads",
     "passages",
+    "document_text",
     "earlier_conversation",
     "system",
     "system-reminder",

@@ -64,6 +64,7 @@ class Model(Section):
     name: str | None = None
     api_key: str | None = Field(None, repr=False)
     context_tokens: Number | None = Field(None, ge=4096)
+    concurrent_calls: Number | None = Field(None, ge=1, le=64)
     vision: bool | None = None
     search_first: bool | None = None
     timeout_seconds: Number = Field(300, ge=1, le=3600)
@@ -75,6 +76,10 @@ class Runs(Section):
     max_concurrent: Number = Field(128, ge=1, le=1024)
 
 
+class Reviews(Section):
+    confirm_above_tokens: Number = Field(200_000, ge=0)
+
+
 class Config(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="DEERFLOW_", env_nested_delimiter="__", env_ignore_empty=True)
 
@@ -83,6 +88,7 @@ class Config(BaseSettings):
     memory: Memory
     model: Model
     runs: Runs
+    reviews: Reviews
 
 
 @dataclass(frozen=True)
@@ -213,6 +219,10 @@ class LiveConfig:
     @property
     def runs(self) -> Runs:
         return self._current().config.runs
+
+    @property
+    def reviews(self) -> Reviews:
+        return self._current().config.reviews
 
     @property
     def certain_retention_days(self) -> int | None:
