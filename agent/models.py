@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 DEFAULT_CONTEXT_TOKENS = 32_768
 MIN_CONTEXT_TOKENS = 4096
@@ -56,3 +58,34 @@ class RemovedModel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Purpose(models.TextChoices):
+    CHAT = "chat", _("Chats")
+    REVIEW = "review", _("Reviews")
+    SUMMARY = "summary", _("Summaries")
+    MEMORY = "memory", _("Memory")
+    TEST = "test", _("Connection tests")
+
+
+class Usage(models.Model):
+    """A day's calls by one user to one model. It names the model as its provider does, and so outlives a SavedModel."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("user"))
+    day = models.DateField(_("day"))
+    host = models.TextField(_("server"))
+    model_name = models.TextField(_("model"))
+    purpose = models.CharField(_("purpose"), max_length=16, choices=Purpose)
+    calls = models.PositiveBigIntegerField(_("model calls"), default=0)
+    input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
+    cached_tokens = models.PositiveBigIntegerField(_("of which cached"), default=0)
+    output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("usage")
+        constraints = [
+            models.UniqueConstraint(fields=["day", "user", "host", "model_name", "purpose"], name="one_tally_a_day")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.day} {self.model_name}"

@@ -60,7 +60,9 @@ class Reply:
     # How many characters were streamed as the answer, and then turned out to be reasoning.
     retracted: int = 0
     finish_reason: str | None = None
+    # The input tokens include those that the provider read from its cache.
     input_tokens: int = 0
+    cached_tokens: int = 0
     output_tokens: int = 0
 
     @property

@@ -33,9 +33,11 @@ class ProviderError(Exception):
         return int(self.code) if re.fullmatch(r"[45]\d\d", self.code) else 429 if "rate_limit" in self.code else 500
 
 
-def count_in(usage: object, key: str) -> int:
+def count_in(usage: object, *path: str) -> int:
     """Return 0 for anything but a valid count, so that a malformed `usage` does not fail a good answer."""
-    value = usage.get(key) if isinstance(usage, dict) else None
+    value = usage
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
     return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
 
 

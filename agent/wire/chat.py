@@ -13,6 +13,8 @@ ENDINGS = {
     "malformed_call": "function_call_filter malformed_function_call",
     "error": "insufficient_system_resource network_error",
 }
+# The first is the standard place. The second is DeepSeek's.
+CACHED_TOKENS = (("prompt_tokens_details", "cached_tokens"), ("prompt_cache_hit_tokens",))
 
 
 def body(request: Body) -> Body:
@@ -26,9 +28,15 @@ def ending(finish_reason: str) -> str:
     return next((ours for ours, theirs in ENDINGS.items() if reason in theirs.split()), reason)
 
 
+def add_usage(reply: Reply, usage: object) -> None:
+    cached = max(count_in(usage, *path) for path in CACHED_TOKENS)
+    reply.input_tokens = count_in(usage, "prompt_tokens") or reply.input_tokens
+    reply.cached_tokens = min(cached or reply.cached_tokens, reply.input_tokens)
+    reply.output_tokens = count_in(usage, "completion_tokens") or reply.output_tokens
+
+
 def add(reply: Reply, chunk: Body) -> None:
-    reply.input_tokens = count_in(chunk.get("usage"), "prompt_tokens") or reply.input_tokens
-    reply.output_tokens = count_in(chunk.get("usage"), "completion_tokens") or reply.output_tokens
+    add_usage(reply, chunk.get("usage"))
     for choice in (chunk.get("choices") or [])[:1]:
         delta = choice.get("delta") or choice.get("message") or {}
         reply.content += text_of(delta.get("content")) + text_of(delta.get("refusal"))

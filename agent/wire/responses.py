@@ -77,6 +77,7 @@ def add_whole(reply: Reply, answer: Body) -> None:
     contents = [item.get("content") for item in reply.output_items if item.get("type") == "message"]
     reply.content = reply.content or "".join(text_of(parts) + text_of(parts, "refusal") for parts in contents)
     reply.input_tokens = count_in(answer.get("usage"), "input_tokens")
+    reply.cached_tokens = min(count_in(answer, "usage", "input_tokens_details", "cached_tokens"), reply.input_tokens)
     reply.output_tokens = count_in(answer.get("usage"), "output_tokens")
     reply.finish_reason = "tool_calls" if reply.tool_calls else "stop"
     if answer.get("status") == "incomplete":

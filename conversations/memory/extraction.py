@@ -11,7 +11,9 @@ from pydantic import ValidationError
 from agent import client
 from agent.catalog import Model
 from agent.errors import ModelError, ModelTimeout, RateLimited, Unavailable
+from agent.models import Purpose
 from agent.tokens import cut_to_tokens
+from agent.usage import record_usage
 from conversations.memory import queueing
 from conversations.memory.grounding import Proposal, is_personal, proposals_in
 from conversations.memory.queueing import CALL_TIMEOUT_SECONDS, postpone
@@ -59,7 +61,7 @@ class UnusableAnswer(ModelError):
     pass
 
 
-def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
+def propose(user_id: int, model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
     # The material is plain lines and not JSON, because small models answer in the shape that they are given.
     material = [
         *(["Already known:"] if known else []),
@@ -69,6 +71,7 @@ def propose(model: Model, messages: Sequence[str], known: dict[str, Fact]) -> li
     ]
     request = client.question(PROMPT, "\n".join(material)) | {"response_format": {"type": "json_object"}}
     reply = client.stream(model, request, seconds=CALL_TIMEOUT_SECONDS)
+    record_usage(user_id, model, reply, Purpose.MEMORY)
     try:
         return proposals_in(reply.content)[:MAX_PROPOSALS]
     except ValueError as error:
@@ -128,7 +131,7 @@ def learn(batch: Extraction, model: Model) -> None:
     by_scope: dict[str, list[Proposal]] = {"personal": [], "project": []}
     dropped = Counter[str]()
     share = min(model.context_tokens // 3, MAX_MESSAGE_TOKENS) // len(messages)
-    for item in propose(model, [cut_to_tokens(message, share) for message in messages], known):
+    for item in propose(batch.thread.owner_id, model, [cut_to_tokens(message, share) for message in messages], known):
         try:
             proposal = Proposal.model_validate(item)
             scope = "personal" if is_personal(proposal, said_in_a_project=bool(project_id)) else "project"

@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from agent import catalog, client
 from agent.errors import ModelError, RateLimited
-from agent.models import RemovedModel
+from agent.models import Purpose, RemovedModel
 from agent.reasoning import without_reasoning
 from agent.tokens import cut_to_tokens
+from agent.usage import record_usage
 from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict
 from core.owners import Owner
@@ -148,4 +149,5 @@ def summary_of(document: Document, model: catalog.Model) -> str | None:
         return None
     request = client.question(PROMPT, f"File name: {document.path}\n\n{text}")
     reply = client.stream(model, request, seconds=config.summary_timeout_seconds)
+    record_usage(document.owner_id, model, reply, Purpose.SUMMARY)
     return None if reply.was_cut_off else clean_summary(reply.content, config.summary_max_bytes)
