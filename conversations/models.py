@@ -61,6 +61,8 @@ class Thread(models.Model):
     # These are the ids of the model last chosen for the thread, and of the one it last ran with. See routing.py.
     model = models.CharField(max_length=32, blank=True)
     last_model = models.CharField(max_length=32, blank=True, default="", db_default="")
+    # The `document_ids` and `folders` that the user has limited the chat to. Null means the whole shelf.
+    sources = models.JSONField(null=True, blank=True)
     last_seq = models.PositiveIntegerField(default=0)
     # The seq of the current line's last message. Null while that is simply the journal's last.
     line_end = models.PositiveIntegerField(null=True, blank=True)
@@ -111,6 +113,11 @@ class Thread(models.Model):
 
     def messages_of_all_versions(self) -> models.QuerySet["Event"]:
         return self.events.filter(category="message")
+
+    def visible_documents(self) -> DocumentQuerySet:
+        """Return the documents that a run of this chat may see. If all its sources are gone, there are none."""
+        shelf = Document.objects.on_shelf(self.project_id or "")
+        return shelf if self.sources is None else shelf.among(**self.sources)
 
     def files_in_line(self) -> models.QuerySet["ThreadFile"]:
         """Return the files, without those that came with another version."""

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import ClassVar, cast
 
 from django.apps import apps
@@ -5,6 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Left
+from django.db.models.lookups import In
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -184,6 +186,13 @@ class DocumentQuerySet(models.QuerySet["Document"]):
             return self
         # Not startswith, which ignores letter case on SQLite.
         return self.alias(start=Left("folder", len(folder) + 1)).filter(start__in=[folder, f"{folder}/"])
+
+    def among(self, document_ids: Collection[str], folders: Collection[str]) -> "DocumentQuerySet":
+        """Keep these documents, any that have taken their place, and all in and beneath these folders."""
+        chosen = Q(pk__in=document_ids) | Q(pk__in=Forwarding.objects.filter(pk__in=document_ids).values("successor"))
+        for folder in folders:
+            chosen |= Q(In(Left("folder", len(folder) + 1), [folder, f"{folder}/"]))
+        return self.filter(chosen)
 
     def at(self, folder: str, name: str) -> "DocumentQuerySet":
         """Usually one at most, but an upload through the API can share a path. See documents.taken_paths."""
