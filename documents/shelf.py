@@ -137,6 +137,8 @@ def add_document(
             document.name, replaced = make_room(
                 project, document, place, if_taken, batch=settled, synced_from=synced_from
             )
+            if synced_from:
+                succession.follow_move(document)
             succession.inherit(document, replaced)
             document.save(force_insert=True)
             if entries:

@@ -18,6 +18,7 @@ from documents.search import index
 from documents.storage.erasing import erase
 from documents.storage.storing import check_content, damaged_ids
 from documents.tables import names as table_names
+from documents.tables import succession
 from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, place_twin, take_path, without_refusing
 from documents.text import extraction, rereading
 from documents.trashing import trashed_documents
@@ -83,6 +84,7 @@ def restore_document(
             replaced = place_twin(project, twin, place, if_taken, batch=batch)
             # With another "Read as" choice, the same bytes give another text, where cited offsets do not hold.
             forward([document.pk], twin, same_content=document.read_as == twin.read_as)
+            succession.merge_corrections(twin, document)
             erase(document)
             return Restoration(twin, is_merged=True, is_renamed=False, replaced=replaced)
         mark_restored(project, [document])

@@ -21,17 +21,20 @@ def names_in(files: QuerySet[StoredFile]) -> set[str]:
 
 
 def names_in_trash(file: StoredFile) -> tuple[dict[str, str], set[str]]:
-    """The names of the document that was last trashed at this one's path, and those of all other paths."""
+    """The names of the document that was last trashed at this one's path or with its content, and all the others."""
     inherited: dict[str, str] = {}
+    moved: dict[str, str] = {}
     reserved: set[str] = set()
     if isinstance(file, Document):
         trash = Document.objects.trashed().filter(project_id=file.project_id, table_state__isnull=False)
-        for folder, name, names in trash.values_list("folder", "name", "table_names"):
+        for folder, name, sha256, names in trash.values_list("folder", "name", "sha256", "table_names"):
             if folder == file.folder and name in paths.spellings(file.name):
                 inherited = names | inherited
+            elif sha256 == file.sha256 and (name == file.name or file.synced_from):
+                moved = names | moved
             else:
                 reserved.update(names.values())
-    return inherited, reserved
+    return moved | inherited, reserved
 
 
 def assign(file: StoredFile, entries: Iterable[Mapping[str, Any]]) -> dict[str, str]:

@@ -37,6 +37,8 @@ class Result:
     decimals: list[int | None]
     # Each table that the query read, with the columns that it read.
     used: list[tuple[Table, list[str]]]
+    # For each column that was read, how many cells in the selected rows are NULL although the file has something there.
+    left_out: list[dict[str, Any]]
 
     @property
     def tables(self) -> list[Table]:
@@ -46,16 +48,6 @@ class Result:
     def notes(self) -> list[str]:
         return [f"{table.name}: {note}" for table, columns in self.used for note in table.notes_on(columns)]
 
-    @property
-    def left_out(self) -> list[dict[str, Any]]:
-        """How many cells of each column that was read are NULL, although the file has something there."""
-        return [
-            {"table": table.name, "column": column, "cells": cells}
-            for table, columns in self.used
-            for column in columns
-            if (cells := table.entry.get("left_out", {}).get(column))
-        ]
-
 
 def never() -> bool:
     return False
@@ -64,7 +56,14 @@ def never() -> bool:
 def named_in(sql: str, tables: Mapping[str, Table]) -> dict[str, Table]:
     """Return the tables to load. A name that merely occurs in a string does no harm."""
     words = set(re.findall(r"[\w\x80-\U0010ffff]+", sql.casefold())) | set(re.findall(r"\w+", sql.casefold()))
-    return {name: table for name, table in tables.items() if name.casefold() in words}
+    named = {name: table for name, table in tables.items() if name.casefold() in words}
+    return named | {odd: tables[odd] for name, odd in odd_tables_among(tables).items() if name in named}
+
+
+def odd_tables_among(tables: Mapping[str, Table]) -> dict[str, str]:
+    """Map a table's name to that of its odd cells, from which the child counts what a query leaves out."""
+    odd = {(each.file.pk, each.entry["of"]): name for name, each in tables.items() if each.entry["role"] == "odd_cells"}
+    return {name: odd[each.file.pk, each.key] for name, each in tables.items() if (each.file.pk, each.key) in odd}
 
 
 def stopped(cause: Cause, seconds: int) -> Unprocessable:
@@ -84,7 +83,7 @@ def ask_child(
         raise Unprocessable(_("A query can have %(limit)d characters.") % {"limit": limits.SQL_CHARACTERS})
     keys = {name: table.storage_key for name, table in tables.items()}
     suspects = {name: list(table.entry.get("casts", {})) for name, table in tables.items()}
-    request = {"sql": sql, "tables": keys, "suspects": suspects, **options}
+    request = {"sql": sql, "tables": keys, "suspects": suspects, "odd_tables": odd_tables_among(tables), **options}
     if not connection.in_atomic_block:
         connection.close()  # A query can take long, and there are fewer connections than requests.
     try:
@@ -213,7 +212,14 @@ def accepted(reply: dict[str, Any], named: Mapping[str, Table], known: Catalog) 
 
 def result_from(reply: Mapping[str, Any], named: Mapping[str, Table]) -> Result:
     used = [(named[name], columns) for name, columns in reply["used"].items()]
-    return Result(reply["columns"], reply["rows"], reply["truncated"], reply["decimals"], used)
+    selected = {name: counts for name, counts in reply["left_out"].items() if counts is not None}
+    left_out = [
+        {"table": table.name, "column": column, "cells": cells}
+        for table, columns in used
+        for column in columns
+        if (cells := selected.get(table.name, table.entry.get("left_out", {})).get(column))
+    ]
+    return Result(reply["columns"], reply["rows"], reply["truncated"], reply["decimals"], used, left_out)
 
 
 def query(owner_id: str, collections: Sequence[Files], sql: str, give_up: Callable[[], bool] = never) -> Result:

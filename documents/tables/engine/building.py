@@ -10,9 +10,10 @@ from pathlib import Path, PurePath
 import duckdb
 
 from documents.readers import limits as reading_limits
-from documents.tables.engine import entries, limits
+from documents.tables.engine import delimited, entries, limits
 from documents.tables.engine.corrections import Correction, corrected, fingerprint_of
 from documents.tables.engine.database import connect, rows_of
+from documents.tables.engine.flat_files import FlatFile, NotFlat, is_long
 from documents.tables.engine.parquet import Entry, Folder
 from documents.tables.engine.sheet import Sheet, TypedTable
 from documents.tables.engine.sources import dispatch
@@ -81,6 +82,17 @@ class Builder:
             self.folder.write_query(table.select) | self.identity(table.name) | facts | no_cells | {"corrected": False}
         ]
 
+    def of_flat_file(self, text: Path) -> list[Entry]:
+        """Gives nothing for a file that has to be read as a whole."""
+        try:
+            flat = FlatFile(self.folder, delimited.sheet_of(text))
+            written, auxiliary = flat.entries()
+        except NotFlat:
+            return []
+        header = fingerprint_of(flat.grid, flat.frame)
+        data = written | self.identity(None, 1, flat.frame.caption) | {"header": header, "corrected": False}
+        return [data, *(entries.as_auxiliary(entry, role, data) for role, entry in auxiliary.items())]
+
     def readings(self, grid: Grid) -> list[tuple[Table, Entry]]:
         found = []
         captions: Counter[str] = Counter()
@@ -126,6 +138,9 @@ def build(
     with connect(reading_limits.MEMORY_BYTES // 2) as database:
         builder = Builder(Folder(database, folder), file_name, corrections or {})
         try:
+            is_delimited = dispatch.is_delimited(workbook, file_name)
+            if is_delimited and not corrections and is_long(text) and (flat := builder.of_flat_file(text)):
+                return flat
             for sheet in dispatch.sheets_of(text, workbook, file_name, database, folder):
                 found += builder.of_typed(sheet) if isinstance(sheet, TypedTable) else builder.of_sheet(sheet)
         except duckdb.OutOfMemoryException:

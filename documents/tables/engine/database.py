@@ -12,6 +12,7 @@ def connect(memory_bytes: int) -> Database:
         "threads": limits.THREADS,
         "memory_limit": f"{memory_bytes}B",
         "temp_directory": "",
+        "enable_external_file_cache": False,
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
     }

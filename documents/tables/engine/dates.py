@@ -96,6 +96,11 @@ class Reading:
         return reading
 
     @property
+    def ordered_forms(self) -> list[str]:
+        """DuckDB's %Y also takes a year of two digits, so %y has to be tried first."""
+        return sorted(self.forms, key=lambda form: ("%Y" in form, form))
+
+    @property
     def span(self) -> int:
         return (max(self.moments.values()) - min(self.moments.values())).days
 
@@ -156,7 +161,7 @@ class Dates:
         facts = {"column": self.column.name, "example": next(iter(first.moments), "")}
         if not orders:
             notes.add("date_order_unknown", **facts)
-            forms = ", ".join(map(literal, sorted(first.forms, key=lambda form: ("%Y" in form, form))))
+            forms = ", ".join(map(literal, first.ordered_forms))
             return Typed(dated=set(first.moments), cast=f"try_strptime({{}}, [{forms}])")
         reading = self.readings[min(orders)]
         if reading.forms:
@@ -169,4 +174,5 @@ class Dates:
         end = -len("+00:00") if has_times else len("2000-01-01")
         values = {cell: moment.isoformat()[:end] for cell, moment in reading.moments.items()}
         choice = {"type": "date", "order": min(orders)}
-        return Typed("TIMESTAMP" if has_times else "DATE", values, dated=set(values), choice=choice)
+        kind = "TIMESTAMP" if has_times else "DATE"
+        return Typed(kind, values, dated=set(values), forms=reading.ordered_forms, choice=choice)

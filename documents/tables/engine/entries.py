@@ -40,9 +40,14 @@ def odd_places(table: Table) -> dict[int, Rows]:
 
 
 def data_entry(folder: Folder, table: Table) -> Entry:
-    is_data, frame = table.is_data, table.frame
+    is_data = table.is_data
     columns = (values_of(picked(cells, is_data), typed) for cells, typed in zip(table.cells, table.types, strict=True))
-    return folder.write(table.names, [typed.type for typed in table.types], columns) | {
+    return folder.write(table.names, [typed.type for typed in table.types], columns) | facts_of(table)
+
+
+def facts_of(table: Table) -> Entry:
+    is_data, frame = table.is_data, table.frame
+    return {
         "auxiliary": False,
         "role": "data",
         "notes": table.notes,

@@ -4,19 +4,19 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from documents.tables.engine import durations
 from documents.tables.engine.database import Database, identifier, rows_of
-from documents.tables.engine.statement import Rejected, nodes_in
-
-Node = dict[str, Any]
+from documents.tables.engine.statement import Node, Rejected, nodes_in, syntax_tree
 
 MARKER = re.compile(r"text column (\d+)")
 # These compare their first argument, and these their second.
 RANKING = {"min", "max", "median", "greatest", "least", "quantile", "quantile_disc", "percentile_disc"}
 RANKING_BY = {"arg_min", "arg_max", "argmin", "argmax", "min_by", "max_by", "arg_min_null", "arg_max_null"}
 COMPARISONS = ("COMPARE_LESSTHAN", "COMPARE_GREATERTHAN", "COMPARE_BETWEEN", "COMPARE_NOT_BETWEEN")
+# These tidy a text up, and leave it text.
+TIDYING = {"trim", "ltrim", "rtrim", "lower", "upper", "lcase", "ucase", "replace", "translate", "nullif"}
+TEXT_TYPES = {"varchar", "text", "string"}
 MAX_DURATION_SUMS = 50
 
 
@@ -79,14 +79,38 @@ def compared_expressions(plan: Node) -> Iterator[Node]:
             yield from (side["children"][0] if side["type"] == "OPERATOR_CAST" else side for side in sides)
 
 
+def tidied_text(node: Node) -> Node | None:
+    """The expression that `node` only tidies up, if it does."""
+    arguments = [each["expression"] for each in node.get("arguments", [])]
+    if node.get("function_name") == "regexp_replace" and len(arguments) > 2:
+        pattern, replacement = (each.get("literal", {}).get("text") for each in arguments[1:3])
+        # A pattern that keeps only letters and signs gives the unit, and one with a replacement can reorder a date.
+        return arguments[0] if replacement == "" and "\\p" not in str(pattern) else None
+    if node.get("type") == "OPERATOR_COALESCE":
+        return dict(node["children"][0])
+    if node.get("type") == "OPERATOR_CAST" and node["type_expr"]["type_name"].lower() in TEXT_TYPES:
+        return dict(node["child"])
+    return arguments[0] if arguments and node.get("function_name") in TIDYING else None
+
+
+def without_tidying(database: Database, sql: str) -> str:
+    """trim() and its like return plain text, which would hide a marked column's type."""
+    tree = syntax_tree(database, sql)
+    for node in nodes_in(tree):
+        while inner := tidied_text(node):
+            alias = node["alias"]
+            node.clear()
+            node.update(inner, alias=alias)
+    return str(rows_of(database, "SELECT json_deserialize_sql(?)", json.dumps(tree))[0][0])
+
+
 def refuse_text_as_numbers(database: Database, sql: str, suspects: Sequence[tuple[str, str]]) -> None:
     """`suspects` are the tables and names of text columns that look like numbers or dates. As text, 9 exceeds 10."""
     with marked(database, suspects):
-        plan = plan_of(database, sql)
+        plans = [plan_of(database, each) for each in (sql, without_tidying(database, sql))]
     # sum() and avg() take no text at all, so the marker shows in their error.
-    types = (
-        [plan["error_message"]] if plan["error"] else [each.get("return_type") for each in compared_expressions(plan)]
-    )
+    errors = [plan["error_message"] for plan in plans if plan["error"]]
+    types = [*errors, *(each.get("return_type") for plan in plans for each in compared_expressions(plan))]
     if found := MARKER.search(str(types)):
         table, column = suspects[int(found[1]) % len(suspects)]
         raise Rejected("text_column", column, table=table)

@@ -82,5 +82,7 @@ class Typed:
     dated: set[str] = field(default_factory=set)
     # For text that looks like numbers or dates: SQL that converts it, with {} for the column.
     cast: str = ""
+    # The forms of its dates, as strptime takes them.
+    forms: list[str] = field(default_factory=list)
     # The correction that would give this reading, by which other cells can be read alike.
     choice: dict[str, str] = field(default_factory=lambda: {"type": "text"})

@@ -6,6 +6,8 @@ from typing import Any
 
 from documents.tables.engine.database import Database, rows_of
 
+Node = dict[str, Any]
+
 READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 TABLE_FUNCTIONS = {"range", "generate_series", "unnest"}
 # DuckDB's views of its settings and its catalogue. A name from a WITH would open them outside that WITH.

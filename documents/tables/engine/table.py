@@ -8,7 +8,7 @@ import numpy as np
 
 from documents.tables.engine.columns import Choice, types_of
 from documents.tables.engine.numbers import CODES
-from documents.tables.engine.shapes import Typed, survey
+from documents.tables.engine.shapes import Column, Typed, survey
 from documents.tables.engine.sheet import STORED_NUMBER, Notes
 from documents.tables.engine.structure import groups
 from documents.tables.engine.structure.frames import Frame, names_of
@@ -115,9 +115,11 @@ class TableReader:
             if repeated is not cells:
                 cells[self.is_body] = repeated
 
+    def surveys(self, is_data: Flags) -> list[Column]:
+        return [survey(name, picked(cells, is_data)) for name, cells in zip(self.names, self.cells, strict=True)]
+
     def typed(self, is_data: Flags, notes: Notes) -> list[Typed]:
-        surveys = [survey(name, picked(cells, is_data)) for name, cells in zip(self.names, self.cells, strict=True)]
-        return types_of(surveys, self.choices, notes)
+        return types_of(self.surveys(is_data), self.choices, notes)
 
     def blocks(self) -> Rows:
         """Numbers the runs of the body's rows between gaps and headings."""

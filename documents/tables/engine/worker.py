@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from documents.sandbox import worker
-from documents.tables.engine import downloads, limits, plans
+from documents.tables.engine import downloads, left_out, limits, plans
 from documents.tables.engine.database import Database, connect, identifier, rows_of
 from documents.tables.engine.statement import Rejected, checked
 from documents.tables.engine.values import Column, for_json, result_of, size_of
@@ -64,11 +64,16 @@ class Session:
         if suspects:
             plans.refuse_text_as_numbers(self.database, sql, suspects)
         try:
-            return self.execute(sql, request) | {"used": read}
+            result = self.execute(sql, request)
         except duckdb.Error as error:
             if "DECIMAL(18" not in str(error) or not self.widen_decimals():
                 raise
-        return self.execute(sql, request) | {"used": read}
+            result = self.execute(sql, request)
+        odd_tables = {table: odd for table, odd in request["odd_tables"].items() if table in read}
+        counts = {
+            table: left_out.counts_of(self.database, sql, table, odd, names[odd]) for table, odd in odd_tables.items()
+        }
+        return result | {"used": read, "left_out": counts}
 
     def widen_decimals(self) -> bool:
         """A product of DECIMAL(18) columns overflows easily. Wider ones are slower, so they are used only then."""

@@ -1,6 +1,7 @@
 """The user corrects how a table is read, and the choice stays with the file."""
 
 import pytest
+from django.core.management import call_command
 
 from conversations.models import ThreadFile
 from documents.models import Document
@@ -105,3 +106,31 @@ def test_a_failed_build_can_be_tried_again(api, pages, project, document, read):
     assert "Try again</button>" in pages.get(f"/workspace/projects/{project}/documents/{document}").text
     assert "took too long" in refusal(api, project, "FROM takings")
     assert ok(read())["tables"][0]["rows"] == 3
+
+
+def test_a_restored_document_gives_its_corrections_to_the_twin_that_it_merges_into(api, project, document, correct):
+    ok(correct(**CORRECTION))
+    api.trash(project, document)
+    api.upload(project, "takings.csv", TAKINGS)
+    assert rows(api, project, "SELECT sum(amount) FROM takings") == [[42]]
+    ok(api.post(f"/api/trash/documents/{document}/restore", json={}))
+    assert rows(api, project, SUMMARY) == CORRECTED
+
+
+def test_a_file_that_moves_to_another_synced_directory_keeps_its_name_and_corrections(api, owner, project, tmp_path):
+    def sync(directory):
+        call_command(
+            "shelf_sync", owner.get_username(), project, str(tmp_path / directory), "--prune", "--folder", directory
+        )
+
+    for directory in ("new", "done"):
+        (tmp_path / directory).mkdir()
+        (tmp_path / directory / "about.txt").write_text(directory)
+    (tmp_path / "new" / "takings.csv").write_text(TAKINGS)
+    sync("new")
+    path = f"/api/projects/{project}/documents/{tables(api, project)['takings']['document_id']}/read-tables"
+    ok(api.post(path, json={"corrections": {"takings": CORRECTION}}))
+    (tmp_path / "new" / "takings.csv").rename(tmp_path / "done" / "takings.csv")
+    sync("new")
+    sync("done")
+    assert rows(api, project, SUMMARY) == CORRECTED

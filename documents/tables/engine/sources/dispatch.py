@@ -12,19 +12,23 @@ from documents.tables.engine.sources import databases, documents, json_records, 
 from documents.tables.engine.sources.extensions import DOCUMENTS, JSON, JSON_LINES
 
 
+def is_delimited(original: Path | None, file_name: str) -> bool:
+    return original is None and extension(file_name) not in DOCUMENTS | JSON | JSON_LINES
+
+
 def sheets_of(
     text: Path, original: Path | None, file_name: str, database: Database, scratch: Path
 ) -> Iterator[Sheet | TypedTable]:
     """`original` is None where the text holds all that is needed. Take each sheet's rows before the next sheet."""
     with parsing():
-        if original:
+        if is_delimited(original, file_name):
+            yield delimited.sheet_of(text)
+        elif original:
             yield from from_original(text, original, file_name, database, scratch)
         elif extension(file_name) in DOCUMENTS:
             yield from documents.sheets_of(text.read_text("utf-8"))
-        elif extension(file_name) in JSON | JSON_LINES:
-            yield from json_records.sheets_of(text, is_lines=extension(file_name) in JSON_LINES)
         else:
-            yield delimited.sheet_of(text)
+            yield from json_records.sheets_of(text, is_lines=extension(file_name) in JSON_LINES)
 
 
 def from_original(

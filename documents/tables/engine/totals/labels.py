@@ -19,6 +19,9 @@ STATISTIC = re.compile(
     r"\b(average|avg|mean|median|durchschnitt|mittelwert|moyenne|min(imum)?|max(imum)?)\b|平均", re.I
 )
 PART = re.compile(r"\W*(of which|thereof|davon|darunter|dont|其中)", re.I)
+# DuckDB's patterns cannot look behind.
+WORDED_IN_SQL = rf"(?i)(^|\PL)({WORDS})($|\PL)|{UNSPACED}|^(all|both|overall)\b"
+PLAIN_IN_SQL = rf"(?i)[^\pL\d]*({WORDS}|{UNSPACED})[^\pL\d]*"
 MAX_LABEL_CHARS = 100
 MAX_BLANK_ROWS = 20_000
 
