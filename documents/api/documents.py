@@ -35,11 +35,11 @@ from documents.api.serializers import (
     UploadedDocumentSerializer,
 )
 from documents.filetypes import ReadAs
-from documents.models import StoredFile
+from documents.models import Document, StoredFile
 from documents.names import clean_name
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size
-from documents.storage.storing import damaged_ids
+from documents.storage.storing import damaged_among
 from documents.taken_paths import IfTaken
 from documents.text import choices, outline, reading, rereading
 from projects.access import Access, get_project
@@ -146,8 +146,10 @@ class DocumentViewSet(OwnerViewSet):
         paging = {key: query[key] for key in ("limit", "offset")}
         documents = shelf.searchable(get_project(self.user, project_id, Access.READ), folder=query["folder"])
         documents = listing.ordered(listing.filtered(documents, name=query["name"], type=query["type"]), query["sort"])
-        page = list(documents.only(*SERIALIZED_COLUMNS)[paging["offset"] : paging["offset"] + paging["limit"]])
-        listed = DocumentSerializer(page, many=True, context={"damaged_ids": damaged_ids(page)})
+        rows = documents.values_list(*SERIALIZED_COLUMNS, named=True)
+        page = list(rows[paging["offset"] : paging["offset"] + paging["limit"]])
+        expected = {row.id: (Document.key_of(row.owner_id, row.stored_relpath), row.size_bytes) for row in page}
+        listed = DocumentSerializer(page, many=True, context={"damaged_ids": damaged_among(expected)})
         return Response({"documents": listed.data, "total": documents.count(), **paging})
 
     @extend_schema(

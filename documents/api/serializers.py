@@ -24,11 +24,11 @@ PRIVATE_FIELDS = {
     "renamed",
     "skipped",
 }
-# DocumentSerializer reads these columns. They are half of a row, which matters in a list of a thousand.
+# DocumentSerializer reads only these columns, so a list can give it plain rows, which load much faster than models.
 SERIALIZED_COLUMNS = (
     *("name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name", "summary"),
     *("created_at", "updated_at", "text_status", "text_cause", "text_encoding", "read_as_encoding", "read_as_source"),
-    *("owner_id", "stored_relpath"),
+    *("id", "owner_id", "stored_relpath"),
 )
 
 
@@ -63,7 +63,7 @@ class ChoiceSerializer(serializers.Serializer[Any]):
     as_source = serializers.BooleanField()
 
     def get_attribute(self, instance: Document) -> ReadAs:
-        if (choice := instance.read_as) == AUTOMATIC:
+        if (choice := ReadAs(instance.read_as_encoding, instance.read_as_source)) == AUTOMATIC:
             raise SkipField
         return choice
 
@@ -77,7 +77,7 @@ class DocumentSerializer(CommonFields):
 
     def get_content_missing(self, document: Document) -> bool:
         damaged = self.context.get("damaged_ids")
-        return document.pk in (damaged_ids([document]) if damaged is None else damaged)
+        return document.id in (damaged_ids([document]) if damaged is None else damaged)
 
 
 class MovedDocumentSerializer(DocumentSerializer):

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -45,8 +45,13 @@ def discard(namespace: str) -> None:
 
 
 def damaged_ids(files: Sequence[StoredFile]) -> set[str]:
-    sizes = store().sizes([file.key for file in files])
-    return {file.pk for file, size in zip(files, sizes, strict=True) if size != file.size_bytes}
+    return damaged_among({file.id: (file.key, file.size_bytes) for file in files})
+
+
+def damaged_among(expected: Mapping[str, tuple[str, int]]) -> set[str]:
+    """`expected` gives the key and the size for each file's id. Return the ids whose bytes are missing or differ."""
+    found = store().sizes([key for key, _size in expected.values()])
+    return {file_id for (file_id, (_key, size)), real in zip(expected.items(), found, strict=True) if real != size}
 
 
 def not_purged(files: Sequence[StoredFile]) -> list[StoredFile]:
