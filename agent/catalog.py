@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db.models import F
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
@@ -75,8 +74,13 @@ OWN_FIELDS = {each.name for each in fields(Model)} - CONNECTION_FIELDS
 
 
 def saved_models() -> list[Model]:
-    of_connection = {name: F(f"connection__{name}") for name in CONNECTION_FIELDS}
-    return [Model(**row) for row in SavedModel.objects.values(*OWN_FIELDS, **of_connection)]
+    return [
+        Model(
+            **{name: getattr(saved, name) for name in OWN_FIELDS},
+            **{name: getattr(saved.connection, name) for name in CONNECTION_FIELDS},
+        )
+        for saved in SavedModel.objects.select_related("connection")
+    ]
 
 
 def blank_model(model_id: str, connection_id: str) -> Model:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
 
@@ -46,7 +47,20 @@ class Usage:
 def get_pool(user: Owner, project_id: str | None) -> Pool:
     if project_id:
         return get_project(user, project_id, Access.READ)
-    return PersonalMemory.objects.filter(owner=user).first() or PersonalMemory(owner=user)
+    try:
+        return PersonalMemory.objects.get(pk=user.pk)
+    except PersonalMemory.DoesNotExist:
+        return PersonalMemory(owner=user)
+
+
+def facts_in_force(user: Owner, project_id: str | None) -> tuple[list[Fact], list[Fact]]:
+    """Return the user's personal facts and the project's, from one query."""
+    personal = Q(owner=user, project=None)
+    log = list(Fact.objects.filter(personal | Q(project=project_id) if project_id else personal))
+    return (
+        newest_that_fit(replay(fact for fact in log if not fact.project_id)),
+        newest_that_fit(replay(fact for fact in log if fact.project_id)),
+    )
 
 
 def lock_pool(user: Owner, project_id: str | None) -> Pool:

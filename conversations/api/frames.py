@@ -132,7 +132,8 @@ class Frames:
             yield "values", self.state.to_send
 
     def of_event(self, event: Event) -> Iterator[str]:
-        if event.seq > self.at.seq:
+        # The context has no frames, and is saved after the first answer has begun, so it must not reset the position.
+        if event.seq > self.at.seq and event.event_type != Event.Type.CONTEXT:
             for number, (name, data) in enumerate(self.payloads(event), 1):
                 if number > self.at.frames and data is not None:
                     self.at.frames = number

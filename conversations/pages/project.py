@@ -6,8 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from conversations import threads
-from conversations.context.pinning import index_limit, pin
+from conversations.context.pinning import index_limit, pin, read_basis
 from conversations.context.rules import Abilities, rules_for
+from conversations.models import Thread
 from conversations.pages.forms import ChatQuery
 from conversations.pages.lists import chat_rows
 from core.pages import is_fragment, owner, valid
@@ -39,7 +40,8 @@ def size(text: str | None) -> int:
 
 def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ)
-    pinned = pin(owner(request), project_id)
+    new_chat = Thread(project=project)
+    pinned = pin(read_basis(owner(request), new_chat), new_chat)
     unlisted = shelf_of(project)[pinned.project.shown if pinned.project else 0 :]
     context = {
         "project": project,

@@ -4,10 +4,10 @@ import contextvars
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Q
 from django.shortcuts import get_object_or_404
@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations import routing, threads, versions
-from conversations.context.pinning import Pinned, pin
+from conversations.context.pinning import Basis, pin, read_basis
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
 from conversations.runs.ending import HEARTBEAT_TIMEOUT, fail_abandoned
@@ -26,13 +26,15 @@ from conversations.runs.run_request import (
     AlreadySent,
     RunRequest,
     check_shown,
+    check_shown_model,
     not_yet_stored,
     plan_for,
     title_after,
 )
 from core.errors import Conflict
 from core.owners import Owner
-from projects.access import Access, get_project
+from projects import memory
+from projects.models import Project
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,6 @@ class NewThread:
     """Asks for the run's thread to be created, if it does not exist, together with the run."""
 
     project_id: str | None = None
-
-
-class PinOutdated(Exception):
-    """The thread changed its project or its model between pinning and admission."""
 
 
 def get_run(user: Owner, thread_id: str, run_id: str) -> Run:
@@ -56,8 +54,6 @@ def claim_uploads(thread: Thread, message: Event, files: Sequence[ThreadFile]) -
 
 
 def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
-    if plan.after is not None:
-        versions.end_line_at(thread, plan.after)
     start = Event(event_type=Event.Type.START, category="lifecycle", content={} if plan.sent else {"again": True})
     questions = [messages.human(message.text, files, message.id) for message, files in plan.sent]
     events = journal.append(thread, run, [start, *questions])
@@ -69,28 +65,40 @@ def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
     return events
 
 
+def set_fences(user: Owner, run: Run, project: Project | None) -> None:
+    """Note the revision of each pool that may learn from the run."""
+    if not settings.CONFIG.memory.enabled:
+        return
+    if project and project.memory_enabled and project.is_active:
+        run.project_memory_revision = project.memory_revision
+    if (personal := memory.get_pool(user, None)).memory_enabled:
+        run.personal_memory_revision = personal.memory_revision
+
+
 @transaction.atomic(durable=True)
 def admit(
-    user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str, pinned: Pinned
-) -> list[Event]:
+    user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str
+) -> tuple[Basis, list[Event]]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
     thread = run.thread = threads.lock_thread(user, run.thread_id)
     thread.model = model_id or thread.model
-    if thread.project_id != pinned.project_id or (pinned.model and thread.model not in ("", pinned.model.id)):
-        raise PinOutdated
     new = not_yet_stored(thread, request)
     threads.check_idle(thread)
-    check_shown(thread, request, None if model_id else pinned.model)
+    check_shown(thread, request.shown)
     plan = plan_for(thread, request, new)
-    if pinned.model_was_removed:
+    if plan.after is not None:
+        versions.end_line_at(thread, plan.after)  # This retracts facts, so it comes before they are read.
+
+    basis = read_basis(user, thread)
+    if basis.model_was_removed:
         raise routing.ModelRemoved
-    if pinned.model:
-        thread.last_model = pinned.model.id
+    if basis.model:
+        check_shown_model(basis.model, model_id or request.shown.model_id)
+        thread.last_model = basis.model.id
 
     if new:
-        run.project_memory_revision = pinned.project_memory_revision
-        run.personal_memory_revision = pinned.personal_memory_revision
+        set_fences(user, run, basis.project)
     run.message_count, run.heartbeat_at = len(new), timezone.now()
     run.save(force_insert=True)
     events = store(thread, run, plan)
@@ -104,27 +112,7 @@ def admit(
     if plan.after is not None:
         changed += versions.LINE_FIELDS
     thread.save(update_fields=[*changed, *journal.POSITION_FIELDS])
-    return events
-
-
-def pin_and_admit(
-    user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str
-) -> tuple[Pinned, list[Event]]:
-    while True:
-        thread = Thread.objects.filter(owner=user, pk=run.thread_id).first()
-        if thread is None:
-            thread = Thread(
-                project=get_project(user, create.project_id, Access.READ) if create and create.project_id else None
-            )
-        thread.model = model_id or thread.model
-        pinned = pin(user, thread.project_id, thread)
-        with suppress(PinOutdated):
-            events = admit(user, run, request, create, model_id, pinned)
-            if request.edit or request.regenerate:
-                # Admission has withdrawn the facts of the messages that left the line.
-                fresh = pin(user, pinned.project_id, thread)
-                pinned = replace(pinned, project=fresh.project, memory_block=fresh.memory_block)
-            return pinned, events
+    return basis, events
 
 
 def interrupt_for(user: Owner, thread_id: str, request: RunRequest, model_id: str) -> None:
@@ -144,8 +132,9 @@ def interrupt_for(user: Owner, thread_id: str, request: RunRequest, model_id: st
 def launch(user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
-        pinned, events = pin_and_admit(user, run, request, create, model_id)
+        basis, events = admit(user, run, request, create, model_id)
         live_run.publish(events)
+        pinned = pin(basis, run.thread, events)
         # The thread gets an empty context. In the request's, it would share a database connection that it outlives.
         work = (execute, user, run, pinned, live_run, translation.get_language(), timezone.get_current_timezone())
         threading.Thread(target=contextvars.Context().run, args=work, name="run", daemon=True).start()

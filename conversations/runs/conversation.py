@@ -45,7 +45,7 @@ class RunConversation:
         self.live_run = live_run
         self.model = model
         self.limits = limits
-        history = list(self.thread.messages().filter(seq__gt=self.thread.summary_through))
+        history = pinned.history
         for event in history:
             # One provider's reasoning and signatures are unknown fields to the next, which may refuse them.
             if event.metadata.get("endpoint") != model.fingerprint:
@@ -60,7 +60,7 @@ class RunConversation:
         self.caller = Caller(self.room_for_a_result, self.has_ended, self.renderer.draw if model.vision else None)
         self.tools = self.tools_for(user) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
-        self.context_is_recorded = not pinned.blocks()
+        self.context_is_noted = not pinned.blocks()
         self.passages: Passages | None = None
         self.places_to_store: list[dict[str, Any]] = []
         self.check_question_fits()
@@ -68,15 +68,16 @@ class RunConversation:
             self.search_first()
 
     def tools_for(self, user: Owner) -> list[Tool]:
-        thread = self.thread
+        thread, pinned = self.thread, self.pinned
         tables = TableTools(user.pk, lambda: files.queryable(thread, thread.files_for_the_agent()), self.caller)
-        table_states = list(thread.files_for_the_agent().values_list("table_state", flat=True))
-        has_tables = any(table_states) or bool(self.pinned.project and self.pinned.project.has_tables)
+        has_tables = any(pinned.table_states) or bool(pinned.project and pinned.project.has_tables)
         own = FileTools(user, self.thread, self.caller, tables)
-        tools = own.tools(self.model.context_tokens, has_files=bool(table_states), has_tables=has_tables)
+        tools = own.tools(self.model.context_tokens, has_files=bool(pinned.table_states), has_tables=has_tables)
         if self.project:
-            chats = ChatTools(self.project, self.thread, self.caller).tools(self.model)
-            tools = [*ShelfTools(self.project, self.caller).tools(), *tools, *chats]
+            tools = [*ShelfTools(self.project, self.caller).tools(), *tools]
+        # Small models call a tool that can only fail, and then answer with its error.
+        if pinned.project and pinned.project.has_other_chats:
+            tools += ChatTools(pinned.project.project, thread, self.caller).tools(self.model)
         is_tiny = self.model.context_tokens < TINY_CONTEXT_TOKENS
         return [replace(tool, is_brief=True) for tool in tools] if is_tiny else tools
 
@@ -145,9 +146,8 @@ class RunConversation:
             request = self.assembled()
         request = fitting.fit(request, budget, self.renderer.tokens_each)
         self.budget.note_request(request)
-        if not self.context_is_recorded:
-            self.record(self.pinned.as_event())
-            self.context_is_recorded = True
+        if not self.context_is_noted:
+            self.live_run.unsaved_context, self.context_is_noted = self.pinned.fingerprints(), True
         return self.renderer.with_pictures(request)
 
     def shrink(self) -> None:
@@ -161,7 +161,7 @@ class RunConversation:
                 self.events[at] = messages.tool_result(event.content["tool_call_id"], "", fitting.CLEARED)
 
     def show(self, **draft: Any) -> None:
-        seq = self.live_run.events[-1].seq + 1
+        seq = self.live_run.events[-1].seq + len(self.live_run.unsaved()) + 1
         self.live_run.draft = messages.Draft(seq, model_name=self.model.title, passages=self.places_to_store, **draft)
         self.live_run.wake_followers()
 
@@ -173,7 +173,7 @@ class RunConversation:
         self.show(waiting_until=time.time() + seconds if seconds else None)
 
     def record(self, event: Event, reply: Reply | None = None) -> Event:
-        self.live_run.publish([journal.record(self.run, event, reply)])
+        self.live_run.publish(journal.record(self.run, event, reply, after=self.live_run.unsaved()))
         return event
 
     def add_reply(self, reply: Reply) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -23,7 +24,7 @@ class Outcome:
 
 
 @transaction.atomic
-def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Event]:
+def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None, unsaved: Sequence[Event] = ()) -> list[Event]:
     """Close the run and keep its partial answer. Return its last events, or none if it was already closed."""
     thread = journal.lock_running(run)
     if thread is None:
@@ -36,7 +37,7 @@ def end_run(run: Run, outcome: Outcome, draft: messages.Draft | None) -> list[Ev
         last.content["by_operator"] = True
     if outcome.error:
         last.event_type, last.content = Event.Type.ERROR, {"name": outcome.reason, "message": outcome.error}
-    events = journal.append(thread, run, [*closing, last])
+    events = journal.append(thread, run, [*unsaved, *closing, last])
 
     thread.status, thread.updated_at = THREAD_STATUS.get(outcome.status, Thread.Status.ERROR), timezone.now()
     thread.save(update_fields=[*journal.POSITION_FIELDS, "status", "updated_at"])

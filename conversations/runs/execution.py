@@ -57,9 +57,8 @@ def execute(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun, langu
         give_up_at = time.monotonic() + SECONDS_TO_OUTLAST_AN_OUTAGE
         while True:
             try:
-                return live_run.publish(
-                    end_run(run, outcome, live_run.draft.without_broken_characters() if live_run.draft else None)
-                )
+                draft = live_run.draft.without_broken_characters() if live_run.draft else None
+                return live_run.publish(end_run(run, outcome, draft, live_run.unsaved()))
             except DatabaseError:
                 if time.monotonic() > give_up_at:
                     raise

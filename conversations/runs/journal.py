@@ -34,18 +34,18 @@ def lock_running(run: Run) -> Thread | None:
 
 
 @transaction.atomic
-def record(run: Run, event: Event, reply: Reply | None = None) -> Event:
+def record(run: Run, message: Event, reply: Reply | None = None, *, after: Sequence[Event] = ()) -> list[Event]:
+    """Save the events in `after` and then the message, and return them all."""
     thread = lock_running(run)
     if thread is None:
         raise Stopped
-    append(thread, run, [event])
+    events = append(thread, run, [*after, message])
     thread.save(update_fields=POSITION_FIELDS)
-    if event.category == "message":
-        Run.objects.filter(pk=run.pk).update(
-            updated_at=timezone.now(),
-            message_count=F("message_count") + 1,
-            llm_call_count=F("llm_call_count") + int(reply is not None),
-            total_input_tokens=F("total_input_tokens") + (reply.input_tokens if reply else 0),
-            total_output_tokens=F("total_output_tokens") + (reply.output_tokens if reply else 0),
-        )
-    return event
+    Run.objects.filter(pk=run.pk).update(
+        updated_at=timezone.now(),
+        message_count=F("message_count") + 1,
+        llm_call_count=F("llm_call_count") + int(reply is not None),
+        total_input_tokens=F("total_input_tokens") + (reply.input_tokens if reply else 0),
+        total_output_tokens=F("total_output_tokens") + (reply.output_tokens if reply else 0),
+    )
+    return events

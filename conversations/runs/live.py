@@ -30,10 +30,16 @@ class LiveRun:
     events: list[Event] = field(default_factory=list)
     draft: Draft | None = None
     saved_draft: Draft | None = None
+    # The fingerprints of the pinned blocks are saved with the run's next event, so that the model waits for no commit.
+    unsaved_context: dict[str, str | None] | None = None
     stop: Future[None] = field(default_factory=Future)
     server_is_stopping: bool = False
     released: threading.Event = field(default_factory=threading.Event)
     followers: dict[asyncio.Event, asyncio.AbstractEventLoop] = field(default_factory=dict)
+
+    def unsaved(self) -> list[Event]:
+        context = self.unsaved_context
+        return [Event(event_type=Event.Type.CONTEXT, category="context", content=context)] if context else []
 
     def ask_to_stop(self) -> None:
         with suppress(InvalidStateError):
@@ -46,7 +52,7 @@ class LiveRun:
 
     def publish(self, events: list[Event]) -> None:
         self.events = [*self.events, *events]
-        self.draft = None
+        self.draft = self.unsaved_context = None
         self.wake_followers()
 
 

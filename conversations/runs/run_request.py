@@ -113,28 +113,30 @@ def not_yet_stored(thread: Thread, request: RunRequest) -> list[UserMessage]:
     # LangGraph's clients give an edited message its old id, which here stays with the old version.
     sent = [replace(message, id=None) if message.id == request.edit else message for message in request.sent]
     ids = [message.id for message in sent if message.id]
+    if not ids:
+        return sent
     stored = thread.messages_of_all_versions().annotate(key=versions.MESSAGE_ID)
     held: dict[str | None, Any] = dict(stored.filter(key__in=ids).values_list("key", "run_id"))
     new = list({message.id or place: message for place, message in enumerate(sent) if message.id not in held}.values())
-    if new or not sent:
+    if new:
         return new
     if (run := thread.runs.filter(pk=held[ids[-1]]).first()) is None:
         raise Conflict(_("This conversation already holds that message, from before it was branched or imported."))
     raise AlreadySent(run)
 
 
-def check_shown(thread: Thread, request: RunRequest, model: Model | None) -> None:
-    """Refuse a message from a page whose version, attachments or server are out of date.
-
-    `model` is None if the sender has just chosen one, which needs no check.
-    """
-    shown = request.shown
+def check_shown(thread: Thread, shown: PageState) -> None:
+    """Refuse a message from a page whose version or attachments are out of date."""
     if shown.revision is not None and shown.revision < thread.line_revision:
         raise Conflict(_("This chat went to another version elsewhere, so nothing was sent. Check it and try again."))
     if shown.file_ids and thread.files.filter(pk__in=shown.file_ids).count() < len(set(shown.file_ids)):
         raise Conflict(_("An attachment was removed elsewhere, so nothing was sent. Check the message and try again."))
-    if model and shown.model_id not in ("", model.id):
-        expected = catalog.model_for(shown.model_id)
+
+
+def check_shown_model(model: Model, expected_id: str) -> None:
+    """Refuse a message that would go to another server than its sender expects."""
+    if expected_id not in ("", model.id):
+        expected = catalog.model_for(expected_id)
         if expected is None or expected.server != model.server:
             message = _("The model is now %(name)s, at %(host)s, so nothing was sent. Check it and try again.")
             raise Conflict(message % {"name": model.title, "host": model.host})

@@ -49,5 +49,5 @@ def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Ou
     paragraphs += [as_text(hit) for hit in hits] or [_("No passage matches the question.")]
     answer = messages.ai(Reply("\n\n".join(paragraphs)), search_results=[citations.as_stored(hit) for hit in hits])
     answer.metadata["pending"] = pending
-    live_run.publish([journal.record(run, answer)])
+    live_run.publish(journal.record(run, answer))
     return Outcome(Run.Status.SUCCESS, "no_model")

@@ -96,8 +96,6 @@ class ChatTools:
         is_on = self.project.chat_search_enabled and settings.CONFIG.projects.search_enabled
         if not (is_on and model.context_tokens >= TINY_CONTEXT_TOKENS):
             return []
-        if not self.project.threads.exclude(pk=self.thread.pk).exists():
-            return []  # Small models call a tool that can only fail, and then answer with its error.
         return [
             Tool("search_project_chats", SEARCH, ChatSearch, self.search),
             Tool("read_project_chat", READ, ChatSlice, self.read),

@@ -70,9 +70,12 @@ def presented_secret(authorization: str | None, api_key: str | None) -> str | No
 
 
 def use_token(secret: str) -> Token | None:
-    token = Token.objects.select_related("owner").filter(digest=digest(secret), owner__is_active=True).first()
+    try:
+        token = Token.objects.select_related("owner").get(digest=digest(secret))
+    except Token.DoesNotExist:
+        return None
     now = timezone.now()
-    if token is None or token.revoked_at or (token.expires_at and token.expires_at <= now):
+    if not token.owner.is_active or token.revoked_at or (token.expires_at and token.expires_at <= now):
         return None
     if token.last_used_at is None or now - token.last_used_at >= LAST_USED_PRECISION:
         with suppress(DatabaseError):  # A full disk must not make read-only requests fail.

@@ -1,12 +1,13 @@
 import hashlib
 
+import pytest
 from django.db import connection
 
 from conversations.context import pinning
-from conversations.runs import admission
+from conversations.runs import admission, live
 from projects.models import Fact
-from tests.client import ok
-from tests.conversations.talking import FILE_TOOLS, block, blocks, edit, events, hold, texts, tool_names
+from tests.client import eventually, ok
+from tests.conversations.talking import FILE_TOOLS, block, blocks, cancel, edit, events, hold, texts, tool_names
 from tests.scripted_model import calls
 from tests.trash.races import held
 
@@ -79,7 +80,7 @@ def test_a_run_outlives_its_project(api, model, project):
 
 
 def test_a_failed_resolution_warns_and_runs_unassigned(api, model, project, monkeypatch, caplog):
-    monkeypatch.setattr(pinning, "get_project", lambda *_: connection.cursor().execute("SELECT * FROM no_such_table"))
+    monkeypatch.setattr(pinning, "newest_with_total", lambda _: connection.cursor().execute("SELECT * FROM nowhere"))
     thread = api.new_thread(project)
 
     assert texts(api.ask(thread)) == ["Hello", "Done."]
@@ -115,3 +116,16 @@ def test_absent_blocks_have_no_fingerprint(api, model, project):
     assert fingerprints(api, member) == [
         {"content_sha256": None, "project_context_revision": sha256(block(model)), "project_shelf_revision": None}
     ]
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_the_fingerprints_come_before_the_answer_however_it_ends(api, model, project, is_stopped):
+    thread = api.new_thread(project)
+    run, gate = hold(api, model, thread, before=["Half"])
+    draft = eventually(lambda: live.running[run].draft)
+    cancel(api, thread, run) if is_stopped else gate.open()
+    api.join(thread, run)
+
+    journal = events(api, thread, run)
+    assert [event["event_type"] for event in journal[1:4]] == ["llm.human.input", "context:memory", "llm.ai.response"]
+    assert journal[3]["seq"] == draft.seq

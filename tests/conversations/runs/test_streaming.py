@@ -170,3 +170,12 @@ def test_a_long_chat_streams_its_whole_state_only_first_and_last(api, model, thr
         states = [data for name, data, _id in frames(response) if name == "values"]
     assert [texts(state)[-1] for state in states] == ["Go", "The end."]
     assert states[-1] == api.thread(thread)["values"]
+
+
+def test_saving_the_context_repeats_no_text(api, model, project):
+    model.will(says("One", gate := Gate(), " two"))
+    with opened(api, api.new_thread(project), stream_mode="messages-tuple") as response:
+        stream = frames(response)
+        first = next_text(stream)
+        gate.open()
+        assert text_of([first, *stream]) == "One two"
