@@ -18,19 +18,22 @@ LOCAL_SERVERS = {
     "Ollama": "http://localhost:11434/v1",
     "LM Studio": "http://localhost:1234/v1",
     "llama.cpp": "http://localhost:8080/v1",
-    "vLLM": "http://localhost:8000/v1",
+    # vLLM's usual port, 8000, is also ours.
+    "vLLM (port 8001)": "http://localhost:8001/v1",
 }
 
 
 def base_of(url: str) -> str:
     """Strip an endpoint's path, which people often paste with the base URL. Keep the query, which Azure needs."""
     parts = urlsplit(url)
-    path = re.sub(r"/(chat/completions|responses)$", "", parts.path.rstrip("/"))
+    path = re.sub(r"/(chat/completions|responses|messages)$", "", parts.path.rstrip("/"))
     return parts._replace(path=path.rstrip("/")).geturl()
 
 
-def is_responses_url(url: str) -> bool:
-    return url.partition("?")[0].strip().rstrip("/").endswith("/responses")
+def wire_in(url: str) -> str:
+    """Return "responses" or "messages" if the address is that API's endpoint, and else ""."""
+    last = url.partition("?")[0].strip().rstrip("/").rpartition("/")[2]
+    return last if last in ("responses", "messages") else ""
 
 
 def is_loopback(url: str) -> bool:

@@ -1,6 +1,7 @@
 """The usable models: those that staff have saved, with the configuration's overrides applied."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,8 +10,9 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from agent.addresses import base_of, is_loopback
-from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, RemovedModel, SavedModel
+from agent.addresses import base_of, is_loopback, wire_in
+from agent.context_sizes import usual_context_size
+from agent.models import DEFAULT_CONTEXT_TOKENS, MAIN, Connection, RemovedModel, SavedModel, WireChoice
 from core.errors import Unprocessable
 
 # No model has this id, so a choice that holds it counts as a removed model.
@@ -32,7 +34,7 @@ class Model:
     tools: bool = True
     vision: bool = False
     search_first: bool = False
-    responses_api: bool = False
+    wire: str = ""
     tested: str = ""
     is_default: bool = False
     is_for_background: bool = False
@@ -49,6 +51,22 @@ class Model:
     def server(self) -> str:
         """The host and path identify a server, because a gateway may send each of its paths to another provider."""
         return f"{self.host.lower()}{urlsplit(base_of(self.base_url)).path}"
+
+    @property
+    def speaks_messages(self) -> bool:
+        return WireChoice.MESSAGES in (self.wire, wire_in(self.base_url)) or self.host == "api.anthropic.com"
+
+    @property
+    def speaks_responses(self) -> bool:
+        return WireChoice.RESPONSES in (self.wire, wire_in(self.base_url)) or self.host == "api.openai.com"
+
+    @property
+    def is_claude(self) -> bool:
+        return self.speaks_messages or bool(re.search(r"(^|[/.])claude-", self.name))
+
+    @property
+    def is_on_openrouter(self) -> bool:
+        return f".{self.host}".endswith(".openrouter.ai")
 
     @property
     def calls_at_once(self) -> int:
@@ -85,7 +103,10 @@ def saved_models() -> list[Model]:
 
 def blank_model(model_id: str, connection_id: str) -> Model:
     connection = Connection.objects.filter(pk=connection_id).first() or Connection()
-    return Model(model_id, connection_id, connection.base_url, connection.api_key, connection.concurrent_calls)
+    model = Model(model_id, connection_id, connection.base_url, connection.api_key, connection.concurrent_calls)
+    # Such a server may speak nothing else, and would not even list its models.
+    speaks_messages = SavedModel.objects.filter(connection=connection_id, wire=WireChoice.MESSAGES).exists()
+    return replace(model, wire=WireChoice.MESSAGES) if speaks_messages else model
 
 
 def overrides(model: Model) -> dict[str, Any]:
@@ -118,7 +139,8 @@ def all_models() -> list[Model]:
     saved = saved_models()
     if default_is_fixed() and all(model.id != MAIN for model in saved):
         neighbour = next((model for model in saved if model.connection_id == MAIN), Model(MAIN, MAIN))
-        saved.append(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key, neighbour.concurrent_calls))
+        main = effective(Model(MAIN, MAIN, neighbour.base_url, neighbour.api_key, neighbour.concurrent_calls))
+        saved.append(replace(main, context_tokens=usual_context_size(main.base_url, main.name)))
     usable = [model for model in map(effective, saved) if model.base_url and model.name]
     usable.sort(key=lambda model: model.id != MAIN if default_is_fixed() else not model.is_default)
     return [replace(model, is_default=not position) for position, model in enumerate(usable)]

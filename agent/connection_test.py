@@ -12,11 +12,15 @@ from pydantic import BaseModel, Field
 
 from agent import client, history
 from agent.catalog import Model
+from agent.context_sizes import known_context_size
 from agent.errors import ModelError, ModelTimeout, ToolsRefused, Unavailable
-from agent.models import MIN_CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS
+from agent.models import DEFAULT_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS, Purpose, WireChoice
 from agent.reasoning import without_reasoning
 from agent.reply import Reply
 from agent.tools import Tool, execute
+from agent.usage import record_usage
+from agent.wire import responses
+from core.owners import Owner
 
 SECONDS_PER_CALL = 180  # A local server first has to load the model.
 COLOURS = ("red", "green", "blue", "yellow")
@@ -29,6 +33,7 @@ class Query(BaseModel):
 
 @dataclass
 class ConnectionTest:
+    user: Owner
     model: Model
     findings: list[tuple[Literal["good", "warn", "bad", ""], str]] = field(default_factory=list)
     # The form is filled in with these settings, which follow from the findings.
@@ -36,6 +41,7 @@ class ConnectionTest:
 
     def ask(self, request: dict[str, Any]) -> Reply:
         reply = client.stream(self.model, request, seconds=SECONDS_PER_CALL)
+        record_usage(self.user.pk, self.model, reply, Purpose.TEST)
         if not (reply.content.strip() or reply.tool_calls):
             raise ModelError(_("The model ended without giving an answer."))
         return reply
@@ -47,6 +53,8 @@ class ConnectionTest:
         )
         request = client.question(RULES, "What do my documents give as the code of the bicycle lock?")
         request["tools"] = [tool.schema()]
+        # This makes it a chat's request, with the thinking and the cache breakpoints that those have.
+        request["messages"][1:] = history.starting_a_turn(request["messages"][1:])
         reply = self.ask(request)
         if not reply.tool_calls:
             return False
@@ -98,23 +106,33 @@ class ConnectionTest:
         else:
             self.findings.append(("", _("It could not describe a picture, so it will get only the text in pictures.")))
 
-    def ask_for_the_context(self) -> None:
-        size = client.context_size(self.model)
-        if size is None:
+    def assume_a_context(self) -> None:
+        if size := known_context_size(self.model.base_url, self.model.name):
+            finding = _("The server does not report its context size. Such models have at least %(tokens)s tokens.")
+            self.findings.append(("", finding % {"tokens": f"{size:,}"}))
+            # A size that someone has chosen stays.
+            if self.model.context_tokens in (DEFAULT_CONTEXT_TOKENS, size):
+                self.suggested["context_tokens"] = size
+        else:
             self.findings.append(
                 ("", _("The server does not report its context size. Take it from the provider's documentation."))
             )
+
+    def ask_for_the_context(self) -> None:
+        size = client.context_size(self.model)
+        if size is None:
+            self.assume_a_context()
             return
-        self.suggested["context_tokens"] = max(size, MIN_CONTEXT_TOKENS)
+        self.suggested["context_tokens"] = size
         finding = _("The server gives it a context of %(tokens)s tokens.") % {"tokens": f"{size:,}"}
-        if size >= SMALL_CONTEXT_TOKENS:
-            self.findings.append(("good", finding))
+        advice = _("Raise it there if you can (in Ollama, with OLLAMA_CONTEXT_LENGTH), and test again.")
+        if size < MIN_CONTEXT_TOKENS:
+            needed = _("A chat needs at least %(tokens)s.") % {"tokens": f"{MIN_CONTEXT_TOKENS:,}"}
+            raise ModelError(f"{finding} {needed} {advice}")
+        if size < SMALL_CONTEXT_TOKENS:
+            self.findings.append(("warn", " ".join([finding, _("That leaves little room for documents."), advice])))
         else:
-            advice = _(
-                "That leaves little room for documents. Raise it there if you can (in Ollama, with "
-                "OLLAMA_CONTEXT_LENGTH), and test again."
-            )
-            self.findings.append(("warn" if size >= MIN_CONTEXT_TOKENS else "bad", f"{finding} {advice}"))
+            self.findings.append(("good", finding))
 
 
 def two_colours(left: str, right: str) -> str:
@@ -126,11 +144,11 @@ def two_colours(left: str, right: str) -> str:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def run_connection_test(model: Model) -> ConnectionTest:
+def run_connection_test(user: Owner, model: Model) -> ConnectionTest:
     from agent.endpoint import dialects
 
     dialects.pop(model.fingerprint, None)  # The server may have been changed since it last refused something.
-    trial = ConnectionTest(model, suggested={"tested": ""})
+    trial = ConnectionTest(user, model, suggested={"tested": ""})
     try:
         trial.try_tools()
         trial.try_a_picture()
@@ -138,8 +156,8 @@ def run_connection_test(model: Model) -> ConnectionTest:
     except ModelError as error:
         trial.findings.append(("bad", str(error)))
     else:
-        trial.suggested |= {
-            "tested": model.test_signature,
-            "responses_api": dialects[model.fingerprint].speaks_responses(model),
-        }
+        trial.suggested["tested"] = model.test_signature
+        # The choice is saved, so that no process has to learn it from a refusal again.
+        if (uses_responses := dialects[model.fingerprint].wire(model) is responses) != model.speaks_responses:
+            trial.suggested["wire"] = WireChoice.RESPONSES if uses_responses else WireChoice.AUTOMATIC
     return trial

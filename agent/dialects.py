@@ -6,16 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from agent.addresses import is_responses_url
+from agent import history
+from agent.caching import breakpoints_for, with_breakpoints
 from agent.catalog import Model
-from agent.history import text_part
-from agent.wire import Body, Wire, chat, responses
+from agent.output_limit import allowed_by_the_balance, allowed_by_the_model, output_limit
+from agent.thinking import with_valid_thinking
+from agent.wire import Body, Wire, chat, messages, responses
 
 Rewrite = Callable[[Body], Body]
 
 
 def without(field: str) -> Rewrite:
-    return lambda body: {key: value for key, value in body.items() if key != field}
+    return lambda body: history.without(body, field)
 
 
 def in_each(role: str, change: Rewrite) -> Rewrite:
@@ -25,25 +27,25 @@ def in_each(role: str, change: Rewrite) -> Rewrite:
 def joined(*contents: Any) -> Any:
     if all(isinstance(content, str) for content in contents):
         return "\n\n".join(contents)
-    return [part for content in contents for part in ([text_part(content)] if isinstance(content, str) else content)]
+    return [part for content in contents for part in history.parts_of(content)]
 
 
 def alternating(body: Body) -> Body:
     """Rewrite the messages so that no user message directly follows another one, or a tool's result."""
-    messages: list[Body] = []
+    sent: list[Body] = []
     for message in body["messages"]:
-        before = messages[-1]["role"] if messages and message["role"] == "user" else None
+        before = sent[-1]["role"] if sent and message["role"] == "user" else None
         if before == "user":
-            message = message | {"content": joined(messages.pop()["content"], message["content"])}
+            message = message | {"content": joined(sent.pop()["content"], message["content"])}
         elif before == "tool":
-            messages.append({"role": "assistant", "content": "(No answer yet.)"})
-        messages.append(message)
-    return body | {"messages": messages}
+            sent.append({"role": "assistant", "content": "(No answer yet.)"})
+        sent.append(message)
+    return body | {"messages": sent}
 
 
 def with_short_ids(body: Body) -> Body:
     """Give each tool call a unique id of nine letters and digits, the one form that every provider accepts."""
-    messages: list[Body] = []
+    sent: list[Body] = []
     ids: dict[str, str] = {}
     for position, message in enumerate(body["messages"]):
         if calls := message.get("tool_calls"):
@@ -51,8 +53,8 @@ def with_short_ids(body: Body) -> Body:
             message = message | {"tool_calls": [call | {"id": ids[call["id"]]} for call in calls]}
         elif message["role"] == "tool":
             message = message | {"tool_call_id": ids[message["tool_call_id"]]}
-        messages.append(message)
-    return body | {"messages": messages}
+        sent.append(message)
+    return body | {"messages": sent}
 
 
 def with_placeholder_signature(message: Body) -> Body:
@@ -66,21 +68,44 @@ def without_encrypted_reasoning(body: Body) -> Body:
     return body | {"input": [without("id")(item) for item in body["input"] if item.get("type") != "reasoning"]}
 
 
-REWRITES: dict[str, Rewrite] = {
+def with_thinking_budget(body: Body) -> Body:
+    """Before version 4.6, Claude thinks only if it is given a number of tokens to do it in."""
+    return body | {"thinking": {"type": "enabled", "budget_tokens": 4096}} if "thinking" in body else body
+
+
+def with_null_for_no_content(message: Body) -> Body:
+    return message | {"content": message["content"].strip() or None} if isinstance(message["content"], str) else message
+
+
+REWRITES_FOR_CHAT: dict[str, Rewrite] = {
     "stream_options": without("stream_options"),
     "response_format|json mode": without("response_format"),
     "temperature": without("temperature"),
+    "tool_choice": without("tool_choice"),
     "must alternate|after role": alternating,
     r"tool call id|tool_use\W{1,2}id|tool_calls\[\d+\]\.id": with_short_ids,
     "reasoning_content.{0,40}(passed back|missing)": in_each("assistant", lambda m: {"reasoning_content": ""} | m),
-    "must be non-empty": in_each("assistant", lambda m: m | {"content": m["content"].strip() or None}),
+    "must be non-empty": in_each("assistant", with_null_for_no_content),
+    r"\breasoning\b.{0,40}(unsupported|not permitted)|(unknown|unrecognized).{0,30}\breasoning\b": in_each(
+        "assistant", without("reasoning")
+    ),
     "missing a thought_signature": in_each("assistant", with_placeholder_signature),
     r"reasoning_effort to \W{0,2}none": lambda body: body | {"reasoning_effort": "none"},
 }
 REWRITES_FOR_RESPONSES: dict[str, Rewrite] = {
     "encrypted content is not supported": without("include"),
     r"text\.format": without("text"),
+    "tool_choice": without("tool_choice"),
     "invalid_encrypted_content|items are not persisted": without_encrypted_reasoning,
+}
+REWRITES_FOR_MESSAGES: dict[str, Rewrite] = {
+    r"adaptive thinking is not supported|(tag|variant) \W{0,2}adaptive": with_thinking_budget,
+    "not support thinking|budget_tokens": without("thinking"),
+}
+REWRITES: dict[Wire, dict[str, Rewrite]] = {
+    chat: REWRITES_FOR_CHAT,
+    responses: REWRITES_FOR_RESPONSES,
+    messages: REWRITES_FOR_MESSAGES,
 }
 
 
@@ -88,6 +113,7 @@ REWRITES_FOR_RESPONSES: dict[str, Rewrite] = {
 class Attempt:
     wire: Wire
     body: Body
+    signed_prefix: str
 
 
 class Dialect:
@@ -97,23 +123,43 @@ class Dialect:
         self.refusals: set[str] = set()
         self.asks_for_responses = False
         self.lacks_responses = False
+        self.lacks_breakpoints = False
+        self.max_tokens: int | None = None
 
-    def speaks_responses(self, model: Model) -> bool:
-        is_chosen = model.responses_api or model.host == "api.openai.com" or is_responses_url(model.base_url)
-        return (is_chosen or self.asks_for_responses) and not self.lacks_responses
+    def wire(self, model: Model) -> Wire:
+        if model.speaks_messages:
+            return messages
+        return responses if (model.speaks_responses or self.asks_for_responses) and not self.lacks_responses else chat
 
     def attempt(self, model: Model, request: Body) -> Attempt:
-        wire: Wire = responses if self.speaks_responses(model) else chat
+        wire, signed_prefix = self.wire(model), ""
+        if limits := list(filter(None, [request.get("max_tokens"), output_limit(model, request), self.max_tokens])):
+            request = request | {"max_tokens": min(limits)}
+        if model.is_claude:
+            request, signed_prefix = with_valid_thinking(request)
+        if (breakpoints := breakpoints_for(model)) and not self.lacks_breakpoints:
+            request = with_breakpoints(request, breakpoints)
         body = wire.body({"model": model.name, **request})
-        for refusal, rewrite in (REWRITES if wire is chat else REWRITES_FOR_RESPONSES).items():
+        for refusal, rewrite in REWRITES[wire].items():
             body = rewrite(body) if refusal in self.refusals else body
-        return Attempt(wire, body)
+        return Attempt(wire, body, signed_prefix)
 
     def record_refusal(self, refused: Attempt, status: int, error: str) -> None:
-        self.refusals |= {each for each in REWRITES | REWRITES_FOR_RESPONSES if re.search(each, error, re.I)}
+        self.refusals |= {each for each in REWRITES[refused.wire] if re.search(each, error, re.I)}
+        self.lacks_breakpoints |= bool(re.search("cache_control|prompt_cache_", error))
+        self.max_tokens = allowed_by_the_model(error) or self.max_tokens
         if refused.wire is chat:
             self.asks_for_responses |= bool(re.search("v1/responses|responses api", error, re.I))
         elif status in {404, 405, 501} and not re.search(
             "(model|deployment)_?not_?found|items are not persisted", error, re.I
         ):
-            self.lacks_responses = True
+            self.lacks_responses |= refused.wire is responses
+
+
+def rewritten_for_one_call(request: Body, error: str) -> Body:
+    """These refusals depend on the account's balance or on one chat, so they say nothing about later calls."""
+    if affordable := allowed_by_the_balance(error):
+        return request | {"max_tokens": affordable}
+    if re.search(r"Invalid \W{0,2}(signature|data)\W{0,2} in \W{0,2}(redacted_)?thinking", error):
+        return request | {"messages": list(map(history.without_thinking, request["messages"]))}
+    return request

@@ -20,20 +20,27 @@ SIZE_KEYS = ("max_model_len", "context_length", "max_input_tokens", "max_context
 
 async def get(model: Model, url: httpx2.URL, headers: dict[str, str] | None = None) -> Any:
     async with network.response_to(model, url, headers or network.credentials(model), SECONDS) as response:
-        await response.aread()
-        return response.json()
+        return await network.json_of(response)
+
+
+async def listed_by_anthropic(model: Model, url: httpx2.URL) -> Any:
+    return await get(model, url.copy_set_param("limit", 1000), network.anthropic_credentials(model))
 
 
 async def listed_models(model: Model) -> list[dict[str, Any]]:
     url = network.address(model.base_url, "/models")
     try:
-        listed = await get(model, url)
-    except ProviderError as error:
-        if error.status not in {400, 401}:
+        listed = await (listed_by_anthropic(model, url) if model.speaks_messages else get(model, url))
+    except ProviderError as refusal:
+        if model.speaks_messages or refusal.status not in {400, 401}:
             raise
-        # Anthropic accepts OpenAI's headers for chats, but needs its own for the list of models.
-        headers = {"x-api-key": model.api_key, "anthropic-version": "2023-06-01"}
-        listed = await get(model, url.copy_set_param("limit", 1000), headers)
+        # A proxy may lead to Anthropic, which accepts OpenAI's headers for chats but needs its own for this list.
+        try:
+            listed = await listed_by_anthropic(model, url)
+        except ProviderError:
+            raise refusal from None
+    if isinstance(listed, dict) and listed.get("error"):
+        raise ProviderError(listed)
     return list(listed if isinstance(listed, list) else listed["data"] or [])
 
 
@@ -85,6 +92,9 @@ async def context_size(model: Model) -> int | None:
     root = parts._replace(path=parts.path.rstrip("/").removesuffix("/v1")).geturl()
     for path, size_in in LOCAL_SIZES.items():
         with suppress(ModelError), as_model_errors(model):
-            if size := size_in(await get(model, network.address(root, path)), model.name):
+            url = network.address(root, path)
+            # In router mode, llama.cpp has properties for each of its models.
+            url = url.copy_set_param("model", model.name) if size_in is in_llama_cpp else url
+            if size := size_in(await get(model, url), model.name):
                 return size
     return None

@@ -13,11 +13,11 @@ from pydantic_core import to_json
 
 from agent import network
 from agent.catalog import Model
-from agent.dialects import Attempt, Dialect
+from agent.dialects import Attempt, Dialect, rewritten_for_one_call
 from agent.errors import ContextTooLong, ModelError, Unavailable
 from agent.failures import as_model_errors
 from agent.reply import Reply
-from agent.wire import Body, ProviderError
+from agent.wire import Body, ProviderError, Wire
 
 MAX_ANSWER_CHARS = 1_000_000
 # The Responses API's last event repeats the whole answer, with its encrypted reasoning.
@@ -46,22 +46,33 @@ async def chunks_of(response: httpx2.Response) -> AsyncGenerator[Body, None]:
                 pass
 
 
+async def read_into(reply: Reply, response: httpx2.Response, wire: Wire, on_text: Callable[[Reply], None]) -> None:
+    if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
+        wire.add_whole(reply, await network.json_of(response))
+        on_text(reply)
+        return
+    async with aclosing(chunks_of(response)) as chunks:
+        async for chunk in chunks:
+            wire.add(reply, chunk)
+            on_text(reply)
+            if reply.size > MAX_ANSWER_CHARS:
+                raise ModelError(_("The model's answer passed a million characters and was stopped."))
+
+
 async def exchange(
     reply: Reply, model: Model, attempt: Attempt, on_text: Callable[[Reply], None], read_timeout: float
 ) -> None:
     url, body = network.address(model.base_url, attempt.wire.PATH), to_json(attempt.body)
+    reply.signed_prefix = attempt.signed_prefix
     async with network.response_to(model, url, network.credentials(model), read_timeout, body) as response:
-        if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
-            await response.aread()
-            attempt.wire.add_whole(reply, response.json())
-            on_text(reply)
-            return
-        async with aclosing(chunks_of(response)) as chunks:
-            async for chunk in chunks:
-                attempt.wire.add(reply, chunk)
-                on_text(reply)
-                if reply.size > MAX_ANSWER_CHARS:
-                    raise ModelError(_("The model's answer passed a million characters and was stopped."))
+        try:
+            await read_into(reply, response, attempt.wire, on_text)
+        except ProviderError as error:
+            # Azure meets its rate limit after it has sent 200. Only this header then tells why the stream fails.
+            error.retry_after = response.headers.get("retry-after", "").strip()
+            if error.retry_after and error.body is None:
+                error.status = 429
+            raise
 
 
 def check_ending(reply: Reply) -> None:
@@ -90,7 +101,8 @@ async def stream_into(
             except ProviderError as error:
                 if reply.size:
                     raise
-                dialect.record_refusal(attempt, error.status, str(error.body))
+                dialect.record_refusal(attempt, error.status, error.reason)
+                request = rewritten_for_one_call(request, error.reason)
                 if dialect.attempt(model, request) == attempt:
                     raise
     check_ending(reply)

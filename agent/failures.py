@@ -1,5 +1,6 @@
 """Turns a provider's errors into a ModelError whose message a user can act on."""
 
+import html
 import re
 import ssl
 import time
@@ -7,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import responses
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
+from agent.addresses import PROVIDERS, base_of
 from agent.catalog import Model
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, RateLimited, ToolsRefused, Unavailable
 from agent.network import CONNECTION_ERRORS, proxy_for
@@ -40,6 +43,10 @@ QUOTA_EXHAUSTED = re.compile(
 # Qwen reports its limit on tokens per minute with the error code for an empty account.
 TEMPORARY_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
 
+# A 404 that says no more than this is about the address. LM Studio sends its wording under the status 200.
+NO_SUCH_PATH = re.compile(r"^\W*(file )?not found\W*$|method not allowed|invalid url|unknown request url", re.I)
+UNEXPECTED_PATH = re.compile("unexpected endpoint", re.I)
+
 
 def provider_message(error: ProviderError, model: Model) -> str:
     body: Any = error.body
@@ -48,7 +55,11 @@ def provider_message(error: ProviderError, model: Model) -> str:
     if isinstance(body, dict):
         # OpenRouter's own message says only that the provider behind it failed.
         passed_on = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
-        body = passed_on or body.get("message") or body
+        body = passed_on or body.get("message") or body.get("detail") or body
+    if isinstance(body, str) and body.startswith("<"):
+        # A web server or a proxy has sent its error page, of which only the title is worth showing.
+        title = re.search("<title>([^<]*)<", body, re.I)
+        body = title and html.unescape(title[1])
     said = str(body or responses.get(error.status) or _("no reason given"))
     said = said.replace(model.api_key, "…") if len(model.api_key) > 3 else said
     return well_formed(" ".join(said.split())[:400])
@@ -64,6 +75,24 @@ def retry_after_of(error: ProviderError) -> float | None:
     return float(delay[1]) if delay else None
 
 
+def no_api_there(model: Model) -> ModelError:
+    parts = urlsplit(base_of(model.base_url))
+    address = f"{parts.scheme}://{model.host}{parts.path}"
+    preset = next((url for url in PROVIDERS.values() if urlsplit(url).netloc == model.host), None)
+    likely = preset or (address if re.search(r"/v\d", parts.path) else f"{address}/v1")
+    if likely != address:
+        message = _("There is no model API at %(address)s. Try %(likely)s as the base URL.")
+    else:
+        message = _("There is no model API at %(address)s. Check the base URL: its port may belong to another program.")
+    return ModelError(message % {"address": address, "likely": likely})
+
+
+def is_about_the_address(error: ProviderError, said: str) -> bool:
+    """An API explains in JSON what it lacks, such as the model. A web server only says that it has no such page."""
+    is_unexplained = isinstance(error.body, str) or NO_SUCH_PATH.search(said)
+    return bool((error.status in {404, 405} and is_unexplained) or UNEXPECTED_PATH.search(said))
+
+
 def refusal(error: ProviderError, model: Model) -> ModelError:
     status, said, wait = error.status, provider_message(error, model), retry_after_of(error)
     facts = {"status": status, "said": said}
@@ -77,6 +106,12 @@ def refusal(error: ProviderError, model: Model) -> ModelError:
         return ModelError(_("The provider does not allow this request, model or region (%(status)d): %(said)s") % facts)
     if NO_TOOLS.search(said):
         return ToolsRefused(_("The model cannot call tools: %(said)s") % facts)
+    if is_about_the_address(error, said):
+        return no_api_there(model)
+    if error.code == "tool_use_failed":
+        return Unavailable(_("The model wrote a tool call that its provider refused: %(said)s") % facts)
+    if error.code == "invalid_prompt" or re.search("_policy|content_filter", error.code):
+        return ModelError(_("The provider refused the content of the request: %(said)s") % facts)
     if status == 413 or (NEVER_FITS if status == 429 else TOO_LONG).search(f"{error.code} {said}"):
         return ContextTooLong(_("The conversation is too long for the model: %(said)s") % facts)
     if status == 429:
@@ -115,6 +150,6 @@ def as_model_errors(model: Model) -> Iterator[None]:
     except ProviderError as error:
         # The cause is dropped because its text may repeat the API key, which a traceback would log.
         raise refusal(error, model) from None
-    except (ValueError, TypeError, AttributeError, KeyError, httpx2.InvalidURL) as error:
-        message = _("%(host)s did not answer like an OpenAI-compatible server. Check the base URL and the key.")
+    except (ValueError, TypeError, AttributeError, LookupError, httpx2.InvalidURL) as error:
+        message = _("%(host)s did not answer like a model's server. Check the base URL and the key.")
         raise ModelError(message % {"host": model.host}) from error

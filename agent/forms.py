@@ -6,17 +6,21 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
 from agent import catalog
-from agent.addresses import base_of, is_responses_url
+from agent.addresses import base_of, wire_in
 from agent.catalog import Model
-from agent.models import MAX_CONCURRENT_CALLS, MIN_CONTEXT_TOKENS
+from agent.context_sizes import usual_context_size
+from agent.models import MAX_CONCURRENT_CALLS, MIN_CONTEXT_TOKENS, WireChoice
 from core.stale_forms import CHANGED_ELSEWHERE, KeepsNewerEdits
+
+# The connection test fills in these fields. The page puts these values back when another model is chosen.
+UNTESTED = {"context_tokens": "", "tools": True, "search_first": False, "vision": False, "wire": "", "tested": ""}
 
 
 class ModelForm(KeepsNewerEdits, forms.Form):
     base_url = forms.CharField(
         label=_("Base URL"),
         max_length=500,
-        help_text=_("Any OpenAI-compatible endpoint. It usually ends in /v1."),
+        help_text=_("An endpoint of OpenAI's kind or of Anthropic's. It usually ends in /v1."),
         widget=forms.TextInput({"inputmode": "url", "spellcheck": "false", "autocomplete": "off"}),
     )
     api_key = forms.CharField(
@@ -41,7 +45,9 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         label=_("Context window, in tokens"),
         min_value=MIN_CONTEXT_TOKENS,
         max_value=100_000_000,
-        help_text=_("Long chats are compacted to fit it."),
+        required=False,
+        help_text=_("The test fills it in. Empty means the usual size of a well-known model, or else 32,768."),
+        error_messages={"min_value": _("A chat needs at least %(limit_value)s. Raise it on the model's server first.")},
     )
     concurrent_calls = forms.IntegerField(
         label=_("Calls at once for reviews"),
@@ -61,17 +67,21 @@ class ModelForm(KeepsNewerEdits, forms.Form):
     vision = forms.BooleanField(
         label=_("Sees pictures"), required=False, help_text=_("It gets attached pictures, and can look at PDF pages.")
     )
-    responses_api = forms.BooleanField(
-        label=_("Use the Responses API"),
+    wire = forms.ChoiceField(
+        label=_("API"),
+        choices=WireChoice.choices,
         required=False,
-        help_text=_("Instead of Chat Completions. OpenAI, and any server that asks for it, get it anyway."),
+        help_text=_("Automatic uses OpenAI's and Anthropic's own APIs at their addresses, and else Chat Completions."),
     )
     tested = forms.CharField(max_length=64, required=False, widget=forms.HiddenInput)
 
     def __init__(self, saved: Model, data: Any = None) -> None:
         current, fixed = catalog.effective(saved), catalog.overrides(saved)
         shown = self.base_fields.keys() - {"api_key", "forget_key"}
-        super().__init__(data, initial={name: getattr(current, name) for name in shown})
+        initial = {name: getattr(current, name) for name in shown}
+        if not (saved.name or "context_tokens" in fixed):
+            initial["context_tokens"] = None
+        super().__init__(data, initial=initial)
         self.can_forget_key = bool(current.api_key) and "api_key" not in fixed
         if self.can_forget_key:
             self.fields["api_key"].help_text = _("A key is saved. Leave this empty to keep it for the same base URL.")
@@ -96,8 +106,8 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         # Someone else has changed the address meanwhile. The typed key must not go to a server it was not meant for.
         if self.cleaned_data.get("api_key") and self.cleaned_data.get("base_url", typed_for) != typed_for:
             self.add_error("base_url", CHANGED_ELSEWHERE)
-        if is_responses_url(self.data.get("base_url", "")):
-            self.cleaned_data["responses_api"] = True
+        if wire := wire_in(self.data.get("base_url", "")):
+            self.cleaned_data["wire"] = wire
         return self.cleaned_data
 
     def changes(self) -> dict[str, Any]:
@@ -105,4 +115,6 @@ class ModelForm(KeepsNewerEdits, forms.Form):
         values = dict(self.cleaned_data)
         if not (values.pop("forget_key") or values["api_key"]):
             del values["api_key"]
+        if values["context_tokens"] is None:
+            values["context_tokens"] = usual_context_size(values["base_url"], values["name"])
         return values

@@ -25,6 +25,12 @@ class Connection(models.Model):
         return self.pk
 
 
+class WireChoice(models.TextChoices):
+    AUTOMATIC = "", _("Automatic")
+    RESPONSES = "responses", _("OpenAI's Responses API")
+    MESSAGES = "messages", _("Anthropic's Messages API")
+
+
 class SavedModel(models.Model):
     id = models.CharField(primary_key=True, max_length=32, editable=False)
     connection = models.ForeignKey(Connection, models.PROTECT, related_name="models")
@@ -34,7 +40,7 @@ class SavedModel(models.Model):
     tools = models.BooleanField(default=True)
     vision = models.BooleanField(default=False)
     search_first = models.BooleanField(default=False)
-    responses_api = models.BooleanField(default=False)
+    wire = models.CharField(max_length=16, choices=WireChoice, blank=True)
     # This holds the Model.test_signature that last passed the connection test.
     tested = models.CharField(max_length=64, blank=True)
     is_default = models.BooleanField(default=False)

@@ -6,6 +6,7 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import lru_cache, partial
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -74,7 +75,13 @@ def address(base_url: str, path: str) -> httpx2.URL:
     return httpx2.URL(parts._replace(path=parts.path + path).geturl())
 
 
+def anthropic_credentials(model: Model) -> dict[str, str]:
+    return {"x-api-key": model.api_key or "none", "anthropic-version": "2023-06-01"}
+
+
 def credentials(model: Model) -> dict[str, str]:
+    if model.speaks_messages:
+        return anthropic_credentials(model)
     bearer = {"Authorization": f"Bearer {model.api_key or 'none'}"}
     # Azure's versioned API wants the key in its own header, and takes only a sign-in token as a bearer.
     return bearer | {"api-key": model.api_key} if model.api_key and "api-version=" in model.base_url else bearer
@@ -85,6 +92,14 @@ def body_of(response: httpx2.Response) -> object:
         return response.json()
     except ValueError:
         return response.text.strip()
+
+
+async def json_of(response: httpx2.Response) -> Any:
+    """A web application answers any address with its own page, which is as good as a 404."""
+    await response.aread()
+    if response.text.lstrip().startswith("<"):
+        raise ProviderError(response.text.strip(), 404)
+    return response.json()
 
 
 @asynccontextmanager

@@ -50,13 +50,16 @@ class ToolCall:
 class Reply:
     content: str = ""
     reasoning: str = ""
-    # DeepSeek wants its reasoning_content back, even when empty; servers that call it `reasoning` may refuse it.
-    wants_reasoning_back: bool = False
+    # The reasoning came as `reasoning_content`, as `reasoning`, or as Mistral's `thinking`, which may be signed.
+    reasoning_field: str = ""
+    reasoning_signature: str = ""
     tool_calls: list[ToolCall] = field(default_factory=list)
     # OpenRouter signs its reasoning, and the models behind it need it back with their tool calls.
     reasoning_details: list[dict[str, Any]] = field(default_factory=list)
-    # The Responses API needs its output items back unchanged in the next request.
+    # The Responses API needs its output items back unchanged in the next request, and Anthropic its content blocks.
     output_items: list[dict[str, Any]] = field(default_factory=list)
+    # For Claude, this is the hash of the request that the reply answers.
+    signed_prefix: str = ""
     # How many characters were streamed as the answer, and then turned out to be reasoning.
     retracted: int = 0
     finish_reason: str | None = None
@@ -89,6 +92,7 @@ class Reply:
         thought, answer = split_unopened(self.content)
         self.retracted, self.content = len(self.content) - len(answer), answer
         self.reasoning += thought
+        self.reasoning_signature = well_formed(self.reasoning_signature)
         self.reasoning_details = well_formed_json(self.reasoning_details)
         self.output_items = well_formed_json(self.output_items)
         taken = {""}

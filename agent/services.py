@@ -16,6 +16,10 @@ from core.ids import id_for
 from core.owners import Owner
 
 
+class TitleTaken(Conflict):
+    pass
+
+
 def check_staff(user: Owner) -> None:
     if not user.is_staff:
         raise PermissionDenied
@@ -45,12 +49,22 @@ def get_model(model_id: str) -> Model:
     return model
 
 
+def check_title_is_free(model: Model) -> None:
+    """Users and programs choose a model by its title, and with it the server that gets their text."""
+    title = catalog.effective(model).title
+    if any(other.id != model.id and other.title.casefold() == title.casefold() for other in catalog.all_models()):
+        raise TitleTaken(
+            _("Another model is already shown as “%(title)s”. Give this one its own name.") % {"title": title}
+        )
+
+
 @transaction.atomic
 def save_model(user: Owner, model_id: str = MAIN, connection_id: str = MAIN, **changes: Any) -> None:
     """Add or change a model. Its CONNECTION_FIELDS are those of all the models on its connection."""
     check_staff(user)
     lock_models()
     model = catalog.with_changes(saved_or_blank(model_id, connection_id), **changes)
+    check_title_is_free(model)
     address = {name: getattr(model, name) for name in catalog.CONNECTION_FIELDS}
     Connection.objects.update_or_create(address, pk=model.connection_id)
     SavedModel.objects.update_or_create({name: getattr(model, name) for name in catalog.OWN_FIELDS}, pk=model_id)

@@ -11,7 +11,7 @@ from agent.models import Purpose, Usage
 from agent.reply import Reply
 
 
-def record_usage(user_id: int, model: Model, reply: Reply, purpose: Purpose) -> None:
+def record_usage(user_id: str, model: Model, reply: Reply, purpose: Purpose) -> None:
     """Call this as soon as `client.stream` returns, because a reply costs the same whether or not it is usable."""
     day = timezone.localdate(timezone=timezone.get_default_timezone())
     tally = {"user_id": user_id, "day": day, "host": model.host, "model_name": model.name, "purpose": purpose}

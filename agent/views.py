@@ -14,7 +14,7 @@ from agent.addresses import LOCAL_SERVERS, PROVIDERS
 from agent.catalog import Model
 from agent.connection_test import run_connection_test
 from agent.errors import ModelError
-from agent.forms import ModelForm
+from agent.forms import UNTESTED, ModelForm
 from agent.models import MAIN
 from core.ids import new_id
 from core.pages import leave, owner
@@ -34,6 +34,8 @@ def render_errors(request: HttpRequest, form: ModelForm) -> HttpResponse:
 def try_form(request: HttpRequest, saved: Model, action: str) -> HttpResponse:
     form = ModelForm(saved, request.POST)
     form.fields["name"].required = action != "list"
+    # The last test may have filled in a size that is too small to save, and this one is to correct it.
+    form.fields["context_tokens"].validators = []
     if not form.is_valid():
         return render_errors(request, form)
     proposed = catalog.effective(catalog.with_changes(saved, **form.changes()))
@@ -42,7 +44,7 @@ def try_form(request: HttpRequest, saved: Model, action: str) -> HttpResponse:
             return render_outcome(request, listed=True, models=client.list_models(proposed))
         except ModelError as error:
             return render_outcome(request, findings=[("bad", str(error))])
-    trial = run_connection_test(proposed)
+    trial = run_connection_test(owner(request), proposed)
     fixed = {name: value for name, value in catalog.overrides(saved).items() if name in trial.suggested}
     overruled = [form.fields[name].label for name, value in fixed.items() if trial.suggested[name] != value]
     suggested = {name: value for name, value in trial.suggested.items() if name not in fixed}
@@ -60,6 +62,7 @@ def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpR
             "neighbours": [
                 each for each in models if each.connection_id == saved.connection_id and each.id != model_id
             ],
+            "untested": UNTESTED | ({"wire": saved.wire} if saved.speaks_messages else {}),
             "providers": PROVIDERS,
             "local_servers": LOCAL_SERVERS,
         }
@@ -71,7 +74,11 @@ def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpR
         form = ModelForm(services.saved_or_blank(model_id, connection_id), request.POST)
         if not form.is_valid():
             return render_errors(request, form)
-        services.save_model(owner(request), model_id, connection_id, **form.changes())
+        try:
+            services.save_model(owner(request), model_id, connection_id, **form.changes())
+        except services.TitleTaken as error:
+            form.add_error("label", str(error))
+            return render_errors(request, form)
     return leave(request, reverse("model_settings"), _("Saved."))
 
 

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback that plays a script and keeps the requests it received."""
+"""A model's server on loopback that plays a script and keeps the requests it received."""
 
 import base64
 import io
@@ -14,6 +14,8 @@ from itertools import count
 from urllib.parse import urlsplit
 
 from PIL import Image, ImageColor
+
+from tests.billing import with_usage
 
 COLOURS = {name: ImageColor.getrgb(name) for name in ("red", "green", "blue", "yellow")}
 call_numbers = count(1)
@@ -153,7 +155,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        for chunk in [*chunks, "[DONE]"]:
+        for chunk in chunks if self.path.endswith("/messages") else [*chunks, "[DONE]"]:
             if chunk is CUT:
                 self.close_connection = True
                 return
@@ -177,10 +179,11 @@ class ScriptedModel:
     """A reply is a list of chunks, a Refusal, or a function from the request to one of those.
 
     Chat requests play `will`. Summaries, memory and compaction play `will_in_background`. GET serves `pages`.
+    With a `bill`, each request is charged to it, and the reply reports that usage.
     """
 
     def __init__(self, certificate=None):
-        self.paths, self.has_responses = [], False
+        self.paths, self.has_responses, self.bill = [], False, None
         self.pages = {"/v1/models": {"data": [{"id": "scripted"}, {"id": "scripted-large"}]}}
         self.requests, self.background_requests, self.headers, self.gates = [], [], [], []
         self.script, self.background_script = deque(), deque()
@@ -200,13 +203,18 @@ class ScriptedModel:
 
     def reply_to(self, request, headers):
         self.headers.append(headers)
-        if "tools" in request or "assistant in DeerFlow" in str((request.get("messages") or request["input"])[0]):
+        rules = request.get("system") or (request.get("messages") or request["input"])[0]
+        if "tools" in request or "assistant in DeerFlow" in str(rules):
             self.requests.append(request)
             reply = self.script.popleft() if self.script else self.otherwise
         else:
             self.background_requests.append(request)
             reply = self.background_script.popleft() if self.background_script else self.otherwise_in_background
-        return reply(request) if callable(reply) else reply
+        reply = reply(request) if callable(reply) else reply
+        if self.bill and not isinstance(reply, Refusal):
+            charge = self.bill.charge(request)
+            return [with_usage(chunk, charge) for chunk in reply]
+        return reply
 
     @property
     def last_messages(self):

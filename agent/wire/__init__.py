@@ -3,9 +3,20 @@
 import re
 from typing import Any, Protocol
 
+from agent.history import without
 from agent.reply import Reply
 
 Body = dict[str, Any]
+
+# An error inside a stream has no HTTP status. These words in its code, or else in its type, stand for one.
+STATUSES = {
+    "rate_limit|too_many_requests": 429,
+    "authentication": 401,
+    "billing": 402,
+    "permission": 403,
+    "overloaded": 529,
+    "invalid_|_policy|content_filter|tool_use_failed": 400,
+}
 
 
 class Wire(Protocol):
@@ -24,13 +35,18 @@ class ProviderError(Exception):
 
     def __init__(self, body: object, status: int | None = None, retry_after: str = "") -> None:
         self.body = (body.get("error") or body) if isinstance(body, dict) else body
-        self.code = str(self.body.get("code")) if isinstance(self.body, dict) else ""
-        self.status = status or self.status_by_code()
+        fields = self.body if isinstance(self.body, dict) else {}
+        self.code = str(fields.get("code"))
+        self.status = status or status_for(self.code) or status_for(str(fields.get("type"))) or 500
         self.retry_after = retry_after.strip()
+        # Groq quotes the call that it refuses, whose words say nothing about the request.
+        self.reason = str(without(fields, "failed_generation") or self.body)
 
-    def status_by_code(self) -> int:
-        """An error inside a stream has no HTTP status, so derive one from its code."""
-        return int(self.code) if re.fullmatch(r"[45]\d\d", self.code) else 429 if "rate_limit" in self.code else 500
+
+def status_for(code: str) -> int | None:
+    if re.fullmatch(r"[45]\d\d", code):
+        return int(code)
+    return next((status for words, status in STATUSES.items() if re.search(words, code)), None)
 
 
 def count_in(usage: object, *path: str) -> int:

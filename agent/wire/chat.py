@@ -2,6 +2,7 @@
 
 import json
 
+from agent.history import SIGNED_PREFIX, STARTS_TURN, Message, text_part, without
 from agent.reply import Reply, ToolCall, well_formed
 from agent.wire import Body, ProviderError, count_in, text_of
 
@@ -17,8 +18,14 @@ ENDINGS = {
 CACHED_TOKENS = (("prompt_tokens_details", "cached_tokens"), ("prompt_cache_hit_tokens",))
 
 
+def as_sent(message: Message) -> Message:
+    if thinking := message.get("thinking_part"):
+        message = message | {"content": [thinking, *([text_part(message["content"])] if message["content"] else [])]}
+    return without(message, "thinking_part", "output_items", SIGNED_PREFIX, STARTS_TURN)
+
+
 def body(request: Body) -> Body:
-    messages = [{key: value for key, value in each.items() if key != "output_items"} for each in request["messages"]]
+    messages = list(map(as_sent, request["messages"]))
     return {"stream": True, "stream_options": {"include_usage": True}, **request, "messages": messages}
 
 
@@ -35,16 +42,28 @@ def add_usage(reply: Reply, usage: object) -> None:
     reply.output_tokens = count_in(usage, "completion_tokens") or reply.output_tokens
 
 
+def add_reasoning(reply: Reply, delta: Body) -> None:
+    named = text_of(delta.get("reasoning_content") or delta.get("reasoning"))
+    in_parts = text_of(delta.get("content"), "thinking")
+    reply.reasoning += named + in_parts
+    if named:
+        reply.reasoning_field = "reasoning_content" if delta.get("reasoning_content") else "reasoning"
+    elif in_parts:
+        reply.reasoning_field = "thinking"
+    elif isinstance(delta.get("reasoning_content"), str):
+        reply.reasoning_field = reply.reasoning_field or "reasoning_content"
+    for part in delta["content"] if isinstance(delta.get("content"), list) else []:
+        reply.reasoning_signature = text_of(part.get("signature")) or reply.reasoning_signature
+    for part in delta.get("reasoning_details") or []:
+        add_to_details(reply, part)
+
+
 def add(reply: Reply, chunk: Body) -> None:
     add_usage(reply, chunk.get("usage"))
     for choice in (chunk.get("choices") or [])[:1]:
         delta = choice.get("delta") or choice.get("message") or {}
         reply.content += text_of(delta.get("content")) + text_of(delta.get("refusal"))
-        reply.reasoning += text_of(delta.get("reasoning_content") or delta.get("reasoning"))
-        reply.reasoning += text_of(delta.get("content"), "thinking")
-        reply.wants_reasoning_back |= isinstance(delta.get("reasoning_content"), str)
-        for part in delta.get("reasoning_details") or []:
-            add_to_details(reply, part)
+        add_reasoning(reply, delta)
         for part in delta.get("tool_calls") or []:
             add_to_call(reply, part)
         if reason := well_formed(text_of(choice.get("finish_reason"))):

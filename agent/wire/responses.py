@@ -9,12 +9,21 @@ PATH = "/responses"
 TEXT = {"response.output_text.delta", "response.refusal.delta"}
 REASONING = {"response.reasoning_summary_text.delta", "response.reasoning_text.delta"}
 LAST = {"response.completed", "response.incomplete", "response.failed"}
+PASSED_ON = {
+    "tool_choice": "tool_choice",
+    "max_tokens": "max_output_tokens",
+    "prompt_cache_options": "prompt_cache_options",
+}
 
 
 def input_part(part: Body) -> Body:
     if part["type"] == "image_url":
         return {"type": "input_image", "image_url": part["image_url"]["url"], "detail": "auto"}
-    return {"type": "input_text", "text": part["text"]}
+    return part | {"type": "input_text"}
+
+
+def input_of(content: str | list[Body]) -> str | list[Body]:
+    return content if isinstance(content, str) else list(map(input_part, content))
 
 
 def items_of(message: Body) -> Iterator[Body]:
@@ -22,13 +31,13 @@ def items_of(message: Body) -> Iterator[Body]:
     stored = message.get("output_items", [])
     stored_call_ids = [item.get("call_id") for item in stored if item.get("type") == "function_call"]
     if role == "tool":
-        yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": content}
+        yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": input_of(content)}
     elif stored and stored_call_ids == [call["id"] for call in calls]:
         # The items go back unchanged, because each piece of reasoning is tied to the item after it.
         yield from stored
     else:
         if content:
-            yield {"role": role, "content": content if isinstance(content, str) else list(map(input_part, content))}
+            yield {"role": role, "content": input_of(content)}
         yield from ({"type": "function_call", "call_id": call["id"], **call["function"]} for call in calls)
 
 
@@ -45,7 +54,7 @@ def body(request: Body) -> Body:
         sent["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in request["tools"]]
     if "response_format" in request:
         sent["text"] = {"format": request["response_format"]}
-    return sent
+    return sent | {theirs: request[ours] for ours, theirs in PASSED_ON.items() if ours in request}
 
 
 def add(reply: Reply, chunk: Body) -> None:
@@ -71,7 +80,7 @@ def add_item(reply: Reply, item: Body) -> None:
 
 def add_whole(reply: Reply, answer: Body) -> None:
     if answer.get("error") or answer.get("status") == "failed":
-        raise ProviderError(answer.get("error"))
+        raise ProviderError(answer if answer.get("error") else None)
     for item in [] if reply.output_items else answer.get("output") or []:
         add_item(reply, item)
     contents = [item.get("content") for item in reply.output_items if item.get("type") == "message"]

@@ -61,7 +61,7 @@ class UnusableAnswer(ModelError):
     pass
 
 
-def propose(user_id: int, model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
+def propose(user_id: str, model: Model, messages: Sequence[str], known: dict[str, Fact]) -> list[object]:
     # The material is plain lines and not JSON, because small models answer in the shape that they are given.
     material = [
         *(["Already known:"] if known else []),

@@ -26,6 +26,10 @@ class ProjectSettingsForm(KeepsNewerEdits, ProjectForm):
 
     def set_model_choices(self, models: list[Model]) -> None:
         field, chosen = cast(forms.ChoiceField, self.fields["model"]), self.initial["model"]
+        if "model" in self.data:
+            # The service checks the choice, and names a model that was removed while the page was open.
+            field.choices = [(self.data["model"], "")]
+            return
         was_removed = chosen and all(model.id != chosen for model in models)
         if len(models) < (1 if was_removed else 2):
             del self.fields["model"]

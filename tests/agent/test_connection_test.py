@@ -5,6 +5,7 @@ import re
 import pytest
 
 from agent.catalog import model_for
+from tests.scripted_claude import blocks_in, claude, thinks, uses
 from tests.scripted_model import Refusal, able, says
 
 PAGE = "/workspace/settings/model"
@@ -12,7 +13,7 @@ PAGE = "/workspace/settings/model"
 
 @pytest.fixture
 def form(scripted_model):
-    return {"base_url": scripted_model.url, "name": "scripted", "context_tokens": 32768}
+    return {"base_url": scripted_model.url, "name": "scripted", "context_tokens": ""}
 
 
 @pytest.fixture
@@ -118,3 +119,40 @@ def test_a_finding_that_the_configuration_overrules_is_named(try_out, scripted_m
     text, found = try_out()
     assert "context_tokens" not in found
     assert "changed there: Context window" in text
+
+
+def test_llama_cpp_is_asked_about_the_model_by_name(try_out, scripted_model):
+    try_out()
+    assert "/props?model=scripted" in scripted_model.paths
+
+
+def test_a_hosted_model_gets_its_familys_size_unless_one_was_chosen(try_out, form, monkeypatch):
+    monkeypatch.setattr("agent.context_sizes.is_loopback", lambda url: False)
+    form |= {"name": "gpt-5", "context_tokens": 32768}
+    assert try_out()[1]["context_tokens"] == 272_000
+    form["context_tokens"] = 100_000
+    assert "context_tokens" not in try_out()[1]
+
+
+def test_a_context_that_is_too_small_fails_and_cannot_be_saved_until_it_is_raised(pages, try_out, form, scripted_model):
+    scripted_model.pages["/props"] = {"default_generation_settings": {"n_ctx": 2048}}
+    text, found = try_out()
+    assert (found["context_tokens"], found["tested"], "needs at least 4,096" in text) == (2048, "", True)
+    form["context_tokens"] = 2048
+    assert ("needs at least" in pages.post(PAGE, form).text, model_for()) == (True, None)
+
+    scripted_model.pages["/props"] = {"default_generation_settings": {"n_ctx": 16384}}
+    assert try_out()[1]["context_tokens"] == 16384
+
+
+def test_claude_is_tried_with_its_thinking_sent_back(try_out, form, scripted_model):
+    def repeats_the_result(request):
+        return claude(request["messages"][-1]["content"][0]["content"])(request)
+
+    form["wire"] = "messages"
+    scripted_model.will(claude(thinks("Hm."), uses("search_documents", query="lock")), repeats_the_result)
+    scripted_model.will_in_background(claude("No idea."))
+    scripted_model.pages["/v1/models"] = listing(max_input_tokens=1_000_000)
+    found = try_out()[1]
+    assert (found["context_tokens"], "search_first" in found, bool(found["tested"])) == (1_000_000, False, True)
+    assert len(blocks_in(scripted_model.requests[1], "thinking")) == 1

@@ -98,6 +98,19 @@ def test_a_lasting_failure_names_its_cause_and_can_be_retried(api, model, thread
     assert model.requests[1] == model.requests[0]
 
 
+@pytest.mark.parametrize("in_stream", [False, True])
+def test_a_call_that_groq_refuses_is_tried_again_and_then_named(api, model, thread, in_stream):
+    error = {"error": {"code": "tool_use_failed", "message": "No match.", "failed_generation": "stream_options"}}
+    model.otherwise = [error] if in_stream else Refusal(400, body=json.dumps(error))
+    assert cause(api.ask(thread)) == "The model wrote a tool call that its provider refused: No match."
+    assert model.requests == [model.requests[0]] * 3
+
+
+def test_a_proxys_error_page_is_named_by_its_title(api, model, thread):
+    model.otherwise = Refusal(502, body="<html><head><title>Bad &amp; slow gateway</title></head><body>…</body></html>")
+    assert cause(api.ask(thread)).endswith("(502): Bad & slow gateway")
+
+
 def test_an_error_under_status_200_is_shown(api, model, thread):
     model.otherwise = Refusal(200, "Out of credit")
     assert "Out of credit" in cause(api.ask(thread))

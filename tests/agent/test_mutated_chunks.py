@@ -9,8 +9,9 @@ from agent.catalog import Model
 from agent.errors import ModelError
 from agent.failures import as_model_errors
 from agent.reply import Reply
-from agent.wire import ProviderError, chat, responses
+from agent.wire import ProviderError, chat, messages, responses
 from tests.mutations import chances, change_json, places
+from tests.scripted_claude import events_of, thinks, uses
 from tests.scripted_model import call, delta, outputs
 
 MODEL = Model("main", "main", base_url="http://127.0.0.1/v1", name="scripted")
@@ -35,6 +36,10 @@ def every_item():
     return outputs(thought, "Looking.", {"type": "function_call", "call_id": "a", "name": "read", "arguments": "{}"})
 
 
+def every_block():
+    return events_of([thinks("First"), {"type": "redacted_thinking", "data": "c2ln"}, "Looking.", uses("read", page=1)])
+
+
 def assembled(wire, chunks):
     reply = Reply()
     try:
@@ -55,10 +60,12 @@ def assert_storable(reply):
     texts = [each for holder, key in places(kept) for each in (key, holder[key]) if isinstance(each, str)]
     assert "\0" not in "".join(texts)
     # A run adds these up in a column of 63 bits.
-    assert all(0 <= tokens < 2**50 for tokens in (reply.input_tokens, reply.output_tokens))
+    assert all(0 <= tokens < 2**50 for tokens in (reply.input_tokens, reply.cached_tokens, reply.output_tokens))
 
 
-@pytest.mark.parametrize(("wire", "sound_chunks"), [(chat, every_dialect), (responses, every_item)])
+@pytest.mark.parametrize(
+    ("wire", "sound_chunks"), [(chat, every_dialect), (responses, every_item), (messages, every_block)]
+)
 def test_damaged_chunks_give_a_storable_reply_or_a_model_error(wire, sound_chunks):
     refused = set()
     for chance in chances(3000):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.scripted_model import call, calls, delta, says
+from agent.history import assistant_message
+from tests.scripted_model import Refusal, call, calls, delta, says
 
 LIST = "list_conversation_files"
 
@@ -20,18 +21,34 @@ def test_reasoning_content_is_kept_apart_and_sent_back_in_later_turns(api, model
     assert [request["messages"][2]["reasoning_content"] for request in model.requests[1:]] == ["".join(pieces)] * 2
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [{"reasoning": "Hm."}, {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}]}],
-)
-def test_reasoning_under_another_name_is_shown_and_not_sent_back(api, model, fields):
-    model.will([delta(**fields), delta("stop", content=[{"type": "text", "text": "Yes."}])])
-    thread = api.new_thread()
+def test_ollamas_reasoning_goes_back_under_its_name_until_the_turn_ends(api, model, thread):
+    model.will([delta(reasoning="Hm."), *calls(LIST)])
     shown = api.ask(thread)["messages"][1]
     api.ask(thread)
 
     assert shown["additional_kwargs"] == {"reasoning_content": "Hm."}
-    assert first_answer(model) == {"role": "assistant", "content": "Yes."}
+    assert [request["messages"][2].get("reasoning") for request in model.requests[1:]] == ["Hm.", None]
+
+
+def test_a_server_that_refuses_its_own_reasoning_gets_none(api, model, thread):
+    model.will([delta(reasoning="Hm."), *calls(LIST)], Refusal(400, "messages.2: property 'reasoning' is unsupported"))
+    assert "__error__" not in api.ask(thread)
+    assert first_answer(model).keys() == {"role", "content", "tool_calls"}
+
+
+def test_mistrals_thinking_goes_back_as_a_part(api, model, thread):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}], "signature": "s"}
+    model.will([delta(content=[thinking]), delta("stop", content=[{"type": "text", "text": "Yes."}])])
+    shown = api.ask(thread)["messages"][1]
+    api.ask(thread)
+
+    assert (shown["content"], shown["additional_kwargs"]) == ("Yes.", {"reasoning_content": "Hm."})
+    parts = [thinking | {"closed": True}, {"type": "text", "text": "Yes."}]
+    assert first_answer(model) == {"role": "assistant", "content": parts}
+
+
+def test_reasoning_that_an_earlier_release_stored_still_goes_back():
+    assert assistant_message("Yes.", [], "Hm.", {"wants_reasoning_back": True})["reasoning_content"] == "Hm."
 
 
 def test_a_signed_call_without_index_that_ends_in_stop_is_run_and_signed_back(api, model):

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from agent import client
+from agent.catalog import model_for
 from agent.services import save_model
 from tests import samples
 from tests.background import drop_tasks_but, run_tasks
@@ -25,7 +27,7 @@ CALL = {
 
 @pytest.fixture
 def responder(model, staff):
-    save_model(staff, responses_api=True)
+    save_model(staff, wire="responses")
     model.has_responses, model.otherwise = True, outputs("Done.")
     return model
 
@@ -104,8 +106,20 @@ def test_an_incomplete_answer_is_marked(api, responder, thread):
         ([{"type": "error", "code": "insufficient_quota", "message": "Pay."}], "used up"),
         (outputs(status="incomplete", incomplete_details={"reason": "content_filter"}), "content filter"),
         ([*outputs("Half")[:2], CUT], "cut"),
+        (outputs(status="failed", error={"code": "invalid_prompt", "message": "Flagged."}), "content of the request"),
+        (Refusal(200, body='{"error": {"code": 403, "error": "Forbidden"}}'), "(403): Forbidden"),
     ],
 )
 def test_its_failures_are_named(api, responder, thread, reply, named):
     responder.otherwise = reply
     assert named in api.ask(thread)["__error__"]["message"]
+
+
+def test_azures_rate_limit_inside_a_stream_is_waited_out(responder):
+    failed = "".join(f"data: {json.dumps(event)}\n\n" for event in outputs(status="failed", error=None))
+    responder.will_in_background(
+        Refusal(200, headers={"Content-Type": "text/event-stream", "Retry-After": "1"}, body=failed), outputs("Done.")
+    )
+    waits = []
+    reply = client.stream(model_for(), client.question("Rules", "Hello"), seconds=20, on_wait=waits.append)
+    assert (reply.content, waits) == ("Done.", [1, 0])

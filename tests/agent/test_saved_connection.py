@@ -2,6 +2,7 @@ import pytest
 
 from agent.catalog import model_for
 from agent.client import list_models
+from agent.errors import ModelError
 from agent.services import save_model
 from tests.scripted_model import Refusal
 
@@ -65,3 +66,12 @@ def test_anthropics_models_are_listed_with_its_own_headers(save, scripted_model)
     save(scripted_model.url, api_key="sk-ant")
     assert list_models(model_for()) == ["claude"]
     assert scripted_model.paths[-1] == "/v1/models?limit=1000"
+
+
+def test_a_wrong_key_is_named_in_the_words_of_the_first_refusal(save, scripted_model):
+    scripted_model.pages["/v1/models"] = lambda headers: Refusal(
+        401, "Wrong" if headers["Authorization"] else "Missing"
+    )
+    save(scripted_model.url, api_key="sk-wrong")
+    with pytest.raises(ModelError, match="Wrong"):
+        list_models(model_for())

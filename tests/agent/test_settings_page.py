@@ -130,6 +130,64 @@ def test_a_key_typed_for_one_address_never_goes_to_the_one_that_replaced_it(subm
     assert (scripted_model.headers, model_for().api_key) == ([], "")
 
 
-def test_a_pasted_responses_address_chooses_that_api(submit, scripted_model):
-    submit(base_url=f"{scripted_model.url}/responses?api-version=preview")
-    assert (model_for().base_url, model_for().responses_api) == (f"{scripted_model.url}?api-version=preview", True)
+@pytest.mark.parametrize("wire", ["responses", "messages"])
+def test_a_pasted_endpoint_chooses_its_api(submit, scripted_model, wire):
+    submit(base_url=f"{scripted_model.url}/{wire}?api-version=preview")
+    assert (model_for().base_url, model_for().wire) == (f"{scripted_model.url}?api-version=preview", wire)
+
+
+def test_a_further_model_of_a_server_that_speaks_anthropics_api_does_too(pages, submit):
+    submit(wire="messages")
+    assert pages.get(f"{PAGE}/new/main", follow=True).context["form"].initial["wire"] == "messages"
+
+
+@pytest.mark.parametrize("action", ["list", "test"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Refusal(404, body="<!DOCTYPE html><h1>Nothing here</h1>"),
+        Refusal(404, body="404 page not found"),
+        Refusal(404, body='{"detail": "Not Found"}'),
+        Refusal(200, headers={"Content-Type": "text/html"}, body="<!DOCTYPE html><h1>Welcome</h1>"),
+        Refusal(200, body='{"error": "Unexpected endpoint or method. (POST /chat/completions)"}'),
+    ],
+    ids=["web server", "Ollama", "vLLM", "web application", "LM Studio"],
+)
+def test_an_address_without_v1_is_told_what_to_try(submit, scripted_model, action, reply):
+    scripted_model.otherwise = scripted_model.pages["/models"] = reply
+    root = scripted_model.url.removesuffix("/v1")
+    text = submit(base_url=root, action=action).text
+    assert f"There is no model API at {root}. Try {root}/v1 as the base URL." in text
+    assert "DOCTYPE" not in text
+
+
+def test_no_preset_is_our_own_default_port(pages, staff):
+    assert ":8000/" not in pages.get(PAGE).text
+
+
+def test_two_models_cannot_be_shown_under_one_name(submit, second_model):
+    for taken in ({"label": "OTHER"}, {"name": "other"}):
+        assert "Shown as: Another model is already shown as" in submit(**taken).text
+    assert len(all_models()) == 1
+    submit(name="other", label="Other, but here")
+    assert len(all_models()) == 2
+
+
+@pytest.mark.parametrize(
+    ("base_url", "name", "size"),
+    [
+        ("https://api.openai.com/v1", "gpt-5.6", 272_000),
+        ("https://api.openai.com/v1", "gpt-4", 8192),
+        ("https://api.deepseek.com/v1", "deepseek-chat", 128_000),
+        ("https://gateway.test/v1", "eu.anthropic.claude-sonnet-5", 200_000),
+        ("https://gateway.test/v1", "models/gemini-3.5-flash", 1_000_000),
+        ("https://gateway.test/v1", "gpt-oss-20b", 32_768),
+        ("http://localhost:11434/v1", "gpt-4o", 32_768),
+    ],
+)
+def test_an_empty_context_field_means_the_size_that_such_a_model_has(submit, configure, base_url, name, size):
+    configure(model={"base_url": base_url, "name": name})
+    assert model_for().context_tokens == size
+    configure(model={"base_url": None, "name": None})
+    submit(base_url=base_url, name=name, context_tokens="")
+    assert model_for().context_tokens == size

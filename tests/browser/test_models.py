@@ -197,3 +197,32 @@ def test_a_picture_has_a_thumbnail_and_leaves_no_chat_when_it_is_removed(page, a
         expect(page.locator("#composer textarea")).to_have_value("A draft")
     assert api.post("/api/threads/search", json={}).json() == []
     assert api.get("/api/trash/threads").json()["threads"] == []
+
+
+def test_what_a_test_found_stays_with_its_model(settings_page, other_server):
+    page, search_first = settings_page, settings_page.get_by_label("Search first")
+    context, name = page.get_by_label("Context window"), page.get_by_role("textbox", name="Model")
+    other_server.pages["/props"] = {"default_generation_settings": {"n_ctx": 20_000}}
+    describe(page, other_server)
+    button(page, "Test connection").click()
+    expect(search_first).to_be_checked()
+    follow(page, button(page, "Save"))
+
+    follow(page, page.get_by_role("link", name="Sharp eyes"))
+    page.get_by_label("Sees pictures").check()
+    button(page, "List models").click()
+    button(page, "scripted-large").click()
+    expect(search_first).not_to_be_checked()
+    expect(context).to_have_value("")
+    expect(page.get_by_label("Sees pictures")).to_be_checked()
+
+    # This test ends after its model has been replaced.
+    other_server.will(says(gate := Gate(), "Hello."))
+    other_server.pages["/props"] = {"default_generation_settings": {"n_ctx": 50_000}}
+    button(page, "Test connection").click()
+    gate.wait_until_reached()
+    name.fill("scripted")
+    gate.open()
+    expect(page.locator("#trying")).to_be_hidden()
+    expect(context).to_have_value("20000")
+    expect(search_first).to_be_checked()

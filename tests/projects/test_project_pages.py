@@ -1,5 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from agent.services import remove_model
 from projects.models import Fact, Project
 from tests.forms import filled_in
 
@@ -88,3 +89,10 @@ def test_an_old_tab_is_told_that_the_project_was_archived(pages, api, project):
         refused = pages.post(path, form, headers={"HX-Request": "true"})
         assert (refused.status_code, "is archived" in refused.text) == (404, True), path
     assert api.send_file(project, "a.txt", "a").json() == {"detail": "Project document not found"}
+
+
+def test_a_model_that_was_removed_while_the_settings_were_open_is_named(pages, project, model, second_model, staff):
+    remove_model(staff, second_model.id)
+    form = {"name": "Roadmap", "icon": "beaker", "color": "red", "model": second_model.id}
+    refused = pages.post(f"/workspace/projects/{project}/settings", form, headers={"HX-Request": "true"})
+    assert "There is no model “Other”" in refused.json()["detail"]
