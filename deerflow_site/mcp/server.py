@@ -84,6 +84,10 @@ def described(tool: Tool) -> types.Tool:
     )
 
 
+def offered_tools(user: Owner) -> list[Tool]:
+    return [*project_tools(user), *map(with_project_id, shelf_tools(Project()))]
+
+
 def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     try:
         if name in SHELF_TOOL_NAMES:
@@ -91,7 +95,7 @@ def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
             if name not in {tool.name for tool in tools}:
                 raise ToolError("Search is turned off on this server. List and read the documents instead.")
         else:
-            tools = project_tools(user)
+            tools = offered_tools(user)
         return result_of(ToolCall(name=name, arguments=json.dumps(arguments)), tools)
     except ToolError as error:
         raise MCPToolError(str(error)) from None
@@ -101,8 +105,7 @@ def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 class ProjectsServer(MCPServer):
     async def list_tools(self) -> list[types.Tool]:
-        tools = [*project_tools(User()), *map(with_project_id, shelf_tools(Project()))]
-        return list(map(described, tools))
+        return list(map(described, offered_tools(User())))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         user = context.request_context.request.scope["user"]

@@ -132,3 +132,9 @@ def test_slow_calls_do_not_hold_up_another_users_answer(outsider_api, api, pages
             released.set()
             gate.open()
     assert all(ok(reply.result())["result"]["structuredContent"]["was_released"] for reply in replies)
+
+
+def test_an_unknown_tool_is_told_of_all_that_there_are(api):
+    offered = through_the_official_client(api, lambda client: client.list_tools()).tools
+    error = call(api, "search_documents")["error"]
+    assert [tool.name for tool in offered if tool.name not in error] == []
