@@ -82,6 +82,8 @@ REWRITES_FOR_CHAT: dict[str, Rewrite] = {
     "response_format|json mode": without("response_format"),
     "temperature": without("temperature"),
     "tool_choice": without("tool_choice"),
+    # OpenRouter leaves out the providers whose longest reply is shorter than the bound.
+    "no endpoints found(?! that support)": without("max_tokens"),
     "must alternate|after role": alternating,
     r"tool call id|tool_use\W{1,2}id|tool_calls\[\d+\]\.id": with_short_ids,
     "reasoning_content.{0,40}(passed back|missing)": in_each("assistant", lambda m: {"reasoning_content": ""} | m),

@@ -6,11 +6,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
+from django.utils.translation import gettext as _
 
 from agent import network
 from agent.catalog import Model
 from agent.errors import ModelError
-from agent.failures import as_model_errors
+from agent.failures import NoApiThere, as_model_errors
 from agent.wire import ProviderError, count_in
 
 SECONDS = 10
@@ -45,8 +46,12 @@ async def listed_models(model: Model) -> list[dict[str, Any]]:
 
 
 async def model_names(model: Model) -> list[str]:
-    with as_model_errors(model):
-        return sorted(str(entry["id"]) for entry in await listed_models(model))
+    try:
+        with as_model_errors(model):
+            return sorted(str(entry["id"]) for entry in await listed_models(model))
+    except NoApiThere as error:
+        advice = _("If the server only lacks a list, type the model's name and test it.")
+        raise ModelError(f"{error} {advice}") from None
 
 
 def in_list(entries: Any, name: str) -> int:

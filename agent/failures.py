@@ -75,7 +75,11 @@ def retry_after_of(error: ProviderError) -> float | None:
     return float(delay[1]) if delay else None
 
 
-def no_api_there(model: Model) -> ModelError:
+class NoApiThere(ModelError):
+    pass
+
+
+def no_api_there(model: Model) -> NoApiThere:
     parts = urlsplit(base_of(model.base_url))
     address = f"{parts.scheme}://{model.host}{parts.path}"
     preset = next((url for url in PROVIDERS.values() if urlsplit(url).netloc == model.host), None)
@@ -84,12 +88,12 @@ def no_api_there(model: Model) -> ModelError:
         message = _("There is no model API at %(address)s. Try %(likely)s as the base URL.")
     else:
         message = _("There is no model API at %(address)s. Check the base URL: its port may belong to another program.")
-    return ModelError(message % {"address": address, "likely": likely})
+    return NoApiThere(message % {"address": address, "likely": likely})
 
 
 def is_about_the_address(error: ProviderError, said: str) -> bool:
-    """An API explains in JSON what it lacks, such as the model. A web server only says that it has no such page."""
-    is_unexplained = isinstance(error.body, str) or NO_SUCH_PATH.search(said)
+    """An API explains what it lacks, such as the model. A web server only says that it has no such page."""
+    is_unexplained = NO_SUCH_PATH.search(said) or (isinstance(error.body, str) and not re.search(r"(?i)model\b", said))
     return bool((error.status in {404, 405} and is_unexplained) or UNEXPECTED_PATH.search(said))
 
 

@@ -12,6 +12,7 @@ ANTHROPIC_TOKENS = 32_000
 # Without a bound, OpenRouter wants credit for the model's longest reply. A higher one would rule out more providers.
 OPENROUTER_TOKENS = 16_384
 MIN_TOKENS = 1024
+PICTURE_TOKENS = 1600
 
 
 def output_limit(model: Model, request: Body) -> int | None:
@@ -20,9 +21,10 @@ def output_limit(model: Model, request: Body) -> int | None:
     if not model.is_on_openrouter:
         return None
     # OpenRouter refuses a bound that does not fit into the context beside the request.
-    texts = [part.get("text") for message in request["messages"] for part in parts_of(message["content"])]
+    parts = [part for message in request["messages"] for part in parts_of(message["content"])]
     calls = [message.get("tool_calls") for message in request["messages"]]
-    room = model.context_tokens - estimate([texts, calls, request.get("tools")])
+    taken = sum(estimate(part["text"]) if "text" in part else PICTURE_TOKENS for part in parts)
+    room = model.context_tokens - taken - estimate([calls, request.get("tools")])
     return min(max(room, MIN_TOKENS), OPENROUTER_TOKENS)
 
 

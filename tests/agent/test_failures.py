@@ -78,6 +78,7 @@ def test_a_stream_cut_midway_keeps_its_words_and_is_not_repeated(api, model, thr
     ("reply", "named"),
     [
         (Refusal(404, "The model does not exist"), "does not exist"),
+        (Refusal(404, body='{"error": "model llama not found"}'), "llama not found"),
         (Refusal(429, "Token limit reached", {"Retry-After": "3600"}), "rate limit was reached (429)"),
         (Refusal(403, "Country not supported"), "does not allow this request, model or region (403)"),
         ([delta("content_filter: PROHIBITED_CONTENT")], "content filter"),

@@ -30,3 +30,10 @@ def test_a_low_balance_shortens_the_bound_for_one_call(api, model, thread, affor
     model.script.clear()
     api.ask(thread)
     assert "max_tokens" not in model.requests[-1]
+
+
+def test_a_bound_that_no_provider_meets_is_dropped(api, model, thread, monkeypatch):
+    monkeypatch.setattr(Model, "is_on_openrouter", True)
+    model.will(Refusal(404, "No endpoints found that can handle the requested parameters."))
+    assert texts(api.ask(thread))[-1] == "Done."
+    assert [request.get("max_tokens") for request in model.requests] == [16_384, None]
