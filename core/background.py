@@ -12,7 +12,7 @@ from django_q.models import OrmQ
 from django_q.tasks import async_task
 
 # All users share these lanes, whose tasks can take minutes. Each gets a single worker.
-MODEL_CALLS, SCANS, REINDEXING = SLOW_LANES = ("model", "scans", "reindexing")
+MODEL_CALLS, SCANS, REINDEXING, REVIEWS = SLOW_LANES = ("model", "scans", "reindexing", "reviews")
 
 
 class DelayingBroker(ORM):  # type: ignore[misc]

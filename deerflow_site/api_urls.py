@@ -22,12 +22,15 @@ from documents.api.search import SearchViewSet
 from documents.api.sync import SyncViewSet
 from documents.api.tables import TableViewSet
 from projects.api.memory import MemoryViewSet, ProjectMemoryViewSet
+from reviews.api.reviews import CellViewSet, ColumnViewSet, ReviewViewSet
 from transfer.api import TransferViewSet
 from trash.api.documents import DeletableProjectViewSet, TrashViewSet
 from trash.api.projects import TrashProjectViewSet
+from trash.api.reviews import TrashReviewViewSet
 from trash.api.threads import TrashThreadViewSet
 
 PROJECT = "projects/<str:project_id>"
+REVIEW = f"{PROJECT}/reviews/<str:review_id>"
 THREAD = "threads/<str:thread_id>"
 POOL: dict[str, Any] = {"get": "retrieve", "patch": "partial_update"}
 
@@ -37,7 +40,7 @@ class ApiRootViewSet(OwnerViewSet):
 
     @extend_schema(exclude=True)
     def list(self, request: Request) -> Response:
-        trash = ("trash/documents", "trash/threads", "trash/projects")
+        trash = ("trash/documents", "trash/threads", "trash/reviews", "trash/projects")
         routes = ("projects", "threads/search", *trash, "memory", "models", "v1/auth/pats", "schema")
         return Response({route: request.build_absolute_uri(f"/api/{route}") for route in routes})
 
@@ -45,6 +48,8 @@ class ApiRootViewSet(OwnerViewSet):
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("projects", DeletableProjectViewSet, "api-project")
 router.register(f"{PROJECT}/documents", DocumentViewSet, "api-document")
+router.register(f"{PROJECT}/reviews", ReviewViewSet, "api-review")
+router.register(f"{REVIEW}/columns", ColumnViewSet, "api-review-column")
 router.register(f"{PROJECT}/sync", SyncViewSet, "api-sync")
 router.register(f"{PROJECT}/threads", MemberViewSet, "api-member")
 router.register(f"{PROJECT}/thread-files", ThreadFilesViewSet, "api-thread-file")
@@ -53,6 +58,7 @@ router.register("threads", ThreadViewSet, "api-thread")
 router.register(f"{THREAD}/runs", RunViewSet, "api-run")
 router.register("trash/documents", TrashViewSet, "api-trash")
 router.register("trash/threads", TrashThreadViewSet, "api-trash-thread")
+router.register("trash/reviews", TrashReviewViewSet, "api-trash-review")
 router.register("trash/projects", TrashProjectViewSet, "api-trash-project")
 router.register("v1/auth/pats", TokenViewSet, "api-token")
 
@@ -73,6 +79,7 @@ urlpatterns = [
     path(f"{PROJECT}/tables", TableViewSet.as_view({"get": "tables"})),
     path(f"{PROJECT}/documents/<str:document_id>/read-tables", TableViewSet.as_view({"post": "read_tables"})),
     path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),
+    path(f"{REVIEW}/cells/<str:document_id>/<str:column_id>", CellViewSet.as_view({"patch": "partial_update"})),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
     path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
     path(f"{PROJECT}/memory/<str:fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),

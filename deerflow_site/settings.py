@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "transfer",
     "trash",
     "conversations",
+    "reviews",
     "documents",
     "projects",
     "agent",
@@ -82,7 +83,7 @@ TEMPLATES: list[dict[str, Any]] = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A template under APP/fills extends a lower app's template of the same name, and fills the blocks it offers.
-        "DIRS": [TEMPLATES_DIR / "transfer" / "fills", TEMPLATES_DIR / "conversations" / "fills", TEMPLATES_DIR],
+        "DIRS": [*(TEMPLATES_DIR / app / "fills" for app in ("transfer", "conversations", "reviews")), TEMPLATES_DIR],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -158,8 +159,12 @@ SPECTACULAR_SETTINGS = {
 
 # These tasks resume work that waited for a project's model. They are named here because `projects` lies below them.
 TASKS_AFTER_CHOOSING_A_MODEL = ["documents.tasks.resume_summaries", "conversations.tasks.resume_memory"]
+# `documents` lies below `reviews`, and calls these: when a document is replaced or merged, and for a project's tables.
+AFTER_FORWARDING = "reviews.succession.follow"
+COMPUTED_TABLES = "reviews.table.tables_of"
 
-TASK_WORKERS = 4
+# This is one more than there are slow lanes, so that users' files always have a worker.
+TASK_WORKERS = 5
 Q_CLUSTER = {
     "name": "deerflow",
     "orm": "default",

@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("transfer.urls")),
     path("", include("conversations.urls")),
     path("", include("trash.urls")),
+    path("", include("reviews.urls")),
     path("", include("documents.urls")),
     path("", include("projects.urls")),
     path("", include("agent.urls")),

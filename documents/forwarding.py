@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef
+from django.utils.module_loading import import_string
 
 from core.owners import Owner
 from documents.models import BULKY_FIELDS, Document, Forwarding
@@ -17,6 +19,7 @@ def forward(old_ids: Collection[str], successor: Document, *, same_content: bool
     Forwarding.objects.bulk_create(
         Forwarding(old_id=old_id, successor=successor, same_content=same_content) for old_id in old_ids
     )
+    import_string(settings.AFTER_FORWARDING)(old_ids, successor)
 
 
 def forwardings_from(user: Owner, old_ids: Collection[str]) -> dict[str, Forwarding]:

@@ -22,7 +22,7 @@ from transfer.manifest import DOCUMENTS, MANIFEST, VERSION, Content, Header, Man
 SYSTEM_FILES = re.compile(r"(^|/)(__MACOSX/.*|\.[^/]*|~\$[^/]*|Thumbs\.db|desktop\.ini|)$", re.S)
 
 
-def invalid(where: str, error: ValueError) -> BadInput:
+def invalid(where: str, error: Exception) -> BadInput:
     cause = str(error)
     if isinstance(error, ValidationError):
         first = error.errors(include_input=False)[0]

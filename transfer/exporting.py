@@ -22,8 +22,10 @@ from documents.shelf import shelf_of
 from documents.zips.packing import Packer
 from documents.zips.writer import portable
 from projects.models import Project
+from reviews.columns import fields_of
 from transfer import transcript
 from transfer.manifest import DOCUMENTS, FORMAT, MANIFEST, VERSION
+from transfer.reviews import lines_for, readable_copy
 
 MESSAGES_PER_QUERY = 100
 VERSIONS_PER_QUERY = 100
@@ -77,6 +79,7 @@ class Export:
         for thread_id in list(project.threads.order_by("created_at", "id").values_list("pk", flat=True)):
             if conversation := (yield from self.conversation(thread_id)):
                 conversations.append(conversation)
+        reviews = yield from self.reviews({entry["id"] for entry in documents})
         warning = _("This export is incomplete. These files were lost or damaged in the server's storage:")
         yield from self.zip.list_missing(warning)
         manifest = {
@@ -89,6 +92,7 @@ class Export:
             "facts": [fields(fact, "content source_thread_id source_seq server created_at") for fact in facts],
             "documents": documents,
             "conversations": conversations,
+            "reviews": reviews,
         }
         pieces = json.JSONEncoder(ensure_ascii=False, indent=1, default=datetime.isoformat).iterencode(manifest)
         yield from self.zip.add(MANIFEST, map(str.encode, pieces), self.now)
@@ -130,6 +134,25 @@ class Export:
                 if not entry["missing"]:
                     twins = [each["id"] for each in earlier[document.pk] if each["same_content"]]
                     self.document_paths |= dict.fromkeys([document.pk, *twins], entry["path"])
+        return entries
+
+    def reviews(self, document_ids: set[str]) -> Generator[bytes, None, list[ManifestEntry]]:
+        entries = []
+        for review in self.project.reviews.filter(trashed_at=None).reverse():
+            folder, columns = (
+                self.zip.free_path("reviews", portable(review.name, FOLDER_NAME_BYTES)),
+                review.live_columns(),
+            )
+            yield from self.zip.add(f"{folder}/review.csv", readable_copy(review), self.now)
+            rows = yield from self.zip.add(f"{folder}/rows.jsonl", lines_for(review, columns, document_ids), self.now)
+            entry = fields(
+                review, "id name table_name folder input_tokens cached_tokens output_tokens created_at started_at"
+            )
+            entry |= {"model": catalog.exported_choice(self.models, review.model), "rows": rows}
+            entry |= {"status": "stopped" if review.is_running else review.status}
+            # A review that was deleted meanwhile may have lost rows.
+            if self.project.reviews.filter(pk=review.pk, trashed_at=None).exists():
+                entries.append(entry | {"columns": list(map(fields_of, columns))})
         return entries
 
     def conversation(self, thread_id: str) -> Generator[bytes, None, ManifestEntry | None]:

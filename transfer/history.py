@@ -11,7 +11,7 @@ from conversations.models import Event, Thread
 from conversations.search.links import with_new_thread_ids
 from transfer import limits
 from transfer.archive import Archive, invalid
-from transfer.manifest import Conversation
+from transfer.manifest import Content, Conversation
 from transfer.messages import Line, Order
 
 EVENT_TYPES = {"human": Event.Type.HUMAN, "ai": Event.Type.AI, "tool": Event.Type.TOOL}
@@ -20,10 +20,10 @@ BATCH_BYTES = 64 * 1024
 BUFFER_BYTES = 1024 * 1024
 
 
-def lines_of(archive: Archive, conversation: Conversation) -> Iterator[bytes]:
-    for _chunk in archive.chunks(conversation.messages):
+def lines_of(archive: Archive, content: Content) -> Iterator[bytes]:
+    for _chunk in archive.chunks(content):
         pass  # Check the hash first, so that an edited file is reported as edited and not as invalid.
-    with archive.open(archive.find(conversation.messages)) as packed:
+    with archive.open(archive.find(content)) as packed:
         file = io.BufferedReader(cast(io.RawIOBase, packed), BUFFER_BYTES)
         yield from iter(lambda: file.readline(limits.MESSAGE_BYTES + 1), b"")
 
@@ -45,7 +45,7 @@ class History:
     def add(self, archive: Archive, conversation: Conversation, thread: Thread) -> None:
         order, number = Order(conversation.summary_through, conversation.line_end), 0
         try:
-            for source in lines_of(archive, conversation):
+            for source in lines_of(archive, conversation.messages):
                 number += 1
                 if len(source) > limits.MESSAGE_BYTES:
                     raise limits.message_too_large()

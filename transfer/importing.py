@@ -31,10 +31,12 @@ from documents.text import extraction
 from projects.facts import newest_that_fit
 from projects.models import Fact, InstructionVersion, Project
 from projects.services import check_instructions
+from reviews.models import Cell, Column, Review, Row
 from transfer import limits, manifest, unfinished
 from transfer.archive import Archive, invalid
 from transfer.history import BUFFER_BYTES, History
 from transfer.models import UnfinishedImport
+from transfer.reviews import ImportedReview
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 BATCH = 40
@@ -164,6 +166,18 @@ def save_unseen(new: Import, rows: Iterable[Sequence[Any]], gave_up: Callable[[]
             batch.save()
 
 
+def save_review(
+    new: ImportedReview, batches: Iterable[tuple[list[Row], list[Cell]]], gave_up: Callable[[], bool]
+) -> None:
+    with unfinished.step(new.review.project_id):
+        Review.objects.bulk_create([new.review])
+        Column.objects.bulk_create(new.columns)
+    for rows, cells in with_pauses(until(gave_up, batches)):
+        with unfinished.step(new.review.project_id):
+            Row.objects.bulk_create(rows)
+            Cell.objects.bulk_create(cells)
+
+
 def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool] = lambda: False) -> Project:
     """The import polls `gave_up`, and is cancelled once that returns True."""
     archive = Archive(zip_file)
@@ -181,8 +195,9 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
             for entry in described.documents
             for earlier in entry.earlier
         }
-        document_ids = {old_id: row.pk for old_id, row in (documents | forwardings).items()}
-        history = History(scratch, document_ids, new.thread_ids)
+        reviews = [ImportedReview(new.project, entry, new.models) for entry in described.reviews]
+        new_ids = {old_id: row.pk for old_id, row in (documents | forwardings).items()}
+        history = History(scratch, new_ids | {each.entry.id: each.review.pk for each in reviews}, new.thread_ids)
         conversations, their_files = [], []
         for entry in until(gave_up, described.conversations):
             conversations.append(thread := new.thread(entry))
@@ -199,6 +214,8 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
             tables: list[Sequence[Any]] = [list(documents.values()), list(forwardings.values()), their_files]
             versions = new.instruction_versions(described.project.instruction_versions)
             save_unseen(new, chain(*(in_batches(rows, BATCH) for rows in tables), history.batches(), versions), gave_up)
+            for review in reviews:
+                save_review(review, review.batches(archive, documents), gave_up)
             with unfinished.step(project_id):
                 new.project.save(force_insert=True)
                 Fact.objects.bulk_create(newest_that_fit([new.fact(entry) for entry in described.facts]))

@@ -26,6 +26,7 @@ def check(manifest: Manifest) -> None:
     present = [original for original in originals if not original.missing]
     # Counted again here, since a manifest can name one entry of the zip many times.
     contents = [*instructions, *present, *(conversation.messages for conversation in manifest.conversations)]
+    contents += [review.rows for review in manifest.reviews]
     if sum(content.size_bytes for content in contents) > uploads.max_import_size:
         raise unpacks_too_large(uploads.max_import_size)
     for original in present:

@@ -16,7 +16,7 @@ from documents.tables import corrections
 from documents.text.choices import ENCODINGS
 
 FORMAT = "deerflow-project"
-VERSION = 3
+VERSION = 4
 MANIFEST = "manifest.json"
 DOCUMENTS = "documents"
 
@@ -180,6 +180,29 @@ class Conversation(Record):
         return self
 
 
+class ReviewColumn(Record):
+    name: Text
+    question: Text
+    type: Text
+    choices: Many[Text]
+
+
+class Review(Record):
+    id: DocumentId
+    name: Annotated[Text, Field(max_length=128), AfterValidator(one_line)]
+    table_name: Annotated[str, Field(pattern="^review", max_length=100), AfterValidator(plain_table_name)]
+    folder: Annotated[str, cleaned_by(clean_folder)] | None
+    model: ModelChoice
+    status: Literal["stopped", "done"]
+    input_tokens: Count
+    cached_tokens: Count
+    output_tokens: Count
+    created_at: Time
+    started_at: Time | None
+    columns: Many[ReviewColumn]
+    rows: Content
+
+
 class Fact(Record):
     content: Annotated[Text, Field(max_length=300), AfterValidator(one_line)]
     source_thread_id: ThreadId | None
@@ -214,12 +237,13 @@ class Header(BaseModel):
 
 class Manifest(Record):
     format: Literal["deerflow-project"]
-    version: Literal[1, 2, 3]
+    version: Literal[1, 2, 3, 4]
     exported_at: Time
     project: Project
     facts: Annotated[Many[Fact], Field(max_length=30)]
     documents: Many[Document]
     conversations: Many[Conversation]
+    reviews: Many[Review] = []
 
     @model_validator(mode="after")
     def entries_differ(self) -> Self:
@@ -227,6 +251,8 @@ class Manifest(Record):
         check_unique("document id", [*(document.id for document in self.documents), *earlier])
         check_unique("document hash", (document.sha256 for document in self.documents))
         check_unique("conversation id", (conversation.id for conversation in self.conversations))
+        check_unique("review id", (review.id for review in self.reviews))
+        check_unique("review's table", (review.table_name for review in self.reviews))
         return self
 
     def originals(self) -> list[Original]:

@@ -22,6 +22,8 @@ from documents.models import Document
 from documents.search import index
 from documents.storage.storing import discard
 from projects.models import InstructionVersion
+from reviews.erasing import finish_erasing
+from reviews.models import Review
 from transfer.models import ImportProgress, UnfinishedImport
 
 HEARTBEAT_TIMEOUT = timedelta(minutes=2)
@@ -66,6 +68,8 @@ def abandon(project_id: str) -> None:
     for thread_id in record.thread_ids:
         delete_in_batches(Event.objects.filter(thread_id=thread_id))
     delete_in_batches(InstructionVersion.objects.filter(project_id=project_id))
+    for review_id in Review.objects.filter(project_id=project_id).values_list("pk", flat=True):
+        finish_erasing(review_id)
     attached = (ThreadFile.objects.filter(thread_id=thread_id) for thread_id in record.thread_ids)
     for file in with_pauses(chain(Document.objects.on_shelf(project_id), *attached)):
         with transaction.atomic():

@@ -18,11 +18,14 @@ from documents.taken_paths import IfTaken
 from projects.access import Access, projects_for
 from projects.admin import ProjectAdmin
 from projects.models import Project
-from trash.models import TrashedDocument, TrashedThread
+from reviews.admin import ReviewFields
+from reviews.models import Review
+from trash.models import TrashedDocument, TrashedReview, TrashedThread
 from trash.pages.restore import restoration_message
 from trash.projects import delete_project
-from trash.purge import purge_document, purge_thread
+from trash.purge import purge_document, purge_review, purge_thread
 from trash.restore import restore_document
+from trash.reviews import restore_review
 from trash.threads import restore_thread
 
 
@@ -122,3 +125,21 @@ class TrashedThreadAdmin(ReadOnlyAdmin):
     @admin.action(description=gettext_lazy("Restore"), permissions=["act"])
     def restore(self, request: HttpRequest, threads: QuerySet[Thread]) -> None:
         self.perform(request, threads, _("Restored"), lambda thread: restore_thread(thread.owner, thread.pk))
+
+
+@admin.register(TrashedReview)
+class TrashedReviewAdmin(ReviewFields):
+    deletion_means = TrashAdmin.deletion_means
+    list_display = ["name", "project", "owner", "trashed_at"]
+    list_filter = ["owner", "trashed_at"]
+    actions = ["restore", "delete_selected"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return TrashedReview.objects.trashed().filter(project__trashed_at=None)
+
+    def delete_model(self, request: HttpRequest, obj: Review) -> None:
+        purge_review(obj.owner, obj.pk)
+
+    @admin.action(description=gettext_lazy("Restore"), permissions=["act"])
+    def restore(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
+        self.perform(request, reviews, _("Restored"), lambda review: restore_review(review.owner, review.pk))

@@ -2,6 +2,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Thread, TrashedThreads
 from documents.models import Document
+from reviews.models import Review
 
 
 class TrashedDocument(Document):
@@ -22,3 +23,12 @@ class TrashedThread(Thread):
         proxy = True
         verbose_name = _("trashed conversation")
         verbose_name_plural = _("trashed conversations")
+
+
+class TrashedReview(Review):
+    """Gives the trashed reviews their own place in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("trashed review")
+        verbose_name_plural = _("trashed reviews")

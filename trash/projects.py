@@ -20,7 +20,7 @@ THREADS_PER_QUERY = 500
 
 
 def delete_project(user: Owner, project_id: str) -> None:
-    """Trash the project with its instructions, facts and shelf. Its threads stay, without a project."""
+    """Trash the project with its instructions, facts, reviews and shelf. Its threads stay, without a project."""
     began = timezone.now()
     trash_most_of_shelf(user, project_id)
     with transaction.atomic():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -17,13 +17,16 @@ from documents.search import index
 from documents.storage.erasing import purge_file
 from documents.trashing import trashed_documents
 from projects.access import Access
+from projects.models import Project
+from reviews.erasing import erase_review, finish_erasing, mark_erased
 from trash import reserve
 from trash.projects import trashed_projects
+from trash.reviews import trashed_reviews
 
 
 @dataclass(frozen=True)
 class TrashItem:
-    """A document, a chat or a project in the trash, with the function that purges its kind."""
+    """A document, a chat, a review or a project in the trash, with the function that purges its kind."""
 
     id: str
     name: str
@@ -60,20 +63,36 @@ def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = N
     reserve.retry_if_full(lambda: erase_thread(row))
 
 
+def purge_review(user: Owner, review_id: str, *, trashed_by: datetime | None = None) -> None:
+    row = trashed_reviews(user, Access.ADMINISTER).filter(trashed_up_to(trashed_by), pk=review_id)
+    reserve.retry_if_full(lambda: erase_review(row))
+
+
 def purge_project(user: Owner, project_id: str, *, trashed_by: datetime | None = None) -> None:
-    """Erase a trashed project with its instructions and facts. Its documents are purged separately."""
+    """Erase a trashed project with its instructions, facts and reviews. Its documents are purged separately."""
     row = trashed_projects(user).filter(trashed_up_to(trashed_by), pk=project_id)
-    reserve.retry_if_full(transaction.atomic(lambda: get_object_or_404(row.select_for_update()).delete()))
+    reserve.retry_if_full(lambda: erase_project(row))
+
+
+def erase_project(row: QuerySet[Project]) -> None:
+    with transaction.atomic(durable=True):
+        project = get_object_or_404(row.select_for_update())
+        review_ids = mark_erased(project.reviews.all())
+        project.delete()
+    for review_id in review_ids:
+        finish_erasing(review_id)
 
 
 def trash_items(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[TrashItem]:
-    """Yield the documents, the chats and then the projects, each oldest first."""
+    """Yield the documents, the chats, the reviews and then the projects, each oldest first."""
     wanted = trashed_up_to(trashed_by)
     for pk, name in trashed_documents(user, Access.ADMINISTER).filter(wanted).reverse().values_list("pk", "name"):
         yield TrashItem(pk, name, purge_document)
     if with_threads:
         for pk, title in Thread.trashed.filter(wanted, owner=user).reverse().values_list("pk", "title"):
             yield TrashItem(pk, title, purge_thread)
+    for pk, name in trashed_reviews(user, Access.ADMINISTER).filter(wanted).reverse().values_list("pk", "name"):
+        yield TrashItem(pk, name, purge_review)
     for pk, name in trashed_projects(user).filter(wanted).reverse().values_list("pk", "name"):
         yield TrashItem(pk, name, purge_project)
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
@@ -22,9 +23,11 @@ from documents.trashing import trashed_documents
 from projects.access import Access
 from projects.memory import erase_expired_facts
 from projects.models import Project
+from reviews.models import Review
 from trash import reconcile
 from trash.projects import trashed_projects
 from trash.purge import TrashItem, trash_items
+from trash.reviews import trashed_reviews
 
 logger = logging.getLogger(__name__)
 
@@ -110,17 +113,22 @@ def sweep_before_listing(user: Owner) -> Q:
     return unexpired if backlog else Q()
 
 
-def swept_trash(user: Owner) -> tuple[DocumentQuerySet, QuerySet[Thread]]:
-    """Sweep, and return the user's remaining trashed documents and chats."""
+class Trash(NamedTuple):
+    documents: DocumentQuerySet
+    threads: QuerySet[Thread]
+    reviews: QuerySet[Review]
+    projects: QuerySet[Project]
+
+
+def swept_trash(user: Owner) -> Trash:
+    """Sweep, and return what remains in the user's trash."""
     shown = sweep_before_listing(user)
-    threads = (
-        Thread.trashed.filter(shown, owner=user).select_related("project").defer("summary", "project__instructions")
+    return Trash(
+        trashed_documents(user, Access.READ).filter(shown).defer(*BULKY_FIELDS),
+        Thread.trashed.filter(shown, owner=user).select_related("project").defer("summary", "project__instructions"),
+        trashed_reviews(user, Access.READ).filter(shown).select_related("project").defer("project__instructions"),
+        trashed_projects(user).filter(shown).defer("instructions", "former_thread_ids"),
     )
-    return trashed_documents(user, Access.READ).filter(shown).defer(*BULKY_FIELDS), threads
-
-
-def swept_projects(user: Owner) -> QuerySet[Project]:
-    return trashed_projects(user).filter(sweep_before_listing(user)).defer("instructions", "former_thread_ids")
 
 
 def sweep_everyone() -> None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from trash.pages import documents, listing, projects, restore, threads
+from trash.pages import documents, listing, projects, restore, reviews, threads
 
 urlpatterns = [
     path("workspace/trash", listing.trash_page, name="trash"),
@@ -8,6 +8,8 @@ urlpatterns = [
     path("workspace/trash/restore", restore.restore_selection, name="restore_selection"),
     path("workspace/trash/chats/<thread_id>/restore", threads.restore_chat, name="restore_chat"),
     path("workspace/trash/chats/<thread_id>/purge", threads.purge_chat, name="purge_chat"),
+    path("workspace/trash/reviews/<review_id>/restore", reviews.restore_review, name="restore_review"),
+    path("workspace/trash/reviews/<review_id>/purge", reviews.purge_review, name="purge_review"),
     path("workspace/trash/projects/<project_id>/restore", projects.restore_project, name="restore_project"),
     path("workspace/trash/projects/<project_id>/purge", projects.purge_project, name="purge_project"),
     path("workspace/trash/<document_id>", documents.preview, name="trashed_document"),

@@ -14,6 +14,7 @@ from conversations.search.index import queue_backlog
 from documents.tables.building import resume_building
 from documents.text.extraction import resume_unfinished
 from documents.text.rereading import queue_outdated
+from reviews.reading.dispatching import resume_at_startup
 from trash.sweep import sweep_everyone
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ def run_startup_steps() -> None:
         queue_backlog,
         trace_facts,
         retry_at_startup,
+        resume_at_startup,
         load_model_client,
         sweep_everyone,
     ):

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from core.api import MAX_OFFSET, Input, OmitsEmptyFields, OwnerViewSet, StrictBoolean, Text, limit_field, offset_field
 from documents import shelf
 from documents.tables import catalog, corrections, querying
-from documents.tables.catalog import Catalog
+from documents.tables.catalog import Catalog, Table
 from projects.access import Access, get_project
 
 
@@ -78,6 +78,8 @@ class OfDocument(OmitsEmptyFields):
 
 
 class TableSerializer(OfDocument):
+    document_id = serializers.CharField(allow_null=True, help_text="Null for a review's table.")
+    review_id = serializers.CharField(required=False)
     table = serializers.CharField()
     sheet = serializers.CharField(allow_null=True)
     caption = serializers.CharField(required=False)
@@ -105,7 +107,12 @@ class TablesSerializer(OmitsEmptyFields):
     next_offset = serializers.IntegerField(required=False)
 
 
-def listing(known: Catalog, page: slice) -> Response:
+def correction_of(table: Table) -> dict[str, Any]:
+    return {key: value for key, value in table.correction.items() if key not in {"header", "before"}}
+
+
+def listing(known: Catalog, page: slice, *, with_computed: bool = False) -> Response:
+    listed = list((known.queryable if with_computed else known.tables).values())
     tables = [
         table.description
         | {
@@ -113,10 +120,10 @@ def listing(known: Catalog, page: slice) -> Response:
             "range": table.entry.get("range"),
             "header_rows": table.entry.get("header_rows"),
         }
-        | {"correction": {key: value for key, value in table.correction.items() if key not in {"header", "before"}}}
-        for table in list(known.tables.values())[page]
+        | ({"correction": correction_of(table)} if isinstance(table, Table) else {"document_id": None})
+        for table in listed[page]
     ]
-    has_more = page.stop is not None and page.stop < max(len(known.tables), len(known.failed))
+    has_more = page.stop is not None and page.stop < max(len(listed), len(known.failed))
     reply = {"tables": tables, "pending": len(known.pending) + len(known.on_request), "unread": known.unread[page]}
     return Response(TablesSerializer(reply | ({"next_offset": page.stop} if has_more else {})).data)
 
@@ -137,7 +144,8 @@ class TableViewSet(OwnerViewSet):
             self.not_found = "Project document not found"
         documents = shelf.searchable(project, query.get("document_id"))
         known = catalog.built([documents], lambda known: known.pending + known.on_request)
-        return listing(known, slice(query["offset"], query["offset"] + query["limit"]))
+        page = slice(query["offset"], query["offset"] + query["limit"])
+        return listing(known, page, with_computed="document_id" not in query)
 
     @extend_schema(responses=TablesSerializer)
     def read_tables(self, request: Request, project_id: str, document_id: str) -> Response:

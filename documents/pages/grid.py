@@ -1,8 +1,9 @@
 """Tables in the preview, and results as downloads."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
-from pathlib import PurePath
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -61,7 +62,7 @@ def grid_of(
     try:
         if sql:
             context["result"] = result = querying.query(file.owner_id, collections, sql)
-            table = next((each for each in result.tables if each in tables), table)
+            table = next((each for each in tables if each in result.tables), table)
             context["notes"] = result.notes
         else:
             context |= reading_of(known, table, page, **options) | {"notes": table.notes}
@@ -73,13 +74,18 @@ def grid_of(
 def download_response(
     owner_id: str, collections: Sequence[Files], sql: str, name: str, file_format: str
 ) -> HttpResponseBase:
+    write = partial(querying.write_result, owner_id, collections, sql)
+    return spreadsheet_response(write, f"{PurePath(name).stem}-result", file_format)
+
+
+def spreadsheet_response(write: Callable[[Path, str], None], stem: str, file_format: str) -> HttpResponseBase:
     def chunks() -> Generator[bytes, None, None]:
         with scratch_folder() as folder:
-            querying.write_result(owner_id, collections, sql, folder / "result", file_format)
+            write(folder / "result", file_format)
             with (folder / "result").open("rb") as file:
                 yield from iter(lambda: file.read(CHUNK_BYTES), b"")
 
-    response, name = streamed(chunks()), f"{PurePath(name).stem}-result.{file_format}"
+    response, name = streamed(chunks()), f"{stem}.{file_format}"
     response["Content-Type"] = content_type_of(name) or "application/octet-stream"
     response["Content-Disposition"] = disposition(name, inline=False)
     response["Cache-Control"] = "no-store"

@@ -1,6 +1,6 @@
 """Previews any stored file: a PDF or an image as it is, and every file as the text that the agent gets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -73,9 +73,17 @@ def preview_response(
     collections: Sequence[Files] = (),
     in_trash: bool = False,
     newer_url: str | None = None,
+    passage: Mapping[str, Any] = {},
+    template: str = "documents/_preview.html",
+    more_context: Mapping[str, Any] = {},
 ) -> HttpResponseBase:
-    """`collections` hold the files whose tables its SQL box can query, if those are more than its neighbours."""
+    """`collections` hold the files whose tables its SQL box can query, if those are more than its neighbours.
+
+    `passage` is marked unless the URL names another place. A `template` extends the usual one.
+    """
     query, kind = valid(PreviewQuery(request.GET)), extension(file.name)
+    if query["offset"] is None and query["page"] is None and query["view"] != "table":
+        query |= passage
     collections = collections or [file.neighbours()]
     if query["download"] and not in_trash:
         return download_response(file.owner_id, collections, query["sql"], file.name, query["download"])
@@ -109,6 +117,8 @@ def preview_response(
         "scripts": choices.SCRIPTS,
         "in_trash": in_trash,
         "newer_url": newer_url,
+        "preview_template": template,
+        **more_context,
     }
     try:
         context["offered"] = read_as_url and choices.offered_for(file)
@@ -131,7 +141,7 @@ def preview_response(
         context["still_reading"] = True
     except (NoText, ContentMissing) as problem:
         context["problem"] = str(problem)
-    return render(request, "documents/_preview.html" if is_fragment(request) else "documents/preview.html", context)
+    return render(request, template if is_fragment(request) else "documents/preview.html", context)
 
 
 def read_as_response(request: HttpRequest, file: StoredFile) -> HttpResponse:

@@ -122,7 +122,11 @@ def expect_upload(request: HttpRequest) -> HttpResponse:
 
 
 def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponseBase:
-    document = shelf.get_document(owner(request), project_id, document_id, Access.READ)
+    return document_preview(request, shelf.get_document(owner(request), project_id, document_id, Access.READ))
+
+
+def document_preview(request: HttpRequest, document: Document, **options: Any) -> HttpResponseBase:
+    project_id, document_id = document.project_id, document.pk
     url = reverse("api-document-content", args=[project_id, document_id])
     return preview_response(
         request,
@@ -132,6 +136,7 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
         read_again_url=reverse("read_again", args=[project_id, document_id]),
         read_as_url=reverse("read_as", args=[project_id, document_id]),
         tables_url=reverse("read_tables", args=[project_id, document_id]),
+        **options,
     )
 
 

@@ -2,25 +2,29 @@
 
 import re
 
+# These stand where a reader lost text that the file has.
+LOSSES = (
+    r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
+    r"A document embedded here was not read\.",
+    r"(?:This page|This sheet|The body of this message) could not be read\.",
+    r"This is an XFA form, whose contents could not be read\.",
+    r"Only the first \d+ of \d+ rows are shown\. Query the table for the rest\.",
+)
 WHOLE_REMARKS = (
+    *LOSSES,
     r"(?:Page|Slide) \d+",
     r"No text was found (?:in|on) this \w+\.",
     r"Read by OCR, which can mistake characters\.",
     r"These lines of the page, as printed, are missing or broken up above:",
     r"This page also has a picture, which was not read\.",
     r"Chart or drawing, not read|in red",
-    r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
-    r"A document embedded here was not read\.",
     r"Only the plain text of this old file was read\.",
     r"(?:Chart|Drawing|Recording), not read|Chart|Background|Text box|At [A-Z]+\d+",
-    r"This sheet (?:has no filled cells|is a chart, which was not read|could not be read)\.",
+    r"This sheet (?:has no filled cells|is a chart, which was not read)\.",
     r"This includes rows or columns that are hidden or filtered out in the file\.",
     r"\d+ empty rows",
-    r"Only the first \d+ of \d+ rows are shown\. Query the table for the rest\.|\d+ bytes",
+    r"\d+ bytes",
     r"formula with no saved result",
-    r"The body of this message could not be read\.",
-    r"This is an XFA form, whose contents could not be read\.",
-    r"This page could not be read\.",
     r"(?:Picture|Embedded object), not read",
     r"Attached message|End of the attachment|Invitation",
     r"Output(?:, not read: [^\]\n]*)?",
@@ -39,6 +43,7 @@ OPENINGS = (
 
 # Brackets that a parenthesis follows are a link.
 REMARK = re.compile(rf"\[(?:(?:{'|'.join(WHOLE_REMARKS)})\](?!\()|(?:{'|'.join(OPENINGS)}) )")
+LOST_CONTENT = re.compile(rf"\[(?:{'|'.join(LOSSES)}|Attachment, not read: [^\]\n]{{1,300}})\]")
 
 
 def without_remarks(text: str) -> str:

@@ -5,6 +5,8 @@ import io
 import math
 from pathlib import Path
 
+from PIL import Image
+
 from documents.filetypes import HEAD_BYTES, Kind, identify
 
 from . import images, pdf
@@ -12,13 +14,27 @@ from .base import parsing
 
 # Providers scale down whatever is longer.
 MAX_SIDE = 2000
+INK_CONTRAST = 40
+# A scan of an empty sheet has specks on up to this share of its pixels. A line of handwriting covers more.
+MAX_SPECKS = 0.0005
 
 
-def as_data_url(source: Path, name: str, page: int, max_pixels: int) -> str:
+def rendered(source: Path, name: str, page: int) -> Image.Image:
     with source.open("rb") as file:
         kind = identify(name, file.read(HEAD_BYTES))
     with parsing():
-        image = pdf.render_whole(source, page) if kind is Kind.PDF else images.frame(source, page)
+        return pdf.render_whole(source, page) if kind is Kind.PDF else images.frame(source, page)
+
+
+def is_blank(source: Path, name: str, page: int) -> bool:
+    shades = rendered(source, name, page).convert("L").histogram()
+    paper = shades.index(max(shades))
+    ink = sum(count for shade, count in enumerate(shades) if abs(shade - paper) > INK_CONTRAST)
+    return ink <= MAX_SPECKS * sum(shades)
+
+
+def as_data_url(source: Path, name: str, page: int, max_pixels: int) -> str:
+    image = rendered(source, name, page)
     side = min(max(image.size) * math.sqrt(max_pixels / math.prod(image.size)), MAX_SIDE)
     image.thumbnail((side, side))
     image.info.clear()  # A photo's metadata, such as where it was taken, must not reach the model.

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent import futures
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from django.db import connection
@@ -13,7 +15,9 @@ from django.http import Http404
 from core.errors import ContentMissing, NoText
 from documents.models import BULKY_FIELDS, Document, StoredFile, TableState, TextStatus
 from documents.search.collection import Files
+from documents.storage import store
 from documents.tables import building, kinds, notes
+from documents.tables.computed import ComputedTable, computed_from
 from documents.text import reading
 from documents.text.causes import cause_in_words
 
@@ -34,6 +38,9 @@ class Table:
     @property
     def storage_key(self) -> str:
         return building.storage_key(self.file, self.entry)
+
+    def local_copy(self) -> AbstractContextManager[Path]:
+        return store().local_copy(self.storage_key)
 
     @property
     def is_auxiliary(self) -> bool:
@@ -66,6 +73,9 @@ class Table:
         return described | {"notes": self.notes} | {key: value for key, value in optional.items() if value}
 
 
+AnyTable = Table | ComputedTable
+
+
 @dataclass
 class Catalog:
     tables: dict[str, Table] = field(default_factory=dict)
@@ -73,6 +83,17 @@ class Catalog:
     pending: list[StoredFile] = field(default_factory=list)
     on_request: list[StoredFile] = field(default_factory=list)
     failed: list[StoredFile] = field(default_factory=list)
+    collections: Sequence[Files] = ()
+
+    @cached_property
+    def queryable(self) -> dict[str, AnyTable]:
+        """The files' tables, and the computed ones."""
+        tables: dict[str, AnyTable] = dict(self.tables)
+        for table in (each for files in self.collections for each in computed_from(files)):
+            while table.name in tables:
+                table.name = f"shelf_{table.name}"
+            tables[table.name] = table
+        return tables
 
     @property
     def unread(self) -> list[dict[str, Any]]:
@@ -119,7 +140,7 @@ def named_tables(built_files: Iterable[StoredFile], chat_names: Collection[str])
 
 def current(collections: Sequence[Files]) -> Catalog:
     """Return the catalog as it is, without building anything."""
-    catalog, built_files, chat_names = Catalog(), [], set()
+    catalog, built_files, chat_names = Catalog(collections=collections), [], set()
     for files in collections:
         for file in tabular(files).defer(*set(BULKY_FIELDS) - {"tables"}).order_by("-created_at", "pk"):
             if not isinstance(file, Document):

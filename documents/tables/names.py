@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from documents import paths
 from documents.models import Document, StoredFile
+from documents.tables.computed import computed_from
 
 AUXILIARY_ROLES = ("set_aside", "odd_cells", "cells")
 
@@ -48,6 +49,7 @@ def assign(file: StoredFile, entries: Iterable[Mapping[str, Any]]) -> dict[str, 
         key: name for key, name in inherited.items() if key not in names and name not in {*in_use, *names.values()}
     }
     taken = in_use | reserved | {names[key] for key in wanted if key in names}
+    taken |= {table.name for table in computed_from(file.shelf())}
     if not isinstance(file, Document):
         taken |= names_in(file.shelf())
     taken |= {f"{name}_{role}" for name in taken for role in AUXILIARY_ROLES}

@@ -17,9 +17,8 @@ from core.errors import Unprocessable
 from documents.models import StoredFile, TableState
 from documents.readers.results import Cause, Refusal
 from documents.search.collection import Files
-from documents.storage import store
 from documents.tables import catalog
-from documents.tables.catalog import Catalog, Table
+from documents.tables.catalog import AnyTable, Catalog, Table
 from documents.tables.engine import limits
 from documents.tables.pool import Cancelled, pool
 
@@ -36,12 +35,12 @@ class Result:
     # The digits after the point, for each column that is a DECIMAL.
     decimals: list[int | None]
     # Each table that the query read, with the columns that it read.
-    used: list[tuple[Table, list[str]]]
+    used: list[tuple[AnyTable, list[str]]]
     # For each column that was read, how many cells in the selected rows are NULL although the file has something there.
     left_out: list[dict[str, Any]]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[AnyTable]:
         return [table for table, _columns in self.used]
 
     @property
@@ -53,15 +52,16 @@ def never() -> bool:
     return False
 
 
-def named_in(sql: str, tables: Mapping[str, Table]) -> dict[str, Table]:
+def named_in(sql: str, tables: Mapping[str, AnyTable]) -> dict[str, AnyTable]:
     """Return the tables to load. A name that merely occurs in a string does no harm."""
     words = set(re.findall(r"[\w\x80-\U0010ffff]+", sql.casefold())) | set(re.findall(r"\w+", sql.casefold()))
     named = {name: table for name, table in tables.items() if name.casefold() in words}
     return named | {odd: tables[odd] for name, odd in odd_tables_among(tables).items() if name in named}
 
 
-def odd_tables_among(tables: Mapping[str, Table]) -> dict[str, str]:
+def odd_tables_among(queryable: Mapping[str, AnyTable]) -> dict[str, str]:
     """Map a table's name to that of its odd cells, from which the child counts what a query leaves out."""
+    tables = {name: table for name, table in queryable.items() if isinstance(table, Table)}
     odd = {(each.file.pk, each.entry["of"]): name for name, each in tables.items() if each.entry["role"] == "odd_cells"}
     return {name: odd[each.file.pk, each.key] for name, each in tables.items() if (each.file.pk, each.key) in odd}
 
@@ -77,7 +77,7 @@ def stopped(cause: Cause, seconds: int) -> Unprocessable:
 
 
 def ask_child(
-    owner_id: str, tables: Mapping[str, Table], sql: str, give_up: Callable[[], bool], **options: Any
+    owner_id: str, tables: Mapping[str, AnyTable], sql: str, give_up: Callable[[], bool], **options: Any
 ) -> dict[str, Any]:
     if len(sql) > limits.SQL_CHARACTERS:
         raise Unprocessable(_("A query can have %(limit)d characters.") % {"limit": limits.SQL_CHARACTERS})
@@ -90,8 +90,9 @@ def ask_child(
         with pool.borrow(owner_id, keys, give_up) as child, ExitStack() as copies:
             reply = child.ask(request)
             if "needs_paths" in reply:
-                paths = {name: str(copies.enter_context(store().local_copy(key))) for name, key in keys.items()}
-                reply = child.ask(request | {"paths": paths})
+                paths = {name: str(copies.enter_context(table.local_copy())) for name, table in tables.items()}
+                computed = {name: table.entry for name, table in tables.items() if not isinstance(table, Table)}
+                reply = child.ask(request | {"paths": paths, "computed": computed})
             return reply
     except FileNotFoundError:
         return {"lost": True}
@@ -108,7 +109,7 @@ def nearest(wanted: str, names: Iterable[str], count: int) -> list[str]:
     return sorted(list(names)[:CONSIDERED_FOR_HINTS], key=likeness, reverse=True)[:count]
 
 
-def hints(wanted: str, tables: Mapping[str, Table]) -> str:
+def hints(wanted: str, tables: Mapping[str, AnyTable]) -> str:
     """List the nearest tables, with the columns of the first few."""
     wanted, listed = wanted[:100].casefold(), []
     tables = {name: table for name, table in tables.items() if not table.is_auxiliary} or tables
@@ -135,13 +136,13 @@ def files_meant(table_name: str, files: Iterable[StoredFile]) -> list[StoredFile
     return [file for file in files if any(each.startswith(start) for start in starts_of(file) for each in wanted)]
 
 
-def rejection(reply: Mapping[str, str], named: Mapping[str, Table], known: Catalog) -> Unprocessable:
+def rejection(reply: Mapping[str, str], named: Mapping[str, AnyTable], known: Catalog) -> Unprocessable:
     kind, detail = reply["rejected"], reply["detail"]
     if kind == "no_table":
         pending = _("Some files are still being read.") if known.pending else ""
         missing = _("There is no table “%(name)s”.") % {"name": detail[:100]}
         causes = [f"{file.name}: {catalog.why_unread(file)}" for file in files_meant(detail, known.failed)[:3]]
-        return Unprocessable(" ".join(filter(None, [missing, pending, *causes, hints(detail, known.tables)])))
+        return Unprocessable(" ".join(filter(None, [missing, pending, *causes, hints(detail, known.queryable)])))
     if kind == "text_column":
         table = named[reply["table"]]
         message = _(
@@ -162,7 +163,7 @@ def rejection(reply: Mapping[str, str], named: Mapping[str, Table], known: Catal
         return Unprocessable(" ".join([advice, *reasons]))
     if kind == "sql":
         wanted = re.search('"([^"]+)"', detail)
-        return Unprocessable(f"{detail}\n{hints(wanted[1] if wanted else '', named or known.tables)}")
+        return Unprocessable(f"{detail}\n{hints(wanted[1] if wanted else '', named or known.queryable)}")
     messages = {
         "not_a_select": _(
             "Only one SELECT can be run. It cannot change, copy or load anything, and PIVOT needs IN (…)."
@@ -178,31 +179,35 @@ def rejection(reply: Mapping[str, str], named: Mapping[str, Table], known: Catal
 
 def answered(
     owner_id: str, collections: Sequence[Files], sql: str, give_up: Callable[[], bool], **options: Any
-) -> tuple[dict[str, Any], dict[str, Table]]:
+) -> tuple[dict[str, Any], dict[str, AnyTable]]:
     """Tables that are not yet built, or whose stored copy is lost, are waited for only if the query needs them."""
     known = catalog.current(collections)
-    reply = ask_child(owner_id, named := named_in(sql, known.tables), sql, give_up, **options)
+    reply = ask_child(owner_id, named := named_in(sql, known.queryable), sql, give_up, **options)
     if "lost" in reply:
         mark_lost(named.values())
     tried: set[StoredFile] = set()
     # A reply names only the first missing table, so a join of two documents' tables takes two rounds.
     while "lost" in reply or reply.get("rejected") == "no_table":
-        lost = [table.file for table in named.values()] if "lost" in reply else []
+        lost = files_of(named.values()) if "lost" in reply else set()
         needed = {*lost, *known.pending, *files_meant(reply.get("detail", ""), known.on_request)} - tried
         if not needed or give_up():
             break
         tried.update(needed)
         known = catalog.built(collections, lambda now: tried & {*now.pending, *now.on_request}, give_up)
-        reply = ask_child(owner_id, named := named_in(sql, known.tables), sql, give_up, **options)
+        reply = ask_child(owner_id, named := named_in(sql, known.queryable), sql, give_up, **options)
     return accepted(reply, named, known), named
 
 
-def mark_lost(tables: Iterable[Table]) -> None:
-    for file in {table.file for table in tables}:
+def files_of(tables: Iterable[AnyTable]) -> set[StoredFile]:
+    return {table.file for table in tables if isinstance(table, Table)}
+
+
+def mark_lost(tables: Iterable[AnyTable]) -> None:
+    for file in files_of(tables):
         type(file).rows().filter(pk=file.pk).update(table_state=TableState.DUE)
 
 
-def accepted(reply: dict[str, Any], named: Mapping[str, Table], known: Catalog) -> dict[str, Any]:
+def accepted(reply: dict[str, Any], named: Mapping[str, AnyTable], known: Catalog) -> dict[str, Any]:
     if "lost" in reply:
         raise Unprocessable(_("A table was removed or rebuilt during the query. Try again."))
     if "rejected" in reply:
@@ -210,7 +215,7 @@ def accepted(reply: dict[str, Any], named: Mapping[str, Table], known: Catalog) 
     return reply
 
 
-def result_from(reply: Mapping[str, Any], named: Mapping[str, Table]) -> Result:
+def result_from(reply: Mapping[str, Any], named: Mapping[str, AnyTable]) -> Result:
     used = [(named[name], columns) for name, columns in reply["used"].items()]
     selected = {name: counts for name, counts in reply["left_out"].items() if counts is not None}
     left_out = [
@@ -235,6 +240,14 @@ def query_over(tables: Sequence[Table], sql: str) -> Result:
     return result_from(accepted(reply, named, Catalog(named)), named)
 
 
+def download_options(target: Path, file_format: str) -> dict[str, Any]:
+    return {"target": str(target), "format": file_format, "cpu_seconds": limits.CPU_SECONDS_PER_DOWNLOAD}
+
+
 def write_result(owner_id: str, collections: Sequence[Files], sql: str, target: Path, file_format: str) -> None:
-    options = {"target": str(target), "format": file_format, "cpu_seconds": limits.CPU_SECONDS_PER_DOWNLOAD}
-    answered(owner_id, collections, sql, never, **options)
+    answered(owner_id, collections, sql, never, **download_options(target, file_format))
+
+
+def write_table(owner_id: str, table: AnyTable, target: Path, file_format: str) -> None:
+    named, sql = {table.name: table}, f'SELECT * FROM "{table.name}"'
+    accepted(ask_child(owner_id, named, sql, never, **download_options(target, file_format)), named, Catalog())

@@ -4,6 +4,7 @@ import "./dialogs.js";
 import "./downloads.js";
 import "./menus.js";
 import "./requests.js";
+import "./review-columns.js";
 import "./selection.js";
 import "./switches.js";
 import { pickFiles, upload } from "./uploads.js";

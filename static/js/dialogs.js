@@ -2,7 +2,7 @@
 const [dialog, preview, confirmation] = ["dialog", "preview", "confirm"].map((id) => document.getElementById(id));
 
 const showPassage = (host) => host?.querySelector(".plain-text mark")?.scrollIntoView();
-const hasRoomBeside = () => document.querySelector("main.chat") && matchMedia("(width >= 860px)").matches;
+const hasRoomBeside = () => document.querySelector("main.chat, main.review") && matchMedia("(width >= 860px)").matches;
 let lastOpener;
 
 // The chat gets narrower, so its text moves. The link that was clicked stays where it is on the screen.

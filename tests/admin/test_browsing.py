@@ -4,6 +4,7 @@ from django.contrib.admin.utils import quote
 from conversations.models import Extraction
 from tests.client import ok
 from tests.documents.stored import in_trash
+from tests.reviews.reviewing import started
 
 MODELS = {
     "accounts/user",
@@ -13,6 +14,8 @@ MODELS = {
     "trash/trasheddocument",
     "conversations/thread",
     "trash/trashedthread",
+    "reviews/review",
+    "trash/trashedreview",
     "conversations/run",
     "conversations/extraction",
 }
@@ -23,6 +26,8 @@ def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, 
     in_trash(api, project)
     api.ask(thread := api.new_thread(project))
     api.trash_thread(api.new_thread(project))
+    started(api, project, start=False)
+    api.delete(started(api, project, start=False).url)
     Extraction.objects.create(thread_id=thread, success=True, project_memory_apply_success=False)
 
     assert {f"{kind._meta.app_label}/{kind._meta.model_name}" for kind in admin.site._registry} == MODELS

@@ -12,6 +12,8 @@ from conversations.models import Event, Run, Thread, ThreadFile
 from deerflow_site.accounts.models import Token
 from documents.models import Document
 from projects.models import Fact, Project
+from reviews.models import Cell, Column, Review
+from tests.reviews.reviewing import CAP, LAW, started
 from tests.scripted_model import calls, says
 
 PUBLIC = {"setup", "login", "logout", "set_language", "icons"}
@@ -37,8 +39,13 @@ def ids(api, owner, project, model):
     api.ask(thread)
     api.add_file(thread, "waiting.txt", "x")
     api.trash_thread(trashed_thread := api.new_thread(project))
+    review, trashed_review = (started(api, project, [LAW, CAP], start=False) for _each in range(2))
+    api.delete(trashed_review.url)
     return {
         "project_id": project,
+        "review_id": review.id,
+        "trashed_review_id": trashed_review.id,
+        "column_id": review.column_id("Law"),
         "document_id": document,
         "trashed_id": trashed,
         "thread_id": thread,
@@ -58,14 +65,17 @@ def paths(ids, *, with_ids=False):
     loose = {"document_id": ids["trashed_id"], "fact_id": ids["personal_fact_id"]}
     for name, keys in page_routes():
         if name not in PUBLIC and (keys or not with_ids):
-            known = ids if "project_id" in keys else ids | loose
+            known = ids if {"project_id", "review_id"} & set(keys) else ids | loose
             if name in {"restore_chat", "purge_chat"}:
                 known = {"thread_id": ids["trashed_thread_id"]}
+            if name in {"restore_review", "purge_review"}:
+                known = {"review_id": ids["trashed_review_id"]}
             yield reverse(name, kwargs={key: known[key] for key in keys})
 
 
 def everything():
-    return [list(model.objects.order_by("pk").values()) for model in (Project, Thread, ThreadFile, Fact, Event)] + [
+    models = (Project, Thread, ThreadFile, Fact, Event, Review, Column, Cell)
+    return [list(model.objects.order_by("pk").values()) for model in models] + [
         list(Document.objects.order_by("pk").values_list("pk", "project_id", "trashed_at")),
         list(Token.objects.values_list("revoked_at")),
     ]
@@ -133,6 +143,8 @@ def test_no_page_makes_more_queries_as_the_workspace_grows(pages, api, ids, owne
         api.add_file(thread, "a.txt", f"saved {round_}")
         source = {"thread_id": thread, "kind": "upload", "name": "a.txt"}
         saved = api.post(f"/api/projects/{project}/documents/from-thread", json=source).json()["document"]["id"]
+        started(api, project, start=False)
+        api.delete(started(api, project, start=False).url)
         api.trash(project, api.upload(project, "old.txt", f"old {round_}"))
         for pool in (project, None):
             Fact.objects.create(owner=owner, project_id=pool, content=str(round_), source_thread_id=thread)

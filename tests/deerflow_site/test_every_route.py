@@ -9,7 +9,9 @@ from deerflow_site import api_urls
 from deerflow_site.accounts.tokens import SCOPES
 from documents.models import Document
 from projects.models import Fact
+from reviews.models import Column, Review, Row
 from tests.client import Api, message, ok
+from tests.reviews.reviewing import CAP, LAW, started
 from tests.transfer.archives import zipped
 
 ROUTES = sorted(
@@ -31,10 +33,16 @@ def make_things(api, owner, project):
     api.trash(project, trashed)
     api.add_file(thread, "a.txt", "private")
     api.trash_thread(trashed_thread := api.new_thread(project))
+    document = api.upload(project, folder="docs")
+    review, trashed_review = (started(api, project, [LAW, CAP], start=False) for _each in range(2))
+    ok(api.delete(trashed_review.url), 204)
     return {
         "project_id": project,
         "thread_id": thread,
-        "document_id": api.upload(project, folder="docs"),
+        "document_id": document,
+        "review_id": review.id,
+        "trashed_review_id": trashed_review.id,
+        "column_id": review.column_id("Law"),
         "trashed_id": trashed,
         "trashed_thread_id": trashed_thread,
         "message_id": api.ask(thread)["messages"][-1]["id"],
@@ -49,6 +57,7 @@ def send(client, method, route, things):
     """With a body that every route accepts, so that only the lookup can refuse it."""
     if "/trash/" in route:
         things = things | {"document_id": things["trashed_id"], "thread_id": things["trashed_thread_id"]}
+        things |= {"review_id": things["trashed_review_id"]}
     path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
     if method == "POST" and route.endswith(("/documents", "/uploads")):
         return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
@@ -59,6 +68,7 @@ def send(client, method, route, things):
     body = {"name": "a.txt", "kind": "upload", "project_id": None, "enabled": False, "expected_instructions": ""}
     body |= {"sql": "SELECT 1", "folder": "docs", "to": "manual", "ids": [things["trashed_id"]]}
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
+    body |= {"columns": [LAW], "question": "Why?"} if "/reviews" in route else {}
     body |= {"source": "/home", "document_id": things["document_id"]}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
@@ -122,6 +132,10 @@ def test_no_write_shows_a_token_what_it_may_not_read(api, api_for, owner, model)
         Fact.objects.create(owner=owner, project_id=project, content="SECRET")
         Fact.objects.create(owner=owner, content="SECRET")
         Document.objects.update(summary="SECRET")
+        Review.objects.update(name="SECRET", cause="SECRET")
+        Column.objects.filter(name="Law").update(name="SECRET", question="SECRET")
+        row = Row.objects.get(review_id=things["review_id"])
+        row.cells.create(column_id=things["column_id"], answer_status="found", answer="SECRET", quote="SECRET")
         api.ask(things["thread_id"], "SECRET")
         Thread.with_deleted.update(title="SECRET", metadata={"note": "SECRET"}, summary="SECRET", summary_through=1)
         reply = send(api_for(owner, scopes), method, route, things)

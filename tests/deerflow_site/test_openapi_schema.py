@@ -11,6 +11,7 @@ from documents.models import Document
 from projects.models import Fact
 from tests.client import ok
 from tests.deerflow_site.test_every_route import PARAMETER, ROUTES, make_things, send
+from tests.reviews.reviewing import CAP, LAW, started
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
@@ -33,6 +34,11 @@ def test_responses_hold_to_the_schema(api, owner, site, model):
         ids = {"project_id": project, "thread_id": api.new_thread(project), "filename": "a.txt", "folder": "uploads"}
         ids["document_id"] = api.upload(project)
         api.add_file(ids["thread_id"], "a.txt", "text")
+        if "/reviews" in path:
+            review = started(api, project, [LAW, CAP], start=False)
+            ids |= {"review_id": review.id, "column_id": review.column_id("Law")}
+            if "/trash/" in path:
+                api.delete(review.url)
         if "/trash/" in path:
             api.trash(project, ids["document_id"])
         if "/runs" in path or "/messages" in path:

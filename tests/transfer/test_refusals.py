@@ -60,7 +60,7 @@ def test_a_broken_or_edited_zip(api, version_1):
 
 def test_an_invalid_manifest(api, version_1):
     for change, cause in [
-        (put("version", 4), "version 4. Upgrade"),
+        (put("version", 5), "version 5. Upgrade"),
         (put("version", "1"), "version"),
         (put("project", "owner", "someone"), "project.owner"),
         (put("project", "name", " "), "project.name"),

@@ -79,7 +79,7 @@ class TrashViewSet(OwnerViewSet):
     def list(self, request: Request) -> Response:
         query = self.query(TrashQuery)
         limit, offset = query["limit"], query["offset"]
-        trash, _threads = swept_trash(self.user)
+        trash = swept_trash(self.user).documents
         trash = listing.filtered(trash, name=query["name"])
         trash = trash.filter(project_id=query["project_id"]) if query["project_id"] else trash
         page = TrashDocumentSerializer(trash[offset : offset + limit], many=True).data

@@ -9,7 +9,7 @@ from projects.api.projects import ProjectSerializer, ProjectViewSet
 from projects.models import Project
 from trash.projects import restore_project
 from trash.purge import purge_project
-from trash.sweep import swept_projects
+from trash.sweep import swept_trash
 
 
 class TrashProjectSerializer(serializers.ModelSerializer[Project]):
@@ -28,7 +28,7 @@ class TrashProjectViewSet(OwnerViewSet):
 
     @extend_schema(responses=shape("TrashProjects", projects=TrashProjectSerializer(many=True)))
     def list(self, request: Request) -> Response:
-        return Response({"projects": TrashProjectSerializer(swept_projects(self.user), many=True).data})
+        return Response({"projects": TrashProjectSerializer(swept_trash(self.user).projects, many=True).data})
 
     @extend_schema(
         responses=shape("RestoredProject", outcome=serializers.ChoiceField(["restored"]), project=ProjectSerializer())

@@ -40,8 +40,7 @@ class TrashThreadViewSet(InThread):
     def list(self, request: Request) -> Response:
         query = self.query(TrashQuery)
         limit, offset = query.pop("limit"), query.pop("offset")
-        _documents, trashed = swept_trash(self.user)
-        found = threads.filtered(trashed, **query)
+        found = threads.filtered(swept_trash(self.user).threads, **query)
         page = TrashThreadSerializer(found[offset : offset + limit], many=True).data
         return Response({"threads": page, "total": found.count(), "limit": limit, "offset": offset})
 

@@ -22,16 +22,17 @@ from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
 from projects.access import Access, get_project
 from projects.models import Project
+from reviews.models import Review
 from trash import purge, threads
 from trash.pages.forms import SeenTrash, TrashQuery
-from trash.sweep import swept_projects, swept_trash
+from trash.sweep import swept_trash
 
 PAGE_SIZE = 50
 # The page lists documents below chats, so it shows only a few chats at first.
 CHATS_AT_FIRST = 5
 
 
-def days_left(entry: Document | Thread | Project, retention_days: int) -> int:
+def days_left(entry: Document | Thread | Review | Project, retention_days: int) -> int:
     age = timezone.now() - (entry.trashed_at or timezone.now())
     return max(math.ceil(retention_days - age / timedelta(days=1)), 0)
 
@@ -49,11 +50,12 @@ def origins_of(trash: DocumentQuerySet) -> list[tuple[str, str, int]]:
     return sorted(origins, key=lambda origin: str(origin[1]).casefold())
 
 
-def origins_with_chats(documents: DocumentQuerySet, chats: QuerySet[Thread]) -> list[tuple[str, str, int]]:
+def all_origins(documents: DocumentQuerySet, *others: QuerySet[Any]) -> list[tuple[str, str, int]]:
     origins = {pk: (name, count) for pk, name, count in origins_of(documents)}
-    in_projects = chats.exclude(project=None).order_by().values_list("project_id", "project__name")
-    for pk, name, count in in_projects.annotate(Count("pk")):
-        origins[pk] = name, count + origins.get(pk, (name, 0))[1]
+    for rows in others:
+        in_projects = rows.exclude(project=None).order_by().values_list("project_id", "project__name")
+        for pk, name, count in in_projects.annotate(Count("pk")):
+            origins[pk] = name, count + origins.get(pk, (name, 0))[1]
     return sorted(((pk, *origin) for pk, origin in origins.items()), key=lambda origin: str(origin[1]).casefold())
 
 
@@ -68,37 +70,34 @@ def chat_rows(chats: QuerySet[Thread], asked: dict[str, Any], offset: int) -> di
     }
 
 
-def project_rows(projects: QuerySet[Project], asked: dict[str, Any]) -> list[tuple[Project, int]]:
-    """Projects have no file type, so a filter by type hides them."""
+def named_rows(rows: QuerySet[Any], origin_field: str, asked: dict[str, Any]) -> list[tuple[Any, int]]:
+    """Filter projects or reviews. They have no file type, so a filter by type hides them."""
     words, days = asked["name"].casefold().split(), settings.CONFIG.projects.trash_retention_days
-    return [
-        (project, days_left(project, days))
-        for project in ([] if asked["type"] else projects)
-        if asked["origin"] in ("", project.pk) and all(word in project.name.casefold() for word in words)
-    ]
+    found = [] if asked["type"] else rows.filter(**{origin_field: asked["origin"]} if asked["origin"] else {})
+    return [(row, days_left(row, days)) for row in found if all(word in row.name.casefold() for word in words)]
 
 
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ) if project_id else None
     asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
     days = settings.CONFIG.projects.trash_retention_days
-    documents, chats = swept_trash(owner(request))
+    documents, chats, reviews, projects = swept_trash(owner(request))
     if offset := valid(Paging(request.GET))["offset"]:
         return render(request, "trash/_chats.html", {"project": project, **chat_rows(chats, asked, offset)})
 
-    projects = Project.trashed.none() if project else swept_projects(owner(request))
+    projects = projects.none() if project else projects
     # Empty trash sends this time back, so that it cannot purge anything that the page did not show.
-    times = [rows.values_list("trashed_at", flat=True).first() for rows in (documents, chats, projects)]
+    times = [rows.values_list("trashed_at", flat=True).first() for rows in (documents, chats, reviews, projects)]
     newest = max(filter(None, times), default=timezone.now())
     documents, chats = documents.filter(trashed_at__lte=newest), chats.filter(trashed_at__lte=newest)
-    projects = projects.filter(trashed_at__lte=newest)
+    reviews, projects = reviews.filter(trashed_at__lte=newest), projects.filter(trashed_at__lte=newest)
     page = Paginator(filtered(documents, asked), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "project": project,
         "asked": asked,
         "is_filtered": bool(asked["name"] or asked["type"] or (asked["origin"] and not project)),
-        "origins": [] if project else origins_with_chats(documents, chats),
-        "total": 0 if project else documents.count() + chats.count() + projects.count(),
+        "origins": [] if project else all_origins(documents, chats, reviews),
+        "total": 0 if project else documents.count() + chats.count() + reviews.count() + projects.count(),
         "types": listing.TYPES,
         "page": page,
         "newest": newest,
@@ -107,7 +106,8 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
         "entries": [(document, days_left(document, days)) for document in page],
         "replaced": forwardings_from(owner(request), [document.pk for document in page]),
         **(chat_rows(chats, asked, 0) if page.number == 1 else {}),
-        "deleted_projects": project_rows(projects, asked) if page.number == 1 else [],
+        "deleted_projects": named_rows(projects, "pk", asked) if page.number == 1 else [],
+        "reviews": named_rows(reviews, "project_id", asked) if page.number == 1 else [],
     }
     return render(request, "trash/tab.html" if project else "trash/page.html", context)
 

@@ -13,6 +13,15 @@ from documents.tables.engine.database import Database, connect, identifier, rows
 from documents.tables.engine.statement import Rejected, checked
 from documents.tables.engine.values import Column, for_json, result_of, size_of
 
+PARQUET_SOURCE = "FROM read_parquet(?, hive_partitioning = false)"
+
+
+def json_source(entry: dict[str, Any]) -> str:
+    """A computed table comes as JSON Lines, with the columns' numbers for keys."""
+    types = ", ".join(f"'{at}': '{kind}'" for at, kind in enumerate(entry["types"]))
+    names = ", ".join(f'"{at}" AS {identifier(name)}' for at, name in enumerate(entry["columns"]))
+    return f"SELECT {names} FROM read_json(?, format = 'nd', columns = {{{types}}}, hive_partitioning = false)"
+
 
 def first_rows(rows: Iterator[tuple[Any, ...]]) -> dict[str, Any]:
     kept: list[list[Any]] = []
@@ -38,17 +47,14 @@ class Session:
             self.database.close()
         self.database = self.tables = None
 
-    def load(self, tables: dict[str, str], paths: dict[str, str]) -> None:
+    def load(self, tables: dict[str, str], paths: dict[str, str], computed: dict[str, Any]) -> None:
         self.close()
         self.database = database = connect(limits.MEMORY_BYTES // 2)
         self.columns = {}
         for name, path in paths.items():
             with Path(path).open("rb"):  # DuckDB's own error would not tell a lost file from a wrong query.
-                rows_of(
-                    database,
-                    f"CREATE TABLE {identifier(name)} AS FROM read_parquet(?, hive_partitioning = false)",
-                    glob.escape(path),
-                )
+                source = json_source(computed[name]) if name in computed else PARQUET_SOURCE
+                rows_of(database, f"CREATE TABLE {identifier(name)} AS {source}", glob.escape(path))
             described = rows_of(database, f"DESCRIBE {identifier(name)}")
             self.columns[name] = [Column(column, column_type) for column, column_type, *_rest in described]
         rows_of(database, "SET enable_external_access = false; SET lock_configuration = true")
@@ -101,7 +107,7 @@ class Session:
             if request["tables"] != self.tables:
                 if "paths" not in request:
                     return {"needs_paths": True}
-                self.load(request["tables"], request["paths"])
+                self.load(request["tables"], request["paths"], request["computed"])
             return self.run(request)
         except Rejected as rejection:
             return {"rejected": rejection.kind, "detail": rejection.detail, "table": rejection.table}

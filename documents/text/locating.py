@@ -1,0 +1,121 @@
+"""Locates a quote in a file's text, whatever its spacing, hyphens, punctuation or formatting.
+
+Unlike documents.text.quotes, this allows no other difference, because it decides whether a model made a quote up.
+"""
+
+import html
+import re
+import unicodedata
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import accumulate, product
+
+from documents.readers.remarks import without_remarks
+
+# A reader of the original sees neither a link's target nor the line break inside a table's cell.
+MARKUP = re.compile(r"\]\([^\s)]*\)|<br>")
+# Between digits a mark is part of the number: 1.500 is not 15.00. Private characters stand in for the two marks.
+NUMBER_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
+KEPT_MARKS = {".": "\ue000", ",": "\ue001"}
+KEPT_SIGNS = {*KEPT_MARKS.values(), *"%‰☒☐≤≥"}
+ELLIPSIS = re.compile(r"(?:\. ?){3,}|…+")
+MIN_PIECE_LETTERS = 8
+MAX_OMITTED_LETTERS = 3000
+# A quote that runs over a page break may skip whole lines this near to it: a footer, a page number, a header.
+MAX_FURNITURE_LETTERS = 250
+
+
+@cache
+def letters_of(character: str) -> str:
+    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    return "".join(
+        each
+        for each in plain
+        if each in KEPT_SIGNS or (category := unicodedata.category(each)) == "Sc" or category[0] in "LNM"
+    )
+
+
+def masked(text: str) -> str:
+    """Blank what a quote may leave out. Every character keeps its offset."""
+    text = MARKUP.sub(lambda found: " " * len(found[0]), without_remarks(text))
+    return NUMBER_MARK.sub(lambda found: KEPT_MARKS[found[0]], text)
+
+
+def letters_in(quote: str) -> str:
+    return "".join(map(letters_of, masked(html.unescape(quote))))
+
+
+class Locator:
+    """A stretch of text that starts at the offset `start`. Positions are indexes into its `letters`."""
+
+    def __init__(self, text: str, start: int = 0, page_starts: Sequence[int] = ()) -> None:
+        self.text, self.start = masked(text), start
+        self.page_starts = [offset - start for offset in page_starts if start < offset < start + len(text)]
+        self.letters = "".join(map(letters_of, self.text))
+
+    @cached_property
+    def positions(self) -> "array[int]":
+        """The number of letters before each character."""
+        return array("I", accumulate(map(len, map(letters_of, self.text)), initial=0))
+
+    def index_of(self, position: int) -> int:
+        return bisect_right(self.positions, position) - 1
+
+    def cuts_a_number(self, first: int, stop: int) -> bool:
+        """Otherwise "30 days" would be found in "130 days", and "$1,000" in "$1,000,000"."""
+        for index in (self.index_of(first), self.index_of(stop - 1) + 1):
+            pair = self.text[max(index - 1, 0) : index + 1]
+            if len(pair) == 2 and all(each.isdecimal() or each in KEPT_MARKS.values() for each in pair):
+                return True
+        return False
+
+    def unbroken(self, wanted: str, first: int, last: int) -> Iterator[tuple[int, int]]:
+        while (first := self.letters.find(wanted, first, last + len(wanted))) >= 0:
+            yield first, first + len(wanted)
+            first += 1
+
+    @cached_property
+    def skips(self) -> list[tuple[int, int]]:
+        """List each stretch of whole lines around a page break that a quote may leave out."""
+        lines = sorted({self.positions[found.start()] for found in re.finditer("^", self.text, re.M)})
+        skips: list[tuple[int, int]] = []
+        for page in (self.positions[index] for index in self.page_starts):
+            at = bisect_right(lines, page)
+            before = lines[bisect_right(lines, page - MAX_FURNITURE_LETTERS) : at]
+            after = lines[at - 1 : bisect_right(lines, page + MAX_FURNITURE_LETTERS)]
+            skips += product(before[-6:], after[:6])
+        return skips
+
+    def across_pages(self, wanted: str) -> Iterator[tuple[int, int]]:
+        for leaves, resumes in self.skips:
+            before = self.letters[max(leaves - len(wanted) + 1, 0) : leaves]
+            if (found := (before + self.letters[resumes : resumes + len(wanted) - 1]).find(wanted)) >= 0:
+                yield leaves - len(before) + found, resumes + found + len(wanted) - len(before)
+
+    def spans(self, wanted: str, first: int, last: int) -> Iterator[tuple[int, int]]:
+        """Yield the places of these letters that begin between two positions."""
+        yield from (span for span in self.unbroken(wanted, first, last) if not self.cuts_a_number(*span))
+        for span in self.across_pages(wanted):
+            if first <= span[0] <= last and not self.cuts_a_number(*span):
+                yield span
+
+    def in_pieces(self, pieces: Sequence[str]) -> tuple[int, int] | None:
+        for first, end_of_first in self.spans(pieces[0], 0, len(self.letters)):
+            stop = end_of_first
+            for piece in pieces[1:]:
+                if (span := next(self.spans(piece, stop, stop + MAX_OMITTED_LETTERS), None)) is None:
+                    break
+                stop = span[1]
+            else:
+                return first, stop
+        return None
+
+    def locate(self, quote: str) -> range | None:
+        """Return the offsets of the quote's first occurrence. An ellipsis may stand for a part that it leaves out."""
+        pieces = [letters for piece in ELLIPSIS.split(quote) if (letters := letters_in(piece))]
+        span = self.in_pieces(["".join(pieces)]) if pieces else None
+        if span is None and len(pieces) > 1 and min(map(len, pieces)) >= MIN_PIECE_LETTERS:
+            span = self.in_pieces(pieces)
+        return span and range(self.start + self.index_of(span[0]), self.start + self.index_of(span[1] - 1) + 1)

@@ -1,0 +1,21 @@
+"""Reaching a review on a user's behalf."""
+
+from django.shortcuts import get_object_or_404
+
+from core.owners import Owner
+from projects.access import Access, accessible, lock_project
+from reviews.models import Review, ReviewQuerySet
+
+
+def reviews_for(user: Owner, access: Access) -> ReviewQuerySet:
+    return accessible(Review.objects.live(), user, access)
+
+
+def get_review(user: Owner, review_id: str, access: Access) -> Review:
+    return get_object_or_404(reviews_for(user, access).select_related("project"), pk=review_id)
+
+
+def lock_review(user: Owner, review_id: str, *, active: bool = True) -> Review:
+    """Lock its project and then the review, for a change. `active` refuses one in an archived project."""
+    project = lock_project(user, get_review(user, review_id, Access.EDIT).project_id, Access.EDIT, active=active)
+    return get_object_or_404(project.reviews.filter(trashed_at=None).select_for_update(no_key=True), pk=review_id)

@@ -1,0 +1,32 @@
+"""A row follows its document to a new version, or into a twin. settings.AFTER_FORWARDING names `follow`."""
+
+from collections.abc import Collection
+
+from documents.models import Document
+from reviews.models import Cell, Row
+
+
+def follow(old_ids: Collection[str], successor: Document) -> None:
+    """The caller holds the lock on the successor's project."""
+    rows = Row.objects.filter(document_id__in=old_ids, review__project_id=successor.project_id)
+    for old in rows.select_related("document").only("review_id", "document__sha256"):
+        is_twin = old.document.sha256 == successor.sha256
+        place = {"review_id": old.review_id, "document_id": successor.pk}
+        if is_twin and not Row.objects.filter(**place).exists():
+            Row.objects.filter(pk=old.pk).update(**place)
+        else:
+            # The old row stays, hidden, in case its version is restored.
+            new, _created = Row.objects.get_or_create(defaults={"is_replaced": True}, **place)
+            copy_corrections(old, new, is_twin=is_twin)
+
+
+def copy_corrections(old: Row, new: Row, *, is_twin: bool) -> None:
+    own = new.cells.filter(is_corrected=True).values("column_id")
+    for cell in old.cells.filter(is_corrected=True).exclude(column_id__in=own):
+        fields = {
+            "is_corrected": True,
+            "correction": cell.correction,
+            "changed_since_correction": cell.changed_since_correction if is_twin else Cell.Change.REPLACED,
+            "is_checked": is_twin and cell.is_checked,
+        }
+        Cell.objects.update_or_create(fields, row=new, column_id=cell.column_id)
