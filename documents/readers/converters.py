@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from importlib import import_module
 from itertools import accumulate
-from typing import Any, BinaryIO, ClassVar
+from typing import Any, BinaryIO
 
 from markitdown import DocumentConverter, DocumentConverterResult, ResourceLimitExceeded, StreamInfo
 
@@ -14,6 +15,15 @@ from .base import InputFile, Reader, Reading, check_size, parsing
 from .plain import with_plain_lines
 
 SURROGATE = re.compile("[\ud800-\udfff]")
+# Each of these modules has a function `read`.
+MODULES = {
+    Kind.PDF: "pdf",
+    Kind.OFFICE: "office",
+    Kind.IMAGE: "images",
+    Kind.HTML: "web",
+    Kind.NOTEBOOK: "notebook",
+    Kind.DATASET: "datasets",
+}
 
 
 class Result(DocumentConverterResult):
@@ -49,7 +59,8 @@ class Unreadable(ResourceLimitExceeded):
 
 
 class Converter(DocumentConverter):
-    kind: ClassVar[Kind]
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
 
     def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **kwargs: Any) -> bool:
         return stream_info.mimetype in TYPES[self.kind] or named_kind(f"file{stream_info.extension}") is self.kind
@@ -72,49 +83,13 @@ class Converter(DocumentConverter):
             raise Unreadable from error
 
     def read(self, source: InputFile) -> Reading:
-        raise NotImplementedError
-
-
-class PdfConverter(Converter):
-    kind = Kind.PDF
-
-    def read(self, source: InputFile) -> Reading:
-        from . import pdf
-
-        return pdf.read(source)
-
-
-class OfficeConverter(Converter):
-    kind = Kind.OFFICE
-
-    def read(self, source: InputFile) -> Reading:
-        from . import office
-
-        return office.read(source)
-
-
-class PictureConverter(Converter):
-    kind = Kind.IMAGE
-
-    def read(self, source: InputFile) -> Reading:
-        from . import images
-
-        return images.read(source)
-
-
-class WebConverter(Converter):
-    kind = Kind.HTML
-
-    def read(self, source: InputFile) -> Reading:
-        from . import web
-
-        return web.read(source)
+        reader: Reader = import_module(f".{MODULES[self.kind]}", __package__).read
+        return reader(source)
 
 
 class MailConverter(Converter):
-    kind = Kind.MAIL
-
     def __init__(self, read_attachment: Reader) -> None:
+        super().__init__(Kind.MAIL)
         self.read_attachment = read_attachment
 
     def accepts(self, file_stream: BinaryIO, stream_info: StreamInfo, **kwargs: Any) -> bool:
@@ -124,24 +99,6 @@ class MailConverter(Converter):
         from . import mail
 
         return mail.read(source, self.read_attachment)
-
-
-class DatasetConverter(Converter):
-    kind = Kind.DATASET
-
-    def read(self, source: InputFile) -> Reading:
-        from . import datasets
-
-        return datasets.read(source)
-
-
-class NotebookConverter(Converter):
-    kind = Kind.NOTEBOOK
-
-    def read(self, source: InputFile) -> Reading:
-        from . import notebook
-
-        return notebook.read(source)
 
 
 def holds_outlook_message(stream: BinaryIO) -> bool:

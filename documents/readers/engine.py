@@ -33,10 +33,6 @@ def read_attachment(source: InputFile) -> Reading:
 # each of the others would get wrong. A converter that is registered later is asked first.
 markitdown = MarkItDown(enable_builtins=False)
 markitdown.register_converter(RssConverter())  # type: ignore[no-untyped-call]
-markitdown.register_converter(converters.PdfConverter())
-markitdown.register_converter(converters.OfficeConverter())
-markitdown.register_converter(converters.PictureConverter())
-markitdown.register_converter(converters.WebConverter())
-markitdown.register_converter(converters.NotebookConverter())
-markitdown.register_converter(converters.DatasetConverter())
+for kind in converters.MODULES:
+    markitdown.register_converter(converters.Converter(kind))
 markitdown.register_converter(converters.MailConverter(read_attachment))

@@ -5,6 +5,7 @@ import io
 import pytest
 from markitdown import MarkItDown, StreamInfo
 
+from documents.filetypes import Kind
 from documents.readers import converters
 from documents.readers.base import Reading
 from documents.readers.results import Cause
@@ -14,8 +15,8 @@ from tests import samples
 @pytest.fixture(scope="module")
 def stock():
     markitdown = MarkItDown()
-    for converter in (converters.PdfConverter, converters.OfficeConverter, converters.NotebookConverter):
-        markitdown.register_converter(converter())
+    for kind in (Kind.PDF, Kind.OFFICE, Kind.NOTEBOOK):
+        markitdown.register_converter(converters.Converter(kind))
     return markitdown
 
 
@@ -34,11 +35,11 @@ def test_a_damaged_file_is_not_passed_on_to_be_served_as_text(stock):
 
 
 def test_markitdowns_tidying_moves_no_page():
-    class Untidy(converters.PdfConverter):
+    class Untidy(converters.Converter):
         def read(self, source):
             return Reading(["a  \r\n \n\n\t\nb\u3000\n", "", "c"], "Page")
 
     markitdown = MarkItDown(enable_builtins=False)
-    markitdown.register_converter(Untidy())
+    markitdown.register_converter(Untidy(Kind.PDF))
     result = markitdown.convert_stream(io.BytesIO(b"%PDF-"), stream_info=StreamInfo(extension=".pdf"))
     assert [result.markdown[start:][:8] for start in result.pages] == ["[Page 1]", "[Page 2]", "[Page 3]"]
