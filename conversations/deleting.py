@@ -49,7 +49,8 @@ def discard_if_empty(user: Owner, thread_id: str) -> bool:
         thread = lock_thread(user, thread_id)
         if thread.last_seq or thread.title or thread.metadata or thread.files.exists():
             return False
-        trash_thread(user, thread_id)
+        thread.trashed_at = timezone.now()
+        thread.save(update_fields=["trashed_at"])
     erase_thread(Thread.trashed.filter(owner=user, pk=thread_id))
     return True
 

@@ -7,38 +7,40 @@ from rest_framework.exceptions import ValidationError
 
 
 class DomainError(Exception):
-    pass
+    status: int
 
 
 class BadInput(DomainError):
-    pass
+    status = 400
 
 
 class Unprocessable(DomainError):
-    pass
+    status = 422
 
 
 class TooLarge(DomainError):
-    pass
+    status = 413
 
 
 class Conflict(DomainError):
-    pass
+    status = 409
 
 
 class TooBusy(DomainError):
-    pass
+    status = 429
 
 
 class NoText(DomainError):
-    pass
+    status = 415
 
 
 class PurgeFailed(DomainError):
-    pass
+    status = 500
 
 
 class ContentMissing(DomainError):
+    status = 409
+
     def __init__(self) -> None:
         super().__init__(_("Content missing: the stored file is gone or has the wrong size."))
 

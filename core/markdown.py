@@ -61,16 +61,12 @@ cleaner = nh3.Cleaner(
 )
 
 
-class TooSlow(Exception):
-    pass
-
-
 def within_budget(tokens: Iterable[T], chars: int) -> Iterator[T]:
     """Some lexers take quadratic time on some input. Such a block stays plain."""
     deadline = time.thread_time() + LEXING_SECONDS_AT_LEAST + chars * LEXING_SECONDS_PER_CHAR
     for token in tokens:
         if time.thread_time() > deadline:
-            raise TooSlow
+            raise TimeoutError
         yield token
 
 
@@ -80,7 +76,7 @@ def highlighted(code: str, language: str) -> str:
     try:
         tokens = get_lexer_by_name(language, stripnl=False).get_tokens(code)
         return SafeString(pygments.format(within_budget(tokens, len(code)), HtmlFormatter(nowrap=True)))
-    except (ClassNotFound, TooSlow):
+    except (ClassNotFound, TimeoutError):
         return code
 
 

@@ -5,25 +5,21 @@ from typing import Any, cast
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.utils.text import normalize_newlines
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
 from core.errors import BadInput
 from core.owners import Owner
 
 
-def with_plain_newlines(text: str) -> str:
-    """Browsers count a line break as LF and submit it as CRLF."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 class LongText(forms.CharField):
     """A textarea's value as the browser counts it: untrimmed, with LF line breaks."""
 
-    def __init__(self) -> None:
-        super().__init__(required=False, strip=False)
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, strip=False, **kwargs)
 
     def to_python(self, value: Any) -> str:
-        return with_plain_newlines(super().to_python(value) or "")
+        return normalize_newlines(super().to_python(value) or "")
 
 
 class RequestKey(forms.CharField):

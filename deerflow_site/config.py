@@ -183,6 +183,8 @@ def load(source: bytes | None) -> Loaded:
 
 
 class LiveConfig:
+    """Its attributes are the sections of Config, as the file has them now."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._loaded: Loaded | None = None
@@ -200,29 +202,8 @@ class LiveConfig:
             loaded = self._loaded = load(source)
         return loaded
 
-    @property
-    def projects(self) -> Projects:
-        return self._current().config.projects
-
-    @property
-    def uploads(self) -> Uploads:
-        return self._current().config.uploads
-
-    @property
-    def memory(self) -> Memory:
-        return self._current().config.memory
-
-    @property
-    def model(self) -> Model:
-        return self._current().config.model
-
-    @property
-    def runs(self) -> Runs:
-        return self._current().config.runs
-
-    @property
-    def reviews(self) -> Reviews:
-        return self._current().config.reviews
+    def __getattr__(self, section: str) -> Any:
+        return getattr(self._current().config, section)
 
     @property
     def certain_retention_days(self) -> int | None:

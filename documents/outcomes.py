@@ -1,11 +1,11 @@
 """What became of an uploaded or unpacked file, in the words that the shelf's page shows."""
 
-from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from core.errors import DomainError
 from documents import paths
 from documents.shelf import Added, EmptyFile
 from documents.taken_paths import PathTaken
@@ -27,13 +27,10 @@ class Outcome(NamedTuple):
     reason: str = ""
 
 
-def outcome_of_adding(path: str, add: Callable[[], Added]) -> Outcome:
-    try:
-        return outcome_of(path, add())
-    except PathTaken:
+def outcome_of_refusal(path: str, refusal: DomainError) -> Outcome:
+    if isinstance(refusal, PathTaken):
         return Outcome(path, Result.TAKEN, _("Another document has this name."))
-    except EmptyFile as error:
-        return Outcome(path, Result.SKIPPED, str(error))
+    return Outcome(path, Result.SKIPPED if isinstance(refusal, EmptyFile) else Result.FAILED, str(refusal))
 
 
 def outcome_of(path: str, added: Added) -> Outcome:

@@ -10,24 +10,21 @@ from rest_framework import serializers
 
 from core.api import FreeObject
 from core.errors import Unprocessable
-from core.pages import with_plain_newlines
+from core.pages import LongText
 from core.service_admin import ServiceAdmin
 from projects import services
 from projects.models import Project
 
 
-class InstructionsField(forms.CharField):
+class InstructionsField(LongText):
     widget = forms.Textarea(attrs={"class": "vLargeTextField"})
-
-    def to_python(self, value: Any) -> str:
-        return with_plain_newlines(super().to_python(value) or "")
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return self.to_python(initial) != self.to_python(data)
 
 
 class ProjectForm(forms.ModelForm[Project]):
-    instructions = InstructionsField(label=gettext_lazy("Instructions"), required=False, strip=False)
+    instructions = InstructionsField(label=gettext_lazy("Instructions"))
 
     def clean_instructions(self) -> str:
         instructions: str = self.cleaned_data["instructions"]

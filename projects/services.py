@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
 from agent import catalog
@@ -10,7 +11,6 @@ from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict, Unprocessable
 from core.ids import id_for, new_id
 from core.owners import Owner
-from core.pages import with_plain_newlines
 from projects.access import Access, get_project, lock_project
 from projects.models import InstructionVersion, Project
 
@@ -25,7 +25,7 @@ def check_instructions(instructions: str) -> None:
 
 
 def check_unchanged(project: Project, expected_instructions: str) -> None:
-    if with_plain_newlines(project.instructions) != with_plain_newlines(expected_instructions):
+    if normalize_newlines(project.instructions) != normalize_newlines(expected_instructions):
         raise Conflict(_("The instructions were changed elsewhere since you loaded them."))
 
 

@@ -1,5 +1,6 @@
 """Elements of a Word file. python-docx's own methods walk the whole document for each one that they add."""
 
+from functools import partial
 from typing import Any
 
 from docx.oxml.ns import nsmap, qn
@@ -20,12 +21,8 @@ def element(prefix: str, tag: str, *children: Xml | None, **attributes: object) 
     return made
 
 
-def w(tag: str, *children: Xml | None, **attributes: object) -> Xml:
-    return element("w", tag, *children, **attributes)
-
-
-def m(tag: str, *children: Xml | None, **attributes: object) -> Xml:
-    return element("m", tag, *children, **attributes)
+w = partial(element, "w")
+m = partial(element, "m")
 
 
 def with_text(made: Xml, text: str) -> Xml:

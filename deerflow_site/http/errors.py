@@ -24,17 +24,6 @@ from projects.access import ProjectArchived
 
 logger = logging.getLogger(__name__)
 
-STATUSES: dict[type[errors.DomainError], int] = {
-    errors.BadInput: 400,
-    errors.Conflict: 409,
-    errors.ContentMissing: 409,
-    errors.TooLarge: 413,
-    errors.NoText: 415,
-    errors.Unprocessable: 422,
-    errors.TooBusy: 429,
-    errors.PurgeFailed: 500,
-}
-
 
 def disk_full_message() -> str:
     return _("The server's disk is full, so nothing was saved. To free space, delete files and empty the trash.")
@@ -43,7 +32,7 @@ def disk_full_message() -> str:
 def explain(error: BaseException) -> tuple[int, str] | None:
     """Return the status and message for an expected error, and None for a bug."""
     if isinstance(error, errors.DomainError):
-        return next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), str(error)
+        return error.status, str(error)
     if isinstance(error, RequestDataTooBig | TooManyFilesSent | TooManyFieldsSent):
         return 413, _("The request is too large.")
     if isinstance(error, OSError) and error.errno == errno.EFBIG:

@@ -5,10 +5,8 @@ lapses any cluster takes it again.
 """
 
 import logging
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -20,6 +18,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
+from core.background import renewing
 from core.system import is_disk_full
 from deerflow_site.process.lanes import Lanes
 from documents.storage import StorageUnavailable
@@ -71,23 +70,6 @@ def is_outage(error: BaseException) -> bool:
     return is_disk_full(error) or isinstance(error, StorageUnavailable | OperationalError | InterfaceError)
 
 
-@contextmanager
-def leased(row_id: int) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(RENEW_SECONDS):
-            with suppress(DatabaseError):
-                OrmQ.objects.filter(pk=row_id).update(lock=lease_end())
-            connection.close()
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
 def run(row_id: int, payload: str) -> None:
     task = SignedPackage.loads(payload)
     deaths = task.get("deaths", 0)
@@ -95,10 +77,11 @@ def run(row_id: int, payload: str) -> None:
         raise RuntimeError(f"{task['func']}{task['args']} has ended its worker {deaths} times")
     # Count the crash in advance, since a dead worker cannot. The filter on the payload stops a duplicate delivery.
     started = SignedPackage.dumps(task | {"deaths": deaths + 1})
-    if OrmQ.objects.filter(pk=row_id, payload=payload).update(payload=started, lock=lease_end()):
-        with leased(row_id):
+    row = OrmQ.objects.filter(pk=row_id)
+    if row.filter(payload=payload).update(payload=started, lock=lease_end()):
+        with renewing(lambda: row.update(lock=lease_end()), every=RENEW_SECONDS):
             import_string(task["func"])(*task["args"])
-        OrmQ.objects.filter(pk=row_id).delete()
+        row.delete()
 
 
 def attempt(row_id: int, payload: str) -> None:

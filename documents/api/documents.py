@@ -23,13 +23,14 @@ from core.api import (
     page_shape,
     shape,
 )
-from core.errors import NoText
+from core.errors import DomainError, NoText
 from documents import listing, move, paths, shelf
 from documents.api.serializers import (
     PRIVATE_FIELDS,
     SERIALIZED_COLUMNS,
     DocumentSerializer,
     MovedDocumentSerializer,
+    OutcomeSerializer,
     OutlineSerializer,
     TextSerializer,
     UploadedDocumentSerializer,
@@ -37,6 +38,7 @@ from documents.api.serializers import (
 from documents.filetypes import ReadAs
 from documents.models import Document, StoredFile
 from documents.names import clean_name
+from documents.outcomes import outcome_of_refusal
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size
 from documents.storage.storing import damaged_among
@@ -171,6 +173,13 @@ class DocumentViewSet(OwnerViewSet):
         )
         path = paths.join(paths.clean_folder(body["folder"]), clean_name(name))
         return Response(UploadedDocumentSerializer(added, context={"path": path}).data, 201 if added.is_new else 200)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        """The shelf's page uploads through this route, without a token, and shows what became of a refused file."""
+        response = super().handle_exception(exc)
+        if self.action == "create" and isinstance(exc, DomainError) and self.request.auth is None:
+            response.data["outcome"] = OutcomeSerializer(outcome_of_refusal("", exc)).data
+        return response
 
     @extend_schema(responses=MovedDocumentSerializer)
     def partial_update(self, request: Request, project_id: str, document_id: str) -> Response:

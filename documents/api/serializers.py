@@ -32,8 +32,8 @@ SERIALIZED_COLUMNS = (
 )
 
 
-def optional_texts(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), required=False, **options)
+def texts_field(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)
 
 
 class CommonFields(serializers.Serializer[Any]):
@@ -83,7 +83,7 @@ class DocumentSerializer(CommonFields):
 class MovedDocumentSerializer(DocumentSerializer):
     """The ids of what the document replaced come in the context."""
 
-    replaced = optional_texts()
+    replaced = texts_field(required=False)
 
     def to_representation(self, instance: Document) -> dict[str, Any]:
         replaced = self.context["replaced"]
@@ -93,7 +93,7 @@ class MovedDocumentSerializer(DocumentSerializer):
 class AddedDocumentSerializer(OmitsEmptyFields):
     document = DocumentSerializer()
     deduplicated = serializers.BooleanField(source="is_duplicate")
-    replaced = optional_texts()
+    replaced = texts_field(required=False)
     moved_from = serializers.CharField(required=False)
 
 
@@ -115,9 +115,9 @@ class UploadedDocumentSerializer(AddedDocumentSerializer):
 class WithClashes(OmitsEmptyFields):
     """What became of the taken paths of a batch."""
 
-    replaced = optional_texts(source="clashes.replaced")
-    renamed = optional_texts(source="clashes.renamed")
-    skipped = optional_texts(source="clashes.skipped")
+    replaced = texts_field(source="clashes.replaced", required=False)
+    renamed = texts_field(source="clashes.renamed", required=False)
+    skipped = texts_field(source="clashes.skipped", required=False)
 
 
 class TextSerializer(serializers.Serializer[Any]):

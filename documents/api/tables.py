@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from core.api import MAX_OFFSET, Input, OmitsEmptyFields, OwnerViewSet, StrictBoolean, Text, limit_field, offset_field
 from documents import shelf
+from documents.api.serializers import texts_field
 from documents.tables import catalog, corrections, querying
 from documents.tables.catalog import Catalog, Table
 from projects.access import Access, get_project
@@ -14,10 +15,6 @@ from projects.access import Access, get_project
 
 def rows_field() -> serializers.ListField:
     return serializers.ListField(child=serializers.ListField(child=serializers.JSONField(allow_null=True)))
-
-
-def texts_field(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), **options)
 
 
 class Query(Input):

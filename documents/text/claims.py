@@ -1,19 +1,15 @@
 """One worker at a time reads a file, in any process. A claim lapses soon after its holder dies."""
 
-import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import DatabaseError, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from core.background import renewing
 from core.ids import new_id
 from documents.models import READER_VERSION, StoredFile, TextStatus
-
-logger = logging.getLogger(__name__)
 
 LEASE_SECONDS = 15
 PENDING = Q(text_status=TextStatus.PENDING)
@@ -39,25 +35,14 @@ def still_unread(file: StoredFile) -> QuerySet[StoredFile]:
 
 @contextmanager
 def claim(model: type[StoredFile], file_id: str, state: Q = PENDING) -> Iterator[StoredFile | None]:
-    token, done = new_id(), threading.Event()
+    token = new_id()
     waiting = model.live().filter(unclaimed(), state, pk=file_id)
     if not waiting.update(text_claim=token, text_claimed_until=lease_end()):
         yield None
         return
     mine = model.rows().filter(pk=file_id, text_claim=token)
-
-    def renew() -> None:
-        while not done.wait(LEASE_SECONDS / 3):
-            try:
-                mine.update(text_claimed_until=lease_end())
-            except DatabaseError:
-                logger.warning("Could not renew the claim on %s", file_id, exc_info=True)
-            finally:
-                connection.close()
-
-    threading.Thread(target=renew, daemon=True).start()
     try:
-        yield mine.first()
+        with renewing(lambda: mine.update(text_claimed_until=lease_end()), every=LEASE_SECONDS / 3):
+            yield mine.first()
     finally:
-        done.set()
         mine.update(text_claim="", text_claimed_until=timezone.now())

@@ -18,7 +18,7 @@ from core.owners import Owner
 from documents import paths, shelf
 from documents.models import Document
 from documents.names import clean_name
-from documents.outcomes import Outcome, Result, outcome_of_adding
+from documents.outcomes import Outcome, Result, outcome_of, outcome_of_refusal
 from documents.storage import CHUNK_BYTES, quota
 from documents.storage.staging import check_size
 from documents.taken_paths import IfTaken
@@ -134,9 +134,10 @@ class Unpacking:
             return Outcome(path, Result.SKIPPED, _("A link is not a file."))
         try:
             folder, name = self.place_of(member)
-            return outcome_of_adding(paths.join(folder, name), partial(self.store, member, folder, name))
+            path = paths.join(folder, name)
+            return outcome_of(path, self.store(member, folder, name))
         except DomainError as error:
-            return Outcome(path, Result.FAILED, str(error))
+            return outcome_of_refusal(path, error)
 
     def store(self, member: Member, folder: str, name: str) -> shelf.Added:
         added = shelf.add_document(

@@ -2,14 +2,14 @@ from typing import Any
 
 from django.conf import settings
 from django.http import QueryDict
+from django.utils.text import normalize_newlines
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, shape
-from core.pages import with_plain_newlines
+from core.api import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, page_shape, shape
 from projects import services
 from projects.access import Access, get_project, projects_for
 from projects.models import InstructionVersion, Project
@@ -53,7 +53,7 @@ class Instructions(Text):
 
     def to_internal_value(self, data: Any) -> str:
         text = super().to_internal_value(data)
-        return with_plain_newlines(text) if isinstance(self.root.initial_data, QueryDict) else text
+        return normalize_newlines(text) if isinstance(self.root.initial_data, QueryDict) else text
 
 
 class ProjectInput(Input):
@@ -126,11 +126,7 @@ class ProjectViewSet(OwnerViewSet):
 
     @extend_schema(
         parameters=[Paging],
-        responses=shape(
-            "InstructionVersions",
-            versions=InstructionVersionSerializer(many=True),
-            **{key: serializers.IntegerField() for key in ("total", "limit", "offset")},
-        ),
+        responses=page_shape("InstructionVersions", versions=InstructionVersionSerializer(many=True)),
     )
     @action(detail=True, url_path="instructions/versions")
     def instruction_versions(self, request: Request, project_id: str) -> Response:

@@ -5,8 +5,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 import regex
-
-from core.pages import with_plain_newlines
+from django.utils.text import normalize_newlines
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"[^\W{UNSPACED}]+| +|\X")
@@ -27,7 +26,7 @@ def aligned(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
 
 def differences(old: str, new: str) -> list[Piece]:
     by_word = max(len(old), len(new)) <= MAX_CHARS_BY_WORD
-    before, after = (with_plain_newlines(text).splitlines(keepends=True) for text in (old, new))
+    before, after = (normalize_newlines(text).splitlines(keepends=True) for text in (old, new))
     pieces: list[Piece] = []
     for lines in aligned(before, after):
         parts = aligned(*map(WORD.findall, lines)) if by_word and lines[0] != lines[1] else [lines]

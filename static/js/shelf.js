@@ -8,6 +8,9 @@ const join = (...parts) => parts.filter(Boolean).join("/");
 const failed = (path, reason) => ({ path, result: "failed", reason });
 const isZip = ({ path, file }) => file && /^[^/]+\.zip$/i.test(path);
 const fieldsFor = (choice) => (choice === "replace" ? { replace: true } : { if_taken: choice });
+const replyOf = (
+  xhr,
+) => (xhr?.getResponseHeader("Content-Type") === "application/json" ? JSON.parse(xhr.responseText) : {});
 let refreshTimer;
 let lastQuestion;
 
@@ -73,16 +76,16 @@ class Drop {
 
   async add({ path: relative, file }) {
     const path = join(config.folder, relative);
-    if (!file.size) return { path, result: "skipped", reason: config.empty };
     if (file.size > Number(config.limit)) return failed(path, config.tooLarge);
     // The name goes as a field too, since browsers rewrite quotes in a part's file name.
     const fields = { file, name: file.name, folder: path.slice(0, -file.name.length) };
     let xhr = await this.send(config.url, fields);
-    if (xhr?.status === 409 && (await this.choose(path)) !== "skip") xhr = await this.send(config.url, fields);
+    if (replyOf(xhr).outcome?.result === "taken" && (await this.choose(path)) !== "skip") {
+      xhr = await this.send(config.url, fields);
+    }
     if (!xhr) return { path, result: "skipped", reason: config.cancelled };
-    if (xhr.status === 409) return { path, result: "taken", reason: config.taken };
-    if (xhr.status !== 200 && xhr.status !== 201) return failed(path, errorMessage(xhr.status, xhr.responseText));
-    const { document: { id }, outcome, moved_from: movedFrom } = JSON.parse(xhr.responseText);
+    const { document: { id } = {}, outcome, moved_from: movedFrom } = replyOf(xhr);
+    if (!outcome) return failed(path, errorMessage(xhr.status, xhr.responseText));
     if (movedFrom) this.moved.set(id, path);
     return { id, path, ...outcome };
   }

@@ -15,7 +15,7 @@ from documents.api.serializers import (
     CommonFields,
     DocumentSerializer,
     WithClashes,
-    optional_texts,
+    texts_field,
 )
 from documents.trashing import trashed_documents
 from projects.access import Access
@@ -34,13 +34,13 @@ class TrashDocumentSerializer(CommonFields):
 class RestoredSerializer(OmitsEmptyFields):
     outcome = serializers.ChoiceField(["restored", "merged"])
     document = DocumentSerializer()
-    replaced = optional_texts()
+    replaced = texts_field(required=False)
 
 
 class RestoredManySerializer(WithClashes):
     restored = serializers.IntegerField()
     merged = serializers.IntegerField()
-    content_missing = serializers.ListField(child=serializers.CharField())
+    content_missing = texts_field()
 
 
 class RestoreTarget(IfTakenInput):
