@@ -167,9 +167,9 @@ def stored_file_models() -> list[type[StoredFile]]:
     return [model for model in apps.get_models() if issubclass(model, StoredFile) and not model._meta.proxy]
 
 
-def stored_file_model(label: str) -> type[StoredFile]:
+def stored_file_model(model_label: str) -> type[StoredFile]:
     """A task names a file by its model's label and its id."""
-    return cast(type[StoredFile], apps.get_model(label))
+    return cast(type[StoredFile], apps.get_model(model_label))
 
 
 class SourceKind(models.TextChoices):

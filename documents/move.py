@@ -22,7 +22,7 @@ from documents.renaming import prepare_for_name
 from documents.search import path_terms
 from documents.selection import DOCUMENTS_PER_BATCH, PathRow, Selection, lock_unmoved, named_folder
 from documents.shelf import get_document
-from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, take_path, without_refusing
+from documents.taken_paths import Clashes, IfTaken, PathTaken, ShelfPath, clashing, take_path, without_refusing
 from projects.access import Access, get_project, lock_project
 
 RELABEL_AT_ONCE_SECONDS = 0.3
@@ -54,8 +54,8 @@ def change_path(
     name = None if name is None else clean_name(name)
     folder = None if folder is None else paths.clean_folder(folder)
 
-    def place_for(document: Document) -> Place:
-        return Place(document.folder if folder is None else folder, name or document.name)
+    def place_for(document: Document) -> ShelfPath:
+        return ShelfPath(document.folder if folder is None else folder, name or document.name)
 
     shelf = Document.objects.on_shelf(project_id)
     if if_taken not in {IfTaken.SKIP, IfTaken.REFUSE} or not shelf.at(*place_for(seen)).exists():
@@ -148,8 +148,8 @@ def check_paths_are_free(
     project_id: str, rows: Sequence[PathRow], targets: Mapping[str, str], ids: Container[str]
 ) -> None:
     """Documents that share a path already may move together."""
-    one_per_path = {Place(row.folder, row.name).composed(): row for row in rows}.values()
-    wanted = {row.pk: Place(targets[row.folder], row.name) for row in one_per_path}
+    one_per_path = {ShelfPath(row.folder, row.name).composed(): row for row in rows}.values()
+    wanted = {row.pk: ShelfPath(targets[row.folder], row.name) for row in one_per_path}
     if taken := clashing(project_id, wanted, leaving=ids):
         raise PathTaken(wanted[taken[0]].path, len(taken), has_batch=len(rows) > 1)
 
@@ -161,7 +161,7 @@ def move_to_free_paths(
     """Return the number moved, and the rows whose new paths are taken."""
     lock_project(user, project_id, Access.EDIT, active=True)
     rows = lock_unmoved(project_id, rows)
-    taken = set(clashing(project_id, {row.pk: Place(targets[row.folder], row.name) for row in rows}))
+    taken = set(clashing(project_id, {row.pk: ShelfPath(targets[row.folder], row.name) for row in rows}))
     free = [row for row in rows if row.pk not in taken]
     for folder, group in groupby(free, key=lambda row: targets[row.folder]):
         Document.objects.filter(pk__in=[row.pk for row in group]).update(folder=folder, label_due=True, synced_from="")
@@ -180,7 +180,7 @@ def move_to_taken_path(
     if all(origins.get(pk) == row.folder for pk in holders):  # They already shared the old path.
         if_taken = IfTaken.ADD
     try:
-        moved.clashes.replaced += take_path(project, document, Place(folder, row.name), if_taken, batch=origins)
+        moved.clashes.replaced += take_path(project, document, ShelfPath(folder, row.name), if_taken, batch=origins)
     except PathTaken as taken:
         moved.clashes.skipped.append(taken.path)
         return

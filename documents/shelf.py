@@ -20,7 +20,7 @@ from documents.storage import store
 from documents.storage.staging import Staged, stage
 from documents.storage.storing import damaged_ids, storing
 from documents.tables import succession
-from documents.taken_paths import KEEPING_BOTH, IfTaken, Place, make_room, place_twin
+from documents.taken_paths import KEEPING_BOTH, IfTaken, ShelfPath, make_room, place_twin
 from documents.text import eager_extraction, extraction, summaries
 from documents.trashing import move_to_trash
 from projects.access import Access, accessible, get_project, lock_project
@@ -106,7 +106,7 @@ def add_document(
     """Add a file, unless the shelf has its content already. Documents in `settled` are never moved or replaced."""
     # This check only fails early. The one that counts is repeated under the lock.
     project = get_project(user, project_id, Access.EDIT, active=True)
-    place = Place(name=clean_name(name), folder=clean_folder(folder))
+    place = ShelfPath(name=clean_name(name), folder=clean_folder(folder))
     holders = Document.live().filter(project_id=project_id).at(*place)
     with stage(chunks, f"users/{user.pk}/projects/{project.pk}/documents") as staged:
         if not staged.size:
@@ -150,7 +150,7 @@ def add_document(
 
 
 def add_twin(
-    project: Project, twin_id: str, place: Place, if_taken: IfTaken, synced_from: str, settled: Container[str]
+    project: Project, twin_id: str, place: ShelfPath, if_taken: IfTaken, synced_from: str, settled: Container[str]
 ) -> Added:
     """The content is on the shelf already, but an outdated document may still hold the path that it was meant for."""
     twin = Document.objects.select_for_update().get(pk=twin_id)

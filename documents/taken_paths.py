@@ -38,7 +38,7 @@ class IfTaken(StrEnum):
 KEEPING_BOTH = {IfTaken.RENAME, IfTaken.ADD}
 
 
-class Place(NamedTuple):
+class ShelfPath(NamedTuple):
     folder: str
     name: str
 
@@ -46,8 +46,8 @@ class Place(NamedTuple):
     def path(self) -> str:
         return paths.join(*self)
 
-    def composed(self) -> "Place":
-        return Place(self.folder, paths.composed(self.name))
+    def composed(self) -> "ShelfPath":
+        return ShelfPath(self.folder, paths.composed(self.name))
 
 
 class PathTaken(Conflict):
@@ -65,7 +65,7 @@ class Room(NamedTuple):
 def make_room(
     project: Project,
     document: Document,
-    place: Place,
+    place: ShelfPath,
     if_taken: IfTaken,
     *,
     batch: Container[str] = (),
@@ -97,7 +97,7 @@ def make_room(
 def take_path(
     project: Project,
     document: Document,
-    place: Place,
+    place: ShelfPath,
     if_taken: IfTaken,
     *,
     batch: Container[str] = (),
@@ -111,7 +111,7 @@ def take_path(
 
 
 def place_twin(
-    project: Project, twin: Document, place: Place, if_taken: IfTaken, *, batch: Container[str] = ()
+    project: Project, twin: Document, place: ShelfPath, if_taken: IfTaken, *, batch: Container[str] = ()
 ) -> list[str]:
     """Handle content that the shelf already has. Its document moves only if it is to replace another."""
     holders = list(Document.objects.on_shelf(project.pk).at(*place).values_list("pk", flat=True))
@@ -123,7 +123,7 @@ def place_twin(
     return []
 
 
-def free_name(project: Project, document: Document, place: Place) -> str:
+def free_name(project: Project, document: Document, place: ShelfPath) -> str:
     """Find a free number by exponential and then binary search, which needs few queries however many are taken."""
     others = Document.objects.on_shelf(project.pk).exclude(pk=document.pk)
 
@@ -134,15 +134,14 @@ def free_name(project: Project, document: Document, place: Place) -> str:
     return numbered_name(place.name, bisect_left(range(free), True, lo=free // 2 + 1, key=is_free))
 
 
-def clashing(project_id: str, wanted: Mapping[str, Place], *, leaving: Container[str] = ()) -> list[str]:
+def clashing(project_id: str, wanted: Mapping[str, ShelfPath], *, leaving: Container[str] = ()) -> list[str]:
     """Return the ids whose place is wanted by an earlier one, or held by a document that is not `leaving`."""
     shelf, taken = Document.objects.on_shelf(project_id).order_by(), set()
     for places in in_batches(sorted(set(wanted.values())), PLACES_PER_QUERY):
         names = {spelling for place in places for spelling in paths.spellings(place.name)}
         rows = shelf.filter(folder__in={place.folder for place in places}, name__in=names)
-        taken |= {
-            Place(*place).composed() for pk, *place in rows.values_list("pk", *Place._fields) if pk not in leaving
-        }
+        held = rows.values_list("pk", "folder", "name")
+        taken |= {ShelfPath(*place).composed() for pk, *place in held if pk not in leaving}
     ids = []
     for pk, place in wanted.items():
         if place.composed() in taken:

@@ -19,7 +19,16 @@ from documents.storage.erasing import erase
 from documents.storage.storing import check_content, damaged_ids
 from documents.tables import names as table_names
 from documents.tables import succession
-from documents.taken_paths import Clashes, IfTaken, PathTaken, Place, clashing, place_twin, take_path, without_refusing
+from documents.taken_paths import (
+    Clashes,
+    IfTaken,
+    PathTaken,
+    ShelfPath,
+    clashing,
+    place_twin,
+    take_path,
+    without_refusing,
+)
 from documents.text import extraction, rereading
 from documents.trashing import trashed_documents
 from projects.access import Access, accessible, get_project, lock_project
@@ -61,13 +70,13 @@ def restore_document(
     project_id: str | None = None,
     *,
     if_taken: IfTaken = IfTaken.RENAME,
-    place: Place | None = None,
+    place: ShelfPath | None = None,
     batch: Container[str] = (),
 ) -> Restoration:
     """Restore a document to its old project and path, unless `project_id` or `place` names another."""
     row = trashed_documents(user, Access.EDIT).filter(pk=document_id)
     seen = get_object_or_404(row)
-    project_id, place = project_id or seen.project_id, place or Place(seen.folder, seen.name)
+    project_id, place = project_id or seen.project_id, place or ShelfPath(seen.folder, seen.name)
     if accessible(Document.live(), user, Access.EDIT).filter(project_id=project_id, sha256=seen.sha256).exists():
         index.drop_later_batches(row)  # The merge will erase the row, and a large index does not fit one transaction.
     with transaction.atomic():
@@ -106,7 +115,7 @@ def swap_back(user: Owner, document_id: str) -> Restoration:
     newer = newer_version(user, get_object_or_404(trashed_documents(user, Access.EDIT), pk=document_id))
     if newer is None:
         raise Http404
-    place = Place(newer.folder, newer.name)
+    place = ShelfPath(newer.folder, newer.name)
     return restore_document(user, document_id, newer.project_id, if_taken=IfTaken.REPLACE, place=place)
 
 
@@ -164,11 +173,11 @@ def restore_many(
 
 def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
     """A path that holds the same content does not count as taken, since the trashed document merges into it."""
-    distinct = {(entry.sha256, Place(entry.folder, entry.name).composed()): entry.pk for entry in entries}
+    distinct = {(entry.sha256, ShelfPath(entry.folder, entry.name).composed()): entry.pk for entry in entries}
     for batch in in_batches(entries, DOCUMENTS_PER_BATCH):
         twins = Document.live().filter(project_id=project_id, sha256__in=[entry.sha256 for entry in batch])
         for sha256, folder, name in twins.values_list("sha256", "folder", "name"):
-            distinct.pop((sha256, Place(folder, name).composed()), None)
+            distinct.pop((sha256, ShelfPath(folder, name).composed()), None)
     wanted = {pk: place for (_sha256, place), pk in distinct.items()}
     return [wanted[pk].path for pk in clashing(project_id, wanted)]
 
@@ -181,7 +190,7 @@ def restore_conflict_free(user: Owner, rows: DocumentQuerySet, project_id: str) 
     documents = sorted(locked, key=lambda document: (document.trashed_at, document.pk), reverse=True)
     twins = Document.live().filter(project_id=project.pk, sha256__in=[document.sha256 for document in documents])
     present = set(twins.values_list("sha256", flat=True))
-    taken = clashing(project.pk, {each.pk: Place(each.folder, each.name) for each in documents})
+    taken = clashing(project.pk, {each.pk: ShelfPath(each.folder, each.name) for each in documents})
     blocked = damaged_ids(documents).union(taken)
     free = {each.sha256: each for each in reversed(documents) if each.sha256 not in present and each.pk not in blocked}
     mark_restored(project, list(free.values()))

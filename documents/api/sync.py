@@ -39,12 +39,12 @@ class SyncAdopt(FromSource):
         return paths_by_id
 
 
-class ToPlace(FromSource):
+class ToPath(FromSource):
     folder = FileName(default="")
     name = FileName()
 
 
-class SyncPut(OneFile, ToPlace):
+class SyncPut(OneFile, ToPath):
     pass
 
 
@@ -52,7 +52,7 @@ class SyncTrash(FromSource):
     document_id = Text(max_length=64)
 
 
-class SyncMove(SyncTrash, ToPlace):
+class SyncMove(SyncTrash, ToPath):
     pass
 
 

@@ -124,23 +124,23 @@ def index_next_batch(model: type[StoredFile], file_id: str) -> bool:
     return not batch.changes
 
 
-def index_file(label: str, file_id: str) -> None:
+def index_file(model_label: str, file_id: str) -> None:
     """Index one batch, and queue the next."""
-    model = stored_file_model(label)
+    model = stored_file_model(model_label)
     if index_next_batch(model, file_id) and (file := model.rows().filter(pk=file_id).only("owner_id").first()):
-        enqueue("documents.tasks.index_file", label, file_id, lane=file.owner_id)
+        enqueue("documents.tasks.index_file", model_label, file_id, lane=file.owner_id)
 
 
-def index_backlog(label: str, from_id: str = "") -> None:
+def index_backlog(model_label: str, from_id: str = "") -> None:
     """Index all waiting files, as after an upgrade. The task requeues itself often, so that other tasks can run."""
-    model, deadline = stored_file_model(label), time.monotonic() + BACKLOG_TASK_SECONDS
+    model, deadline = stored_file_model(model_label), time.monotonic() + BACKLOG_TASK_SECONDS
     waiting = awaiting_index(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
     while file_id and time.monotonic() < deadline:
         if not index_next_batch(model, file_id):
             file_id = waiting.filter(pk__gt=file_id).first()
     if file_id:
-        enqueue("documents.tasks.index_backlog", label, file_id, lane=REINDEXING)
+        enqueue("documents.tasks.index_backlog", model_label, file_id, lane=REINDEXING)
 
 
 def forget(file: StoredFile) -> None:

@@ -18,7 +18,7 @@ from documents.models import Document
 from documents.names import clean_name
 from documents.renaming import prepare_for_name
 from documents.selection import DOCUMENTS_PER_BATCH, Selection, lock_unmoved
-from documents.taken_paths import IfTaken, Place, take_path
+from documents.taken_paths import IfTaken, ShelfPath, take_path
 from documents.trashing import move_to_trash
 from projects.access import Access, get_project, lock_project
 
@@ -57,7 +57,7 @@ def put(
 
 def move(user: Owner, project_id: str, source: str, document_id: str, *, folder: str, name: str) -> None:
     own = Document.live().filter(project=get_project(user, project_id, Access.EDIT, active=True), synced_from=source)
-    place = Place(paths.clean_folder(folder), clean_name(name))
+    place = ShelfPath(paths.clean_folder(folder), clean_name(name))
     prepare_for_name(still_own(own, document_id), place.name)
     with transaction.atomic():
         project = lock_project(user, project_id, Access.EDIT, active=True)

@@ -99,8 +99,8 @@ def read_again(file: StoredFile) -> None:
         start_again(file)
 
 
-def extract(label: str, file_id: str) -> None:
-    with claims.claim(stored_file_model(label), file_id) as file:
+def extract(model_label: str, file_id: str) -> None:
+    with claims.claim(stored_file_model(model_label), file_id) as file:
         if file is None:
             return
         with refusing(file):

@@ -38,11 +38,11 @@ class StillReading(Exception):
         super().__init__(f"The file is still being read{progress}. Try again shortly.")
 
 
-def extract_now(label: str, file_id: str) -> None:
+def extract_now(model_label: str, file_id: str) -> None:
     try:
-        extraction.extract(label, file_id)
+        extraction.extract(model_label, file_id)
     except Exception:
-        logger.exception("Could not read %s %s", label, file_id)
+        logger.exception("Could not read %s %s", model_label, file_id)
         raise
     finally:
         connection.close()

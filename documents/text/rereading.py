@@ -66,11 +66,11 @@ def queue_if_outdated(file: StoredFile) -> None:
         enqueue("documents.tasks.read_outdated", file._meta.label, file.pk, lane=REINDEXING)
 
 
-def read_outdated(label: str, from_id: str = "") -> None:
+def read_outdated(model_label: str, from_id: str = "") -> None:
     """Re-extract outdated files. The task requeues itself often, and postpones itself while new uploads are read."""
-    model, deadline = stored_file_model(label), time.monotonic() + TASK_SECONDS
+    model, deadline = stored_file_model(model_label), time.monotonic() + TASK_SECONDS
     if is_reading_new_files():
-        enqueue("documents.tasks.read_outdated", label, from_id, lane=REINDEXING, delay=POSTPONE_SECONDS)
+        enqueue("documents.tasks.read_outdated", model_label, from_id, lane=REINDEXING, delay=POSTPONE_SECONDS)
         return
     waiting = outdated(model).order_by("pk").values_list("pk", flat=True)
     file_id = waiting.filter(pk__gte=from_id).first()
@@ -85,7 +85,7 @@ def read_outdated(label: str, from_id: str = "") -> None:
         if not has_more:
             file_id = waiting.filter(pk__gt=file_id).first()
         if file_id and time.monotonic() > deadline:
-            enqueue("documents.tasks.read_outdated", label, file_id, lane=REINDEXING)
+            enqueue("documents.tasks.read_outdated", model_label, file_id, lane=REINDEXING)
             return
 
 

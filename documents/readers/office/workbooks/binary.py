@@ -8,7 +8,7 @@ from ..number_formats import shown_numbers
 from ..package import xml_text
 from ..placeholders import table_cell
 from ..text_style import TextStyle, joined
-from .sheets import Place, Sheet
+from .sheets import CellAddress, Sheet
 
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 HEIGHTS = {1: 1, 2: -1}  # raised, lowered
@@ -30,7 +30,7 @@ class Text(NamedTuple):
         return joined((self.characters[start:end], text_style) for (start, text_style), (end, _) in pairwise(runs))
 
 
-def fill(sheet: Sheet, cells: list[tuple[Place, float | Text, Style]], from_1904: bool) -> None:
+def fill(sheet: Sheet, cells: list[tuple[CellAddress, float | Text, Style]], from_1904: bool) -> None:
     numbers = [(content, style.code) for _, content, style in cells if not isinstance(content, Text)]
     shown = iter(shown_numbers(numbers, from_1904))
     for place, content, style in cells:

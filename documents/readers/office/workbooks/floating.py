@@ -6,7 +6,7 @@ from ... import marks
 from .. import drawings
 from ..markdown import Unread, aside
 from ..package import Element, Package, Part, choose_alternatives, number, tag
-from .sheets import Place, Sheet
+from .sheets import CellAddress, Sheet
 
 LENIENT = etree.XMLParser(resolve_entities=False, recover=True)  # VML is often not well formed
 
@@ -24,7 +24,7 @@ def add_floating(sheet: Sheet, package: Package, name: str) -> None:
                 add_control(sheet, data)
 
 
-def start_of(anchor: Element) -> Place | None:
+def start_of(anchor: Element) -> CellAddress | None:
     if (corner := anchor.find("{*}from")) is None:
         return None
     return number(corner.findtext("{*}row", "")), number(corner.findtext("{*}col", ""))
@@ -54,6 +54,6 @@ def words(element: Element) -> list[str]:
     return "".join(element.itertext()).split()
 
 
-def control_place(top: int, bottom: int, left: int) -> Place:
+def control_place(top: int, bottom: int, left: int) -> CellAddress:
     """A box is often a little taller than its row, and so begins in the row above and ends in the one below."""
     return (top + bottom) // 2, min(left, 2**14)

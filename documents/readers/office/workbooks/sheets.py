@@ -17,7 +17,7 @@ PAGE_NUMBER = re.compile(r"(?:page\s*)?&P(?:\s*(?:of|/)\s*&N)?", re.I)
 PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|.)', re.I)
 PRINTED_AS = {"&&": "&", "&L": "\n", "&C": "\n", "&R": "\n"}
 
-Place = tuple[int, int]  # a row and a column, counted from 0
+CellAddress = tuple[int, int]  # a row and a column, counted from 0
 
 
 @dataclass(eq=False)
@@ -28,12 +28,12 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     rows: dict[int, list[str]] = field(default_factory=dict)  # only filled rows, as Markdown
 
-    def __getitem__(self, place: Place) -> str:
+    def __getitem__(self, place: CellAddress) -> str:
         row, column = place
         cells = self.rows.get(row, [])
         return cells[column] if column < len(cells) else ""
 
-    def __setitem__(self, place: Place, text: str) -> None:
+    def __setitem__(self, place: CellAddress, text: str) -> None:
         row, column = place
         if text or self[place]:
             cells = self.rows.setdefault(row, [])
@@ -43,7 +43,7 @@ class Sheet:
     def add_rows(self, markdown: str, first: int = 0) -> None:
         self.rows |= {row: cells for row, cells in enumerate(table_rows(markdown), first) if any(cells)}
 
-    def add_link(self, first: Place, last: Place, address: str) -> None:
+    def add_link(self, first: CellAddress, last: CellAddress, address: str) -> None:
         """A link that covers several cells is given in each."""
         rows = range(first[0], last[0] + 1)
         for row in rows if len(rows) < len(self.rows) else [row for row in self.rows if row in rows]:
@@ -51,15 +51,15 @@ class Sheet:
                 if text and "](" not in text:
                     self[row, column] = marks.link(text, address.replace("|", "%7C"))
 
-    def add_control(self, place: Place, text: str) -> None:
+    def add_control(self, place: CellAddress, text: str) -> None:
         """A tick box or a list floats over a cell, and is read as part of it."""
         self[place] = f"{self[place]} {table_cell(text)}".strip()
 
-    def add_floating(self, place: Place | None, markdown: str) -> None:
+    def add_floating(self, place: CellAddress | None, markdown: str) -> None:
         if markdown:
             self.notes.append(f"[At {reference(place)}]\n{markdown}" if place else markdown)
 
-    def add_comment(self, place: Place, text: str) -> None:
+    def add_comment(self, place: CellAddress, text: str) -> None:
         self.notes.append(aside(f"Comment on {reference(place)}", text.splitlines()))
 
     def add_header_or_footer(self, label: str, code: str) -> None:
@@ -69,7 +69,7 @@ class Sheet:
             self.notes.append(note)
 
 
-def place_of(cell_reference: str) -> Place:
+def place_of(cell_reference: str) -> CellAddress:
     if not (match := REFERENCE.match(cell_reference)):
         return 0, 0
     column = 0
@@ -78,7 +78,7 @@ def place_of(cell_reference: str) -> Place:
     return int(match[2]) - 1, column - 1
 
 
-def reference(place: Place) -> str:
+def reference(place: CellAddress) -> str:
     row, column = place
     letters = ""
     while column >= 0:

@@ -17,7 +17,7 @@ from ..text_style import TextStyle
 from . import binary, sheets
 from .binary import Style, Text
 from .floating import control_place
-from .sheets import Place, Sheet
+from .sheets import CellAddress, Sheet
 
 BEGIN, END, CONTINUE, PASSWORD, SHEET = 0x809, 0x0A, 0x3C, 0x2F, 0x85
 HEADER, FOOTER, DRAWING, OBJECT, OBJECT_TEXT = 0x14, 0x15, 0xEC, 0x5D, 0x1B6
@@ -107,7 +107,7 @@ def characters(data: bytes) -> str:
 
 
 def add_cells(sheet: Sheet, source: Any, styles: dict[int, Style], text_styles: dict[int, TextStyle]) -> None:
-    cells: list[tuple[Place, float | Text, Style]] = []
+    cells: list[tuple[CellAddress, float | Text, Style]] = []
     for row in range(source.nrows):
         for column, (kind, content) in enumerate(zip(source.row_types(row), source.row_values(row), strict=True)):
             if content == "":
@@ -129,7 +129,7 @@ def add_cells(sheet: Sheet, source: Any, styles: dict[int, Style], text_styles: 
 
 def add_surroundings(sheet: Sheet, book: Book, records: Iterator[Record]) -> None:
     shapes: list[Shape] = []
-    commented: dict[int, Place] = {}
+    commented: dict[int, CellAddress] = {}
     corners, missing = (0, 0, 0), 0
     for kind, body in records:
         if kind in (HEADER, FOOTER) and body:

@@ -11,7 +11,7 @@ from ..text_style import TextStyle
 from . import binary, sheets
 from .binary import Style, Text
 from .floating import add_floating
-from .sheets import Place, Sheet
+from .sheets import CellAddress, Sheet
 
 ROW, SHARED_STRING, FONT, FORMAT, STYLE, COLUMNS, SETTINGS, SHEET = 0, 19, 43, 44, 47, 60, 153, 156
 HEADER_AND_FOOTER, LINK, CELL_STYLES, COMMENT, COMMENT_TEXT = 479, 494, 617, 635, 637
@@ -115,7 +115,7 @@ def read_styles(listed: Iterator[Record]) -> Workbook:
 
 
 def read_sheet(sheet: Sheet, book: Workbook, package: Package, name: str) -> None:
-    cells: list[tuple[Place, float | Text, Style]] = []
+    cells: list[tuple[CellAddress, float | Text, Style]] = []
     others: list[Record] = []
     row = column = 0
     for kind, body in records(package[name]):

@@ -15,7 +15,7 @@ from ..package import PARSER, Element, Package, attribute, number
 from ..text_style import TextStyle
 from . import sheets, xlsx_text
 from .floating import add_floating
-from .sheets import Place, Sheet, place_of
+from .sheets import CellAddress, Sheet, place_of
 
 BATCH_BYTES = 8_000_000  # keeps a sheet below anydoc's limit of two million XML nodes
 HIDDEN = re.compile(rb""" hidden=["'](?:1|true)["'](?=[^<>]*>)""")
@@ -165,7 +165,7 @@ def mark_cells(sheet: Sheet, xml: bytes, text_styles: list[TextStyle]) -> None:
             sheet[place] = Unread.PICTURE.remark()
 
 
-def placed_cells(xml: bytes) -> Iterator[tuple[Place, re.Match[bytes]]]:
+def placed_cells(xml: bytes) -> Iterator[tuple[CellAddress, re.Match[bytes]]]:
     """A row or a cell that does not state its position follows the one before."""
     row = column = -1
     for match in ROW_OR_CELL.finditer(xml):
