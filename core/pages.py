@@ -12,6 +12,9 @@ from core.errors import BadInput
 from core.owners import Owner
 
 
+with_plain_newlines = normalize_newlines
+
+
 class LongText(forms.CharField):
     """A textarea's value as the browser counts it: untrimmed, with LF line breaks."""
 
