@@ -1,8 +1,9 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations, models
 
 
-def keep_the_responses_api(apps: Apps, schema_editor: object) -> None:
+def keep_the_responses_api(apps: Any, schema_editor: object) -> None:
     apps.get_model("agent", "SavedModel").objects.filter(responses_api=True).update(wire="responses")
 
 
