@@ -217,12 +217,13 @@ def accepted(reply: dict[str, Any], named: Mapping[str, AnyTable], known: Catalo
 
 def result_from(reply: Mapping[str, Any], named: Mapping[str, AnyTable]) -> Result:
     used = [(named[name], columns) for name, columns in reply["used"].items()]
-    selected = {name: counts for name, counts in reply["left_out"].items() if counts is not None}
+    counts = {table.name: table.entry.get("left_out", {}) for table, _columns in used}
+    counts |= {name: selected for name, selected in reply["left_out"].items() if selected is not None}
     left_out = [
         {"table": table.name, "column": column, "cells": cells}
         for table, columns in used
         for column in columns
-        if (cells := selected.get(table.name, table.entry.get("left_out", {})).get(column))
+        if (cells := counts[table.name].get(column))
     ]
     return Result(reply["columns"], reply["rows"], reply["truncated"], reply["decimals"], used, left_out)
 

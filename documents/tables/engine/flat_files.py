@@ -174,7 +174,7 @@ class FlatFile:
         data = self.folder.copy(f"SELECT {picks} FROM {self.rows}", table.names, [each.type for each in table.types])
         require(data["rows"] == last_row - start)
         [counts] = rows_of(self.database, f"SELECT count(COLUMNS(*)) FROM {self.folder.relation(data['file'])}")
-        left_out = {}
+        left_out: dict[str, int] = {}
         for column, typed, count in zip(reader.surveyed, table.types, counts, strict=True):
             odd = sum(column.counts[cell] for cell in typed.odd)
             require(typed.type == "VARCHAR" or count == typed.filled - odd)
