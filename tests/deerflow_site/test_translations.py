@@ -16,7 +16,7 @@ from django.core.management import call_command
 
 ROOT = Path(__file__).resolve().parents[2]
 CATALOGUE = Path("deerflow_site/locale/zh_Hans/LC_MESSAGES/django.po")
-SOURCES = ("agent", "conversations", "core", "deerflow_site", "documents", "projects", "transfer", "trash", "templates")
+PACKAGES = [package.parent.name for package in ROOT.glob("*/__init__.py") if package.parent.name != "tests"]
 
 pytestmark = pytest.mark.skipif(not shutil.which("msgfmt"), reason="GNU gettext is not installed")
 
@@ -26,7 +26,7 @@ def output(*command):
 
 
 def test_every_string_in_the_source_has_a_chinese_translation(tmp_path, monkeypatch):
-    for folder in SOURCES:
+    for folder in [*PACKAGES, "templates"]:
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__", "migrations"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(settings, "LOCALE_PATHS", [tmp_path / CATALOGUE.parents[2]])
