@@ -1,5 +1,7 @@
 """Cache breakpoints, for the models that reuse a request's beginning only up to a marked place."""
 
+import hashlib
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,11 +20,16 @@ class Breakpoints:
     # Whether the provider marks a request's end by itself, and the fields that stop it from doing so.
     is_end_marked: bool = False
     without_marked_end: dict[str, Any] = field(default_factory=dict)
+    # Whether the provider finds a prefix reliably only under the `prompt_cache_key` that it was stored with.
+    needs_key: bool = False
 
 
 ANTHROPIC = Breakpoints({"cache_control": {"type": "ephemeral"}})
 OPENAI = Breakpoints(
-    {"prompt_cache_breakpoint": {"mode": "explicit"}}, True, {"prompt_cache_options": {"mode": "explicit"}}
+    {"prompt_cache_breakpoint": {"mode": "explicit"}},
+    is_end_marked=True,
+    without_marked_end={"prompt_cache_options": {"mode": "explicit"}},
+    needs_key=True,
 )
 
 
@@ -49,6 +56,11 @@ def reusable_ends(messages: list[Message]) -> set[int]:
     return ends | {0} if starts else set()
 
 
+def cache_key(messages: list[Message]) -> str:
+    """OpenAI serves about 15 requests a minute for a key, so each chat gets its own: the hash of how it begins."""
+    return hashlib.sha256(json.dumps([message["content"] for message in messages[:2]]).encode()).hexdigest()[:32]
+
+
 def marked(message: Message, marker: dict[str, Any]) -> Message:
     parts = parts_of(message["content"])
     last_text = max((at for at, part in enumerate(parts) if part["type"] == "text"), default=None)
@@ -60,6 +72,8 @@ def with_breakpoints(request: Body, breakpoints: Breakpoints) -> Body:
     messages = request["messages"]
     if not (ends := reusable_ends(messages)):
         return request | breakpoints.without_marked_end
+    if breakpoints.needs_key:
+        request = request | {"prompt_cache_key": cache_key(messages)}
     if "tools" not in request:
         request = request | breakpoints.without_marked_end
     elif not breakpoints.is_end_marked:

@@ -1,4 +1,4 @@
-"""Calls to an OpenAI-compatible endpoint.
+"""Calls to a model's server.
 
 They run on one event loop in a background thread, where a call can be cancelled at once even while the
 server is silent, and where connections are kept between calls. Callers block as usual.

@@ -35,7 +35,7 @@ def prefixes_of(request):
         *([{"role": "system", "content": request["system"]}] if "system" in request else []),
         *(request.get("messages") or request["input"]),
     ]
-    digest, tokens, prefixes = hashlib.sha256(), 0, []
+    digest, tokens, prefixes = hashlib.sha256(request.get("prompt_cache_key", "").encode()), 0, []
     for item in items:
         role = item.get("role") or ("tool" if item["type"] == "function_call_output" else "assistant")
         for block in blocks_of(item):

@@ -12,6 +12,7 @@ LAST = {"response.completed", "response.incomplete", "response.failed"}
 PASSED_ON = {
     "tool_choice": "tool_choice",
     "max_tokens": "max_output_tokens",
+    "prompt_cache_key": "prompt_cache_key",
     "prompt_cache_options": "prompt_cache_options",
 }
 
