@@ -8,6 +8,7 @@ from conversations.models import Extraction
 from deerflow_site.accounts.deleting import delete_user
 from deerflow_site.accounts.models import User
 from tests.migrating import migrate
+from tests.reviews.reviewing import started
 
 
 def test_an_ordinary_user_is_told_and_staff_are_led_to_what_they_may_do(pages, owner):
@@ -55,6 +56,8 @@ def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project)
     api.trash(project, api.upload(project, content="old"))
     api.trash_thread(api.new_thread())
     Extraction.objects.create(thread_id=thread)
+    started(api, project, start=False)
+    api.delete(started(api, project, start=False).url)
     paths = ["/admin/"]
     for registered, model_admin in admin.site._registry.items():
         listing = f"/admin/{registered._meta.app_label}/{registered._meta.model_name}/"
