@@ -14,7 +14,7 @@ import httpx2
 from django.utils.http import parse_http_date_safe
 from django.utils.translation import gettext as _
 
-from agent.addresses import PROVIDERS, base_of
+from agent.addresses import LOCAL_SERVERS, PROVIDERS, base_of
 from agent.catalog import Model
 from agent.errors import ContextTooLong, ModelError, ModelTimeout, RateLimited, ToolsRefused, Unavailable
 from agent.network import CONNECTION_ERRORS, proxy_for
@@ -44,7 +44,9 @@ QUOTA_EXHAUSTED = re.compile(
 TEMPORARY_QUOTA = re.compile("#token-limit|allocated quota exceeded", re.I)
 
 # A 404 that says no more than this is about the address. LM Studio sends its wording under the status 200.
-NO_SUCH_PATH = re.compile(r"^\W*(file )?not found\W*$|method not allowed|invalid url|unknown request url", re.I)
+NO_SUCH_PATH = re.compile(
+    r"^\W*(file |resource )?not found\W*$|method not allowed|invalid url|unknown request url", re.I
+)
 UNEXPECTED_PATH = re.compile("unexpected endpoint", re.I)
 
 
@@ -82,7 +84,7 @@ class NoApiThere(ModelError):
 def no_api_there(model: Model) -> NoApiThere:
     parts = urlsplit(base_of(model.base_url))
     address = f"{parts.scheme}://{model.host}{parts.path}"
-    preset = next((url for url in PROVIDERS.values() if urlsplit(url).netloc == model.host), None)
+    preset = next((url for url in (PROVIDERS | LOCAL_SERVERS).values() if urlsplit(url).netloc == model.host), None)
     likely = preset or (address if re.search(r"/v\d", parts.path) else f"{address}/v1")
     if likely != address:
         message = _("There is no model API at %(address)s. Try %(likely)s as the base URL.")
@@ -91,9 +93,10 @@ def no_api_there(model: Model) -> NoApiThere:
     return NoApiThere(message % {"address": address, "likely": likely})
 
 
-def is_about_the_address(error: ProviderError, said: str) -> bool:
+def is_about_the_address(error: ProviderError, said: str, model: Model) -> bool:
     """An API explains what it lacks, such as the model. A web server only says that it has no such page."""
-    is_unexplained = NO_SUCH_PATH.search(said) or (isinstance(error.body, str) and not re.search(r"(?i)model\b", said))
+    is_suspect = isinstance(error.body, str) or not urlsplit(base_of(model.base_url)).path
+    is_unexplained = NO_SUCH_PATH.search(said) or (is_suspect and not re.search(r"(?i)model\b", said))
     return bool((error.status in {404, 405} and is_unexplained) or UNEXPECTED_PATH.search(said))
 
 
@@ -110,7 +113,7 @@ def refusal(error: ProviderError, model: Model) -> ModelError:
         return ModelError(_("The provider does not allow this request, model or region (%(status)d): %(said)s") % facts)
     if NO_TOOLS.search(said):
         return ToolsRefused(_("The model cannot call tools: %(said)s") % facts)
-    if is_about_the_address(error, said):
+    if is_about_the_address(error, said, model):
         return no_api_there(model)
     if error.code == "tool_use_failed":
         return Unavailable(_("The model wrote a tool call that its provider refused: %(said)s") % facts)

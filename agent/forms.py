@@ -20,7 +20,7 @@ class ModelForm(KeepsNewerEdits, forms.Form):
     base_url = forms.CharField(
         label=_("Base URL"),
         max_length=500,
-        help_text=_("An endpoint of OpenAI's kind or of Anthropic's. It usually ends in /v1."),
+        help_text=_("The address of an OpenAI-compatible API, or of Anthropic's. It usually ends in /v1."),
         widget=forms.TextInput({"inputmode": "url", "spellcheck": "false", "autocomplete": "off"}),
     )
     api_key = forms.CharField(

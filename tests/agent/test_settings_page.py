@@ -1,6 +1,7 @@
 import pytest
 
-from agent.catalog import all_models, background_model_beside, model_for
+from agent.catalog import Model, all_models, background_model_beside, model_for
+from agent.failures import no_api_there
 from agent.models import Connection
 from agent.services import save_model
 from tests.scripted_model import Refusal
@@ -150,8 +151,9 @@ def test_a_further_model_of_a_server_that_speaks_anthropics_api_does_too(pages, 
         Refusal(404, body='{"detail": "Not Found"}'),
         Refusal(200, headers={"Content-Type": "text/html"}, body="<!DOCTYPE html><h1>Welcome</h1>"),
         Refusal(200, body='{"error": "Unexpected endpoint or method. (POST /chat/completions)"}'),
+        Refusal(404, body='{"message": "no Route matched with those values"}'),
     ],
-    ids=["web server", "Ollama", "vLLM", "web application", "LM Studio"],
+    ids=["web server", "Ollama", "vLLM", "web application", "LM Studio", "gateway"],
 )
 def test_an_address_without_v1_is_told_what_to_try(submit, scripted_model, action, reply):
     scripted_model.otherwise = scripted_model.pages["/models"] = reply
@@ -159,6 +161,11 @@ def test_an_address_without_v1_is_told_what_to_try(submit, scripted_model, actio
     text = submit(base_url=root, action=action).text
     assert f"There is no model API at {root}. Try {root}/v1 as the base URL." in text
     assert "DOCTYPE" not in text
+
+
+def test_a_wrong_path_on_a_known_server_is_told_the_preset():
+    advice = no_api_there(Model("main", "main", base_url="http://localhost:11434/api"))
+    assert "Try http://localhost:11434/v1 as" in str(advice)
 
 
 def test_no_preset_is_our_own_default_port(pages, staff):
