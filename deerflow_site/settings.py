@@ -172,7 +172,7 @@ Q_CLUSTER = {
     "workers": TASK_WORKERS,
     "queue_limit": TASK_WORKERS,
     "timeout": 2400,  # Longer than the converter waits for a parser that hangs.
-    "retry": 3000,  # Only has to exceed the timeout: deerflow_site.process.task_delivery sets its own leases.
+    "retry": 3000,  # This must only exceed the timeout, because process/task_delivery.py sets its own leases.
     "save_limit": -1,
     "recycle": 10_000,
     "log_level": "WARNING",

@@ -157,7 +157,7 @@ def without_refusing(if_taken: IfTaken) -> IfTaken:
 
 @dataclass
 class Clashes:
-    """What became of the taken paths of a batch."""
+    """How the path conflicts of a batch were resolved."""
 
     replaced: list[str] = field(default_factory=list)  # The ids of the documents that went to the trash.
     renamed: list[str] = field(default_factory=list)  # The new paths.

@@ -113,7 +113,7 @@ class UploadedDocumentSerializer(AddedDocumentSerializer):
 
 
 class WithClashes(OmitsEmptyFields):
-    """What became of the taken paths of a batch."""
+    """How the path conflicts of a batch were resolved."""
 
     replaced = texts_field(source="clashes.replaced", required=False)
     renamed = texts_field(source="clashes.renamed", required=False)

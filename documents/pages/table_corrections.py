@@ -26,7 +26,7 @@ COLUMN_TYPES: dict[str, tuple[Any, dict[str, str] | None]] = {
     "year": (_("Date, year first"), {"type": "date", "order": "year"}),
     "duration": (_("Duration"), {"type": "duration"}),
 }
-# By how DuckDB's name for a type starts. All the others are numbers.
+# Each key is the start of a DuckDB type's name. Any other type is a number.
 TYPE_WORDS = {
     "VARCHAR": _("Text"),
     "DATE": _("Date"),

@@ -62,7 +62,7 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
         raise Http404
     if_taken = answer(request)["if_taken"]
     if target == NEW_PROJECT:
-        if_taken = IfTaken.RENAME  # There is nothing to replace, so there is nothing to ask.
+        if_taken = IfTaken.RENAME  # A new project has no document to replace, so do not ask.
         name = sent["new_name"] or _("Restored documents")
         target = create_project(owner(request), name=name, request_key=sent["request_key"]).pk
     outcome = restore_many(owner(request), ids, target or None, if_taken=if_taken)

@@ -54,7 +54,7 @@ def read_ole(source: InputFile) -> Reading:
         return doc.read(ole, source.encoding)
     if ole.exists("PowerPoint Document"):
         return ppt.read(ole)
-    for name in ("Workbook", "Book"):  # the latter is Excel 95's
+    for name in ("Workbook", "Book"):  # Excel 95 names the stream "Book".
         if ole.exists(name):
             return xls.read(ole.openstream(name).read())
     raise unknown(source)

@@ -26,7 +26,7 @@ def content(shape: Element, part: Part) -> str:
         return Unread.RECORDING.remark(description)
     if first(shape, "pic", "blip", "imagedata") is not None:
         return Unread.PICTURE.remark(description)
-    is_drawing = first(shape, "contentPart", "wgp", "wpc", "group") is not None  # ink, or several shapes as one
+    is_drawing = first(shape, "contentPart", "wgp", "wpc", "group") is not None  # pen strokes or a group
     return Unread.DRAWING.remark(description) if description or is_drawing else ""
 
 

@@ -10,7 +10,7 @@ from ..charsets import Decoder
 from ..results import Cause, Refusal
 from .package import Package
 
-ENCRYPTION = "META-INF/encryption.xml"  # which may list only fonts
+ENCRYPTION = "META-INF/encryption.xml"  # A book without DRM can have it too, for its fonts.
 STYLE_SHEET = re.compile(r"""<link\b[^<>]*?\bhref=["']([^"'<>]+\.css)["'][^<>]*>""", re.I)
 LINK_WITHIN_THE_BOOK = re.compile(r"""(<a\b[^<>]*?)\shref=(?:"[^":<>]*"|'[^':<>]*')""", re.I)
 TITLE = re.compile(r"<title\b[^<>]*>[^<>]*</title>", re.I)  # E-book readers do not show a chapter's <title>.

@@ -9,7 +9,7 @@ from .figures import PICTURE_REMARK, SMALLEST_PICTURE
 from .geometry import Box, bounding_box, centre, middle, nearby_groups, x_overlap
 from .words import Word, joined
 
-DARK = 100  # of 255
+DARK = 100  # on a scale from 0 for black to 255 for white
 TICKS = {"x", "X", "✓", "✔", "✗", "✘", "×"}
 
 

@@ -28,7 +28,7 @@ class Page:
     passages: list[Passage]
     comments: list[str]
     garbled: bool
-    is_scan: bool  # it is mostly picture
+    is_scan: bool  # Pictures cover most of the page.
     needs_scan: bool
 
 

@@ -58,5 +58,6 @@ def amend(cell: Element) -> None:
             etree.SubElement(cell, f"{TEXT}p").text = sheets.uncalculated(formula.partition("=")[2])
     elif attribute(cell, "value").startswith("-"):
         shown = "".join(cell.itertext())
-        if re.search("[1-9]", shown) and not SIGN_OR_WORD.search(shown.partition("E")[0]):  # It is only red.
+        # Some formats show a negative number only by its colour.
+        if re.search("[1-9]", shown) and not SIGN_OR_WORD.search(shown.partition("E")[0]):
             cell[0].text = f"-{cell[0].text or ''}"

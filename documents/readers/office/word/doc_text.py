@@ -174,7 +174,7 @@ def add_form(begin: Element, data: bytes, at: int) -> None:
         choices = add(add(begin, "ffData"), "ddList")
         add(choices, "result", val=str(answer))
         at += 2
-        for _ in range(5):  # a format, two hints and two macros
+        for _ in range(5):  # Skip five strings: a format, two hints and two macros.
             at = length_prefixed(data, at, unit=2)[1] + 2
         count, at = unpack_from("<2xH", data, at)[0], at + 6
         for _ in range(min(count, UNANSWERED)):

@@ -42,7 +42,7 @@ def imported(part: Part, key: str) -> str:
 
 
 def word_art(shape: Element) -> str:
-    """Watermarks are WordArt too."""
+    """Return the text of WordArt, which is also how Word stores a watermark."""
     return " ".join(path.get("string", "") for path in shape.iter("{*}textpath")).strip()
 
 

@@ -100,7 +100,7 @@ def amended(sheet: Sheet, name: str, package: Package) -> Source | None:
 
 
 def show_formula(cell: re.Match[bytes]) -> bytes:
-    if cell["empty"] and b't="str"' in cell["attributes"]:  # calculated, and the result is ""
+    if cell["empty"] and b't="str"' in cell["attributes"]:  # The formula's stored result is an empty string.
         return cell[0]
     attributes = re.sub(rb'\st="\w*"', b"", cell["attributes"])
     ns, text = cell["ns"], sheets.uncalculated((cell["formula"] or b"").decode()).encode()
