@@ -11,7 +11,6 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from core.errors import BadInput
 from core.owners import Owner
 
-
 with_plain_newlines = normalize_newlines
 
 

@@ -20,14 +20,16 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.client import Api, message, ok
+from tests.client import Api, eventually, message, ok
 from tests.conversations.writing.opening import paragraphs
+from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, is_review_call, knowing, started
 from tests.scripted_model import ScriptedModel, calls, says
 from tests.servers import Installation
 from tests.transfer.archives import imported, manifest_of, send, unzipped, with_one_chat
 
 WRITERS = 4
 TABLES_CHECKED = 50
+CONTRACTS = 3
 # Enough that a branch is copied, and deleted, in several transactions.
 LONG_CHAT = [f"Message {number}" for number in range(600)]
 ARCHIVE = (Path(__file__).parent / "transfer" / "version-1.zip").read_bytes()
@@ -72,6 +74,35 @@ class LongChat:
         self.branch, self.is_unanswered = next(iter(branches), None), False
 
 
+class Reviews:
+    """Reviews of a few contracts, in a project of their own."""
+
+    def __init__(self, api, counts):
+        self.api, self.counts, self.project = api, counts, api.new_project("Contracts")
+        texts = [f"Contract {number}. {TEXAS} {CAPPED}" for number in range(CONTRACTS)]
+        self.contracts = [api.upload(self.project, f"{number}.txt", text) for number, text in enumerate(texts)]
+        # This maps each acknowledged review to the values that its first cell may have.
+        self.first_values = {}
+
+    def start_and_correct(self):
+        review = started(self.api, self.project, [LAW, CAP])
+        self.counts["acknowledged reviews"] += 1
+        self.first_values[review] = {"Texas", "Utah"}
+        ok(review.change_cell(self.contracts[0], "Law", value="Utah"))
+        self.first_values[review] = {"Utah"}
+
+    def check(self):
+        """Nothing starts them again: each has to go on by itself."""
+        for review, first_values in self.first_values.items():
+            eventually(lambda review=review: review.get()["status"] == "done", seconds=300)
+            first, *others = (value for _status, value in review.values("Law").values())
+            self.counts["lost"] += first not in first_values or others != ["Texas"] * (CONTRACTS - 1)
+            self.counts["lost"] += list(review.values("Cap").values()) != [("found", 1500.5)] * CONTRACTS
+
+    def calls_needed(self):
+        return CONTRACTS * ok(self.api.get(f"/api/projects/{self.project}/reviews"))["total"]
+
+
 class Writer:
     """A user's client. It knows where each acknowledged document must be: on a project's shelf, or in the trash."""
 
@@ -86,11 +117,13 @@ class Writer:
         # The document and the hash of its successor, while a replacement is unanswered.
         self.replacing = None
         self.long_chat = LongChat(api, self.counts)
+        self.reviews = Reviews(api, self.counts)
         self.has_written = threading.Event()
 
     def write_until_cut_off(self):
         writes = [self.upload] * 5 + [self.trash] * 3 + [self.restore, self.purge, self.delete_project, self.import_one]
         writes += [self.replace, self.move, self.add_table, self.chat, self.long_chat.branch_or_delete]
+        writes += [self.reviews.start_and_correct]
         try:
             while True:
                 self.random.choice(writes)()
@@ -230,6 +263,9 @@ class Writer:
             self.counts["damaged"] += ok(answer)["rows"] != [[total]]
             self.counts["tables summed"] += 1
 
+    def check_reviews(self):
+        self.reviews.check()
+
     def check_chats(self):
         for thread, questions in self.chats.items():
             values = self.api.thread(thread)["values"]
@@ -241,7 +277,10 @@ class Writer:
                 self.counts["lost"] += (values["messages"][-1]["content"], paragraphs(file.content)) != ("Done.", asked)
 
 
-def write_the_question_down(request):
+def model_reply(request):
+    """A review gets its answers, and a chat's question is written into a Word file."""
+    if is_review_call(request):
+        return knowing()(request)
     last = request["messages"][-1]
     return (
         says("Done.") if last["role"] == "tool" else calls("write_output_file", name="a.docx", content=last["content"])
@@ -275,7 +314,7 @@ def kill_with_children(site):
 
 def run(folder, kills, seed):
     chance, model = random.Random(seed), ScriptedModel()
-    model.otherwise = write_the_question_down
+    model.otherwise = model_reply
     with Installation(folder, model=model) as site, ThreadPoolExecutor(WRITERS) as pool:
         with site.api() as first:
             writers = [Writer(Api(site.url, first.token), f"{seed}-{number}") for number in range(WRITERS)]
@@ -295,12 +334,16 @@ def run(folder, kills, seed):
             print(f"kill {kill} of {kills}", file=sys.stderr, flush=True)
         report = site.manage("check_shelf", "--hash", check=False)
         print(f"check_shelf --hash: {report.stdout.strip()}")
-        for check in (Writer.check_every_byte, Writer.check_tables, Writer.check_chats):
+        for check in (Writer.check_every_byte, Writer.check_tables, Writer.check_chats, Writer.check_reviews):
             list(pool.map(check, writers))
         counts = Counter(kills=kills)
         for writer in writers:
             counts.update(writer.counts)
         check_imports(writers[0].api, counts)
+        # The connection makes one call at a time, so a kill can cut off only one.
+        repeated = sum(map(is_review_call, model.requests)) - sum(each.reviews.calls_needed() for each in writers)
+        counts["review calls repeated"] = max(repeated, 0)
+        counts["lost"] += max(repeated - kills, 0)
     for name, count in counts.items():
         print(f"{name}: {count}")
     return int(bool(report.returncode or counts["lost"] or counts["damaged"] or counts["half-done writes"]))

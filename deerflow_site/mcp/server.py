@@ -3,10 +3,11 @@
 import asyncio
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 from django.http import Http404
 from mcp import types
 from mcp.server.mcpserver import MCPServer
@@ -17,7 +18,7 @@ from pydantic import Field, create_model
 
 from agent.reply import ToolCall
 from agent.tools import Tool, ToolError, result_of
-from conversations.tools.arguments import Arguments
+from conversations.tools.arguments import Arguments, Offset, clamped
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
 from core.api import is_storable
@@ -26,6 +27,9 @@ from deerflow_site.accounts.models import User
 from deerflow_site.http.asgi_support import App, in_own_thread
 from projects.access import Access, get_project, projects_for
 from projects.models import Project
+from reviews.api.serializers import ReviewSerializer, page_of_grid
+from reviews.lookup import reviews_for
+from reviews.models import Review
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 SHELF_TOOL_NAMES = {tool.name for tool in [*ShelfTools(Project()).all_tools(), *TableTools("", list).tools()]}
@@ -35,6 +39,12 @@ keep_alive: list[asyncio.Task[None]] = []
 
 class OneProject(Arguments):
     project_id: str = Field(description="The project's id, from list_projects.")
+
+
+class OneReview(OneProject):
+    review_id: str = Field(description="The review's id, from list_reviews.")
+    limit: Annotated[int, clamped(1, 100)] = Field(20, description="How many rows.")
+    offset: Offset = 0
 
 
 def project_of(user: Owner, project_id: str) -> Project:
@@ -64,6 +74,26 @@ def project_tools(user: Owner) -> list[Tool]:
     ]
 
 
+def review_tools(user: Owner) -> list[Tool]:
+    def reviews_in(project_id: str) -> QuerySet[Review]:
+        return reviews_for(user, Access.READ).filter(project=project_of(user, project_id))
+
+    def list_reviews(project_id: str) -> dict[str, Any]:
+        return {"reviews": ReviewSerializer(reviews_in(project_id), many=True).data}
+
+    def read_review(project_id: str, review_id: str, limit: int, offset: int) -> dict[str, Any]:
+        if review := reviews_in(project_id).filter(pk=review_id if is_storable(review_id) else "").first():
+            return page_of_grid(review, limit, offset)
+        raise ToolError("Review not found. list_reviews gives the ids.")
+
+    listing = "List a project's reviews. Each is a table of answers to the same questions, one row for each document."
+    reading = "Read a review's rows. Each cell has its status, value, quote and page."
+    return [
+        Tool("list_reviews", listing, OneProject, list_reviews),
+        Tool("read_review", reading, OneReview, read_review),
+    ]
+
+
 def shelf_tools(project: Project) -> list[Tool]:
     shelf = ShelfTools(project)
     return shelf.tools() + shelf.tables.tools()
@@ -85,7 +115,7 @@ def described(tool: Tool) -> types.Tool:
 
 
 def offered_tools(user: Owner) -> list[Tool]:
-    return [*project_tools(user), *map(with_project_id, shelf_tools(Project()))]
+    return [*project_tools(user), *review_tools(user), *map(with_project_id, shelf_tools(Project()))]
 
 
 def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:

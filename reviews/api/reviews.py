@@ -9,12 +9,11 @@ from rest_framework.response import Response
 from core.api import Input, OwnerViewSet, Paging, page_shape
 from documents.pages.grid import FORMATS
 from projects.access import Access, get_project
-from reviews import columns, corrections, grid, services
+from reviews import columns, corrections, services
 from reviews.api import serializers as shapes
 from reviews.download import download_response
 from reviews.lookup import get_review, reviews_for
 from reviews.models import Review
-from reviews.outstanding import outstanding
 
 READ, WRITE, DELETE = ["projects:read"], ["projects:write"], ["projects:delete"]
 START = [*WRITE, "runs:create"]
@@ -22,21 +21,6 @@ START = [*WRITE, "runs:create"]
 
 class DownloadQuery(Input):
     type = serializers.ChoiceField(FORMATS, default="xlsx")
-
-
-def grid_of(review: Review, limit: int, offset: int) -> Response:
-    live_columns, heads = review.live_columns(), grid.heads_of(review)
-    rows = [
-        vars(head) | {"cells": {cell.column.name: cell for cell in cells}}
-        for head, cells in grid.with_cells(heads[offset : offset + limit], live_columns)
-    ]
-    page = {"columns": live_columns, "rows": rows, "total": len(heads), "limit": limit, "offset": offset}
-    progress = {
-        "counts": grid.status_counts(review, live_columns),
-        "next_run": None if review.is_running else outstanding(review),
-        "usage": review,
-    }
-    return Response(shapes.GridSerializer(vars(review) | page | progress).data)
 
 
 class InReview(OwnerViewSet):
@@ -81,7 +65,7 @@ class ReviewViewSet(InReview):
 
     @extend_schema(parameters=[Paging], responses=shapes.GridSerializer)
     def retrieve(self, request: Request, project_id: str, review_id: str) -> Response:
-        return grid_of(self.review(Access.READ), **self.query(Paging))
+        return Response(shapes.page_of_grid(self.review(Access.READ), **self.query(Paging)))
 
     @extend_schema(responses=shapes.ReviewSerializer)
     def partial_update(self, request: Request, project_id: str, review_id: str) -> Response:

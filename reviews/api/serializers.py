@@ -3,7 +3,9 @@ from typing import Any
 from rest_framework import serializers
 
 from core.api import FileName, Input, StrictBoolean, Text
+from reviews import grid
 from reviews.models import MAX_COLUMNS, MAX_DOCUMENTS, Cell, Column, Review
+from reviews.outstanding import outstanding
 
 PRIVATE_FIELDS = ("name", "question", "choices", "folder", "table", "columns", "quote", "value", "findings", "cause")
 TYPE_HELP = f"One of {', '.join(Column.Type.values)}."
@@ -114,3 +116,18 @@ class GridSerializer(ReviewSerializer):
     counts = serializers.DictField(child=serializers.IntegerField(), help_text="The cells of each status.")
     next_run = NextRunSerializer(allow_null=True, help_text="What a run would read. Null while it is running.")
     usage = UsageSerializer()
+
+
+def page_of_grid(review: Review, limit: int, offset: int) -> dict[str, Any]:
+    columns, heads = review.live_columns(), grid.heads_of(review)
+    rows = [
+        vars(head) | {"cells": {cell.column.name: cell for cell in cells}}
+        for head, cells in grid.with_cells(heads[offset : offset + limit], columns)
+    ]
+    page = {"columns": columns, "rows": rows, "total": len(heads), "limit": limit, "offset": offset}
+    progress = {
+        "counts": grid.status_counts(review, columns),
+        "next_run": None if review.is_running else outstanding(review),
+        "usage": review,
+    }
+    return GridSerializer(vars(review) | page | progress).data

@@ -24,7 +24,7 @@ class Ours(Installation):
         # The peer is asked for neither summaries nor memories, so it makes no background calls either.
         quiet = {"DEERFLOW_PROJECTS__SUMMARIES_ENABLED": "false", "DEERFLOW_MEMORY__QUIET_SECONDS": "3600"}
         quiet |= {"DEERFLOW_MEMORY__QUIET_SECONDS": "0"} if remembers else {}
-        super().__init__(folder, model=model, **quiet)
+        super().__init__(folder, model=model, DEERFLOW_MODEL__CONCURRENT_CALLS="8", **quiet)
 
     def log_in(self):
         self.client = self.api()

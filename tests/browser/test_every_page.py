@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import button, choose, dialog, follow, serious_findings, shelf_row
+from tests.client import eventually
+from tests.reviews.reviewing import answers, started
 from tests.scripted_model import calls, says
 
 HOSTILE = """"'><img src=x onerror=alert(1)><b id=planted>"""
@@ -35,10 +37,14 @@ def tour(api, model):
         says(ANSWER + HOSTILE),
     )
     api.ask(thread, HOSTILE)
+    model.will(answers((HOSTILE, HOSTILE, HOSTILE)))
+    review = started(api, project, [{"name": HOSTILE, "question": HOSTILE}], name=HOSTILE)
+    eventually(lambda: review.get()["counts"]["found"])
     tabs = ["", "/documents?q=planted", f"/documents/{document}", "/instructions", "/context", "/trash", "/settings"]
     others = ["", "/chats", f"/chats/{thread}", "/trash", "/settings", "/settings/memory", "/settings/tokens"]
+    others += [f"/reviews/{review.id}", f"/reviews/{review.id}/cells/{document}/{review.column_id(HOSTILE)}"]
     return [f"/workspace{path}" for path in others] + [
-        f"/workspace/projects/{project}{tab}" for tab in [*tabs, "/documents"]
+        f"/workspace/projects/{project}{tab}" for tab in [*tabs, "/reviews", "/documents"]
     ]
 
 

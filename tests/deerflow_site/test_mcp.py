@@ -13,6 +13,8 @@ from deerflow_site.mcp import server
 from projects.models import Fact
 from tests.client import Api, eventually, ok
 from tests.conversations.talking import SHELF_TOOLS
+from tests.reviews.finishing import reviewed
+from tests.reviews.reviewing import TEXAS, knowing
 from tests.scripted_model import Gate, says
 
 
@@ -42,6 +44,8 @@ def test_it_offers_the_agents_shelf_tools_with_the_same_arguments(api, model, pr
     assert {tool.name: set(tool.input_schema["properties"]) for tool in tools} == {
         "list_projects": set(),
         "get_project": {"project_id"},
+        "list_reviews": {"project_id"},
+        "read_review": {"project_id", "review_id", "limit", "offset"},
         **{
             name: {"project_id", *agents[name]["properties"]}
             for name in {*SHELF_TOOLS, "describe_tables", "query_tables"}
@@ -53,6 +57,17 @@ def test_it_offers_the_agents_shelf_tools_with_the_same_arguments(api, model, pr
 def test_a_client_queries_a_table(api, project):
     api.upload(project, "sales.csv", "Item,Amount\nTea,0.10\nJam,0.20\n")
     assert call(api, "query_tables", project_id=project, sql="SELECT sum(amount) FROM sales")["rows"] == [[0.3]]
+
+
+def test_a_client_reads_a_review_but_only_its_owners(api, outsider_api, project, model):
+    model.otherwise = knowing()
+    api.upload(project, "lease.txt", TEXAS)
+    review = reviewed(api, project)
+    assert [each["id"] for each in call(api, "list_reviews", project_id=project)["reviews"]] == [review.id]
+    assert call(api, "read_review", project_id=project, review_id=review.id) == review.get(limit=20)
+    assert "Project not found" in call(outsider_api, "list_reviews", project_id=project)["error"]
+    own = outsider_api.new_project()
+    assert "Review not found" in call(outsider_api, "read_review", project_id=own, review_id=review.id)["error"]
 
 
 def test_a_client_finds_and_reads_a_document(api, api_for, owner):

@@ -3,7 +3,6 @@
 import json
 import re
 
-from tests.background import run_tasks
 from tests.client import ok
 from tests.scripted_model import calls, says
 
@@ -69,11 +68,6 @@ class Reviewed:
     def post(self, action, **body):
         return self.api.post(f"{self.url}/{action}", json=body)
 
-    def run(self):
-        ok(self.post("run"))
-        run_tasks()
-        return self
-
     def rows(self):
         return {row["name"]: row["cells"] for row in self.get()["rows"]}
 
@@ -103,9 +97,3 @@ def send_review(api, project, columns=(LAW,), **fields):
 
 def started(api, project, columns=(LAW,), **fields):
     return Reviewed(api, project, ok(send_review(api, project, columns, **fields), 201)["id"])
-
-
-def reviewed(api, project, columns=(LAW,), **fields):
-    review = started(api, project, columns, **fields)
-    run_tasks()
-    return review

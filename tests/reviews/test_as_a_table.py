@@ -7,7 +7,8 @@ import pytest
 
 from tests.background import run_tasks
 from tests.client import ok
-from tests.reviews.reviewing import CAP, LAW, TEXAS, answers, knowing, reviewed
+from tests.reviews.finishing import reviewed, run_again
+from tests.reviews.reviewing import CAP, LAW, TEXAS, answers, knowing
 
 END = {"name": "End", "question": "When does it end?", "type": "date"}
 SOLE = {"name": "Sole", "question": "Is it exclusive?", "type": "boolean"}
@@ -60,7 +61,7 @@ def test_an_unverified_value_counts_only_once_it_is_checked_and_a_gap_is_named(a
 
 def test_amounts_in_several_currencies_are_named(api, project, review):
     api.upload(project, "c.txt", "Capped at €5.")
-    assert "($, €)" in review.run().sql("SELECT sum(Cap) FROM review_contracts")["notes"][0]
+    assert "($, €)" in run_again(review).sql("SELECT sum(Cap) FROM review_contracts")["notes"][0]
 
 
 def test_its_name_keeps_meaning_the_review(api, project, review):

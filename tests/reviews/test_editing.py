@@ -2,7 +2,8 @@ import pytest
 
 from tests.background import run_tasks
 from tests.client import ok
-from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, columns_asked, reviewed, started
+from tests.reviews.finishing import reviewed, run_again
+from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, columns_asked, started
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def test_a_correction_outlasts_every_run_and_can_be_undone(api, project, documen
     ok(review.change_cell(document, "Law", value="Texas, USA"))
     run_tasks()
     ok(api.patch(review.column_url("Law"), json={"question": "Whose law applies?"}))
-    cell = review.run().cell()
+    cell = run_again(review).cell()
     assert (cell["status"], cell["value"]) == ("corrected", "Texas, USA")
     assert "question was changed" in cell["cause"]
     assert ok(review.change_cell(document, "Law", checked=True))["cause"] == ""
@@ -43,11 +44,11 @@ def test_only_an_answer_can_be_checked_and_a_new_question_unchecks_it(api, proje
 def test_only_a_new_or_reworded_column_is_asked_for(api, project, document, model):
     review = reviewed(api, project)
     ok(review.post("columns", **CAP), 201)
-    review.run()
+    run_again(review)
     ok(api.patch(review.column_url("Cap"), json={"name": "Limit"}))
-    review.run()
+    run_again(review)
     ok(api.patch(review.column_url("Law"), json={"question": "Whose law?"}))
-    review.run()
+    run_again(review)
     assert list(map(columns_asked, model.requests)) == [["Law"], ["Cap"], ["Law"]]
     assert review.cell("Limit")["value"] == 1500.5
 

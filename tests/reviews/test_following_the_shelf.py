@@ -3,7 +3,8 @@ import pytest
 from reviews.models import Cell, Review, Row
 from tests.background import run_tasks
 from tests.client import ok
-from tests.reviews.reviewing import CAP, CAPPED, LAW, OHIO, TEXAS, reviewed
+from tests.reviews.finishing import reviewed, run_again
+from tests.reviews.reviewing import CAP, CAPPED, LAW, OHIO, TEXAS
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -18,7 +19,7 @@ def test_a_new_document_is_offered_and_only_it_is_read(api, project, model):
     api.put_at(project, "deals/b.txt", OHIO)
     api.put_at(project, "other/c.txt")
     assert (review.get()["next_run"]["new"], selection.get()["next_run"]["new"]) == (1, 0)
-    assert review.run().values() == {"a.txt": ("found", "Texas"), "b.txt": ("found", "Ohio")}
+    assert run_again(review).values() == {"a.txt": ("found", "Texas"), "b.txt": ("found", "Ohio")}
     assert len(model.requests) == 3
 
 
@@ -53,7 +54,7 @@ def test_a_replaced_document_is_offered_and_its_corrections_say_so(api, project)
     ok(api.post(f"/api/trash/documents/{old}/purge"), 204)
     assert [row["document_id"] for row in review.get()["rows"]] == [new]
     assert (review.get()["next_run"]["replaced"], review.cell()["status"]) == (1, "pending")
-    review.run()
+    run_again(review)
     assert (review.cell()["value"], review.cell("Cap")["value"]) == ("Ohio", 7)
     assert "document was replaced" in review.cell("Cap")["cause"]
     assert review.get()["next_run"]["documents"] == 0
@@ -67,7 +68,7 @@ def test_a_document_that_merges_into_its_twin_keeps_its_corrections(api, project
     api.trash(project, old)
     api.upload(project, "b.txt", TEXAS)
     if twin_has_a_row:
-        review.run()
+        run_again(review)
     assert restore(api, old)["outcome"] == "merged"
     assert (review.values(), review.cell()["cause"]) == ({"b.txt": ("corrected", "Mine")}, "")
 
@@ -78,7 +79,7 @@ def test_a_file_that_is_read_anew_is_offered_again(api, project, model):
     ok(api.post(f"/api/projects/{project}/documents/{document}/read-as", json={"encoding": "cp1251"}), 200, 202)
     run_tasks()
     assert review.get()["next_run"]["documents"] == 1
-    assert (review.run().cell()["status"], len(model.requests)) == ("found", 2)
+    assert (run_again(review).cell()["status"], len(model.requests)) == ("found", 2)
 
 
 def test_a_deleted_review_waits_in_the_trash(api, project):

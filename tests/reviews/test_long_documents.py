@@ -4,6 +4,7 @@ import pytest
 
 from agent.tokens import estimate
 from tests.client import ok
+from tests.reviews.finishing import reviewed, run_again
 from tests.reviews.reviewing import (
     LAW,
     OHIO,
@@ -12,7 +13,6 @@ from tests.reviews.reviewing import (
     filler,
     knowing,
     material,
-    reviewed,
     send_review,
     text_sent,
 )
@@ -89,7 +89,7 @@ def test_after_a_failed_part_nothing_is_absent_and_the_next_run_goes_on_from_the
     review = reviewed(api, project)
     assert review.cell()["status"] == "failed"
     assert "Blocked" in review.cell()["cause"]
-    assert review.run().cell()["status"] == "found"
+    assert run_again(review).cell()["status"] == "found"
     assert list(map(material, model.requests)).count(material(model.requests[0])) == 1
 
 

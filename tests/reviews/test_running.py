@@ -13,6 +13,7 @@ from reviews.models import Review
 from reviews.reading import dispatching
 from tests.background import run_tasks
 from tests.client import eventually, ok
+from tests.reviews.finishing import reviewed, run_again
 from tests.reviews.reviewing import (
     CAP,
     CAPPED,
@@ -21,7 +22,6 @@ from tests.reviews.reviewing import (
     filler,
     knowing,
     material,
-    reviewed,
     send_review,
     started,
 )
@@ -91,7 +91,7 @@ def test_the_estimate_comes_before_any_call_and_is_near_what_is_sent(api, projec
     review = reviewed(api, project, start=False)
     next_run = review.get()["next_run"]
     assert (review.get()["status"], next_run["documents"], model.requests) == ("stopped", 1, [])
-    review.run()
+    run_again(review)
     assert next_run["tokens"] == pytest.approx(sum(len(str(request)) for request in model.requests) / 4, rel=0.15)
 
 
@@ -142,7 +142,7 @@ def test_stop_ends_the_call_and_a_run_does_only_the_rest(api, project, model):
         gate.wait_until_reached()
         assert ok(review.post("stop"))["status"] == "stopped"
     assert [status for status, _value in review.values().values()] == ["found", "pending", "pending"]
-    assert review.run().get()["counts"]["found"] == 3
+    assert run_again(review).get()["counts"]["found"] == 3
     assert len(model.requests) == 4
 
 
@@ -189,7 +189,7 @@ def test_a_model_that_always_fails_stops_the_review_with_its_cause(api, project,
     assert (shown["status"], shown["counts"]["failed"], shown["counts"]["pending"]) == ("stopped", 10, 2)
     assert "Wrong key" in shown["cause"]
     model.otherwise = knowing()
-    assert review.run().get()["counts"]["found"] == 12
+    assert run_again(review).get()["counts"]["found"] == 12
 
 
 def test_a_long_review_goes_on_in_the_next_task(api, project, model, monkeypatch):

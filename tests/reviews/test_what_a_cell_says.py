@@ -8,7 +8,8 @@ from reportlab.pdfgen.canvas import Canvas
 
 from agent.services import save_model
 from tests import samples
-from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, answers, columns_asked, knowing, material, reviewed
+from tests.reviews.finishing import reviewed
+from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, answers, columns_asked, knowing, material
 from tests.scripted_model import Refusal, calls, delta, says
 
 pytestmark = pytest.mark.usefixtures("model")

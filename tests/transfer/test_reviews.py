@@ -7,7 +7,8 @@ from reviews.models import Cell, Review
 from tests import samples
 from tests.background import run_tasks
 from tests.client import ok
-from tests.reviews.reviewing import CAP, CAPPED, LAW, OHIO, TEXAS, Reviewed, knowing, reviewed, started
+from tests.reviews.finishing import reviewed, run_again
+from tests.reviews.reviewing import CAP, CAPPED, LAW, OHIO, TEXAS, Reviewed, knowing, started
 from tests.transfer.archives import export, manifest_of, send, unzipped, zipped
 
 
@@ -36,7 +37,7 @@ def test_a_review_arrives_whole_and_needs_no_call(api, outsider_api, project, re
     arrived = Reviewed(outsider_api, copy, listed["id"])
     assert arrived.rows() == review.rows()
     assert arrived.sql("SELECT Law, Cap FROM review_contracts")["rows"] == [["Texas", 7]]
-    assert (arrived.run().get()["status"], len(model.requests)) == ("done", calls)
+    assert (run_again(arrived).get()["status"], len(model.requests)) == ("done", calls)
 
 
 @pytest.mark.parametrize(
