@@ -9,7 +9,7 @@ import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate, product
 
 from documents.readers.remarks import without_remarks
@@ -18,7 +18,10 @@ from documents.readers.remarks import without_remarks
 MARKUP = re.compile(r"\]\([^\s)]*\)|<br>")
 # Between digits a mark is part of the number: 1.500 is not 15.00. Private characters stand in for the two marks.
 NUMBER_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
+# "May 1,1996" and "May 1, 1996" differ only in spacing, so a second search keeps the mark in both.
+SPACED_NUMBER_MARK = re.compile(r"(?:(?<=\d)|(?<=\d\s))[.,](?=\s?\d)")
 KEPT_MARKS = {".": "\ue000", ",": "\ue001"}
+INSIDE_A_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 KEPT_SIGNS = {*KEPT_MARKS.values(), *"%‰☒☐≤≥"}
 ELLIPSIS = re.compile(r"(?:\. ?){3,}|…+")
 MIN_PIECE_LETTERS = 8
@@ -37,23 +40,21 @@ def letters_of(character: str) -> str:
     )
 
 
-def masked(text: str) -> str:
+def without_markup(text: str) -> str:
     """Blank what a quote may leave out. Every character keeps its offset."""
-    text = MARKUP.sub(lambda found: " " * len(found[0]), without_remarks(text))
-    return NUMBER_MARK.sub(lambda found: KEPT_MARKS[found[0]], text)
+    return MARKUP.sub(lambda found: " " * len(found[0]), without_remarks(text))
 
 
-def letters_in(quote: str) -> str:
-    return "".join(map(letters_of, masked(html.unescape(quote))))
+class Letters:
+    """A text as the letters that count. Positions are indexes into `letters`."""
 
-
-class Locator:
-    """A stretch of text that starts at the offset `start`. Positions are indexes into its `letters`."""
-
-    def __init__(self, text: str, start: int = 0, page_starts: Sequence[int] = ()) -> None:
-        self.text, self.start = masked(text), start
-        self.page_starts = [offset - start for offset in page_starts if start < offset < start + len(text)]
+    def __init__(self, text: str, page_starts: Sequence[int], number_mark: re.Pattern[str]) -> None:
+        self.plain, self.page_starts, self.number_mark = text, page_starts, number_mark
+        self.text = self.with_marks_kept(text)
         self.letters = "".join(map(letters_of, self.text))
+
+    def with_marks_kept(self, text: str) -> str:
+        return self.number_mark.sub(lambda found: KEPT_MARKS[found[0]], text)
 
     @cached_property
     def positions(self) -> "array[int]":
@@ -65,11 +66,8 @@ class Locator:
 
     def cuts_a_number(self, first: int, stop: int) -> bool:
         """Otherwise "30 days" would be found in "130 days", and "$1,000" in "$1,000,000"."""
-        for index in (self.index_of(first), self.index_of(stop - 1) + 1):
-            pair = self.text[max(index - 1, 0) : index + 1]
-            if len(pair) == 2 and all(each.isdecimal() or each in KEPT_MARKS.values() for each in pair):
-                return True
-        return False
+        edges = self.index_of(first), self.index_of(stop - 1) + 1
+        return any(INSIDE_A_NUMBER.match(self.plain, index) for index in edges)
 
     def unbroken(self, wanted: str, first: int, last: int) -> Iterator[tuple[int, int]]:
         while (first := self.letters.find(wanted, first, last + len(wanted))) >= 0:
@@ -113,9 +111,24 @@ class Locator:
         return None
 
     def locate(self, quote: str) -> range | None:
-        """Return the offsets of the quote's first occurrence. An ellipsis may stand for a part that it leaves out."""
-        pieces = [letters for piece in ELLIPSIS.split(quote) if (letters := letters_in(piece))]
+        written = map(self.with_marks_kept, ELLIPSIS.split(quote))
+        pieces = [letters for piece in written if (letters := "".join(map(letters_of, piece)))]
         span = self.in_pieces(["".join(pieces)]) if pieces else None
         if span is None and len(pieces) > 1 and min(map(len, pieces)) >= MIN_PIECE_LETTERS:
             span = self.in_pieces(pieces)
-        return span and range(self.start + self.index_of(span[0]), self.start + self.index_of(span[1] - 1) + 1)
+        return span and range(self.index_of(span[0]), self.index_of(span[1] - 1) + 1)
+
+
+class Locator:
+    """A stretch of a file's text that starts at the offset `start`."""
+
+    def __init__(self, text: str, start: int = 0, page_starts: Sequence[int] = ()) -> None:
+        inside = [offset - start for offset in page_starts if start < offset < start + len(text)]
+        self.start, self.letters_with = start, cache(partial(Letters, without_markup(text), inside))
+
+    def locate(self, quote: str) -> range | None:
+        """Return the offsets of the quote's first occurrence. An ellipsis may stand for a part that it leaves out."""
+        for number_mark in (NUMBER_MARK, SPACED_NUMBER_MARK):
+            if span := self.letters_with(number_mark).locate(without_markup(html.unescape(quote))):
+                return range(self.start + span.start, self.start + span.stop)
+        return None

@@ -17,6 +17,8 @@ MAX_ANSWERS_PER_COLUMN = 20
 
 
 class Answer(NamedTuple):
+    """The value is None for a clause that bears on the question, but gives no value."""
+
     value: Any
     quote: str
 
@@ -50,6 +52,6 @@ def answers_in(reply: Reply, columns: Sequence[Column]) -> dict[str, list[Answer
             continue
         of_column = answers.setdefault(column_id, [])
         is_nothing = value in (None, "", "null") or (not quote and NOTHING.fullmatch(str(value).strip().lower()))
-        if not is_nothing and len(of_column) < MAX_ANSWERS_PER_COLUMN:
-            of_column.append(Answer(value, quote))
+        if (quote or not is_nothing) and len(of_column) < MAX_ANSWERS_PER_COLUMN:
+            of_column.append(Answer(None if is_nothing else value, quote))
     return answers

@@ -98,7 +98,7 @@ class Asking:
         if span := locator.locate(finding.quote):
             finding.offset, finding.length, finding.page = span.start, len(span), page_at(self.document, span.start)
         try:
-            finding.value = typed(column, answer.value)
+            finding.value = None if answer.value is None else typed(column, answer.value)
         except Unprocessable as error:
             finding.cause = str(error)
         return finding
@@ -131,6 +131,9 @@ class Asking:
 
 def record(state: ColumnProgress, found: list[Finding], *, is_answered: bool) -> None:
     """Keep what is sound. Ask once more about the rest, and then keep that as doubtful."""
+    mentions = [finding for finding in found if finding.value is None and not finding.cause]
+    state.mention = state.mention or next((finding for finding in mentions if finding.is_sound), None)
+    found = [finding for finding in found if finding not in mentions]
     wrong = [finding for finding in found if not finding.is_sound]
     for finding in found:
         if finding.is_sound:
@@ -153,7 +156,7 @@ def line_of(column: Column, finding: Finding) -> str:
 
 def verdict_on(column: Column, findings: Sequence[Finding], answers: Sequence[Answer]) -> Finding | None:
     """A verdict takes the quote of a finding, so it can bring in no words that the document lacks."""
-    if len(answers) != 1:
+    if len(answers) != 1 or answers[0].value is None:
         return None
     try:
         verdict = Finding(value=typed(column, answers[0].value))

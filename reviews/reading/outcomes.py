@@ -49,10 +49,15 @@ def outcome_of(state: ColumnProgress) -> dict[str, Any] | None:
     return None
 
 
+def absent(state: ColumnProgress) -> dict[str, Any]:
+    cause = _("The document touches on this, but gives no value that fits the column.") if state.mention else ""
+    return fields_from(state.mention or Finding(), Cell.Status.ABSENT, cause)
+
+
 def outcomes_of(progress: Progress, document: Document) -> Outcomes:
     answered = {pk: outcome for pk, state in progress.columns.items() if (outcome := outcome_of(state))}
     silent = progress.columns.keys() - answered.keys()
     if silent and (gaps := list(islice(gaps_in(document), GAPS_NAMED))):
         cause = _("The text has no answer, but some of the file could not be read. %(gaps)s") % {"gaps": " ".join(gaps)}
         return answered | failed(silent, cause, is_worth_retrying=False)
-    return answered | {pk: {"answer_status": Cell.Status.ABSENT} for pk in silent}
+    return answered | {pk: absent(progress.columns[pk]) for pk in silent}

@@ -33,6 +33,8 @@ class ColumnProgress(BaseModel):
     findings: list[Finding] = []
     # These were still wrong in their quote or their type after the second try.
     doubtful: list[Finding] = []
+    # The first located quote that came without a value, such as a date that is blacked out.
+    mention: Finding | None = None
     was_skipped: bool = False
     # True until the current part has been answered for this column.
     is_waiting: bool = True

@@ -33,6 +33,15 @@ def test_an_answer_comes_with_its_quote_and_page_and_silence_is_absent(api, proj
     assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == ["record_answers"]
 
 
+def test_a_clause_without_a_value_is_absent_but_keeps_its_quote_if_that_is_real(api, project, model):
+    api.upload(project, "a.txt", clause := "Liability is limited to the fees paid.")
+    model.will(answers(("Cap", None, clause), ("Law", None, "The text names no law.")))
+    review = reviewed(api, project, [LAW, CAP])
+    told = [(cell["status"], cell["value"], cell["quote"]) for cell in review.rows()["a.txt"].values()]
+    assert (told, len(model.requests)) == ([("absent", None, None), ("absent", None, clause)], 1)
+    assert "no value that fits" in review.cell("Cap")["cause"]
+
+
 def test_an_invented_quote_gets_one_more_try_and_is_then_unverified(api, project, model):
     api.upload(project, "a.txt", f"{TEXAS} {CAPPED}")
     model.will(answers(("Law", "Utah", "The laws of Utah govern."), ("Cap", 1500.5, CAPPED)))

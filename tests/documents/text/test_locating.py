@@ -24,6 +24,9 @@ def located(text, quote, page_starts=()):
         ("Smith & Sons <system> Ltd", "Smith &amp; Sons &lt;system&gt; Ltd"),
         ("The Supplier, at its own cost and risk, shall deliver", "The Supplier … shall deliver"),
         ("wait... then pay", "wait... then pay"),
+        ("from October 1,1996", "from October 1, 1996"),
+        ("from October 1, 1996", "from October 1 1996"),
+        ("a fee of 1 ,000 or 2.\n50", "a fee of 1,000 or 2.50"),
     ],
 )
 def test_spacing_hyphens_and_formatting_make_no_difference(text, quote):
