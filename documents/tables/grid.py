@@ -14,6 +14,7 @@ from documents.tables.corrections import parse_range
 REASONS = {
     "total": _("Total"),
     "part": _("Included in another row"),
+    "rate": _("Rate or average"),
     "struck": _("Struck out"),
     "header": _("Header"),
     "details": _("About the columns"),
@@ -22,7 +23,7 @@ REASONS = {
     "user": _("Set aside by you"),
 }
 # Such rows have values in the table's columns. The others are shown as one line of text.
-WITH_VALUES = {"total", "part", "struck", "user"}
+WITH_VALUES = {"total", "part", "rate", "struck", "user"}
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,13 @@ WORDING = {
     "irregular": _(
         "Numbers stand outside the header’s columns, so this may be several tables. Check the sheet’s cells."
     ),
+    "like_a_header": _(
+        "A row has words where the others have numbers. If another table starts there, sums mix both: %(text)s"
+    ),
     "struck": _("Struck-out rows were set aside (%(count)d): %(text)s"),
     "parts": _("Rows whose amounts another row includes were set aside (%(count)d): %(text)s"),
+    "rates": _("Rates and averages among the amounts were set aside (%(count)d): %(text)s"),
+    "rates_kept": _("Some rows are rates or averages (%(count)d). Do not add them to the others: %(text)s"),
     "set_aside_by_user": _("The user set rows aside (%(count)d): %(text)s"),
     "corrected": _("The user has corrected how this table is read."),
     "many_tables": _("The sheet seems to hold %(count)d tables. They were read as one, so sums may mix them."),

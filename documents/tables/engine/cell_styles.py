@@ -1,23 +1,32 @@
-"""What a workbook says only by formatting a cell: its indent, its currency, or that it is struck out."""
+"""What a workbook says only by formatting a cell: its indent, its currency, or that it is struck out or merged."""
 
 import io
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import xlrd
 from lxml import etree
 
-from documents.readers.office.package import Package, attribute, is_on, number
+from documents.readers.office.opendocument import fonts
+from documents.readers.office.package import Element, Package, attribute, is_on, number
+from documents.readers.office.workbooks import xlsb
 from documents.tables.engine.corrections import column_of
 from documents.tables.engine.numbers import CURRENCY
-from documents.tables.engine.sheet import Sheet
+from documents.tables.engine.sheet import Area, Sheet
 
 LOCAL_CURRENCY = re.compile(r"\[\$([^\]-]+)")
 WRITTEN_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Za-z])")
 BUILT_IN_CURRENCIES = {5, 6, 7, 8, 42, 44}
+XLSB_MERGE = 176
+ODS_SETTINGS = ("data-style-name", "margin-left", fonts.STRIKE)
+POINTS = {"pt": 1, "pc": 12, "px": 0.75, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}
+LENGTH = re.compile(rf"([0-9]{{0,6}}\.?[0-9]+)({'|'.join(POINTS)})")
+POINTS_OF_AN_INDENT = 5
 REFERENCE = re.compile(r"([A-Z]{1,3})[0-9]")
 
 
@@ -25,6 +34,9 @@ class Style(NamedTuple):
     indent: int = 0
     currency: str = ""
     is_struck: bool = False
+    # How far the cell is merged, for the formats whose merges calamine does not read.
+    rows_below: int = 0
+    columns_beside: int = 0
 
 
 # The row, the column and the style of the cells that have one, by the name of their sheet.
@@ -56,8 +68,8 @@ def xlsx_cells(xml: bytes, styles: dict[int, Style]) -> Iterator[tuple[int, int,
         element.clear()
 
 
-def xlsx_styles(package: Package) -> Styled:
-    main, styles = next(iter(package.related("", "officeDocument").values()), ""), []
+def xlsx_styles(package: Package, main: str) -> Styled:
+    styles = []
     for tree in package.related_trees(main, "styles") if main.endswith(".xml") else []:
         codes = {number(each.get("numFmtId", "")): each.get("formatCode", "") for each in tree.iterfind("{*}numFmts/*")}
         struck = {at for at, font in enumerate(tree.iterfind("{*}fonts/*")) if is_on(font.find("{*}strike"))}
@@ -97,13 +109,116 @@ def xls_styles(data: bytes) -> Styled:
     }
 
 
+def xlsb_cells(data: bytes, styles: dict[int, Style]) -> Iterator[tuple[int, int, Style]]:
+    row = column = 0
+    for kind, body in xlsb.records(data):
+        if kind == xlsb.ROW:
+            row, column = struct.unpack_from("<I", body)[0], -1
+        elif kind in xlsb.CELLS:
+            column, index = (
+                (column + 1, *struct.unpack_from("<I", body))
+                if kind in xlsb.SHORT_CELLS
+                else struct.unpack_from("<II", body)
+            )
+            if style := styles.get(index & 0xFFFFFF):
+                yield row, column, style
+        elif kind == XLSB_MERGE:
+            top, bottom, left, right = struct.unpack_from("<4I", body)
+            yield top, left, Style(rows_below=bottom - top, columns_beside=right - left)
+
+
+def xlsb_styles(package: Package, main: str) -> Styled:
+    records = list(xlsb.related_records(package, main, "styles"))
+    styles = xlsb.read_styles(iter(records)).styles.values()
+    # The styles that cells index are the last ones.
+    indents = [body[11] for kind, body in records if kind == xlsb.STYLE][-len(styles) :]
+    used = telling(
+        [
+            Style(indent, currency_of(each.code), each.text_style.struck)
+            for indent, each in zip(indents, styles, strict=False)
+        ]
+    )
+    parts, found = package.related(main, "worksheet"), {}
+    for body in (body for kind, body in xlsb.records(package[main]) if kind == xlsb.SHEET):
+        key, at = xlsb.string(body, 8)
+        if key in parts:
+            found[xlsb.string(body, at)[0]] = list(xlsb_cells(package[parts[key]], used))
+    return found
+
+
+def ods_cell_styles(trees: list[Element]) -> dict[str, Style]:
+    """By name. A style has what it does not set from its parent."""
+    symbols = {
+        attribute(each, "name"): each.findtext("{*}currency-symbol", "").strip()
+        for tree in trees
+        for each in tree.iter("{*}currency-style")
+    }
+    settings = {}
+    for each in (each for tree in trees for each in tree.iter("{*}style") if attribute(each, "family") == "table-cell"):
+        given = {
+            key: attribute(properties, key)
+            for properties in (each, *each)
+            for key in ODS_SETTINGS
+            if attribute(properties, key)
+        }
+        settings["table-cell", attribute(each, "name")] = given | {"parent": attribute(each, "parent-style-name")}
+    styles = {}
+    for key in settings:
+        style = fonts.inherited(key, settings)
+        length = LENGTH.fullmatch(style.get("margin-left", ""))
+        indent = round(float(length[1]) * POINTS[length[2]] / POINTS_OF_AN_INDENT) if length else 0
+        currency = symbols.get(style.get("data-style-name", ""), "")
+        styles[key[1]] = Style(indent, currency, style.get(fonts.STRIKE, "none") != "none")
+    return styles
+
+
+def ods_cells(table: Element, styles: dict[str, Style]) -> Iterator[tuple[int, int, Style]]:
+    fonts.give_cells_their_styles(table)
+    row = 0
+    for line in table.iter("{*}table-row"):
+        column, height = 0, number(attribute(line, "number-rows-repeated"), 1)
+        for cell in line:
+            if len(cell):
+                style = styles.get(attribute(cell, "style-name"), Style())
+                below, beside = (
+                    number(attribute(cell, f"number-{each}-spanned"), 1) - 1 for each in ("rows", "columns")
+                )
+                style = style._replace(
+                    currency=attribute(cell, "currency") or style.currency, rows_below=below, columns_beside=beside
+                )
+                places = product(range(row, row + height), range(column, column + fonts.width(cell)))
+                yield from ((*place, style) for place in places) if any(style) else ()
+            column += fonts.width(cell)
+        row += height
+
+
+def ods_styles(package: Package) -> Styled:
+    trees = [package.tree(name) for name in ("styles.xml", "content.xml") if name in package]
+    styles = ods_cell_styles(trees)
+    tables = trees[-1].iterfind("{*}body/{*}spreadsheet/{*}table")
+    return {attribute(table, "name"): list(ods_cells(table, styles)) for table in tables}
+
+
+def zipped_styles(package: Package) -> Styled:
+    if "content.xml" in package:
+        return ods_styles(package)
+    main = next(iter(package.related("", "officeDocument").values()), "")
+    return xlsb_styles(package, main) if main.endswith(".bin") else xlsx_styles(package, main)
+
+
 def styles_of(path: Path) -> Styled:
     data = path.read_bytes()
     # These parsers refuse some files whose values can still be read.
     with suppress(
-        etree.XMLSyntaxError, xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError, LookupError, ValueError
+        etree.XMLSyntaxError,
+        xlrd.XLRDError,
+        xlrd.compdoc.CompDocError,
+        AssertionError,
+        LookupError,
+        ValueError,
+        struct.error,
     ):
-        return xlsx_styles(Package(data)) if data.startswith(b"PK") else xls_styles(data)
+        return zipped_styles(Package(data)) if data.startswith(b"PK") else xls_styles(data)
     return {}
 
 
@@ -115,3 +230,5 @@ def apply_styles(sheet: Sheet, cells: list[tuple[int, int, Style]]) -> None:
             sheet.currencies[row, column] = style.currency
         if style.is_struck:
             sheet.struck.add((row, column))
+        if style.rows_below or style.columns_beside:
+            sheet.merges.append(Area(row, column, row + style.rows_below, column + style.columns_beside))

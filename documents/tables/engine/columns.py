@@ -53,6 +53,8 @@ def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes) ->
     orders = {order for each in candidates if isinstance(each, Dates) for order in each.proven_order}
     if not marks and orders == {MONTH_FIRST}:
         marks = {POINT}  # Whoever writes the month first writes a decimal point.
+    if not marks and any(isinstance(each, Numbers) and each.are_grouped_counts() for each in candidates):
+        marks = {POINT}
     types = []
     for column, candidate in zip(columns, candidates, strict=True):
         chosen = choices.get(column.name, {}).get("type")

@@ -10,7 +10,7 @@ from documents.tables.engine.database import literal
 from documents.tables.engine.shapes import Column, Shape, Typed
 from documents.tables.engine.sheet import STORED_NUMBER, Notes
 
-ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z|[-+]\d\d:?\d\d)?)?")
+ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d(:\d\d(\.\d+)?)?(?P<zone>Z| ?[-+]\d\d:?\d\d)?)?")
 TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day", "month", "year"
 # Each order's forms. Nobody who writes the month first uses dots.
@@ -23,7 +23,7 @@ FORMS = {
         if (gap, month) != (" ", "%m")
     ],
     MONTH_FIRST: [*(f"%m{gap}%d{gap}{year}" for gap in "/-" for year in ("%Y", "%y")), "%b %d, %Y", "%B %d, %Y"],
-    YEAR_FIRST: [*(f"%Y{gap}%m{gap}%d" for gap in "/-."), "%y/%m/%d", "%y-%m-%d", "%Y年%m月%d日"],
+    YEAR_FIRST: [*(f"%Y{gap}%m{gap}%d" for gap in "/-."), "%Y.%m.%d.", "%y/%m/%d", "%y-%m-%d", "%Y年%m月%d日"],
 }
 # These are taken for dates only on the user's word.
 CHOSEN_FORMS = {DAY_FIRST: ["%d%m%Y"], MONTH_FIRST: ["%m.%d.%Y", "%m.%d.%y", "%m%d%Y"], YEAR_FIRST: ["%Y%m%d"]}

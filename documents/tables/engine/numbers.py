@@ -16,6 +16,7 @@ NUMBER = re.compile(
     rf"(?P<close>\))?\s*(?:(?P<percent>[%％])|(?P<after>{CURRENCY}))?\s*(?P<trail>[-−)])?"
 )
 WITH_WORD = re.compile(r"-?([0-9](?:[0-9.,'’ ]{0,30}[0-9])?) ?([^\W\d_]{1,4})")
+FOOTNOTED = re.compile(r"([0-9](?:[0-9.,'’ ]{0,30}[0-9])?) ?(?:[*†‡A-Za-z]|\*\*|[(\[]\w{1,2}[)\]])")
 SCIENTIFIC = r"[-+]?[0-9](\.[0-9]+[eE][-+]?|[eE][-+])[0-9]{1,3}"
 POINT, COMMA = ".", ","
 # Where these are written first, the decimal mark is a point.
@@ -101,6 +102,13 @@ def values_of(shape: Shape, mark: str) -> dict[str, str]:
     return {cell: f"{sign}{cell[start:end].translate(plain)}{exponent}" for cell in shape.cells}
 
 
+def footnoted_amounts(column: Column, mark: str) -> dict[str, float]:
+    """Cells such as 12(a) or 9,904E are NULL, and yet part of a total."""
+    found = ((shape, parts) for shape in column.shapes if (parts := FOOTNOTED.fullmatch(shape.mask)))
+    amounts = ((cell, value_of(cell[: parts.end(1)], mark)) for shape, parts in found for cell in shape.cells)
+    return {cell: float(amount) for cell, amount in amounts if amount is not None}
+
+
 @dataclass
 class Numbers:
     """A column in which all values but a few could be numbers."""
@@ -136,7 +144,11 @@ class Numbers:
     def are_grouped_counts(self) -> bool:
         """Whether several values such as 12,345 stand beside ones such as 678, which would have decimals too."""
         grouped = sum(len(shape.cells) for shape, parts in self.written if COMMA in parts["digits"])
-        return grouped > 2 and any(re.fullmatch("99{1,2}", parts["digits"]) for _shape, parts in self.written)
+        return (
+            grouped > 2
+            and POINT in self.marks
+            and any(re.fullmatch("99{1,2}", parts["digits"]) for _shape, parts in self.written)
+        )
 
     def depending_on_the_mark(self) -> Shape | None:
         return next((shape for shape, parts in self.written if re.search("[.,]", parts["digits"])), None)
@@ -193,6 +205,7 @@ class Numbers:
         mark = COMMA if marks == {COMMA} else POINT
         values = {cell: value for shape in self.shapes for cell, value in values_of(shape, mark).items()}
         amounts = {cell: float(value) for cell, value in values.items()}
+        amounts |= footnoted_amounts(self.column, mark)
         samples = [Decimal(values[shape.example]) for shape in self.shapes if shape.example in values]
         decimals = max([0, *(-int(value.as_tuple().exponent) for value in samples)])
         if not self.is_chosen and self.has_to_stay_text(marks, notes):

@@ -1,7 +1,7 @@
 """Reads one table of a sheet: its columns, its rows of data, and the rows that are set aside."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,13 +15,16 @@ from documents.tables.engine.structure.frames import Frame, names_of
 from documents.tables.engine.structure.grid import NUMBER, TEXT, YEAR, Flags, Grid, Rows, Texts
 from documents.tables.engine.structure.names import free_name, unique_names
 from documents.tables.engine.structure.roles import Roles
+from documents.tables.engine.totals.body import Layout
 from documents.tables.engine.totals.verdict import judge
 
 MAX_ROWS_NAMED = 5
+MAX_ROWS_TO_COMPARE = 20_000
 # The kinds of note that tell of the rows set aside for each reason.
 NOTE_KINDS = {
     "total": "totals",
     "part": "parts",
+    "rate": "rates",
     "struck": "struck",
     "header": "header_again",
     "remark": "below_table",
@@ -41,6 +44,7 @@ class Table:
     types: list[Typed] = field(default_factory=list)
     # The rows at which the same total starts to be broken down in another way.
     breakdowns: list[int] = field(default_factory=list)
+    suspects: list[int] = field(default_factory=list)
 
     @property
     def is_data(self) -> Flags:
@@ -127,24 +131,28 @@ class TableReader:
         passed_over = sorted(row for row, reason in self.set_aside.items() if reason != "section")
         return np.cumsum(np.append(0, np.diff(rows - np.searchsorted(passed_over, rows)) > 1))
 
-    def set_totals_aside(self, types: list[Typed], depths: Rows) -> list[int]:
-        """Also gives the rows at which another breakdown of the same total begins."""
+    def set_totals_aside(self, table: Table, types: list[Typed], depths: Rows) -> None:
         rows = self.rows[self.is_body]
         columns = [(picked(cells, self.is_body), typed) for cells, typed in zip(self.cells, types, strict=True)]
         is_headed = np.isin(rows - 1, [row for row, reason in self.set_aside.items() if reason == "section"])
-        verdict = judge(columns, self.blocks(), depths, np.isin(rows, self.counted), is_headed)
+        verdict = judge(columns, Layout(self.blocks(), depths, np.isin(rows, self.counted), is_headed))
         self.set_aside |= dict.fromkeys(rows[verdict.is_total].tolist(), "total")
         self.set_aside |= dict.fromkeys(rows[verdict.is_part].tolist(), "part")
+        self.set_aside |= dict.fromkeys(rows[verdict.is_rate].tolist(), "rate")
         self.set_aside |= dict.fromkeys(self.summary_under_periods(rows, verdict.is_total), "total")
         self.note_set_aside()
         for row in rows[verdict.is_stale].tolist():
             self.set_aside[row] = "total"
             self.notes.add("total_differs", text=self.grid.filled(row, self.frame.area)[0])
-        if doubtful := rows[verdict.is_doubtful].tolist():
+        is_suspect = np.isin(rows, self.frame.suspects) & ~np.isin(rows, [*self.counted, *self.set_aside])
+        if doubtful := rows[verdict.is_doubtful | is_suspect].tolist():
             self.notes.add("total_kept", count=len(doubtful), text=self.lines(doubtful))
-        if verdict.is_exceeded:
-            self.notes.add("overlapping", text=self.grid.line(int(rows[0]), self.frame.area))
-        return [int(rows[at - 1]) + 1 for at in verdict.breakdowns]
+        if kept := rows[verdict.is_kept_rate].tolist():
+            self.notes.add("rates_kept", count=len(kept), text=self.lines(kept))
+        if verdict.exceeded is not None:
+            self.notes.add("overlapping", text=self.grid.line(int(rows[verdict.exceeded]), self.frame.area))
+        table.breakdowns = [int(rows[at - 1]) + 1 for at in verdict.breakdowns]
+        table.suspects = rows[verdict.suspects].tolist()
 
     def summary_under_periods(self, rows: Rows, is_total: Flags) -> list[int]:
         """Under a series by date, rows such as "Year to date" that start with a total and have words for a date."""
@@ -195,6 +203,19 @@ class TableReader:
             for column, typed in zip(self.columns[2:], table.types[2:], strict=False)
         )
 
+    def note_rows_like_a_header(self, table: Table) -> None:
+        """Without a gap, nothing settles whether "Product, Units" starts a table or only lacks its values."""
+        amounts = [(cells, typed) for cells, typed in zip(table.cells, table.types, strict=True) if typed.amounts]
+        if not (amounts and all(typed.odd for _cells, typed in amounts)) or len(self.rows) > MAX_ROWS_TO_COMPARE:
+            return
+        is_like = table.is_data & (self.grid.kinds[self.rows][:, self.columns] == TEXT).all(axis=1)
+        for cells, _typed in amounts:
+            counts = Counter(cells)
+            is_like &= [counts[cell] == 1 and not cell.islower() and not re.search(r"\d", cell[:1]) for cell in cells]
+        inner = self.rows[1:-2][is_like[1:-2]].tolist()
+        if rows := [row for row in inner if len(set(self.grid.filled(row, self.frame.area))) == len(self.columns)]:
+            self.notes.add("like_a_header", text=self.lines(rows))
+
     def note_the_rows(self, table: Table) -> None:
         body, header = self.frame.body, self.frame.head.header
         if len(rows := self.grid.filled_rows(body)) and (empty := int(rows[-1]) - body.top + 1 - len(rows)):
@@ -207,6 +228,8 @@ class TableReader:
                 self.notes.add("too_wide", count=len(too_wide), text=" | ".join(self.grid.cells(too_wide[0], body)))
         if header and self.is_irregular(table):
             self.notes.add("irregular")
+        elif header and not self.grid.sheet.is_records:
+            self.note_rows_like_a_header(table)
         for name, cells, typed in zip(table.names, table.cells, table.types, strict=True):
             names_currencies = typed.type == "VARCHAR" and any(re.fullmatch(CODES, cell) for cell in cells[:3])
             if names_currencies and len(codes := set(cells[table.is_data]) - {""}) > 1:
@@ -227,7 +250,7 @@ class TableReader:
             if with_text and (outline := groups.outline_depths(picked(self.cells[0], self.is_body))) is not None:
                 stub = with_text[-1]
                 depths[stub], types[0] = outline, Typed(filled=len(rows))
-            table.breakdowns = self.set_totals_aside(types, depths[stub])
+            self.set_totals_aside(table, types, depths[stub])
             # A total's label or its decimals say nothing about the data.
             if (table.is_data != self.is_body).any():
                 table.types = self.typed(table.is_data, type_notes := Notes())
@@ -251,5 +274,5 @@ def breakdowns_of(grid: Grid, table: Table) -> list[Frame]:
         head = replace(frame.head, start=start, titles=[], details=[]) if frames else frame.head
         headings = sorted(row for row, reason in table.set_aside.items() if reason == "section" and start <= row < end)
         caption = grid.line(headings[0], area) if headings else frame.caption
-        frames.append(Frame(area, head, caption, set_aside=table.set_aside))
+        frames.append(Frame(area, head, caption, table.set_aside, table.suspects))
     return frames

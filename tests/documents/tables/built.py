@@ -49,13 +49,13 @@ def workbook(rows, merges=()):
 
 
 def read_all(source, corrections=None):
-    """The tables of data in a CSV's text or in a workbook, each with its auxiliary tables by role."""
+    """The tables of data in a CSV's text, or in a workbook or its bytes, each with its auxiliary tables by role."""
     with tempfile.TemporaryDirectory() as scratch:
         folder, is_text = Path(scratch), isinstance(source, str)
         (folder / "text").write_text(source if is_text else "", encoding="utf-8", newline="")
         original = None if is_text else folder / "original"
         if original:
-            original.write_bytes(samples.saved(source))
+            original.write_bytes(source if isinstance(source, bytes) else samples.saved(source))
         tables = {}
         for entry in build(folder / "text", original, "a.csv" if is_text else "a.xlsx", folder, corrections):
             rows = database.execute("FROM read_parquet(?)", [str(folder / entry["file"])]).fetchall()

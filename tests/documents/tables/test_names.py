@@ -117,3 +117,13 @@ def test_an_upgrade_rebuilds_tables_under_the_names_that_they_showed(api, projec
     assert owners(api, project)["sales"] == newer
     attached = ThreadFile.objects.get()
     assert (attached.table_state, attached.table_names) == ("due", {"#1": f"sales_{attached.pk[:6]}"})
+
+
+def test_an_upgrade_reads_built_tables_anew_and_keeps_their_names(api, project, paris_and_berlin):
+    api.add_file(api.new_thread(project), "sales.csv", sales("rome"))
+    run_tasks()
+    before = cities(api, project)
+    migrate(("conversations", "0015_thread_sources"))
+    migrate()
+    assert {file.table_state for model in (Document, ThreadFile) for file in model.objects.all()} == {"due"}
+    assert cities(api, project) == before

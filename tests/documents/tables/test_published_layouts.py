@@ -131,3 +131,32 @@ def test_lone_cells_that_could_be_both_a_table_and_the_next_one_s_title_are_read
         ",Later,14 June 2031\n,,0.4\n,,40%\n,,2031-04-19 16:20:00\n,,noon on 14 june\n,,2030-06-14 10:00:00\n"
     )
     assert 72 in tables[0].column(0)
+
+
+@pytest.mark.parametrize(
+    ("text", "sums"),
+    [
+        ("Pen,Ewes,Crop,Sacks\nA,41,Rye,7\nB,93,Oats,12\nC,20,Total,19\nD,5,,\nTotal,159,,\n", [159, 19]),
+        ("Pen,Ewes,Crop,Sacks\nA,1941,Rye,7\nB,2003,Oats,12\nC,20,Total,19\n", [3964, 19]),
+        ("In,Sum,Out,Sum\nFees,41,Rent,7\nBar,93,Gas,12\n,,Wages,50\n", [134, 69]),
+        ("In,Sum\nFees,41\nBar,93\nTotal,134\nOut,Paid\nRent,7\nGas,12\n", [134, 19]),
+        ("Pen,Ewes,Rams,Lambs\nA,1,2,41\nB,4,7,93\nVan,Trips,Stops,Miles\nC,3,9,7\nD,8,5,12\n", [134, 19]),
+    ],
+)
+def test_tables_that_touch_are_read_apart(text, sums):
+    assert [table.sum(-1) for table in read_all(text)] == sums
+
+
+def test_a_row_that_may_head_a_touching_table_is_pointed_out():
+    assert "like_a_header" in read("Pen,Ewes\nA,41\nB,93\nVan,Miles\nC,7\nD,12\nE,30\n").kinds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pen,Ewes\nA,410\nB,\nC,1913\nD,77\nE,5200\n",
+        "Pen,2024,2025,2026\nA,410,377,5\nB,2051,2031,1962\nC,93,12,880\nD,7,64,3100\n",
+    ],
+)
+def test_amounts_that_look_like_years_start_no_table(text):
+    assert len(read(text).rows) == text.count("\n") - 1

@@ -4,6 +4,7 @@ import csv
 import io
 import random
 from dataclasses import dataclass
+from itertools import product
 
 import pytest
 
@@ -66,6 +67,21 @@ def published(chance):
     return Published(rows, [sum(map(round, column)) for column in zip(*leaves, strict=True)], len(leaves))
 
 
+def with_scattered_totals(chance):
+    """Places, their regions and the whole in one alphabetical list, with a rate at its end."""
+    width = chance.randint(3, 4)
+    regions = [
+        [[chance.randint(2000, 900_000) for _ in range(width)] for _ in range(chance.randint(2, 4))]
+        for _ in range(chance.randint(2, 3))
+    ]
+    leaves = [place for region in regions for place in region]
+    totals = [list(map(sum, zip(*parts, strict=True))) for parts in (*regions, leaves)]
+    body = sorted([name(chance), *figures] for figures in leaves + totals)
+    if chance.random() < 0.5:
+        body.append([name(chance), *(round(100 * a / b, 2) for a, b in zip(totals[0], totals[-1], strict=True))])
+    return Published([*header(chance, 1, width), *body], totals[-1], len(leaves))
+
+
 def arranged(chance, tables):
     if len(tables) == 1 or chance.random() < 0.6:
         return [row for table in tables for row in (*table.rows, [])]
@@ -83,10 +99,12 @@ def saved(chance, rows):
     return text.getvalue()
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_a_plain_sum_gives_the_figures_back(seed):
+@pytest.mark.parametrize(
+    ("layout", "seed"), [*product([published], range(25)), *product([with_scattered_totals], range(8))]
+)
+def test_a_plain_sum_gives_the_figures_back(layout, seed):
     chance = random.Random(seed)
-    tables = [published(chance) for _ in range(chance.randint(1, 2))]
+    tables = [layout(chance) for _ in range(chance.randint(1, 2))]
     found = [
         ([table.sum(at) for at, kind in enumerate(table.entry["types"]) if kind == "BIGINT"], len(table.rows))
         for table in read_all(saved(chance, arranged(chance, tables)))

@@ -10,10 +10,13 @@ from documents.tables.engine.sheet import Area
 from documents.tables.engine.structure.grid import DATE, EMPTY, NUMBER, TEXT, YEAR, Grid, Rows
 from documents.tables.engine.structure.headers import HEAD_ROWS, SAMPLE_ROWS, Head, find_head
 from documents.tables.engine.structure.names import written_names
+from documents.tables.engine.totals.labels import names_a_plain_total, names_a_total
 
 MAX_PREAMBLE_ROWS = 8
+MAX_TITLE_ROWS = 4
 MAX_CANDIDATES = 5000
 FOOTNOTE = re.compile(r"[*†‡©]|\(\w\)|(sources?|notes?|quelle|注|备注|(数据|资料)?来源) ?[:：]", re.I)
+TABLE_NUMBER = re.compile(r"(tab(le|elle|la|leau|el)|表)\.? ?\d", re.I)
 PAGE_BREAK = re.compile(r"\bpage \d|\bcontinued\b|\bcont'?d\b", re.I)
 
 
@@ -26,6 +29,8 @@ class Frame:
     caption: str = ""
     # The rows of the body that are already known not to be data, and why.
     set_aside: dict[int, str] = field(default_factory=dict)
+    # The rows that may be worked out from rows of another table.
+    suspects: list[int] = field(default_factory=list)
 
     @property
     def body(self) -> Area:
@@ -74,7 +79,8 @@ class Stack:
         rows = self.label_rows[self.label_rows > head.start]
         is_candidate = self.follows_a_gap[rows - self.area.top]
         if head.value_columns:
-            is_candidate = is_candidate | (rows < head.start + SAMPLE_ROWS)
+            is_all_words = (self.grid.kinds[rows][:, head.value_columns] == TEXT).all(axis=1)
+            is_candidate = is_candidate | (rows < head.start + SAMPLE_ROWS) | (is_all_words & (len(rows) < HEAD_ROWS))
         for row in head.header[:1]:
             column = self.area.left + int(np.flatnonzero(self.grid.row_kinds(row, self.area))[0])
             is_candidate = is_candidate | (self.grid.text[rows, column] == self.grid.text[row, column])
@@ -100,7 +106,7 @@ class Stack:
     def is_new_header(self, frame: Frame, row: int, head: Head, has_caption: bool) -> bool:
         grid, area = self.grid, self.area
         old, new = names_of(grid, area, frame.head), names_of(grid, area, head)
-        is_set_apart = self.follows_a_gap[row - area.top]
+        is_set_apart = self.follows_a_gap[row - area.top] or any(map(names_a_plain_total, grid.filled(row - 1, area)))
         if not head.value_columns:
             block = grid.kinds_in(area._replace(top=head.header[0], bottom=min(head.start + 1, area.bottom)))
             is_a_table = len(block) > 2 and ((block != EMPTY).sum(axis=1) > 1).all()
@@ -126,7 +132,14 @@ class Stack:
             )
             and len(given) > 1
         )
+        # The label of a row that lacks its values passes for a caption, unless an empty row sets it apart.
+        above = grid.kinds_in(area._replace(top=max(row - MAX_TITLE_ROWS - 1, area.top), bottom=row))
+        if are_values and above.any(axis=1).all():
+            return False
         is_one_word = len(set(given)) == 1 < len(given)
+        # Words for missing values recur, or are few.
+        are_words = (grid.kinds[head.header[-1], head.value_columns] == TEXT).all()
+        is_set_apart = is_set_apart or (are_words and len(set(given)) == len(labels) > 2 and all(new))
         return bool(is_set_apart and (has_caption or not (is_lower_case or are_values or is_one_word)))
 
     def end_at_next_table(self, frame: Frame) -> int | None:
@@ -147,7 +160,9 @@ class Stack:
             caption = caption_of(grid, area, above + head.titles)
             if names_of(grid, area, head) == names:
                 judged_to = head.start - 1
-                if not caption or caption in titles or PAGE_BREAK.search(caption):
+                lines = {grid.line(each, area) for each in above + head.titles}
+                is_new = any(TABLE_NUMBER.match(line) and not PAGE_BREAK.search(line) for line in lines - titles)
+                if not is_new and (not caption or caption in titles or PAGE_BREAK.search(caption)):
                     frame.set_aside |= dict.fromkeys(above + head.titles + head.header + head.details, "header")
                     continue
             elif (
@@ -199,6 +214,37 @@ def stands_alone(grid: Grid, area: Area) -> bool:
     return bool(np.isin(first, (TEXT, YEAR, DATE)).sum() > 2 * (first == NUMBER).sum())
 
 
+def are_two_lists(grid: Grid, halves: tuple[Area, Area]) -> bool:
+    """Whether one half goes on beside the other's total, or beyond the end of a half that is headed like it."""
+    rows = [np.flatnonzero(np.isin(grid.kinds_in(half), (NUMBER, YEAR)).any(axis=1)) + half.top for half in halves]
+    if min(map(len, rows)) < 2:
+        return False
+    labels = [[grid.filled(row, half)[0] for row in each.tolist()] for each, half in zip(rows, halves, strict=True)]
+    for own, other in ((0, 1), (1, 0)):
+        end, is_item = rows[own][-1], ~np.array(list(map(names_a_total, labels[other])))
+        is_item &= grid.kinds[rows[other], halves[other].left] == TEXT
+        has_own_labels = len(set(labels[other])) == len(labels[other])
+        if names_a_total(labels[own][-1]) and has_own_labels and is_item[rows[other] >= end].any():
+            return True
+        if is_item[rows[other] > end].any() and all(np.diff(each).max() == 1 for each in rows):
+            heads = [find_head(grid, half) for half in halves]
+            left, right = (set(names_of(grid, half, head)) - {""} for half, head in zip(halves, heads, strict=True))
+            return bool(left & right or heads[1].titles or names_a_total(labels[own][-1]))
+    return False
+
+
+def touching(grid: Grid, area: Area) -> tuple[Area, Area] | None:
+    """Cuts between two lists with no gap between them, since one's total would take the other's row with it."""
+    kinds = grid.kinds_in(area._replace(bottom=min(area.bottom, area.top + HEAD_ROWS)))
+    holds_numbers = np.isin(kinds, (NUMBER, YEAR)).sum(axis=0) > (kinds == TEXT).sum(axis=0) / 2
+    cuts = np.flatnonzero(holds_numbers[:-1] & ~holds_numbers[1:] & (kinds[:, 1:] == TEXT).any(axis=0)) + area.left + 1
+    for cut in cuts[:SAMPLE_ROWS].tolist() if area.height <= MAX_CANDIDATES else []:
+        halves = area._replace(right=cut - 1), area._replace(left=cut)
+        if all(stands_alone(grid, half) for half in halves) and are_two_lists(grid, halves):
+            return grid.shrunk(halves[0]) or area, grid.shrunk(halves[1]) or area
+    return None
+
+
 def side_by_side(grid: Grid, area: Area) -> tuple[Area, Area] | None:
     """Cuts at an empty column, unless it only spaces out the columns of one table."""
     is_filled = grid.kinds_in(area) != EMPTY
@@ -217,7 +263,7 @@ def side_by_side(grid: Grid, area: Area) -> tuple[Area, Area] | None:
         is_sparse = len(rows[1]) < 0.6 * np.isin(rows[0], np.arange(heads[1].start, right.bottom + 1)).sum()
         if names[0] & names[1] or heads[1].titles or not (is_sparse or np.array_equal(rows[0], rows[1])):
             return left, right
-    return None
+    return touching(grid, area)
 
 
 def frames_in(grid: Grid, area: Area | None) -> list[Frame]:

@@ -60,12 +60,21 @@ class HeadFinder:
     def follows_a_gap(self, at: int) -> bool:
         return self.rows[at] > self.rows[at - 1] + 1
 
+    def only_looks_numeric(self, at: int) -> bool:
+        """Whether a few names among many pass for numbers, as 2008 with the footnote 1 does, or "100000 -"."""
+        kinds, cells = self.kinds[at], self.cells(at)
+        over_numbers = np.flatnonzero(((self.kinds[at + 1 : at + 4] == NUMBER).sum(axis=0) > 1) & (kinds != EMPTY))
+        names = [cells[column] for column in over_numbers if kinds[column] in (TEXT, YEAR)]
+        years = [cells[column] for column in over_numbers if kinds[column] == YEAR]
+        are_names = len(set(names)) == len(names) and years in (sorted(years), sorted(years, reverse=True))
+        return are_names and len(names) >= 3 * (kinds == NUMBER).sum() and kinds[0] != NUMBER
+
     def is_data(self, at: int) -> bool:
         kinds, below = self.kinds[at], self.kinds[at + 1 : at + 5]
         if self.counts[at] == 1 and len(below) and self.counts[at + 1 : at + 5].max() > 1:
             return False
         if (kinds == NUMBER).any():
-            return True
+            return not self.only_looks_numeric(at)
         if (periods := kinds >= YEAR).any():
             under = below[:, periods]
             alike, filled = (under == kinds[periods]).sum(), (under != EMPTY).sum()

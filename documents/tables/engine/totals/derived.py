@@ -6,18 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from documents.tables.engine.totals.coverage import Spans
-from documents.tables.engine.totals.evidence import Amounts, Flags, Floats, Indexes, fit_of
+from documents.tables.engine.totals.evidence import MAX_ROUNDING, Amounts, Flags, Indexes, bits_for, fit_of
 
 BITS = 10
-TOTALS_BACK = 4
 MAX_ROWS = 20_000
 MAX_BLOCKS = 60
-
-
-def bits_for(amounts: Amounts, own: Floats, expected: Floats, count: int) -> float:
-    """The evidence that `own` is `expected`, which is none unless half of the columns agree."""
-    fit = fit_of(amounts, own[None], expected[None], np.array([count]))
-    return float(fit.bits[0]) if 2 * fit.matched[0] >= fit.given[0] else 0
 
 
 def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[int]:
@@ -37,6 +30,21 @@ def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[in
             if len(rows) > 1 and agreeing > own.count() / 2:
                 found.append(row)
                 break
+    return found
+
+
+def unlabelled_means(amounts: Amounts, is_unlabelled: Flags, is_total: Flags) -> list[int]:
+    """Rows without any label that give the mean of the run of rows above them."""
+    found = []
+    for row in np.flatnonzero(is_unlabelled & ~is_total)[:MAX_BLOCKS].tolist():
+        above = np.flatnonzero(~is_unlabelled[:row] & ~is_total[:row])
+        run = above[above > np.flatnonzero(is_unlabelled[: above.max(initial=0)]).max(initial=-1)]
+        for block in (np.ma.masked_invalid(amounts.values[rows]) for rows in (run, above) if len(rows) > 2):
+            means = np.where(np.ma.ptp(block, axis=0).filled(0) > 0, block.mean(axis=0).filled(0), 0)
+            is_mean = (np.abs(means - amounts.values[row]) <= amounts.units / 2 + 1e-9) & (means != 0)
+            bits = np.log2(block.std(axis=0).filled(0) / amounts.units + 1)[is_mean].sum()
+            if 2 * is_mean.sum() > np.count_nonzero(amounts.filled[row]) and bits >= BITS:
+                found.append(row)
     return found
 
 
@@ -85,23 +93,6 @@ def misses_the_last_rows(amounts: Amounts, row: int, is_total: Flags) -> bool:
     sums = amounts.filled[:row][~is_total[:row]].cumsum(axis=0)[1:]
     fit = fit_of(amounts, np.broadcast_to(amounts.filled[row], sums.shape), sums, np.ones(len(sums), np.intp))
     return bool((fit.is_whole & (fit.bits >= BITS))[len(sums) // 2 :].any())
-
-
-def balances(amounts: Amounts, is_total: Flags) -> list[int]:
-    """A row after a total that is the sum or the difference of two totals, as a surplus is."""
-    found: list[int] = []
-    totals: list[int] = []
-    for row in range(len(is_total) if is_total.any() and len(is_total) <= MAX_ROWS else 0):
-        if is_total[row]:
-            totals.append(row)
-        elif totals and totals[-1] == row - 1:
-            pairs = combinations(amounts.filled[totals[-TOTALS_BACK:]], 2)
-            results = [each for first, second in pairs for each in (first - second, second - first, first + second)]
-            needed = BITS + np.log2(max(len(results) * is_total.sum() / 12, 0.25))
-            if any(bits_for(amounts, amounts.filled[row], each, 2) >= needed for each in results):
-                found.append(row)
-                totals.append(row)
-    return found
 
 
 def percent_changes(amounts: Amounts) -> list[int]:
@@ -162,9 +153,10 @@ def starts_of_repeats(amounts: Amounts, is_total: Flags, is_aside: Flags) -> lis
     return [int(data[end - 1]) + 1 if opens_with_total else int(data[end]) for end in ends[1:] if end < len(data)]
 
 
-def exceeds_its_total(amounts: Amounts, is_labelled_total: Flags, is_aside: Flags) -> bool:
-    """Whether a total opens the table, and the data sums to far more in every column."""
-    if not is_labelled_total[0] or is_labelled_total.sum() > 1:
-        return False
-    total, sums = np.abs(amounts.filled[0]), np.abs(~is_aside @ amounts.filled)
-    return bool((sums > 1.5 * total)[total > 0].all())
+def exceeded_total(amounts: Amounts, is_candidate: Flags, is_aside: Flags, labels: Indexes) -> int | None:
+    """The greatest row, if it and its namesakes are a total of everything, and yet the data sums to more."""
+    sizes = np.abs(amounts.filled)
+    greatest = int((sizes / np.maximum(sizes.max(axis=0), amounts.units)).sum(axis=1).argmax())
+    is_namesake = (labels == labels[greatest]) & is_candidate
+    total, sums = np.abs(is_namesake @ amounts.filled), np.abs((~is_aside & ~is_namesake) @ amounts.filled)
+    return greatest if is_candidate[greatest] and (sums > (1 + MAX_ROUNDING) * total)[total > 0].all() else None

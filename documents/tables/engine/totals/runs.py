@@ -21,7 +21,7 @@ BITS_OF_A_LINK = 3
 BITS_OF_DOUBT = 6.5
 MAX_ROWS_FOR_DOUBT = 200
 # Statistics offices perturb small counts, so that a labelled total can be slightly off.
-PLAIN_SLACK = 0.005
+SLACK = {BLANK: 0, WORDED: 0.002, PLAIN: 0.005}
 
 
 @dataclass
@@ -34,6 +34,9 @@ class Clues:
     dates: Indexes
     is_unlabelled: Flags
     has_id: Flags
+    # By their label, such as "Gross profit" and "Margin %".
+    names_a_balance: Flags
+    names_a_rate: Flags
     # The search adds the rows that are a sum, with too little evidence to set them aside.
     suspects: set[int] = field(default_factory=set)
 
@@ -53,7 +56,7 @@ class Runs:
         self.is_break = np.append(True, (blocks[1:] != blocks[:-1]) | (self.hints[:-1] != NONE))
         self.date_changes = np.append(0, np.cumsum(self.dates[1:] != self.dates[:-1]))
 
-    def fit(self, places: Indexes, starts: Indexes, slack: float = 0) -> Fit:
+    def fit(self, places: Indexes, starts: Indexes, slack: float | Floats = 0) -> Fit:
         sums = self.running[places] - self.running[starts]
         return fit_of(self.amounts, self.own[places], sums, places - starts, slack)
 
@@ -76,12 +79,17 @@ class Runs:
         places = places[places > 0]
         best, lengths = np.full(len(places), -np.inf), np.zeros(len(places), np.intp)
         nearest = np.searchsorted(breaks, places) - 1
+        slack = SLACK[hint] * (hint == PLAIN or self.own.shape[1] > 1)
         tries = min(BREAKS_BACK, len(breaks), MAX_COMPARISONS // max(places.size * self.own.shape[1], 1) + 1)
         for back in [*range(tries), len(breaks)] if len(places) else []:
             starts = breaks[np.maximum(nearest - back, 0)]
-            fit, counts = self.fit(places, starts, PLAIN_SLACK * (hint == PLAIN)), places - starts
+            fit, counts = self.fit(places, starts, slack), places - starts
+            if hint == WORDED and slack:
+                fit = self.fit(places, starts, np.where(fit.is_whole[:, None], slack, 0.0))
             is_enough = (fit.bits >= BITS_FOR_SOME_COLUMNS) | ((hint == PLAIN) & (fit.matched > 0))
             fits = fit.is_whole | (is_enough & (counts > 1) & (fit.matched * 8 >= fit.given))
+            # A record such as a fund with Total in its name may match in one column, as account numbers do.
+            fits &= (hint == PLAIN) | (self.dates[places] < 0) | (fit.matched * 2 > fit.given)
             if hint == BLANK:
                 fits &= ~self.is_event(places, starts) & (fit.matched * 3 >= fit.given)
             else:

@@ -1,15 +1,26 @@
 """Takes out one level of totals after another, until the rows that are left count each amount once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
+from documents.tables.engine.totals.balances import Statement
+from documents.tables.engine.totals.coverage import Spans, spans_of
 from documents.tables.engine.totals.evidence import Flags, Indexes, fit_of, strict_bits
 from documents.tables.engine.totals.labels import BLANK, NONE, PLAIN, WORDED
-from documents.tables.engine.totals.runs import BITS_FOR_SOME_COLUMNS, BITS_WITH_HINT, Clues, Runs
+from documents.tables.engine.totals.runs import (
+    BITS_FOR_SOME_COLUMNS,
+    BITS_WITH_HINT,
+    BITS_WITHOUT_HINT,
+    MAX_CANDIDATES,
+    Clues,
+    Runs,
+)
 
 MAX_LEVELS = 8
 MAX_KEYS = 6
+MAX_ROWS_OF_A_STATEMENT = 1000
 MAX_ROWS_TO_REGROUP = 20_000
 # In a longer table, only its first or last row can be a total without a hint.
 MAX_ROWS_TO_SEARCH = 100_000
@@ -21,11 +32,12 @@ def groupings(keys: list[Indexes]) -> Iterator[Indexes]:
     keys = keys[:MAX_KEYS]
     choices: set[tuple[int, ...]] = {(at,) for at in range(len(keys))}
     choices |= {tuple(other for other in range(len(keys)) if other != at) for at in range(len(keys))}
-    for choice in sorted(choices - {()}, key=lambda choice: (-len(choice), choice)) if len(keys) > 1 else []:
+    for choice in sorted(choices - {()}, key=lambda choice: (-len(choice), choice)):
         groups = keys[choice[0]]
         for at in choice[1:]:
             groups = np.unique(groups * (keys[at].max() + 1) + keys[at], return_inverse=True)[1]
-        if 1 < groups.max() + 1 <= len(groups) / 2.5:
+        sizes = np.bincount(groups)
+        if len(sizes) > 1 and 2 * sizes[sizes > 2].sum() >= len(groups):
             yield groups
 
 
@@ -34,6 +46,9 @@ class Search:
         """`blocks` numbers the runs between gaps and headings. The rows of `is_fixed` are data whatever they sum to."""
         self.clues, self.is_fixed = clues, is_fixed
         self.is_total = np.zeros(len(blocks), bool)
+        # Those of the rows taken that are no sum of others.
+        self.is_derived = np.zeros(len(blocks), bool)
+        self.is_balance = np.zeros(len(blocks), bool)
         self.orderings = [(np.arange(len(blocks)), blocks)]
         if len(blocks) <= MAX_ROWS_TO_REGROUP or (clues.hints == PLAIN).any():
             self.orderings += [(np.argsort(groups, kind="stable"), groups) for groups in groupings(keys)]
@@ -82,6 +97,45 @@ class Search:
         self.is_total[rows] = True
         return bool(len(rows))
 
+    def take_derived(self, rows: Sequence[int] | Indexes) -> bool:
+        new = np.array([row for row in rows if not (self.is_total[row] or self.is_fixed[row])], np.intp)
+        self.is_derived[new] = True
+        return self.take(new)
+
+    def spans(self) -> Spans:
+        return spans_of(self.clues.amounts, self.is_total & ~self.is_derived, self.is_total)
+
+    def take_balances(self) -> bool:
+        """These go first, or sales would pass for the total of the costs and the profit below them."""
+        if not self.clues.names_a_balance.any() or len(self.is_total) > MAX_ROWS_OF_A_STATEMENT:
+            return False
+        is_skipped = self.is_derived & ~self.is_balance
+        rows = Statement(self.clues, self.spans()).balances(is_skipped)
+        self.is_balance[[row for row in rows if not self.is_total[row]]] = True
+        return self.take_derived(rows)
+
+    def amid_their_parts(self, order: Indexes, groups: Indexes) -> Indexes:
+        """Rows that are the sum of all the others of their group, wherever in it they stand."""
+        rows, amounts = order[~self.is_total[order]], self.clues.amounts
+        own, sums = amounts.filled[rows], np.zeros((groups.max() + 1, len(amounts.units)))
+        np.add.at(sums, groups[rows], own)
+        counts = np.bincount(groups[rows])[groups[rows]] - 1
+        bits = fit_of(amounts, own, sums[groups[rows]] - own, counts).bits
+        needed = BITS_WITHOUT_HINT + np.log2(len(np.unique(groups)) + 1)
+        needed = np.where(self.clues.hints[rows] >= WORDED, BITS_WITH_HINT[WORDED], needed)
+        is_likely = (bits >= needed) & (counts > 1) & ~self.clues.is_record[rows]
+        found = [
+            row
+            for row, least in islice(zip(rows[is_likely], needed[is_likely], strict=True), MAX_CANDIDATES)
+            if strict_bits(amounts, row, rows[(groups[rows] == groups[row]) & (rows != row)]) >= least
+        ]
+        return np.array(found, np.intp)
+
+    def take_amid(self) -> bool:
+        everything = np.arange(len(self.is_total)), np.zeros(len(self.is_total), np.intp)
+        orderings = [everything, *self.orderings] if len(self.is_total) <= MAX_ROWS_TO_REGROUP else []
+        return any(self.take(self.amid_their_parts(*ordering)) for ordering in orderings)
+
     def take_hinted(self, order: Indexes, blocks: Indexes) -> bool:
         for hint in (PLAIN, WORDED, BLANK):
             if ((self.clues.hints == hint) & ~self.is_total).any():
@@ -105,9 +159,11 @@ class Search:
 
     def take_level(self) -> bool:
         return (
-            any(self.take_hinted(*ordering) for ordering in self.orderings)
+            self.take_balances()
+            or any(self.take_hinted(*ordering) for ordering in self.orderings)
             or any(self.take_unhinted(*ordering) for ordering in self.orderings)
             or ((self.clues.hints != NONE).any() and self.take(self.of_subtotals()))
+            or self.take_amid()
         )
 
     def totals(self) -> Flags:

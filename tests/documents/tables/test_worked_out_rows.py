@@ -1,0 +1,91 @@
+"""Balances, rates and totals that are no sum of the rows beside them."""
+
+import random
+
+import pytest
+
+from tests.documents.tables.built import read, read_all
+
+OWNED_AND_OWED = "Item,Sum\nBarn,9120\nSeed,3341\nTotal in,12461\nBank,3000\nMill,1114\nTotal out,4114\n"
+CATCH = {"Aland": [48211, 39034], "Brae": [7719, 12840], "Cove": [30562, 8127], "Dale": [15903, 27716]}
+
+
+def amounts(text, column=-1):
+    return [each for table in read_all(text) for each in table.column(column)]
+
+
+def line(name, *parts):
+    return ",".join([name, *(str(sum(column)) for column in zip(*(CATCH[each] for each in parts), strict=True))]) + "\n"
+
+
+@pytest.mark.parametrize("label", ["Share capital", "Oma pääoma"])
+def test_an_item_that_equals_a_difference_of_totals_stays_and_is_pointed_out(label):
+    tables = read_all(f"{OWNED_AND_OWED}{label},8347\n")
+    assert [each for table in tables for each in table.column("Sum")] == [9120, 3341, 3000, 1114, 8347]
+    assert f"Check before summing: {label} 8347" in tables[-1].notes
+
+
+@pytest.mark.parametrize("label", ["Net", "Surplus", ""])
+def test_a_difference_of_totals_that_is_labelled_as_one_or_not_at_all_is_set_aside(label):
+    assert amounts(f"{OWNED_AND_OWED}{label},8347\n") == [9120, 3341, 3000, 1114]
+
+
+def test_the_balances_of_a_statement_are_set_aside_and_its_sales_are_not():
+    text = "Item,Sum\nSales,91250\nGoods,40112\nGross profit,51138\nRent,9100\nWages,30417\nOperating profit,11621\n"
+    assert amounts(text) == [91250, 40112, 9100, 30417]
+
+
+def test_an_accounts_opening_and_closing_balances_are_no_transactions():
+    text = (
+        "Day,Text,Sum\n2026-03-01,Opening balance,4107\n2026-03-04,Fuel,-62\n2026-03-19,Pay,2213\n"
+        "2026-03-31,Closing balance,6258\n"
+    )
+    assert amounts(text) == [-62, 2213]
+
+
+def test_totals_are_found_wherever_their_parts_stand():
+    groups = {"Bight": ["Aland", "Dale"], "Coast": ["Brae", "Cove"], "Country": list(CATCH)}
+    text = "Port,Cod,Ling\n" + "".join(line(name, *groups.get(name, [name])) for name in sorted([*CATCH, *groups]))
+    assert amounts(text, "Port") == list(CATCH)
+
+
+def test_scattered_totals_are_found_in_a_table_by_place_and_year():
+    groups = {"Bight": ["Aland", "Dale"], "Coast": ["Brae", "Cove"], "World": list(CATCH)}
+    lines = [
+        f"{name},{2025 + at},{sum(CATCH[each][at] for each in groups.get(name, [name]))}\n"
+        for name in sorted([*CATCH, *groups])
+        for at in (0, 1)
+    ]
+    assert amounts("Port,Year,Tons\n" + "".join(lines), "Port") == sorted([*CATCH, *CATCH])
+
+
+@pytest.mark.parametrize("rate", ["Pass rate,81.6,74.9,68.3", "Slagingskans,81.6,74.9,68.3", "Passed,82%,75%,68%"])
+def test_a_rate_among_counts_is_set_aside(rate):
+    table = read(f"Result,A,B,C\nPass,4127,3310,2268\nFail,931,1109,1053\nTotal,5058,4419,3321\n{rate}\n")
+    assert (table.column("A"), table.entry["set_aside"]) == ([4127, 931], [[4, "total"], [5, "rate"]])
+
+
+def test_a_rate_without_proof_stays_and_is_pointed_out():
+    table = read("Measure,A,B\nBirths,4127,3310\nDeaths,2931,3109\nMoves,7002,6514\nFertility rate,1.7,1.9\n")
+    assert (len(table.rows), table.kinds) == (4, {"rates_kept"})
+
+
+def test_a_row_that_its_total_passes_over_is_part_of_its_neighbour():
+    table = read(
+        "Trade,Men,Women\nFarms,4127,3310\nMills,9310,7268\nflour,2204,911\nShops,1908,5921\nTotal,15345,16499\n"
+    )
+    assert (table.sum("Men"), table.entry["set_aside"]) == (15345, [[4, "part"], [6, "total"]])
+
+
+def test_a_row_that_may_be_a_total_with_withheld_parts_is_pointed_out():
+    assert "Check before summing: Shire" in read("Town,Beds\nA,4127\nB,x\nC,931\nD,2268\nE,1500\nShire,8871\n").notes
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_list_of_multiples_loses_no_row_to_a_name_like_a_balance_or_a_rate(seed):
+    chance = random.Random(seed)
+    names = [f"Lot {chr(65 + at) * 2}" for at in range(24)] + ["Profit share", "Balance bike", "Index cards"]
+    chance.shuffle(names)
+    prices = [chance.randint(1, 30) * 50 for _ in names]
+    lines = (f"{name},{price},{price * 1.2:.2f}\n" for name, price in zip(names, prices, strict=True))
+    assert len(read("Item,Net,Gross\n" + "".join(lines)).rows) == len(names)
