@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.history import Message, assistant_message
+from agent.history import Message, assistant_message, starting_a_turn
 from conversations.context.blocks import format_size
 from conversations.context.pictures import pictures_in
 from conversations.context.rules import Abilities, rules_for
@@ -32,6 +32,12 @@ def is_for_the_model(event: Event, following: Event | None) -> bool:
     return "search_results" not in event.extras
 
 
+def starts_a_turn(event: Event, before: Event | None) -> bool:
+    """Messages that the user sent together are one turn."""
+    is_sent_with_it = before and before.event_type == Event.Type.HUMAN and before.run_id == event.run_id
+    return event.event_type == Event.Type.HUMAN and not is_sent_with_it
+
+
 def as_message(event: Event, abilities: Abilities, *, current: bool) -> Message | None:
     """Without tools, the calls and results of earlier models are left out, as the server would refuse them too."""
     stored = event.content
@@ -44,13 +50,15 @@ def as_message(event: Event, abilities: Abilities, *, current: bool) -> Message 
     if stored["tool_calls"] and not abilities.tools:
         return None
     reasoning = event.extras.get("reasoning_content", "")
-    return assistant_message(stored["content"], stored["tool_calls"], reasoning, event.metadata)
+    return assistant_message(stored["content"], stored["tool_calls"], reasoning, event.metadata, is_current=current)
 
 
 def as_messages(events: Sequence[Event], abilities: Abilities, *, current: bool = False) -> list[Message]:
-    pairs = zip(events, [*events[1:], None], strict=False)
-    wanted = (event for event, following in pairs if is_for_the_model(event, following))
-    return [message for event in wanted if (message := as_message(event, abilities, current=current))]
+    messages: list[Message] = []
+    for before, event, following in zip([None, *events], events, [*events[1:], None], strict=False):
+        if is_for_the_model(event, following) and (message := as_message(event, abilities, current=current)):
+            messages += starting_a_turn([message]) if not current and starts_a_turn(event, before) else [message]
+    return messages
 
 
 def assemble(
@@ -61,11 +69,11 @@ def assemble(
     A message only names its `pictures`. They are rendered later, once it is known which of them fit.
     """
     recap = [f"<earlier_conversation>\n{neutralize(summary)}\n</earlier_conversation>"] if summary else []
+    pinned: list[Message] = [{"role": "user", "content": block} for block in blocks]
     return [
         {"role": "system", "content": rules_for(abilities)},
         *({"role": "user", "content": text} for text in recap),
         # The turn's first message tells whether a partial answer before it was replied to.
         *as_messages([*earlier, turn[0]], abilities)[:-1],
-        *({"role": "user", "content": block} for block in blocks),
-        *as_messages(turn, abilities, current=True),
+        *starting_a_turn([*pinned, *as_messages(turn, abilities, current=True)]),
     ]
