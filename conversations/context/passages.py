@@ -101,7 +101,7 @@ def passages_for(
     own = thread.files_for_the_agent().exclude(kind=SourceKind.UPLOAD, name__in=shown)
     most = MAX_PASSAGES_IN_A_SMALL_CONTEXT if context_tokens < SMALL_CONTEXT_TOKENS else MAX_PASSAGES
     collections = collections_of(own, project, caller.gave_up)
-    found = [search(each, query, most) for query in queries_for(asked, earlier) for each in collections]
+    found = [search(each, [query], most) for query in queries_for(asked, earlier) for each in collections]
     chosen = list(file_beginnings(own, asked, caller, notes))
     if not (found or chosen or notes):
         return None

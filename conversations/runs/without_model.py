@@ -39,7 +39,7 @@ def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Ou
     if not collections:
         return Outcome(Run.Status.ERROR, "no_model", how)
     question = versions.questions(run.thread).latest("seq").content["content"]
-    found = [search(collection, question, PASSAGES_FROM_EACH) for collection in collections]
+    found = [search(collection, [question], PASSAGES_FROM_EACH) for collection in collections]
     hits, pending = [hit for each in found for hit in each["results"]], sum(each["pending"] for each in found)
 
     label = _("These are search results from your documents, not a model's answer.")

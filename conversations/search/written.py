@@ -10,7 +10,7 @@ from conversations.writing.revising import REVISE, writing_calls
 from core.escaping import one_line
 from documents.models import BULKY_FIELDS, Passage, SourceKind
 from documents.search.collection import collection_of
-from documents.search.ranking import best_passages
+from documents.search.ranking import rank
 from documents.search.readiness import index_now
 from documents.search.searching import best_first
 
@@ -47,7 +47,7 @@ def best_in_files(
     index_now(outputs, lambda: give_up() or time.monotonic() > deadline)
     collection = collection_of(outputs)
     passages: dict[str, Passage] = {}
-    for passage in best_first(best_passages(collection, query, CANDIDATES)):
+    for passage in best_first(rank(collection, query).best(CANDIDATES)):
         passages.setdefault(passage.file_id, passage)
 
     files = outputs.defer(*BULKY_FIELDS).in_bulk(passages)

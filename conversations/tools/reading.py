@@ -88,7 +88,7 @@ def unsearched_note(found: Result) -> Result:
 
 
 def search(files: Files, caller: Caller, *, query: str, limit: int) -> Result:
-    found = searching.search(files, query, limit)
+    found = searching.search(files, [query], limit)
     hits = that_fit(list(map(with_safe_names, found["results"])), caller.room())
     return found | {"results": hits} | unsearched_note(found)
 

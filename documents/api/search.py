@@ -7,12 +7,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field
+from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, validated
 from documents import shelf
 from documents.api.documents import DocumentViewSet
 from documents.models import DocumentQuerySet
 from documents.search import finding, searching
 from projects.access import Access, get_project
+
+DEFAULT_LIMIT = 10
 
 
 class ScopedQuery(Input):
@@ -21,8 +23,24 @@ class ScopedQuery(Input):
 
 
 class SearchQuery(ScopedQuery):
-    q = Text(max_length=searching.MAX_QUERY_CHARS)
-    limit = limit_field(10, 50)
+    q = serializers.ListField(
+        child=Text(max_length=searching.MAX_QUERY_CHARS),
+        max_length=searching.MAX_QUERIES,
+        help_text="The question. Repeat it with other wordings to get one ranking for them all.",
+    )
+    per_document = serializers.IntegerField(
+        min_value=1,
+        max_value=searching.MAX_PER_DOCUMENT,
+        default=None,
+        help_text="Give this many passages of every document that matches, and name the others.",
+    )
+    limit = serializers.IntegerField(
+        min_value=1,
+        max_value=searching.MAX_LIMIT,
+        default=None,
+        help_text=f"{DEFAULT_LIMIT} unless given, or {searching.LIMIT_BY_DOCUMENT} with per_document.",
+    )
+    offset = serializers.IntegerField(min_value=0, max_value=searching.MAX_OFFSET, default=0)
 
 
 class FindQuery(ScopedQuery):
@@ -65,6 +83,11 @@ class Unsearched(serializers.Serializer[Any]):
 
 class HitsSerializer(Unsearched):
     results = HitSerializer(many=True)
+    next_offset = serializers.IntegerField(required=False)
+    documents_matched = serializers.IntegerField()
+    documents_searched = serializers.IntegerField()
+    documents_without_match = InDocument(many=True, required=False)
+    languages = serializers.ListField(child=serializers.CharField())
 
 
 class MatchesSerializer(Unsearched):
@@ -88,9 +111,14 @@ class SearchViewSet(OwnerViewSet):
 
     @extend_schema(parameters=[SearchQuery], responses=HitsSerializer)
     def search(self, request: Request, project_id: str) -> Response:
-        query = self.query(SearchQuery)
+        repeated = {"q": wordings} if (wordings := request.query_params.getlist("q")) else {}
+        query = validated(SearchQuery, request.query_params.dict() | repeated, "query")
         documents = self.documents(project_id, query["document_id"], query["folder"])
-        return Response(HitsSerializer(searching.search(documents, query["q"], query["limit"])).data)
+        limit = query["limit"] or (searching.LIMIT_BY_DOCUMENT if query["per_document"] else DEFAULT_LIMIT)
+        found = searching.search(
+            documents, query["q"], limit, offset=query["offset"], per_document=query["per_document"]
+        )
+        return Response(HitsSerializer(found).data)
 
     @extend_schema(parameters=[FindQuery], responses=MatchesSerializer)
     def find(self, request: Request, project_id: str) -> Response:

@@ -66,7 +66,7 @@ def exact_matches(project: Project, folder: str, phrase: str, only: str | None) 
 
 
 def best_passages(project: Project, folder: str, query: str) -> dict[str, Any]:
-    found = searching.search(shelf.searchable(project, folder=folder), query, MAX_HITS)
+    found = searching.search(shelf.searchable(project, folder=folder), [query], MAX_HITS)
     documents = shelf.shelf_of(project).filter(pk__in={hit["document_id"] for hit in found["results"]})
     return {"found": found, "damaged": damaged_ids(list(documents.order_by()))}
 

@@ -2,9 +2,10 @@
 
 import unicodedata
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, count, groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -28,6 +29,8 @@ PUNCTUATION_VARIANTS = {mark: f"[{alike}]" for alike in ("'‘’ʼ", '"“”�
 WINDOW_CHARS = 400_000
 MARGIN_CHARS = 25_000
 CHARS_AROUND = 120
+# Without a space this near, as in Chinese, a line is cut anywhere.
+LONGEST_WORD = 40
 
 
 @dataclass(frozen=True)
@@ -76,13 +79,22 @@ def occurrences(pattern: regex.Pattern[str], passages: Iterable[str], source: st
                 break
             resume_at = found.end()
             yield window, found.start(), found.end()
-        dropped = max(settled - CHARS_AROUND, 0)
+        dropped = max(settled - CHARS_AROUND - 1, 0)
         window, resume_at = window.after(dropped), max(resume_at, settled) - dropped
 
 
+def line_around(text: str, start: int, end: int) -> str:
+    """Return the match in its line. A long line is cut between words, and an ellipsis marks each cut."""
+    before = text[max(start - CHARS_AROUND - 1, 0) : start].rpartition("\n")[2]
+    after = text[end : end + CHARS_AROUND + 1].partition("\n")[0]
+    if len(before) > CHARS_AROUND:
+        before = f"…{before[before.find(' ', 0, LONGEST_WORD) + 1 :]}"
+    if len(after) > CHARS_AROUND:
+        after = f"{after[: after.rfind(' ', -LONGEST_WORD)]}…"
+    return f"{before}{text[start:end]}{after}"
+
+
 def match_of(file: StoredFile, window: Window, start: int, end: int) -> dict[str, Any]:
-    before = window.text[max(start - CHARS_AROUND, 0) : start].rpartition("\n")[2]
-    after = window.text[end : end + CHARS_AROUND].partition("\n")[0]
     offset = window.offset + start
     return {
         "ref": ref_to(file, offset, end - start),
@@ -92,7 +104,7 @@ def match_of(file: StoredFile, window: Window, start: int, end: int) -> dict[str
         "line": window.line + window.text.count("\n", 0, start),
         "offset": offset,
         "length": end - start,
-        "text": f"{before}{window.text[start:end]}{after}",
+        "text": line_around(window.text, start, end),
     }
 
 
@@ -103,7 +115,7 @@ def counts_by_file(files: Files, pattern: regex.Pattern[str]) -> dict[str, int]:
         file_id: sum(1 for _ in occurrences(pattern, map(itemgetter(1), rows), sources.get(file_id, "")))
         for file_id, rows in groupby(passages.values_list("file_id", "text").iterator(), itemgetter(0))
     }
-    return {file_id: count for file_id, count in counts.items() if count}
+    return {file_id: found for file_id, found in counts.items() if found}
 
 
 def matches_in(file: StoredFile, pattern: regex.Pattern[str], start: int, stop: int) -> list[dict[str, Any]]:
@@ -140,3 +152,44 @@ def find(files: Files, text: str, *, limit: int, offset: int = 0) -> dict[str, A
             matches += matches_in(file, pattern, start, stop) if start < stop else []
     left_out = {"documents_left_out": len(matching_ids) - size} if len(matching_ids) > size else {}
     return {"total": before[-1], "documents": documents, **left_out, "matches": matches, **collection.unsearched()}
+
+
+def in_turns(counts: dict[str, int]) -> Iterator[tuple[str, int]]:
+    """Yield a file's id and the number of an occurrence in it: each file's first, then each one's second, and so on."""
+    left = list(counts)
+    for number in count():
+        left = [pk for pk in left if number < counts[pk]]
+        if not left:
+            return
+        yield from ((pk, number) for pk in left)
+
+
+def find_in_turns(files: Files, text: str, *, limit: int, offset: int = 0) -> dict[str, Any]:
+    """Like `find`, but the files take turns, so that one with many occurrences does not crowd out the others.
+
+    Each match has its file's `count`. `documents` holds the first files that match, with theirs.
+    """
+    collection, pattern = collection_of(files), pattern_for(text)
+    counts = counts_by_file(collection.indexed, pattern)
+    counts = {pk: counts[pk] for pk in by_path(files, counts)}
+    turns, numbers = list(islice(in_turns(counts), offset, offset + limit)), defaultdict(list)
+    for pk, number in turns:
+        numbers[pk].append(number)
+    first_ids = list(counts)[:MIN_DOCUMENTS_LISTED]
+    listed = files.in_bulk({*first_ids, *numbers})
+    found = {
+        (pk, number): match | {"count": counts[pk]}
+        for pk, wanted in numbers.items()
+        if pk in listed
+        for number, match in enumerate(matches_in(listed[pk], pattern, wanted[0], wanted[-1] + 1), wanted[0])
+    }
+    return {
+        "total": sum(counts.values()),
+        "documents_matched": len(counts),
+        "documents_searched": collection.file_count,
+        "documents": [
+            {**listed[pk].address, "name": listed[pk].name, "count": counts[pk]} for pk in first_ids if pk in listed
+        ],
+        "matches": [found[turn] for turn in turns if turn in found],
+        **collection.unsearched(),
+    }

@@ -59,6 +59,20 @@ SCRIPT = regex.compile(
     r"(?P<russian>\p{Cyrillic})|(?P<greek>\p{Greek})|(?P<arabic>\p{Arabic})|(?P<hindi>\p{Devanagari})"
     r"|(?P<tamil>\p{Tamil})|(?P<armenian>\p{Armenian})"
 )
+# A text that has many letters in one of these scripts is taken to be in that language. Japanese comes before
+# Chinese, whose characters it shares.
+LETTERS_OF = {
+    language: regex.compile(rf"{letters}+")
+    for language, letters in {
+        "japanese": r"[\p{Hiragana}\p{Katakana}]",
+        "korean": r"\p{Hangul}",
+        "chinese": r"\p{Han}",
+        "hindi": r"\p{Devanagari}",
+        **{name: rf"\p{{{name}}}" for name in ("greek", "arabic", "hebrew", "thai", "tamil", "armenian")},
+    }.items()
+}
+SCRIPT_SAMPLE_CHARS = 2000
+MIN_SHARE_OF_SCRIPT = 0.15
 
 # Snowball's stemmers are not thread-safe.
 stemmer_lock = threading.Lock()
@@ -74,7 +88,16 @@ def language_of(folded_words: Iterable[tuple[str, int]]) -> str:
     return max(WORDS_OF, key=lambda language: sum(counts[word] for word in counts.keys() & WORDS_OF[language]))
 
 
+def language_by_script(text: str) -> str | None:
+    sample = text[:SCRIPT_SAMPLE_CHARS]
+    for language, letters in {} if sample.isascii() else LETTERS_OF.items():
+        if sum(map(len, letters.findall(sample))) > MIN_SHARE_OF_SCRIPT * sum(map(str.isalpha, sample)):
+            return language
+    return None
+
+
 def stem(word: str, language: str) -> str:
     script = None if word.isascii() else SCRIPT.match(word)
+    language = DEFAULT if language in LETTERS_OF else language
     with stemmer_lock:
         return str(stemmer_for(script.lastgroup if script else language, 0).stemWord(word))

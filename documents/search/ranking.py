@@ -6,8 +6,10 @@ A passage's score is its BM25, plus a score for its file: for the query's words 
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 
 from django.db.models import OuterRef, Subquery
 
@@ -27,9 +29,12 @@ FILE_SATURATION = 1.2
 FILE_LENGTH_WEIGHT = 0.5
 # A file that matches only by its name is returned as its first passage, with this score.
 MATCHES_BY_NAME_ALONE = 1e-9
+# A passage scores in full for the wording that it matches best, and by this share for each other one.
+FURTHER_WORDING = 0.25
 
 # A file's id, and the number of a passage in it.
 PassageKey = tuple[str, int]
+Scores = dict[PassageKey, float]
 
 
 @dataclass(eq=False)
@@ -111,10 +116,43 @@ def add_passage_scores(term: QueryTerm, collection: Collection, batch_scores: Ma
             scores[number] += weight * strength
 
 
-def best_passages(collection: Collection, query: str, count: int) -> dict[PassageKey, float]:
+@dataclass(frozen=True)
+class Ranking:
+    """The scores for one query. A passage's whole score is its own plus its file's."""
+
+    file_totals: Mapping[str, float]
+    # This maps the key of a batch's first passage to the own score of each passage from there on.
+    batch_scores: Mapping[PassageKey, list[float]]
+
+    @property
+    def matching_files(self) -> set[str]:
+        return {file_id for file_id, _first in self.batch_scores}
+
+    def best_in(self, batches: Iterable[PassageKey], count: int) -> Scores:
+        negated = [
+            (-self.file_totals[file_id] - score, number, file_id)
+            for file_id, first in batches
+            for number, score in enumerate(self.batch_scores[file_id, first], first)
+            if score
+        ]
+        return {(file_id, number): -score for score, number, file_id in heapq.nsmallest(count, negated)}
+
+    def best(self, count: int) -> Scores:
+        def top_score(batch: PassageKey) -> tuple[float, PassageKey]:
+            return self.file_totals[batch[0]] + max(self.batch_scores[batch]), batch
+
+        # The best `count` passages must lie in the `count` batches with the highest top scores.
+        return self.best_in(heapq.nlargest(count, self.batch_scores, top_score), count)
+
+    def best_of_each_file(self, count: int) -> Scores:
+        by_file = groupby(sorted(self.batch_scores), itemgetter(0))
+        return {key: score for _file, batches in by_file for key, score in self.best_in(batches, count).items()}
+
+
+def rank(collection: Collection, query: str) -> Ranking:
     wanted = query_terms_by_hash(query, collection.languages)
     if not wanted:
-        return {}
+        return Ranking({}, {})
     sizes = look_up(collection, wanted)
     file_totals: defaultdict[str, float] = defaultdict(float)
     batch_scores: defaultdict[PassageKey, list[float]] = defaultdict(list)
@@ -124,15 +162,18 @@ def best_passages(collection: Collection, query: str, count: int) -> dict[Passag
             file_totals[file_id] += term.weight * score
     for file_id in file_totals.keys() - {file_id for file_id, _first in batch_scores}:
         batch_scores[file_id, 0] = [MATCHES_BY_NAME_ALONE]
+    return Ranking(file_totals, batch_scores)
 
-    # The best `count` passages must lie in the `count` batches with the highest top scores.
-    leading = heapq.nlargest(
-        count, batch_scores, lambda batch: (file_totals[batch[0]] + max(batch_scores[batch]), batch)
-    )
-    negated = [
-        (-file_totals[file_id] - score, number, file_id)
-        for file_id, first in leading
-        for number, score in enumerate(batch_scores[file_id, first], first)
-        if score
-    ]
-    return {(file_id, number): -score for score, number, file_id in heapq.nsmallest(count, negated)}
+
+def fused(rankings: Sequence[Scores]) -> Scores:
+    """Merge the scores for several wordings of a question, best first. One wording alone keeps its order.
+
+    Each wording's scores are scaled to its best, or a long wording would drown out a short one.
+    """
+    shares: defaultdict[PassageKey, list[float]] = defaultdict(list)
+    for scores in filter(None, rankings):
+        top = max(scores.values())
+        for key, score in scores.items():
+            shares[key].append(score / top)
+    totals = {key: max(each) + FURTHER_WORDING * (sum(each) - max(each)) for key, each in shares.items()}
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))

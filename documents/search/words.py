@@ -80,7 +80,8 @@ def fold(word: str) -> str:
 
 
 def language_of(text: str) -> str:
-    return languages.language_of((fold(word), count) for word, count in Counter(text.split()).items())
+    by_words = languages.language_of((fold(word), count) for word, count in Counter(text.split()).items())
+    return (by_words == languages.DEFAULT and languages.language_by_script(text)) or by_words
 
 
 def is_stop_word(word: str) -> bool:

@@ -11,12 +11,14 @@ from documents.text.extraction import resume_unfinished
 from tests.background import queued, run_tasks
 from tests.client import ok
 
+NOTHING_SEARCHED = {"results": [], "documents_matched": 0, "documents_searched": 0, "languages": []}
+
 
 def test_a_document_leaves_with_the_trash_and_returns_wherever_it_is_restored(api, project):
     document, other = api.upload(project), api.new_project("Other")
     entries = list(PostingBlock.objects.values_list("pk", "keys"))
     api.trash(project, document)
-    assert api.search(project, "launch") == {"results": [], "pending": 0}
+    assert api.search(project, "launch") == NOTHING_SEARCHED | {"pending": 0}
     ok(api.post(f"/api/trash/documents/{document}/restore", json={"project_id": other}))
     assert api.search(project, "launch")["results"] == []
     assert api.search(other, "launch")["results"][0]["document_id"] == document
@@ -68,7 +70,7 @@ def test_a_rebuild_says_so_and_goes_past_a_lost_text(api, pages, project):
         api.upload(project, f"{number}.txt", f"launch {number}")
     for document in Document.objects.all():
         index.forget(document)
-    assert api.search(project, "launch") == {"results": [], "pending": 3, "rebuilding": 3}
+    assert api.search(project, "launch") == NOTHING_SEARCHED | {"pending": 3, "rebuilding": 3}
     assert "being rebuilt" in pages.get(f"/workspace/projects/{project}/documents?q=launch").text
 
     store().delete_tree(Document.objects.order_by("pk")[0].namespace)

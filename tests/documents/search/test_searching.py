@@ -200,7 +200,8 @@ def test_other_shelves_do_not_change_the_order(api, outsider_api, project):
 
 def test_a_hit_says_where_it_lies(api, project):
     document = api.upload(project, "a.pdf", samples.pdf(["Nothing here.", "The deposit is refundable.", "Nor here."]))
-    assert api.search(project, "deposit") == {"results": [], "pending": 1}
+    unread = api.search(project, "deposit")
+    assert (unread["results"], unread["documents_searched"], unread["pending"]) == ([], 0, 1)
     run_tasks()
     found = api.search(project, "deposit")
     [hit] = found["results"]
