@@ -31,9 +31,5 @@ class ToolsRefused(ModelError):
     pass
 
 
-class ToolLimit(ModelError):
-    pass
-
-
 class Stopped(Exception):
     pass

@@ -2,15 +2,16 @@
 
 import json
 import time
-from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import count
 from typing import Any, Protocol
 
 from django.utils.translation import gettext as _
 
 from agent import client
 from agent.catalog import Model
-from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit, ToolsRefused
+from agent.errors import ContextTooLong, ModelError, Stopped, ToolsRefused
+from agent.limits import ANSWER_NOW, Limits, Shortage
 from agent.reply import Reply, ToolCall
 from agent.tools import Tool, execute
 
@@ -19,10 +20,33 @@ SMALL_MODELS_TEMPERATURE = 0.2
 CUT_OFF = json.dumps(
     {"error": "The call was cut off at your output limit, so it was not run. Make it much shorter, or tell the user."}
 )
+NO_ROOM = json.dumps({"error": "Not run: the results above fill your context. Call again next round."})
+TOO_LATE = json.dumps({"error": "Not run: this answer has used up its rounds, time or context."})
+
+
+class Window(Protocol):
+    """The room in the model's context."""
+
+    def make_room(self) -> None:
+        """Prepare for the results of a round of calls."""
+
+    def has_room_for_a_result(self) -> bool: ...
+
+    def is_full(self) -> bool:
+        """Whether even removing every result would leave no room for another round."""
+
+    def tell(self, notice: str) -> None:
+        """Give the model a notice with the latest result."""
+
+    def warn_of_clearing(self) -> None:
+        """Tell the model, if the next round may need the room that its results take."""
 
 
 class Conversation(Protocol):
     tools: list[Tool]
+
+    @property
+    def window(self) -> Window: ...
 
     def messages(self) -> list[dict[str, Any]]:
         """Return the next request's messages, cut to fit the model's context."""
@@ -36,30 +60,22 @@ class Conversation(Protocol):
 
     def show_wait(self, seconds: float) -> None: ...
 
-    def add_reply(self, reply: Reply) -> None: ...
+    def add_reply(self, reply: Reply, ran_out_of: Shortage | None = None) -> None: ...
 
     def add_result(self, call: ToolCall, result: str) -> None: ...
 
 
-@dataclass(frozen=True)
-class Limits:
-    tool_rounds: int
-    deadline: float
-    stop: Future[None]
-
-    @property
-    def seconds_left(self) -> float:
-        return self.deadline - time.monotonic()
-
-
-def next_reply(model: Model, conversation: Conversation, limits: Limits) -> Reply:
+def next_reply(
+    model: Model, conversation: Conversation, limits: Limits, *, may_call: bool = True, with_tools: bool = True
+) -> Reply:
     may_shrink = True
     while True:
-        schemas = [tool.schema() for tool in conversation.tools]
+        schemas = [tool.schema() for tool in conversation.tools if tool.is_offered and with_tools]
         request: dict[str, Any] = {"messages": conversation.messages()}
         if schemas:
-            request["tools"] = schemas
-        if model.search_first or not schemas:
+            # The tools stay in a request that may not call them, because the provider's cache starts with them.
+            request |= {"tools": schemas} if may_call else {"tools": schemas, "tool_choice": "none"}
+        if model.search_first or not conversation.tools:
             request["temperature"] = SMALL_MODELS_TEMPERATURE
         try:
             return client.stream(
@@ -81,25 +97,75 @@ def next_reply(model: Model, conversation: Conversation, limits: Limits) -> Repl
             conversation.shrink()
 
 
-def answer(model: Model, conversation: Conversation, limits: Limits) -> None:
-    was_cut_off_before = False
-    for rounds_left in reversed(range(limits.tool_rounds + 1)):
-        reply = next_reply(model, conversation, limits)
-        if not (reply.content.strip() or reply.tool_calls):
-            if reply.was_cut_off:
-                raise ModelError(_("The model reached its length limit before it began to answer."))
-            raise ModelError(_("The model ended without giving an answer."))
+def why_no_answer(reply: Reply) -> ModelError:
+    if reply.was_cut_off:
+        return ModelError(_("The model reached its length limit before it began to answer."))
+    return ModelError(_("The model ended without giving an answer."))
+
+
+def run_calls(reply: Reply, conversation: Conversation, limits: Limits, *, is_last: bool = False) -> None:
+    delivering = {tool.name for tool in conversation.tools if tool.delivers}
+
+    def result_of(call: ToolCall) -> str:
+        if call is reply.unfinished_call:
+            return CUT_OFF
+        if call.name not in delivering:
+            if is_last or limits.is_time_to_answer:
+                return TOO_LATE
+            if call is not reply.tool_calls[0] and not conversation.window.has_room_for_a_result():
+                return NO_ROOM
+        return execute(call, conversation.tools)
+
+    for call in reply.tool_calls:
+        if limits.stop.done():
+            raise Stopped
+        conversation.add_result(call, result_of(call))
+
+
+def last_reply(model: Model, conversation: Conversation, limits: Limits) -> Reply:
+    """Get a reply that calls no tool. Some servers ignore `tool_choice`, and are then asked without the tools."""
+    conversation.window.tell(ANSWER_NOW)
+    reply = next_reply(model, conversation, limits, may_call=False)
+    if reply.tool_calls:
         conversation.add_reply(reply)
+        run_calls(reply, conversation, limits, is_last=True)
+        conversation.window.tell(ANSWER_NOW)
+        reply = next_reply(model, conversation, limits, with_tools=False)
+    return replace(reply, tool_calls=[], output_items=[], finish_reason="stop") if reply.tool_calls else reply
+
+
+def answer(model: Model, conversation: Conversation, limits: Limits) -> Shortage | None:
+    """Return what ran out or was about to, if anything. The job may then be unfinished."""
+    shortage, slowest_reply, was_cut_off_before = None, 0.0, False
+    for rounds_done in count(1):
+        asked_at = time.monotonic()
+        reply = next_reply(model, conversation, limits)
+        slowest_reply = max(slowest_reply, time.monotonic() - asked_at)
         if not reply.tool_calls:
-            return
-        if (unfinished := reply.unfinished_call) and was_cut_off_before:
+            if reply.content.strip() or reply.was_cut_off or rounds_done == 1:
+                break
+            # Some models fall silent after a tool's result, and answer when they are told to.
+            reply = last_reply(model, conversation, limits)
+            break
+        conversation.add_reply(reply)
+        if reply.unfinished_call and was_cut_off_before:
             raise ModelError(_("The model's tool call was cut off twice by its length limit. Ask for less at a time."))
-        was_cut_off_before |= unfinished is not None
-        for call in reply.tool_calls if rounds_left else []:
-            if limits.stop.done():
-                raise Stopped
-            if limits.seconds_left <= 0:
-                raise ModelTimeout(_("The model did not finish answering in time."))
-            conversation.add_result(call, CUT_OFF if call is unfinished else execute(call, conversation.tools))
-    message = _("The agent used tools %(rounds)d times without finishing, which is the limit. Ask it to continue.")
-    raise ToolLimit(message % {"rounds": limits.tool_rounds})
+        was_cut_off_before |= reply.unfinished_call is not None
+        conversation.window.make_room()
+        run_calls(reply, conversation, limits)
+
+        used_up = Shortage.CONTEXT if conversation.window.is_full() else limits.used_up(rounds_done, slowest_reply)
+        if used_up:
+            shortage, reply = used_up, last_reply(model, conversation, limits)
+            break
+        if warning := limits.warning(rounds_done, slowest_reply):
+            shortage, notice = warning
+            conversation.window.tell(notice)
+        conversation.window.warn_of_clearing()
+
+    if not reply.content.strip():
+        if shortage is None or reply.was_cut_off:
+            raise why_no_answer(reply)
+        reply.content = _("The model had not finished when it reached the limit for one answer.")
+    conversation.add_reply(reply, ran_out_of=shortage)
+    return shortage

@@ -3,6 +3,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -20,6 +21,8 @@ class ToolError(Exception):
 
 # Marks an argument that a brief schema does not mention. It is still accepted.
 DISPENSABLE = object()
+# Marks an argument that no model's schema mentions, because others do its job.
+UNLISTED = object()
 
 
 def type_schema(annotation: Any) -> dict[str, Any]:
@@ -36,15 +39,16 @@ def type_schema(annotation: Any) -> dict[str, Any]:
     return {"type": {int: "integer", bool: "boolean", str: "string"}[annotation]}
 
 
-def object_schema(model: type[BaseModel], *, is_brief: bool = False) -> dict[str, Any]:
+@lru_cache(maxsize=256)
+def object_schema(model: type[BaseModel], left_out: tuple[object, ...] = ()) -> dict[str, Any]:
     fields = model.model_fields
     properties = {
         key: type_schema(field.annotation) | ({"description": field.description} if field.description else {})
         for key, field in fields.items()
-        if not (is_brief and DISPENSABLE in field.metadata)
+        if not any(mark in field.metadata for mark in left_out)
     }
     required = [key for key, field in fields.items() if field.is_required()]
-    return {"type": "object", "properties": properties, "required": required}
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,13 @@ class Tool:
     arguments: type[BaseModel]
     run: Callable[..., dict[str, Any]]
     is_brief: bool = False
+    # The tool makes something for the user, so its call is run even when time, rounds or room have run out.
+    delivers: bool = False
+    # The model is not told of a tool that is of no use yet. A call to it is still answered.
+    is_offered: bool = True
 
     def schema(self) -> dict[str, Any]:
-        parameters = object_schema(self.arguments, is_brief=self.is_brief)
+        parameters = object_schema(self.arguments, (UNLISTED, DISPENSABLE) if self.is_brief else (UNLISTED,))
         function = {"name": self.name, "description": self.description, "parameters": parameters}
         return {"type": "function", "function": function}
 
@@ -64,7 +72,8 @@ class Tool:
 def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:
     by_name = {tool.name: tool for tool in tools}
     if call.name not in by_name:
-        closest_first = difflib.get_close_matches(call.name[:100], by_name, n=len(tools), cutoff=0)
+        offered = [tool.name for tool in tools if tool.is_offered]
+        closest_first = difflib.get_close_matches(call.name[:100], offered, n=len(tools), cutoff=0)
         raise ToolError(f"There is no such tool. The tools are: {', '.join(closest_first)}.")
     tool, given = by_name[call.name], call.parsed_arguments()
     expected = f"{tool.name} takes: {', '.join(tool.arguments.model_fields) or 'nothing'}."
@@ -79,11 +88,14 @@ def result_of(call: ToolCall, tools: Sequence[Tool]) -> dict[str, Any]:
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10])
         raise ToolError(f"Invalid arguments ({problems}). Call again. {warning or expected}") from None
+    for name, value in arguments:
+        if isinstance(value, int) and isinstance(given.get(name), int) and value < given[name]:
+            warning = f"{warning} {name} can be at most {value}, so that was used.".lstrip()
     try:
         result = tool.run(**dict(arguments))
     except ToolError as error:
         raise ToolError(f"{error} {warning}".strip()) from None
-    return {"warning": warning} | result if warning else result
+    return result | {"warning": f"{warning} {result.get('warning', '')}".rstrip()} if warning else result
 
 
 def execute(call: ToolCall, tools: Sequence[Tool]) -> str:

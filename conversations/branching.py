@@ -116,6 +116,7 @@ def branch_thread(
                 branch.project = None
             if current.summary_through < point.seq:
                 branch.summary, branch.summary_through = current.summary, current.summary_through
+            branch.sources = current.sources
             branch.title = title or next_title(current)
             branch.save(force_insert=True)
             last_messages.save()

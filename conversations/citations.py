@@ -12,16 +12,17 @@ from conversations.models import Event
 from conversations.search.links import target_of
 from documents.text import refs
 
-# These tools return places in files. A listing tool returns several, under the given key.
+# These tools return places in files. A listing tool returns several.
 LISTING_TOOLS = {
-    "search_project_documents": "results",
-    "search_conversation_files": "results",
-    "find_in_project_documents": "matches",
-    "find_in_conversation_files": "matches",
+    "search_project_documents",
+    "search_conversation_files",
+    "find_in_project_documents",
+    "find_in_conversation_files",
 }
 READING_TOOLS = {"read_project_document", "read_conversation_file"}
 QUERYING_TOOLS = {"query_tables", "draw_chart"}
 VIEWING_TOOLS = {"view_page", "view_conversation_file"}
+MATCH_FIELDS = ("ref", "page", "line", "offset", "length", "text")
 
 REF = re.compile(rf"\b{refs.PATTERN}\b")
 # The rules ask for [k3f9a]. Models also write [k3f9a, m2x7c], [ref: k3f9a], (ref k3f9a), [^k3f9a] and 【k3f9a】.
@@ -77,6 +78,24 @@ def place_of_hit(hit: Mapping[str, Any]) -> Place:
     )
 
 
+def only(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: entry[key] for key in keys if key in entry}
+
+
+def hits_in(tool: str, result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    if tool.startswith("search"):
+        return list(result["results"])
+    # Results stored by earlier releases have one list of matches, each of which names its file.
+    if "matches" in result:
+        return list(result["matches"])
+    defaults = {"page": None, "length": result["length"]}
+    return [
+        defaults | only(file, "document_id", "path", "name") | only(match, *MATCH_FIELDS)
+        for file in result["documents"]
+        for match in file.get("matches", [])
+    ]
+
+
 def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Place:
     # Results stored by the first release name their document only in the call.
     address = read.get("document_id") or read.get("path") or str(arguments.get("document_id"))
@@ -129,8 +148,8 @@ def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) ->
     yield from map(place_of_stored_hit, event.extras.get("search_results", []))
     yield from map(place_of_hit, event.extras.get("passages", []))
     if event.event_type == Event.Type.TOOL and message["status"] == "success":
-        if key := LISTING_TOOLS.get(message["name"]):
-            yield from map(place_of_hit, json.loads(message["content"])[key])
+        if message["name"] in LISTING_TOOLS:
+            yield from map(place_of_hit, hits_in(message["name"], json.loads(message["content"])))
         elif message["name"] in VIEWING_TOOLS:
             yield place_of_hit(json.loads(message["content"]))
         elif message["name"] in QUERYING_TOOLS:

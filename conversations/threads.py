@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent import catalog
+from conversations import chosen_sources
 from conversations.memory import queueing
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
@@ -16,6 +17,7 @@ from conversations.thread_ids import free_id
 from core.api import MAX_OBJECT_CHARS
 from core.errors import Conflict, Unprocessable
 from core.owners import Owner
+from documents.selection import Selection
 from projects.access import Access, lock_project
 from projects.models import Project
 
@@ -58,6 +60,7 @@ def create_thread(
     thread_id: str | None = None,
     project_id: str | None = None,
     metadata: Mapping[str, Any] | None = None,
+    sources: Selection | None = None,
 ) -> Thread:
     thread = Thread.with_deleted.filter(pk=thread_id).first() if thread_id else None
     if thread is None or (thread.owner_id == user.pk and thread.trashed_at and not thread.is_deleted):
@@ -65,7 +68,8 @@ def create_thread(
         if thread:
             free_id(user, thread.pk)
         merge_metadata(draft, metadata or {})
-        fields = {name: getattr(draft, name) for name in ("project", "metadata", *FLAGS.values())}
+        chosen_sources.limit_to(draft, sources or Selection())
+        fields = {name: getattr(draft, name) for name in ("project", "sources", "metadata", *FLAGS.values())}
         thread, _created = Thread.objects.get_or_create(pk=thread_id or new_uuid(), defaults={"owner": user, **fields})
     if thread.owner_id != user.pk:
         raise Http404
@@ -106,6 +110,15 @@ def choose_model(user: Owner, thread_id: str, model: str) -> None:
     thread.model = catalog.id_of(model)
     thread.save(update_fields=["model"])
     queueing.queue(thread.pk)  # Memory extraction may have been waiting for this choice.
+
+
+@transaction.atomic
+def choose_sources(user: Owner, thread_id: str, sources: Selection) -> Thread:
+    """The choice holds from the next run on. An empty one gives the chat the whole shelf again."""
+    thread = lock_thread(user, thread_id)
+    chosen_sources.limit_to(thread, sources)
+    thread.save(update_fields=["sources"])
+    return thread
 
 
 @transaction.atomic

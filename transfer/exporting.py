@@ -174,5 +174,6 @@ class Export:
         if not Thread.objects.filter(pk=thread_id).exists():
             return None  # The chat was deleted meanwhile, so its messages may have been cut short.
         described = fields(thread, "id title pinned archived metadata created_at updated_at summary summary_through")
+        described |= {"sources": thread.sources} if thread.sources else {}
         model = catalog.exported_choice(self.models, routing.own_choice(self.models, thread, self.project))
         return described | {"model": model, "line_end": thread.line_end, "messages": messages, "files": files}

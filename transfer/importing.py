@@ -1,7 +1,7 @@
 """Imports an exported project under new ids. The user sees either all of it or nothing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
@@ -117,11 +117,15 @@ class Import:
         self.keep(document, entry, staged)
         return document
 
-    def thread(self, entry: manifest.Conversation) -> Thread:
+    def thread(self, entry: manifest.Conversation, document_ids: Mapping[str, str]) -> Thread:
         thread = Thread(id=self.thread_ids[entry.id], owner_id=self.project.owner_id, project=self.project)
         thread.title = entry.title
         thread.model = catalog.imported_choice(self.models, entry.model)
         thread.last_model = thread.model or self.project.model
+        if entry.sources:
+            # A source that was in the trash gets an id that names nothing, so that the chat stays limited.
+            ids = [document_ids.get(old_id) or new_id() for old_id in entry.sources.document_ids]
+            thread.sources = {"document_ids": ids, "folders": entry.sources.folders}
         thread.created_at = entry.created_at
         thread.updated_at = entry.updated_at
         flags = {key: getattr(entry, field) for key, field in threads.FLAGS.items()}
@@ -200,7 +204,7 @@ def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool]
         history = History(scratch, new_ids | {each.entry.id: each.review.pk for each in reviews}, new.thread_ids)
         conversations, their_files = [], []
         for entry in until(gave_up, described.conversations):
-            conversations.append(thread := new.thread(entry))
+            conversations.append(thread := new.thread(entry, new_ids))
             history.add(archive, entry, thread)
             their_files += [new.thread_file(thread, file) for file in entry.files]
 

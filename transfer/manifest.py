@@ -8,10 +8,12 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, FailFast, Field, model_validator
 
+from conversations import chosen_sources
 from core.api import MAX_OBJECT_CHARS, is_storable
 from core.errors import BadInput
 from documents.names import clean_name
 from documents.paths import clean_folder
+from documents.selection import named_folder
 from documents.tables import corrections
 from documents.text.choices import ENCODINGS
 
@@ -159,12 +161,24 @@ class ConversationFile(Original):
     message_seq: Seq | None
 
 
+class Sources(Record):
+    document_ids: Annotated[Many[DocumentId], Field(max_length=chosen_sources.MAX_DOCUMENTS)]
+    folders: Annotated[Many[Annotated[str, cleaned_by(named_folder)]], Field(max_length=chosen_sources.MAX_FOLDERS)]
+
+    @model_validator(mode="after")
+    def names_something(self) -> Self:
+        if not (self.document_ids or self.folders):
+            raise ValueError("it names no document and no folder")
+        return self
+
+
 class Conversation(Record):
     id: ThreadId
     title: Annotated[Text, Field(max_length=256)]
     pinned: bool
     archived: bool
     model: ModelChoice = None
+    sources: Sources | None = None
     metadata: Annotated[Object, AfterValidator(small)]
     created_at: Time
     updated_at: Time

@@ -10,7 +10,7 @@ from transfer.manifest import Count, DocumentId, FileName, Many, Object, Record,
 MessageId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,128}$")]
 
 
-def check_names_a_file(place: "Passage | FoundHit | Queried") -> None:
+def check_names_a_file(place: "Passage | FoundHit | Holder | Queried") -> None:
     if not (place.path or place.document_id):
         raise ValueError("a passage needs a document_id or a path")
 
@@ -67,6 +67,8 @@ class Passage(Record):
 class AnswerExtras(Record):
     reasoning_content: Text = ""
     partial: bool = False
+    ran_out_of: Literal["rounds", "time", "context"] | None = None
+    is_working_note: bool = False
     search_results: Many[Hit] = []
     passages: Many[Passage] = []
 
@@ -127,8 +129,39 @@ class Found(Result):
     results: Many[FoundHit]
 
 
+class Match(Result):
+    ref: Text
+    page: Count | None = None
+    line: Count | None = None
+    offset: Count
+    length: Count = 0
+    text: Text
+
+
+class Holder(Result):
+    document_id: DocumentId | None = None
+    path: Text | None = None
+    name: Text
+    matches: Many[Match] = []
+
+    @model_validator(mode="after")
+    def names_its_file(self) -> Self:
+        check_names_a_file(self)
+        return self
+
+
 class Matches(Result):
-    matches: Many[FoundHit]
+    """Each of the `documents` holds its matches. Earlier releases stored them in one list."""
+
+    length: Count = 0
+    documents: Many[Holder] = []
+    matches: Many[FoundHit] = []
+
+    @model_validator(mode="after")
+    def has_either_form(self) -> Self:
+        if not ("matches" in self.model_fields_set or {"length", "documents"} <= self.model_fields_set):
+            raise ValueError("it needs matches, or length and documents")
+        return self
 
 
 class Listed(Result):

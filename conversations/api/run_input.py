@@ -7,6 +7,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from conversations.api.sources import Sources
 from conversations.models import MESSAGE_ID_PATTERN
 from conversations.runs.run_request import UserMessage
 from core.api import FreeObject, Input, Text
@@ -109,6 +110,7 @@ class RunInput(Input):
         allow_blank=True,
         help_text="The id or name of a model, which then also answers the thread's later runs.",
     )
+    sources = Sources(default=None, allow_null=True, help_text="They also hold for the thread's later runs.")
     metadata = FreeObject(default=None, allow_null=True)
     config = FreeObject(required=False, allow_null=True)
     context = FreeObject(required=False, allow_null=True)  # type: ignore[assignment]

@@ -123,11 +123,13 @@ class RunViewSet(InThread):
             self.require_scope("runs:cancel")
         if body["edit"] or body["regenerate"]:
             self.not_found = "Thread or message not found"
+        if body["sources"]:
+            self.not_found = "Thread, message or source not found"
         sent = body["input"]["messages"] if body["input"] else []
         run = admission.start_run(
             self.user,
             thread_id,
-            RunRequest(sent, body["edit"], body["regenerate"], with_waiting_uploads=True),
+            RunRequest(sent, body["edit"], body["regenerate"], with_waiting_uploads=True, sources=body["sources"]),
             create=admission.NewThread() if body["if_not_exists"] == "create" else None,
             model=body["model"] or "",
             assistant_id=body["assistant_id"],

@@ -4,6 +4,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from conversations.api.sources import StoredSources
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.threads import PROJECT_KEY
 from core.api import FreeObject
@@ -12,7 +13,7 @@ from documents.models import SourceKind
 # A reader returns the thread's state as of one of a run's events.
 ValuesReader = Callable[[Run, int], dict[str, Any]]
 
-PRIVATE_FIELDS = {"messages", "title", "display_name", "artifacts", "metadata", "summary"}
+PRIVATE_FIELDS = {"messages", "title", "display_name", "artifacts", "metadata", "summary", "sources"}
 
 
 def metadata_of(thread: Thread) -> dict[str, Any]:
@@ -65,6 +66,11 @@ class ThreadSerializer(MemberSerializer):
     status = serializers.CharField()
     values = serializers.SerializerMethodField()
     interrupts = serializers.DictField(default=dict)
+    sources = StoredSources(required=False, help_text="Absent unless the thread is limited to some.")
+
+    def to_representation(self, instance: Thread) -> dict[str, Any]:
+        fields = super().to_representation(instance)
+        return {name: value for name, value in fields.items() if name != "sources" or value}
 
     @extend_schema_field(FreeObject)
     def get_values(self, thread: Thread) -> dict[str, Any]:
@@ -72,7 +78,7 @@ class ThreadSerializer(MemberSerializer):
 
 
 class StateSerializer(ThreadSerializer):
-    thread_id = updated_at = status = interrupts = None  # type: ignore[assignment]
+    thread_id = updated_at = status = interrupts = sources = None  # type: ignore[assignment]
     next = serializers.ListField(default=list)
     tasks = serializers.ListField(default=list)
 

@@ -19,6 +19,7 @@ from conversations.api.serializers import (
     ThreadSerializer,
     metadata_of,
 )
+from conversations.api.sources import Sources
 from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
 from conversations.deleting import trash_thread
@@ -70,6 +71,7 @@ class NewThread(Input):
     thread_id = ThreadId(required=False, allow_null=True)
     project_id = Text(required=False, allow_null=True)
     metadata = FreeObject(required=False, allow_null=True)
+    sources = Sources(required=False, allow_null=True)
 
 
 class ThreadSearch(Paging):
@@ -149,6 +151,8 @@ class ThreadViewSet(InThread):
             raise Unprocessable("The thread id `search` is taken by a route.")
         if body.get("project_id"):
             self.not_found = ProjectViewSet.not_found
+        if body.get("sources"):
+            self.not_found = "Project or source not found"
         began = timezone.now()
         thread = threads.create_thread(self.user, **body)
         if thread.created_at >= began:

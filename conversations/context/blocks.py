@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.conf import settings
@@ -9,12 +10,15 @@ from django.conf import settings
 from core.escaping import neutralize, one_line
 from documents import listing
 from documents.models import Document, TableState, TextStatus
+from documents.search import languages
 from documents.tables.catalog import Table
 from projects.facts import render
 from projects.models import Fact, Project
 
 TABLES_NAMED = 8
 COLUMNS_NAMED = 30
+LIMITED = "The user has limited this chat to these sources. Use no other document, even one that you read earlier."
+SOURCES_GONE = "The user limited this chat to sources that are no longer on the shelf. Tell them to choose others."
 
 
 def format_size(size: float) -> str:
@@ -50,14 +54,24 @@ def table_list(tables: Sequence[Table], *, with_columns: bool) -> str:
     return ", ".join([*map(described, tables[:TABLES_NAMED]), *more])
 
 
-def index_entry(document: Document, tables: Sequence[Table] = (), *, with_columns: bool = False) -> str:
+def index_entry(
+    document: Document, tables: Sequence[Table] = (), *, with_summary: bool = False, with_columns: bool = False
+) -> str:
     details = f"{format_size(document.size_bytes)}, modified {document.updated_at:%Y-%m-%d}"
     entry = f"- id={document.pk} | {one_line(document.path)} ({details})"
     if tables:
         entry += f" [tables: {table_list(tables, with_columns=with_columns)}]"
     elif document.table_state == TableState.ON_REQUEST and document.text_status == TextStatus.READY:
         entry += " [has tables]"
-    return f"{entry} — {one_line(document.summary)}" if document.summary else entry
+    return f"{entry} — {one_line(document.summary)}" if document.summary and with_summary else entry
+
+
+def language_lines(documents: Sequence[Document]) -> list[str]:
+    """The rules say that the documents are in English unless this line is there."""
+    counts = Counter(document.index_language for document in documents if document.index_language)
+    if counts.keys() <= {languages.DEFAULT}:
+        return []
+    return [f"Languages: {', '.join(language.title() for language, _count in counts.most_common())}. Search in each."]
 
 
 def overflow_note(shown: int, total: int) -> str:
@@ -84,9 +98,9 @@ def folder_lines(counts: Mapping[str, int], max_bytes: int) -> list[str]:
     return [heading, *(lines[folder] for folder in known if folder in lines), *more] if lines else []
 
 
-def index_of(entries: Sequence[str], total: int, overview: Sequence[str] = ()) -> str:
+def index_of(entries: Sequence[str], total: int, remarks: Sequence[str], overview: Sequence[str] = ()) -> str:
     rest = [overflow_note(len(entries), total), *overview] if total > len(entries) else []
-    return "\n".join([f'<documents count="{total}" shown="{len(entries)}">', *entries, *rest, "</documents>"])
+    return "\n".join([f'<documents count="{total}" shown="{len(entries)}">', *remarks, *entries, *rest, "</documents>"])
 
 
 def documents_block(
@@ -95,12 +109,19 @@ def documents_block(
     max_bytes: int,
     count_folders: Callable[[], Mapping[str, int]] = dict,
     tables: Iterable[Table] = (),
+    *,
+    is_limited: bool = False,
 ) -> tuple[str | None, int]:
     """Return the index and how many entries it shows. If some are left out, folders get up to half of the room."""
+    remarks = [*([LIMITED if total else SOURCES_GONE] if is_limited else []), *language_lines(documents)]
     tables_of: dict[str, list[Table]] = {document.pk: [] for document in documents}
     for table in tables:
         if table.file.pk in tables_of and not table.is_auxiliary:
             tables_of[table.file.pk].append(table)
+
+    def room_beside(entries: Sequence[str], overview: Sequence[str] = ()) -> int:
+        return max_bytes - len(index_of(entries, total, remarks, overview).encode())
+
     entries, size = [], 0
     for document in documents:
         entries.append(index_entry(document, tables_of[document.pk]))
@@ -108,15 +129,16 @@ def documents_block(
         if size > max_bytes:
             break
     overview: list[str] = []
-    if len(entries) < total or len(index_of(entries, total).encode()) > max_bytes:
-        overview = folder_lines(count_folders(), (max_bytes - len(index_of([], total).encode())) // 2)
-    while entries and len(index_of(entries, total, overview).encode()) > max_bytes:
+    if len(entries) < total or room_beside(entries) < 0:
+        overview = folder_lines(count_folders(), room_beside([]) // 2)
+    while (room := room_beside(entries, overview)) < 0 and entries:
         entries.pop()
-    # Columns spare the model a call, but get only the room that no document needs.
-    room = max_bytes - len(index_of(entries, total, overview).encode())
+    # Summaries and columns spare the model a call, but get only the room that no document's name needs.
     for at, document in enumerate(documents[: len(entries)]):
-        if own := tables_of[document.pk]:
-            longer = index_entry(document, own, with_columns=True)
+        own = tables_of[document.pk]
+        for with_columns in [True, False] if own else [False] if document.summary else []:
+            longer = index_entry(document, own, with_summary=True, with_columns=with_columns)
             if (growth := len(longer.encode()) - len(entries[at].encode())) <= room:
                 entries[at], room = longer, room - growth
-    return index_of(entries, total, overview) if total else None, len(entries)
+                break
+    return index_of(entries, total, remarks, overview) if total or is_limited else None, len(entries)

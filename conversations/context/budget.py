@@ -31,7 +31,8 @@ class Budget:
     @classmethod
     def of(cls, model: Model, tools: Sequence[Tool], history: Sequence[Event]) -> Self:
         own = [event.metadata.get("correction", 1.0) for event in history if event.metadata.get("endpoint")]
-        return cls(model.context_tokens, sum(estimate(tool.schema()) for tool in tools), own[-1] if own else 1.0)
+        schemas = sum(estimate(tool.schema()) for tool in tools if tool.is_offered)
+        return cls(model.context_tokens, schemas, own[-1] if own else 1.0)
 
     @property
     def tokens(self) -> int:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from agent import client
 from agent.catalog import Model, all_models
 from agent.errors import ContextTooLong, ModelError
-from agent.loop import Limits
+from agent.limits import Limits
 from agent.reasoning import without_reasoning
 from agent.tokens import BYTES_PER_TOKEN, cut_to_tokens, estimate
 from conversations import routing

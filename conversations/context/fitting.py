@@ -1,4 +1,4 @@
-"""Shrinks a request that is too large, without a model call: it drops pictures first, then old tool results."""
+"""Measures a request, and drops pictures from one that is too large."""
 
 import json
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from agent.history import Message
 from agent.tokens import estimate
 
-CLEARED = json.dumps({"note": "This result was removed to save room. Call the tool again if you need it."})
 MAX_PICTURES = 8  # Mistral accepts no more in one request.
 
 
@@ -22,14 +21,16 @@ def size_of(messages: Sequence[Message], picture_tokens: int) -> int:
 
 def without_oldest_picture(message: Message) -> Message:
     oldest, *rest = message["pictures"]
+    note = f"The picture {oldest.caption} is not shown, to save room."
     if message["role"] == "tool":
-        return message | {"pictures": [], "content": CLEARED}
-    note = f"[The picture {oldest.caption} is not shown, to save room.]"
-    return message | {"pictures": rest, "content": f"{note}\n{message['content']}"}
+        return message | {"pictures": [], "content": json.dumps({"note": note}, ensure_ascii=False)}
+    return message | {"pictures": rest, "content": f"[{note}]\n{message['content']}"}
 
 
 def fit(messages: Sequence[Message], budget: int, picture_tokens: int) -> list[Message]:
-    """Drop the oldest first. What the model has not yet seen stays, except for pictures if nothing else makes room."""
+    """Drop the oldest first. Of those that the model has not yet seen, one always stays."""
+    if not count_pictures(messages):
+        return list(messages)
     fitted = list(messages)
     excess, pictures = size_of(fitted, picture_tokens) - budget, count_pictures(fitted)
     seen = max((at for at, message in enumerate(fitted) if message["role"] == "assistant"), default=0)
@@ -46,9 +47,5 @@ def fit(messages: Sequence[Message], budget: int, picture_tokens: int) -> list[M
                 put(at, without_oldest_picture(fitted[at]))
 
     drop_pictures(range(seen), keep=0)
-    last_message = max((at for at, message in enumerate(fitted) if message["role"] != "tool"), default=0)
-    for at, message in enumerate(fitted[:last_message]):
-        if excess > 0 and message["role"] == "tool" and len(message["content"]) > len(CLEARED):
-            put(at, message | {"content": CLEARED})
     drop_pictures(range(seen, len(fitted)), keep=1)
     return fitted

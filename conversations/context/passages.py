@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from django.conf import settings
+from django.utils import translation
 
 from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tokens import estimate
@@ -16,12 +17,12 @@ from conversations.context.rules import Abilities
 from conversations.models import Event, Thread
 from conversations.tools import reading
 from conversations.tools.results import Caller
+from conversations.tools.searching import unsearched_note
 from core.escaping import neutralize, one_line
 from documents.models import SourceKind
 from documents.search.collection import Files
 from documents.search.readiness import index_now
 from documents.search.searching import search
-from documents.shelf import searchable
 from projects.models import Project
 
 Hit = dict[str, Any]
@@ -43,12 +44,12 @@ class Passages:
     places: list[Hit]
 
 
-def collections_of(own: Files, project: Project | None, give_up: Callable[[], bool]) -> list[Files]:
-    """Return what to search: `own`, which are the chat's files, and the project's shelf."""
+def collections_of(own: Files, thread: Thread, project: Project | None, give_up: Callable[[], bool]) -> list[Files]:
+    """Return what to search: `own`, which are the chat's files, and the documents that the chat may see."""
     if not settings.CONFIG.projects.search_enabled:
         return []
     index_now(own, give_up)
-    return [*([own] if own.exists() else []), *([searchable(project)] if project else [])]
+    return [*([own] if own.exists() else []), *([thread.visible_documents()] if project else [])]
 
 
 def queries_for(asked: Sequence[Event], earlier: Sequence[Event]) -> list[str]:
@@ -65,7 +66,8 @@ def file_beginnings(own: Files, asked: Sequence[Event], caller: Caller, notes: l
     share = replace(caller, room=lambda: max(caller.room() // (2 * len(attached)), MIN_OPENING_TOKENS))
     for file in attached:
         try:
-            read = reading.read(file, share, "", limit=OPENING_CHARS)
+            with translation.override("en"):
+                read = reading.read(file, share, limit=OPENING_CHARS)
         except ToolError as error:
             notes.append(f"{one_line(file.name)}: {error}")
         else:
@@ -100,12 +102,12 @@ def passages_for(
     shown = [picture.name for event in asked for picture in pictures_in(event)] if abilities.vision else []
     own = thread.files_for_the_agent().exclude(kind=SourceKind.UPLOAD, name__in=shown)
     most = MAX_PASSAGES_IN_A_SMALL_CONTEXT if context_tokens < SMALL_CONTEXT_TOKENS else MAX_PASSAGES
-    collections = collections_of(own, project, caller.gave_up)
+    collections = collections_of(own, thread, project, caller.gave_up)
     found = [search(each, [query], most) for query in queries_for(asked, earlier) for each in collections]
     chosen = list(file_beginnings(own, asked, caller, notes))
     if not (found or chosen or notes):
         return None
-    notes += [note for each in found[: len(collections)] for note in reading.unsearched_note(each).values()]
+    notes += [note for each in found[: len(collections)] for note in unsearched_note(each).values()]
 
     def text_of(hit: Hit) -> str:
         return as_text(hit, with_id=abilities.tools)

@@ -13,7 +13,7 @@ from conversations.citations import VIEWING_TOOLS, address_of, shown_name
 from conversations.models import Event, Thread
 from core.errors import DomainError
 from core.escaping import one_line
-from documents.models import BULKY_FIELDS, Document, StoredFile
+from documents.models import BULKY_FIELDS, StoredFile
 from documents.storage import StorageUnavailable
 from documents.text import pictures
 
@@ -55,7 +55,6 @@ class PictureRenderer:
     """Renders the pictures of one run, and caches each for the run's later requests."""
 
     thread: Thread
-    project_id: str | None
     context_tokens: int
     drawn: dict[tuple[str, int], str] = field(default_factory=dict)
 
@@ -70,7 +69,7 @@ class PictureRenderer:
 
     def file_at(self, address: str) -> StoredFile | None:
         if not address.startswith("/"):
-            return Document.objects.on_shelf(self.project_id or "").defer(*BULKY_FIELDS).filter(pk=address).first()
+            return self.thread.visible_documents().defer(*BULKY_FIELDS).filter(pk=address).first()
         files = self.thread.files_for_the_agent().defer(*BULKY_FIELDS)
         return next((file for file in files if one_line(file.virtual_path) == one_line(address)), None)
 

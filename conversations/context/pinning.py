@@ -7,7 +7,6 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from django.conf import settings
 
@@ -18,7 +17,7 @@ from conversations.context import blocks
 from conversations.models import Event, Thread
 from core.owners import Owner
 from documents.listing import direct_counts
-from documents.models import Document, TableState
+from documents.models import Document, DocumentQuerySet, TableState
 from documents.tables import catalog
 from projects import memory
 from projects.access import Access, get_project
@@ -26,7 +25,7 @@ from projects.models import Fact, Project
 
 logger = logging.getLogger(__name__)
 
-INDEX_FIELDS = ("name", "folder", "size_bytes", "updated_at", "summary", "table_state", "text_status")
+INDEX_FIELDS = ("name", "folder", "size_bytes", "updated_at", "summary", "table_state", "text_status", "index_language")
 
 
 @dataclass(frozen=True)
@@ -82,8 +81,8 @@ def index_limit(model: Model | None) -> int:
     return min(limit, model.context_tokens // 4) if model and model.context_tokens < SMALL_CONTEXT_TOKENS else limit
 
 
-def newest_with_total(project_id: str) -> tuple[list[Document], int]:
-    shelf, limit = Document.objects.on_shelf(project_id), settings.CONFIG.projects.shelf_index_max_entries
+def newest_with_total(shelf: DocumentQuerySet) -> tuple[list[Document], int]:
+    limit = settings.CONFIG.projects.shelf_index_max_entries
     newest = list(shelf.only(*INDEX_FIELDS)[: limit + 1])
     if len(newest) <= limit:
         return newest, len(newest)
@@ -113,14 +112,20 @@ def read_basis(user: Owner, thread: Thread) -> Basis:
 
 
 def pin_project(project: Project, basis: Basis, thread: Thread) -> PinnedProject:
-    shelf = partial(Document.objects.on_shelf, project.pk)
-    newest, total = newest_with_total(project.pk)
+    shelf, is_limited = thread.visible_documents(), thread.sources is not None
+    newest, total = newest_with_total(shelf)
     limit = index_limit(basis.model)
     index, shown = blocks.documents_block(
-        newest, total, limit, lambda: direct_counts(shelf().filter(folder__gt="")), tables_of(newest, thread)
+        newest,
+        total,
+        limit,
+        lambda: direct_counts(shelf.filter(folder__gt="")),
+        tables_of(newest, thread),
+        is_limited=is_limited,
     )
-    has_tables = any(each.table_state for each in newest) or (total > len(newest) and catalog.tabular(shelf()).exists())
-    has_other_chats = Thread.objects.filter(project=project).exclude(pk=thread.pk).exists()
+    has_tables = any(each.table_state for each in newest) or (total > len(newest) and catalog.tabular(shelf).exists())
+    # Other chats quote other documents, so a chat that is limited to some does not read them.
+    has_other_chats = not is_limited and Thread.objects.filter(project=project).exclude(pk=thread.pk).exists()
     block = blocks.project_block(project, basis.project_facts)
     return PinnedProject(project, block, index, shown, total, has_tables, has_other_chats)
 

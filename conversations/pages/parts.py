@@ -33,7 +33,13 @@ class TextPart:
         return bool(self.event.content.get("response_metadata", {}).get("finish_reason") == "length")
 
     @property
+    def ran_out_of(self) -> str:
+        return str(self.event.extras.get("ran_out_of") or "")
+
+    @property
     def is_aside(self) -> bool:
+        if self.event.extras.get("is_working_note"):
+            return True
         return len(self.text.strip()) <= (MAX_ASIDE_CHARS if self.event.content["tool_calls"] else 0)
 
 

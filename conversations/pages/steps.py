@@ -1,6 +1,7 @@
 """Describes the agent's tool calls on the chat page."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -32,6 +33,11 @@ TOOLS = {
     "write_output_file": ("pencil", _("Write a file"), _("Wrote %(name)s")),
     "revise_output_file": ("pencil", _("Revise a file"), _("Saved a revision as %(name)s")),
 }
+
+
+def first_wording(asked: Mapping[str, Any]) -> Any:
+    queries = asked.get("queries")
+    return asked.get("query") or (queries[0] if queries and isinstance(queries, list) else queries)
 
 
 @dataclass
@@ -76,7 +82,7 @@ class Step:
         returned = self.returned
         files = [returned] if returned.get("name") else returned["tables"] if self.is_query else []
         name = ", ".join(dict.fromkeys(map(shown_name, files))) or "SQL"
-        return after % {"name": name, "query": asked.get("query"), "text": asked.get("text")}
+        return after % {"name": name, "query": first_wording(asked), "text": asked.get("text")}
 
     @property
     def passages(self) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent import catalog
-from conversations import routing, threads, versions
+from conversations import chosen_sources, routing, threads, versions
 from conversations.context.pinning import Basis, pin, read_basis
 from conversations.models import Event, Run, Thread, ThreadFile, of_another_version
 from conversations.runs import journal, live, messages
@@ -86,6 +86,8 @@ def admit(
     new = not_yet_stored(thread, request)
     threads.check_idle(thread)
     check_shown(thread, request.shown)
+    if request.sources is not None:
+        chosen_sources.limit_to(thread, request.sources)
     plan = plan_for(thread, request, new)
     if plan.after is not None:
         versions.end_line_at(thread, plan.after)  # This retracts facts, so it comes before they are read.
@@ -109,6 +111,8 @@ def admit(
     if request.with_waiting_uploads:
         thread.uploads_sent_until = thread.updated_at
     changed = ["title", "model", "last_model", "status", "updated_at", "revision", "uploads_sent_until"]
+    if request.sources is not None:
+        changed.append("sources")
     if plan.after is not None:
         changed += versions.LINE_FIELDS
     thread.save(update_fields=[*changed, *journal.POSITION_FIELDS])
@@ -122,6 +126,8 @@ def interrupt_for(user: Owner, thread_id: str, request: RunRequest, model_id: st
     # Check first, so that a refused or repeated request does not stop the running answer.
     if request.sent or request.regenerate:
         plan_for(thread, request, not_yet_stored(thread, request))
+    if request.sources is not None:
+        chosen_sources.limit_to(thread, request.sources)
     if not model_id and (models := catalog.all_models()) and routing.model_of(models, thread, thread.project) is None:
         raise routing.ModelRemoved
     for current in thread.runs.filter(status=Run.Status.RUNNING):

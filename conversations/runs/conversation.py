@@ -10,12 +10,10 @@ from django.utils.translation import gettext as _
 from agent.catalog import Model
 from agent.errors import ContextTooLong
 from agent.history import Message
-from agent.loop import Limits
+from agent.limits import Limits, Shortage
 from agent.models import TINY_CONTEXT_TOKENS
 from agent.reply import Reply, ToolCall
-from agent.tokens import estimate
 from agent.tools import Tool
-from conversations import files
 from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
@@ -23,6 +21,7 @@ from conversations.context.pictures import PictureRenderer, has_unseen_pictures
 from conversations.context.pinning import Pinned
 from conversations.context.request import assemble
 from conversations.context.rules import Abilities
+from conversations.context.window import MIN_RESULT_TOKENS, Window
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
@@ -32,8 +31,6 @@ from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
 from conversations.tools.thread_files import FileTools
 from core.owners import Owner
-
-MIN_RESULT_TOKENS = 200
 
 
 class RunConversation:
@@ -51,15 +48,16 @@ class RunConversation:
             if event.metadata.get("endpoint") != model.fingerprint:
                 event.metadata = {}
         start = compaction.start_of_last_turn(history)
-        self.earlier, self.events = history[:start], history[start:]
-        self.asked = [event for event in self.events if event.event_type == Event.Type.HUMAN]
+        earlier, turn = history[:start], history[start:]
+        self.asked = [event for event in turn if event.event_type == Event.Type.HUMAN]
 
-        self.misses_pictures = has_unseen_pictures(model, self.earlier, self.events)
+        self.misses_pictures = has_unseen_pictures(model, earlier, turn)
         self.abilities = Abilities.of(model)
-        self.renderer = PictureRenderer(self.thread, self.project.pk if self.project else None, model.context_tokens)
-        self.caller = Caller(self.room_for_a_result, self.has_ended, self.renderer.draw if model.vision else None)
+        self.renderer = PictureRenderer(self.thread, model.context_tokens)
+        self.caller = Caller(self.room_for_a_result, self.gave_up, self.renderer.draw if model.vision else None)
         self.tools = self.tools_for(user) if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
+        self.window = Window(self.budget, self.renderer.tokens_each, earlier, turn, self.assemble, self.summarize)
         self.context_is_noted = not pinned.blocks()
         self.passages: Passages | None = None
         self.places_to_store: list[dict[str, Any]] = []
@@ -69,24 +67,20 @@ class RunConversation:
 
     def tools_for(self, user: Owner) -> list[Tool]:
         thread, pinned = self.thread, self.pinned
-        tables = TableTools(user.pk, lambda: files.queryable(thread, thread.files_for_the_agent()), self.caller)
+        tables = TableTools(user.pk, lambda: [thread.visible_documents(), thread.files_for_the_agent()], self.caller)
         has_tables = any(pinned.table_states) or bool(pinned.project and pinned.project.has_tables)
         own = FileTools(user, self.thread, self.caller, tables)
         tools = own.tools(self.model.context_tokens, has_files=bool(pinned.table_states), has_tables=has_tables)
         if self.project:
-            tools = [*ShelfTools(self.project, self.caller).tools(), *tools]
+            tools = [*ShelfTools(self.project, self.caller, thread).tools(), *tools]
         # Small models call a tool that can only fail, and then answer with its error.
         if pinned.project and pinned.project.has_other_chats:
             tools += ChatTools(pinned.project.project, thread, self.caller).tools(self.model)
         is_tiny = self.model.context_tokens < TINY_CONTEXT_TOKENS
         return [replace(tool, is_brief=True) for tool in tools] if is_tiny else tools
 
-    def has_ended(self) -> bool:
-        return self.limits.stop.done() or self.limits.seconds_left <= 0
-
-    def size_alone(self, blocks: Sequence[str], events: Sequence[Event]) -> int:
-        """Estimate the size of a request without the earlier turns, and without pictures."""
-        return fitting.size_of(assemble(self.abilities, "", [], blocks, events), picture_tokens=0)
+    def gave_up(self) -> bool:
+        return self.limits.stop.done() or self.limits.is_time_to_answer
 
     def check_question_fits(self) -> None:
         """Some servers silently truncate an oversized request, so one that cannot fit is never sent."""
@@ -102,10 +96,11 @@ class RunConversation:
         raise ContextTooLong(message % {"tokens": self.model.context_tokens})
 
     def search_first(self) -> None:
-        room = max((self.budget.tokens - self.size_alone(self.pinned.blocks(), self.asked)) // 2, MIN_RESULT_TOKENS)
+        alone = fitting.size_of(assemble(self.abilities, "", [], self.pinned.blocks(), self.asked), picture_tokens=0)
+        room, earlier = max((self.budget.tokens - alone) // 2, MIN_RESULT_TOKENS), self.window.earlier
         caller = replace(self.caller, room=lambda: room)
         self.passages = passages_for(
-            self.thread, self.project, self.asked, self.earlier, caller, self.abilities, self.model.context_tokens
+            self.thread, self.project, self.asked, earlier, caller, self.abilities, self.model.context_tokens
         )
         self.places_to_store = self.passages.places if self.passages else []
 
@@ -114,51 +109,27 @@ class RunConversation:
         self.abilities = replace(self.abilities, tools=False, search_first=True)
         self.search_first()
 
-    def blocks(self) -> list[str]:
-        return self.pinned.blocks() + ([self.passages.block] if self.passages else [])
+    def assemble(self, earlier: Sequence[Event], turn: Sequence[Event]) -> list[Message]:
+        blocks = self.pinned.blocks() + ([self.passages.block] if self.passages else [])
+        return assemble(self.abilities, self.thread.summary, earlier, blocks, turn)
 
-    def assembled(self) -> list[Message]:
-        return assemble(self.abilities, self.thread.summary, self.earlier, self.blocks(), self.events)
-
-    def fitted(self, tokens: int) -> list[Message]:
-        return fitting.fit(self.assembled(), tokens, self.renderer.tokens_each)
-
-    def size_of(self, request: Sequence[Message]) -> int:
-        return fitting.size_of(request, self.renderer.tokens_each)
+    def summarize(self, older: Sequence[Event]) -> None:
+        compaction.summarize(self.thread, older, self.model, self.budget.tokens, self.limits, self.show_wait)
 
     def room_for_a_result(self) -> int:
-        budget = self.budget.tokens
-        # A quarter goes to the JSON around the text and to its escapes.
-        return max(min(budget * 2 // 3, budget - self.size_of(self.fitted(0))) * 3 // 4, MIN_RESULT_TOKENS)
-
-    def compact(self, keep_tokens: int) -> None:
-        if start := compaction.start_of_recent_turns(self.earlier, keep_tokens):
-            older, self.earlier = self.earlier[:start], self.earlier[start:]
-            compaction.summarize(self.thread, older, self.model, self.budget.tokens, self.limits, self.show_wait)
+        return self.window.room_for_a_result()
 
     def messages(self) -> list[Message]:
-        budget = self.budget.tokens
-        # Compacting before the request is full leaves room for the turn's own reading.
-        threshold = budget if len(self.events) > 1 else budget * 4 // 5
-        request = self.assembled()
-        if self.size_of(request) > threshold and self.size_of(self.fitted(0)) > threshold:
-            self.compact(keep_tokens=(budget - self.size_alone(self.blocks(), self.events)) // 4)
-            request = self.assembled()
-        request = fitting.fit(request, budget, self.renderer.tokens_each)
+        request = self.window.request()
         self.budget.note_request(request)
         if not self.context_is_noted:
             self.live_run.unsaved_context, self.context_is_noted = self.pinned.fingerprints(), True
         return self.renderer.with_pictures(request)
 
     def shrink(self) -> None:
-        self.budget.halve(self.size_of(self.assembled()))
-        self.compact(keep_tokens=0)
+        self.window.shrink()
         if self.passages:
             self.search_first()
-        # What was read for a larger context has to be read again in smaller slices.
-        for at, event in enumerate(self.events):
-            if event.event_type == Event.Type.TOOL and estimate(event.content["content"]) > self.budget.tokens // 2:
-                self.events[at] = messages.tool_result(event.content["tool_call_id"], "", fitting.CLEARED)
 
     def show(self, **draft: Any) -> None:
         seq = self.live_run.events[-1].seq + len(self.live_run.unsaved()) + 1
@@ -176,14 +147,16 @@ class RunConversation:
         self.live_run.publish(journal.record(self.run, event, reply, after=self.live_run.unsaved()))
         return event
 
-    def add_reply(self, reply: Reply) -> None:
+    def add_reply(self, reply: Reply, ran_out_of: Shortage | None = None) -> None:
         self.budget.learn_from(reply)
-        answer = messages.ai(reply, self.model.title, self.model.fingerprint, passages=self.places_to_store)
-        answer.metadata |= self.budget.as_metadata()
+        was_warned = self.window.clearing.note_reply()
+        extras = {"ran_out_of": ran_out_of, "is_working_note": was_warned and bool(reply.content and reply.tool_calls)}
+        answer = messages.ai(reply, self.model.title, self.model.fingerprint, passages=self.places_to_store, **extras)
+        answer.metadata |= self.budget.as_metadata() | self.window.clearing.as_metadata()
         if self.misses_pictures:
             answer.metadata["missed_pictures"] = True
         self.places_to_store = []
-        self.events.append(self.record(answer, reply))
+        self.window.turn.append(self.record(answer, reply))
 
     def add_result(self, call: ToolCall, result: str) -> None:
-        self.events.append(self.record(messages.tool_result(call.id, call.name, result)))
+        self.window.turn.append(self.record(messages.tool_result(call.id, call.name, result)))

@@ -11,7 +11,8 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent import loop
-from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolLimit
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped
+from agent.limits import Limits, Shortage
 from conversations.context.pinning import Pinned
 from conversations.models import Run
 from conversations.runs import live
@@ -23,17 +24,18 @@ from core.owners import Owner
 logger = logging.getLogger(__name__)
 
 SECONDS_TO_OUTLAST_AN_OUTAGE = 60
-REASONS = {ModelTimeout: "timeout", ToolLimit: "tool_limit", ContextTooLong: "context_too_long"}
+REASONS = {ModelTimeout: "timeout", ContextTooLong: "context_too_long"}
+SHORTAGES = {Shortage.ROUNDS: "tool_limit", Shortage.TIME: "time_limit", Shortage.CONTEXT: "context_limit"}
 
 
 def answer(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
     config = settings.CONFIG.runs
-    limits = loop.Limits(config.max_tool_rounds, time.monotonic() + config.timeout_seconds, live_run.stop)
+    limits = Limits(config.max_tool_rounds, time.monotonic() + config.timeout_seconds, live_run.stop)
     try:
         if pinned.model is None:
             return answer_without_model(run, pinned, live_run)
         conversation = RunConversation(user, run, pinned, live_run, pinned.model, limits)
-        loop.answer(pinned.model, conversation, limits)
+        shortage = loop.answer(pinned.model, conversation, limits)
     except Stopped:
         return server_stopped() if live_run.server_is_stopping else Outcome(Run.Status.INTERRUPTED, "stopped")
     except ModelError as error:
@@ -46,8 +48,8 @@ def answer(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Out
     except Exception:
         logger.exception("Run %s failed", run.pk)
         return Outcome(Run.Status.ERROR, "server_error", _("Something went wrong on the server. It has been logged."))
-    cut_off = conversation.events[-1].content["response_metadata"]["finish_reason"] == "length"
-    return Outcome(Run.Status.SUCCESS, "length" if cut_off else None)
+    cut_off = conversation.window.turn[-1].content["response_metadata"]["finish_reason"] == "length"
+    return Outcome(Run.Status.SUCCESS, "length" if cut_off else SHORTAGES[shortage] if shortage else None)
 
 
 def execute(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun, language: str, zone: tzinfo) -> None:

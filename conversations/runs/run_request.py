@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from agent.catalog import Model
-from conversations import versions
+from conversations import chosen_sources, versions
 from conversations.models import Event, Run, Thread, ThreadFile
 from core.errors import Conflict, Unprocessable
 from documents.models import SourceKind
+from documents.selection import Selection
 
 MAX_MESSAGE_CHARS = 500_000
 TITLE_CHARS = 60
@@ -33,6 +34,7 @@ class PageState:
     revision: int | None = None
     model_id: str = ""
     file_ids: Sequence[str] = ()
+    sources: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class RunRequest:
     # Whether uploads that wait in the composer count as sent, though no message names them.
     with_waiting_uploads: bool = False
     shown: PageState = PageState()
+    # These become the thread's sources. None keeps those that it has, and an empty selection means the whole shelf.
+    sources: Selection | None = None
 
 
 @dataclass(frozen=True)
@@ -126,9 +130,11 @@ def not_yet_stored(thread: Thread, request: RunRequest) -> list[UserMessage]:
 
 
 def check_shown(thread: Thread, shown: PageState) -> None:
-    """Refuse a message from a page whose version or attachments are out of date."""
+    """Refuse a message from a page whose version, sources or attachments are out of date."""
     if shown.revision is not None and shown.revision < thread.line_revision:
         raise Conflict(_("This chat went to another version elsewhere, so nothing was sent. Check it and try again."))
+    if shown.sources and shown.sources != chosen_sources.fingerprint_of(thread):
+        raise Conflict(_("This chat's sources were changed elsewhere, so nothing was sent. Check them and try again."))
     if shown.file_ids and thread.files.filter(pk__in=shown.file_ids).count() < len(set(shown.file_ids)):
         raise Conflict(_("An attachment was removed elsewhere, so nothing was sent. Check the message and try again."))
 

@@ -33,9 +33,8 @@ def as_text(hit: dict[str, Any]) -> str:
 
 def answer_without_model(run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
     how = _("No model is connected. An administrator can connect one at %(url)s.") % {"url": reverse("model_settings")}
-    collections = collections_of(
-        run.thread.files_for_the_agent(), pinned.project.project if pinned.project else None, live_run.stop.done
-    )
+    project = pinned.project.project if pinned.project else None
+    collections = collections_of(run.thread.files_for_the_agent(), run.thread, project, live_run.stop.done)
     if not collections:
         return Outcome(Run.Status.ERROR, "no_model", how)
     question = versions.questions(run.thread).latest("seq").content["content"]

@@ -1,16 +1,20 @@
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from agent.tools import DISPENSABLE
+from agent.tools import DISPENSABLE, UNLISTED
 from core.api import MAX_OFFSET
-from documents.search import finding
+from documents.search import finding, searching
 from documents.text import outline
-from documents.text.reading import DEFAULT_LIMIT, MAX_LIMIT
+from documents.text.reading import MAX_LIMIT
 
 
 def clamped(low: int, high: int) -> AfterValidator:
     return AfterValidator(lambda value: max(low, min(value, high)))
+
+
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
 
 Offset = Annotated[int, clamped(0, MAX_OFFSET)]
@@ -20,68 +24,66 @@ class Arguments(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
+# Every request carries the descriptions, so an argument has one only if its name and its tool's leave a doubt.
 class OneDocument(Arguments):
-    document_id: str = Field(description="The document's id or path, from <documents> or a result.")
+    document_id: str
 
 
 class OneDocumentToRead(Arguments):
-    document_id: str = Field("", description="The document's id, from <documents> or a result.")
-    path: Annotated[str, DISPENSABLE] = Field("", description="Or its path, such as docs/api/index.md.")
+    document_id: str = Field("", description="Id or path")
+    path: Annotated[str, UNLISTED] = ""
 
 
 class InFolder(Arguments):
-    folder: str = Field("", description="Only documents in and beneath this folder.")
+    folder: str = ""
 
 
 class OneFile(Arguments):
-    name: str = Field(description="The file's name or path.")
+    name: str
 
 
 class AnyDocuments(InFolder):
-    document_id: str | None = Field(None, description="Look only in this document.")
+    document_id: str | None = None
 
 
 class AnyFiles(Arguments):
-    name: str | None = Field(None, description="Look only in this file.")
+    name: str | None = None
 
 
 class Listing(Arguments):
-    offset: Offset = Field(0, description="How many entries to skip.")
-    limit: Annotated[int, clamped(1, 200), DISPENSABLE] = Field(50, description="How many entries, up to 200.")
+    offset: Offset = 0
+    limit: Annotated[int, clamped(1, 200), DISPENSABLE] = 50
 
 
 class Slice(Arguments):
-    page: int | None = Field(None, description="Read this page. The first is 1.")
-    line: int | None = Field(None, description="Or start at this line.")
-    offset: Offset = Field(0, description="Or start at this character.")
-    limit: Annotated[int, clamped(1, MAX_LIMIT)] | None = Field(
-        None, description=f"Characters to read, up to {MAX_LIMIT}. Leave it out for the page, or for {DEFAULT_LIMIT}."
-    )
+    page: int | None = None
+    line: int | None = None
+    offset: Offset = 0
+    limit: Annotated[int, clamped(1, MAX_LIMIT)] | None = None
 
 
 class Search(Arguments):
-    query: str = Field(min_length=1, description="The whole question, with every name and date in it.")
-    limit: Annotated[int, clamped(1, 50), DISPENSABLE] = Field(5, description="How many passages.")
+    query: str = ""
+    queries: Annotated[list[str], BeforeValidator(as_list), DISPENSABLE] = Field([], max_length=searching.MAX_QUERIES)
+    per_document: Annotated[int, clamped(0, searching.MAX_PER_DOCUMENT), DISPENSABLE] = 0
+    offset: Annotated[int, clamped(0, searching.MAX_OFFSET)] = 0
+    limit: Annotated[Annotated[int, clamped(1, searching.MAX_LIMIT)] | None, DISPENSABLE] = None
 
 
 class Find(Arguments):
-    text: str = Field(min_length=1, max_length=finding.MAX_TEXT_CHARS, description="The exact text, in any case.")
-    offset: Offset = Field(0, description="How many matches to skip.")
-    limit: Annotated[int, clamped(1, finding.MAX_LIMIT), DISPENSABLE] = Field(
-        20, description="How many matches to list."
-    )
+    text: str = Field(min_length=1, max_length=finding.MAX_TEXT_CHARS)
+    offset: Offset = 0
+    limit: Annotated[int, clamped(1, finding.MAX_LIMIT), DISPENSABLE] = 20
 
 
 class Outline(Arguments):
-    contains: str = Field("", description="Only headings with this in their title, such as 5.2.")
-    offset: Offset = Field(0, description="How many headings to skip.")
-    limit: Annotated[int, clamped(1, outline.MAX_LIMIT), DISPENSABLE] = Field(
-        outline.DEFAULT_LIMIT, description="How many."
-    )
+    contains: str = ""
+    offset: Offset = 0
+    limit: Annotated[int, clamped(1, outline.MAX_LIMIT), UNLISTED] = outline.DEFAULT_LIMIT
 
 
 class Page(Arguments):
-    page: int = Field(1, description="The page. The first is 1.")
+    page: int = 1
 
 
 class DocumentPage(Page, OneDocument): ...
@@ -118,24 +120,24 @@ class FileOutline(Outline, OneFile): ...
 
 
 class Describing(Arguments):
-    contains: str = Field("", description="Only tables with this in their name, their file's or a column's.")
-    offset: Offset = Field(0, description="How many tables to skip.")
+    contains: str = Field("", description="In a table, file or column name")
+    offset: Offset = 0
 
 
 class Query(Arguments):
-    sql: str = Field(min_length=1, description="One SELECT in DuckDB's SQL. Put column names in double quotes.")
+    sql: str = Field(min_length=1)
 
 
 class Chart(Query):
-    kind: Literal["bar", "line", "scatter"] = Field(description="bar, line or scatter.")
-    title: str = Field(min_length=1, max_length=90, description="What the chart shows.")
+    kind: Literal["bar", "line", "scatter"]
+    title: str = Field(min_length=1, max_length=90)
 
 
 class Output(Arguments):
-    name: str = Field(description="A name such as report.docx.")
-    content: str = Field(description="Its whole text. Markdown for .docx or .xlsx.")
+    name: str
+    content: str
 
 
 class Revision(OneFile):
-    old_text: str = Field(min_length=1, description="The passage, exactly as you wrote it. It must occur once.")
-    new_text: str = Field(description="What takes its place.")
+    old_text: str = Field(min_length=1, description="Exactly as you wrote it. It must occur once.")
+    new_text: str

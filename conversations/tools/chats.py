@@ -23,7 +23,7 @@ from conversations.search.message_text import texts_after
 from conversations.search.searching import Excerpt
 from conversations.search.written import best_in_files, written_in
 from conversations.tools import arguments, reading
-from conversations.tools.results import Caller, that_fit
+from conversations.tools.results import Caller, shortened, that_fit
 from core.escaping import one_line
 from documents.models import BULKY_FIELDS
 from documents.text.reading import MAX_LIMIT
@@ -40,19 +40,19 @@ PASSAGES_PER_CHAT = 2
 FILES_NAMED = 10
 MAX_READ_TOKENS = 6000
 
-SEARCH = "Search this project's other chats and the files written there, when the user refers to earlier work."
-READ = "Read a chat that search_project_chats gave, or a file written there."
+SEARCH = "Search other chats and files written there, if the user refers to earlier work."
+READ = "Read such a chat, or a file of it."
 UNKNOWN_CHAT = "No other chat of this project has that link. Get one from search_project_chats."
 
 
 class ChatSearch(arguments.Arguments):
-    query: str = Field(min_length=1, description="Words that were used there.")
+    query: str = Field(min_length=1)
 
 
 class ChatSlice(arguments.Arguments):
-    link: str = Field(max_length=500, description="The link of the chat, or of the message to start at.")
-    file: str | None = Field(None, description="Read this file of the chat instead.")
-    offset: arguments.Offset = Field(0, description="Start at this character.")
+    link: str = Field(max_length=500)
+    file: str | None = None
+    offset: arguments.Offset = 0
 
 
 def day_of(moment: datetime) -> str:
@@ -122,9 +122,12 @@ class ChatTools:
         for thread in list(filter(None, dict.fromkeys(interleaved)))[:CHATS_FOUND]:
             passages = [from_file(file, hit.offset, hit.text) for file, hit in written if file.thread_id == thread.pk]
             passages = [*passages[:PASSAGES_PER_CHAT], *map(from_message, excerpts.get(thread, []))]
-            chats.append(about(thread) | {"passages": that_fit(passages, self.caller.room() // 2)})
+            fitting = that_fit(passages, self.caller.room() // 2)
+            cut = shortened(len(fitting), len(passages), "passages", "read the chat")
+            chats.append(about(thread) | {"passages": fitting} | cut)
 
         result: Result = {"chats": that_fit(chats, self.caller.room())}
+        result |= shortened(len(result["chats"]), len(chats), "chats", "search with more exact words")
         # Recent chats are listed too, because "what you drafted yesterday" may share no word with the chat it means.
         latest = map(about, others.filter(last_seq__gt=0).order_by("-updated_at")[:RECENT_CHATS])
         found = {chat["link"] for chat in result["chats"]}
@@ -164,11 +167,13 @@ class ChatTools:
             names = ", ".join(one_line(each.name) for each in files[:FILES_NAMED]) or "none"
             raise ToolError(f"No such file was written in that chat. Its files are: {names}.")
         try:
-            read = reading.read(file, self.caller, "Tell the user.", offset=offset, limit=MAX_LIMIT)
+            read = reading.read(file, self.caller, offset=offset, limit=MAX_LIMIT)
         except Http404:
             raise ToolError(UNKNOWN_CHAT) from None
         result: Result = {"passages": [from_file(file, offset, read["content"])]}
         if read["truncated"]:
             end = offset + read["returned_chars"]
             result["next"] = {"link": link_to(thread.pk), "file": one_line(file.name), "offset": end}
-        return result
+        return result | shortened(
+            read["returned_chars"], min(MAX_LIMIT, read["total_chars"] - offset), "characters", "call again with `next`"
+        )

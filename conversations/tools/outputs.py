@@ -23,8 +23,8 @@ from documents.filetypes import extension
 from documents.models import SourceKind
 from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
 
-WRITE = "Write a text, .docx or .xlsx file."
-REVISE = "Replace one passage in a file that you wrote. This makes a new version, and keeps the earlier ones."
+WRITE = "Give the user a text file, or a .docx or .xlsx from Markdown."
+REVISE = "Replace one passage in a file that you wrote, as a new version."
 RENAMED = "The name was taken, so the file has another. Give the user this path."
 # In code or data, a source's name would break the syntax.
 PROSE = {"docx", "xlsx", "md", "markdown", "txt"}
@@ -52,12 +52,15 @@ class OutputTools:
     user: Owner
     thread: Thread
 
-    def tools(self, context_tokens: int) -> list[Tool]:
-        offered = [Tool(revising.WRITE, WRITE, arguments.Output, self.write)]
+    def tools(self, context_tokens: int, *, has_files: bool) -> list[Tool]:
         # A small context has no room for a tool that may never be needed.
-        if context_tokens >= SMALL_CONTEXT_TOKENS or self.thread.files.filter(kind=SourceKind.OUTPUT).exists():
-            offered.append(Tool(revising.REVISE, REVISE, arguments.Revision, self.revise))
-        return offered
+        may_revise = has_files and (
+            context_tokens >= SMALL_CONTEXT_TOKENS or self.thread.files.filter(kind=SourceKind.OUTPUT).exists()
+        )
+        return [
+            Tool(revising.WRITE, WRITE, arguments.Output, self.write, delivers=True),
+            Tool(revising.REVISE, REVISE, arguments.Revision, self.revise, delivers=True, is_offered=may_revise),
+        ]
 
     def write(self, name: str, content: str) -> dict[str, Any]:
         with or_nothing_written():

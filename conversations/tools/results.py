@@ -29,7 +29,19 @@ def that_fit(items: list[Item], room: int) -> list[Item]:
     return items
 
 
+def shortened(shown: int, asked: int, what: str, way_on: str) -> dict[str, str]:
+    """Return the field that tells the model why it got less than it asked for, or nothing if it got it all."""
+    if shown >= asked:
+        return {}
+    return {"shortened": f"Only {shown} of {asked} {what} fit in your context this round. For the rest, {way_on}."}
+
+
+def from_offset(offset: int) -> str:
+    return f"call again with offset {offset}"
+
+
 def page_of(key: str, items: list[dict[str, Any]], offset: int, total: int, caller: Caller) -> dict[str, Any]:
-    items = that_fit(items, caller.room())
-    end = offset + len(items)
-    return {"total": total, "offset": offset, "next_offset": end if end < total else None, key: items}
+    fitting = that_fit(items, caller.room())
+    end = offset + len(fitting)
+    page = {"total": total, "offset": offset, "next_offset": end if end < total else None}
+    return page | shortened(len(fitting), len(items), key, from_offset(end)) | {key: fitting}

@@ -10,37 +10,43 @@ from django.http import Http404
 
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
-from conversations.tools import arguments, reading, results
+from conversations.models import Thread
+from conversations.tools import arguments, reading, results, searching
 from conversations.tools.lookup import how_to_recover, resolve_document, resolve_folder
 from conversations.tools.tables import TableTools
 from core.escaping import one_line
 from documents import listing
-from documents.api.documents import ATTACH_HINT
-from documents.models import Document, DocumentQuerySet
-from documents.shelf import searchable, shelf_of
+from documents.models import BULKY_FIELDS, Document, DocumentQuerySet
+from documents.shelf import searchable
 from projects.models import Project
 
 MAX_FOLDERS_LISTED = 200
 OFFERED_WITHOUT_SEARCH = {"list_project_documents", "read_project_document"}
 
-SEARCH = "Get the passages that best match a question, from all of the project's documents or from one. Start here."
-FIND = (
-    "Count and list every occurrence of an exact word, phrase or code in the project's documents, with page and line."
+SEARCH = (
+    "Get the best passages. Start here. It matches words, not meanings: give several wordings as queries, in the "
+    "documents' own terms and languages, with names and dates. per_document=1 covers every document."
 )
-READ = "Read a project document by page, line or offset. While `truncated` is true, more is at offset + returned_chars."
-VIEW = "See a PDF page or a picture from the project's documents: for a chart, a formula, or text that looks garbled."
-LIST = "List the project's documents, newest first."
-OUTLINE = "List a project document's headings with their pages. To read a section, pass its offset, and chars as limit."
+FIND = "Count and list the occurrences of an exact text."
+READ = "Read a page, or from a line or offset. limit: characters, up to 20000."
+VIEW = "See a PDF page or a picture: for a chart, a formula or garbled text."
+LIST = "List documents."
+OUTLINE = "List headings. Read one at its offset, with chars as limit."
 
 
 @dataclass(frozen=True)
 class ShelfTools:
     project: Project
     caller: results.Caller = field(default_factory=results.Caller)
+    # Its sources limit what the tools see. MCP has no chat, and sees the whole shelf.
+    thread: Thread | None = None
+
+    def documents(self) -> DocumentQuerySet:
+        return self.thread.visible_documents() if self.thread else searchable(self.project)
 
     @property
     def tables(self) -> TableTools:
-        return TableTools(self.project.owner_id, lambda: [searchable(self.project)], self.caller)
+        return TableTools(self.project.owner_id, lambda: [self.documents()], self.caller)
 
     def all_tools(self) -> list[Tool]:
         return [
@@ -57,15 +63,15 @@ class ShelfTools:
         return [*offered, Tool("view_page", VIEW, arguments.DocumentPage, self.view)] if self.caller.draw else offered
 
     def page(self, offset: int, limit: int, folder: str) -> dict[str, Any]:
-        folder = resolve_folder(self.project, folder)
-        shelf = shelf_of(self.project).beneath(folder)
+        folder = resolve_folder(self.documents(), folder)
+        shelf = self.documents().defer(*BULKY_FIELDS).beneath(folder)
         entries = [
             {
                 "id": document.pk,
                 "name": one_line(document.name),
                 **({"path": one_line(document.path)} if document.folder else {}),
                 "size_bytes": document.size_bytes,
-                "updated_at": document.updated_at.isoformat(),
+                "updated_at": document.updated_at.isoformat(timespec="seconds"),
                 "summary": document.summary and one_line(document.summary),
             }
             for document in shelf[offset : offset + limit]
@@ -74,6 +80,8 @@ class ShelfTools:
         listed = [{"folder": one_line(child.path), "documents": child.documents} for child in children]
         fitting = results.that_fit(listed[:MAX_FOLDERS_LISTED], self.caller.room() // 2)
         overview = {"folders": fitting, "total_folders": len(listed)} if listed else {}
+        if len(fitting) < len(listed):
+            overview["note"] = f"Only {len(fitting)} folders are named. The documents' paths show the others."
         rest = replace(self.caller, room=lambda: self.caller.room() - estimate(fitting)) if listed else self.caller
         return overview | results.page_of("documents", entries, offset, shelf.count(), rest)
 
@@ -81,7 +89,7 @@ class ShelfTools:
         if not (document_id or path):
             raise ToolError("Give document_id or path. Call again.")
         with self.document(document_id or path) as document:
-            read = reading.read(document, self.caller, ATTACH_HINT, **place)
+            read = reading.read(document, self.caller, **place)
         return self.tables.pointer_for(document) | read
 
     def view(self, document_id: str, page: int) -> dict[str, Any]:
@@ -90,22 +98,23 @@ class ShelfTools:
 
     def outline(self, document_id: str, **choice: Any) -> dict[str, Any]:
         with self.document(document_id) as document:
-            return reading.outline(document, self.caller, ATTACH_HINT, **choice)
+            return reading.outline(document, self.caller, **choice)
 
     def search(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
-        return reading.search(self.covered(document_id, folder), self.caller, **query)
+        return searching.search(self.covered(document_id, folder), self.caller, **query)
 
     def find(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
-        return reading.find(self.covered(document_id, folder), self.caller, **query)
+        return searching.find(self.covered(document_id, folder), self.caller, **query)
 
     def covered(self, document_id: str | None, folder: str) -> DocumentQuerySet:
+        documents = self.documents()
         if document_id:
-            return searchable(self.project).filter(pk=resolve_document(self.project, document_id).pk)
-        return searchable(self.project, folder=resolve_folder(self.project, folder))
+            return documents.filter(pk=resolve_document(self.project, documents, document_id).pk)
+        return documents.beneath(resolve_folder(documents, folder))
 
     @contextmanager
     def document(self, asked: str) -> Iterator[Document]:
         try:
-            yield resolve_document(self.project, asked)
+            yield resolve_document(self.project, self.documents(), asked)
         except Http404:  # It left the shelf while its text was awaited.
-            raise ToolError(how_to_recover(self.project, asked)) from None
+            raise ToolError(how_to_recover(self.project, self.documents(), asked)) from None

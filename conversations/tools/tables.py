@@ -13,7 +13,7 @@ from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, results
-from conversations.tools.reading import with_safe_names
+from conversations.tools.reading import with_safe_names, without_advice
 from core.errors import DomainError
 from core.escaping import one_line
 from core.owners import Owner
@@ -31,17 +31,17 @@ MAX_RESULT_TOKENS = 12_000
 # Without `contains`, the tables inside documents are built only if this few documents have any.
 FEW_DOCUMENTS = 3
 MAX_FILES_NAMED = 20
+MAX_TABLES_NAMED = 50
 # A run waits this long for the tables of files that were just attached, so that it can name them.
 WAIT_SECONDS = 2
 WORTH_ANOTHER_TRY = {Cause.CRASHED, Cause.TOO_SLOW, LOST}
 
-DESCRIBE = "List the tables in spreadsheets, data files and documents, with columns, types, first rows and notes."
+DESCRIBE = "List the files' tables, with columns, first rows and notes."
 QUERY = (
-    "Run SQL on the files' tables. Use it for every sum, count, filter, ranking or join. A table is our reading of its "
-    "sheet, and can be wrong: heed the notes. Any rows that it leaves out, such as totals, are in NAME_set_aside. "
-    "describe_tables also lists each sheet's raw cells."
+    "Run a DuckDB SELECT, for every sum, count, filter, ranking or join. Double-quote columns. Tables can be misread: "
+    "heed the notes. Rows left out, such as totals, are in NAME_set_aside."
 )
-CHART = "Show the user a chart of a query's result. Its first column is the label or x, and the others are numbers."
+CHART = "Show a query as a chart: first the label or x, then numbers."
 AUXILIARY = {
     "set_aside": "The rows that its table leaves out, with the same columns and source_row, set_aside_as, row_text.",
     "odd_cells": "Its table's rows in which a cell became NULL, with source_row, odd_column and odd_text.",
@@ -144,12 +144,18 @@ class TableTools:
             known = catalog.built(self.collections(), to_build, self.caller.gave_up)
         tables = [table for table in known.tables.values() if matches(table, contains)]
         described = [description_for_model(table, contains) for table in tables[offset : offset + 200]]
+        remarks = list(remarks_on(known, contains, found=bool(tables)))
         if estimate(described) > self.room():
+            remarks.append("First rows are left out, to fit your context. For a table's, pass its name as contains.")
             described = [{key: value for key, value in each.items() if key != "sample"} for each in described]
         result = results.page_of("tables", described, offset, len(tables), replace(self.caller, room=self.room))
-        if note := " ".join(remarks_on(known, contains, found=bool(tables))):
-            result["note"] = note
-        unread = [with_safe_names(each) for each in known.unread[:MAX_FILES_NAMED]]
+        if len(known.failed) > MAX_FILES_NAMED:
+            remarks.append(f"{len(known.failed)} files could not be read, of which only {MAX_FILES_NAMED} are named.")
+        if remarks:
+            result["note"] = " ".join(remarks)
+        unread = [
+            with_safe_names(each) | {"cause": without_advice(each["cause"])} for each in known.unread[:MAX_FILES_NAMED]
+        ]
         return result | ({"unread": unread} if unread else {})
 
     def run(self, sql: str) -> tuple[querying.Result, dict[str, Any]]:
@@ -158,7 +164,8 @@ class TableTools:
             result = querying.query(self.owner_id, self.collections(), sql, self.caller.gave_up)
         ref = ref_from(f"{sql} {[table.storage_key for table in result.tables]}")
         source = {"ref": ref, "sql": sql, "tables": [with_safe_names(table.origin) for table in result.tables]}
-        left_out = result.left_out and results.that_fit(result.left_out, self.room() // 8)
+        left_out = results.that_fit(result.left_out, self.room() // 8)
+        source |= results.shortened(len(left_out), len(result.left_out), "entries of left_out", "call describe_tables")
         return result, source | ({"left_out": left_out} if left_out else {})
 
     def notes_on(self, result: querying.Result) -> list[str]:
@@ -179,7 +186,9 @@ class TableTools:
             "truncated": result.truncated or len(rows) < len(result.rows),
         }
         if answer["truncated"]:
-            notes.append(f"Only the first {len(rows)} rows are here. Aggregate in SQL; the user can download them all.")
+            why = "more do not fit in one result" if len(rows) < len(result.rows) else "a query returns no more"
+            way_on = f"Aggregate in SQL, or go on with OFFSET {len(rows)}. The user can download them all."
+            notes.append(f"Only the first {len(rows)} rows are here, as {why}. {way_on}")
         return answer | ({"notes": notes} if notes else {})
 
     def pointer_for(self, file: StoredFile) -> dict[str, Any]:
@@ -191,7 +200,9 @@ class TableTools:
         tables = catalog.built_for(self.collections(), file, self.caller.gave_up).of_file(file)
         hint = "This file has tables. For their sums, counts and filters, use query_tables instead of reading on."
         names = [table.name for table in tables if not table.is_auxiliary]
-        return {"tables": names[:50], "hint": hint} if names else {}
+        if len(names) > MAX_TABLES_NAMED:
+            hint += f" describe_tables names all {len(names)}."
+        return {"tables": names[:MAX_TABLES_NAMED], "hint": hint} if names else {}
 
 
 @dataclass(frozen=True)
@@ -201,7 +212,7 @@ class ChartTool:
     tables: TableTools
 
     def tool(self) -> Tool:
-        return Tool("draw_chart", CHART, arguments.Chart, self.draw)
+        return Tool("draw_chart", CHART, arguments.Chart, self.draw, delivers=True)
 
     def draw(self, sql: str, kind: str, title: str) -> dict[str, Any]:
         result, source = self.tables.run(sql)
@@ -213,7 +224,8 @@ class ChartTool:
             [file] = files.add_files(self.user, self.thread.pk, [(f"{name}.svg", [drawn])], kind=SourceKind.OUTPUT)
         rows = results.that_fit(result.rows[: charts.MAX_BARS], self.tables.room() // 2)
         shown = {"columns": result.columns, "rows": rows, "truncated": len(rows) < len(result.rows)}
-        shown["notes"] = self.tables.notes_on(result)
+        way_on = f"The chart has all {len(result.rows)} rows. To see the rest, use query_tables."
+        shown["notes"] = [*self.tables.notes_on(result), *([way_on] if shown["truncated"] else [])]
         return (
             source
             | shown

@@ -13,18 +13,18 @@ from django.http import Http404
 from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.models import Thread, ThreadFile
-from conversations.tools import arguments, reading, results
+from conversations.tools import arguments, reading, results, searching
 from conversations.tools.outputs import OutputTools
 from conversations.tools.tables import ChartTool, TableTools
 from core.escaping import one_line
 from core.owners import Owner
 
-LIST = "List the files uploaded to or written in this conversation."
-SEARCH = "Get the passages of this conversation's files that best match a question."
-FIND = "Count and list every occurrence of an exact text in this conversation's files."
-OUTLINE = "List the headings of one of this conversation's files, with their pages."
-VIEW = "See a PDF page or a picture from this conversation's files."
-NO_TEXT_HINT = "Tell the user that you cannot read it."
+LIST = "List this chat's uploaded and written files."
+READ = "Read a page of one, or from a line or offset. limit: characters, up to 20000."
+SEARCH = "Get their best passages. It matches words: give several wordings as queries."
+FIND = "Count and list the occurrences of an exact text in them."
+OUTLINE = "List the headings of one."
+VIEW = "See a PDF page or a picture among them."
 
 
 @contextmanager
@@ -45,9 +45,9 @@ class FileTools:
 
     def tools(self, context_tokens: int, *, has_files: bool, has_tables: bool) -> list[Tool]:
         offered = [
-            Tool("list_conversation_files", LIST, arguments.Listing, self.page),
-            Tool("read_conversation_file", "Read the text of one of those files.", arguments.FileSlice, self.read),
-            *OutputTools(self.user, self.thread).tools(context_tokens),
+            *OutputTools(self.user, self.thread).tools(context_tokens, has_files=has_files),
+            Tool("list_conversation_files", LIST, arguments.Listing, self.page, is_offered=has_files),
+            Tool("read_conversation_file", READ, arguments.FileSlice, self.read, is_offered=has_files),
         ]
         # Each tool takes room in every request, and gives a small model one more way to go wrong.
         if self.caller.draw and has_files:
@@ -73,7 +73,7 @@ class FileTools:
     def read(self, name: str, **place: Any) -> dict[str, Any]:
         with unless_deleted():
             file = self.file_named(name)
-            read = reading.read(file, self.caller, NO_TEXT_HINT, **place)
+            read = reading.read(file, self.caller, **place)
         return self.tables.pointer_for(file) | read
 
     def view(self, name: str, page: int) -> dict[str, Any]:
@@ -81,13 +81,13 @@ class FileTools:
 
     def outline(self, name: str, **choice: Any) -> dict[str, Any]:
         with unless_deleted():
-            return reading.outline(self.file_named(name), self.caller, NO_TEXT_HINT, **choice)
+            return reading.outline(self.file_named(name), self.caller, **choice)
 
     def search(self, name: str | None, **query: Any) -> dict[str, Any]:
-        return reading.search(self.searchable(name), self.caller, **query)
+        return searching.search(self.searchable(name), self.caller, **query)
 
     def find(self, name: str | None, **query: Any) -> dict[str, Any]:
-        return reading.find(self.searchable(name), self.caller, **query)
+        return searching.find(self.searchable(name), self.caller, **query)
 
     def searchable(self, name: str | None) -> QuerySet[ThreadFile]:
         return files.searchable(self.thread, self.caller.gave_up, self.file_named(name).pk if name else None)

@@ -68,7 +68,7 @@ def test_a_missing_argument_is_named(api, model):
 
 def test_an_unknown_tool_is_answered_with_the_nearest(api, model):
     play(api, model, delta(tool_calls=[call("write_file")]))
-    assert f"The tools are: {WRITE}," in model.last_result["error"]
+    assert f"The tools are: {WRITE}" in model.last_result["error"]
 
 
 def test_a_tool_that_crashes_is_logged_and_the_run_goes_on(api, model, monkeypatch, caplog):

@@ -206,3 +206,16 @@ def test_the_menu_updates_the_header_and_the_sidebar_in_place(page, api, chat, m
     assert page.url.endswith(other)
     follow(page, button(page.locator(".toast"), "Undo"))
     assert page.url == branch_url
+
+
+def test_an_answer_at_the_limit_offers_to_continue_and_spares_the_draft(page, chat, model, configure):
+    configure(runs={"max_tool_rounds": 1})
+    model.will(calls("list_project_documents"), says("Half done."), says("All done."))
+    send(page, "Go through them")
+    answered(page, "may be unfinished")
+    page.locator("#composer textarea").fill("A draft")
+    button(page, "Continue").click()
+    answered(page, "All done.")
+    assert model.last_messages[-1]["content"] == "Continue"
+    expect(button(page, "Continue")).to_be_hidden()
+    expect(page.locator("#composer textarea")).to_have_value("A draft")

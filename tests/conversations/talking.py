@@ -10,7 +10,8 @@ from tests.scripted_model import Gate, calls, says
 SEARCH_TOOLS = {"search_project_documents", "find_in_project_documents", "outline_project_document"}
 SHELF_TOOLS = {"list_project_documents", "read_project_document", *SEARCH_TOOLS}
 CHAT_TOOLS = {"search_project_chats", "read_project_chat"}
-FILE_TOOLS = {"list_conversation_files", "read_conversation_file", "write_output_file", "revise_output_file"}
+# A chat is told of the other tools for its files once it has one.
+FILE_TOOLS = {"write_output_file"}
 
 
 def blocks(request, tag="project"):

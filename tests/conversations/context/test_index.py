@@ -61,8 +61,7 @@ def test_the_entry_cap_leaves_a_note_and_paging_goes_on_in_the_same_order(api, m
 def test_the_byte_cap_counts_everything_and_drops_whole_entries(api, model, project, configure):
     for n in range(6):
         api.upload(project, f"{'季度报告' * 10}{n}.txt", str(n))
-    Document.objects.update(summary="摘要" * 5)
-    configure(projects={"shelf_index_max_bytes": 1100})
+    configure(projects={"shelf_index_max_bytes": 1000})
     fitted = index(api, model, project)
     assert fitted.startswith('<documents count="6" shown="3">')
 
@@ -72,3 +71,13 @@ def test_the_byte_cap_counts_everything_and_drops_whole_entries(api, model, proj
     head, *entries, note, _end = index(api, model, project).splitlines()
     assert (head, entries) == ('<documents count="6" shown="2">', fitted.splitlines()[1:3])
     assert note.startswith("…and 4 more")
+
+
+def test_summaries_get_only_the_room_that_no_name_needs(api, model, project):
+    for n in range(34):
+        api.upload(project, f"supply-agreement-{n}.txt", str(n))
+    Document.objects.update(summary="An agreement to supply goods. " * 3)
+    text = index(api, model, project)
+    assert text.startswith('<documents count="34" shown="34">')
+    assert 0 < text.count(" — An agreement") < 34
+    assert len(text.encode()) <= 4096

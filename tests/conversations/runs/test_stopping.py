@@ -3,7 +3,7 @@ from conversations.runs import live
 from conversations.tools.thread_files import FileTools
 from tests.client import eventually, ok
 from tests.conversations.talking import cancel, hold, retry, roles, texts, versions
-from tests.scripted_model import Gate, call, calls, delta, says
+from tests.scripted_model import Gate, call, delta, says
 
 
 def half_answered(api, model, thread):
@@ -64,17 +64,6 @@ def test_stopped_between_two_results_every_call_still_has_one(api, model, thread
     assert roles(model.requests[-1]) == ["system", "user", "assistant", "tool", "tool", "user"]
     assert [message["tool_call_id"] for message in model.last_messages[3:5]] == [each["id"] for each in made]
     assert "ended before" in model.last_result["error"]
-
-
-def test_the_limit_on_tool_rounds_is_named_and_the_thread_goes_on(api, model, thread, configure):
-    configure(runs={"max_tool_rounds": 2})
-    model.will(*(calls("write_output_file", name="a.md", content="x") for _ in range(3)))
-    state = api.ask(thread)
-
-    assert "2 times" in state["__error__"]["message"]
-    assert len(state["artifacts"]) == 2
-    assert texts(retry(api, thread))[-1] == "Done."
-    assert roles(model.requests[-1])[2:] == ["assistant", "tool"] * 3
 
 
 def test_the_limit_on_time_is_named(api, model, thread, configure):

@@ -9,8 +9,8 @@ def test_a_file_attached_a_moment_ago_is_searched_found_outlined_and_read_by_pag
     api.add_file(thread, "lease.pdf", LEASE)
     [hit] = use_tool(api, model, thread, "search_conversation_files", query="4350")["results"]
     assert (hit["path"], hit["page"]) == (PATH, 2)
-    found = use_tool(api, model, thread, "find_in_conversation_files", text="norvik")
-    assert (found["documents"], found["matches"][0]["page"]) == ([{"path": PATH, "name": "lease.pdf", "count": 1}], 1)
+    [found] = use_tool(api, model, thread, "find_in_conversation_files", text="norvik")["documents"]
+    assert (found["path"], found["count"], found["matches"][0]["page"]) == (PATH, 1, 1)
     [heading] = use_tool(api, model, thread, "outline_conversation_file", name="lease.pdf")["headings"]
     assert heading["title"] == "1.1 Parties"
     assert use_tool(api, model, thread, "read_conversation_file", name=PATH, page=2)["pages"] == [2, 2]

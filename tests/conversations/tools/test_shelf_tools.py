@@ -63,8 +63,9 @@ def test_a_run_without_a_project_cannot_call_them(api, model, project):
     assert result["error"].startswith("There is no such tool")
 
 
-def test_a_binary_file_is_refused_with_the_way_out(api, project, read):
-    assert "attach-to-thread" in read(api.upload(project, "data.bin", bytes(range(256)) * 8))["error"]
+def test_a_binary_file_is_refused_with_its_cause_and_no_step_that_only_a_user_can_take(api, project, read):
+    error = read(api.upload(project, "data.bin", bytes(range(256)) * 8))["error"]
+    assert error == "The file is binary, or text in an unknown encoding. You cannot read its text. Tell the user why."
 
 
 def test_a_pdf_is_converted_on_first_read_only_while_conversion_is_on(api, project, read, configure):
@@ -72,7 +73,6 @@ def test_a_pdf_is_converted_on_first_read_only_while_conversion_is_on(api, proje
     document = api.upload(project, "lease.pdf", samples.pdf(["The tenant is Norvik.", "The rent is 4,350 euros."]))
     error = read(document)["error"]
     assert "uploads.auto_convert_documents" in error
-    assert "attach-to-thread" in error
 
     configure(uploads={"auto_convert_documents": True})
     result = read(document)
@@ -117,9 +117,10 @@ def test_finding_counts_everything_and_lists_what_fits(api, project, tool, confi
     document = api.upload(project, "log.txt", "The pump failed again today.\n" * 300)
     found = tool("find_in_project_documents", text="PUMP", limit=1000)
     assert (found["total"], found["documents"][0]["count"]) == (300, 300)
-    assert 0 < len(found["matches"]) == found["next_offset"] < 300
+    assert 0 < len(found["documents"][0]["matches"]) == found["next_offset"] < 300
+    assert f"call again with offset {found['next_offset']}" in found["shortened"]
     more = tool("find_in_project_documents", text="pump", offset=299, document_id=document)
-    assert ([match["line"] for match in more["matches"]], "next_offset" in more) == ([300], False)
+    assert ([match["line"] for match in more["documents"][0]["matches"]], "next_offset" in more) == ([300], False)
 
 
 @pytest.mark.parametrize("name", sorted(SEARCH_TOOLS))
