@@ -1,7 +1,18 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from conversations.pages import actions, answers, attaching, chat, files, lists, project, stream, versions
+from conversations.pages import (
+    actions,
+    answers,
+    attaching,
+    chat,
+    files,
+    lists,
+    project,
+    source_picker,
+    stream,
+    versions,
+)
 
 CHAT = "workspace/chats/<thread_id>"
 PROJECT = "workspace/projects/<project_id>"
@@ -23,6 +34,7 @@ urlpatterns = [
     path(f"{CHAT}/regenerate", versions.regenerate, name="regenerate"),
     path(f"{CHAT}/version", versions.choose, name="choose_version"),
     path(f"{CHAT}/model", chat.set_model, name="choose_model"),
+    path(f"{CHAT}/sources", source_picker.choose, name="choose_sources"),
     path(f"{CHAT}/discard", chat.discard, name="discard_chat"),
     path(f"{CHAT}/stop", chat.stop, name="stop"),
     path(f"{CHAT}/runs/<run_id>", stream.answer, name="answer_stream"),
@@ -43,6 +55,9 @@ urlpatterns = [
     path(f"{CHAT}/files/<file_id>/save-button", files.save_button, name="save_button"),
     path(PROJECT, project.chats_tab, name="project"),
     path(f"{PROJECT}/context", project.context_tab, name="project_context"),
+    path(f"{PROJECT}/sources", source_picker.for_a_new_chat, name="new_chat_sources"),
+    path(f"{PROJECT}/source-options", source_picker.options, name="source_options"),
+    path(f"{PROJECT}/ask", source_picker.ask_about, name="ask_about"),
     path(f"{PROJECT}/chat-files", files.browser, name="chat_files"),
     path(f"{PROJECT}/attach", attaching.attach_selection, name="attach_selection"),
     path(f"{PROJECT}/documents/<document_id>/attach", attaching.attach_document, name="attach_document"),

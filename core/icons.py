@@ -11,7 +11,7 @@ from django.urls import reverse
 from heroicons.templatetags.heroicons import heroicon_outline
 
 NAMES = """
-    academic-cap archive-box arrow-down arrow-down-tray arrow-path arrow-right-start-on-rectangle
+    academic-cap archive-box arrow-down arrow-down-tray arrow-path arrow-right-start-on-rectangle at-symbol
     arrow-top-right-on-square arrow-turn-down-right arrow-up arrow-up-tray arrow-uturn-left arrows-pointing-in bars-3
     beaker book-open bookmark briefcase chart-bar chat-bubble-left check chevron-down chevron-left chevron-right clock
     code-bracket cog-6-tooth document-text

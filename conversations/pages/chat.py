@@ -8,10 +8,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from conversations import files, threads, versions
+from conversations.chosen_sources import chosen_in
 from conversations.deleting import discard_if_empty
 from conversations.models import Event, Run, Thread, new_uuid
 from conversations.pages import line, transcript
-from conversations.pages.forms import MessageForm, ModelChoice, PositionQuery
+from conversations.pages.forms import MessageForm, ModelChoice, PositionQuery, SourcesForm
+from conversations.pages.source_picker import page_with
 from conversations.pages.steps import Step
 from conversations.runs import admission
 from conversations.runs.run_request import RunRequest, UserMessage
@@ -111,9 +113,10 @@ def start(request: HttpRequest) -> HttpResponse:
     message = UserMessage(sent["text"], id=sent["message_id"])
     thread_id = str(id_for(user.pk, message.id)) if message.id else new_uuid()
     new_thread = admission.NewThread(sent["project"])
-    admission.start_run(
-        user, thread_id, RunRequest([message], shown=sent["shown"]), create=new_thread, model=sent["model"]
-    )
+    # The page's sources are the chat's first, so there are none that it could be behind on.
+    shown, sources = replace(sent["shown"], sources=""), valid(SourcesForm(request.POST))["sources"]
+    asked = RunRequest([message], shown=shown, sources=sources)
+    admission.start_run(user, thread_id, asked, create=new_thread, model=sent["model"])
     return accepted(leave(request, reverse("chat", args=[thread_id])))
 
 
@@ -148,11 +151,12 @@ def set_model(request: HttpRequest, thread_id: str) -> HttpResponse:
 @require_POST
 def discard(request: HttpRequest, thread_id: str) -> HttpResponse:
     """Erase the chat if it is empty, and tell composer.js which page to return to and which draft is that page's."""
-    project = threads.get_thread(owner(request), thread_id).project
+    thread = threads.get_thread(owner(request), thread_id)
+    project = thread.project
     if not discard_if_empty(owner(request), thread_id):
         return HttpResponse(status=204)
     if project and project.is_active:
-        return JsonResponse({"url": reverse("project", args=[project.pk]), "draft": project.pk})
+        return JsonResponse({"url": page_with(project, chosen_in(thread)), "draft": project.pk})
     return JsonResponse({"url": reverse("home"), "draft": "home"})
 
 

@@ -7,6 +7,8 @@ from conversations.models import MAX_TITLE_CHARS, MESSAGE_ID_PATTERN
 from conversations.runs.run_request import PageState
 from core.api import MAX_OFFSET
 from core.pages import LongText, RequestKey
+from documents.pages.forms import ManyTexts
+from documents.selection import Selection
 
 
 class Paging(forms.Form):
@@ -29,18 +31,31 @@ class ModelChoice(forms.Form):
     model = forms.CharField(label=_("Model"), max_length=200)
 
 
+class SourcesForm(forms.Form):
+    """The cleaned data gains `sources`."""
+
+    ids = ManyTexts()
+    folders = ManyTexts()
+
+    def clean(self) -> dict[str, Any]:
+        sent = self.cleaned_data
+        return sent | {"sources": Selection(sent.get("ids", []), sent.get("folders", []))}
+
+
 class RunForm(forms.Form):
     """The cleaned data gains `shown`. Its `model` is empty unless the user has picked another one on this page."""
 
     model = forms.CharField(max_length=200, required=False)
     shown_model = forms.CharField(max_length=200, required=False)
+    shown_sources = forms.CharField(max_length=200, required=False)
     revision = forms.IntegerField(required=False)
 
     def clean(self) -> dict[str, Any]:
         sent = self.cleaned_data
         if sent.get("model") == sent.get("shown_model"):
             sent["model"] = ""
-        return sent | {"shown": PageState(sent.get("revision"), sent.get("shown_model", ""))}
+        shown = PageState(sent.get("revision"), sent.get("shown_model", ""), sources=sent.get("shown_sources", ""))
+        return sent | {"shown": shown}
 
 
 class FileIds(forms.MultipleChoiceField):

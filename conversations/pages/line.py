@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django_htmx.http import reswap, retarget
 
 from agent import catalog
-from conversations import files, routing, versions
+from conversations import chosen_sources, files, routing, versions
 from conversations.models import Thread
 from conversations.pages import transcript
 from core.ids import id_for
@@ -38,9 +38,10 @@ def heading_of(thread: Thread) -> str:
 
 
 def composer_of(thread: Thread) -> str:
-    """Return the ids of the chat's model and waiting files, in the form in which line.js sends those on the page."""
+    """Return the chat's model, sources and waiting files, in the form in which line.js sends those on the page."""
     model = routing.model_of(catalog.all_models(), thread, thread.project)
-    return " ".join([model.id if model else "", *files.waiting_in_composer(thread).values_list("pk", flat=True)])
+    waiting = files.waiting_in_composer(thread).values_list("pk", flat=True)
+    return " ".join([model.id if model else "", chosen_sources.fingerprint_of(thread), *waiting])
 
 
 def update(request: HttpRequest, thread: Thread, shown: dict[str, Any]) -> HttpResponse:

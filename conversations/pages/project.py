@@ -11,6 +11,7 @@ from conversations.context.rules import Abilities, rules_for
 from conversations.models import Thread
 from conversations.pages.forms import ChatQuery
 from conversations.pages.lists import chat_rows
+from conversations.pages.source_picker import new_chat_in
 from core.pages import is_fragment, owner, valid
 from documents.shelf import shelf_of
 from projects import facts
@@ -30,7 +31,7 @@ def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
         return render(request, "conversations/_rows.html", context)
     shelf = shelf_of(project)
     context |= {"documents": shelf[:DOCUMENTS_SHOWN], "document_count": shelf.count()}
-    context["has_archived"] = archived.exists()
+    context |= {"has_archived": archived.exists(), "new_chat": new_chat_in(project, request)}
     return render(request, "conversations/project.html", context)
 
 

@@ -7,9 +7,11 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from conversations.chosen_sources import fingerprint_of
 from conversations.models import Thread
 from conversations.pages.line import heading_of
 from conversations.pages.sidebar import sidebar_of
+from conversations.pages.source_picker import chips_of
 from conversations.pages.sources import Citable
 from core.markdown import without_markup
 from core.pages import owner
@@ -23,6 +25,8 @@ register = template.Library()
 register.simple_tag(sidebar_of)
 register.filter(is_picture)
 register.filter(heading_of)
+register.filter("source_chips", chips_of)
+register.filter("sources_fingerprint", fingerprint_of)
 register.filter(without_markup)
 register.filter("as_html", Citable.html)
 register.filter("as_plain_text", Citable.plain)

@@ -3,6 +3,7 @@ import { expectRemoval, forgetDetached, waitingFiles } from "./attachments.js";
 import { forgetIdOfDraft, idOfDraft, readDraft, saveDraft } from "./drafts.js";
 import { forgetModel, modelSees, moveModelTo } from "./model-choice.js";
 import { csrfHeader, errorMessage } from "./requests.js";
+import { chosenSources, isSavingSources } from "./source-picker.js";
 import { showError } from "./toasts.js";
 import { acceptFiles, upload } from "./uploads.js";
 
@@ -15,7 +16,8 @@ let pendingAttaches = 0;
 let newThread;
 
 function update() {
-  send.disabled = pendingAttaches > 0 || !(field.value.trim() || form.querySelector("[name=files]"));
+  const isEmpty = !(field.value.trim() || form.querySelector("[name=files]"));
+  send.disabled = pendingAttaches > 0 || isSavingSources() || isEmpty;
   document.getElementById("blind")?.toggleAttribute("hidden", modelSees() || !form.querySelector("[data-picture]"));
 }
 
@@ -26,10 +28,12 @@ function setText(text) {
 }
 
 async function createThread() {
+  const { ids, folders } = chosenSources();
+  const sources = ids.length || folders.length ? { document_ids: ids, folders } : null;
   const response = await fetch(form.dataset.threads, {
     method: "POST",
     headers: { ...csrfHeader(), "Content-Type": "application/json" },
-    body: JSON.stringify({ project_id: form.elements.project?.value ?? null }),
+    body: JSON.stringify({ project_id: form.elements.project?.value ?? null, sources }),
   }).catch(() => Response.error());
   if (response.ok) return { id: (await response.json()).thread_id, files: 0 };
   showError(errorMessage(response.status, await response.text()));

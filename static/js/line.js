@@ -3,6 +3,7 @@
 import { waitingFiles } from "./attachments.js";
 import { isSavingModel } from "./model-choice.js";
 import { keepAtEnd } from "./scrolling.js";
+import { isSavingSources } from "./source-picker.js";
 import { showError } from "./toasts.js";
 
 const POLL_MS = 4000;
@@ -33,13 +34,13 @@ htmx.defineExtension("line", {
 
 function shownState() {
   const { heading } = document.querySelector("[data-heading]").dataset;
-  const { revision, shown_model: model } = document.getElementById("composer").elements;
-  const composer = [model.value, ...waitingFiles()].join(" ");
+  const { revision, shown_model: model, shown_sources: sources } = document.getElementById("composer").elements;
+  const composer = [model.value, sources.value, ...waitingFiles()].join(" ");
   return new URLSearchParams({ revision: revision.value, heading, composer }).toString();
 }
 
 // A save, a stream or a request is about to change what the page shows, so a poll would be out of date.
-const isBusy = () => isSavingModel() || document.querySelector("[data-stream], .htmx-request");
+const isBusy = () => isSavingModel() || isSavingSources() || document.querySelector("[data-stream], .htmx-request");
 
 async function catchUp() {
   if (isPolling || document.hidden || !navigator.onLine || !turns.dataset.news || isBusy()) return;
