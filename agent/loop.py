@@ -60,6 +60,9 @@ class Conversation(Protocol):
 
     def show_wait(self, seconds: float) -> None: ...
 
+    def count_usage(self, reply: Reply) -> None:
+        """Count every reply, even one that is never added."""
+
     def add_reply(self, reply: Reply, ran_out_of: Shortage | None = None) -> None: ...
 
     def add_result(self, call: ToolCall, result: str) -> None: ...
@@ -78,7 +81,7 @@ def next_reply(
         if model.search_first or not conversation.tools:
             request["temperature"] = SMALL_MODELS_TEMPERATURE
         try:
-            return client.stream(
+            reply = client.stream(
                 model,
                 request,
                 seconds=limits.seconds_left,
@@ -95,6 +98,9 @@ def next_reply(
                 raise
             may_shrink = False
             conversation.shrink()
+        else:
+            conversation.count_usage(reply)
+            return reply
 
 
 def why_no_answer(reply: Reply) -> ModelError:

@@ -78,6 +78,17 @@ class Ending(Record):
     model_name: Text = ""
 
 
+class InputDetails(Record):
+    cache_read: Count
+
+
+class Usage(Record):
+    input_tokens: Count
+    output_tokens: Count
+    total_tokens: Count
+    input_token_details: InputDetails
+
+
 class Answer(Record):
     type: Literal["ai"]
     id: MessageId
@@ -85,6 +96,7 @@ class Answer(Record):
     additional_kwargs: AnswerExtras
     response_metadata: Ending
     tool_calls: Many[Call]
+    usage_metadata: Usage | None = None
 
     @model_validator(mode="after")
     def calls_can_be_answered(self) -> Self:

@@ -12,9 +12,12 @@ from django.utils.translation import gettext as _
 from agent import client
 from agent.catalog import Model, all_models
 from agent.errors import ContextTooLong, ModelError
+from agent.history import without
 from agent.limits import Limits
+from agent.models import Purpose
 from agent.reasoning import without_reasoning
 from agent.tokens import BYTES_PER_TOKEN, cut_to_tokens, estimate
+from agent.usage import record_usage
 from conversations import routing
 from conversations.context.request import as_messages
 from conversations.context.rules import Abilities
@@ -38,7 +41,7 @@ def start_of_recent_turns(events: Sequence[Event], tokens: int) -> int:
     """Return the index at which the last whole turns that fit into `tokens` begin."""
     start = len(events)
     for at in reversed(range(len(events))):
-        tokens -= estimate(events[at].content)
+        tokens -= estimate(without(events[at].content, "usage_metadata"))
         if tokens < 0:
             break
         if events[at].event_type == Event.Type.HUMAN:
@@ -58,7 +61,8 @@ def as_transcript(events: Sequence[Event], tokens_each: int) -> str:
     return "".join(lines)
 
 
-def merged_notes(notes: str, rest: str, model: Model, budget: int, limits: Limits, on_wait: OnWait) -> str:
+def merged_notes(thread: Thread, rest: str, model: Model, budget: int, limits: Limits, on_wait: OnWait) -> str:
+    notes = thread.summary
     note_tokens, part_tokens = min(budget // 6, 2000), budget // 2
     while rest:
         part = cut_to_tokens(rest[: part_tokens * BYTES_PER_TOKEN], part_tokens)
@@ -71,6 +75,7 @@ def merged_notes(notes: str, rest: str, model: Model, budget: int, limits: Limit
                 raise
             part_tokens //= 2
             continue
+        record_usage(thread.owner_id, model, reply, Purpose.CHAT)
         notes, rest = cut_to_tokens(without_reasoning(reply.content), note_tokens), rest[len(part) :]
         if not notes:
             raise ModelError(_("The model gave no summary, so the conversation could not be shortened."))
@@ -100,7 +105,7 @@ def summarize(
         transcript += as_transcript(events[start:end], budget)
         if end == len(events) or estimate(transcript) > 2 * budget:
             was_through = thread.summary_through
-            thread.summary = merged_notes(thread.summary, transcript, model, budget, limits, on_wait)
+            thread.summary = merged_notes(thread, transcript, model, budget, limits, on_wait)
             thread.summary_through, transcript = events[end - 1].seq, ""
             save_summary(thread, was_through)
 

@@ -72,6 +72,18 @@ class Turn:
         return [(file, titles[file.virtual_path]) for file in self.outputs if file.virtual_path in titles]
 
     @property
+    def usage(self) -> dict[str, int] | None:
+        """Add up the tokens of the answer's model calls. Return None if their server reported none."""
+        calls = [usage for event in self.messages if (usage := event.content.get("usage_metadata"))]
+        if not calls:
+            return None
+        return {
+            "input": sum(call["input_tokens"] for call in calls),
+            "cached": sum(call["input_token_details"]["cache_read"] for call in calls),
+            "output": sum(call["output_tokens"] for call in calls),
+        }
+
+    @property
     def refs_cited(self) -> list[str]:
         return [ref for part in self.parts if isinstance(part, TextPart) for ref in citations.refs_in(part.text)]
 

@@ -11,9 +11,10 @@ from agent.catalog import Model
 from agent.errors import ContextTooLong
 from agent.history import Message
 from agent.limits import Limits, Shortage
-from agent.models import TINY_CONTEXT_TOKENS
+from agent.models import TINY_CONTEXT_TOKENS, Purpose
 from agent.reply import Reply, ToolCall
 from agent.tools import Tool
+from agent.usage import record_usage
 from conversations.context import compaction, fitting
 from conversations.context.budget import Budget
 from conversations.context.passages import Passages, passages_for
@@ -146,6 +147,9 @@ class RunConversation:
     def record(self, event: Event, reply: Reply | None = None) -> Event:
         self.live_run.publish(journal.record(self.run, event, reply, after=self.live_run.unsaved()))
         return event
+
+    def count_usage(self, reply: Reply) -> None:
+        record_usage(self.thread.owner_id, self.model, reply, Purpose.CHAT)
 
     def add_reply(self, reply: Reply, ran_out_of: Shortage | None = None) -> None:
         self.budget.learn_from(reply)

@@ -43,6 +43,15 @@ def human(text: str, files: Sequence[ThreadFile], message_id: str | None = None)
     return Event(event_type=Event.Type.HUMAN, category="message", content=content)
 
 
+def usage_of(reply: Reply) -> dict[str, Any]:
+    return {
+        "input_tokens": reply.input_tokens,
+        "output_tokens": reply.output_tokens,
+        "total_tokens": reply.input_tokens + reply.output_tokens,
+        "input_token_details": {"cache_read": reply.cached_tokens},
+    }
+
+
 def ai(reply: Reply, model_name: str = "", endpoint: str | None = None, **extras: Any) -> Event:
     """The message gets its id when it enters the journal."""
     extras |= {"reasoning_content": reply.reasoning}
@@ -54,6 +63,8 @@ def ai(reply: Reply, model_name: str = "", endpoint: str | None = None, **extras
         | ({"model_name": model_name} if model_name else {}),
         "tool_calls": history.calls_of(reply),
     }
+    if reply.input_tokens or reply.output_tokens:
+        content["usage_metadata"] = usage_of(reply)
     metadata = {"endpoint": endpoint} | history.provider_fields_of(reply)
     metadata |= {"retracted": reply.retracted} if reply.retracted else {}
     return Event(event_type=Event.Type.AI, category="message", content=content, metadata=metadata)

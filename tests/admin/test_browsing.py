@@ -9,6 +9,7 @@ from tests.reviews.reviewing import started
 MODELS = {
     "accounts/user",
     "accounts/token",
+    "agent/usage",
     "projects/project",
     "documents/document",
     "trash/trasheddocument",
