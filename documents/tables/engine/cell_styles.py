@@ -1,4 +1,4 @@
-"""What a workbook says only by formatting a cell: its indent, its currency, or that it is struck out or merged."""
+"""What a workbook says only by formatting a cell: its indent, its unit, or that it is struck out or merged."""
 
 import io
 import re
@@ -17,11 +17,11 @@ from documents.readers.office.package import Element, Package, attribute, is_on,
 from documents.readers.office.workbooks import xlsb
 from documents.tables.engine.corrections import column_of
 from documents.tables.engine.numbers import CURRENCY
-from documents.tables.engine.sheet import Area, Sheet
+from documents.tables.engine.sheet import PERCENT, Area, Sheet
 
 LOCAL_CURRENCY = re.compile(r"\[\$([^\]-]+)")
 WRITTEN_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Za-z])")
-BUILT_IN_CURRENCIES = {5, 6, 7, 8, 42, 44}
+BUILT_IN_UNITS = dict.fromkeys((5, 6, 7, 8, 42, 44), "$") | dict.fromkeys((9, 10), PERCENT)
 XLSB_MERGE = 176
 ODS_SETTINGS = ("data-style-name", "margin-left", fonts.STRIKE)
 POINTS = {"pt": 1, "pc": 12, "px": 0.75, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}
@@ -32,7 +32,8 @@ REFERENCE = re.compile(r"([A-Z]{1,3})[0-9]")
 
 class Style(NamedTuple):
     indent: int = 0
-    currency: str = ""
+    # A currency, or the per cent sign.
+    unit: str = ""
     is_struck: bool = False
     # How far the cell is merged, for the formats whose merges calamine does not read.
     rows_below: int = 0
@@ -43,7 +44,9 @@ class Style(NamedTuple):
 Styled = dict[str, list[tuple[int, int, Style]]]
 
 
-def currency_of(code: str) -> str:
+def unit_of(code: str) -> str:
+    if PERCENT in re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].', "", code):
+        return PERCENT
     if local := LOCAL_CURRENCY.search(code):
         return local[1].strip()
     written = WRITTEN_CURRENCY.search(re.sub(r'\[[^\]]*\]|[_*].|["\\]', "", code))
@@ -52,8 +55,8 @@ def currency_of(code: str) -> str:
 
 def telling(styles: list[Style]) -> dict[int, Style]:
     """By their index, the styles that matter. A workbook's only currency does not."""
-    if len({style.currency for style in styles} - {""}) < 2:
-        styles = [style._replace(currency="") for style in styles]
+    if len({style.unit for style in styles} - {"", PERCENT}) < 2:
+        styles = [style if style.unit == PERCENT else style._replace(unit="") for style in styles]
     return {index: style for index, style in enumerate(styles) if any(style)}
 
 
@@ -76,8 +79,8 @@ def xlsx_styles(package: Package, main: str) -> Styled:
         for each in tree.iterfind("{*}cellXfs/*"):
             key, alignment = number(each.get("numFmtId", "")), each.find("{*}alignment")
             indent = 0 if alignment is None else number(alignment.get("indent", ""))
-            currency = currency_of(codes.get(key, "$" * (key in BUILT_IN_CURRENCIES)))
-            styles.append(Style(indent, currency, number(each.get("fontId", "")) in struck))
+            unit = unit_of(codes.get(key, BUILT_IN_UNITS.get(key, "")))
+            styles.append(Style(indent, unit, number(each.get("fontId", "")) in struck))
     if not (used := telling(styles)):
         return {}
     parts = package.related(main, "worksheet")
@@ -94,7 +97,7 @@ def xls_styles(data: bytes) -> Styled:
     struck = {at for at, font in enumerate(book.font_list) if font.struck_out}
     used = telling(
         [
-            Style(each.alignment.indent_level, currency_of(codes.get(each.format_key, "")), each.font_index in struck)
+            Style(each.alignment.indent_level, unit_of(codes.get(each.format_key, "")), each.font_index in struck)
             for each in book.xf_list
         ]
     )
@@ -134,7 +137,7 @@ def xlsb_styles(package: Package, main: str) -> Styled:
     indents = [body[11] for kind, body in records if kind == xlsb.STYLE][-len(styles) :]
     used = telling(
         [
-            Style(indent, currency_of(each.code), each.text_style.struck)
+            Style(indent, unit_of(each.code), each.text_style.struck)
             for indent, each in zip(indents, styles, strict=False)
         ]
     )
@@ -167,8 +170,8 @@ def ods_cell_styles(trees: list[Element]) -> dict[str, Style]:
         style = fonts.inherited(key, settings)
         length = LENGTH.fullmatch(style.get("margin-left", ""))
         indent = round(float(length[1]) * POINTS[length[2]] / POINTS_OF_AN_INDENT) if length else 0
-        currency = symbols.get(style.get("data-style-name", ""), "")
-        styles[key[1]] = Style(indent, currency, style.get(fonts.STRIKE, "none") != "none")
+        unit = symbols.get(style.get("data-style-name", ""), "")
+        styles[key[1]] = Style(indent, unit, style.get(fonts.STRIKE, "none") != "none")
     return styles
 
 
@@ -183,9 +186,8 @@ def ods_cells(table: Element, styles: dict[str, Style]) -> Iterator[tuple[int, i
                 below, beside = (
                     number(attribute(cell, f"number-{each}-spanned"), 1) - 1 for each in ("rows", "columns")
                 )
-                style = style._replace(
-                    currency=attribute(cell, "currency") or style.currency, rows_below=below, columns_beside=beside
-                )
+                unit = PERCENT if attribute(cell, "value-type") == "percentage" else attribute(cell, "currency")
+                style = style._replace(unit=unit or style.unit, rows_below=below, columns_beside=beside)
                 places = product(range(row, row + height), range(column, column + fonts.width(cell)))
                 yield from ((*place, style) for place in places) if any(style) else ()
             column += fonts.width(cell)
@@ -226,8 +228,8 @@ def apply_styles(sheet: Sheet, cells: list[tuple[int, int, Style]]) -> None:
     for row, column, style in cells:
         if style.indent:
             sheet.indents[row, column] = style.indent
-        if style.currency:
-            sheet.currencies[row, column] = style.currency
+        if style.unit:
+            sheet.units[row, column] = style.unit
         if style.is_struck:
             sheet.struck.add((row, column))
         if style.rows_below or style.columns_beside:

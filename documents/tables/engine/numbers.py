@@ -1,6 +1,7 @@
 """Numbers as people write them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -102,6 +103,12 @@ def values_of(shape: Shape, mark: str) -> dict[str, str]:
     return {cell: f"{sign}{cell[start:end].translate(plain)}{exponent}" for cell in shape.cells}
 
 
+def are_no_fractions(cells: Iterable[str]) -> bool:
+    """Whether most of a workbook's numbers among the cells are too great to be percentages that lack their format."""
+    sizes = [abs(float(cell[1:])) for cell in cells if cell.startswith(STORED_NUMBER) and ":" not in cell]
+    return 2 * sum(size > 1 for size in sizes) > len(sizes)
+
+
 def footnoted_amounts(column: Column, mark: str) -> dict[str, float]:
     """Cells such as 12(a) or 9,904E are NULL, and yet part of a total."""
     found = ((shape, parts) for shape in column.shapes if (parts := FOOTNOTED.fullmatch(shape.mask)))
@@ -167,6 +174,8 @@ class Numbers:
     def has_to_stay_text(self, marks: set[str], notes: Notes) -> bool:
         name, telling = self.column.name, self.depending_on_the_mark()
         percents = {bool(parts["percent"]) for _shape, parts in self.written if parts["digits"] != "0"}
+        if True in percents and are_no_fractions(cell for shape in self.shapes for cell in shape.cells):
+            percents.add(False)
         if code := self.code():
             notes.add("code", column=name, example=code.example)
         elif telling and len(marks) != 1:

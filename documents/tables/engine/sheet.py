@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 # Starts a cell that a workbook stores as a number, so that no doubt about decimal marks applies to it.
 STORED_NUMBER = "\x01"
+PERCENT = "%"
 MAX_EXAMPLE_CHARS = 80
 
 Row = list[str]
@@ -49,7 +50,7 @@ class Sheet:
     merges: list[Area] = field(default_factory=list)
     # These three go by row and column. Spaces at the start of a cell count as indentation too.
     indents: dict[tuple[int, int], int] = field(default_factory=dict)
-    currencies: dict[tuple[int, int], str] = field(default_factory=dict)
+    units: dict[tuple[int, int], str] = field(default_factory=dict)
     struck: set[tuple[int, int]] = field(default_factory=set)
     # The page of each row, which becomes a column.
     pages: list[int] = field(default_factory=list)

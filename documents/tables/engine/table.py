@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 import numpy as np
 
 from documents.tables.engine.columns import Choice, types_of
-from documents.tables.engine.numbers import CODES
+from documents.tables.engine.numbers import CODES, are_no_fractions
 from documents.tables.engine.shapes import Column, Typed, survey
-from documents.tables.engine.sheet import STORED_NUMBER, Notes
+from documents.tables.engine.sheet import PERCENT, STORED_NUMBER, Notes
 from documents.tables.engine.structure import groups
 from documents.tables.engine.structure.frames import Frame, names_of
 from documents.tables.engine.structure.grid import NUMBER, TEXT, YEAR, Flags, Grid, Rows, Texts
@@ -57,13 +58,17 @@ def picked(cells: Texts, chosen: Flags) -> Texts:
 
 
 def with_formats(grid: Grid, rows: Rows, column: int) -> Texts:
-    """The column's cells, showing what only their format says: that they are struck out, or differ in currency."""
+    """The column's cells, showing what only their format says: that they are struck out, or differ in unit."""
     cells, sheet = np.asarray(grid.text[rows, column]), grid.sheet
-    if not (sheet.currencies or sheet.struck):
+    if not (sheet.units or sheet.struck):
         return cells
     numbers = np.flatnonzero(np.isin(grid.kinds[rows, column], (NUMBER, YEAR))).tolist()
     places = {at: (int(rows[at]), column) for at in numbers}
-    currencies = {at: sheet.currencies[place] for at, place in places.items() if place in sheet.currencies}
+    units = {at: sheet.units[place] for at, place in places.items() if place in sheet.units}
+    currencies = {at: unit for at, unit in units.items() if unit != PERCENT}
+    percents = {at for at in units.keys() - currencies.keys() if cells[at].startswith(STORED_NUMBER)}
+    for at in percents if percents and are_no_fractions(cells[at] for at in places.keys() - percents) else []:
+        cells[at] = f"{Decimal(cells[at].removeprefix(STORED_NUMBER)).scaleb(2):.6f}".rstrip("0").rstrip(".") + PERCENT
     for at in currencies if len(set(currencies.values())) > 1 else []:
         cells[at] = f"{currencies[at]} {cells[at].removeprefix(STORED_NUMBER)}"
     for at in (at for at, place in places.items() if place in sheet.struck):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.documents.tables.built import read, read_all
+from tests.documents.tables.built import read, read_all, workbook
 
 OWNED_AND_OWED = "Item,Sum\nBarn,9120\nSeed,3341\nTotal in,12461\nBank,3000\nMill,1114\nTotal out,4114\n"
 CATCH = {"Aland": [48211, 39034], "Brae": [7719, 12840], "Cove": [30562, 8127], "Dale": [15903, 27716]}
@@ -63,6 +63,25 @@ def test_scattered_totals_are_found_in_a_table_by_place_and_year():
 def test_a_rate_among_counts_is_set_aside(rate):
     table = read(f"Result,A,B,C\nPass,4127,3310,2268\nFail,931,1109,1053\nTotal,5058,4419,3321\n{rate}\n")
     assert (table.column("A"), table.entry["set_aside"]) == ([4127, 931], [[4, "total"], [5, "rate"]])
+
+
+def with_percent_format(rows, *cells):
+    book = workbook(rows)
+    for cell in cells:
+        book.active[cell].number_format = "0.0%"
+    return book
+
+
+def test_a_row_that_is_formatted_as_percentages_is_a_rate():
+    rows = [["Pen", "A", "B"], ["Ewes", 410, 377], ["Rams", 93, 12], ["Lambs", 7, 64], ["Shorn", 0.125, 0.4]]
+    table = read(with_percent_format(rows, "B5", "C5"))
+    assert (table.column("A"), table.entry["set_aside"]) == ([410, 93, 7], [[5, "rate"]])
+
+
+@pytest.mark.parametrize(("others", "kinds"), [((410, 93), {"units_mixed"}), ((0.5, 1), set())])
+def test_a_percentage_among_counts_is_not_added_to_them(others, kinds):
+    rows = [["Pen", "A", "B"], ["Ewes", others[0], 377], ["Rams", 0.125, 12], ["Lambs", others[1], 64]]
+    assert read(with_percent_format(rows, "B3")).kinds == kinds
 
 
 def test_a_rate_without_proof_stays_and_is_pointed_out():

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from documents.readers.datasets.spreadsheet_xml import Cell, worksheets
+from documents.tables.engine.cell_styles import unit_of
 from documents.tables.engine.sheet import Area, Row, Sheet, as_typed
 from documents.tables.engine.sources.cells import cell_of
 
-# As in [$€-407] or "£"#,##0. Without a sign before the hyphen, the brackets only name a locale.
-CURRENCY = re.compile(r"\[\$([^\]-]+)|(?<!\[)([$€£¥₹₩₽])")
 NUMBER = re.compile(r"-?(?:(?P<whole>0|[1-9]\d*)|\d*\.\d+(?:E[-+]?\d+)?|\d+E[-+]?\d+)", re.I)
 
 
@@ -32,8 +31,8 @@ def sheets_of(path: Path) -> Iterator[Sheet]:
                 sheet.struck.add(place)
             if cell.style.indent:
                 sheet.indents[place] = cell.style.indent
-            if cell.is_number and (currency := CURRENCY.search(cell.style.number_format)):
-                sheet.currencies[place] = currency[1] or currency[2]
+            if cell.is_number and (unit := unit_of(cell.style.number_format)):
+                sheet.units[place] = unit
         if worksheet.has_hidden_cells:
             sheet.notes.add("hidden")
         yield sheet

@@ -146,7 +146,7 @@ def test_an_xml_spreadsheet_keeps_its_cells_apart(sheets, tmp_path, name, encodi
     ]
     [sheet] = sheets(name, xml_workbook(rows, styles).encode(encoding))
     assert sheet.rows == [["Where", "", "Cost"], [], ["Ayr", "00123", "12.5"], ["2026-03-04", "", "#1.234"]]
-    assert (sheet.merges, sheet.struck, sheet.currencies) == ([Area(0, 0, 0, 1)], {(3, 2)}, {(3, 2): "€"})
+    assert (sheet.merges, sheet.struck, sheet.units) == ([Area(0, 0, 0, 1)], {(3, 2)}, {(3, 2): "€"})
     assert "| Ayr | 00123 | 12.5 |" in (tmp_path / "text").read_text("utf-8")
 
 
