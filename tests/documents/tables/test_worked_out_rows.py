@@ -84,6 +84,12 @@ def test_a_percentage_among_counts_is_not_added_to_them(others, kinds):
     assert read(with_percent_format(rows, "B3")).kinds == kinds
 
 
+@pytest.mark.parametrize("again", ["Ewes,80.4\nRams,18.2\nLambs,1.4\nTotal,100\n", "Ewes,4.1\nRams,2.5\nLambs,0.7\n"])
+def test_counts_that_are_given_again_as_shares_or_rates_are_two_tables(again):
+    counts, shares = read_all(f"Pen,Head\nCounted:\nEwes,410\nRams,93\nLambs,7\nTotal,510\nRelative:\n{again}")
+    assert (counts.column("Head"), len(shares.rows), shares.entry["caption"]) == ([410, 93, 7], 3, "Relative:")
+
+
 def test_a_rate_without_proof_stays_and_is_pointed_out():
     table = read("Measure,A,B\nBirths,4127,3310\nDeaths,2931,3109\nMoves,7002,6514\nFertility rate,1.7,1.9\n")
     assert (len(table.rows), table.kinds) == (4, {"rates_kept"})

@@ -1,11 +1,14 @@
 """Rates, shares and averages that stand among counts, and would spoil their sum."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from documents.tables.engine.totals.evidence import Amounts, Flags, Floats, common_steps
+from documents.tables.engine.totals.evidence import Amounts, Flags, Floats, Indexes, common_steps
 
 SIGNS = ("%", "％", "%)")
 MAX_RATES = 200
+MAX_BLOCKS = 60
 ROWS_AROUND = 20
 SCALES = np.array([1, 100, 1000, 100_000])
 BITS = 12
@@ -57,6 +60,28 @@ def unlike_the_counts(amounts: Amounts, is_count: Flags) -> Flags:
     is_unlike = ((sizes % 1 != 0) & are_whole) | is_small
     unlike = (is_unlike & is_given).sum(axis=1)
     return np.asarray((unlike > 1) & (3 * unlike >= 2 * is_given.sum(axis=1)))
+
+
+def is_in_shares(amounts: Amounts, rows: Indexes) -> bool:
+    """Whether the rows add up to 100 in each column. In one column of whole numbers that could be chance."""
+    block = amounts.filled[rows]
+    sums = block.sum(axis=0)[block.any(axis=0)]
+    is_telling = len(rows) > 1 and (len(sums) > 1 or (block % 1).any())
+    return bool(is_telling and (np.abs(sums - 100) <= len(rows) * last_places(block.ravel()).min() / 2).all())
+
+
+def starts_of_other_units(amounts: Amounts, blocks: Indexes, labels: Indexes, is_aside: Flags) -> list[int]:
+    """The rows at which a block of counts gives way to one of their shares or rates, or the other way round."""
+    data = np.flatnonzero(~is_aside)
+    parts = np.split(data, np.flatnonzero(np.diff(blocks[data])) + 1)
+    starts = []
+    for above, below in pairwise(parts if len(parts) <= MAX_BLOCKS else []):
+        fractions = [amounts.filled[rows] % 1 != 0 for rows in (above, below)]
+        is_repeat = len(above) > 1 and np.array_equal(labels[above], labels[below])
+        has_other_unit = not all(each.any() for each in fractions) and max(each.mean() for each in fractions) > MOSTLY
+        if (is_repeat and has_other_unit) or is_in_shares(amounts, above) != is_in_shares(amounts, below):
+            starts.append(int(np.argmax(blocks == blocks[below[0]])))
+    return starts
 
 
 def in_percent(amounts: Amounts, has_sign: Flags) -> Flags:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from documents.tables.engine.totals import coverage, derived
+from documents.tables.engine.totals import coverage, derived, rates
 from documents.tables.engine.totals.body import Body, Columns, Layout, amount_flags
-from documents.tables.engine.totals.evidence import Amounts, Flags, Indexes
+from documents.tables.engine.totals.evidence import Flags, Indexes
 from documents.tables.engine.totals.labels import PLAIN, WORDED
 from documents.tables.engine.totals.passes import Passes
 from documents.tables.engine.totals.runs import Clues
@@ -47,16 +47,16 @@ def doubtful_rows(clues: Clues, verdict: Verdict, blocks: Indexes, depths: Index
     return np.asarray(is_doubtful & ~is_total & ~verdict.is_stale)
 
 
-def breakdowns_in(
-    amounts: Amounts, blocks: Indexes, is_total: Flags, is_aside: Flags, spans: coverage.Spans
-) -> list[int]:
+def breakdowns_in(body: Body, is_total: Flags, is_aside: Flags, spans: coverage.Spans) -> list[int]:
+    amounts, blocks = body.amounts, body.layout.blocks
     if starts := derived.starts_of_repeats(amounts, is_total, is_aside):
         return starts
     after_totals = np.append(0, np.cumsum(is_total[:-1] & ~is_total[1:]))
     for parts in (blocks, after_totals):
         if parts[-1] and derived.repeat_one_total(amounts, parts, is_aside, spans):
             return list((np.flatnonzero(np.diff(parts)) + 1).tolist())
-    return []
+    starts = rates.starts_of_other_units(amounts, blocks, body.keys[0], is_aside) if body.keys else []
+    return [start for start in starts if not any(span and span.first < start <= span.last for span in spans.values())]
 
 
 def stale_total(body: Body, is_taken: Flags) -> Flags:
@@ -89,7 +89,7 @@ def judge(columns: Columns, layout: Layout) -> Verdict:
     is_total, is_stale = passes.is_total, stale_total(body, passes.search.is_total)
     is_aside = passes.search.is_total | is_stale
     spans = coverage.spans_of(amounts, is_total & ~passes.search.is_derived, is_aside)
-    breakdowns = breakdowns_in(amounts, layout.blocks, is_total, is_aside, spans)
+    breakdowns = breakdowns_in(body, is_total, is_aside, spans)
     is_kept_rate, suspects = passes.is_kept_rate & ~is_aside, sorted(body.clues.suspects)
     verdict = Verdict(is_total, is_stale, passes.is_part, passes.is_rate, is_kept_rate, nothing, suspects, breakdowns)
     is_unexplained = coverage.uncovered(amounts, spans, is_aside)
