@@ -153,12 +153,14 @@ class Match(Result):
 class Holder(Result):
     document_id: DocumentId | None = None
     path: Text | None = None
-    name: Text
+    name: Text | None = None
     matches: Many[Match] = []
 
     @model_validator(mode="after")
     def names_its_file(self) -> Self:
         check_names_a_file(self)
+        if self.name is None and not (self.document_id and self.path):
+            raise ValueError("a file needs a name, unless it is a document with a path")
         return self
 
 

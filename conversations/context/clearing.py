@@ -38,6 +38,8 @@ def line_for(result: Event, arguments: Mapping[str, Any]) -> str:
         what += f" [{place.ref}]" if place.ref else ""
     else:
         what = abridged(json.dumps(list(arguments.values()), ensure_ascii=False)[1:-1])
+        if names := list(dict.fromkeys(place.name for place in places)):
+            what += f", found in {abridged(names[0]) if len(names) == 1 else f'{len(names)} files'}"
     return json.dumps({"note": f"{tool}({what}): removed to save room."}, ensure_ascii=False)
 
 
@@ -63,7 +65,7 @@ class Clearing:
     allowed_through: int = 0
     warned_through: int = 0
     # A notice stays with its result for the rest of the run, which keeps the start of each request the same.
-    notices: dict[int, str] = field(default_factory=dict)
+    notices: dict[int, list[str]] = field(default_factory=dict)
     lines: dict[int, Event] = field(default_factory=dict)
 
     @classmethod
@@ -75,8 +77,8 @@ class Clearing:
         return {"cleared_through": self.through} if self.through else {}
 
     def add_notice(self, seq: int, notice: str) -> None:
-        if notice not in (earlier := self.notices.get(seq, "")):
-            self.notices[seq] = f"{earlier} {notice}".lstrip()
+        if notice not in (earlier := self.notices.setdefault(seq, [])):
+            earlier.append(notice)
 
     def warn(self, seq: int) -> None:
         self.add_notice(seq, WARNING)
@@ -92,15 +94,16 @@ class Clearing:
         """Return the events as the model gets them, or as it would if the results up to `through` were removed."""
         through, shown, arguments = max(self.through, through or 0), [], {}
         for event in events:
+            notices = self.notices.get(event.seq, [])
             if event.event_type == Event.Type.AI:
                 arguments = {call["id"]: call["args"] for call in event.content["tool_calls"]}
             elif event.seq <= through and is_worth_clearing(event):
                 if event.seq not in self.lines:
                     line = line_for(event, arguments.get(event.content["tool_call_id"], {}))
                     self.lines[event.seq] = with_content(event, name="", content=line)
-                event = self.lines[event.seq]
-            if notice := self.notices.get(event.seq):
-                noticed = json.loads(event.content["content"]) | {"notice": notice}
+                event, notices = self.lines[event.seq], [each for each in notices if each != WARNING]
+            if notices:
+                noticed = json.loads(event.content["content"]) | {"notice": " ".join(notices)}
                 event = with_content(event, content=json.dumps(noticed, ensure_ascii=False))
             shown.append(event)
         return shown

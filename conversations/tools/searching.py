@@ -4,7 +4,7 @@ from typing import Any
 
 from agent.tokens import estimate
 from agent.tools import ToolError
-from conversations.citations import address_of
+from conversations.citations import address_of, only
 from conversations.tools.reading import with_safe_names
 from conversations.tools.results import Caller, from_offset, shortened, that_fit
 from documents.search import finding, searching
@@ -46,14 +46,19 @@ def search(
     return found | {"results": hits} | remarks
 
 
+def holder_of(entry: Result) -> Result:
+    """The path of a document in a folder ends in its name."""
+    naming = ("document_id", "path") if {"document_id", "path"} <= entry.keys() else ("document_id", "path", "name")
+    return with_safe_names(only(entry, *naming, "count"))
+
+
 def by_document(matches: list[Result], text: str) -> list[Result]:
     """Name each file once, above its matches. A match leaves out the fields that tell nothing."""
     documents: dict[str, Result] = {}
     for match in matches:
-        file = with_safe_names({key: match[key] for key in ("document_id", "path", "name", "count") if key in match})
         kept = ["ref", "page" if match["page"] else "line", "offset", *["length"] * (match["length"] != len(text))]
-        entry = documents.setdefault(address_of(match), file | {"matches": []})
-        entry["matches"].append({key: match[key] for key in (*kept, "text")})
+        entry = documents.setdefault(address_of(match), holder_of(match) | {"matches": []})
+        entry["matches"].append(only(match, *kept, "text"))
     return list(documents.values())
 
 
@@ -67,7 +72,7 @@ def leading_that_fit(matches: list[Result], text: str, room: int) -> list[Result
 def find(files: Files, caller: Caller, *, text: str, offset: int, limit: int) -> Result:
     found = finding.find_in_turns(files, text, offset=offset, limit=limit)
     wanted, room = found.pop("matches"), caller.room()
-    holders = [] if offset else that_fit(list(map(with_safe_names, found["documents"])), room // 2)
+    holders = [] if offset else that_fit(list(map(holder_of, found["documents"])), room // 2)
     matches = leading_that_fit(wanted, text, room - estimate(holders))
     listed, end = by_document(matches, text), offset + len(matches)
     shown = set(map(address_of, listed))

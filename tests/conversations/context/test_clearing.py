@@ -39,6 +39,7 @@ def test_a_long_job_clears_seldom_and_only_what_the_model_was_warned_of(api, mod
         assert cleared(after) - cleared(before) >= 5
         warned = [at for at, result in enumerate(results(before)) if "write down" in result.get("notice", "")]
         assert cleared(after) <= warned[-1] + 1
+        assert not any("notice" in result for result in results(after)[: cleared(after)])
     assert [results(request)[-1]["returned_chars"] for request in model.requests[1:]] == [6000] * 21
     assert max(map(estimate, model.requests)) < 32_768 * 0.82
     assert "removed to save room" not in json.dumps(state)
@@ -56,7 +57,7 @@ def test_a_cleared_result_leaves_a_line_and_can_still_be_cited(api, pages, model
 
     ref = results(model.requests[2])[1]["ref"]
     assert results(model.requests[-1])[:2] == [
-        {"note": 'search_project_documents("agree"): removed to save room.'},
+        {"note": 'search_project_documents("agree", found in terms.txt): removed to save room.'},
         {"note": f"read_project_document(terms.txt, characters 0 to 20000 [{ref}]): removed to save room."},
     ]
     assert "Sources cited" in pages.get(f"/workspace/chats/{thread}").text

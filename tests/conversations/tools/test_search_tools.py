@@ -79,6 +79,7 @@ def test_matches_are_cited_and_imported_in_their_present_form_and_in_the_earlier
 
     assert [(place.offset, place.length) for place in places_read([present])] == [(4, 9), (22, 8)]
     assert places_read([present]) == places_read([earlier])
+    assert present.content["content"].count("a.txt") == 1
     for event in (present, earlier):
         ToolResult.model_validate(event.content)
 
