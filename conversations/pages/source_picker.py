@@ -18,7 +18,7 @@ from core.pages import leave, owner, valid
 from documents import listing, paths
 from documents.models import Document, Forwarding
 from documents.pages.browsing import selection_in
-from documents.pages.forms import ListQuery
+from documents.pages.forms import ListQuery, SelectionQuery
 from documents.selection import Selection
 from projects.access import Access, get_project
 from projects.models import Project
@@ -90,6 +90,10 @@ def choose(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 def ask_about(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ, active=True)
+    asked = valid(SelectionQuery(request.GET))
+    if asked["all"] and not (asked["name"] or asked["type"]):
+        # The folder stands for all that it holds, which may be more than a chat can name.
+        return leave(request, page_with(project, Selection([], [asked["folder"]] if asked["folder"] else [])))
     chosen = selection_in(request, project)
     if chosen_sources.as_stored(chosen) is None:
         raise BadInput(_("Select the documents or folders to ask about."))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from django.utils.translation import gettext_lazy as _
 
+from agent.loop import NO_ROOM, TOO_LATE
 from conversations.citations import LISTING_TOOLS, QUERYING_TOOLS, places_given_by, shown_name
 from conversations.models import Event
 from conversations.pages.sources import in_words
@@ -49,11 +50,19 @@ class Step:
 
     @property
     def failed(self) -> bool:
-        return self.result is not None and self.result.content["status"] != "success"
+        return self.result is not None and not (self.succeeded or self.was_put_off)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.result is not None and self.result.content["status"] == "success"
+
+    @property
+    def was_put_off(self) -> bool:
+        return self.result is not None and self.result.content["content"] in (NO_ROOM, TOO_LATE)
 
     @property
     def is_query(self) -> bool:
-        return self.call["name"] in QUERYING_TOOLS and self.result is not None and not self.failed
+        return self.call["name"] in QUERYING_TOOLS and self.succeeded
 
     @property
     def is_chart(self) -> bool:
@@ -61,6 +70,8 @@ class Step:
 
     @property
     def icon(self) -> str:
+        if self.was_put_off:
+            return "clock"
         return "exclamation-triangle" if self.failed else TOOLS.get(self.call["name"], ["wrench"])[0]
 
     @property
@@ -76,7 +87,7 @@ class Step:
         if self.call["name"] not in TOOLS:
             return str(self.call["name"])
         _icon, before, after = TOOLS[self.call["name"]]
-        if self.result is None or self.failed:
+        if not self.succeeded:
             return str(before)
         asked = self.call["args"]
         returned = self.returned

@@ -148,3 +148,12 @@ def test_a_page_that_shows_other_sources_sends_nothing(api, pages, model, limite
     pages.post(f"{url}/sources")
     refused = pages.post(f"{url}/send", {"text": "Hi", "shown_sources": shown}, headers={"HX-Request": "true"})
     assert (refused.status_code, model.requests) == (409, [])
+
+
+@pytest.mark.parametrize(
+    ("listed", "chosen"), [({}, ""), ({"folder": "legal"}, "?folders=legal"), ({"name": "lease"}, "?ids={}")]
+)
+def test_asking_about_all_of_a_folder_chooses_the_folder(pages, project, shelf, listed, chosen):
+    url = f"/workspace/projects/{project}"
+    response = pages.get(f"{url}/ask", {"all": "on", **listed}, headers={"HX-Request": "true"})
+    assert response.headers["HX-Redirect"] == url + chosen.format(shelf["lease.txt"])

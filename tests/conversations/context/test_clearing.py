@@ -90,7 +90,9 @@ def test_later_runs_keep_what_was_cleared_and_clear_seldom(api, model, project, 
     assert not any("notice" in result for request in model.requests for result in results(request))
 
 
-def test_of_many_reads_at_once_each_is_whole_or_says_why_not_and_all_arrive_in_the_end(api, model, project, read):
+def test_of_many_reads_at_once_each_is_whole_or_says_why_not_and_all_arrive_in_the_end(
+    api, pages, model, project, read
+):
     wanted, received = {n * 12_000: (n + 1) * 12_000 for n in range(12)}, []
 
     def reader(request):
@@ -106,8 +108,9 @@ def test_of_many_reads_at_once_each_is_whole_or_says_why_not_and_all_arrive_in_t
         made = [call("read_project_document", at, **place) for at, place in enumerate(places)]
         return [delta("tool_calls", tool_calls=made)] if made else says("All read.")
 
-    model.otherwise = reader
-    assert api.ask(api.new_thread(project))["messages"][-1]["content"] == "All read."
+    model.otherwise, thread = reader, api.new_thread(project)
+    assert api.ask(thread)["messages"][-1]["content"] == "All read."
+    assert "tag bad" not in pages.get(f"/workspace/chats/{thread}").text
     assert sum(result.get("returned_chars", 0) for result in received) == 144_000
     assert any("error" in result for result in received)
     assert len(model.requests) <= 6
