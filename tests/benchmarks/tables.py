@@ -57,7 +57,8 @@ def write_files(folder, rows):
 
 
 def measured_build(tree, path, rows):
-    built, *figures = subprocess.check_output([sys.executable, "-c", BUILD, path], cwd=tree, text=True).split()
+    # DuckDB may print a progress bar first.
+    built, *figures = subprocess.check_output([sys.executable, "-c", BUILD, path], cwd=tree, text=True).split()[-4:]
     assert int(built) == rows
     return list(map(float, figures))
 
