@@ -35,6 +35,31 @@ def test_the_balances_of_a_statement_are_set_aside_and_its_sales_are_not():
     assert amounts(text) == [91250, 40112, 9100, 30417]
 
 
+def test_a_difference_that_a_further_balance_carries_on_from_is_set_aside():
+    text = f"{OWNED_AND_OWED}GM,8347\nRent,911\nWages,2204\nTotal costs,3115\nProfit,5232\n"
+    assert amounts(text) == [9120, 3341, 3000, 1114, 911, 2204]
+
+
+def test_round_subtotals_are_found_where_a_labelled_total_adds_up_only_without_them():
+    text = "Line,Plan\nStaff,9000\nLead,6000\nAide,3000\nTrips,700\nRail,400\nBeds,300\n"
+    assert amounts(f"{text}Total,9700\n") == [6000, 3000, 400, 300]
+    assert len(amounts(text)) == 6
+
+
+def test_a_closing_mean_is_found_under_any_label():
+    assert amounts("Pupil,A,B,C\nAl,41,77,63\nBo,93,52,88\nCy,68,95,47\nForm,67.3,74.7,66.0\n") == [63, 88, 47]
+
+
+def test_a_payment_of_the_days_invoices_is_a_record():
+    rows = [(13, "Bill", "410.27"), (13, "Fee", "931.15"), (13, "Paid", "1341.42"), (20, "Bill", "7"), (21, "Fee", "9")]
+    assert len(amounts("Day,Text,Sum\n" + "".join(f"2026-02-{day},{text},{paid}\n" for day, text, paid in rows))) == 5
+
+
+def test_a_small_row_that_a_scattered_total_leaves_out_is_pointed_out():
+    text = "Port,Cod,Ling\n" + line("Country", *CATCH) + line("Aland", "Aland") + "Quay,310,122\n"
+    assert "overlapping" in read(text + "".join(line(name, name) for name in list(CATCH)[1:])).kinds
+
+
 def test_an_accounts_opening_and_closing_balances_are_no_transactions():
     text = (
         "Day,Text,Sum\n2026-03-01,Opening balance,4107\n2026-03-04,Fuel,-62\n2026-03-19,Pay,2213\n"

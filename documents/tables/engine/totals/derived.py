@@ -11,6 +11,7 @@ from documents.tables.engine.totals.evidence import MAX_ROUNDING, Amounts, Flags
 BITS = 10
 MAX_ROWS = 20_000
 MAX_BLOCKS = 60
+MAX_ROWS_IN_GROUPS = 300
 
 
 def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[int]:
@@ -33,17 +34,17 @@ def statistics(amounts: Amounts, is_labelled: Flags, is_total: Flags) -> list[in
     return found
 
 
-def unlabelled_means(amounts: Amounts, is_unlabelled: Flags, is_total: Flags) -> list[int]:
-    """Rows without any label that give the mean of the run of rows above them."""
+def closing_means(amounts: Amounts, is_closing: Flags, is_total: Flags) -> list[int]:
+    """Those of the rows that may close a run, by their place or for lack of a label, which give its mean."""
     found = []
-    for row in np.flatnonzero(is_unlabelled & ~is_total)[:MAX_BLOCKS].tolist():
-        above = np.flatnonzero(~is_unlabelled[:row] & ~is_total[:row])
-        run = above[above > np.flatnonzero(is_unlabelled[: above.max(initial=0)]).max(initial=-1)]
+    for row in np.flatnonzero(is_closing & ~is_total)[:MAX_BLOCKS].tolist():
+        above = np.flatnonzero(~is_closing[:row] & ~is_total[:row])
+        run = above[above > np.flatnonzero(is_closing[: above.max(initial=0)]).max(initial=-1)]
         for block in (np.ma.masked_invalid(amounts.values[rows]) for rows in (run, above) if len(rows) > 2):
             means = np.where(np.ma.ptp(block, axis=0).filled(0) > 0, block.mean(axis=0).filled(0), 0)
             is_mean = (np.abs(means - amounts.values[row]) <= amounts.units / 2 + 1e-9) & (means != 0)
             bits = np.log2(block.std(axis=0).filled(0) / amounts.units + 1)[is_mean].sum()
-            if 2 * is_mean.sum() > np.count_nonzero(amounts.filled[row]) and bits >= BITS:
+            if 3 * is_mean.sum() > 2 * np.count_nonzero(amounts.filled[row]) and bits >= BITS:
                 found.append(row)
     return found
 
@@ -86,6 +87,19 @@ def shares(amounts: Amounts, labels: Indexes) -> list[int]:
         if is_share.all() and not np.array_equal(own, counts):
             return list(rows.tolist())
     return []
+
+
+def heads_of_groups(amounts: Amounts, order: Indexes) -> dict[int, int]:
+    """The rows that are exactly the sum of the next few in this order, each with the first of those."""
+    found, at = {}, 0
+    while at < len(order) - 2 and len(order) <= MAX_ROWS_IN_GROUPS:
+        own, sums = amounts.filled[order[at]], amounts.filled[order[at + 1 :]].cumsum(axis=0)[1:]
+        is_equal = (np.abs(sums - own) < amounts.units / 2).all(axis=1)
+        if own.any() and is_equal.any():
+            found[int(order[at])] = int(order[at + 1])
+            at += int(is_equal.argmax()) + 2
+        at += 1
+    return found
 
 
 def misses_the_last_rows(amounts: Amounts, row: int, is_total: Flags) -> bool:
@@ -159,4 +173,5 @@ def exceeded_total(amounts: Amounts, is_candidate: Flags, is_aside: Flags, label
     greatest = int((sizes / np.maximum(sizes.max(axis=0), amounts.units)).sum(axis=1).argmax())
     is_namesake = (labels == labels[greatest]) & is_candidate
     total, sums = np.abs(is_namesake @ amounts.filled), np.abs((~is_aside & ~is_namesake) @ amounts.filled)
-    return greatest if is_candidate[greatest] and (sums > (1 + MAX_ROUNDING) * total)[total > 0].all() else None
+    allowed = np.minimum(MAX_ROUNDING * total, amounts.rounding * (~is_aside).sum() / 2)
+    return greatest if is_candidate[greatest] and (sums > total + allowed)[total > 0].all() else None

@@ -1,5 +1,6 @@
 """The ways in which a row can be worked out from others, tried from the surest to the least sure."""
 
+from collections.abc import Iterable
 from itertools import chain, islice
 
 import numpy as np
@@ -29,6 +30,7 @@ class Passes:
         self.search = self.search_without(self.is_part)
         self.take_indented_parts()
         if body.is_short:
+            self.take_round_groups()
             self.take_memoranda()
         self.take_derived()
         if body.is_short:
@@ -51,10 +53,10 @@ class Passes:
                 is_part[following], following = not is_fixed[following], following + 1
         return is_part
 
-    def search_without(self, is_part: Flags) -> Search:
+    def search_without(self, is_part: Flags, sums: Iterable[int] = ()) -> Search:
         search = Search(self.clues, self.layout.blocks, self.body.keys, self.layout.is_fixed)
         search.take_derived([*self.changes, *np.flatnonzero(is_part).tolist()])
-        search.take(np.array(self.parents, np.intp))
+        search.take(np.array([*self.parents, *sums], np.intp))
         search.totals()
         return search
 
@@ -75,6 +77,21 @@ class Passes:
                 return
             partial = {parent: rows for parent, rows in partial.items() if is_proven[parent]}
 
+    def take_round_groups(self) -> None:
+        """Round or small figures prove little by adding up, unless a labelled total adds up only without their sums."""
+        is_worded = (self.clues.hints >= WORDED) & ~self.clues.is_record
+        if not (is_open := is_worded & ~self.search.is_total).any():
+            return
+        rows = np.flatnonzero(~self.search.is_total & ~is_worded & ~self.clues.is_record)
+        for order in (rows, rows[::-1]):
+            if sums := derived.heads_of_groups(self.amounts, order):
+                trial = self.search_without(self.is_part, sums)
+                spans = {row: span for row, span in trial.spans().items() if is_open[row] and span and span.is_exact}
+                is_inside = coverage.covered(spans, self.body.count)
+                if is_inside[list(sums.values())].all():
+                    self.search, self.parents = trial, [*self.parents, *sums]
+                    return
+
     def take_memoranda(self) -> None:
         is_worded, is_total = self.clues.hints >= WORDED, self.search.is_total
         names = np.full(self.body.count, "", object)
@@ -91,12 +108,17 @@ class Passes:
         search, clues, amounts = self.search, self.clues, self.amounts
         is_total, spans = self.is_total, search.spans()
         rows = derived.statistics(amounts, self.is_statistic, search.is_total)
-        rows += derived.unlabelled_means(amounts, clues.is_unlabelled, search.is_total)
+        is_closing = clues.is_unlabelled.copy()
+        is_closing[-1] |= self.body.is_short and not clues.is_record[-1] and len(amounts.units) > 1
+        rows += derived.closing_means(amounts, is_closing, search.is_total)
         rows += [row for row in derived.closing_statistics(amounts, is_total) if not clues.is_record[row]]
         rows += coverage.brought_forward(amounts, spans) + balances.opening_and_closing(clues, is_total)
         is_included = coverage.covered(spans, len(is_total))
         is_hinted = clues.names_a_balance | clues.is_unlabelled | (clues.hints >= WORDED)
-        for row, is_difference in balances.after_totals(amounts, is_total).items():
+        results = balances.after_totals(amounts, is_total)
+        # A statement that goes on to a further balance has not come to its capital yet.
+        is_hinted[: max([0, *np.flatnonzero(search.is_balance), *filter(results.get, results)])] = True
+        for row, is_difference in results.items():
             if is_included[row]:
                 continue
             # Capital is assets less debts, and yet an item, so arithmetic alone cannot tell it from a surplus.

@@ -67,9 +67,13 @@ class Runs:
     def is_event(self, places: Indexes, starts: Indexes) -> Flags:
         return np.asarray(self.has_own_date(places, starts) | self.clues.has_id[self.order[places]])
 
-    def outweighs_id(self, place: int, start: int, bits: float) -> bool:
-        """A payment can be the sum of earlier ones to the cent, so a row with an id has to agree in several columns."""
-        if not self.clues.has_id[self.order[place]]:
+    def outweighs_record(self, place: int, start: int, bits: float, is_alone: bool) -> bool:
+        """A payment can be the sum of earlier ones to the cent, so a record has to agree in several columns.
+
+        A date marks a record only if no other group has such a total.
+        """
+        is_dated = self.dates[place] >= 0 and self.hints[place] == NONE
+        if not (self.clues.has_id[self.order[place]] or (is_dated and is_alone)):
             return True
         return bits >= 2 * BITS_WITHOUT_HINT and bool(self.fit(np.array([place]), np.array([start])).matched[0] > 1)
 
@@ -148,7 +152,8 @@ class Runs:
             bar = BITS_WITHOUT_HINT - (count > 3) if is_whole_table else needed
             if real and (hints := self.hints[real]).min() >= WORDED:
                 bar = min(bar, BITS_WITH_HINT[int(hints.min())] + 1 + np.log2((self.clues.hints >= WORDED).sum()))
-            if bits >= bar and any(self.outweighs_id(place, *links[place]) for place in real):
+            is_alone = len(real) == 1 and not is_whole_table
+            if bits >= bar and any(self.outweighs_record(place, *links[place], is_alone) for place in real):
                 found += chain if len(real) > 1 else real
             elif real and (bits >= bar or (bits >= needed - BITS_OF_DOUBT and count <= MAX_ROWS_FOR_DOUBT)):
                 self.clues.suspects.update(self.order[real].tolist())
