@@ -2,7 +2,6 @@
 
 import html
 import json
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from django.conf import settings
@@ -66,12 +65,10 @@ def index_entry(
     return f"{entry} — {one_line(document.summary)}" if document.summary and with_summary else entry
 
 
-def language_lines(documents: Sequence[Document]) -> list[str]:
+def language_lines(shelf_languages: Sequence[str]) -> list[str]:
     """The rules say that the documents are in English unless this line is there."""
-    counts = Counter(document.index_language for document in documents if document.index_language)
-    if counts.keys() <= {languages.DEFAULT}:
-        return []
-    return [f"Languages: {', '.join(language.title() for language, _count in counts.most_common())}. Search in each."]
+    known = [language for language in shelf_languages if language]
+    return [f"Languages: {', '.join(known).title()}. Search in each."] if {*known} - {languages.DEFAULT} else []
 
 
 def overflow_note(shown: int, total: int) -> str:
@@ -110,10 +107,11 @@ def documents_block(
     count_folders: Callable[[], Mapping[str, int]] = dict,
     tables: Iterable[Table] = (),
     *,
+    shelf_languages: Sequence[str] = (),
     is_limited: bool = False,
 ) -> tuple[str | None, int]:
     """Return the index and how many entries it shows. If some are left out, folders get up to half of the room."""
-    remarks = [*([LIMITED if total else SOURCES_GONE] if is_limited else []), *language_lines(documents)]
+    remarks = [*([LIMITED if total else SOURCES_GONE] if is_limited else []), *language_lines(shelf_languages)]
     tables_of: dict[str, list[Table]] = {document.pk: [] for document in documents}
     for table in tables:
         if table.file.pk in tables_of and not table.is_auxiliary:

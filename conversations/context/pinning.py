@@ -90,6 +90,12 @@ def newest_with_total(shelf: DocumentQuerySet) -> tuple[list[Document], int]:
     return newest[:limit], max(shelf.count(), len(newest))
 
 
+def languages_of(shelf: DocumentQuerySet, newest: list[Document], total: int) -> list[str]:
+    if total == len(newest):
+        return sorted({document.index_language for document in newest})
+    return list(shelf.order_by("index_language").values_list("index_language", flat=True).distinct())
+
+
 def tables_of(documents: list[Document], thread: Thread) -> list[catalog.Table]:
     """Return the documents' built tables, under the names that they have in this chat."""
     ids = [document.pk for document in documents if document.table_state == TableState.BUILT]
@@ -121,6 +127,7 @@ def pin_project(project: Project, basis: Basis, thread: Thread) -> PinnedProject
         limit,
         lambda: direct_counts(shelf.filter(folder__gt="")),
         tables_of(newest, thread),
+        shelf_languages=languages_of(shelf, newest, total),
         is_limited=is_limited,
     )
     has_tables = any(each.table_state for each in newest) or (total > len(newest) and catalog.tabular(shelf).exists())

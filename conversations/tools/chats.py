@@ -43,6 +43,7 @@ MAX_READ_TOKENS = 6000
 SEARCH = "Search other chats and files written there, if the user refers to earlier work."
 READ = "Read such a chat, or a file of it."
 UNKNOWN_CHAT = "No other chat of this project has that link. Get one from search_project_chats."
+GOES_ON = {"shortened": "More does not fit in one result. For the rest, call again with `next`."}
 
 
 class ChatSearch(arguments.Arguments):
@@ -142,7 +143,7 @@ class ChatTools:
         if thread is None:
             raise ToolError(UNKNOWN_CHAT)
         read = self.read_file(thread, file, offset) if file else self.read_messages(thread, seq, offset)
-        return {"name": one_line(file or str(thread))} | about(thread) | read
+        return {"name": one_line(file or str(thread))} | about(thread) | (GOES_ON if "next" in read else {}) | read
 
     def read_messages(self, thread: Thread, seq: int, offset: int) -> Result:
         """Return whole messages while they fit. Only the first is ever cut."""
@@ -174,6 +175,4 @@ class ChatTools:
         if read["truncated"]:
             end = offset + read["returned_chars"]
             result["next"] = {"link": link_to(thread.pk), "file": one_line(file.name), "offset": end}
-        return result | shortened(
-            read["returned_chars"], min(MAX_LIMIT, read["total_chars"] - offset), "characters", "call again with `next`"
-        )
+        return result

@@ -81,3 +81,10 @@ def test_summaries_get_only_the_room_that_no_name_needs(api, model, project):
     assert text.startswith('<documents count="34" shown="34">')
     assert 0 < text.count(" — An agreement") < 34
     assert len(text.encode()) <= 4096
+
+
+def test_the_languages_are_those_of_the_whole_shelf(api, model, project, configure):
+    configure(projects={"shelf_index_max_entries": 1})
+    api.upload(project, "vertrag.txt", "Die Miete ist am Ersten zu zahlen.")
+    api.upload(project, "lease.txt", "The rent is due on the first.")
+    assert "\nLanguages: English, German." in index(api, model, project)
