@@ -10,6 +10,8 @@ from conversations.models import Extraction
 from tests import samples
 from tests.background import drop_tasks_but, run_tasks
 from tests.conversations.talking import texts
+from tests.reviews.finishing import reviewed
+from tests.reviews.reviewing import TEXAS
 from tests.scripted_claude import BOUND_ELSEWHERE, blocks_in, claude, events_of, invalid, thinks, uses
 from tests.scripted_model import CUT, Refusal, call, delta
 
@@ -113,6 +115,15 @@ def test_pictures_take_its_form_and_a_single_question_asks_for_nothing_extra(api
     assert (source["type"], source["media_type"], source["data"][:4]) == ("base64", "image/jpeg", "/9j/")
     assert Extraction.objects.get().success
     assert anthropic.background_requests[0].keys() == {"model", "max_tokens", "system", "messages", "stream"}
+
+
+def test_it_answers_a_review_whose_page_shows_the_tokens(api, pages, anthropic, project):
+    api.upload(project, "lease.txt", TEXAS)
+    anthropic.will(claude(uses("record_answers", answers=[{"column": "Law", "value": "Texas", "quote": TEXAS}])))
+    review = reviewed(api, project)
+
+    assert review.values() == {"lease.txt": ("found", "Texas")}
+    assert "Tokens: 11 in, 6 of them cached, 7 out" in pages.get(f"/workspace/reviews/{review.id}").text
 
 
 def test_the_last_request_of_a_run_forbids_calls(anthropic):
