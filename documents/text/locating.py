@@ -22,6 +22,9 @@ NUMBER_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 SPACED_NUMBER_MARK = re.compile(r"(?:(?<=\d)|(?<=\d\s))[.,](?=\s?\d)")
 KEPT_MARKS = {".": "\ue000", ",": "\ue001"}
 INSIDE_A_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
+# This covers the scripts from Latin to Arabic, which put spaces between their words.
+INSIDE_A_WORD = re.compile(r"(?<=[^\W\d_])(?<=[A-\u06ff])(?=[A-\u06ff])[^\W\d_]")
+MIN_LETTERS_TO_CUT_A_WORD = 30
 KEPT_SIGNS = {*KEPT_MARKS.values(), *"%‰☒☐≤≥"}
 ELLIPSIS = re.compile(r"(?:\. ?){3,}|…+")
 MIN_PIECE_LETTERS = 8
@@ -64,10 +67,11 @@ class Letters:
     def index_of(self, position: int) -> int:
         return bisect_right(self.positions, position) - 1
 
-    def cuts_a_number(self, first: int, stop: int) -> bool:
-        """Otherwise "30 days" would be found in "130 days", and "$1,000" in "$1,000,000"."""
+    def is_a_fragment(self, first: int, stop: int) -> bool:
+        """Otherwise "30 days" would be found in "130 days", "$1,000" in "$1,000,000", and "no" in "Norway"."""
         edges = self.index_of(first), self.index_of(stop - 1) + 1
-        return any(INSIDE_A_NUMBER.match(self.plain, index) for index in edges)
+        cuts = [INSIDE_A_NUMBER, INSIDE_A_WORD] if stop - first < MIN_LETTERS_TO_CUT_A_WORD else [INSIDE_A_NUMBER]
+        return any(cut.match(self.plain, index) for cut in cuts for index in edges)
 
     def unbroken(self, wanted: str, first: int, last: int) -> Iterator[tuple[int, int]]:
         while (first := self.letters.find(wanted, first, last + len(wanted))) >= 0:
@@ -94,9 +98,9 @@ class Letters:
 
     def spans(self, wanted: str, first: int, last: int) -> Iterator[tuple[int, int]]:
         """Yield the places of these letters that begin between two positions."""
-        yield from (span for span in self.unbroken(wanted, first, last) if not self.cuts_a_number(*span))
+        yield from (span for span in self.unbroken(wanted, first, last) if not self.is_a_fragment(*span))
         for span in self.across_pages(wanted):
-            if first <= span[0] <= last and not self.cuts_a_number(*span):
+            if first <= span[0] <= last and not self.is_a_fragment(*span):
                 yield span
 
     def in_pieces(self, pieces: Sequence[str]) -> tuple[int, int] | None:

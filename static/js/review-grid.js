@@ -41,3 +41,8 @@ document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
   });
 });
 document.addEventListener("htmx:oobAfterSwap", markOpenCell);
+
+// The preview takes half the width, which can push the open cell out of sight.
+new ResizeObserver(() => {
+  document.getElementById(openedId)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}).observe(document.querySelector("main"));

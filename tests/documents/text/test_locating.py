@@ -38,6 +38,8 @@ def test_spacing_hyphens_and_formatting_make_no_difference(text, quote):
     [
         "The Supplier is liable for 130 days",
         "30 days",
+        "no",
+        "able for 130 days",
         "a fee of $1,000",
         "a fee of €1,000,000",
         "interest of 15%",

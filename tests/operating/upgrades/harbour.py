@@ -5,13 +5,17 @@ import json
 import re
 
 from tests.client import ok
+from tests.reviews.reviewing import Reviewed
 from tests.scripted_model import calls, says
 
 PASSWORD = "correct horse battery"
 INSTRUCTIONS = "Use metric units.\n用中文。"
+EARLIER_INSTRUCTIONS = "Use knots."
 QUESTION, ANSWER = "The crane lifts nine tons. Is the rent paid?", "It is **paid**."
 STORMS = "The harbour master may close the northern quay in a storm, and owes no refund for the days that it stays shut"
 CRANE, KILN = "The crane lifts nine tons.", "The kiln arrives in June."
+RENT = {"name": "Rent", "question": "How high is the rent?", "type": "number"}
+RENT_CLAUSE = "The rent is 4,350 euros."
 SUMMARY = "A summary."
 # A word of each document, with the page that it is on.
 WORDS = {
@@ -90,3 +94,20 @@ def check_folders_and_versions(api, project):
     assert [each["content"] for each in answers] == ["In April.", "On 4 April."]
     first = ok(api.post(f"/api/threads/{chat}/versions", json={"message_id": questions[0]["message_id"]}))
     assert [each["content"] for each in first["values"]["messages"]] == ["When?", "Soon."]
+
+
+def check_corrections(api, project):
+    """Formats before 3 had neither corrected tables nor earlier instructions."""
+    total = api.post(f"/api/projects/{project}/query", json={"sql": "SELECT sum(toll) FROM tolls"})
+    assert ok(total)["rows"] == [[12]]
+    versions = ok(api.get(f"/api/projects/{project}/instructions/versions"))["versions"]
+    assert [each["instructions"] for each in versions] == [INSTRUCTIONS, EARLIER_INSTRUCTIONS, INSTRUCTIONS]
+
+
+def check_review(api, project):
+    """Formats before 4 had no reviews."""
+    [listed] = ok(api.get(f"/api/projects/{project}/reviews"))["reviews"]
+    review = Reviewed(api, project, listed["id"])
+    assert review.values("Rent") == {"lease.pdf": ("found", 4350), "minutes.docx": ("corrected", 10)}
+    assert review.rows()["lease.pdf"]["Rent"]["page"] == 2
+    assert review.sql('SELECT sum("Rent") FROM review_rents')["rows"] == [[4360]]

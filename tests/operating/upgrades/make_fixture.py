@@ -18,6 +18,7 @@ from tests.client import Api, eventually, ok
 from tests.operating.upgrades import harbour
 from tests.operating.upgrades.loading import FIXTURES
 from tests.operating.work import PATIENCE
+from tests.reviews.reviewing import knowing, started
 from tests.scripted_model import ScriptedModel, calls, says
 from tests.servers import Installation
 from tests.transfer.archives import manifest_of, unzipped
@@ -52,13 +53,19 @@ save_model(owner, "second", "second", base_url={url!r}, api_key="sk-second", nam
 INTERRUPTIONS = """
 from unittest.mock import patch
 from conversations import branching, deleting
+from django.utils import timezone
 from documents.search import index
+from reviews.erasing import mark_erased
 from transfer import unfinished
 owner, chat = User.objects.get(username="owner"), Thread.objects.get(title="Loose")
 with patch.object(branching, "MESSAGES_AT_ONCE", 1):
     branching.copy_ahead(chat, list(chat.messages().values_list("pk", flat=True)), Thread(id="never", owner=owner))
 with patch.object(deleting, "ROWS_AT_ONCE", 1), patch.object(deleting, "finish_deleting"):
-    deleting.delete_thread(owner, "unwanted")
+    deleting.trash_thread(owner, "unwanted")
+    deleting.erase_thread(Thread.trashed.filter(pk="unwanted"))
+unwanted = Review.objects.filter(name="Unwanted")
+unwanted.update(trashed_at=timezone.now())
+mark_erased(unwanted)
 unfinished.begin(UnfinishedImport(project_id="0" * 32, owner=owner, thread_ids=[], namespaces=[]))
 Document.objects.filter(name="tides.html").update(text_version=0, label_due=True)
 index.forget(Document.objects.get(name="buoys.txt"))
@@ -94,7 +101,7 @@ def wait_until_read(api, project):
 
 def fill_harbour(api, model):
     project = api.new_project("Harbour", instructions=harbour.INSTRUCTIONS)
-    lease = api.upload(project, "lease.pdf", samples.pdf(["The tenant is Norvik.", "The rent is 4,350 euros."]))
+    lease = api.upload(project, "lease.pdf", samples.pdf(["The tenant is Norvik.", harbour.RENT_CLAUSE]))
     api.upload(project, "minutes.docx", samples.docx(["The venue is booked."]))
     api.upload(project, "ships.xlsx", samples.xlsx([["Ship", "Tons"], ["Skagen", 900], ["Alma", 450]]))
     api.upload(project, "fees.csv", "Berth;Fee\nA;1.000,10\nB;0,20\n")
@@ -136,6 +143,25 @@ def add_folders_and_versions(api, model, project):
     ok(api.post(f"/api/threads/{chat}/runs/wait", json={"regenerate": answer["id"], "model": "Large"}))
 
 
+def add_corrections_and_trash(api, project):
+    for instructions in (harbour.EARLIER_INSTRUCTIONS, harbour.INSTRUCTIONS):
+        ok(api.patch(f"/api/projects/{project}", json={"instructions": instructions}))
+    tolls = api.upload(project, "tolls.csv", "Gate,Toll\nNorth,5\nSouth,7\nDraft,90\n")
+    eventually(lambda: not ok(api.get(f"/api/projects/{project}/tables"))["pending"], PATIENCE)
+    corrections = {"tolls": {"rows": [{"row": 4, "data": False}]}}
+    ok(api.post(f"/api/projects/{project}/documents/{tolls}/read-tables", json={"corrections": corrections}))
+    api.ask(chat := new_chat(api, project, "Trashed", thread_id="trashed"))
+    api.trash_thread(chat)
+
+
+def add_review(api, model, project):
+    lease, minutes = (api.shelf(project, name=name)[0]["id"] for name in ("lease.pdf", "minutes.docx"))
+    model.will(*[knowing({"Rent": {harbour.RENT_CLAUSE: 4350}})] * 2)
+    review = started(api, project, [harbour.RENT], name="Rents", document_ids=[lease, minutes])
+    eventually(lambda: review.get()["status"] == "done", PATIENCE)
+    ok(review.change_cell(minutes, "Rent", value=10))
+
+
 def fill_other_projects(api, neighbour):
     """Gives the project in which work will be left waiting."""
     archived, deleted, office = (api.new_project(name) for name in ("Archived", "Deleted", "Office"))
@@ -160,6 +186,9 @@ def leave_work_queued(api, office, export):
     api.upload(office, "dues.csv", "Ship,Due\nAlma,12\nSkagen,30\n")
     api.text(office, api.upload(office, "scan.pdf", samples.scanned_pdf([f"Invoice 4821{n}" for n in range(4)])))
     api.ask(api.new_thread(office), harbour.KILN)
+    buoys = [api.shelf(office, name="buoys.txt")[0]["id"]]
+    started(api, office, name="Waiting", document_ids=buoys)
+    started(api, office, name="Unwanted", document_ids=buoys, start=False)
     return ok(api.post("/api/projects/import", files={"file": ("export.zip", export)}), 201)["id"]
 
 
@@ -192,6 +221,8 @@ def fill(site, model):
     with site:
         project = fill_harbour(api, model)
         add_folders_and_versions(api, model, project)
+        add_corrections_and_trash(api, project)
+        add_review(api, model, project)
         office = fill_other_projects(api, neighbour)
         wait_until_read(api, project)
         export = api.get(f"/api/projects/{project}/export").content

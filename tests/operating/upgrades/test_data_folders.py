@@ -13,6 +13,8 @@ from tests.operating.work import PATIENCE
 
 # The wording of a message may change, and `load` moves only the record's dates, not its times in seconds.
 NOT_COMPARED = {"text_error", "modified"}
+# These are queued in case something goes wrong, so they need not find any work.
+PRECAUTIONS = {"recover_memory", "retry_memory"}
 every_format = pytest.mark.parametrize("format_version", FORMATS)
 
 
@@ -91,6 +93,12 @@ def test_a_data_folder_opens_whole(stored, format_version, scripted_model):
             harbour.check_folders_and_versions(api, project)
             api.ask(harbour.chat_titled(api, project, "Dredging"))
             assert "Bearer sk-second" in [headers["Authorization"] for headers in scripted_model.headers]
+        if format_version > 2:
+            harbour.check_corrections(api, project)
+            ok(api.post("/api/trash/threads/trashed/restore"))
+            assert len(api.thread("trashed")["values"]["messages"]) == 2
+        if format_version > 3:
+            harbour.check_review(api, project)
 
         trashed = {document["name"]: document["id"] for document in api.trashed()}
         for name, word in {"old.txt": "quokka", "orphan.txt": "wombat"}.items():
@@ -119,7 +127,7 @@ def test_each_queued_task_runs_and_does_its_work(stored, format_version):
     before = state_after(site, "print_state()")
     assert len(before["queue"]) == len(record["queue"])
     tasks = {path.rpartition(".tasks.")[2] for path in before["queue"].values()}
-    assert tasks <= set(before["undone"])
+    assert tasks - PRECAUTIONS <= set(before["undone"])
 
     site.start("--only", "tasks")
     after = state_after(site, f"wait_for({list(before['queue'])}, {tasks})")

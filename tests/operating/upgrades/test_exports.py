@@ -25,3 +25,7 @@ def test_an_export_imports_whole_and_its_chats_go_on(api, pages, model, format_v
     harbour.check_chats(api, pages, project, model)
     if format_version > 1:
         harbour.check_folders_and_versions(api, project)
+    if format_version > 2:
+        harbour.check_corrections(api, project)
+    if format_version > 3:
+        harbour.check_review(api, project)

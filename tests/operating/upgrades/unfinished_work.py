@@ -8,6 +8,7 @@ from django_q.models import OrmQ
 from conversations.models import Event, Thread
 from documents.models import Document
 from projects.models import Fact
+from reviews.models import Review
 from tests.client import eventually
 from tests.operating.upgrades.harbour import KILN
 from tests.operating.work import PATIENCE
@@ -31,6 +32,8 @@ def undone():
         "index_chats": Thread.objects.filter(title=KILN, indexed=None).exists(),
         "delete_strays": Event.objects.exclude(thread_id__in=Thread.with_deleted.values("pk")).exists(),
         "finish_deleting": Thread.with_deleted.filter(is_deleted=True).exists(),
+        "run_reviews": Review.objects.filter(status="running").exists(),
+        "finish_erasing": Review.objects.filter(is_erased=True).exists(),
         "queue_reading": unread.filter(name="lease.pdf").exists(),
         "abandon_if_dead": UnfinishedImport.objects.exists(),
     }
