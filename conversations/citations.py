@@ -34,7 +34,7 @@ CITATION = re.compile(rf"[\[【(]{ONE_REF}(?:[,;，、] ?{ONE_REF})*[\]】)]")
 class Place:
     """A range of a file's text that the model was given."""
 
-    address: str  # A document's id, a file's path in this chat, or another chat's link and any file's name.
+    address: str  # A document's id, a file's path here, a review's link, or a chat's link and any file's name.
     name: str
     offset: int
     length: int
@@ -113,6 +113,13 @@ def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
         yield Place(address_of(table), shown_name(table), 0, 1, first, last, **query)
 
 
+def places_of_review(result: Mapping[str, Any]) -> Iterator[Place]:
+    for row in result["rows"]:
+        for cell in row["cells"].values():
+            if isinstance(cell, dict) and cell.get("ref"):
+                yield place_of_hit(only(row, "document_id", "name") | only(cell, "ref", "page", "offset", "length"))
+
+
 def places_in_chats(chats: Iterable[Mapping[str, Any]]) -> Iterator[Place]:
     for chat in chats:
         for passage in chat["passages"]:
@@ -154,6 +161,8 @@ def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) ->
             yield place_of_hit(json.loads(message["content"]))
         elif message["name"] in QUERYING_TOOLS:
             yield from places_of_query(json.loads(message["content"]))
+        elif message["name"] == "review_documents":
+            yield from places_of_review(json.loads(message["content"]))
         elif message["name"] == "search_project_chats":
             yield from places_in_chats(json.loads(message["content"])["chats"])
         elif message["name"] == "read_project_chat":

@@ -20,7 +20,7 @@ from documents.paths import clean_folder
 from documents.selection import IDS_PER_QUERY, Selection
 from documents.tables.names import names_in
 from projects.access import Access, get_project, lock_project
-from reviews.columns import new_columns
+from reviews.columns import fields_of, new_columns
 from reviews.lookup import get_review, lock_review
 from reviews.models import MAX_DOCUMENTS, MAX_NAME_CHARS, Review, Row
 from reviews.outstanding import new_documents, outstanding, usable_model
@@ -97,6 +97,18 @@ def create_review(
             raise Unprocessable(_("There are no documents to review there."))
         add_rows(review, ids, is_due=False)
     return review
+
+
+def review_for_run(user: Owner, project_id: str, run_id: str, model: str, **asked: Any) -> Review:
+    """Give a chat's run the review that it asks for. The same one as before is reused, so nothing is paid for twice."""
+    project = get_project(user, project_id, Access.EDIT, active=True)
+    columns, ids = list(map(fields_of, new_columns(Review(), asked["columns"]))), asked.get("document_ids")
+    for review in project.reviews.live().filter(name=clean_name(asked["name"]), folder=asked.get("folder")):
+        has_those_rows = ids is None or set(ids) == set(review.live_rows().values_list("document_id", flat=True))
+        if has_those_rows and review.model == model and list(map(fields_of, review.live_columns())) == columns:
+            Review.objects.filter(pk=review.pk).update(run_id=run_id)
+            return review
+    return create_review(user, project_id, model=model, run_id=run_id, **asked)
 
 
 def start_review(user: Owner, review_id: str, *, model: str | None = None) -> Review:

@@ -223,6 +223,29 @@ class Chart(Query):
     path: Text
 
 
+class ReviewedPlace(Result):
+    ref: Text
+    page: Count | None
+    offset: Count
+    length: Count
+
+
+class ValueAlone(Result):
+    ref: None = None
+
+
+class ReviewedRow(Result):
+    document_id: DocumentId
+    name: Text
+    cells: dict[str, ReviewedPlace | ValueAlone | Text]
+
+
+class Reviewed(Result):
+    review_id: DocumentId
+    name: Text
+    rows: Many[ReviewedRow]
+
+
 class Viewed(Passage):
     warning: Text = ""
 
@@ -267,6 +290,7 @@ RESULTS: dict[str, type[BaseModel]] = {
     "find_in_conversation_files": Matches,
     "search_project_chats": EarlierChats,
     "read_project_chat": EarlierChat,
+    "review_documents": Reviewed,
     "query_tables": Query,
     "draw_chart": Chart,
     "view_page": Viewed,

@@ -18,6 +18,10 @@ MIN_TOKENS = 1500
 MAX_CORRECTION = 3.0
 
 
+def tokens_of(tools: Sequence[Tool]) -> int:
+    return sum(estimate(tool.schema()) for tool in tools if tool.is_offered)
+
+
 @dataclass
 class Budget:
     context_tokens: int
@@ -31,8 +35,7 @@ class Budget:
     @classmethod
     def of(cls, model: Model, tools: Sequence[Tool], history: Sequence[Event]) -> Self:
         own = [event.metadata.get("correction", 1.0) for event in history if event.metadata.get("endpoint")]
-        schemas = sum(estimate(tool.schema()) for tool in tools if tool.is_offered)
-        return cls(model.context_tokens, schemas, own[-1] if own else 1.0)
+        return cls(model.context_tokens, tokens_of(tools), own[-1] if own else 1.0)
 
     @property
     def tokens(self) -> int:

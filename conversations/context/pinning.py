@@ -25,6 +25,7 @@ from projects.models import Fact, Project
 
 logger = logging.getLogger(__name__)
 
+MAX_REVIEWS_NAMED = 10
 INDEX_FIELDS = ("name", "folder", "size_bytes", "updated_at", "summary", "table_state", "text_status", "index_language")
 
 
@@ -48,6 +49,7 @@ class PinnedProject:
     shown: int
     total: int
     has_tables: bool
+    review_tables: list[str]
     has_other_chats: bool
 
 
@@ -131,10 +133,13 @@ def pin_project(project: Project, basis: Basis, thread: Thread) -> PinnedProject
         is_limited=is_limited,
     )
     has_tables = any(each.table_state for each in newest) or (total > len(newest) and catalog.tabular(shelf).exists())
+    review_tables = list(
+        project.reviews.filter(trashed_at=None).values_list("table_name", flat=True)[:MAX_REVIEWS_NAMED]
+    )
     # Other chats quote other documents, so a chat that is limited to some does not read them.
     has_other_chats = not is_limited and Thread.objects.filter(project=project).exclude(pk=thread.pk).exists()
     block = blocks.project_block(project, basis.project_facts)
-    return PinnedProject(project, block, index, shown, total, has_tables, has_other_chats)
+    return PinnedProject(project, block, index, shown, total, has_tables, review_tables, has_other_chats)
 
 
 def pin(basis: Basis, thread: Thread, stored: Sequence[Event] = ()) -> Pinned:

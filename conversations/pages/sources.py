@@ -26,7 +26,10 @@ from documents.forwarding import forwardings_from
 from documents.models import Document
 from documents.text.quotes import quote_of
 from projects.access import Access, accessible
+from reviews.lookup import reviews_for
+from reviews.models import Review
 
+REVIEWS = "/workspace/reviews/"
 MAX_EARLIER_REFS = 100
 MAX_SQL_IN_A_LINK = 2000
 # This matches code, links and tags in cleaned HTML. A ref inside them must not become a link.
@@ -37,7 +40,7 @@ NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]
 class CitedFile:
     """A cited file as it is now."""
 
-    file: Document | ThreadFile | Thread | None = None
+    file: Document | ThreadFile | Thread | Review | None = None
     newer_version: Document | None = None
 
 
@@ -47,7 +50,7 @@ Files = Mapping[str, CitedFile]
 @dataclass(frozen=True)
 class LinkedSource:
     source: Source
-    file: Document | ThreadFile | Thread | None
+    file: Document | ThreadFile | Thread | Review | None
     newer_version: Document | None
 
     @property
@@ -65,6 +68,10 @@ class LinkedSource:
         return self.source.places[0].seq is not None
 
     @property
+    def has_preview(self) -> bool:
+        return not (self.is_chat or isinstance(self.file, Review))
+
+    @property
     def is_in_trash(self) -> bool:
         return isinstance(self.file, Document) and self.file.trashed_at is not None
 
@@ -73,6 +80,8 @@ class LinkedSource:
             return None
         if isinstance(self.file, Thread):
             return link_to(self.file.pk, place.seq)
+        if isinstance(self.file, Review):
+            return self.file.get_absolute_url()
         preview = preview_url(self.file)
         if place.sql:
             sql = place.sql if len(place.sql) < MAX_SQL_IN_A_LINK else ""
@@ -145,6 +154,9 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
     # Add all of the chat's files, because an answer may link to one without citing it.
     for file in thread.files_in_line().only("thread_id", "kind", "name", "text_read_at"):
         files[file.virtual_path] = files[one_line(file.virtual_path)] = CitedFile(file)
+    review_ids = [address.rpartition("/")[2] for address in addresses if address.startswith(REVIEWS)]
+    for review in reviews_for(thread.owner, Access.READ).filter(pk__in=review_ids):
+        files[review.get_absolute_url()] = CitedFile(review)
     return files | {link: CitedFile(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
 
 
@@ -174,7 +186,7 @@ class Citable:
 
     def chip(self, place: Place) -> str:
         [source], label = linked([place], self.files), label_of(place)
-        name, opens = (place.name, "") if source.is_chat else (short_name(place.name), " data-preview")
+        name, opens = (short_name(place.name), " data-preview") if source.has_preview else (place.name, "")
         inside = format_html('<span class="clip">{}</span> {}', name, label)
         title = f"{in_words(place)} · {source.state}" if source.state else in_words(place)
         if url := source.url(place):
@@ -184,7 +196,7 @@ class Citable:
 
     @cached_property
     def urls(self) -> dict[str, str]:
-        """Map each path that an answer may link to, of a file or of a chat that the agent was given, to its URL."""
+        """Map each path that an answer may link to, of a file, review or chat that it was given, to its URL."""
         urls: dict[str, str] = {}
         for place in self.given.values():
             file = self.files.get(place.address, CitedFile()).file
@@ -192,6 +204,7 @@ class Citable:
                 urls |= {link: link for link in (link_to(file.pk), link_to(file.pk, place.seq))}
             elif isinstance(file, ThreadFile):
                 urls[file.virtual_path] = file.download_url
+        urls |= {link: link for link, cited in self.files.items() if isinstance(cited.file, Review)}
         own = ((path, cited.file) for path, cited in self.files.items() if path.startswith(ROOT))
         urls |= {path: file.download_url for path, file in own if isinstance(file, ThreadFile)}
         return urls | {asked: urls[path] for asked, path in self.paths_given.items() if path in urls}

@@ -28,6 +28,7 @@ TOOLS = {
     "read_conversation_file": ("document-text", _("Read a file"), _("Read %(name)s")),
     "view_page": ("eye", _("Look at a page"), _("Looked at %(name)s")),
     "view_conversation_file": ("eye", _("Look at a page"), _("Looked at %(name)s")),
+    "review_documents": ("table-cells", _("Review the documents"), _("Reviewed the documents: %(name)s")),
     "describe_tables": ("table-cells", _("Look at the tables"), _("Looked at the tables")),
     "query_tables": ("table-cells", _("Run a query"), _("Queried %(name)s")),
     "draw_chart": ("chart-bar", _("Draw a chart"), _("Drew %(name)s")),
@@ -67,6 +68,10 @@ class Step:
     @property
     def is_chart(self) -> bool:
         return self.is_query and self.call["name"] == "draw_chart"
+
+    @property
+    def is_review(self) -> bool:
+        return bool(self.call["name"] == "review_documents")
 
     @property
     def icon(self) -> str:

@@ -16,6 +16,9 @@ from conversations.pages.steps import Step
 from conversations.runs.run_request import can_retry
 from conversations.writing.revising import paths_given
 from documents.models import BULKY_FIELDS, SourceKind
+from projects.access import Access
+from reviews.lookup import reviews_for
+from reviews.models import Review
 
 
 @dataclass
@@ -27,6 +30,7 @@ class Turn:
     ending: Event | None = None
     uploads: list[tuple[str, ThreadFile | None]] = field(default_factory=list)
     outputs: list[ThreadFile] = field(default_factory=list)
+    reviews: list[Review] = field(default_factory=list)
     citable: sources.Citable = field(default_factory=sources.Citable)
     cited: list[sources.LinkedSource] = field(default_factory=list)
     only_read: list[sources.LinkedSource] = field(default_factory=list)
@@ -132,6 +136,14 @@ def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
         turn.outputs = [file for file in files if file.kind == SourceKind.OUTPUT and file.message_seq in span]
 
 
+def add_reviews(thread: Thread, turn: Turn) -> None:
+    """A run that died while it waited has no result to name its review, so the run's id finds it."""
+    if steps := [part for part in turn.parts if isinstance(part, Step) and part.is_review]:
+        named = Q(pk__in=[step.returned.get("review_id") for step in steps])
+        of_its_runs = Q(run_id__in={event.run_id for event in turn.events if event.run_id})
+        turn.reviews = list(reviews_for(thread.owner, Access.READ).filter(named | of_its_runs).reverse())
+
+
 def linked_hit(hit: dict[str, Any], files: sources.Files) -> dict[str, Any]:
     place = citations.place_of_stored_hit(hit)
     [source] = sources.linked([place], files)
@@ -144,7 +156,8 @@ def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
     earlier = sources.earlier_places(thread, unknown, before=turns[0].question.seq)
     hits = [hit for turn in turns for event in turn.events for hit in event.extras.get("search_results", [])]
     everything = chain(earlier, *read, map(citations.place_of_stored_hit, hits))
-    files = sources.files_at(thread, {place.address for place in everything})
+    links = {review.get_absolute_url() for turn in turns for review in turn.reviews}
+    files = sources.files_at(thread, {place.address for place in everything} | links)
 
     given = citations.by_ref(earlier)
     for turn, places in zip(turns, read, strict=True):
@@ -179,6 +192,8 @@ def turns_between(thread: Thread, first: int, through: int) -> list[Turn]:
             turns.append(Turn([event]))
         elif turns and turns[-1].goes_on_with(event):
             turns[-1].add(event)
+    for turn in turns:
+        add_reviews(thread, turn)
     if turns:
         add_files(thread, turns)
         add_sources(thread, turns)

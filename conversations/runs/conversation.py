@@ -1,5 +1,6 @@
 """The conversation as the tool loop sees it during one run."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from agent.reply import Reply, ToolCall
 from agent.tools import Tool
 from agent.usage import record_usage
 from conversations.context import compaction, fitting
-from conversations.context.budget import Budget
+from conversations.context.budget import Budget, tokens_of
 from conversations.context.passages import Passages, passages_for
 from conversations.context.pictures import PictureRenderer, has_unseen_pictures
 from conversations.context.pinning import Pinned
@@ -26,8 +27,10 @@ from conversations.context.window import MIN_RESULT_TOKENS, Window
 from conversations.models import Event, Run
 from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
+from conversations.tools import reviews
 from conversations.tools.chats import ChatTools
 from conversations.tools.results import Caller
+from conversations.tools.reviews import ReviewTool
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
 from conversations.tools.thread_files import FileTools
@@ -56,7 +59,10 @@ class RunConversation:
         self.abilities = Abilities.of(model)
         self.renderer = PictureRenderer(self.thread, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.gave_up, self.renderer.draw if model.vision else None)
-        self.tools = self.tools_for(user) if model.tools else []
+        self.user, self.review_tables = user, pinned.project.review_tables if pinned.project else []
+        self.shelf = ShelfTools(self.project, self.caller, self.thread) if self.project else None
+        self.reviewer = ReviewTool(user, run, model, self.shelf) if self.shelf else None
+        self.tools = self.tools_for() if model.tools else []
         self.budget = Budget.of(model, self.tools, history)
         self.window = Window(self.budget, self.renderer.tokens_each, earlier, turn, self.assemble, self.summarize)
         self.context_is_noted = not pinned.blocks()
@@ -66,18 +72,23 @@ class RunConversation:
         if self.abilities.search_first:
             self.search_first()
 
-    def tools_for(self, user: Owner) -> list[Tool]:
-        thread, pinned = self.thread, self.pinned
-        tables = TableTools(user.pk, lambda: [thread.visible_documents(), thread.files_for_the_agent()], self.caller)
-        has_tables = any(pinned.table_states) or bool(pinned.project and pinned.project.has_tables)
+    def tools_for(self) -> list[Tool]:
+        user, thread, pinned = self.user, self.thread, self.pinned
+        is_tiny = self.model.context_tokens < TINY_CONTEXT_TOKENS
+        tables = TableTools(
+            user.pk, lambda: [thread.visible_documents(), thread.files_for_the_agent()], self.caller, self.review_tables
+        )
+        has_tables = any([*pinned.table_states, *self.review_tables, pinned.project and pinned.project.has_tables])
         own = FileTools(user, self.thread, self.caller, tables)
         tools = own.tools(self.model.context_tokens, has_files=bool(pinned.table_states), has_tables=has_tables)
-        if self.project:
-            tools = [*ShelfTools(self.project, self.caller, thread).tools(), *tools]
+        if self.shelf and self.reviewer and pinned.project:
+            # A small model would start a review, which reads the whole shelf, for a question that one search answers.
+            can_review = self.shelf.project.is_active and not (is_tiny or self.abilities.search_first)
+            review = self.reviewer.tool(is_offered=can_review and pinned.project.total > 0)
+            tools = [*self.shelf.tools(), review, *tools]
         # Small models call a tool that can only fail, and then answer with its error.
         if pinned.project and pinned.project.has_other_chats:
             tools += ChatTools(pinned.project.project, thread, self.caller).tools(self.model)
-        is_tiny = self.model.context_tokens < TINY_CONTEXT_TOKENS
         return [replace(tool, is_brief=True) for tool in tools] if is_tiny else tools
 
     def gave_up(self) -> bool:
@@ -164,3 +175,8 @@ class RunConversation:
 
     def add_result(self, call: ToolCall, result: str) -> None:
         self.window.turn.append(self.record(messages.tool_result(call.id, call.name, result)))
+        is_first_review = call.name == reviews.NAME and not self.review_tables
+        if is_first_review and (table := json.loads(result).get("table")):
+            self.review_tables = [table]
+            self.tools = self.tools_for()
+            self.budget.schemas = tokens_of(self.tools)

@@ -7,6 +7,8 @@ from core.api import MAX_OFFSET
 from documents.search import finding, searching
 from documents.text import outline
 from documents.text.reading import MAX_LIMIT
+from reviews.columns import type_named
+from reviews.models import MAX_DOCUMENTS
 
 
 def clamped(low: int, high: int) -> AfterValidator:
@@ -15,6 +17,10 @@ def clamped(low: int, high: int) -> AfterValidator:
 
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
+
+
+def column_type(value: Any) -> str:
+    return type_named(str(value or "text"))
 
 
 Offset = Annotated[int, clamped(0, MAX_OFFSET)]
@@ -131,6 +137,19 @@ class Query(Arguments):
 class Chart(Query):
     kind: Literal["bar", "line", "scatter"]
     title: str = Field(min_length=1, max_length=90)
+
+
+class ReviewColumn(Arguments):
+    name: str
+    question: str
+    type: Annotated[Literal["text", "number", "date", "boolean", "choice"], BeforeValidator(column_type)] = "text"
+    choices: Annotated[list[str], BeforeValidator(lambda value: value or [])] = []
+
+
+class NewReview(InFolder):
+    name: str
+    columns: list[ReviewColumn]
+    document_ids: Annotated[list[str], BeforeValidator(as_list)] = Field([], max_length=MAX_DOCUMENTS)
 
 
 class Output(Arguments):

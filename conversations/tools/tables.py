@@ -22,7 +22,7 @@ from documents.readers.results import Cause
 from documents.search.collection import Files
 from documents.storage import StorageUnavailable
 from documents.tables import catalog, charts, querying
-from documents.tables.catalog import Catalog, Table
+from documents.tables.catalog import AnyTable, Catalog, Table
 from documents.text.causes import LOST
 from documents.text.refs import ref_from
 
@@ -49,8 +49,8 @@ AUXILIARY = {
 }
 
 
-def encoding_notes(tables: Sequence[Table]) -> list[str]:
-    guesses = {one_line(table.file.name): table.file.guessed_encoding for table in tables}
+def encoding_notes(tables: Sequence[AnyTable]) -> list[str]:
+    guesses = {one_line(table.file.name): table.file.guessed_encoding for table in tables if isinstance(table, Table)}
     return [
         f"{name}: its encoding was guessed as {guess}, so letters may be wrong."
         for name, guess in guesses.items()
@@ -58,7 +58,7 @@ def encoding_notes(tables: Sequence[Table]) -> list[str]:
     ]
 
 
-def description_for_model(table: Table, contains: str) -> dict[str, Any]:
+def description_for_model(table: AnyTable, contains: str) -> dict[str, Any]:
     """An auxiliary table gets one line, unless it is asked for by its whole name."""
     if not table.is_auxiliary:
         return with_safe_names(table.description) | {"notes": [*table.notes, *encoding_notes([table])]}
@@ -67,9 +67,10 @@ def description_for_model(table: Table, contains: str) -> dict[str, Any]:
     return described | {"holds": AUXILIARY[table.entry["role"]]}
 
 
-def matches(table: Table, contains: str) -> bool:
+def matches(table: AnyTable, contains: str) -> bool:
     own = [] if table.is_auxiliary else [table.entry.get("caption", ""), *table.entry["columns"]]
-    return is_file_meant(table.file, contains) or any(contains in name.casefold() for name in (table.name, *own))
+    is_of_that_file = isinstance(table, Table) and is_file_meant(table.file, contains)
+    return is_of_that_file or any(contains in name.casefold() for name in (table.name, *own))
 
 
 def is_file_meant(file: StoredFile, contains: str) -> bool:
@@ -86,7 +87,7 @@ def files_to_build(known: Catalog, contains: str) -> list[StoredFile]:
 
 def remarks_on(known: Catalog, contains: str, *, found: bool) -> Iterator[str]:
     if contains and not found:
-        own = [name for name, table in known.tables.items() if not table.is_auxiliary]
+        own = [name for name, table in known.queryable.items() if not table.is_auxiliary]
         yield "No table, file or column has that in its name."
         if own:
             yield f"The nearest tables are {', '.join(querying.nearest(contains[:100], own, querying.NEAREST_TABLES))}."
@@ -114,11 +115,13 @@ class TableTools:
     owner_id: str
     collections: Callable[[], Sequence[Files]]
     caller: results.Caller = field(default_factory=results.Caller)
+    review_tables: Sequence[str] = ()
 
     def tools(self) -> list[Tool]:
+        reviews = f" Reviews have the tables {', '.join(self.review_tables)}." if self.review_tables else ""
         return [
             Tool("describe_tables", DESCRIBE, arguments.Describing, self.describe),
-            Tool("query_tables", QUERY + self.note_on_chat_tables(), arguments.Query, self.query),
+            Tool("query_tables", QUERY + reviews + self.note_on_chat_tables(), arguments.Query, self.query),
         ]
 
     def note_on_chat_tables(self) -> str:
@@ -142,7 +145,7 @@ class TableTools:
         with as_tool_errors():
             to_build = partial(files_to_build, contains=contains)
             known = catalog.built(self.collections(), to_build, self.caller.gave_up)
-        tables = [table for table in known.tables.values() if matches(table, contains)]
+        tables = [table for table in known.queryable.values() if matches(table, contains)]
         described = [description_for_model(table, contains) for table in tables[offset : offset + 200]]
         remarks = list(remarks_on(known, contains, found=bool(tables)))
         if estimate(described) > self.room():

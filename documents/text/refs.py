@@ -11,7 +11,11 @@ ALPHABETS = [string.ascii_lowercase, string.digits, *[string.ascii_lowercase + s
 
 
 def ref_to(file: StoredFile, offset: int, length: int) -> str:
-    return ref_from(f"{file.pk} {offset} {length}")
+    return ref_in(file.pk, offset, length)
+
+
+def ref_in(file_id: str, offset: int, length: int) -> str:
+    return ref_from(f"{file_id} {offset} {length}")
 
 
 def ref_from(description: str) -> str:

@@ -17,9 +17,9 @@ from reviews.reading.answers import Answer, answers_in
 from reviews.reading.progress import ColumnProgress, Finding, Progress
 from reviews.values import typed
 
-NO_ANSWER = "(You left this column out before. Answer it, with null if need be.)"
-NO_QUOTE = "(Your quote is not in the text. Copy the words exactly as they stand there.)"
-WRONG_TYPE = "(Your value did not have this column's type.)"
+NO_ANSWER = "(Answer this column, with null if need be.)"
+NO_QUOTE = "(An earlier quote was not in the text. Copy one sentence exactly as it stands there.)"
+WRONG_TYPE = "(An earlier value did not have this column's type.)"
 
 
 @dataclass

@@ -1,10 +1,21 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import button, choose, dialog, follow, open_tab, serious_findings, shelf_row
+from tests.browser.actions import (
+    answered,
+    button,
+    choose,
+    dialog,
+    follow,
+    last_turn,
+    open_tab,
+    send,
+    serious_findings,
+    shelf_row,
+)
 from tests.client import eventually
 from tests.reviews.reviewing import CAP, CAPPED, LAW, OHIO, TEXAS, filler, knowing, started
-from tests.scripted_model import Gate
+from tests.scripted_model import Gate, calls, citing
 
 
 @pytest.fixture
@@ -125,3 +136,20 @@ def test_ticked_documents_start_a_review_with_the_columns_of_another(page, proje
     follow(page, button(dialog(page), "Create"))
     expect(names(page)).to_have_text(["b.txt"])
     expect(page.locator("thead a")).to_have_text(["Document", "Law", "Cap"])
+
+
+def test_the_chat_asks_before_a_costly_review_and_shows_its_progress(page, project, contracts, model, configure):
+    configure(reviews={"confirm_above_tokens": 100})
+    gate = Gate()
+    model.will(calls("review_documents", name="Laws & more", columns=[LAW]), knowing())
+    model.will(lambda request: [gate, *knowing()(request)], knowing(), citing("Texas [{0}]."))
+    page.goto(f"/workspace/projects/{project}")
+    send(page, "Which law governs each?")
+    expect(last_turn(page)).to_contain_text("3 documents to read")
+    button(last_turn(page), "Start").click()
+    expect(last_turn(page)).to_contain_text("1 of 3 documents read")
+    gate.open()
+    answered(page, "Found 2")
+    assert serious_findings(page) == []
+    last_turn(page).locator("a.citation").click()
+    expect(page.locator("#preview mark")).to_have_text(TEXAS.rstrip("."))
