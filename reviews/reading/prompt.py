@@ -9,6 +9,7 @@ from core.escaping import neutralize, one_line
 from reviews.models import Column
 
 TOOL_NAME = "record_answers"
+ANSWERS_PER_COLUMN = 4
 RULES = """\
 You answer a list of questions about one document, from its text alone. Give one answer for every column:
 - column: the column's name, exactly as listed.
@@ -43,7 +44,9 @@ def tool_for(columns: Sequence[Column]) -> dict[str, Any]:
         "quote": {"anyOf": [{"type": "string"}, {"type": "null"}]},
         "value": {"anyOf": [{"type": each} for each in ("string", "number", "boolean", "null")]},
     }
-    answers = {"type": "array", "items": {"type": "object", "properties": fields, "required": list(fields)}}
+    answer = {"type": "object", "properties": fields, "required": list(fields)}
+    # Without a bound, a small model repeats its answers until its context is full.
+    answers = {"type": "array", "items": answer, "maxItems": ANSWERS_PER_COLUMN * len(columns)}
     parameters = {"type": "object", "properties": {"answers": answers}, "required": ["answers"]}
     function = {"name": TOOL_NAME, "description": "Record the answer for every column.", "parameters": parameters}
     return {"type": "function", "function": function}
