@@ -46,6 +46,10 @@ def spans_of(amounts: Amounts, is_sum: Flags, is_aside: Flags) -> Spans:
     return spans
 
 
+def exact(spans: Spans) -> Spans:
+    return {total: span for total, span in spans.items() if span and span.is_exact}
+
+
 def covered(spans: Spans, count: int) -> Flags:
     is_inside = np.zeros(count, bool)
     for span in filter(None, spans.values()):

@@ -86,7 +86,7 @@ class Passes:
         for order in (rows, rows[::-1]):
             if sums := derived.heads_of_groups(self.amounts, order):
                 trial = self.search_without(self.is_part, sums)
-                spans = {row: span for row, span in trial.spans().items() if is_open[row] and span and span.is_exact}
+                spans = {row: span for row, span in coverage.exact(trial.spans()).items() if is_open[row]}
                 is_inside = coverage.covered(spans, self.body.count)
                 if is_inside[list(sums.values())].all():
                     self.search, self.parents = trial, [*self.parents, *sums]
@@ -142,7 +142,7 @@ class Passes:
         if is_count.sum() < 2 or not 0 < (is_labelled | is_signed | is_unlike).sum() <= is_count.sum():
             return
         spans = search.spans()
-        is_added = coverage.covered({row: span for row, span in spans.items() if span and span.is_exact}, len(is_total))
+        is_added = coverage.covered(coverage.exact(spans), len(is_total))
         is_labelled, is_unlike = is_labelled & ~is_added, is_unlike & ~is_added
         is_likely = is_signed | (is_labelled & is_unlike)
         is_proven = rates.quotients(amounts, is_labelled, is_unlike, is_count)
