@@ -46,7 +46,8 @@ def candidate_for(column: Column, choice: Choice) -> Numbers | Dates | None:
     return None if chosen else Dates.of(column) or Numbers.of(column)
 
 
-def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes) -> list[Typed]:
+def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes, known: dict[str, str]) -> list[Typed]:
+    """`known` has the decimal marks that other rows of these columns have settled."""
     candidates = [candidate_for(column, choices.get(column.name, {})) for column in columns]
     # What is ambiguous in one column can be settled by another.
     marks = {mark for each in candidates if isinstance(each, Numbers) for mark in each.proven_marks}
@@ -58,8 +59,10 @@ def types_of(columns: list[Column], choices: dict[str, Choice], notes: Notes) ->
     types = []
     for column, candidate in zip(columns, candidates, strict=True):
         chosen = choices.get(column.name, {}).get("type")
-        if candidate:
-            typed = candidate.typed(marks if isinstance(candidate, Numbers) else orders, notes)
+        if isinstance(candidate, Numbers):
+            typed = candidate.typed({known[column.name]} if column.name in known else marks, notes)
+        elif candidate:
+            typed = candidate.typed(orders, notes)
         elif chosen == "text":
             typed = Typed()
         else:
@@ -77,5 +80,5 @@ def read_alike(cells: list[str], typed: Typed) -> Typed:
     """Other cells of a column, such as its totals. They may need more digits than its data."""
     if typed.type in ("VARCHAR", "BOOLEAN"):
         return typed
-    [alike] = types_of([survey("", cells)], {"": typed.choice}, Notes())
+    [alike] = types_of([survey("", cells)], {"": typed.choice}, Notes(), {})
     return alike if alike.values else Typed(typed.type)

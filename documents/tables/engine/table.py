@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -127,8 +128,12 @@ class TableReader:
     def surveys(self, is_data: Flags) -> list[Column]:
         return [survey(name, picked(cells, is_data)) for name, cells in zip(self.names, self.cells, strict=True)]
 
-    def typed(self, is_data: Flags, notes: Notes) -> list[Typed]:
-        return types_of(self.surveys(is_data), self.choices, notes)
+    def typed(self, is_data: Flags, notes: Notes, earlier: Iterable[Typed] = ()) -> list[Typed]:
+        """`earlier` are the types with the totals, of which 1,234,567 can show what the mark in 234,567 is."""
+        marks = {
+            name: each.choice["mark"] for name, each in zip(self.names, earlier, strict=False) if "mark" in each.choice
+        }
+        return types_of(self.surveys(is_data), self.choices, notes, marks)
 
     def blocks(self) -> Rows:
         """Numbers the runs of the body's rows between gaps and headings."""
@@ -258,7 +263,7 @@ class TableReader:
             self.set_totals_aside(table, types, depths[stub])
             # A total's label or its decimals say nothing about the data.
             if (table.is_data != self.is_body).any():
-                table.types = self.typed(table.is_data, type_notes := Notes())
+                table.types = self.typed(table.is_data, type_notes := Notes(), table.types)
             self.add_group_columns(table, stub, depths[stub])
         else:
             self.note_set_aside()

@@ -53,6 +53,7 @@ def test_the_only_item_of_a_section_is_no_balance(closing):
         ),
         ("Bill,Sum\nA,3107\nB,4211\nC,950\nAdded,333\nTotal,8268\n", [3107, 4211, 950, 333]),
         ("Bill;Sum\nA;1'200.–\nB;45.50\nC;-30.-\n", [1200, Decimal("45.5"), -30]),
+        ("Bill;Sum\nA;712.345\nB;601.200\nTotal;1.313.545\n", [712345, 601200]),
         ("Bill;Sum\nA;1.200,-\nB;45\n", [1200, 45]),
     ],
 )

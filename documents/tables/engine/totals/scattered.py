@@ -27,6 +27,8 @@ MAX_MISSES = 10
 MAX_POOL = 26
 MAX_MATCHES = 20_000
 MAX_COLUMNS = 24
+# A sum of rounded figures may be this many steps of their rounding away from its total.
+STEPS_OFF = 2.5
 BITS = 9
 BITS_WITH_LABEL = 3
 
@@ -38,21 +40,25 @@ def all_sets(count: int) -> Flags:
 
 def meeting(left: Floats, right: Floats, target: float, allowed: float) -> tuple[Indexes, Indexes]:
     """The pairs of places whose two values add up to the target."""
-    order = np.argsort(right)
-    starts, ends = (np.searchsorted(right[order], target - left + bound) for bound in (-allowed, allowed))
+    # Searching is several times faster for values that are in order too.
+    order, wanted = np.argsort(right), np.argsort(-left)
+    starts, ends = (np.searchsorted(right[order], target - left[wanted] + bound) for bound in (-allowed, allowed))
     counts = (ends - starts) * (np.cumsum(ends - starts) <= MAX_MATCHES)
     lefts = np.repeat(np.arange(len(left)), counts)
-    return lefts, order[starts[lefts] + np.arange(len(lefts)) - np.repeat(np.cumsum(counts) - counts, counts)]
+    return wanted[lefts], order[starts[lefts] + np.arange(len(lefts)) - np.repeat(np.cumsum(counts) - counts, counts)]
 
 
 def best_sets(amounts: Amounts, row: int, pool: Indexes, lead: int) -> Iterator[Indexes]:
     """The set that fits the row best among any two of the pool, and among any of its first rows."""
     own, greatest = amounts.filled[row], pool[:MAX_POOL]
+    allowed, second = STEPS_OFF * amounts.rounding, np.argsort(own / amounts.rounding)[-2:][0]
     halves = np.array_split(greatest, 2)
     single = np.eye(len(pool), dtype=bool)
     for sides in ([(pool, single)] * 2, [(half, all_sets(len(half))) for half in halves]):
         left, right = (sets @ amounts.filled[rows] for rows, sets in sides)
-        lefts, rights = meeting(left[:, lead], right[:, lead], own[lead], 2.5 * amounts.rounding[lead])
+        lefts, rights = meeting(left[:, lead], right[:, lead], own[lead], allowed[lead])
+        is_near = np.abs(left[lefts, second] + right[rights, second] - own[second]) <= allowed[second]
+        lefts, rights = lefts[is_near], rights[is_near]
         if len(lefts):
             errors = np.abs(left[lefts] + right[rights] - own) / amounts.rounding
             best = np.log1p(errors).sum(axis=1).argmin()
