@@ -66,8 +66,9 @@ class ReadAsForm(forms.Form):
 
 class PreviewQuery(forms.Form):
     view = forms.ChoiceField(
-        choices=[(name, name) for name in ("original", "text", "formatted", "table")], required=False
+        choices=[(name, name) for name in ("original", "page", "text", "formatted", "table")], required=False
     )
+    part = forms.ChoiceField(choices=[(name, name) for name in ("picture", "marks", "excerpt")], required=False)
     no_pdf_viewer = forms.BooleanField(required=False)
     page = forms.IntegerField(min_value=1, max_value=MAX_OFFSET, required=False)
     offset = forms.IntegerField(min_value=0, max_value=MAX_OFFSET, required=False)

@@ -1,4 +1,4 @@
-"""Previews any stored file: a PDF or an image as it is, and every file as the text that the agent gets."""
+"""Previews any stored file: a PDF or an image as it is or by page, and every file as the text that the agent gets."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +13,7 @@ from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, valid
 from documents.filetypes import ReadAs, extension
 from documents.models import StoredFile, TextSource, TextStatus
+from documents.pages import page_picture
 from documents.pages.forms import PreviewQuery, ReadAsForm
 from documents.pages.grid import download_response, grid_of
 from documents.readers.results import Cause
@@ -21,6 +22,7 @@ from documents.storage.storing import check_content
 from documents.tables import kinds
 from documents.text import choices, formatted, quotes, reading, rereading
 from documents.text.causes import cause_in_words
+from documents.text.locating import without_markup
 
 IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
 CHARS_BEFORE_A_PASSAGE = 1000
@@ -87,9 +89,17 @@ def preview_response(
     collections = collections or [file.neighbours()]
     if query["download"] and not in_trash:
         return download_response(file.owner_id, collections, query["sql"], file.name, query["download"])
+    if query["part"] in {"picture", "marks"}:
+        return page_picture.part_response(request, file, query)
     native = "pdf" if kind == "pdf" else "image" if kind in IMAGES else None
     cannot_be_shown = file.text_cause == Cause.DAMAGED or (native == "pdf" and query["no_pdf_viewer"])
     view = query["view"] or ("text" if cannot_be_shown else "original")
+    has_pages = bool(page_picture.page_count(file))
+    # A browser's own viewer cannot mark a passage, and phones have none.
+    if has_pages and not query["view"] and (query["length"] or cannot_be_shown):
+        view = "page"
+    elif view == "page" and not has_pages:
+        view = "text"
     grid: dict[str, Any] = {}
     has_tables = file.table_state is not None and file.text_status == TextStatus.READY and not in_trash
     opens_as_table = kinds.opens_as_table(file.name) and not query["view"] and query["offset"] is None
@@ -103,6 +113,7 @@ def preview_response(
         "has_tables": has_tables,
         "file": file,
         "native": native,
+        "has_pages": has_pages,
         "view": "text" if view == "original" and not native else view,
         "can_format": kind in {"md", "markdown"} or (file.text_source == TextSource.CONVERTED and not native),
         "page": query["page"],
@@ -122,10 +133,9 @@ def preview_response(
     }
     try:
         context["offered"] = read_as_url and choices.offered_for(file)
-        # A cited passage is marked above a PDF's page too, since the browser's viewer cannot mark it.
         if view == "table":
             check_content(file)
-        elif context["view"] != "original" or (query["length"] and file.text_status == TextStatus.READY):
+        elif context["view"] != "original":
             window = partial(
                 text_window,
                 page=query["page"],
@@ -135,12 +145,16 @@ def preview_response(
                 as_markdown=view == "formatted",
             )
             context |= from_text_in_trash(file, window) if in_trash else reading.from_text(file, window, lambda: True)
+            context["shown_page"] = view == "page" and page_picture.page_view(file, query["page"], context)
         else:
             check_content(file)
     except reading.StillReading:
         context["still_reading"] = True
     except (NoText, ContentMissing) as problem:
         context["problem"] = str(problem)
+    if query["part"] == "excerpt":
+        excerpt = " ".join(without_markup(str(context.get("passage", ""))).replace("**", "").split())
+        return render(request, "documents/_excerpt.html", {"excerpt": excerpt}) if excerpt else HttpResponse(status=204)
     return render(request, template if is_fragment(request) else "documents/preview.html", context)
 
 

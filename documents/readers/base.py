@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from . import limits
+from .remarks import OCR_REMARK
 from .results import Cause, Refusal
 
 
@@ -39,7 +40,7 @@ def await_scans(source: InputFile, pages: list[int]) -> Reading | None:
 
 
 def scanned_text(text: str) -> str:
-    return f"[Read by OCR, which can mistake characters.]\n{text}" if text.strip() else ""
+    return f"{OCR_REMARK}\n{text}" if text.strip() else ""
 
 
 @contextmanager

@@ -36,6 +36,7 @@ class TextBox(NamedTuple):
     right: float
     middle: float
     height: float
+    slope: float = 0  # `middle` is taken at the page's left edge, and falls by this much with each pixel.
 
 
 @cache
@@ -50,10 +51,14 @@ def engine() -> rapidocr.RapidOCR:
     return rapidocr.RapidOCR(params=paths | sizes | threads | output)
 
 
-def recognise(image: Image.Image) -> str:
+def at_working_size(image: Image.Image) -> Image.Image:
     pixels = image.width * image.height
     scale = math.sqrt(min(max(pixels, FEWEST_PIXELS), MOST_PIXELS) / pixels)
-    image = image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.LANCZOS)
+    return image.resize((math.ceil(image.width * scale), math.ceil(image.height * scale)), Image.Resampling.LANCZOS)
+
+
+def recognise(image: Image.Image) -> str:
+    image = at_working_size(image)
     boxes = detect_boxes(image)
     if sum(len(box.text) or 1 for box in boxes if box.height > 1.5 * (box.right - box.left)) > length(boxes) / 2:
         image = image.transpose(Image.Transpose.ROTATE_90)
@@ -107,9 +112,8 @@ def detect_boxes(image: Image.Image) -> list[TextBox]:
     ):
         places = [(step + 0.5) / words.line_txt_len for steps in words.word_cols for step in steps]
         text, unread = checked(text, places, picture)
-        boxes.append(
-            TextBox(text, score, unread, a[0], c[0], (a[1] + c[1] - slope * (a[0] + c[0])) / 2, math.dist(a, d))
-        )
+        middle = (a[1] + c[1] - slope * (a[0] + c[0])) / 2
+        boxes.append(TextBox(text, score, unread, a[0], c[0], middle, math.dist(a, d), slope))
     return boxes
 
 

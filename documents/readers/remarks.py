@@ -2,6 +2,7 @@
 
 import re
 
+OCR_REMARK = "[Read by OCR, which can mistake characters.]"
 # These stand where a reader lost text that the file has.
 LOSSES = (
     r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",

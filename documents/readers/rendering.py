@@ -1,4 +1,4 @@
-"""Renders a PDF page or a picture at a size that a model accepts."""
+"""Renders a PDF page or a picture, for a model or for the preview."""
 
 import base64
 import io

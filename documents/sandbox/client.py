@@ -66,6 +66,12 @@ def run(job: str, /, **arguments: Any) -> Any:
         return child.ask({"job": job, "arguments": arguments})["result"]
 
 
+def run_with_ocr(job: str, /, **arguments: Any) -> Any:
+    """Only one child ever loads OCR, so that scans leave the other free."""
+    with pool.borrow(pool.scanner) as child:
+        return child.ask({"job": job, "arguments": arguments})["result"]
+
+
 def convert(
     source: Path, name: str, target: Path, scanned: Mapping[int, str], read_as: ReadAs = AUTOMATIC
 ) -> Converted | NeedsScan:
@@ -77,10 +83,7 @@ def convert(
 
 def scan_page(source: Path, name: str, page: int) -> str:
     """Run OCR on one page of a PDF or an image."""
-    request = {"job": "documents.sandbox.jobs:scan_page", "arguments": {"source": source, "name": name, "page": page}}
-    # Only one child ever loads OCR, so that scans leave the other free.
-    with pool.borrow(pool.scanner) as child:
-        return str(child.ask(request)["result"])
+    return str(run_with_ocr("documents.sandbox.jobs:scan_page", source=source, name=name, page=page))
 
 
 def draw_page(source: Path, name: str, page: int, max_pixels: int) -> str:

@@ -1,5 +1,6 @@
 // Every workspace page loads this module.
 import "./copying.js";
+import "./cited-page.js";
 import "./dialogs.js";
 import "./downloads.js";
 import "./menus.js";
