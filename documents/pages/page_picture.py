@@ -27,7 +27,10 @@ def page_view(file: StoredFile, page: int | None, window: Mapping[str, Any]) -> 
     last = page_count(file)
     number = min(page or page_at(file, offset) or 1, last)
     passage = {"offset": offset, "length": len(window["passage"])} if window["passage"] else {}
-    return {"number": number, "last": last, "passage": passage, "query": urlencode({"view": "page", **passage})}
+    end = offset + len(window["passage"].rstrip()) - 1
+    goes_on = bool(passage) and (page_at(file, offset) or 1) <= number < (page_at(file, end) or 1)
+    query = urlencode({"view": "page", **passage})
+    return {"number": number, "last": last, "passage": passage, "goes_on": goes_on, "query": query}
 
 
 def part_response(request: HttpRequest, file: StoredFile, query: Mapping[str, Any]) -> HttpResponse:

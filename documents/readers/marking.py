@@ -24,7 +24,7 @@ MIN_LOCATED_SHARE = 0.6
 # PDFium converts a position to whole pixels, so it is asked about a picture of this size.
 GRID = 10_000
 # A gap wider than this many line heights lies between two columns or cells.
-MAX_GAP_LINES = 1.5
+MAX_GAP_LINES = 3
 
 
 class Box(NamedTuple):

@@ -69,11 +69,11 @@ def test_a_passage_over_two_pages_is_marked_on_each_and_the_user_pages_on(api, p
     end = ok(api.text(project, document))["content"].index("May")
     preview, counts = pages.get(path, {"offset": 0, "length": end}), []
     while True:
-        counts.append(len(parts_of(pages, preview)[1]))
+        counts.append((len(parts_of(pages, preview)[1]), "The passage goes on" in preview.text))
         if not (link := re.search(r'href="([^"]*)">\s*Next', preview.text)):
             break
         preview = pages.get(html.unescape(link[1]))
-    assert counts == [1, 1, 0]
+    assert counts == [(1, True), (1, False), (0, False)]
     assert pages.get(path, {"part": "picture", "page": 4}).status_code == 404
     assert "part=picture" in pages.get(path, {"no_pdf_viewer": "on"}).text
     assert "<iframe" in pages.get(path).text
