@@ -45,7 +45,7 @@ def cell_for_model(document_id: str, cell: Cell) -> str | dict[str, Any]:
     """A cell without a trusted value is only its status. The quotes are in the table."""
     is_trusted = cell.status == Cell.Status.FOUND or cell.is_checked
     has_place = cell.is_located and not cell.is_corrected and cell.status != Cell.Status.FAILED
-    if not (has_place or (is_trusted and cell.value is not None)):
+    if not (has_place or cell.is_corrected or (is_trusted and cell.value is not None)):
         return str(cell.status)
     value = cell.value
     if isinstance(value, str):

@@ -102,6 +102,16 @@ def test_the_same_call_again_pays_only_for_what_is_new(api, model, project, chat
     assert (other["table"], other["documents"]) == ("review_contracts_2", 1)
 
 
+def test_a_correction_reaches_the_agent_with_its_warning(api, model, project, chat, contracts, worker):
+    review = Reviewed(api, project, use_tool(api, model, chat, "review_documents", **ASKED)["review_id"])
+    ok(review.change_cell(contracts[1], "Law", value="Utah"))
+    ok(review.change_cell(contracts[0], "Cap", value=None))
+    api.upload(project, "b.txt", f"Amended. {OHIO}", replace="true")
+    replaced, emptied = (row["cells"] for row in use_tool(api, model, chat, "review_documents", **ASKED)["rows"])
+    assert replaced["Law"] == {"value": "Utah", "note": "The document was replaced after this correction."}
+    assert emptied["Cap"] == {"value": None}
+
+
 def test_it_keeps_to_the_chats_sources(api, model, chat, contracts, worker):
     model.will(calls("review_documents", **ASKED))
     api.ask(chat, sources={"document_ids": contracts[1:]})
