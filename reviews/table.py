@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from core.escaping import one_line
 from documents.models import DocumentQuerySet
 from documents.tables.computed import ComputedTable
 from documents.tables.engine.numbers import CURRENCY, MAX_EXACT_DECIMALS
@@ -18,6 +19,7 @@ from reviews.outstanding import new_documents
 from reviews.values import in_words
 
 TYPES: dict[str, str] = {Column.Type.DATE: "DATE", Column.Type.BOOLEAN: "BOOLEAN"}
+DOCUMENTS_NAMED = 3
 AMOUNT = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?\d|\d ?({CURRENCY})(?![A-Za-z])")
 
 
@@ -90,7 +92,9 @@ class ReviewTable(ComputedTable):
 
     def notes_on(self, columns: Collection[str]) -> list[str]:
         read = [column for column in self.columns if column.name in columns]
-        notes = [*self.notes_on_gaps(read), *(note for column in read for note in self.notes_on_currencies(column))]
+        notes = list(self.notes_on_gaps(read))
+        for column in read:
+            notes += [*self.notes_on_doubts(column), *self.notes_on_currencies(column)]
         if new := new_documents(self.review).filter(pk__in=self.documents.order_by()).count():
             notes.append(
                 _("Documents that were added since the last run have no row yet (%(count)d).") % {"count": new}
@@ -112,6 +116,19 @@ class ReviewTable(ComputedTable):
                     "“%(column)s” is incomplete. It is NULL in cells that are pending (%(pending)d), "
                     "failed (%(failed)d), or unverified and not checked (%(unverified)d)."
                 ) % {"column": column.name, **{key: found[key] for key in ("pending", "failed", "unverified")}}
+
+    def notes_on_doubts(self, column: Column) -> Iterator[str]:
+        """An unsettled answer and an outdated correction count like any value, so the result repeats their warning."""
+        unsettled = Q(is_corrected=False, answer_status=Cell.Status.FOUND) & ~Q(cause="")
+        outdated = Q(is_corrected=True) & ~Q(changed_since_correction="")
+        cells = self.cells_of([column]).filter(unsettled | outdated, is_checked=False).defer("quote", "findings")
+        warnings, paths = {cell.row_id: cell.note for cell in cells}, defaultdict(list)
+        for head in self.heads:
+            if head.id in warnings:
+                paths[warnings[head.id]].append(one_line(head.path))
+        for warning, every in paths.items():
+            more = f", … ({len(every)})" if len(every) > DOCUMENTS_NAMED else ""
+            yield f"“{column.name}”, {', '.join(every[:DOCUMENTS_NAMED])}{more}: {warning}"
 
     def notes_on_currencies(self, column: Column) -> Iterator[str]:
         if column.type == Column.Type.NUMBER:

@@ -8,7 +8,7 @@ import pytest
 from tests.background import run_tasks
 from tests.client import ok
 from tests.reviews.finishing import reviewed, run_again
-from tests.reviews.reviewing import CAP, LAW, TEXAS, answers, knowing
+from tests.reviews.reviewing import CAP, LAW, OHIO, TEXAS, answers, knowing
 
 END = {"name": "End", "question": "When does it end?", "type": "date"}
 SOLE = {"name": "Sole", "question": "Is it exclusive?", "type": "boolean"}
@@ -57,6 +57,26 @@ def test_an_unverified_value_counts_only_once_it_is_checked_and_a_gap_is_named(a
     result = review.sql("SELECT sum(Cap) FROM review_contracts")
     assert result["rows"] == [[500]]
     assert result["notes"] == ["review_contracts: Documents that were added since the last run have no row yet (1)."]
+
+
+def test_unsettled_answers_are_named_until_they_are_checked(api, project, model):
+    documents = [api.upload(project, f"{name}.txt", f"{name}. {TEXAS} {OHIO}") for name in "abcd"]
+    both = answers(("Law", "Texas", TEXAS), ("Law", "Ohio", OHIO))
+    model.otherwise = lambda sent: answers(("Law", None, None)) if "Quote:" in str(sent["messages"][-1]) else both
+    review = reviewed(api, project)
+    [note] = review.sql("SELECT Law, count(*) FROM review_contracts GROUP BY 1")["notes"]
+    assert "“Law”, a.txt, b.txt, c.txt, … (4): The document gives different answers" in note
+    ok(review.change_cell(documents[0], "Law", checked=True))
+    ok(review.change_cell(documents[1], "Law", value="Ohio"))
+    assert "“Law”, c.txt, d.txt: " in review.sql("SELECT Law FROM review_contracts")["notes"][0]
+
+
+def test_a_sum_says_when_it_rests_on_a_correction_of_an_earlier_version(api, project, review):
+    ok(review.change_cell(review.get()["rows"][1]["document_id"], "Cap", value=9))
+    api.upload(project, "b.txt", "Amended. Capped at $0.20.", replace="true")
+    result = run_again(review).sql("SELECT sum(Cap) FROM review_contracts")
+    assert result["rows"] == [[9.1]]
+    assert result["notes"] == ["review_contracts: “Cap”, b.txt: The document was replaced after this correction."]
 
 
 def test_amounts_in_several_currencies_are_named(api, project, review):
