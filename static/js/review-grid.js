@@ -34,6 +34,11 @@ document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
   const fresh = detail.fragment.querySelector("tbody") ?? detail.fragment;
   const linksOf = (body) => [...body.querySelectorAll("a")];
   const [shown, next] = [linksOf(detail.target), linksOf(fresh)];
+  const openIn = (links) => links.find((link) => link.id === openedId)?.innerHTML;
+  // A correction that the user has begun to type stays.
+  if (openIn(shown) !== openIn(next) && !document.getElementById("cell-value")?.value) {
+    document.getElementById("cell")?.dispatchEvent(new Event("cell-answered"));
+  }
   if (!shown.length || shown.map((link) => link.id).join() !== next.map((link) => link.id).join()) return;
   detail.shouldSwap = false;
   shown.forEach((link, at) => {

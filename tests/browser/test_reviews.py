@@ -94,10 +94,28 @@ def test_a_cell_is_opened_corrected_and_checked_by_keyboard(page, review):
     assert (cell["status"], cell["value"], cell["checked"]) == ("corrected", "Utah", False)
 
 
+@pytest.mark.parametrize(("typed", "shown"), [("", "Texas"), ("Uta", "Uta")])
+def test_an_open_cell_gets_its_answer_unless_a_correction_is_being_typed(
+    page, api, project, contracts, model, typed, shown
+):
+    gate = Gate()
+    model.will(lambda request: [gate, *knowing()(request)])
+    review = started(api, project, document_ids=contracts[:1])
+    page.goto(f"/workspace/reviews/{review.id}")
+    column_of(page, 1).locator("a").click()
+    expect(page.locator("#cell")).to_contain_text("Pending")
+    page.get_by_label("Value").fill(typed)
+    gate.open()
+    expect(column_of(page, 1)).to_have_text("Texas")
+    page.wait_for_function("() => !document.querySelector('.htmx-request')")
+    expect(page.get_by_label("Value")).to_have_value(shown)
+
+
 def test_the_grid_is_sorted_filtered_and_downloaded(page, review):
     page.goto(f"/workspace/reviews/{review.id}")
     follow(page, page.locator("thead").get_by_role("link", name="Law"))
     expect(names(page)).to_have_text(["b.txt", "a.txt", "c.txt"])
+    expect(page.locator("thead").get_by_role("link", name="Law")).to_be_focused()
     page.get_by_label("Status").select_option("found")
     expect(names(page)).to_have_text(["b.txt", "a.txt"])
     page.get_by_role("searchbox", name="Filter").fill("tex")
