@@ -35,6 +35,11 @@ def test_the_balances_of_a_statement_are_set_aside_and_its_sales_are_not():
     assert amounts(text) == [91250, 40112, 9100, 30417]
 
 
+def test_a_reserve_that_is_named_like_a_balance_stays_where_a_total_includes_it():
+    text = "Item,Sum\nBarn,9120\nLoan,-1114\nNet assets,8006\nShares,2150\nProfit kept,5856\nTotal funds,8006\n"
+    assert amounts(text) == [9120, -1114, 2150, 5856]
+
+
 def test_a_difference_that_a_further_balance_carries_on_from_is_set_aside():
     text = f"{OWNED_AND_OWED}GM,8347\nRent,911\nWages,2204\nTotal costs,3115\nProfit,5232\n"
     assert amounts(text) == [9120, 3341, 3000, 1114, 911, 2204]

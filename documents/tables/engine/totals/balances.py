@@ -12,6 +12,7 @@ from documents.tables.engine.totals.runs import Clues
 MAX_ROWS = 20_000
 TOTALS_BACK = 4
 ROWS_BACK = 40
+ROWS_AHEAD = 2
 MAX_FREE_SIGNS = 7
 BITS = 10
 BITS_WITH_LABEL = 4
@@ -103,6 +104,11 @@ class Statement:
         first, second = np.triu_indices(len(above), 1)
         return len(first) > 0 and best_fit(self.amounts, row, above[first] - above[second], 2, steps) >= BITS + 2
 
+    def makes_up_a_line(self, row: int) -> bool:
+        """Whether an earlier line recurs just below, as net assets do under the reserves that they are made of."""
+        later, earlier = self.amounts.filled[row + 1 : row + 1 + ROWS_AHEAD], self.amounts.filled[self.lines]
+        return bool((later[:, None] == earlier[None]).all(axis=2).any())
+
     def balances(self, is_skipped: Flags) -> list[int]:
         covered_to = -1
         for row in np.flatnonzero(~is_skipped & self.amounts.filled.any(axis=1)).tolist():
@@ -111,6 +117,8 @@ class Statement:
                 continue
             if span:
                 start, covered_to = span.first, span.last
+            elif self.makes_up_a_line(row):
+                start = None
             elif not self.clues.is_record[row] and (start := self.first_operand(row)) is not None:
                 self.found.append(row)
             elif self.clues.names_a_balance[row] and not self.clues.is_record[row]:
