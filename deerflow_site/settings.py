@@ -159,8 +159,9 @@ SPECTACULAR_SETTINGS = {
 
 # These tasks resume work that waited for a project's model. They are named here because `projects` lies below them.
 TASKS_AFTER_CHOOSING_A_MODEL = ["documents.tasks.resume_summaries", "conversations.tasks.resume_memory"]
-# `documents` lies below `reviews`, and calls these: when a document is replaced or merged, and for a project's tables.
+# `documents` lies below `reviews`, and calls these: after a replacement or a merge, after a move, and for its tables.
 AFTER_FORWARDING = "reviews.succession.follow"
+AFTER_MOVING_FOLDERS = "reviews.succession.follow_folders"
 COMPUTED_TABLES = "reviews.table.tables_of"
 
 # This is one more than there are slow lanes, so that users' files always have a worker.

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from itertools import groupby
 
+from django.conf import settings
 from django.db import transaction
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from core.background import enqueue
@@ -127,6 +129,7 @@ def move(
         blocked += others
     for row in with_pauses(blocked):
         move_to_taken_path(user, project_id, row, targets[row.folder], without_refusing(if_taken), origins, moved)
+    import_string(settings.AFTER_MOVING_FOLDERS)(project_id, {old: new_folder(old) for old in selection.folders})
     path_terms.relabel_moved(user.pk, RELABEL_AT_ONCE_SECONDS)
     return moved
 

@@ -1,6 +1,7 @@
 """Adding, rewording and removing a review's columns."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from typing import Any
 
 from django.db import transaction
@@ -110,7 +111,13 @@ def carry_corrections(column: Column) -> None:
 def set_removed(user: Owner, review_id: str, column_id: str, *, is_removed: bool) -> Column:
     review = lock_review(user, review_id)
     column = get_object_or_404(review.columns, pk=column_id)
-    column.is_removed = is_removed
-    column.save(update_fields=["is_removed"])
+    others = [each for each in review.live_columns() if each != column]
+    if is_removed and not others:
+        raise Unprocessable(_("A review needs a column. Add another before you remove this one."))
+    # A later column may have taken the name, which must not keep this one's corrections from coming back.
+    taken, stem = {comparable(each.name) for each in others}, column.name[: models.MAX_COLUMN_NAME_CHARS - 5]
+    names = chain([column.name], (f"{stem} ({number})" for number in count(2)))
+    column.name, column.is_removed = next(name for name in names if comparable(name) not in taken), is_removed
+    column.save(update_fields=["name", "is_removed"])
     check_together(review.live_columns())
     return column

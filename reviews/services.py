@@ -93,6 +93,8 @@ def create_review(
         review.save(force_insert=True)
         review.columns.bulk_create(unsaved)
         ids = ids_in_scope(review) if document_ids is None else ids_selected(project_id, document_ids)
+        if review.folder and not ids:
+            raise Unprocessable(_("There is no folder “%(folder)s”.") % {"folder": review.folder})
         if not ids:
             raise Unprocessable(_("There are no documents to review there."))
         add_rows(review, ids, is_due=False)

@@ -1,9 +1,10 @@
-"""A row follows its document to a new version, or into a twin. settings.AFTER_FORWARDING names `follow`."""
+"""A row follows its document to a new version or a twin, and a review follows its folder."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+from documents import paths
 from documents.models import Document
-from reviews.models import Cell, Row
+from reviews.models import Cell, Review, Row
 
 
 def follow(old_ids: Collection[str], successor: Document) -> None:
@@ -30,3 +31,10 @@ def copy_corrections(old: Row, new: Row, *, is_twin: bool) -> None:
             "is_checked": is_twin and cell.is_checked,
         }
         Cell.objects.update_or_create(fields, row=new, column_id=cell.column_id)
+
+
+def follow_folders(project_id: str, new_paths: Mapping[str, str]) -> None:
+    for pk, folder in Review.objects.filter(project_id=project_id, folder__gt="").values_list("pk", "folder"):
+        if moved := next((each for each in paths.trail(folder or "") if each in new_paths), None):
+            new_folder = paths.join(new_paths[moved], paths.relative(folder or "", moved))
+            Review.objects.filter(pk=pk, folder=folder).update(folder=new_folder)

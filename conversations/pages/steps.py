@@ -28,7 +28,7 @@ TOOLS = {
     "read_conversation_file": ("document-text", _("Read a file"), _("Read %(name)s")),
     "view_page": ("eye", _("Look at a page"), _("Looked at %(name)s")),
     "view_conversation_file": ("eye", _("Look at a page"), _("Looked at %(name)s")),
-    "review_documents": ("table-cells", _("Review the documents"), _("Reviewed the documents: %(name)s")),
+    "review_documents": ("table-cells", _("Review the documents"), _("Review: %(name)s")),
     "describe_tables": ("table-cells", _("Look at the tables"), _("Looked at the tables")),
     "query_tables": ("table-cells", _("Run a query"), _("Queried %(name)s")),
     "draw_chart": ("chart-bar", _("Draw a chart"), _("Drew %(name)s")),

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+from contextlib import closing
 from pathlib import Path
 
 from PIL import Image
@@ -11,6 +12,9 @@ from documents.filetypes import HEAD_BYTES, Kind, identify
 
 from . import images, pdf
 from .base import parsing
+from .pdf.document import load
+from .pdf.drawings import drawn_on
+from .pdf.figures import pictures
 
 # Providers scale down whatever is longer.
 MAX_SIDE = 2000
@@ -31,6 +35,12 @@ def is_blank(source: Path, name: str, page: int) -> bool:
     paper = shades.index(max(shades))
     ink = sum(count for shade, count in enumerate(shades) if abs(shade - paper) > INK_CONTRAST)
     return ink <= MAX_SPECKS * sum(shades)
+
+
+def share_of_pictures(source: Path, page: int) -> float:
+    with parsing(), closing(load(source)) as document:
+        sheet = document[page - 1]
+        return sum(box.area for box in pictures(drawn_on(sheet))) / math.prod(sheet.get_size())
 
 
 def as_data_url(source: Path, name: str, page: int, max_pixels: int) -> str:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import accumulate
 
 from django.utils.translation import gettext as _
 
@@ -16,6 +18,11 @@ from documents.text.slices import page_at, stretches_of
 PAGE_MARK = r"\[(?:Page|Slide) \d+\]\n"
 # This matches a page, or a whole file, that consists of the readers' remarks.
 ONLY_REMARKS = re.compile(rf"(?:^{PAGE_MARK}|\A)(?:(?!{PAGE_MARK})\[[^\]\n]*\]\n*+)++(?={PAGE_MARK}|\Z)", re.M)
+UNREAD_PICTURE = re.compile(r"\[(?:Picture, not read|This page also has a picture)")
+BYTES_PER_WORD = 6
+# Only a PDF tells how large a picture is, so other files are judged by their words alone.
+FEW_WORDS_BESIDE_A_PICTURE, FEW_WORDS_ON_A_PAGE = 50, 250
+LARGE_SHARE = 0.1
 
 
 def is_blank(file: StoredFile, page: int) -> bool:
@@ -29,6 +36,22 @@ def is_blank(file: StoredFile, page: int) -> bool:
             return False
 
 
+def is_mostly_a_picture(file: StoredFile, page: int, text: str) -> bool:
+    """A logo or a photo beside a page of text is no gap, but a pasted scan is."""
+    pictures, words = len(UNREAD_PICTURE.findall(text)), len(without_remarks(text).encode()) / BYTES_PER_WORD
+    if named_kind(file.name) is not Kind.PDF:
+        return words < pictures * FEW_WORDS_BESIDE_A_PICTURE
+    if not pictures or words > FEW_WORDS_ON_A_PAGE:
+        return False
+    with store().local_copy(file.key) as source, suppress(Refusal):
+        return bool(client.run("documents.readers.rendering:share_of_pictures", source=source, page=page) > LARGE_SHARE)
+    return True
+
+
+def has_unread_pictures(file: StoredFile) -> bool:
+    return any(UNREAD_PICTURE.search(text) for _start, text in stretches_of(file))
+
+
 def gaps_in(file: StoredFile) -> Iterator[str]:
     """Describe each gap for the user."""
     for start, text in stretches_of(file):
@@ -40,3 +63,8 @@ def gaps_in(file: StoredFile) -> Iterator[str]:
             has_words = without_remarks(found[0]).strip()
             if not has_words and ("not read" in found[0] or not is_blank(file, page or 1)):
                 yield _("No text could be read on page %(page)d.") % {"page": page or 1}
+        pages = re.split(f"^(?={PAGE_MARK})", text, flags=re.M)
+        for offset, on_page in zip(accumulate(map(len, pages), initial=start), pages, strict=False):
+            page = page_at(file, offset)
+            if without_remarks(on_page).strip() and is_mostly_a_picture(file, page or 1, on_page):
+                yield _("A picture on page %(page)d was not read.") % {"page": page or 1}

@@ -18,6 +18,7 @@ from reviews.pages.forms import ColumnsForm
 
 def dialog(request: HttpRequest, column: Column) -> HttpResponse:
     context = {"column": column, "is_new": not column.name, "types": Column.Type.choices}
+    context["removed"] = column.review.columns.filter(is_removed=True)
     return render(request, "reviews/_column.html", context)
 
 

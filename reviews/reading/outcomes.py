@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from documents.models import Document
-from documents.text.gaps import gaps_in
+from documents.text.gaps import gaps_in, has_unread_pictures
 from reviews.models import Cell
 from reviews.reading.progress import ColumnProgress, Finding, Progress
 
@@ -49,8 +49,8 @@ def outcome_of(state: ColumnProgress) -> dict[str, Any] | None:
     return None
 
 
-def absent(state: ColumnProgress) -> dict[str, Any]:
-    cause = _("The document touches on this, but gives no value that fits the column.") if state.mention else ""
+def absent(state: ColumnProgress, caveat: str) -> dict[str, Any]:
+    cause = _("The document touches on this, but gives no value that fits the column.") if state.mention else caveat
     return fields_from(state.mention or Finding(), Cell.Status.ABSENT, cause)
 
 
@@ -60,4 +60,5 @@ def outcomes_of(progress: Progress, document: Document) -> Outcomes:
     if silent and (gaps := list(islice(gaps_in(document), GAPS_NAMED))):
         cause = _("The text has no answer, but some of the file could not be read. %(gaps)s") % {"gaps": " ".join(gaps)}
         return answered | failed(silent, cause, is_worth_retrying=False)
-    return answered | {pk: absent(progress.columns[pk]) for pk in silent}
+    caveat = _("The document's pictures were not read.") if silent and has_unread_pictures(document) else ""
+    return answered | {pk: absent(progress.columns[pk], caveat) for pk in silent}

@@ -70,3 +70,15 @@ def test_a_removed_column_comes_back_with_its_cells_and_the_last_one_stays(api, 
     ok(api.delete(review.column_url("Cap")), 422)
     ok(api.post(f"{url}/restore"))
     assert review.rows() == before
+
+
+def test_a_removed_column_is_offered_again_and_returns_beside_one_of_its_name(api, pages, project, model):
+    document = api.upload(project, "a.txt", TEXAS)
+    review = reviewed(api, project, [LAW, CAP])
+    ok(review.change_cell(document, "Law", value="Utah"))
+    ok(api.delete(removed := review.column_url("Law")), 204)
+    assert "needs a column" in ok(api.delete(review.column_url("Cap")), 422)["detail"]
+    ok(review.post("columns", **LAW), 201)
+    assert f"{removed.rpartition('/')[2]}/restore" in pages.get(f"/workspace/reviews/{review.id}/columns").text
+    ok(api.post(f"{removed}/restore"))
+    assert review.cell("Law (2)")["value"] == "Utah"

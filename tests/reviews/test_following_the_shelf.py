@@ -118,3 +118,12 @@ def test_a_review_goes_and_returns_with_its_project(api, project):
     ok(api.delete(f"/api/projects/{project}"), 204)
     ok(api.post(f"/api/trash/projects/{project}/purge"), 204)
     assert not (Review.objects.exists() or Cell.objects.exists())
+
+
+def test_a_review_follows_its_folder_when_that_or_one_above_it_is_renamed(api, project, model):
+    api.put_at(project, "in/2026/a.txt", TEXAS)
+    reviews = [reviewed(api, project, folder=folder) for folder in ("in", "in/2026")]
+    ok(api.post(f"/api/projects/{project}/folders/move", json={"folder": "in", "to": "signed/out"}))
+    api.put_at(project, "signed/out/2026/b.txt", OHIO)
+    told = [(state["folder"], state["next_run"]["new"]) for state in (review.get() for review in reviews)]
+    assert told == [("signed/out", 1), ("signed/out/2026", 1)]

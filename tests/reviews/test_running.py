@@ -74,7 +74,7 @@ def test_each_refusal_names_its_cause_and_leaves_nothing(
         ({"columns": [LAW | {"type": "money"}]}, "text, number"),
         ({"columns": [LAW | {"type": "choice"}]}, "choices"),
         ({"document_ids": [str(n) for n in range(10_001)]}, "10000"),
-        ({"folder": "nowhere"}, "no documents"),
+        ({"folder": "nowhere"}, "no folder"),
         ({"model": "unknown"}, "no model"),
     ]:
         assert cause in str(ok(send_review(api, project, **fields), 422)["detail"])

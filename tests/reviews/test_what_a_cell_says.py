@@ -1,6 +1,8 @@
+import io
 import json
 import random
 
+import docx
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
@@ -9,7 +11,7 @@ from reportlab.pdfgen.canvas import Canvas
 from agent.services import save_model
 from tests import samples
 from tests.reviews.finishing import reviewed
-from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, answers, columns_asked, knowing, material
+from tests.reviews.reviewing import CAP, CAPPED, LAW, TEXAS, answers, columns_asked, filler, knowing, material
 from tests.scripted_model import Refusal, calls, delta, says
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -152,3 +154,30 @@ def test_an_unreadable_page_never_gives_absent_but_a_blank_one_does(api, project
     assert review.values("Law") == dict.fromkeys(["blank.pdf", "smudged.pdf"], ("found", "Texas"))
     assert review.values("Cap") == {"blank.pdf": ("absent", None), "smudged.pdf": ("failed", None)}
     assert "age 2" in review.rows()["smudged.pdf"]["Cap"]["cause"]
+
+
+def page_with_a_picture(width, height):
+    canvas = Canvas(None, invariant=True)
+    canvas.drawString(40, 800, "Annex 3, signed by both parties")
+    canvas.drawImage(ImageReader(Image.new("L", (50, 50), 90)), 40, 400, width, height)
+    return canvas.getpdfdata()
+
+
+def word_file_with_a_picture(text):
+    document = docx.Document()
+    document.add_paragraph(text)
+    document.add_picture(io.BytesIO(samples.png(TEXAS)))
+    return samples.saved(document)
+
+
+def test_a_pasted_scan_never_gives_absent_but_a_logo_does(api, project):
+    api.upload(project, "logo.pdf", page_with_a_picture(90, 60))
+    api.upload(project, "pasted.pdf", page_with_a_picture(400, 200))
+    api.upload(project, "logo.docx", word_file_with_a_picture(filler(10)))
+    api.upload(project, "pasted.docx", word_file_with_a_picture("Annex 3"))
+    told = {
+        name: (cells["Law"]["status"], cells["Law"]["cause"]) for name, cells in reviewed(api, project).rows().items()
+    }
+    assert told["logo.pdf"] == told["logo.docx"] == ("absent", "The document's pictures were not read.")
+    assert told["pasted.pdf"] == told["pasted.docx"] == ("failed", told["pasted.pdf"][1])
+    assert "A picture on page 1 was not read" in told["pasted.pdf"][1]
