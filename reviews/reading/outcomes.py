@@ -29,7 +29,8 @@ def fields_from(finding: Finding, status: str, cause: str = "") -> dict[str, Any
 
 def outcome_of(state: ColumnProgress) -> dict[str, Any] | None:
     """Return None if every part was answered with "not in this text"."""
-    unverified = [finding for finding in state.doubtful if not finding.cause]
+    # A value that another part has proved is not in doubt.
+    unverified = [each for each in state.doubtful if not (each.cause or any(map(each.agrees_with, state.findings)))]
     every = [finding.model_dump(exclude={"cause"}) for finding in state.findings + unverified]
     others = {"findings": every if len(every) > 1 else []}
     if state.findings:

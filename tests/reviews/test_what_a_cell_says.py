@@ -181,3 +181,10 @@ def test_a_pasted_scan_never_gives_absent_but_a_logo_does(api, project):
     assert told["logo.pdf"] == told["logo.docx"] == ("absent", "The document's pictures were not read.")
     assert told["pasted.pdf"] == told["pasted.docx"] == ("failed", told["pasted.pdf"][1])
     assert "A picture on page 1 was not read" in told["pasted.pdf"][1]
+
+
+def test_a_value_that_one_quote_proves_is_not_listed_again_as_unverified(api, project, model):
+    api.upload(project, "a.txt", TEXAS)
+    model.will(*[answers(("Law", "Texas", TEXAS), ("Law", "texas", "Texas law governs."))] * 2)
+    cell = reviewed(api, project).cell()
+    assert (cell["status"], cell["findings"]) == ("found", [])
