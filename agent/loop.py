@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from agent import client
 from agent.catalog import Model
-from agent.errors import ContextTooLong, ModelError, Stopped, ToolsRefused
+from agent.errors import ContextTooLong, ModelError, ModelTimeout, Stopped, ToolsRefused
 from agent.limits import ANSWER_NOW, Limits, Shortage
-from agent.reply import Reply, ToolCall
+from agent.reply import Reply, ToolCall, well_formed
 from agent.tools import Tool, execute
 
 # Local servers default to 0.8, at which a small model strays from the passages.
@@ -22,6 +22,14 @@ CUT_OFF = json.dumps(
 )
 NO_ROOM = json.dumps({"error": "Not run: the results above fill your context. Call again next round."})
 TOO_LATE = json.dumps({"error": "Not run: this answer has used up its rounds, time or context."})
+
+
+class OutOfTime(Exception):
+    """The run's time ended during a request."""
+
+    def __init__(self, timeout: ModelTimeout, draft: Reply) -> None:
+        self.timeout = timeout
+        self.said = Reply(well_formed(draft.content), well_formed(draft.reasoning), finish_reason="stop")
 
 
 class Window(Protocol):
@@ -71,7 +79,13 @@ class Conversation(Protocol):
 def next_reply(
     model: Model, conversation: Conversation, limits: Limits, *, may_call: bool = True, with_tools: bool = True
 ) -> Reply:
-    may_shrink = True
+    may_shrink, draft = True, Reply()
+
+    def show_draft(reply: Reply) -> None:
+        nonlocal draft
+        draft = reply
+        conversation.show_draft(reply)
+
     while True:
         schemas = [tool.schema() for tool in conversation.tools if tool.is_offered and with_tools]
         request: dict[str, Any] = {"messages": conversation.messages()}
@@ -86,9 +100,13 @@ def next_reply(
                 request,
                 seconds=limits.seconds_left,
                 stop=limits.stop,
-                on_text=conversation.show_draft,
+                on_text=show_draft,
                 on_wait=conversation.show_wait,
             )
+        except ModelTimeout as timeout:
+            if limits.seconds_left > 0:
+                raise
+            raise OutOfTime(timeout, draft) from timeout
         except ToolsRefused:
             if not schemas:
                 raise
@@ -109,8 +127,12 @@ def why_no_answer(reply: Reply) -> ModelError:
     return ModelError(_("The model ended without giving an answer."))
 
 
+def delivering_tools(conversation: Conversation) -> set[str]:
+    return {tool.name for tool in conversation.tools if tool.delivers}
+
+
 def run_calls(reply: Reply, conversation: Conversation, limits: Limits, *, is_last: bool = False) -> None:
-    delivering = {tool.name for tool in conversation.tools if tool.delivers}
+    delivering = delivering_tools(conversation)
 
     def result_of(call: ToolCall) -> str:
         if call is reply.unfinished_call:
@@ -137,37 +159,50 @@ def last_reply(model: Model, conversation: Conversation, limits: Limits) -> Repl
         run_calls(reply, conversation, limits, is_last=True)
         conversation.window.tell(ANSWER_NOW)
         reply = next_reply(model, conversation, limits, with_tools=False)
+        if {call.name for call in reply.tool_calls} & delivering_tools(conversation):
+            conversation.add_reply(reply)
+            run_calls(reply, conversation, limits, is_last=True)
+            return Reply(finish_reason="stop")
     return replace(reply, tool_calls=[], output_items=[], finish_reason="stop") if reply.tool_calls else reply
 
 
 def answer(model: Model, conversation: Conversation, limits: Limits) -> Shortage | None:
     """Return what ran out or was about to, if anything. The job may then be unfinished."""
-    shortage, slowest_reply, was_cut_off_before = None, 0.0, False
-    for rounds_done in count(1):
-        asked_at = time.monotonic()
-        reply = next_reply(model, conversation, limits)
-        slowest_reply = max(slowest_reply, time.monotonic() - asked_at)
-        if not reply.tool_calls:
-            if reply.content.strip() or reply.was_cut_off or rounds_done == 1:
+    shortage, slowest_reply, was_cut_off_before, has_worked = None, 0.0, False, False
+    try:
+        for rounds_done in count(1):
+            asked_at = time.monotonic()
+            reply = next_reply(model, conversation, limits)
+            slowest_reply = max(slowest_reply, time.monotonic() - asked_at)
+            if not reply.tool_calls:
+                if reply.content.strip() or reply.was_cut_off or rounds_done == 1:
+                    break
+                # Some models fall silent after a tool's result, and answer when they are told to.
+                reply = last_reply(model, conversation, limits)
                 break
-            # Some models fall silent after a tool's result, and answer when they are told to.
-            reply = last_reply(model, conversation, limits)
-            break
-        conversation.add_reply(reply)
-        if reply.unfinished_call and was_cut_off_before:
-            raise ModelError(_("The model's tool call was cut off twice by its length limit. Ask for less at a time."))
-        was_cut_off_before |= reply.unfinished_call is not None
-        conversation.window.make_room()
-        run_calls(reply, conversation, limits)
+            conversation.add_reply(reply)
+            if reply.unfinished_call and was_cut_off_before:
+                raise ModelError(
+                    _("The model's tool call was cut off twice by its length limit. Ask for less at a time.")
+                )
+            was_cut_off_before |= reply.unfinished_call is not None
+            has_worked = True
+            conversation.window.make_room()
+            run_calls(reply, conversation, limits)
 
-        used_up = Shortage.CONTEXT if conversation.window.is_full() else limits.used_up(rounds_done, slowest_reply)
-        if used_up:
-            shortage, reply = used_up, last_reply(model, conversation, limits)
-            break
-        if warning := limits.warning(rounds_done, slowest_reply):
-            shortage, notice = warning
-            conversation.window.tell(notice)
-        conversation.window.warn_of_clearing()
+            used_up = Shortage.CONTEXT if conversation.window.is_full() else limits.used_up(rounds_done, slowest_reply)
+            if used_up:
+                shortage, reply = used_up, last_reply(model, conversation, limits)
+                break
+            if warning := limits.warning(rounds_done, slowest_reply):
+                shortage, notice = warning
+                conversation.window.tell(notice)
+            conversation.window.warn_of_clearing()
+    except OutOfTime as late:
+        # If the model has neither said nor done anything, there is no job to continue.
+        if not (has_worked or late.said.content.strip()):
+            raise late.timeout from None
+        shortage, reply = Shortage.TIME, late.said
 
     if not reply.content.strip():
         if shortage is None or reply.was_cut_off:

@@ -7,7 +7,7 @@ import pytest
 
 from agent.limits import Limits, Shortage
 from tests.conversations.talking import texts
-from tests.scripted_model import call, calls, delta, says
+from tests.scripted_model import Gate, call, calls, delta, says
 
 
 def notices(request):
@@ -65,6 +65,28 @@ def test_a_model_that_never_stops_calling_still_ends_in_an_answer(api, model, th
 
     assert (len(model.requests), "__error__" in state, state["messages"][-1]["tool_calls"]) == (3, False, [])
     assert "had not finished" in texts(state)[-1]
+
+
+def test_so_is_a_file_written_when_no_tool_was_offered(api, model, thread, configure):
+    configure(runs={"max_tool_rounds": 1})
+    listing = "list_conversation_files"
+    model.will(calls(listing), calls(listing), calls("write_output_file", name="a.md", content="x"))
+    state = api.ask(thread)
+
+    assert "tools" not in model.requests[-1]
+    assert (state["artifacts"], ran_out_of(state)) == (["/mnt/user-data/outputs/a.md"], "rounds")
+
+
+@pytest.mark.parametrize(("begun", "answer"), [("", "The model had not finished"), ("So far", "So far")])
+def test_a_reply_that_outlasts_the_time_ends_in_an_answer(api, model, thread, monkeypatch, begun, answer):
+    left = property(lambda limits: [900, 1, 0][len(model.requests)])
+    monkeypatch.setattr(Limits, "seconds_left", left)
+    model.will(calls("list_conversation_files"), says(begun, Gate()))
+    state = api.ask(thread)
+
+    assert [message["type"] for message in state["messages"]] == ["human", "ai", "tool", "ai"]
+    assert (texts(state)[-1].startswith(answer), ran_out_of(state)) == (True, "time")
+    assert [(run["status"], run["stop_reason"]) for run in api.runs(thread)] == [("success", "time_limit")]
 
 
 def test_a_model_that_falls_silent_after_a_result_is_asked_to_answer(api, model, thread):
