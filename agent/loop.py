@@ -24,11 +24,11 @@ NO_ROOM = json.dumps({"error": "Not run: the results above fill your context. Ca
 TOO_LATE = json.dumps({"error": "Not run: this answer has used up its rounds, time or context."})
 
 
-class OutOfTime(Exception):
-    """The run's time ended during a request."""
+class RanOut(Exception):
+    """A request failed for lack of time or context, and so would any other in this run."""
 
-    def __init__(self, timeout: ModelTimeout, draft: Reply) -> None:
-        self.timeout = timeout
+    def __init__(self, shortage: Shortage, error: ModelError, draft: Reply) -> None:
+        self.shortage, self.error = shortage, error
         self.said = Reply(well_formed(draft.content), well_formed(draft.reasoning), finish_reason="stop")
 
 
@@ -88,16 +88,18 @@ def next_reply(
 
     while True:
         schemas = [tool.schema() for tool in conversation.tools if tool.is_offered and with_tools]
-        request: dict[str, Any] = {"messages": conversation.messages()}
+        request: dict[str, Any] = {}
         if schemas:
             # The tools stay in a request that may not call them, because the provider's cache starts with them.
             request |= {"tools": schemas} if may_call else {"tools": schemas, "tool_choice": "none"}
         if model.search_first or not conversation.tools:
             request["temperature"] = SMALL_MODELS_TEMPERATURE
         try:
+            if limits.seconds_left <= 0:
+                raise ModelTimeout(_("The model did not finish answering in time."))
             reply = client.stream(
                 model,
-                request,
+                {"messages": conversation.messages()} | request,
                 seconds=limits.seconds_left,
                 stop=limits.stop,
                 on_text=show_draft,
@@ -106,14 +108,14 @@ def next_reply(
         except ModelTimeout as timeout:
             if limits.seconds_left > 0:
                 raise
-            raise OutOfTime(timeout, draft) from timeout
+            raise RanOut(Shortage.TIME, timeout, draft) from timeout
         except ToolsRefused:
             if not schemas:
                 raise
             conversation.do_without_tools()
-        except ContextTooLong:
+        except ContextTooLong as refusal:
             if not may_shrink:
-                raise
+                raise RanOut(Shortage.CONTEXT, refusal, draft) from refusal
             may_shrink = False
             conversation.shrink()
         else:
@@ -125,6 +127,15 @@ def why_no_answer(reply: Reply) -> ModelError:
     if reply.was_cut_off:
         return ModelError(_("The model reached its length limit before it began to answer."))
     return ModelError(_("The model ended without giving an answer."))
+
+
+def make_room(conversation: Conversation, limits: Limits) -> None:
+    try:
+        conversation.window.make_room()
+    except ModelTimeout:
+        # If a summary took the last of the time, the calls still need their results, and a file is still written.
+        if limits.seconds_left > 0:
+            raise
 
 
 def delivering_tools(conversation: Conversation) -> set[str]:
@@ -187,7 +198,7 @@ def answer(model: Model, conversation: Conversation, limits: Limits) -> Shortage
                 )
             was_cut_off_before |= reply.unfinished_call is not None
             has_worked = True
-            conversation.window.make_room()
+            make_room(conversation, limits)
             run_calls(reply, conversation, limits)
 
             used_up = Shortage.CONTEXT if conversation.window.is_full() else limits.used_up(rounds_done, slowest_reply)
@@ -198,11 +209,11 @@ def answer(model: Model, conversation: Conversation, limits: Limits) -> Shortage
                 shortage, notice = warning
                 conversation.window.tell(notice)
             conversation.window.warn_of_clearing()
-    except OutOfTime as late:
+    except RanOut as end:
         # If the model has neither said nor done anything, there is no job to continue.
-        if not (has_worked or late.said.content.strip()):
-            raise late.timeout from None
-        shortage, reply = Shortage.TIME, late.said
+        if not (has_worked or end.said.content.strip()):
+            raise end.error from None
+        shortage, reply = end.shortage, end.said
 
     if not reply.content.strip():
         if shortage is None or reply.was_cut_off:

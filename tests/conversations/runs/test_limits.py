@@ -7,7 +7,7 @@ import pytest
 
 from agent.limits import Limits, Shortage
 from tests.conversations.talking import texts
-from tests.scripted_model import Gate, call, calls, delta, says
+from tests.scripted_model import Gate, Refusal, call, calls, delta, says
 
 
 def notices(request):
@@ -87,6 +87,28 @@ def test_a_reply_that_outlasts_the_time_ends_in_an_answer(api, model, thread, mo
     assert [message["type"] for message in state["messages"]] == ["human", "ai", "tool", "ai"]
     assert (texts(state)[-1].startswith(answer), ran_out_of(state)) == (True, "time")
     assert [(run["status"], run["stop_reason"]) for run in api.runs(thread)] == [("success", "time_limit")]
+
+
+def test_so_does_a_summary_that_outlasts_the_time(api, model, thread, configure, monkeypatch):
+    configure(model={"context_tokens": 8192})
+    model.will(says("word " * 1800), calls("write_output_file", name="a.md", content="word " * 900))
+    model.will_in_background(says(Gate()))
+    api.ask(thread)
+    left = property(lambda limits: 0 if model.background_requests else [900, 900, 1][len(model.requests)])
+    monkeypatch.setattr(Limits, "seconds_left", left)
+    state = api.ask(thread)
+
+    assert "Notes so far" in model.background_requests[0]["messages"][-1]["content"]
+    assert (state["artifacts"], ran_out_of(state)) == (["/mnt/user-data/outputs/a.md"], "time")
+
+
+def test_so_does_a_job_that_has_grown_too_long_for_the_server(api, model, thread):
+    too_long = Refusal(400, "prompt is too long: 210000 tokens > 200000 maximum")
+    model.will(calls("write_output_file", name="a.md", content="x"), too_long, too_long)
+    state = api.ask(thread)
+
+    assert (state["artifacts"], ran_out_of(state)) == (["/mnt/user-data/outputs/a.md"], "context")
+    assert [(run["status"], run["stop_reason"]) for run in api.runs(thread)] == [("success", "context_limit")]
 
 
 def test_a_model_that_falls_silent_after_a_result_is_asked_to_answer(api, model, thread):
