@@ -2,13 +2,13 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
-from documents.models import Document
+from documents.models import Document, DocumentQuerySet
 from projects.models import Project
 
 MAX_DOCUMENTS = 10_000
@@ -27,6 +27,13 @@ Value = str | int | float | bool
 class ReviewQuerySet(models.QuerySet["Review"]):
     def live(self) -> "ReviewQuerySet":
         return self.filter(trashed_at=None, project__trashed_at=None)
+
+    def about(self, documents: DocumentQuerySet) -> "ReviewQuerySet":
+        """Leave out reviews that have rows only for other documents, since their names and columns tell of those."""
+        rows = Row.objects.filter(
+            review=OuterRef("pk"), document__trashed_at=None, document__project_id=OuterRef("project_id")
+        )
+        return self.filter(Exists(rows.filter(document__in=documents.order_by())) | ~Exists(rows))
 
     def trashed(self) -> "ReviewQuerySet":
         return self.filter(trashed_at__isnull=False, is_erased=False).order_by("-trashed_at", "id")

@@ -151,4 +151,4 @@ class DownloadedReview(ReviewTable):
 def tables_of(documents: DocumentQuerySet) -> list[ReviewTable]:
     """settings.COMPUTED_TABLES names this."""
     reviews = Review.objects.live().filter(project_id__in=documents.order_by().values("project_id")[:1])
-    return [ReviewTable(review, documents) for review in reviews]
+    return [ReviewTable(review, documents) for review in reviews.about(documents)]

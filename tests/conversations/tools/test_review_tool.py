@@ -119,6 +119,18 @@ def test_it_keeps_to_the_chats_sources(api, model, chat, contracts, worker):
     assert "other sources" in use_tool(api, model, chat, "review_documents", **ASKED, document_ids=contracts)["error"]
 
 
+def test_a_chat_is_not_told_of_a_review_of_other_sources(api, model, project, chat, contracts, worker):
+    use_tool(api, model, chat, "review_documents", name="Takeover", columns=[LAW], document_ids=contracts[:1])
+
+    def told(sources):
+        model.will(calls("describe_tables"), calls("query_tables", sql="select * from nothing"))
+        api.ask(api.new_thread(project), sources={"document_ids": sources})
+        return str(model.requests[-1]).lower()
+
+    assert "takeover" in told(contracts)
+    assert "takeover" not in told([contracts[1], api.upload(project, "fees.csv", "Fee\n1\n")])
+
+
 def test_an_invented_value_is_withheld_and_rows_that_do_not_fit_are_flagged(
     api, model, project, chat, worker, configure
 ):
