@@ -53,7 +53,7 @@ EMPHASIS = re.compile(r"\*+|</?u>")
 LEADER = re.compile(r"\. ?\. ?\. ?\.|(?:\.\. |\t)\d+$")
 NEXT_LIST_ITEM = re.compile(r"\s*(?:\d{1,2}\.? |\n[ \t]|\Z)")
 SENTENCE_END = (".", ",", ";", "。")
-TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
+HAS_A_WORD = re.compile(rf"[^\W\d_]{{2}}|{CHINESE_DIVISION}")
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class HeadingScanner:
     def title_of(self, found: re.Match[str]) -> Title | None:
         line = found.groupdict()
         written = EMPHASIS.sub("", next(filter(None, map(line.get, TITLE_GROUPS))))
-        if LEADER.search(written) or not TWO_LETTERS.search(written):
+        if LEADER.search(written) or not HAS_A_WORD.search(written):
             return None
         text = " ".join(written.split())
         numbered = NUMBER.match(text)

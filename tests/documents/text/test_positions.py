@@ -112,6 +112,7 @@ def test_headings_that_a_pdf_joins_to_its_paragraphs_are_found_but_not_the_conte
     [
         ("1. Parties\n\nWe two.\n\n2. Payment\nIt is monthly.\n", ["1. Parties", "2. Payment"]),
         ("Bring:\n1. Rope\n2. Gloves\n\nBe early.\n", []),
+        ("第1章\n第1条\n制定本办法。\n", ["第1章", "第1章 / 第1条"]),
         ("第一章 总则\n第一条 制定本办法。\n", ["第一章 总则", "第一章 总则 / 第一条 制定本办法。"]),
     ],
 )
