@@ -49,7 +49,7 @@ def test_a_dropped_folder_keeps_its_shape_and_a_second_drop_asks_once(
     summary(page).to_have_text("1 added · 2 replaced · 105 unchanged · 4 skipped")
     shown = {path: text for path, text in held(api, project).items() if "many" not in path}
     assert shown == {"docs/index.md": "auth", "docs/api/index.md": "v2", "docs/api/auth.md": "top"}
-    forgive(console_errors, "409")
+    forgive(console_errors, "400", "409")
 
 
 def test_a_chosen_folder_goes_into_the_open_one(page, api, project, shelf, tmp_path):

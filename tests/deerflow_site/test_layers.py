@@ -14,7 +14,7 @@ TOP_DOWN = CONTRACTS[0]["layers"]
 
 
 def app_of(template):
-    folder = Path(template).parts[:-1][:1]
+    folder = Path(template.removeprefix("admin/")).parts[:-1][:1]
     return {(): "core", ("accounts",): "deerflow_site"}.get(folder) or folder[0]
 
 
@@ -31,6 +31,6 @@ def test_no_template_uses_the_tags_or_templates_of_a_higher_app():
         (str(path), used)
         for path in templates
         for used in apps_used_by(path.read_text())
-        if TOP_DOWN.index(used) < TOP_DOWN.index(app_of(path.relative_to(settings.TEMPLATES_DIR)))
+        if TOP_DOWN.index(used) < TOP_DOWN.index(app_of(path.relative_to(settings.TEMPLATES_DIR).as_posix()))
     ]
     assert upward == []

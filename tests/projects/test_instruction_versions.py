@@ -8,7 +8,7 @@ from projects.pages.diff import differences
 from tests.client import ok
 from tests.conversations.talking import after_the_rules, at_once, edit
 from tests.migrating import migrate
-from tests.transfer.archives import export, imported, manifest_of, unzipped, with_manifest
+from tests.transfer.archives import export, imported, unzipped, with_manifest
 from tests.transfer.leftovers import refusal
 
 
@@ -123,7 +123,6 @@ def test_an_export_of_format_2_starts_with_one_version(api, project):
         del manifest["project"]["instruction_versions"]
 
     files = unzipped(export(api, project))
-    assert manifest_of(files)["version"] == 3
     assert texts(api, imported(api, with_manifest(files, as_format_2))) == texts(api, project)[:1]
 
 

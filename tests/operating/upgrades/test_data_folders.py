@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 from importlib import import_module
 
 import pytest
@@ -47,6 +48,11 @@ def wait_until_found(api, project, word):
     eventually(is_found, 4 * PATIENCE)
 
 
+def has_running_review(api, project):
+    time.sleep(0.1)
+    return any(each["status"] == "running" for each in ok(api.get(f"/api/projects/{project}/reviews"))["reviews"])
+
+
 def check_accounts(site, record):
     reader, revoked, neighbour = (Api(site.url, record["tokens"][name]) for name in ("reader", "revoked", "neighbour"))
     with reader, revoked, neighbour, Api(site.url) as browser:
@@ -82,6 +88,9 @@ def test_a_data_folder_opens_whole(stored, format_version, scripted_model):
 
         site.start()
         browser.cookies["sessionid"] = record["session"]
+        # A review that was left running would take the replies that are scripted for the chats.
+        homes = [each["id"] for each in ok(api.get("/api/projects"))["projects"]]
+        eventually(lambda: not any(map(partial(has_running_review, api), homes)), 4 * PATIENCE)
         for each in (project, record["imported"]):
             for word in harbour.WORDS:
                 wait_until_found(api, each, word)
