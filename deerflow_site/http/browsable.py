@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.urls import get_resolver
 from rest_framework import renderers, serializers
 
-from core.api_forms import is_sent_as_json
+from core.api_forms import is_list_of_objects, is_sent_as_json
 
 LINKED_ROWS = 20
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
@@ -41,6 +41,8 @@ def examples_of(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: examples_of(field.fields)
         if isinstance(field, serializers.Serializer) and not field.initial
+        else [examples_of(field.child.fields)]
+        if is_list_of_objects(field) and not field.initial
         else field.initial
         for name, field in fields.items()
         if field.required or field.initial

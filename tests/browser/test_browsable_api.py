@@ -50,6 +50,7 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
         "/from-thread": {"thread_id": thread},
         "/folders/move": {"folder": "docs", "to": "docs"},
         "/folders/trash": {"folder": "old"},
+        "/reviews": {"columns": '[{"name": "Rent", "question": "How high?"}]'},
         "/sync": {"name": "synced.txt"},
     }
 
