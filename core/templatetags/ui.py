@@ -1,3 +1,4 @@
+import re
 from collections.abc import Container, Mapping
 from datetime import datetime
 from functools import cache
@@ -5,7 +6,7 @@ from functools import cache
 from django import template
 from django.urls import reverse
 from django.utils import formats, timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, strip_spaces_between_tags
 from django.utils.translation import gettext as _
 
 from core import icons, markdown
@@ -37,6 +38,12 @@ def for_selection(name: str, *args: str) -> str:
     """Return the attributes that make a button open a dialog about the ticked rows."""
     attributes = 'hx-get="{}" hx-target="#dialog" hx-include="#selection" hx-params="not csrfmiddlewaretoken"'
     return format_html(attributes, reverse(name, args=args))
+
+
+@register.filter(is_safe=True)
+def unindented(markup: str) -> str:
+    """Like {% spaceless %}, but also inside tags. In a list of rows, indentation is a tenth of the page."""
+    return re.sub(r"\n +", " ", strip_spaces_between_tags(markup))
 
 
 @register.filter
