@@ -118,6 +118,11 @@ def named_kind(name: str) -> Kind | None:
     return KIND_OF_TYPE.get(TYPE_OF_EXTENSION.get(extension(name), ""))
 
 
+def has_markdown_text(name: str) -> bool:
+    """Whether a file's text is Markdown: its own, or what a reader made of it."""
+    return extension(name) in {"md", "markdown"} or named_kind(name) is not None
+
+
 def matching(patterns: dict[str, bytes], head: bytes) -> str | None:
     return next((media_type for media_type, pattern in patterns.items() if re.match(pattern, head, re.DOTALL)), None)
 

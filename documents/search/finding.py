@@ -1,20 +1,24 @@
 """Finds every occurrence of a literal text, ignoring letter case."""
 
+import heapq
 import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, count, groupby, islice
+from itertools import accumulate, count, groupby, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
 import regex
 
+from documents.filetypes import has_markdown_text
 from documents.models import Document, Passage, StoredFile, TextSource
 from documents.paths import join
 from documents.readers.remarks import without_remarks
 from documents.search.collection import Files, collection_of
+from documents.search.words import MIN_DIGITS_IN_GROUPS, UNSPACED
+from documents.text.as_seen import AsSeen
 from documents.text.refs import ref_to
 from documents.text.slices import page_at
 
@@ -23,12 +27,17 @@ DEFAULT_LIMIT, MAX_LIMIT = 50, 1000
 MIN_DOCUMENTS_LISTED = 100
 # A space in the phrase matches any whitespace, so that a line or page break does not hide a match.
 GAP = r"\s{1,80}"
+# A line can break between any two characters of a script without spaces.
+OPTIONAL_GAP = r"\s{0,80}"
+is_unspaced = regex.compile(rf"[{UNSPACED}\uff01-\uff0f\uff1a-\uff20]").search
 # A keyboard has one apostrophe, quotation mark and hyphen. Word processors and typesetters put others in their place.
 PUNCTUATION_VARIANTS = {mark: f"[{alike}]" for alike in ("'‘’ʼ", '"“”„', "-\u2010\u2011") for mark in alike}
 # A file is scanned a window at a time. The margin is longer than any match, so none is cut in two.
 WINDOW_CHARS = 400_000
 MARGIN_CHARS = 25_000
 CHARS_AROUND = 120
+# The next window starts this much earlier, to have a match's line and the marks that open before it.
+CHARS_KEPT_BEFORE = 1500
 # Without a space this near, as in Chinese, a line is cut anywhere.
 LONGEST_WORD = 40
 
@@ -45,14 +54,51 @@ class Window:
         return Window(self.text[chars:], self.offset + chars, self.line + self.text.count("\n", 0, chars))
 
 
-def escape_word(word: str) -> str:
-    return "".join(PUNCTUATION_VARIANTS.get(character) or regex.escape(character) for character in word)
+def phrase_pattern(phrase: str) -> str:
+    """The groups of a long number, such as an IBAN, may be written with or without spaces."""
+    is_long_number = sum(map(str.isdecimal, phrase)) >= MIN_DIGITS_IN_GROUPS and regex.fullmatch(r"[\w\s]+", phrase)
+
+    def literal(character: str) -> str:
+        return PUNCTUATION_VARIANTS.get(character) or regex.escape(character)
+
+    def gap_between(left: regex.Match[str], right: regex.Match[str]) -> str:
+        if is_unspaced(left[0] + right[0]):
+            return OPTIONAL_GAP
+        if left.end() < right.start():
+            return OPTIONAL_GAP if is_long_number else GAP
+        return r"[ \u00a0\u2009\u202f]?" if is_long_number else ""
+
+    if not (characters := list(regex.finditer(r"\S", phrase))):
+        return regex.escape(phrase)
+    rest = "".join(gap_between(left, right) + literal(right[0]) for left, right in pairwise(characters))
+    before, after = phrase[: characters[0].start()], phrase[characters[-1].end() :]
+    return f"{regex.escape(before)}{literal(characters[0][0])}{rest}{regex.escape(after)}"
 
 
 def pattern_for(text: str) -> regex.Pattern[str]:
     spellings = {unicodedata.normalize(form, text) for form in ("NFC", "NFD")}
-    phrases = (GAP.join(map(escape_word, regex.split(r"(?<=\S)\s+(?=\S)", spelling))) for spelling in spellings)
-    return regex.compile("|".join(phrases), regex.IGNORECASE | regex.FULLCASE)
+    return regex.compile("|".join(map(phrase_pattern, spellings)), regex.IGNORECASE | regex.FULLCASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a file's text holds beside its own words."""
+
+    has_remarks: bool = False
+    has_formatting: bool = False
+
+    @classmethod
+    def of(cls, name: str, source: str) -> "Reading":
+        is_converted = source == TextSource.CONVERTED
+        return cls(is_converted, is_converted or has_markdown_text(name))
+
+    def spans(self, pattern: regex.Pattern[str], text: str, start: int) -> Iterator[tuple[int, int]]:
+        """Yield the matches in the text as it is written and as it is seen, in order. Many are in both."""
+        text = without_remarks(text) if self.has_remarks else text
+        views = [(found.span() for found in pattern.finditer(text, start))]
+        if self.has_formatting and (seen := AsSeen(text)).text != text:
+            views.append(seen.span_in_source(*found.span()) for found in pattern.finditer(seen.text))
+        return heapq.merge(*views)
 
 
 def stretches(passages: Iterable[str]) -> Iterator[tuple[str, bool]]:
@@ -67,19 +113,21 @@ def stretches(passages: Iterable[str]) -> Iterator[tuple[str, bool]]:
     yield "".join(gathered), True
 
 
-def occurrences(pattern: regex.Pattern[str], passages: Iterable[str], source: str) -> Iterator[tuple[Window, int, int]]:
+def occurrences(
+    pattern: regex.Pattern[str], passages: Iterable[str], reading: Reading
+) -> Iterator[tuple[Window, int, int]]:
     """Yield each match's window, and its start and end in that window."""
     window, resume_at = Window(), 0
     for stretch, is_last in stretches(passages):
         window = Window(window.text + stretch, window.offset, window.line)
         settled = len(window.text) if is_last else max(len(window.text) - MARGIN_CHARS, 0)
-        own_text = without_remarks(window.text) if source == TextSource.CONVERTED else window.text
-        for found in pattern.finditer(own_text, resume_at):
-            if found.start() >= settled:
+        for start, end in reading.spans(pattern, window.text, resume_at):
+            if start >= settled:
                 break
-            resume_at = found.end()
-            yield window, found.start(), found.end()
-        dropped = max(settled - CHARS_AROUND - 1, 0)
+            if start >= resume_at:
+                resume_at = end
+                yield window, start, end
+        dropped = max(settled - CHARS_KEPT_BEFORE, 0)
         window, resume_at = window.after(dropped), max(resume_at, settled) - dropped
 
 
@@ -109,10 +157,10 @@ def match_of(file: StoredFile, window: Window, start: int, end: int) -> dict[str
 
 
 def counts_by_file(files: Files, pattern: regex.Pattern[str]) -> dict[str, int]:
-    sources = dict(files.values_list("pk", "text_source"))
+    readings = {pk: Reading.of(name, source) for pk, name, source in files.values_list("pk", "name", "text_source")}
     passages = Passage.objects.filter(file_id__in=files.values("pk")).order_by("file_id", "number")
     counts = {
-        file_id: sum(1 for _ in occurrences(pattern, map(itemgetter(1), rows), sources.get(file_id, "")))
+        file_id: sum(1 for _ in occurrences(pattern, map(itemgetter(1), rows), readings.get(file_id, Reading())))
         for file_id, rows in groupby(passages.values_list("file_id", "text").iterator(), itemgetter(0))
     }
     return {file_id: found for file_id, found in counts.items() if found}
@@ -120,7 +168,7 @@ def counts_by_file(files: Files, pattern: regex.Pattern[str]) -> dict[str, int]:
 
 def matches_in(file: StoredFile, pattern: regex.Pattern[str], start: int, stop: int) -> list[dict[str, Any]]:
     passages = Passage.objects.filter(file_id=file.pk).order_by("number").values_list("text", flat=True)
-    found = occurrences(pattern, passages.iterator(), file.text_source)
+    found = occurrences(pattern, passages.iterator(), Reading.of(file.name, file.text_source))
     return [match_of(file, *place) for place in islice(found, start, stop)]
 
 

@@ -1,13 +1,14 @@
 """The index's storage: for each term, the passages that hold it and how strongly.
 
 A file's terms are hashed, sorted and packed into blocks of a kilobyte or two. A block is compressed with zlib, and
-holds in little-endian order: the number of terms (4 bytes), their hashes (4 each), where each one's postings end
+holds in little-endian order: the number of terms (4 bytes), their hashes (8 each), where each one's postings end
 (4 each), and for every posting a passage number (2 each) and a strength (1 each).
 
 FTS5 or a GIN index leads from a term to its blocks. Its keys are hashed with the file's project or conversation, so a
 search walks only its own entries, and the index's free space keeps no word of a purged file.
 """
 
+import hashlib
 import struct
 import zlib
 from bisect import bisect_left, bisect_right
@@ -24,8 +25,9 @@ from documents.search.words import PAIR_SEPARATOR, SPELLING_SEPARATOR
 # Passage numbers that stand for the file as a whole. They sort after those of real passages.
 OPENING, NAME = 0xFFFE, 0xFFFF
 FULL_STRENGTH = 255
-TERM_BITS = 22  # The low bits of a 32-bit hash identify the term. The top 10 choose one of 1,024 buckets.
-BLOCK_BYTES = 1000
+TERM_BITS = 54  # The low bits of a 64-bit hash identify the term. The top 10 choose one of 1,024 buckets.
+BUCKETS = 1 << (64 - TERM_BITS)
+BLOCK_BYTES = 1300
 # With more terms than this, a text has some in almost every bucket. It then gets one key a bucket instead of one a
 # term, which keeps the database's index small and quick to write and erase, however large the file.
 MAX_TERMS_WITH_OWN_KEYS = 2000
@@ -49,7 +51,8 @@ Postings = tuple[list[int], bytearray]
 def hash_of(term: str) -> int:
     """The top bits, which are the bucket, come from the term's stem, so one block answers for all its spellings."""
     stem = term.partition(SPELLING_SEPARATOR)[0].partition(PAIR_SEPARATOR)[0]
-    return bucket_of(zlib.crc32(stem.encode())) << TERM_BITS | zlib.crc32(term.encode()) % (1 << TERM_BITS)
+    digest = int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest())
+    return zlib.crc32(stem.encode()) % BUCKETS << TERM_BITS | digest % (1 << TERM_BITS)
 
 
 def bucket_of(term_hash: int) -> int:
@@ -58,14 +61,14 @@ def bucket_of(term_hash: int) -> int:
 
 def keys_for(scope: str, hashes_or_buckets: Iterable[int]) -> set[str]:
     seed = zlib.crc32(scope.encode())
-    return {f"{zlib.crc32(value.to_bytes(4), seed):08x}" for value in hashes_or_buckets}
+    return {f"{zlib.crc32(value.to_bytes(8), seed):08x}" for value in hashes_or_buckets}
 
 
 def pack(hashes: list[int], postings: Mapping[int, Postings]) -> bytes:
     lists = [postings[term_hash] for term_hash in hashes]
     ends = list(accumulate(len(numbers) for numbers, _strengths in lists))
     numbers = chain.from_iterable(numbers for numbers, _strengths in lists)
-    head = struct.pack(f"<{1 + 2 * len(hashes)}I{ends[-1]}H", len(hashes), *hashes, *ends, *numbers)
+    head = struct.pack(f"<I{len(hashes)}Q{len(hashes)}I{ends[-1]}H", len(hashes), *hashes, *ends, *numbers)
     return zlib.compress(head + b"".join(strengths for _numbers, strengths in lists), 1)
 
 
@@ -73,13 +76,13 @@ def unpack(packed: bytes, wanted: list[int]) -> Iterator[tuple[int, tuple[int, .
     """Yield the hash, passage numbers and strengths of each wanted term in the block. `wanted` is sorted."""
     block = zlib.decompress(packed)
     (count,) = struct.unpack_from("<I", block)
-    hashes = struct.unpack_from(f"<{count}I", block, 4)
-    numbers_at = 4 + 8 * count
+    hashes = struct.unpack_from(f"<{count}Q", block, 4)
+    numbers_at = 4 + 12 * count
     strengths_at = numbers_at + (len(block) - numbers_at) // 3 * 2
     for term_hash in wanted[bisect_left(wanted, hashes[0]) : bisect_right(wanted, hashes[-1])]:
         place = bisect_left(hashes, term_hash)
         if hashes[place] == term_hash:
-            previous_end, end = struct.unpack_from("<2I", block, 4 * (count + place))
+            previous_end, end = struct.unpack_from("<2I", block, 8 * count + 4 * place)
             start = previous_end if place else 0
             numbers = struct.unpack_from(f"<{end - start}H", block, numbers_at + 2 * start)
             yield term_hash, numbers, block[strengths_at + start : strengths_at + end]
@@ -88,7 +91,7 @@ def unpack(packed: bytes, wanted: list[int]) -> Iterator[tuple[int, tuple[int, .
 def without_name(packed: bytes) -> bytes | None:
     """Return the block without the postings of the file's name, or None if it has no others."""
     block = zlib.decompress(packed)
-    hashes = list(struct.unpack_from(f"<{struct.unpack_from('<I', block)[0]}I", block, 4))
+    hashes = list(struct.unpack_from(f"<{struct.unpack_from('<I', block)[0]}Q", block, 4))
     kept: dict[int, Postings] = {}
     has_name = False
     for term_hash, numbers, strengths in unpack(packed, hashes):
@@ -106,7 +109,7 @@ def runs_of_whole_buckets(postings: Mapping[int, Postings]) -> Iterator[list[int
     for _bucket, hashes in groupby(sorted(postings), bucket_of):
         for term_hash in hashes:
             run.append(term_hash)
-            size += 8 + 3 * len(postings[term_hash][0])
+            size += 12 + 3 * len(postings[term_hash][0])
         if size >= BLOCK_BYTES:
             yield run
             run, size = [], 0
@@ -115,12 +118,7 @@ def runs_of_whole_buckets(postings: Mapping[int, Postings]) -> Iterator[list[int
 
 
 def blocks_of(file_id: str, scope: str, first_passage: int, by_term: Mapping[str, Postings]) -> list[PostingBlock]:
-    postings: dict[int, Postings] = {}
-    for term, held in by_term.items():
-        if (other := postings.setdefault(term_hash := hash_of(term), held)) is not held:
-            # Two terms that share a hash count as one.
-            strengths = dict(zip(*other, strict=True)) | dict(zip(*held, strict=True))
-            postings[term_hash] = sorted(strengths), bytearray(strengths[number] for number in sorted(strengths))
+    postings = {hash_of(term): held for term, held in by_term.items()}
     has_own_keys = len(postings) <= MAX_TERMS_WITH_OWN_KEYS
     return [
         PostingBlock(

@@ -4,6 +4,7 @@ A term is a word's stem, a number's value, or a group of characters in a script 
 refine another, and start with it: `park=parking` is a stem in one exact spelling, and `cash flow` a pair of neighbours.
 """
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -49,6 +50,14 @@ UNSPACED_ALPHABET = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 # Accents, and the vowel marks that Hebrew and Arabic usually leave out. Marks of other scripts are part of the word.
 OPTIONAL_MARKS = regex.compile(f"[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670{INVISIBLE}]")
 PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+# An IBAN, a card number or a tax number is printed in groups, most of which have a digit.
+GROUP = r"[A-Za-z]{0,4}\d[A-Za-z\d]{0,7}"
+GROUP_GAP = r"[ \u00a0\u2009\u202f]"
+IN_GROUPS = re.compile(
+    rf"\b(?:[A-Za-z]{{2,3}}{GROUP_GAP})?{GROUP}(?:{GROUP_GAP}(?:[A-Za-z]{{4}}{GROUP_GAP})?{GROUP}\b){{1,9}}", re.A
+)
+MIN_DIGITS_IN_GROUPS = 8
 
 LONGEST_COMPOUND = 48
 LONGEST_CACHED = 24
@@ -106,7 +115,9 @@ def word_terms(word: str, language: str) -> Terms:
     if is_stop_word(word):
         return Terms(indexed=(stem,))
     spelled = f"{stem}{SPELLING_SEPARATOR}{word.lower()}"
-    indexed = (stem,) if word.lower() == stem else (stem, spelled)
+    indexed: tuple[str, ...] = (stem,) if word.lower() == stem else (stem, spelled)
+    if folded.isdecimal() and folded.startswith("0") and (value := folded.lstrip("0")):
+        indexed += (value,)
     return Terms(indexed, compound_parts(folded, language), asked=(stem, spelled), sequence=(stem,))
 
 
@@ -168,6 +179,17 @@ def piece_terms(piece: str, language: str) -> Terms:
     return joined([run_terms(run, language) for run in RUN.finditer(piece)])
 
 
+def grouped_terms(text: str, language: str) -> Terms:
+    """Join the groups of an identifier. The first and the last one may be other words, so try without them too."""
+    wholes = {
+        languages.stem(whole.lower(), language): None
+        for groups in map(str.split, IN_GROUPS.findall(text))
+        for part in (groups, groups[1:], groups[:-1], groups[1:-1])
+        if len(part) > 1 and sum(map(str.isdecimal, whole := "".join(part))) >= MIN_DIGITS_IN_GROUPS
+    }
+    return Terms(indexed=tuple(wholes), asked=tuple(wholes))
+
+
 cached_spaced_terms = lru_cache(maxsize=8192)(spaced_terms)
 cached_piece_terms = lru_cache(maxsize=16_384)(piece_terms)
 
@@ -176,9 +198,8 @@ def terms_of(text: str, language: str = languages.DEFAULT) -> Terms:
     text = unicodedata.normalize("NFC", text).replace("，", ",").replace("．", ".")
     # Split only at ordinary spaces, because thin and no-break spaces group the digits of a number.
     pieces = text.replace("-\n", "-").replace("\n", " ").split(" ")
-    return joined(
-        [(cached_piece_terms if len(piece) <= LONGEST_CACHED else piece_terms)(piece, language) for piece in pieces]
-    )
+    found = [(cached_piece_terms if len(piece) <= LONGEST_CACHED else piece_terms)(piece, language) for piece in pieces]
+    return joined([*found, grouped_terms(text, language)])
 
 
 def query_terms(query: str, language: str) -> list[str]:

@@ -1,4 +1,5 @@
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -53,12 +54,59 @@ def test_every_occurrence_is_counted_and_listed_in_order_with_its_line(api, proj
         ("ask O’Brien", "o'brien", "O’Brien"),
         ('the "Tenant" e-mails', "“tenant” e\u2011mails", '"Tenant" e-mails'),
         ("tin in", " in", " in"),
+        ("本季度的\n预算为\n90万，\n已批准", "的预算为90万，已", "的\n预算为\n90万，\n已"),
+        ("IBAN GB33 BUKB 2020 1555 5555 55.", "gb33bukb20201555555555", "GB33 BUKB 2020 1555 5555 55"),
+        ("IBAN DE89370400440532013000.", "DE89 3704 0044 0532 0130 00", "DE89370400440532013000"),
+        ("Invoice 0006342, page 63 42", "6342", "6342"),
     ],
 )
 def test_a_match_is_literal_in_any_case_and_its_offset_is_exact(api, project, text, asked, matched):
     api.upload(project, content=text)
     [match] = find(api, project, asked)["matches"]
     assert text[match["offset"] :][: match["length"]] == matched
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "notice period of **ninety days",
+        "notice *period of* ninety days",
+        "notice _period of_ ***ninety*** days",
+        "notice [period **of**](https://example.org/a) ninety days",
+        "notice `period` <u>of</u><br>ninety days",
+        "not**ice period\nof** ~~ninety~~ days",
+        "notice period of ninety days",
+    ],
+)
+def test_a_phrase_is_found_once_through_its_formatting(api, project, written):
+    text = f"# **Terms**\n\nA {written}{'**' if written.count('**') == 1 else ''} applies."
+    api.upload(project, "terms.md", text)
+    [match] = find(api, project, "notice period of ninety days")["matches"]
+    assert text[match["offset"] :][: match["length"]] == written
+
+
+def test_marks_are_still_found_as_they_are_written_and_count_in_code(api, project):
+    text = (
+        "See [the list](https://example.org/list).\n\nx**2 + y**3, 2*3*4, a_b_c\n\n```\nside ** 2\nf(**a, **b)\n```\n"
+    )
+    api.upload(project, "notes.md", text)
+    api.upload(project, "plain.txt", "one **two** three")
+    for asked in ("side ** 2", "example.org/list", "x**2", "f(**a", "See the list."):
+        assert find(api, project, asked)["total"] == 1
+    for asked in ("side 2", "x2", "234", "abc", "f(a", "one two"):
+        assert find(api, project, asked)["total"] == 0
+
+
+def test_snippets_show_words_and_no_markdown_except_in_code(api, pages, project):
+    api.upload(project, "a.md", "## Fees\n\nThe **late fee** is due.\n\n| Item | Sum |\n|---|---|\n| Late fee | 40 |\n")
+    api.upload(project, "b.py", "## late fee\nfee = days ** 2")
+
+    def snippets(query):
+        page = BeautifulSoup(pages.get(f"/workspace/projects/{project}/documents", {"q": query}).text, "lxml")
+        return sorted(each.text for each in page.select(".snippet"))
+
+    assert snippets("fee") == ["## late fee fee = days ** 2", "Fees The late fee is due. Item · Sum Late fee · 40"]
+    assert snippets('"late fee"') == ["## late fee", "Late fee · 40", "The late fee is due."]
 
 
 def test_a_match_has_its_page_and_our_remarks_do_not_match(api, project):
@@ -75,9 +123,9 @@ def test_a_match_has_its_page_and_our_remarks_do_not_match(api, project):
 def test_no_match_is_lost_or_doubled_where_two_windows_meet(passages, asked):
     text = "".join(passages)
     with pytest.MonkeyPatch.context() as patch:
-        for name, chars in {"WINDOW_CHARS": 20, "MARGIN_CHARS": 5, "CHARS_AROUND": 2}.items():
+        for name, chars in {"WINDOW_CHARS": 20, "MARGIN_CHARS": 5, "CHARS_KEPT_BEFORE": 3}.items():
             patch.setattr(finding, name, chars)
-        found = list(finding.occurrences(finding.pattern_for(asked), passages, "original"))
+        found = list(finding.occurrences(finding.pattern_for(asked), passages, finding.Reading()))
     assert len(found) == text.lower().count(asked)
     for window, start, end in found:
         assert text[window.offset + start : window.offset + end].lower() == asked

@@ -1,5 +1,7 @@
 import io
+import zlib
 
+import pytest
 from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -97,3 +99,10 @@ def test_blocks_give_back_the_postings_that_went_in(held):
         wanted = [postings.hash_of(term)]
         [(_hash, *found)] = [each for block in blocks for each in postings.unpack(block.postings, wanted)]
         assert dict(zip(*found, strict=True)) == strengths
+
+
+@pytest.mark.parametrize(("stored", "asked"), [("plumless", "buckeroo"), ("codding", "gnu")])
+def test_a_word_does_not_bring_the_passages_of_one_with_the_same_checksum(stored, asked):
+    assert zlib.crc32(stored.encode()) == zlib.crc32(asked.encode())
+    [block] = postings.blocks_of("file", "scope", 0, {stored: ([0], bytearray([9]))})
+    assert [len(list(postings.unpack(block.postings, [postings.hash_of(word)]))) for word in (stored, asked)] == [1, 0]
