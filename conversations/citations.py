@@ -10,6 +10,8 @@ from typing import Any
 
 from conversations.models import Event
 from conversations.search.links import target_of
+from documents.search.passage_refs import spans_in
+from documents.search.passages import HEADER_ROW
 from documents.text import refs
 
 # These tools return places in files. A listing tool returns several.
@@ -23,6 +25,8 @@ READING_TOOLS = {"read_project_document", "read_conversation_file"}
 QUERYING_TOOLS = {"query_tables", "draw_chart"}
 VIEWING_TOOLS = {"view_page", "view_conversation_file"}
 MATCH_FIELDS = ("ref", "page", "line", "offset", "length", "text")
+
+TIME_OF_A_TURN = re.compile(r"^\[(\d+(?::\d\d){1,2})\] ", re.M)
 
 REF = re.compile(rf"\b{refs.PATTERN}\b")
 # The rules ask for [k3f9a]. Models also write [k3f9a, m2x7c], [ref: k3f9a], (ref k3f9a), [^k3f9a] and 【k3f9a】.
@@ -51,6 +55,18 @@ class Place:
     # These are set if the place is a message in another chat.
     seq: int | None = None
     date: str | None = None
+    # The model got this beside the text: a passage's headings and table header, or a query's result.
+    context: str = field(default="", compare=False)
+    # A passage of "Search first" is stored without its text, which the search index has.
+    is_text_in_index: bool = field(default=False, compare=False)
+    # These are the passages of a read.
+    parts: tuple["Place", ...] = field(default=(), compare=False)
+
+    @property
+    def time(self) -> str:
+        """Return when a passage of subtitles is said."""
+        found = self.name.lower().endswith((".vtt", ".srt")) and TIME_OF_A_TURN.search(self.text)
+        return found[1] if found else ""
 
 
 @dataclass
@@ -73,9 +89,9 @@ def place_of_hit(hit: Mapping[str, Any]) -> Place:
     """A hit may lack its text: viewed pages and the passages of "Search first" are stored without it."""
     text = hit.get("text", "")
     extent = hit["offset"], hit.get("length", len(text))
-    return Place(
-        address_of(hit), shown_name(hit), *extent, hit["page"], hit["page"], hit.get("line"), hit.get("ref"), text
-    )
+    position = hit["page"], hit["page"], hit.get("line")
+    context = "\n".join(map(str, only(hit, "section", "table_header").values()))
+    return Place(address_of(hit), shown_name(hit), *extent, *position, hit.get("ref"), text, context=context)
 
 
 def only(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
@@ -96,19 +112,31 @@ def hits_in(tool: str, result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     ]
 
 
+def passages_of(whole: Place, read: Mapping[str, Any]) -> Iterator[Place]:
+    header = ""
+    for ref, page, start, stop in spans_in(read):
+        text = whole.text[start:stop]
+        line = whole.line and whole.line + whole.text.count("\n", 0, start)
+        position = whole.offset + start, len(text), page, page, line
+        yield Place(whole.address, whole.name, *position, ref, text, context=header if text.startswith("|") else "")
+        header = [header, *HEADER_ROW.findall(text)][-1]
+
+
 def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Place:
     # Results stored by the first release name their document only in the call.
     address = read.get("document_id") or read.get("path") or str(arguments.get("document_id"))
     first, last = read.get("pages", (None, None))
     extent = read["offset"], read["returned_chars"]
-    return Place(
+    whole = Place(
         address, shown_name(read), *extent, first, last, read.get("line"), read.get("ref"), read.get("content", "")
     )
+    return dataclasses.replace(whole, parts=tuple(passages_of(whole, read)))
 
 
 def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
+    context = json.dumps(only(result, "sql", "columns", "rows", "notes", "left_out"), ensure_ascii=False)
     for table in result["tables"]:
-        query = {"ref": result["ref"], "sql": result["sql"], "sheet": table["sheet"]}
+        query = {"ref": result["ref"], "sql": result["sql"], "sheet": table["sheet"], "context": context}
         first, last = table.get("pages", (None, None))
         yield Place(address_of(table), shown_name(table), 0, 1, first, last, **query)
 
@@ -153,7 +181,8 @@ def places_in(events: Iterable[Event]) -> Iterator[Place]:
 def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) -> Iterator[Place]:
     message = event.content
     yield from map(place_of_stored_hit, event.extras.get("search_results", []))
-    yield from map(place_of_hit, event.extras.get("passages", []))
+    for passage in event.extras.get("passages", []):
+        yield dataclasses.replace(place_of_hit(passage), is_text_in_index=True)
     if event.event_type == Event.Type.TOOL and message["status"] == "success":
         if message["name"] in LISTING_TOOLS:
             yield from map(place_of_hit, hits_in(message["name"], json.loads(message["content"])))
@@ -176,7 +205,12 @@ def places_read(events: Iterable[Event]) -> list[Place]:
 
 
 def by_ref(places: Iterable[Place]) -> dict[str, Place]:
-    return {place.ref: place for place in places if place.ref}
+    citable = (
+        each
+        for place in places
+        for each in (place, *(dataclasses.replace(part, read_at=place.read_at) for part in place.parts))
+    )
+    return {place.ref: place for place in citable if place.ref}
 
 
 def sources_of(places: Iterable[Place]) -> list[Source]:

@@ -17,7 +17,7 @@ from projects.models import Project
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
 # Raise this when the readers' output changes. Files read by an earlier version are then read again.
-READER_VERSION = 2
+READER_VERSION = 3
 
 
 class TextStatus(models.TextChoices):

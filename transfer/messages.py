@@ -182,8 +182,14 @@ class Listed(Result):
     total: Count
 
 
+class PassageRefs(Result):
+    page: Count | None = None
+    starting: dict[Text, str]
+
+
 class Read(Citable):
     content: str
+    passages: Many[PassageRefs] = []
     returned_chars: Count
     total_chars: Count
     pages: tuple[Count, Count] = (0, 0)

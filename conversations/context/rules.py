@@ -25,7 +25,7 @@ FROM_PASSAGES = """\
 You know a file's contents only from <passages>. If they do not hold the answer, say that you did not find it."""
 # The longer a small model writes, the more it makes up.
 BRIEFLY = "Answer in one or two sentences, in the passage's words, unless the user asks for more."
-CITING = "Right after a claim, cite the ref that it rests on: [ref]. Cite only refs that you were given."
+CITING = "Right after a claim, cite the ref of its passage: [ref]. Cite only refs that you were given."
 
 REVIEWING = 'For "each", "all" or "which of these" documents, call review_documents if you have it.'
 PICTURES = "A picture that comes with a message needs no search."

@@ -1,7 +1,6 @@
 """Citations as links into the preview."""
 
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import or_
@@ -17,13 +16,14 @@ from django.utils.translation import gettext as _
 from conversations import citations
 from conversations.citations import Place, Source
 from conversations.models import Event, Thread, ThreadFile
+from conversations.pages.cited_claims import Checker
 from conversations.search.links import link_to, sources_in_chats
 from core import markdown
 from core.escaping import one_line
 from core.file_links import ROOT
 from documents import paths
 from documents.forwarding import forwardings_from
-from documents.models import Document
+from documents.models import Document, Passage
 from documents.text.quotes import quote_of
 from projects.access import Access, accessible
 from reviews.lookup import reviews_for
@@ -32,8 +32,6 @@ from reviews.models import Review
 REVIEWS = "/workspace/reviews/"
 MAX_EARLIER_REFS = 100
 MAX_SQL_IN_A_LINK = 2000
-# This matches code, links and tags in cleaned HTML. A ref inside them must not become a link.
-NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]*")*>)', re.S)
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ class LinkedSource:
     def is_in_trash(self) -> bool:
         return isinstance(self.file, Document) and self.file.trashed_at is not None
 
-    def url(self, place: Place) -> str | None:
+    def url(self, place: Place, sentences: Sequence[range] = ()) -> str | None:
         if self.file is None or (self.is_in_trash and not self.newer_version):
             return None
         if isinstance(self.file, Thread):
@@ -86,13 +84,16 @@ class LinkedSource:
         if place.sql:
             sql = place.sql if len(place.sql) < MAX_SQL_IN_A_LINK else ""
             return f"{preview}?{urlencode({'view': 'table', 'sql': sql})}"
-        page = {"page": place.first_page} if place.first_page else {}
-        is_read_anew = self.file.text_read_at and place.read_at and self.file.text_read_at > place.read_at
-        if is_read_anew and not place.text:
+        is_anew = is_read_anew(self.file, place)
+        # In a range of pages, the preview finds that of the first sentence by itself.
+        is_page_known = is_anew or not sentences or place.first_page == place.last_page
+        page = {"page": place.first_page} if place.first_page and is_page_known else {}
+        if is_anew and not place.text:
             # Without its words the passage cannot be found again, and its old offset would mark another.
             return f"{preview}?{urlencode(page or {'offset': place.offset})}"
-        quote = {"quote": quote_of(place.text)} if is_read_anew else {}
-        return f"{preview}?{urlencode({'offset': place.offset, 'length': place.length} | page | quote)}"
+        keys = [f"{each.start}-{each.stop}" for each in sentences]
+        marks = {"quote": quote_of(place.text)} if is_anew else {"key": keys}
+        return f"{preview}?{urlencode({'offset': place.offset, 'length': place.length} | page | marks, doseq=True)}"
 
     @property
     def links(self) -> list[tuple[str, str | None]]:
@@ -101,6 +102,28 @@ class LinkedSource:
         for number, place in enumerate(sorted(self.source.places, key=lambda place: place.offset), 1):
             links.setdefault(label_of(place) or _("passage %(number)d") % {"number": number}, self.url(place))
         return list(links.items())
+
+
+def is_read_anew(file: Document | ThreadFile, place: Place) -> bool:
+    return bool(file.text_read_at and place.read_at and file.text_read_at > place.read_at)
+
+
+def texts_from_index(places: Iterable[Place], files: Files) -> dict[Place, Place]:
+    """Map each passage of "Search first" to itself with its text, where the index still has that as it was."""
+    file_ids = {
+        place: file.pk
+        for place in places
+        if place.is_text_in_index
+        and isinstance(file := files.get(place.address, CitedFile()).file, Document | ThreadFile)
+        and not is_read_anew(file, place)
+    }
+    rows = Passage.objects.filter(file_id__in=file_ids.values(), offset__in={place.offset for place in file_ids})
+    passages = {(passage.file_id, passage.offset): passage for passage in rows}
+    return {
+        place: replace(place, text=passage.text, context=f"{passage.section}\n{passage.table_header}")
+        for place, file_id in file_ids.items()
+        if (passage := passages.get((file_id, place.offset))) and len(passage.text) == place.length
+    }
 
 
 def preview_url(file: Document | ThreadFile) -> str:
@@ -114,8 +137,8 @@ def preview_url(file: Document | ThreadFile) -> str:
 def label_of(place: Place) -> str:
     if place.sql and place.first_page is None:
         return place.sheet or _("query")
-    if place.date:
-        return place.date
+    if place.date or place.time:
+        return place.date or place.time
     if place.first_page is None:
         return _("line %(number)s") % {"number": place.line} if place.line else ""
     if place.first_page == place.last_page:
@@ -168,7 +191,7 @@ def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> lis
         for ref in sorted(refs)[:MAX_EARLIER_REFS]
     )
     places = citations.places_read(thread.messages().filter(reduce(or_, mentions, Q(pk__in=[])), seq__lt=before))
-    return [place for place in places if place.ref in refs]
+    return [place for place in places if any(each.ref in refs for each in (place, *place.parts))]
 
 
 @dataclass(frozen=True)
@@ -184,12 +207,12 @@ class Citable:
         files = files_at(thread, {place.address for place in places})
         return replace(self, given={**self.given, **citations.by_ref(places)}, files={**self.files, **files})
 
-    def chip(self, place: Place) -> str:
+    def chip(self, place: Place, sentences: Sequence[range]) -> str:
         [source], label = linked([place], self.files), label_of(place)
         name, opens = (short_name(place.name), " data-preview") if source.has_preview else (place.name, "")
         inside = format_html('<span class="clip">{}</span> {}', name, label)
         title = f"{in_words(place)} · {source.state}" if source.state else in_words(place)
-        if url := source.url(place):
+        if url := source.url(place, sentences):
             inside = format_html("<s>{}</s>", inside) if source.state else inside
             return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)
         return format_html('<s class="citation" title="{}">{}</s>', title, inside)
@@ -209,10 +232,12 @@ class Citable:
         urls |= {path: file.download_url for path, file in own if isinstance(file, ThreadFile)}
         return urls | {asked: urls[path] for asked, path in self.paths_given.items() if path in urls}
 
+    @cached_property
+    def checker(self) -> Checker:
+        return Checker(self.given)
+
     def html(self, answer: str) -> SafeString:
-        pieces = NOT_PROSE.split(markdown.to_html(answer, self.urls))
-        pieces[::2] = [citations.replace_refs(prose, self.given, self.chip) for prose in pieces[::2]]
-        return mark_safe("".join(pieces))
+        return mark_safe(self.checker.with_citations(markdown.to_html(answer, self.urls), self.chip))
 
     def plain(self, answer: str) -> str:
         """Name the sources in words, for copying, because a ref means nothing outside this page."""

@@ -159,9 +159,10 @@ def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
     links = {review.get_absolute_url() for turn in turns for review in turn.reviews}
     files = sources.files_at(thread, {place.address for place in everything} | links)
 
-    given = citations.by_ref(earlier)
+    with_text = sources.texts_from_index(chain(earlier, *read), files)
+    given = citations.by_ref(with_text.get(place, place) for place in earlier)
     for turn, places in zip(turns, read, strict=True):
-        given = given | citations.by_ref(places)
+        given = given | citations.by_ref(with_text.get(place, place) for place in places)
         cited = [given[ref] for ref in turn.refs_cited if ref in given]
         turn.citable = sources.Citable(given, files, paths_given(turn.events))
         turn.cited = sources.linked(cited, files)

@@ -10,6 +10,7 @@ from conversations.tools.results import Caller, from_offset, page_of, shortened
 from core.errors import ContentMissing, NoText, Unprocessable
 from core.escaping import one_line
 from documents.models import StoredFile
+from documents.search.passage_refs import with_passages
 from documents.storage import StorageUnavailable
 from documents.text import pictures, positions, reading
 from documents.text.outline import outline_of
@@ -72,7 +73,8 @@ def read(file: StoredFile, caller: Caller, **place: Any) -> Result:
             result = reading.slice_of(file, **place | {"limit": fitting})
         if file.guessed_encoding:
             result["note"] = f"Its encoding was guessed as {file.guessed_encoding}. If letters look wrong, say so."
-        return shortened(fitting, asked, "characters", from_offset(result["offset"] + fitting)) | result
+        cut = shortened(fitting, asked, "characters", from_offset(result["offset"] + fitting))
+        return cut | with_passages(file, result)
 
     return from_text(file, as_much_as_fits, caller)
 

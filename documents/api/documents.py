@@ -39,6 +39,7 @@ from documents.filetypes import ReadAs
 from documents.models import Document, StoredFile
 from documents.names import clean_name
 from documents.outcomes import outcome_of_refusal
+from documents.search.passage_refs import with_passages
 from documents.storage.serving import shelf_response
 from documents.storage.staging import check_size
 from documents.storage.storing import damaged_among
@@ -202,8 +203,9 @@ class DocumentViewSet(OwnerViewSet):
     @extend_schema(parameters=[TextQuery], responses={200: TextSerializer, 202: STILL_READING})
     @action(detail=True)
     def text(self, request: Request, project_id: str, document_id: str) -> Response:
+        place = self.query(TextQuery)
         return self.from_text(
-            project_id, document_id, TextSerializer, partial(reading.slice_of, **self.query(TextQuery))
+            project_id, document_id, TextSerializer, lambda file: with_passages(file, reading.slice_of(file, **place))
         )
 
     @extend_schema(parameters=[OutlineQuery], responses={200: OutlineSerializer, 202: STILL_READING})

@@ -120,6 +120,11 @@ class WithClashes(OmitsEmptyFields):
     skipped = texts_field(source="clashes.skipped", required=False)
 
 
+class PassageRefsSerializer(serializers.Serializer[Any]):
+    page = serializers.IntegerField(required=False)
+    starting = serializers.DictField(child=serializers.CharField())
+
+
 class TextSerializer(serializers.Serializer[Any]):
     ref = serializers.CharField()
     document_id = serializers.CharField()
@@ -134,6 +139,7 @@ class TextSerializer(serializers.Serializer[Any]):
     text_encoding = serializers.CharField(required=False)
     note = serializers.CharField(required=False)
     content = serializers.CharField()
+    passages = PassageRefsSerializer(many=True, required=False)
 
 
 class HeadingSerializer(serializers.Serializer[Any]):

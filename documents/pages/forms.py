@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 
 from django import forms
@@ -10,6 +11,8 @@ from documents.paths import clean_folder
 from documents.search.searching import MAX_QUERY_CHARS
 from documents.text.choices import ENCODINGS
 from documents.text.quotes import MAX_QUOTE_CHARS
+
+MAX_KEY_SENTENCES = 5
 
 
 class ManyTexts(forms.TypedMultipleChoiceField):
@@ -77,3 +80,9 @@ class PreviewQuery(forms.Form):
     sql = forms.CharField(required=False)
     download = forms.ChoiceField(choices=[(name, name) for name in FORMATS], required=False)
     quote = forms.CharField(max_length=MAX_QUOTE_CHARS, required=False)
+    # Each is a sentence of the passage that holds a claim's figures or quoted words.
+    key = ManyTexts()
+
+    def clean_key(self) -> list[range]:
+        spans = (re.fullmatch(r"(\d{1,12})-(\d{1,12})", each) for each in self.cleaned_data["key"][:MAX_KEY_SENTENCES])
+        return [range(int(span[1]), int(span[2])) for span in spans if span]

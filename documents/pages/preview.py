@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -13,7 +14,7 @@ from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, valid
 from documents.filetypes import ReadAs, extension
 from documents.models import StoredFile, TextSource, TextStatus
-from documents.pages import page_picture
+from documents.pages import page_picture, snippets
 from documents.pages.forms import PreviewQuery, ReadAsForm
 from documents.pages.grid import download_response, grid_of
 from documents.readers.results import Cause
@@ -22,16 +23,19 @@ from documents.storage.storing import check_content
 from documents.tables import kinds
 from documents.text import choices, formatted, quotes, reading, rereading
 from documents.text.causes import cause_in_words
-from documents.text.locating import without_markup
 
 IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
 CHARS_BEFORE_A_PASSAGE = 1000
 
 
-def text_window(
-    file: StoredFile, page: int | None, offset: int | None, length: int, quote: str, *, as_markdown: bool
-) -> dict[str, Any]:
-    is_gone = False
+def cut_at_keys(passage: str, offset: int, keys: Sequence[range]) -> list[snippets.Piece]:
+    edges = {edge - offset for key in keys for edge in (key.start, key.stop) if 0 < edge - offset < len(passage)}
+    spans = pairwise(sorted({0, *edges, len(passage)}))
+    return [(passage[start:stop], any(offset + start in key for key in keys)) for start, stop in spans]
+
+
+def text_window(file: StoredFile, query: Mapping[str, Any], *, as_markdown: bool) -> dict[str, Any]:
+    page, offset, length, quote, is_gone = query["page"], query["offset"], query["length"] or 0, query["quote"], False
     if quote and offset is not None:
         found = quotes.find_again(file, quote, offset=offset, length=length, page=page)
         offset, length, is_gone = (found.start, len(found), False) if found else (None, 0, True)
@@ -47,6 +51,7 @@ def text_window(
         "passage_is_gone": is_gone,
         "before": text[:begin],
         "passage": text[begin : begin + length],
+        "passage_pieces": cut_at_keys(text[begin : begin + length], offset, query["key"]),
         "after": text[begin + length :],
         "earlier": max(start - reading.MAX_LIMIT, 0) if start else None,
         "end": start + len(text),
@@ -136,16 +141,11 @@ def preview_response(
         if view == "table":
             check_content(file)
         elif context["view"] != "original":
-            window = partial(
-                text_window,
-                page=query["page"],
-                offset=query["offset"],
-                length=query["length"] or 0,
-                quote=query["quote"],
-                as_markdown=view == "formatted",
-            )
+            window = partial(text_window, query=query, as_markdown=view == "formatted")
             context |= from_text_in_trash(file, window) if in_trash else reading.from_text(file, window, lambda: True)
-            context["shown_page"] = view == "page" and page_picture.page_view(file, query["page"], context)
+            context["shown_page"] = view == "page" and page_picture.page_view(
+                file, query["page"], query["key"], context
+            )
         else:
             check_content(file)
     except reading.StillReading:
@@ -153,7 +153,7 @@ def preview_response(
     except (NoText, ContentMissing) as problem:
         context["problem"] = str(problem)
     if query["part"] == "excerpt":
-        excerpt = " ".join(without_markup(str(context.get("passage", ""))).replace("**", "").split())
+        excerpt = snippets.excerpt(context.get("passage_pieces", []), file.name)
         return render(request, "documents/_excerpt.html", {"excerpt": excerpt}) if excerpt else HttpResponse(status=204)
     return render(request, template if is_fragment(request) else "documents/preview.html", context)
 

@@ -1,14 +1,25 @@
 """A passage cut down to the part that matches a query, with the matches marked."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 
+from documents.filetypes import has_markdown_text
+from documents.readers.remarks import without_remarks
 from documents.search import finding, words
+from documents.text.as_seen import as_words
 
 LEAD_CHARS = 60
+EXCERPT_CHARS = 600
+# A piece of a passage, and whether it is a sentence that holds a claim's figures or quoted words.
+Piece = tuple[str, bool]
+
+
+def readable(text: str, name: str) -> str:
+    return as_words(without_remarks(text)) if has_markdown_text(name) else text
 
 
 def spans_of_terms(text: str, wanted: set[str], language: str) -> Iterator[tuple[int, int]]:
@@ -54,8 +65,19 @@ def snippet(text: str, query: str, width: int) -> SafeString:
 
 
 def with_phrase_marked(line: str, phrase: str) -> SafeString:
-    parts, at = [], 0
+    line, parts, at = " ".join(line.split()), [], 0
     for found in finding.pattern_for(phrase).finditer(line):
         parts.append(format_html("{}<mark>{}</mark>", line[at : found.start()], found[0]))
         at = found.end()
     return mark_safe("".join([*parts, escape(line[at:])]))
+
+
+def marked(pieces: Sequence[Piece]) -> str:
+    inside = ((format_html('<b class="key">{}</b>', text) if is_key else text,) for text, is_key in pieces)
+    return format_html("<mark>{}</mark>", format_html_join("", "{}", inside)) if pieces else ""
+
+
+def excerpt(pieces: Sequence[Piece], name: str) -> str:
+    """Return the start of a passage, or its key sentences if it has any."""
+    shown = [text for text, is_key in pieces if is_key] or [text for text, _is_key in pieces]
+    return Truncator(" … ".join(" ".join(readable(text, name).split()) for text in shown)).chars(EXCERPT_CHARS)

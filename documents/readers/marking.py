@@ -64,7 +64,8 @@ def pieces(printed: str, wanted: str) -> Iterator[range]:
 
 def positions_in(printed: str, before: str, passage: str) -> list[int]:
     """`before` is the page's text up to the passage. It tells which of several occurrences is meant."""
-    wanted = letters_of(passage)
+    if not (wanted := letters_of(passage)):
+        return []
     if whole := [found.span() for found in re.finditer(re.escape(wanted), printed)]:
         return list(range(*whole[min(letters_of(before).count(wanted), len(whole) - 1)]))
     positions = [position for piece in pieces(printed, wanted) for position in piece]
@@ -81,7 +82,7 @@ def as_lines(boxes: Iterable[Box]) -> list[Box]:
     return lines
 
 
-def in_text_layer(source: Path, page: int, before: str, passage: str) -> list[Box]:
+def in_text_layer(source: Path, page: int, passages: Iterable[tuple[str, str]]) -> list[list[Box]]:
     with parsing(), closing(load(source)) as document:
         sheet = document[page - 1]
         text, converter = sheet.get_textpage(), pdfium.PdfPosConv(sheet, (0, 0, GRID, GRID, 0))
@@ -93,10 +94,11 @@ def in_text_layer(source: Path, page: int, before: str, passage: str) -> list[Bo
             xs, ys = zip(converter.to_bitmap(left, top), converter.to_bitmap(right, bottom), strict=True)
             return Box(min(xs) / GRID, min(ys) / GRID, max(xs) / GRID, max(ys) / GRID)
 
-        return as_lines(map(box_of, positions_in("".join(letter for letter, _index in letters), before, passage)))
+        printed = "".join(letter for letter, _index in letters)
+        return [as_lines(map(box_of, positions_in(printed, before, passage))) for before, passage in passages]
 
 
-def in_scan(source: Path, name: str, page: int, before: str, passage: str) -> list[Box]:
+def in_scan(source: Path, name: str, page: int, passages: Iterable[tuple[str, str]]) -> list[list[Box]]:
     """OCR places whole lines, so a line's width is shared evenly among its characters."""
     from . import ocr
 
@@ -110,5 +112,5 @@ def in_scan(source: Path, name: str, page: int, before: str, passage: str) -> li
             xs, ys = (left, left + width), (top, top + line.height)
             box = Box(xs[0] / image.width, ys[0] / image.height, xs[1] / image.width, ys[1] / image.height)
             letters += [(letter, box) for letter in letters_of(character)]
-    positions = positions_in("".join(letter for letter, _box in letters), before, passage)
-    return as_lines(letters[position][1] for position in positions)
+    printed = "".join(letter for letter, _box in letters)
+    return [as_lines(letters[at][1] for at in positions_in(printed, before, passage)) for before, passage in passages]

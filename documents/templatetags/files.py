@@ -8,6 +8,8 @@ from documents.text.causes import cause_in_words
 register = template.Library()
 
 register.filter("cause_in_words", cause_in_words)
+register.filter(snippets.marked)
+register.filter(snippets.readable)
 register.filter(snippets.with_phrase_marked)
 register.simple_tag(snippets.snippet)
 

@@ -1,5 +1,6 @@
 """Stored files as pictures, and the place of a passage on one. They are drawn when needed, and never stored."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from core.errors import NoText, Unprocessable
@@ -26,23 +27,23 @@ def can_be_drawn(name: str) -> bool:
     return named_kind(name) in {Kind.IMAGE, Kind.PDF}
 
 
-def boxes_of(file: StoredFile, page: int, passage: range) -> list[list[float]] | None:
-    """Return the lines that a passage takes on a page, as readers.marking.Box. None means that they were not found."""
+def boxes_of(file: StoredFile, page: int, passages: Sequence[range]) -> list[list[list[float]]] | None:
+    """Return the lines that each passage takes on a page, as readers.marking.Box. None means that none was found."""
     on_page = span_of_page(file, page) if file.text_pages else range(file.text_chars)
     text = read_slice(file, on_page.start, min(len(on_page), MAX_PAGE_CHARS))
-    start, stop = (max(offset - on_page.start, 0) for offset in (passage.start, passage.stop))
     plain = without_markup(text)
-    words = {"before": plain[:start], "passage": plain[start:stop]}
-    if not any(map(str.isalnum, words["passage"])):
+    spans = ([max(offset - on_page.start, 0) for offset in (each.start, each.stop)] for each in passages)
+    wanted = [(plain[:start], plain[start:stop]) for start, stop in spans]
+    if not any(map(str.isalnum, wanted[0][1])):
         return []
     boxes = []
     with store().local_copy(file.key) as source, suppress(Refusal):
         if not is_picture(file.name):
-            boxes = client.run("documents.readers.marking:in_text_layer", source=source, page=page, **words)
-        if not boxes and OCR_REMARK in text:
+            boxes = client.run("documents.readers.marking:in_text_layer", source=source, page=page, passages=wanted)
+        if not (boxes and boxes[0]) and OCR_REMARK in text:
             job = "documents.readers.marking:in_scan"
-            boxes = client.run_with_ocr(job, source=source, name=file.name, page=page, **words)
-    return boxes or None
+            boxes = client.run_with_ocr(job, source=source, name=file.name, page=page, passages=wanted)
+    return boxes if any(boxes) else None
 
 
 def draw(file: StoredFile, page: int, max_pixels: int) -> str:

@@ -3,7 +3,8 @@ const DELAY_MS = 250;
 const MARGIN = 8;
 
 function showMark(host) {
-  host?.querySelector(".page-marks rect")?.scrollIntoView({ block: "center", inline: "center" });
+  const mark = host?.querySelector(".page-marks .key") ?? host?.querySelector(".page-marks rect");
+  mark?.scrollIntoView({ block: "center", inline: "center" });
 }
 // The picture and its marks arrive separately, and either can be the later one.
 for (const name of ["load", "change", "htmx:afterSettle"]) {

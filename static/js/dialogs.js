@@ -1,7 +1,8 @@
 // The three dialogs of base.html: a form loaded by htmx, a file's preview, and the question of an hx-confirm.
 const [dialog, preview, confirmation] = ["dialog", "preview", "confirm"].map((id) => document.getElementById(id));
 
-const showPassage = (host) => host?.querySelector(".plain-text mark")?.scrollIntoView();
+const showPassage = (host) =>
+  (host?.querySelector(".plain-text .key") ?? host?.querySelector(".plain-text mark"))?.scrollIntoView();
 const hasRoomBeside = () => document.querySelector("main.chat, main.review") && matchMedia("(width >= 860px)").matches;
 let lastOpener;
 

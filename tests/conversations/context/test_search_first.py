@@ -135,3 +135,9 @@ def test_a_server_that_refuses_tools_gets_the_passages_and_no_trace_of_tools(api
     assert "940 euros" in block(model, "passages")
     assert roles(model.requests[-1]) == ["system", "user", "assistant", "user", "user", "user"]
     assert not re.search("tool_calls|write_output_file", json.dumps(model.requests[-1]))
+
+
+def test_a_claim_is_checked_against_the_passage_that_was_sent(api, pages, model, chat):
+    model.will(lambda request: says(f"It is 940, and was 490 [{refs(request)[0]}]."))
+    api.ask(chat, "How much is the rent?")
+    assert "(not in the passage: 490)" in pages.get(f"/workspace/chats/{chat}").text

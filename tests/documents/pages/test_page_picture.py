@@ -95,3 +95,12 @@ def test_a_passage_in_another_order_is_found_in_pieces_and_other_words_are_not()
     printed = "secondcolumnhere" + "x" * 20 + "firstcolumnthere"
     assert positions_in(printed, "", "First column there | second column here") == [*range(16), *range(36, 52)]
     assert positions_in(printed, "", "First column, and then a great many words that are elsewhere") == []
+
+
+def test_a_key_sentence_chooses_the_page_and_gets_a_mark_of_its_own(api, pages, project):
+    document = api.upload(project, "a.pdf", samples.pdf([FIRST, f"{FIRST}\n\n\n{RENT}"]))
+    text = ok(api.text(project, document))["content"]
+    passage = {"offset": 0, "length": len(text), "key": f"{text.index(RENT)}-{len(text)}"}
+    preview = pages.get(f"/workspace/projects/{project}/documents/{document}", passage)
+    _picture, (first_line, second_line, key) = parts_of(pages, preview)
+    assert key == second_line != first_line
