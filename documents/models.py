@@ -128,6 +128,11 @@ class StoredFile(models.Model):
         self.read_as_encoding, self.read_as_source = choice.encoding, choice.as_source
 
     @property
+    def is_scanning(self) -> bool:
+        """Whether its text is published, and OCR is still to add to it."""
+        return self.text_status == TextStatus.READY and self.text_version == READER_VERSION and self.scan_total > 0
+
+    @property
     def guessed_encoding(self) -> str | None:
         return None if self.read_as_encoding else self.text_encoding
 
@@ -252,7 +257,15 @@ class Document(StoredFile):
             models.Index(fields=["project", "trashed_at"], condition=Q(indexed=False), name="awaiting_index"),
             # This covering index gives a search the statistics of a shelf without reading any row.
             models.Index(
-                fields=["project", "index_scope", "index_language", "indexed", "passage_count", "trashed_at"],
+                fields=[
+                    "project",
+                    "index_scope",
+                    "index_language",
+                    "indexed",
+                    "passage_count",
+                    "scan_total",
+                    "trashed_at",
+                ],
                 condition=Q(trashed_at=None),
                 name="shelf_statistics",
             ),

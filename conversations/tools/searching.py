@@ -19,10 +19,11 @@ NOTHING_FOUND = "No word matched. Try other words, in the documents' languages, 
 
 
 def unsearched_note(found: Result) -> Result:
-    if not found["pending"]:
-        return {}
     reason = "the search index is being rebuilt" if found.get("rebuilding") else "they are still being read"
-    return {"note": f"{found['pending']} file(s) were not searched, because {reason}. Tell the user."}
+    notes = [f"{found['pending']} file(s) were not searched, because {reason}."] if found["pending"] else []
+    if scanning := found.get("scanning"):
+        notes.append(f"In {scanning} file(s), pictures that are still being scanned were not searched.")
+    return {"note": " ".join([*notes, "Tell the user."])} if notes else {}
 
 
 def search(

@@ -79,6 +79,7 @@ class MatchCountSerializer(InDocument):
 class Unsearched(serializers.Serializer[Any]):
     pending = serializers.IntegerField()
     rebuilding = serializers.IntegerField(required=False)
+    scanning = serializers.IntegerField(required=False)
 
 
 class HitsSerializer(Unsearched):

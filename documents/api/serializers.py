@@ -136,6 +136,7 @@ class TextSerializer(serializers.Serializer[Any]):
     truncated = serializers.BooleanField()
     line = serializers.IntegerField(required=False)
     pages = serializers.ListField(child=serializers.IntegerField(), required=False)
+    pages_being_scanned = serializers.ListField(child=serializers.IntegerField(), required=False)
     text_encoding = serializers.CharField(required=False)
     note = serializers.CharField(required=False)
     content = serializers.CharField()

@@ -36,7 +36,7 @@ def will_change(document: Document, queued_summaries: set[str]) -> bool:
     if document.text_status != TextStatus.READY:
         return document.text_status == TextStatus.PENDING
     is_being_summarized = bool(document.summarizing_until and document.summarizing_until > timezone.now())
-    return is_being_summarized or document.pk in queued_summaries
+    return document.is_scanning or is_being_summarized or document.pk in queued_summaries
 
 
 def rows(documents: Sequence[Document]) -> dict[str, Any]:

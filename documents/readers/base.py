@@ -22,7 +22,9 @@ class Reading:
     parts: list[str]
     unit: str | None = None  # "Page" or "Slide", when each part is one
     encoding: str | None = None
-    unscanned: list[int] = field(default_factory=list)
+    unscanned: list[int] = field(
+        default_factory=list
+    )  # The parts, if there are any, lack what OCR finds on these pages.
 
 
 Reader = Callable[[InputFile], Reading]

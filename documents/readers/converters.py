@@ -27,10 +27,10 @@ MODULES = {
 
 
 class Result(DocumentConverterResult):
-    """The text, with the offset at which each page starts, or else the pages that need OCR first."""
+    """The text, with the offset at which each page starts, and the pages that still need OCR."""
 
     def __init__(self, reading: Reading) -> None:
-        parts = [] if reading.unscanned else lay_out(reading)
+        parts = [] if reading.unscanned and not reading.parts else lay_out(reading)
         super().__init__(markdown="".join(parts))
         self.pages: list[int] = []
         if reading.unit and reading.parts:

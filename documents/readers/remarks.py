@@ -7,6 +7,7 @@ OCR_REMARK = "[Read by OCR, which can mistake characters.]"
 LOSSES = (
     r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
     r"A document embedded here was not read\.",
+    r"Part or all of this page is a picture that has not been scanned yet\.",
     r"(?:This page|This sheet|The body of this message) could not be read\.",
     r"This is an XFA form, whose contents could not be read\.",
     r"Only the first \d+ of \d+ rows are shown\. Query the table for the rest\.",
@@ -27,6 +28,7 @@ WHOLE_REMARKS = (
     r"\d+ bytes",
     r"formula with no saved result",
     r"(?:Picture|Embedded object), not read",
+    r"Text in this page's figures|End of the figures",
     r"Attached message|End of the attachment|Invitation",
     r"Output(?:, not read: [^\]\n]*)?",
     r"Comment(?: on [A-Z]+\d+)?|Header|Footer|Notes|Text boxes",

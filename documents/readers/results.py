@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
@@ -24,8 +25,11 @@ class Converted:
     encoding: str | None  # set only when a legacy encoding was guessed
     pages: list[int]  # the character offset at which each page or slide starts
     plain: bool  # a text file served as itself
+    unscanned: Sequence[int] = ()  # the pages whose pictures OCR has yet to read
 
 
 @dataclass(frozen=True)
 class NeedsScan:
+    """The file has no text at all without OCR."""
+
     pages: list[int]  # counted from 1

@@ -78,7 +78,7 @@ def convert(
     """Write the text of `source` to `target`, or name the pages whose `scan_page` results `scanned` must hold."""
     job = "documents.sandbox.jobs:convert"
     result = run(job, source=source, name=name, target=target, scanned=scanned, read_as=read_as)
-    return NeedsScan(result["unscanned"]) if "unscanned" in result else Converted(**result)
+    return NeedsScan(result["needs_scan"]) if "needs_scan" in result else Converted(**result)
 
 
 def scan_page(source: Path, name: str, page: int) -> str:

@@ -29,9 +29,10 @@ def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str], r
         from documents.readers import engine
 
         result = engine.convert(InputFile(data, name, scanned, read_as.encoding))
-        if result.unscanned:
-            return {"unscanned": result.unscanned}
-        text, converted = result.markdown, Converted(result.encoding, result.pages, plain=False)
+        if result.unscanned and not result.markdown:
+            return {"needs_scan": result.unscanned}
+        text = result.markdown
+        converted = Converted(result.encoding, result.pages, plain=False, unscanned=result.unscanned)
     else:
         text, guessed = decode(data, read_as.encoding)
         converted = Converted(guessed, [], plain=True)

@@ -21,18 +21,21 @@ class Collection:
     languages: set[str] = field(default_factory=set)
     pending: int = 0
     rebuilding: int = 0
+    scanning: int = 0
 
     def unsearched(self) -> dict[str, int]:
-        """Return the result fields that count the files which are not indexed yet."""
-        return {"pending": self.pending} | ({"rebuilding": self.rebuilding} if self.rebuilding else {})
+        """Return the result fields that count the files which are not indexed yet, or not whole."""
+        reasons = {"rebuilding": self.rebuilding, "scanning": self.scanning}
+        return {"pending": self.pending} | {reason: count for reason, count in reasons.items() if count}
 
 
 def collection_of(files: Files) -> Collection:
     collection = Collection(files.filter(indexed=True).order_by())
-    groups = files.order_by().values_list("index_scope", "index_language", "indexed")
-    for scope, language, is_indexed, count, passages in groups.annotate(Count("indexed"), Sum("passage_count")):
+    groups = files.order_by().values_list("index_scope", "index_language", "indexed", "scan_total")
+    for scope, language, is_indexed, scans, count, passages in groups.annotate(Count("indexed"), Sum("passage_count")):
         if is_indexed:
             collection.file_count += count
+            collection.scanning += count if scans else 0
             collection.passage_count += passages
             collection.scopes.add(scope)
             collection.languages.add(language)

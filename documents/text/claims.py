@@ -13,6 +13,8 @@ from documents.models import READER_VERSION, StoredFile, TextStatus
 
 LEASE_SECONDS = 15
 PENDING = Q(text_status=TextStatus.PENDING)
+# The file's own text is published, and OCR is still to add to it.
+SCANNING = Q(text_status=TextStatus.READY, text_version=READER_VERSION, scan_total__gt=0)
 OUTDATED = Q(text_version__lt=READER_VERSION) & ~PENDING
 
 
@@ -30,7 +32,7 @@ def still_unread(file: StoredFile) -> QuerySet[StoredFile]:
     The claim is not checked: on a busy machine a live worker's claim can lapse, and its result is still valid.
     """
     as_chosen = {"read_as_encoding": file.read_as_encoding, "read_as_source": file.read_as_source}
-    return type(file).live().filter(PENDING | OUTDATED, pk=file.pk, **as_chosen)
+    return type(file).live().filter(PENDING | SCANNING | OUTDATED, pk=file.pk, **as_chosen)
 
 
 @contextmanager

@@ -70,6 +70,8 @@ def resume_unfinished() -> None:
             queue(file, delay=claims.LEASE_SECONDS)
         if index.awaiting_index(model).exists():
             enqueue("documents.tasks.index_backlog", model._meta.label, lane=REINDEXING)
+    if any(model.live().filter(claims.SCANNING).exists() for model in stored_file_models()):
+        enqueue("documents.tasks.scan", lane=SCANS, delay=claims.LEASE_SECONDS)
     if summaries.waiting().exists():
         enqueue(
             "documents.tasks.summarize_next", lane=MODEL_CALLS, delay=settings.CONFIG.projects.summary_timeout_seconds
@@ -117,7 +119,7 @@ def scan() -> None:
     if waiting is None:
         return
     try:
-        with claims.claim(type(waiting), waiting.pk) as file:
+        with claims.claim(type(waiting), waiting.pk, claims.PENDING | claims.SCANNING) as file:
             if file is None:
                 return
             with refusing(file):
@@ -160,4 +162,7 @@ def convert_and_publish(file: StoredFile) -> None:
             outcome = Converted(encoding=guessed, pages=[], plain=True)
         if isinstance(outcome, NeedsScan):
             return scanning.begin(file, outcome.pages)
+        if outcome.unscanned and file.text_status == TextStatus.READY:
+            # The text of an older reader is whole, so it stays until the new one is.
+            return scanning.begin(file, outcome.unscanned)
         return publish(file, outcome, target)

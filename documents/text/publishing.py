@@ -51,6 +51,7 @@ def publish(file: StoredFile, converted: Converted, text: Path) -> None:
     file.text_version, file.text_read_at = READER_VERSION, timezone.now()
     file.text_encoding = file.read_as.encoding or converted.encoding
     file.text_pages = converted.pages
+    file.scanned_pages = dict.fromkeys(map(str, converted.unscanned))
     file.text_source = TextSource.DECODED if converted.plain else TextSource.CONVERTED
     if converted.plain and digest == file.sha256:
         file.text_source = TextSource.ORIGINAL
@@ -79,13 +80,16 @@ def keep_text(file: StoredFile) -> None:
 
 
 def refuse(file: StoredFile, cause: str) -> None:
-    """Record a failure, unless the file has text from an older reader, which it keeps."""
+    """Record a failure, unless the file has text already, which it keeps."""
     if file.text_status == TextStatus.READY:
         if cause not in {LOST, TURNED_OFF}:
             keep_text(file)
+        elif file.is_scanning:
+            # It leaves the queue of scans, and is taken up again like any outdated file.
+            claims.still_unread(file).update(text_version=0)
         return
     file.text_status = TextStatus.NONE if cause in {Cause.BINARY, TURNED_OFF} else TextStatus.FAILED
-    file.text_cause = cause
+    file.text_cause, file.scanned_pages = cause, {}
     if not kinds.is_surely_tabular(file.name):
         file.table_state = None
     # A lost original may come back, so it counts as not yet tried.
@@ -110,6 +114,6 @@ def settle(file: StoredFile, copy: Copy | None = None, entries: index.Batch | No
     if entries:
         entries.save()
     indexing = {"indexed": False} | (entries.changes if entries else {})
-    row.update(**{name: getattr(file, name) for name in RESULT_FIELDS}, **scanning.NO_SCAN, **indexing)
-    file.indexed, file.scanned_pages = indexing["indexed"], {}
+    row.update(**{name: getattr(file, name) for name in RESULT_FIELDS}, **scanning.progress_of(file), **indexing)
+    file.indexed = indexing["indexed"]
     followups.queue(file)

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db import connection
 from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from core.errors import ContentMissing, NoText, Unprocessable
 from documents.models import StoredFile, TextSource, TextStatus
@@ -27,6 +29,7 @@ MAX_LIMIT = 20_000
 MAX_WAIT_SECONDS = 20.0
 MAX_POLL_SECONDS = 0.5
 SCAN_PAGES_WORTH_WAITING_FOR = 3
+MAX_PAGES_NAMED = 100
 
 # A request for pending text converts the file in this pool, skipping the queue. The work outlives a timeout.
 first_reads = futures.ThreadPoolExecutor(4, thread_name_prefix="first-read")
@@ -69,6 +72,21 @@ def wait_for_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
         pause = min(pause * 1.2, MAX_POLL_SECONDS)
 
 
+def with_last_scans(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
+    """A file that came a moment ago, with only a page or two to scan, is worth having whole."""
+
+    def is_nearly_whole() -> bool:
+        is_new = file.text_read_at and (timezone.now() - file.text_read_at).total_seconds() < MAX_WAIT_SECONDS
+        return bool(is_new) and file.scan_total - file.scan_done <= SCAN_PAGES_WORTH_WAITING_FOR
+
+    while file.is_scanning and is_nearly_whole() and not give_up():
+        if not connection.in_atomic_block:
+            connection.close()
+        time.sleep(MAX_POLL_SECONDS)
+        file = get_object_or_404(type(file).live(), pk=file.pk)
+    return file
+
+
 def with_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
     check_content(file)
     if file.text_cause == LOST or (file.text_cause == TURNED_OFF and settings.CONFIG.uploads.auto_convert_documents):
@@ -78,7 +96,8 @@ def with_text(file: StoredFile, give_up: Callable[[], bool]) -> StoredFile:
         file = wait_for_text(file, give_up)
     if file.text_status != TextStatus.READY:
         raise NoText(cause_in_words(file.text_cause))
-    return file
+    whole = with_last_scans(file, give_up)
+    return whole if whole.text_status == TextStatus.READY else with_text(whole, give_up)
 
 
 def from_text(file: StoredFile, read: Callable[[StoredFile], T], give_up: Callable[[], bool] = lambda: False) -> T:
@@ -119,6 +138,8 @@ def slice_of(
         result["line"] = line
     if content and file.text_pages:
         result["pages"] = [page_at(file, offset), page_at(file, offset + len(content) - 1)]
+    if file.is_scanning:
+        result["pages_being_scanned"] = sorted(map(int, file.scanned_pages))[:MAX_PAGES_NAMED]
     if file.text_encoding:
         result["text_encoding"] = file.text_encoding
     if file.guessed_encoding:

@@ -1,10 +1,11 @@
 """Runs OCR a few pages at a time. Finished pages are saved on the row, so a restart loses none."""
 
 import time
+from collections.abc import Sequence
 
 from django.utils import timezone
 
-from documents.models import BULKY_FIELDS, StoredFile, TextStatus, stored_file_models
+from documents.models import BULKY_FIELDS, StoredFile, stored_file_models
 from documents.sandbox import client
 from documents.storage import store
 from documents.text import claims
@@ -21,13 +22,16 @@ def pages_left(file: StoredFile) -> list[int]:
     return sorted(int(page) for page, text in file.scanned_pages.items() if text is None)
 
 
-def save_progress(file: StoredFile) -> bool:
+def progress_of(file: StoredFile) -> dict[str, object]:
     file.scan_total, file.scan_done = len(file.scanned_pages), len(pages_read(file))
-    progress = {name: getattr(file, name) for name in ("scanned_pages", "scan_total", "scan_done")}
-    return bool(claims.still_unread(file).update(**progress))
+    return {name: getattr(file, name) for name in NO_SCAN}
 
 
-def begin(file: StoredFile, pages: list[int]) -> None:
+def save_progress(file: StoredFile) -> bool:
+    return bool(claims.still_unread(file).update(**progress_of(file)))
+
+
+def begin(file: StoredFile, pages: Sequence[int]) -> None:
     file.scanned_pages |= dict.fromkeys(map(str, pages))
     save_progress(file)
 
@@ -37,7 +41,7 @@ def next_waiting() -> StoredFile | None:
     scans = [
         file
         for model in stored_file_models()
-        for file in model.live().filter(text_status=TextStatus.PENDING, scan_total__gt=0).defer(*BULKY_FIELDS)
+        for file in model.live().filter(claims.PENDING | claims.SCANNING, scan_total__gt=0).defer(*BULKY_FIELDS)
     ]
     now = timezone.now()
     if any(file.text_claim and (file.text_claimed_until or now) > now for file in scans):

@@ -19,7 +19,8 @@ from agent import catalog
 from agent.catalog import Model
 from core.background import REVIEWS, enqueue
 from core.ids import new_id
-from documents.models import TextStatus
+from documents.models import Document, TextStatus
+from documents.text import claims
 from reviews.models import Review, Row
 from reviews.reading.steps import Step
 
@@ -89,6 +90,7 @@ def claim_row(review: Review, neighbours: list[Review], limit: int) -> Row | Non
     if Row.objects.filter(is_claimed, review__in=neighbours).count() >= limit:
         return None
     ready = due_rows(review).exclude(is_claimed).exclude(document__text_status=TextStatus.PENDING)
+    ready = ready.exclude(document__in=Document.objects.on_shelf(review.project_id).filter(claims.SCANNING))
     if row := ready.select_related("document").order_by("pk").first():
         row.claim = new_id()
         Row.objects.filter(pk=row.pk).update(claim=row.claim, claimed_until=lease_end())

@@ -120,7 +120,7 @@ class Step:
 
     def advance(self, file: StoredFile) -> None:
         assert self.progress and isinstance(file, Document)
-        if text_signature_of(file) != self.row.text_signature:
+        if text_signature_of(file) != self.row.text_signature or file.is_scanning:
             return  # Its text was made anew just now. The next step starts over.
         columns = [column for column in self.columns if column.pk in self.progress.columns]
         if not self.progress.is_finished:

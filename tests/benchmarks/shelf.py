@@ -41,6 +41,9 @@ class Shelf:
         self.ids = {file.stem: self.api.upload(self.project, file.name, file.read_bytes()) for file in files}
         while self.api.search(self.project, "unheard")["pending"]:
             time.sleep(1)
+        self.seconds_until_text = time.perf_counter() - began
+        while (found := self.api.search(self.project, "unheard"))["pending"] or found.get("scanning"):
+            time.sleep(1)
         self.seconds_until_ready = time.perf_counter() - began
         self.database_bytes = database_bytes(site)
         unread = [row["name"] for row in self.api.shelf(self.project) if row["text_status"] != "ready"]
@@ -72,7 +75,8 @@ def report(shelf, questions):
         ("The evidence page", f"{page:.3f}"),
         ("The evidence page, searching only the right document", f"{page_within:.3f}"),
         ("Median search", ms(statistics.median(times))),
-        ("First upload until all is searchable", f"{shelf.seconds_until_ready:.0f} s"),
+        ("First upload until the text is searchable", f"{shelf.seconds_until_text:.0f} s"),
+        ("First upload until the scanned pages are too", f"{shelf.seconds_until_ready:.0f} s"),
         ("Database", f"{shelf.database_bytes / MIB:.0f} MiB"),
     ]
     print_table(("Measure", "Result"), rows)

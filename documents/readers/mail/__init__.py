@@ -43,7 +43,8 @@ def read(source: InputFile, read_attachment: Reader) -> Reading:
                 texts.append(text)
         else:
             texts.append(attachment_text(piece, source, decoder, unscanned, read_attachment))
-    return Reading(texts, encoding=decoder.guessed, unscanned=unscanned)
+    # The message waits for OCR, because it has no pages by which to name what is missing.
+    return Reading([] if unscanned else texts, encoding=decoder.guessed, unscanned=unscanned)
 
 
 def pieces_of(source: InputFile, decoder: Decoder) -> Iterator[str | PagedAttachment]:

@@ -32,17 +32,19 @@ def read(source: InputFile) -> Reading:
         check_size(len(document), limits.PAGES)
         pages = read_pages(len(document), partial(page_at, document))
         unread = list(unread_parts(document))
-    if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):
+    waiting = await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan])
+    if waiting and not any(page.passages and not (page.is_scan or page.garbled) for page in pages):
         return waiting
     body_size = running_text_size(pages)
     texts = []
     for number, page in enumerate(pages, 1):
         text = "".join(passage.markdown(body_size) for passage in page.passages)
         if page.needs_scan:
-            text = with_scan(text, source.scanned[number], page.garbled, page.is_scan)
+            text = with_scan(text, source.scanned.get(number), page.garbled, page.is_scan)
         texts.append("\n\n".join([text.strip(), *(f"[Comment]\n{comment}" for comment in page.comments)]))
     texts = with_hyphens_resolved(texts)
-    return Reading(["\n\n".join([*unread, first]) for first in texts[:1]] + texts[1:], "Page")
+    parts = ["\n\n".join([*unread, first]) for first in texts[:1]] + texts[1:]
+    return Reading(parts, "Page", unscanned=waiting.unscanned if waiting else [])
 
 
 def page_at(document: pdfium.PdfDocument, index: int) -> Page:
