@@ -184,7 +184,7 @@ class Listed(Result):
 
 class PassageRefs(Result):
     page: Count | None = None
-    starting: dict[Text, str]
+    first_words_by_ref: dict[Text, str]
 
 
 class Read(Citable):

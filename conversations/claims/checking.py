@@ -31,8 +31,12 @@ AFTER_A_LABEL = ("页", "月")
 HEDGE = re.compile(
     r"(?:\b(?:about|around|roughly|nearly|almost|approx\w*|some|ca|etwa|rund|environ)\.?|[~≈约近])[^\w]{0,3}\Z", re.I
 )
-PERCENT = re.compile(r"\s?(?:[%％]|per ?cent|prozent)", re.I)
-# Small numbers in words mostly count what the answer itself lists.
+HUNDREDTHS = re.compile(r"\s?(?:[%％]|per ?cent|prozent|cents?\b)", re.I)
+STRUCK = re.compile(r"~~[^~]{1,1000}~~")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+NUMBER_OF_AN_ITEM = re.compile(r"\A\s*\d{1,3}[.)]\s")
+DURATION = re.compile(r"[ -](?:business |working |calendar )?(?:year|month|week|day|hour)")
+# Small numbers in words mostly count what the answer itself lists, unless they are a duration.
 MAX_UNCHECKED_IN_WORDS = 10
 
 
@@ -42,7 +46,7 @@ class Claimed:
 
     figure: Figure
     is_hedged: bool = False
-    is_percent: bool = False
+    is_in_hundredths: bool = False
 
     def tolerance(self, reading: Reading) -> Decimal:
         """The zeros of 4,400 count as digits, unless it is "about 4,400"."""
@@ -50,7 +54,7 @@ class Claimed:
         return max(reading.step / 2, min(last_digit / 2, reading.value / 10) if self.is_hedged else Decimal(0))
 
     def factors_for(self, given: Figure, scales: set[int]) -> Iterator[Decimal]:
-        yield from map(Decimal, [1, 100] if self.is_percent else [1])
+        yield from map(Decimal, [1, 100] if self.is_in_hundredths else [1])
         if given.scale > 1 and self.figure.scale == 1:
             yield 1 / Decimal(given.scale)  # A range names its scale once: 1.5 to 2 million.
         elif given.scale == 1 and not given.is_spelled:
@@ -91,7 +95,10 @@ class Evidence:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        texts = [self.text, *[self.text.replace(",", ";")] * self.place.name.lower().endswith(".csv")]
+        """Struck figures do not count, and of the file's name only a year does."""
+        own = STRUCK.sub(lambda found: " " * len(found[0]), self.text[: -len(self.place.name) or None])
+        own += " ; ".join(YEAR.findall(self.place.name))
+        texts = [own, own.replace(",", ";")] if self.place.name.lower().endswith(".csv") else [own]
         return [each for text in texts for each in with_pieces(figures_in(text, language_of(text)))]
 
     @cached_property
@@ -163,18 +170,15 @@ class Claim:
 
     @cached_property
     def figures(self) -> dict[str, Claimed]:
-        text, found = self.text, {}
+        text, found = NUMBER_OF_AN_ITEM.sub("", self.text), {}
         labels = {label.end() for label in BEFORE_A_LABEL.finditer(text)}
-        for figure in figures_in(text, language_of(text)) if text.strip() else []:
+        for figure in figures_in(text, language_of(text)):
+            before, after = text[max(figure.start - 20, 0) : figure.start], text[figure.stop : figure.stop + 20]
             is_small = figure.is_spelled and figure.readings[0].value <= MAX_UNCHECKED_IN_WORDS
-            if not (
-                is_small or figure.start in labels or text[figure.stop : figure.stop + 2].strip()[:1] in AFTER_A_LABEL
-            ):
-                hedge, percent = (
-                    HEDGE.search(text[max(figure.start - 20, 0) : figure.start]),
-                    PERCENT.match(text, figure.stop),
-                )
-                found[text[figure.start : figure.stop]] = Claimed(figure, bool(hedge), bool(percent))
+            is_label = figure.start in labels or after.lstrip().startswith(AFTER_A_LABEL)
+            if not is_label and (not is_small or (DURATION.match(after) and figure.readings[0].value > 1)):
+                claimed = Claimed(figure, bool(HEDGE.search(before)), bool(HUNDREDTHS.match(after)))
+                found[text[figure.start : figure.stop]] = claimed
         return found
 
     def quotations_missing_from(self, sources: Sequence[Evidence]) -> list[str]:

@@ -122,7 +122,7 @@ class WithClashes(OmitsEmptyFields):
 
 class PassageRefsSerializer(serializers.Serializer[Any]):
     page = serializers.IntegerField(required=False)
-    starting = serializers.DictField(child=serializers.CharField())
+    first_words_by_ref = serializers.DictField(child=serializers.CharField())
 
 
 class TextSerializer(serializers.Serializer[Any]):

@@ -1,5 +1,6 @@
 """A passage cut down to the part that matches a query, with the matches marked."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
@@ -20,6 +21,11 @@ Piece = tuple[str, bool]
 
 def readable(text: str, name: str) -> str:
     return as_words(without_remarks(text)) if has_markdown_text(name) else text
+
+
+def with_strikes(markup: str) -> SafeString:
+    """`markup` is already escaped."""
+    return mark_safe(re.sub(r"~~(?=\S)(.+?)~~", r"<s>\1</s>", markup))
 
 
 def spans_of_terms(text: str, wanted: set[str], language: str) -> Iterator[tuple[int, int]]:
@@ -61,7 +67,7 @@ def snippet(text: str, query: str, width: int) -> SafeString:
         if at <= start < stop:
             parts.append(format_html("{}<mark>{}</mark>", text[at:start], text[start:end]))
             at = end
-    return mark_safe("".join([*parts, escape(text[at:stop]), "…" if max(at, stop) < len(text) else ""]))
+    return with_strikes("".join([*parts, escape(text[at:stop]), "…" if max(at, stop) < len(text) else ""]))
 
 
 def with_phrase_marked(line: str, phrase: str) -> SafeString:
@@ -69,7 +75,7 @@ def with_phrase_marked(line: str, phrase: str) -> SafeString:
     for found in finding.pattern_for(phrase).finditer(line):
         parts.append(format_html("{}<mark>{}</mark>", line[at : found.start()], found[0]))
         at = found.end()
-    return mark_safe("".join([*parts, escape(line[at:])]))
+    return with_strikes("".join([*parts, escape(line[at:])]))
 
 
 def marked(pieces: Sequence[Piece]) -> str:
@@ -80,4 +86,5 @@ def marked(pieces: Sequence[Piece]) -> str:
 def excerpt(pieces: Sequence[Piece], name: str) -> str:
     """Return the start of a passage, or its key sentences if it has any."""
     shown = [text for text, is_key in pieces if is_key] or [text for text, _is_key in pieces]
-    return Truncator(" … ".join(" ".join(readable(text, name).split()) for text in shown)).chars(EXCERPT_CHARS)
+    sentences = " … ".join(" ".join(readable(text, name).split()) for text in shown)
+    return with_strikes(escape(Truncator(sentences).chars(EXCERPT_CHARS)))

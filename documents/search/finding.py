@@ -15,10 +15,12 @@ import regex
 from documents.filetypes import has_markdown_text
 from documents.models import Document, Passage, StoredFile, TextSource
 from documents.paths import join
+from documents.readers.marks import UNKNOWN_GLYPH
 from documents.readers.remarks import without_remarks
 from documents.search.collection import Files, collection_of
 from documents.search.words import MIN_DIGITS_IN_GROUPS, UNSPACED
 from documents.text.as_seen import AsSeen
+from documents.text.locating import LIGATURE
 from documents.text.refs import ref_to
 from documents.text.slices import page_at
 
@@ -58,17 +60,19 @@ def phrase_pattern(phrase: str) -> str:
     """The groups of a long number, such as an IBAN, may be written with or without spaces."""
     is_long_number = sum(map(str.isdecimal, phrase)) >= MIN_DIGITS_IN_GROUPS and regex.fullmatch(r"[\w\s]+", phrase)
 
-    def literal(character: str) -> str:
-        return PUNCTUATION_VARIANTS.get(character) or regex.escape(character)
+    def literal(letters: str) -> str:
+        if len(letters) > 1:
+            return f"(?:{letters}|{UNKNOWN_GLYPH})"
+        return PUNCTUATION_VARIANTS.get(letters) or regex.escape(letters)
 
     def gap_between(left: regex.Match[str], right: regex.Match[str]) -> str:
         if is_unspaced(left[0] + right[0]):
             return OPTIONAL_GAP
         if left.end() < right.start():
             return OPTIONAL_GAP if is_long_number else GAP
-        return r"[ \u00a0\u2009\u202f]?" if is_long_number else ""
+        return r"\s{0,3}" if is_long_number else ""
 
-    if not (characters := list(regex.finditer(r"\S", phrase))):
+    if not (characters := list(regex.finditer(rf"(?i){LIGATURE.pattern}|\S", phrase))):
         return regex.escape(phrase)
     rest = "".join(gap_between(left, right) + literal(right[0]) for left, right in pairwise(characters))
     before, after = phrase[: characters[0].start()], phrase[characters[-1].end() :]

@@ -27,18 +27,22 @@ class Span(NamedTuple):
 
 
 def opening_at(content: str, start: int, previous: int) -> str | None:
-    """Return the fewest words that do not also occur between the previous passage's start and this one's."""
-    for end in END_OF_A_WORD.finditer(content, start, start + MAX_OPENING_CHARS):
-        opening = content[start : end.end()]
-        if len(opening.encode()) >= MIN_OPENING_BYTES and content.find(opening, previous + 1) == start:
-            return opening
-    return None
+    """Return the fewest words that occur only here, or at least not between the previous passage's start and here."""
+    openings = (content[start : end.end()] for end in END_OF_A_WORD.finditer(content, start, start + MAX_OPENING_CHARS))
+    usable = [
+        opening
+        for opening in openings
+        if len(opening.encode()) >= MIN_OPENING_BYTES and content.find(opening, previous + 1) == start
+    ]
+    return next((opening for opening in usable if content.count(opening) == 1), usable[0] if usable else None)
 
 
 def openings_in(content: str, page_starts: list[int]) -> dict[int, str]:
     openings, previous = dict[int, str](), -1
-    for start, _stop in split(content, page_starts):
-        is_due = not openings or start - previous >= MIN_CHARS or start in page_starts
+    for start, stop in split(content, page_starts):
+        is_due = (
+            not openings or start in page_starts or (start - previous >= MIN_CHARS and stop - start > MAX_OPENING_CHARS)
+        )
         if is_due and (opening := opening_at(content, start, previous)):
             openings[previous := start] = opening
     return openings
@@ -52,17 +56,22 @@ def with_passages(file: StoredFile, read: dict[str, Any]) -> dict[str, Any]:
     stops = dict(zip(openings, [*list(openings)[1:], len(content)], strict=True))
     passages = [
         ({"page": page} if page else {})
-        | {"starting": {ref_to(file, offset + start, stops[start] - start): openings[start] for start in starts}}
+        | {
+            "first_words_by_ref": {
+                ref_to(file, offset + start, stops[start] - start): openings[start] for start in starts
+            }
+        }
         for page, starts in groupby(openings, lambda start: page_at(file, offset + start))
     ]
-    return read | {"passages": passages}
+    # The refs come before the content, so that a model knows them as it reads.
+    return {key: value for key, value in read.items() if key != "content"} | {"passages": passages, "content": content}
 
 
 def spans_in(read: Mapping[str, Any]) -> Iterator[Span]:
     """Yield the passages of a stored read. Their positions count from the start of its content."""
     content, start, starts = read.get("content", ""), -1, []
     for group in read.get("passages", []):
-        for ref, opening in group["starting"].items():
+        for ref, opening in group["first_words_by_ref"].items():
             if (found := content.find(opening, start + 1)) >= 0:
                 starts.append((ref, group.get("page"), start := found))
     stops = [*(start for _ref, _page, start in starts[1:]), len(content)]

@@ -4,43 +4,46 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+LINK_TARGET = r"""\((?:<[^>\n]{0,2000}>|(?:[^\s()]|\([^\s()]{0,200}\)){0,2000})(?: "[^"\n]{0,200}")?\)"""
+FENCE = r"^```[^\n]{0,100}\n(?P<fence>.{0,20000}?)^```"
 # Code is matched only to be skipped. Stars between a word and a digit are a power or a product, as in x**2.
 FORMATTING = re.compile(
-    r"(?=[`*_~\[<\\#>])(?:(?P<fence>^```.{0,20000}?^```)"
-    r"|`(?P<code>[^`\n]{1,500})`"
-    r"|(?<![*_~])(?!(?<=[A-Za-z0-9)])(?:\*\*?\d|\*(?!\*)|_))(?P<mark>\*{1,3}|_{1,3}|~~)(?=[^\s*_]|\*\*|_)"
-    r"(?P<emphasis>(?:[^\n|]|\n(?!\n)){1,1000}?)(?<=\S)(?P=mark)(?![*]|(?<=_)[A-Za-z0-9_])"
-    r"|\[(?P<link>[^\[\]\n]{1,500})\]\([^\s)]{0,2000}\)"
-    r"|</?(?:u|s|sup|sub)>|\\(?=[^\w\s])|^#{1,6} |^> )",
+    rf"(?=[`*_~!\[<\\#>&])(?:{FENCE}|`(?P<code>[^`\n]{{1,500}})`|\\(?P<escaped>[^\w\s]|_)|(?P<entity>&)amp;"
+    r"|(?<![*_~])(?!(?<=[A-Za-z0-9)])(?:\*\*?\d|\*(?!\*)|_))"
+    r"(?P<mark>(?P<one>[*_]|~(?=~))(?P=one){0,2})(?!\s|(?P=one))"
+    r"(?P<emphasis>(?:[^\n|]|\n(?!\n)){1,1000}?)(?<=[^\s\\])(?P=mark)(?![*]|(?<=_)[A-Za-z0-9_])"
+    rf"|!?\[(?P<link>[^\[\]\n]{{1,500}})\](?:{LINK_TARGET}|(?<=[a-z]{{2}}\])\[[A-Za-z][^\]\n]{{0,40}}\])"
+    r"|</?(?:u|b|i|em|strong|sup|sub)>|^#{1,6} |(?<= )#{1,6}$|^> )",
     re.M | re.S,
 )
-RULE_OF_A_TABLE = re.compile(r"^ *\|?(?: *:?-{3,}:? *\|)+(?: *:?-{3,}:?)? *$", re.M)
+RULE = re.compile(r"^ *(?:\|?(?: *:?-{3,}:? *\|)+(?: *:?-{3,}:?)?|-{3,}|={3,}) *$\n?", re.M)
 BETWEEN_CELLS = re.compile(r"(?<!\\)\|(?: *\|)*")
 # Where a text was cut inside bold words, one of their marks is left.
-UNPAIRED_BOLD = re.compile(r"(?<![^\s…])\*\*(?=\w)|(?<=[^\s*])\*\*(?![^\s…,.;:])")
+CUT_BOLD = re.compile(r"^\*\*(?=\w)|(?<=[^\s*])\*\*$|(?<= )\*\*(?=\w[^*\n]*…$)|\A(…[^*\n]*[^\s*])\*\*(?!\w)", re.M)
 
 
-def marks_in(text: str, start: int, stop: int, depth: int = 3) -> Iterator[tuple[int, int]]:
+def marks_in(text: str, start: int, stop: int, strikes: bool, depth: int = 3) -> Iterator[tuple[int, int]]:
     """Yield the spans that only format the text, in order."""
     for found in FORMATTING.finditer(text[start:stop]):
-        inner = next((name for name in ("code", "emphasis", "link") if found[name]), None)
-        if inner:
-            yield start + found.start(), start + found.start(inner)
-            if inner != "code" and depth:
-                yield from marks_in(text, start + found.start(inner), start + found.end(inner), depth - 1)
-            yield start + found.end(inner), start + found.end()
-        elif not found["fence"]:
+        inner = next((name for name in ("fence", "code", "escaped", "entity", "emphasis", "link") if found[name]), None)
+        if inner is None:
             yield start + found.start(), start + found.end()
+            continue
+        is_dropped = strikes or found["one"] != "~"
+        yield from [(start + found.start(), start + found.start(inner))] * is_dropped
+        if inner in {"emphasis", "link"} and depth:
+            yield from marks_in(text, start + found.start(inner), start + found.end(inner), strikes, depth - 1)
+        yield from [(start + found.end(inner), start + found.end())] * is_dropped
 
 
 class AsSeen:
-    """A text without its marks of emphasis, headings and links."""
+    """A text without its marks of emphasis, headings and links, and with `strikes` of struck words too."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, strikes: bool = True) -> None:
         source, pieces, done = source.replace("<br>", "    "), [], 0
         # Each piece that is kept starts at these positions, in the text and in its source.
         self.starts, self.source_starts = [0], [0]
-        for start, stop in marks_in(source, 0, len(source)):
+        for start, stop in marks_in(source, 0, len(source), strikes):
             pieces.append(source[done:start])
             self.starts.append(self.starts[-1] + start - done)
             self.source_starts.append(done := stop)
@@ -54,10 +57,14 @@ class AsSeen:
         return self.in_source(start), self.in_source(stop - 1) + 1
 
 
+def as_row(line: str) -> str:
+    return BETWEEN_CELLS.sub(" · ", line.strip(" |")) if line.startswith("|") or " | " in line else line
+
+
 def as_words(markdown: str) -> str:
-    """Return a piece of Markdown for a snippet, with dots between the cells of a table."""
-    rows = (
-        BETWEEN_CELLS.sub(" · ", line.strip(" |")) if line.startswith("|") or " | " in line else line
-        for line in RULE_OF_A_TABLE.sub("", markdown).split("\n")
-    )
-    return UNPAIRED_BOLD.sub("", AsSeen("\n".join(rows)).text)
+    """Return a piece of Markdown for a snippet, with dots between the cells of a table. Struck words keep their ~~."""
+    pieces = re.split(FENCE, markdown, flags=re.M | re.S)
+    for index in range(0, len(pieces), 2):
+        lines = re.sub(r" *\|\n(?=\|)", ";\n", RULE.sub("", pieces[index])).split("\n")
+        pieces[index] = CUT_BOLD.sub(r"\1", AsSeen("\n".join(map(as_row, lines)), strikes=False).text)
+    return "".join(pieces)

@@ -12,10 +12,14 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import accumulate, product
 
+from documents.readers.marks import UNKNOWN_GLYPH
 from documents.readers.remarks import without_remarks
+from documents.text.as_seen import LINK_TARGET
 
 # A reader of the original sees neither a link's target nor the line break inside a table's cell.
-MARKUP = re.compile(r"\]\([^\s)]*\)|<br>")
+MARKUP = re.compile(rf"\]{LINK_TARGET}|</?(?:br|u|b|i|em|strong)>")
+# Some PDFs do not say which letters their ligatures stand for, and the reader then writes U+FFFD.
+LIGATURE = re.compile("ff[il]|f[fil]")
 # Between digits a mark is part of the number: 1.500 is not 15.00. Private characters stand in for the two marks.
 NUMBER_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 # "May 1,1996" and "May 1, 1996" differ only in spacing, so a second search keeps the mark in both.
@@ -46,6 +50,10 @@ def letters_of(character: str) -> str:
 def without_markup(text: str) -> str:
     """Blank what a quote may leave out. Every character keeps its offset."""
     return MARKUP.sub(lambda found: " " * len(found[0]), without_remarks(text))
+
+
+def without_ligatures(text: str) -> str:
+    return LIGATURE.sub(lambda found: UNKNOWN_GLYPH * len(found[0]), text)
 
 
 class Letters:
@@ -128,11 +136,14 @@ class Locator:
 
     def __init__(self, text: str, start: int = 0, page_starts: Sequence[int] = ()) -> None:
         inside = [offset - start for offset in page_starts if start < offset < start + len(text)]
-        self.start, self.letters_with = start, cache(partial(Letters, without_markup(text), inside))
+        self.start, self.text, self.prepared = start, without_markup(text), cache(partial(Letters, page_starts=inside))
 
     def locate(self, quote: str) -> range | None:
         """Return the offsets of the quote's first occurrence. An ellipsis may stand for a part that it leaves out."""
-        for number_mark in (NUMBER_MARK, SPACED_NUMBER_MARK):
-            if span := self.letters_with(number_mark).locate(without_markup(html.unescape(quote))):
+        pairs = [(self.text, quote := without_markup(html.unescape(quote)))]
+        if UNKNOWN_GLYPH in self.text:
+            pairs.append((without_ligatures(self.text), without_ligatures(quote)))
+        for (text, wanted), number_mark in product(pairs, (NUMBER_MARK, SPACED_NUMBER_MARK)):
+            if span := self.prepared(text, number_mark=number_mark).locate(wanted):
                 return range(self.start + span.start, self.start + span.stop)
         return None

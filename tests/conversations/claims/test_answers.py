@@ -22,7 +22,7 @@ def terms(api, project):
 
 
 def refs_of(read):
-    return [ref for group in read["passages"] for ref in group["starting"]]
+    return [ref for group in read["passages"] for ref in group["first_words_by_ref"]]
 
 
 def ask(api, model, project, document, answer):
@@ -47,7 +47,9 @@ def test_each_passage_of_a_read_can_be_cited_now_later_and_after_an_import(api, 
     thread = ask(api, model, project, terms, "It is about the premises [{4}].")
     read = model.last_result
     assert read["content"] == "\n\n".join(CLAUSES)
-    assert list(read["passages"][0]["starting"].values()) == [f"Clause {number} is about" for number in range(11, 20)]
+    assert list(read["passages"][0]["first_words_by_ref"].values()) == [
+        f"Clause {number} is about" for number in range(11, 20)
+    ]
     assert opened(pages, shown(pages, thread)).mark.text.strip() == CLAUSES[4]
 
     model.will(says(f"So is this [{refs_of(read)[7]}]."))

@@ -20,6 +20,8 @@ def evidence(text, name="report.pdf"):
         ("Sales were $1,577 million.", "$1,577,000,000", "$1,577 thousand"),
         ("Sales were 4,362.", "about 4,400", "4,400"),
         ("[[0.1249]]", "12.5%", "13.5%"),
+        ("~~EUR 900~~ EUR 950 at $0.15", "950 at 15 cents", "900"),
+        ("for three (3) years", "three years", "five years"),
         ("within ninety days", "90 days", "19 days"),
         ("within 120 days", "one hundred and twenty days", "one hundred days"),
         ("for twenty-four months", "24 months", "20 months"),
@@ -36,6 +38,16 @@ def test_a_figure_is_compared_by_its_value(source, true, altered):
     assert Claim(f"It is {true}.").figures
     assert Claim(f"It is {true}.").figures_missing_from([evidence(source)]) == []
     assert len(Claim(f"It is {altered}.").figures_missing_from([evidence(source)])) == 1
+
+
+def test_of_a_files_name_only_the_year_counts_and_an_items_number_is_no_figure():
+    source = evidence("within 14 days", "ACME_2021_EX-10.1.pdf")
+    assert Claim("1. In 2021 it was 10 days").figures_missing_from([source]) == ["10"]
+
+
+def test_a_ligature_that_could_not_be_read_spoils_no_quotation():
+    claim = Claim("It is the “first tax benefit”, not the “last tax benefit”.")
+    assert claim.quotations_missing_from([evidence("the \ufffdrst tax bene\ufffdt")]) == ["last tax benefit"]
 
 
 def test_the_fields_of_a_csv_file_are_figures_of_their_own():

@@ -1,7 +1,7 @@
 import pytest
 
 from documents.models import Document
-from documents.pages.snippets import snippet
+from documents.pages.snippets import readable, snippet
 from documents.storage import store
 from tests.background import run_tasks
 
@@ -75,3 +75,17 @@ def test_paging_through_a_preview_shows_every_character_once(pages, api, project
 )
 def test_a_snippet_marks_what_matched(text, query, expected):
     assert snippet(text, query, 100) == expected
+
+
+@pytest.mark.parametrize(
+    ("markdown", "shown"),
+    [
+        ("The rent is ~~900~~ **950**.", "The rent is <s>900</s> 950."),
+        (r"3\*4 and 5\*6, **** **** 4242, ______ x", "3*4 and 5*6, **** **** 4242, ______ x"),
+        ("`f(*args, **kwargs)`\n```py\ng(**a) | h(**b)\n```", "f(*args, **kwargs) g(**a) | h(**b)"),
+        ("## Runbook ##\nTerms\n-----\n![a heron](h.png) R&amp;D", "Runbook Terms a heron R&amp;D"),
+        ("…of bold** words and **more of…", "…of bold words and more of…"),
+    ],
+)
+def test_a_snippet_of_markdown_says_what_its_reader_sees(markdown, shown):
+    assert snippet(readable(markdown, "a.md"), "", 100) == shown

@@ -57,6 +57,8 @@ def test_every_occurrence_is_counted_and_listed_in_order_with_its_line(api, proj
         ("本季度的\n预算为\n90万，\n已批准", "的预算为90万，已", "的\n预算为\n90万，\n已"),
         ("IBAN GB33 BUKB 2020 1555 5555 55.", "gb33bukb20201555555555", "GB33 BUKB 2020 1555 5555 55"),
         ("IBAN DE89370400440532013000.", "DE89 3704 0044 0532 0130 00", "DE89370400440532013000"),
+        ("GB29 NWBK 6016\n1331 9268 19", "GB29NWBK60161331926819", "GB29 NWBK 6016\n1331 9268 19"),
+        ("the \ufffdrst office", "First Office", "\ufffdrst office"),
         ("Invoice 0006342, page 63 42", "6342", "6342"),
     ],
 )
@@ -73,6 +75,7 @@ def test_a_match_is_literal_in_any_case_and_its_offset_is_exact(api, project, te
         "notice *period of* ninety days",
         "notice _period of_ ***ninety*** days",
         "notice [period **of**](https://example.org/a) ninety days",
+        'notice [period](<https://example.org/a_(b)> "Title") [of][terms] <b>ninety</b> days',
         "notice `period` <u>of</u><br>ninety days",
         "not**ice period\nof** ~~ninety~~ days",
         "notice period of ninety days",
@@ -105,7 +108,7 @@ def test_snippets_show_words_and_no_markdown_except_in_code(api, pages, project)
         page = BeautifulSoup(pages.get(f"/workspace/projects/{project}/documents", {"q": query}).text, "lxml")
         return sorted(each.text for each in page.select(".snippet"))
 
-    assert snippets("fee") == ["## late fee fee = days ** 2", "Fees The late fee is due. Item · Sum Late fee · 40"]
+    assert snippets("fee") == ["## late fee fee = days ** 2", "Fees The late fee is due. Item · Sum; Late fee · 40"]
     assert snippets('"late fee"') == ["## late fee", "Late fee · 40", "The late fee is due."]
 
 
