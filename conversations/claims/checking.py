@@ -1,11 +1,13 @@
 """Checks a claim's quoted words and figures against what the model was given. It cannot check what they mean."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
+from operator import itemgetter
 
 from conversations.citations import Place
 from conversations.claims.figures import SCALE_WORDS, Figure, Reading, figures_in, scales_named
@@ -38,6 +40,7 @@ NUMBER_OF_AN_ITEM = re.compile(r"\A\s*\d{1,3}[.)]\s")
 DURATION = re.compile(r"[ -](?:business |working |calendar )?(?:year|month|week|day|hour)")
 # Small numbers in words mostly count what the answer itself lists, unless they are a duration.
 MAX_UNCHECKED_IN_WORDS = 10
+ALL_FACTORS = {Decimal(scale) ** power for scale in (1, 100, *SCALE_WORDS) for power in (1, -1)}
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,18 @@ class Evidence:
         return [each for text in texts for each in with_pieces(figures_in(text, language_of(text)))]
 
     @cached_property
+    def by_value(self) -> list[tuple[Decimal, Figure]]:
+        return sorted(((each.value, figure) for figure in self.figures for each in figure.readings), key=itemgetter(0))
+
+    def figures_near(self, claimed: Claimed) -> Iterator[Figure]:
+        """Yield those that the claim could be at any scale. A table has too many figures to compare with them all."""
+        for reading, factor in product(claimed.figure.readings, ALL_FACTORS):
+            low, high = ((reading.value + side * claimed.tolerance(reading)) / factor for side in (-1, 1))
+            first = bisect_left(self.by_value, low, key=itemgetter(0))
+            stop = bisect_right(self.by_value, high, key=itemgetter(0))
+            yield from (figure for _value, figure in self.by_value[first:stop])
+
+    @cached_property
     def scales(self) -> set[int]:
         return scales_named(self.text, self.figures)
 
@@ -118,7 +133,7 @@ class Evidence:
         """Return None if the figure is not here. A figure as it was written beats one that rounds to it."""
         distances = {
             given: distance
-            for given in self.figures
+            for given in self.figures_near(claimed)
             if (distance := claimed.distance_to(given, self.scales)) is not None
         }
         if not distances:
@@ -139,7 +154,7 @@ class Evidence:
             shared_words = claim.words & words_of(self.text[starts[number] : starts[number + 1]])
             return sum(number in each for each in choices), len(shared_words), -number
 
-        while any(each.isdisjoint(chosen) for each in choices):
+        while len(chosen) <= MAX_KEY_SENTENCES and any(each.isdisjoint(chosen) for each in choices):
             chosen.add(max(set[int]().union(*(each for each in choices if each.isdisjoint(chosen))), key=merit))
         rest = (self.text[starts[number] : starts[number + 1]] for number in {*range(len(starts) - 1)} - chosen)
         if len(chosen) > MAX_KEY_SENTENCES or not any(map(words_of, rest)):

@@ -83,7 +83,7 @@ class Checker:
             return
         near = {place: 1 for each in claims for place in each.places if each.block == cited.block or place.sql}
         files = {place.address for place in near}
-        sources = near | {place: 1 for place in self.given.values() if place.address in files}
+        sources = near | {place: 1 for place in self.given.values() if claim.quotations and place.address in files}
         for quotation in claim.quotations_missing_from(self.evidence(sources)):
             words = _("“%(words)s” is not in the source") % {"words": Truncator(quotation).chars(MAX_QUOTED_CHARS)}
             yield format_html(' <span class="misquoted" role="note">{}</span>', words)

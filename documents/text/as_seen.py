@@ -6,16 +6,20 @@ from collections.abc import Iterator
 
 LINK_TARGET = r"""\((?:<[^>\n]{0,2000}>|(?:[^\s()]|\([^\s()]{0,200}\)){0,2000})(?: "[^"\n]{0,200}")?\)"""
 FENCE = r"^```[^\n]{0,100}\n(?P<fence>.{0,20000}?)^```"
-# Code is matched only to be skipped. Stars between a word and a digit are a power or a product, as in x**2.
-FORMATTING = re.compile(
-    rf"(?=[`*_~!\[<\\#>&])(?:{FENCE}|`(?P<code>[^`\n]{{1,500}})`|\\(?P<escaped>[^\w\s]|_)|(?P<entity>&)amp;"
-    r"|(?<![*_~])(?!(?<=[A-Za-z0-9)])(?:\*\*?\d|\*(?!\*)|_))"
+# The marks around these are dropped, and what they hold is taken as it stands.
+LITERAL = rf"{FENCE}|`(?P<code>[^`\n]{{1,500}})`|\\(?P<escaped>[^\w\s]|_)|(?P<entity>&)amp;"
+EMPHASIS = (
+    # After a letter, most of these are no marks: x**2, 2*3, snake_case.
+    r"(?<![*_~])(?!(?<=[A-Za-z0-9)])(?:\*\*?\d|\*(?!\*)|_))"
     r"(?P<mark>(?P<one>[*_]|~(?=~))(?P=one){0,2})(?!\s|(?P=one))"
-    r"(?P<emphasis>(?:[^\n|]|\n(?!\n)){1,1000}?)(?<=[^\s\\])(?P=mark)(?![*]|(?<=_)[A-Za-z0-9_])"
-    rf"|!?\[(?P<link>[^\[\]\n]{{1,500}})\](?:{LINK_TARGET}|(?<=[a-z]{{2}}\])\[[A-Za-z][^\]\n]{{0,40}}\])"
-    r"|</?(?:u|b|i|em|strong|sup|sub)>|^#{1,6} |(?<= )#{1,6}$|^> )",
-    re.M | re.S,
+    # It ends with its cell or paragraph, and at the next opener, which keeps matching linear.
+    r"(?P<emphasis>(?:(?!\s(?P=mark)\w)(?:[^\n|]|\n(?!\n))){1,1000}?)"
+    r"(?<=[^\s\\])(?P=mark)(?![*]|(?<=_)[A-Za-z0-9_])"
 )
+# A link by reference must have words on both sides, which [1][2] and a[i][j] have not.
+LINK = rf"!?\[(?P<link>[^\[\]\n]{{1,500}})\](?:{LINK_TARGET}|(?<=[a-z]{{2}}\])\[[A-Za-z][^\]\n]{{0,40}}\])"
+LONE_MARK = r"</?(?:u|b|i|em|strong|sup|sub)>|^#{1,6} |(?<= )#{1,6}$|^> "
+FORMATTING = re.compile(rf"(?=[`*_~!\[<\\#>&])(?:{LITERAL}|{EMPHASIS}|{LINK}|{LONE_MARK})", re.M | re.S)
 RULE = re.compile(r"^ *(?:\|?(?: *:?-{3,}:? *\|)+(?: *:?-{3,}:?)?|-{3,}|={3,}) *$\n?", re.M)
 BETWEEN_CELLS = re.compile(r"(?<!\\)\|(?: *\|)*")
 # Where a text was cut inside bold words, one of their marks is left.

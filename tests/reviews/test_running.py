@@ -8,6 +8,7 @@ from django.utils import timezone
 from agent.catalog import Model
 from agent.models import Usage
 from agent.services import remove_model
+from documents.models import Document
 from reviews import services
 from reviews.models import Review
 from reviews.reading import dispatching
@@ -167,6 +168,17 @@ def test_an_answer_to_the_old_wording_is_not_saved_under_the_new(api, project, m
         ok(api.patch(review.column_url("Law"), json={"question": "Which court decides?"}))
         gate.open()
     assert review.cell()["status"] == "pending"
+
+
+def test_a_document_is_not_reviewed_while_pages_of_it_are_being_scanned(api, project, model):
+    add_contracts(api, project, 1)
+    Document.objects.update(scan_total=2)
+    review = started(api, project)
+    running = Review.objects.get()
+    assert dispatching.claim_row(running, [running], 1) is None
+    Document.objects.update(scan_total=0)
+    run_tasks()
+    assert review.cell()["status"] == "found"
 
 
 def test_a_rate_limit_is_waited_out(api, project, model):
