@@ -73,6 +73,18 @@ class Box(NamedTuple):
         return Box(min(xs), min(ys), max(xs), max(ys))
 
 
+class PlacedText(NamedTuple):
+    """A table's cell as it is written, with where it stands across the page."""
+
+    left: float
+    right: float
+    text: str
+    spans_columns: bool = False
+
+
+PlacedRows = Sequence[Sequence[PlacedText | None]]
+
+
 def turned(x: float, y: float, degrees: int) -> tuple[float, float]:
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return x * cos - y * sin, x * sin + y * cos

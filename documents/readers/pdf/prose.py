@@ -4,6 +4,7 @@ import re
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from .geometry import PlacedRows
 from .lines import BULLETS, JOINING_WORDS, LIST_LABEL, Line, Phrase
 from .words import Word
 from .writing import is_right_to_left, join_lines, line_text
@@ -23,6 +24,7 @@ class Passage(NamedTuple):
     text: str
     size: float = 0  # 0 for what cannot be a heading
     opens_paragraph: bool = True
+    rows: PlacedRows = ()  # of a table, or of a line that may be a table's row
 
     def markdown(self, body_size: float) -> str:
         level = next((level for level, scale in enumerate(HEADING_SIZES, 1) if self.size >= scale * body_size), 0)
