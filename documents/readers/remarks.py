@@ -3,6 +3,9 @@
 import re
 
 OCR_REMARK = "[Read by OCR, which can mistake characters.]"
+UNCERTAIN_COLUMNS = "[Uncertain: if this table continues the one before, its columns may not match those headings.]"
+# These stand where a reader may have put the file's text together wrongly.
+DOUBTS = (re.escape(UNCERTAIN_COLUMNS[1:-1]),)
 # These stand where a reader lost text that the file has.
 LOSSES = (
     r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
@@ -13,6 +16,7 @@ LOSSES = (
 )
 WHOLE_REMARKS = (
     *LOSSES,
+    *DOUBTS,
     r"(?:Page|Slide) \d+",
     r"No text was found (?:in|on) this \w+\.",
     r"Read by OCR, which can mistake characters\.",

@@ -4,10 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from operator import attrgetter
 
-from .geometry import Box, bounding_box, centre
-from .lines import Phrase, lines_of
+from .geometry import Box, PlacedRows, PlacedText, bounding_box, centre
+from .lines import Phrase, lines_of, reads_as_amount
 from .rows import Entry, spans_several, starts_lower
 from .tables import DOUBLE_RULE, Table
 from .writing import is_right_to_left, join_lines, line_text
@@ -35,28 +36,40 @@ def in_one_cell(text: str, next_line: str) -> str:
     return f"{text}<br>{next_line}" if text[-1].isdigit() and next_line[0].isdigit() else join_lines(text, next_line)
 
 
-def markdown(table: Table) -> str:
+def markdown(rows: PlacedRows) -> str:
+    heading, *body = ("|" + "|".join(cell.text if cell else "" for cell in row) + "|" for row in rows)
+    return "\n".join([heading, "|---" * len(rows[0]) + "|", *body])
+
+
+def placed_rows(table: Table) -> PlacedRows:
     cells = cells_of(table)
     heading_rows = max(table.heading_rows, 1)
-    own: dict[tuple[int, int], list[str]] = defaultdict(list)
-    places: dict[tuple[int, int], str] = {}
+    own: dict[tuple[int, int], list[PlacedText]] = defaultdict(list)
+    places: dict[tuple[int, int], PlacedText] = {}
     for cell in cells:
         text, row, column = cell.text, cell.rows.start, cell.columns.start
-        own[row, column].append(text)
+        left, right = min(phrase.left for phrase in cell.phrases), max(phrase.right for phrase in cell.phrases)
+        own[row, column].append(placed := PlacedText(left, right, text, len(cell.columns) > 1))
         if len(text) > LONGEST_REPEATED:
             continue
         is_label = row >= heading_rows and not (column and cell.phrases[0].is_value)
         for spanned_row in cell.rows if is_label else [row]:
             for spanned_column in cell.columns if column and row <= heading_rows else [column]:
-                places.setdefault((spanned_row, spanned_column), text)
-    places |= {place: " ".join(texts) for place, texts in own.items()}
+                places.setdefault((spanned_row, spanned_column), placed)
+    places |= {place: parts[0]._replace(text=" ".join(part.text for part in parts)) for place, parts in own.items()}
     is_mirrored = is_right_to_left([phrase for cell in cells for phrase in cell.phrases])
-    columns = sorted({cell.columns.start for cell in cells}, reverse=is_mirrored)
-    heading, *body = (
-        "|" + "|".join(places.get((row, column), "") for column in columns) + "|"
-        for row in sorted({cell.rows.start for cell in cells})
-    )
-    return "\n".join([heading, "|---" * len(columns) + "|", *body])
+    columns = sorted({cell.columns.start for cell in cells} | empty_columns(table, cells), reverse=is_mirrored)
+    rows = sorted({cell.rows.start for cell in cells})
+    return tuple(tuple(places.get((row, column)) for column in columns) for row in rows)
+
+
+def empty_columns(table: Table, cells: list[Cell]) -> set[int]:
+    """A grid that opens with amounts has its headings on an earlier page. Narrow columns are only spacers."""
+    if not (table.is_grid and any(reads_as_amount(entry.phrase.text) for entry in table.lines[0].entries[1:])):
+        return set()
+    used = {column for cell in cells for column in cell.columns}
+    widths = {column: right - left for column, (left, right) in enumerate(pairwise(table.edges), 1)}
+    return {column for column, width in widths.items() if column not in used and width > 3 * table.lines[0].size}
 
 
 def cells_of(table: Table) -> list[Cell]:

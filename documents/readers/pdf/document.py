@@ -15,6 +15,7 @@ from pypdfium2 import raw
 from .. import limits
 from ..base import InputFile, Reading, await_scans, check_size
 from ..results import Cause, Refusal
+from .continued import with_tables_continued
 from .hyphens import with_hyphens_resolved
 from .page import Page, read_page
 from .parallel import read_pages
@@ -34,6 +35,8 @@ def read(source: InputFile) -> Reading:
         unread = list(unread_parts(document))
     if waiting := await_scans(source, [number for number, page in enumerate(pages, 1) if page.needs_scan]):
         return waiting
+    for page, passages in zip(pages, with_tables_continued([page.passages for page in pages]), strict=True):
+        page.passages = passages
     body_size = running_text_size(pages)
     texts = []
     for number, page in enumerate(pages, 1):

@@ -1,12 +1,12 @@
 """Lays out the text of a page that runs in one direction."""
 
 from . import aligned, figures, grids, order, prose
-from .cells import markdown
+from .cells import markdown, placed_rows
 from .columns import with_close_figures_split
 from .drawings import Drawings, Rules
 from .figures import CHART_REMARK, PICTURE_REMARK
-from .geometry import Box, bounding_box, middle, partition
-from .lines import Line, Phrase, is_typed_rule, lines_of
+from .geometry import Box, PlacedText, bounding_box, middle, partition
+from .lines import Line, Phrase, is_typed_rule, lines_of, reads_as_amount
 from .order import Block, Item
 from .phrases import phrases_of
 from .prose import Passage
@@ -26,7 +26,7 @@ def laid_out(
         table = grids.grid_table(box, network, phrases, frames)
         if table and not any(is_grid_of(chart, box, table) for chart in charts):
             phrases = without(phrases, table.phrases)
-            blocks.append(Block(box.left, table.box.top, box.right, table.box.bottom, markdown(table)))
+            blocks.append(table_block(table, table.box._replace(left=box.left, right=box.right)))
             charts = [chart for chart in charts if not box.holds(chart)]
     for chart in charts:
         labels = figures.labels_of(chart, phrases)
@@ -42,6 +42,11 @@ def laid_out(
         for index, passage in enumerate(passages)
         if not (index and passage.text in (PICTURE_REMARK, CHART_REMARK) and passage == passages[index - 1])
     ]
+
+
+def table_block(table: Table, box: Box) -> Block:
+    rows = placed_rows(table)
+    return Block(*box, markdown(rows), rows)
 
 
 def without(phrases: list[Phrase], taken: list[Phrase]) -> list[Phrase]:
@@ -65,7 +70,7 @@ def region_passages(items: list[Item], rules: Rules, drawings: Drawings) -> list
     entries: list[Line | Block] = []
     done = 0
     for start, stop, table in aligned.tables_among(lines, rules, drawings.fills):
-        entries += [*lines[done:start], Block(*table.box, markdown(table))]
+        entries += [*lines[done:start], table_block(table, table.box)]
         done = stop
     entries += [*lines[done:], *blocks]
     entries.sort(key=lambda entry: entry.top if isinstance(entry, Block) else entry[0].baseline - entry[0].size / 2)
@@ -73,8 +78,24 @@ def region_passages(items: list[Item], rules: Rules, drawings: Drawings) -> list
     run: list[Line] = []
     for entry in entries:
         if isinstance(entry, Block):
-            passages += [*prose.passages(run, box.left, box.right), Passage(entry.text)]
+            passages += [*prose.passages(run, box.left, box.right), Passage(entry.text, rows=entry.rows)]
             run = []
         else:
             run.append(entry)
-    return passages + prose.passages(run, box.left, box.right)
+    passages += prose.passages(run, box.left, box.right)
+    return with_loose_rows(passages, [entry for entry in entries if not isinstance(entry, Block)])
+
+
+def with_loose_rows(passages: list[Passage], lines: list[Line]) -> list[Passage]:
+    """Keep the places in a line that may be the last row of a table on the page before."""
+    rows = {
+        line_text(line): [PlacedText(part.left, part.right, line_text([part]).replace("|", "\\|")) for part in line]
+        for line in lines
+        if len(line) > 1
+        and aligned.is_row(line)
+        and not aligned.is_page_header(line)
+        and any(reads_as_amount(phrase.text) for phrase in line[1:])
+    }
+    return [
+        passage._replace(rows=[row]) if (row := rows.get(passage.text.strip("*"))) else passage for passage in passages
+    ]

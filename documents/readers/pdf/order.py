@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from .geometry import Box, Placed, bounding_box, middle
+from .geometry import Box, Placed, PlacedRows, bounding_box, middle
 from .lines import Phrase, lines_of
 from .writing import is_right_to_left
 
@@ -22,6 +22,7 @@ class Block(NamedTuple):
     right: float
     bottom: float
     text: str
+    rows: PlacedRows = ()
 
 
 Item = Phrase | Block

@@ -1,15 +1,12 @@
 """Decides which of a table's lines make one row, since a cell's text may wrap."""
 
-import re
 from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
 from .columns import are_aligned
 from .geometry import centre
-from .lines import JOINING_WORDS, Phrase
-
-YEAR = re.compile(r"\W*(?:FY ?)?(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?\(?\w\)?)?\W*|\(\d\)")
+from .lines import JOINING_WORDS, YEAR, Phrase
 
 
 def has_figures(line: list[Phrase]) -> bool:
