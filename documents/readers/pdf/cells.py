@@ -7,8 +7,9 @@ from functools import reduce
 from itertools import pairwise
 from operator import attrgetter
 
+from .amounts import reads_as_amount, reads_as_money
 from .geometry import Box, PlacedRows, PlacedText, bounding_box, centre
-from .lines import Phrase, lines_of, reads_as_amount
+from .lines import Phrase, lines_of
 from .rows import Entry, spans_several, starts_lower
 from .tables import DOUBLE_RULE, Table
 from .writing import is_right_to_left, join_lines, line_text
@@ -50,7 +51,7 @@ def placed_rows(table: Table) -> PlacedRows:
         text, row, column = cell.text, cell.rows.start, cell.columns.start
         left, right = min(phrase.left for phrase in cell.phrases), max(phrase.right for phrase in cell.phrases)
         own[row, column].append(placed := PlacedText(left, right, text, len(cell.columns) > 1))
-        if len(text) > LONGEST_REPEATED:
+        if len(text) > LONGEST_REPEATED or is_amount(table, cell, text):
             continue
         is_label = row >= heading_rows and not (column and cell.phrases[0].is_value)
         for spanned_row in cell.rows if is_label else [row]:
@@ -61,6 +62,14 @@ def placed_rows(table: Table) -> PlacedRows:
     columns = sorted({cell.columns.start for cell in cells} | empty_columns(table, cells), reverse=is_mirrored)
     rows = sorted({cell.rows.start for cell in cells})
     return tuple(tuple(places.get((row, column)) for column in columns) for row in rows)
+
+
+def is_amount(table: Table, cell: Cell, text: str) -> bool:
+    """An amount that is repeated would be counted twice. A number in a heading or the first column is a label."""
+    row, column = cell.rows.start, cell.columns.start
+    if row < table.heading_rows:
+        return False
+    return reads_as_money(text) or (column > 0 and reads_as_amount(text))
 
 
 def empty_columns(table: Table, cells: list[Cell]) -> set[int]:

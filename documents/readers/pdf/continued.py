@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..remarks import UNCERTAIN_COLUMNS
+from .amounts import reads_as_amount
 from .cells import markdown
 from .geometry import PlacedRows, PlacedText
-from .lines import reads_as_amount
 from .prose import Passage
 
 LONGEST_LETTERHEAD = 600  # characters of prose above the rows

@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from . import native
+from .clipping import EVERYWHERE, Clips
 from .geometry import Box, centre, clusters, middle, nearby_groups, partition
 
 THIN = 3.2  # points: anything narrower is a line
@@ -112,20 +113,23 @@ class Collector:
             native.Output(c_int, 2),
         )
 
-    def collect(self, addresses: Iterator[int], outer: pdfium.PdfMatrix | None) -> None:
+    def collect(self, addresses: Iterator[int], outer: pdfium.PdfMatrix | None, clip: Box) -> None:
+        clips = Clips(outer, clip)
         for handle in map(c_void_p, addresses):
             kind = native.object_type(handle)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 continue
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 inner = map(native.form_object, repeat(handle), range(native.form_length(handle)))
-                self.collect(inner, self.placement(handle, outer))
+                self.collect(inner, self.placement(handle, outer), clips.around(handle))
                 continue
             bounds = self.bounds.of_each(native.object_bounds, handle)
             left, bottom, right, top = outer.on_rect(*bounds) if outer else bounds
             box = Box(left, -top, right, -bottom)
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                self.add_path(handle, box, outer)
+                # A small mark cannot stray far, and a chart may have thousands.
+                is_small = right - left < LARGEST_TICK_BOX > top - bottom
+                self.add_path(handle, box, outer, EVERYWHERE if is_small else clips.around(handle))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 (self.found.strokes if is_thin(box) else self.found.pictures).append(box)
 
@@ -133,7 +137,12 @@ class Collector:
         own = pdfium.PdfMatrix(*self.matrix.of_all(native.object_matrix, handle))
         return own.multiply(outer) if outer else own
 
-    def add_path(self, handle: c_void_p, box: Box, outer: pdfium.PdfMatrix | None) -> None:
+    def add_path(self, handle: c_void_p, box: Box, outer: pdfium.PdfMatrix | None, clip: Box) -> None:
+        if clip is not EVERYWHERE:
+            clip = clip.grown(SLANT)
+            if not clip.touches(box):
+                return
+            box = box.cut_to(clip)
         length = native.path_length(handle)
         filled, stroked = self.mode.of_each(native.path_mode, handle)
         if length == RECTANGLE_POINTS and not stroked:
@@ -146,10 +155,13 @@ class Collector:
         outlines, straight = self.outlines(handle, length, outer, most_points)
         sides = [side for outline in outlines for side in sides_of(outline)]
         square = [side for side in sides if min(side.width, side.height) < SLANT]
+        is_slanting = len(square) < len(sides)
+        if clip is not EVERYWHERE:
+            square = [side.cut_to(clip) for side in square if clip.touches(side)]
         if not straight and is_small_square(box) and is_rounded_square(box, sides):
             (self.found.squares if stroked else self.rounded_fills).append(box)
             return
-        if not straight or len(square) < len(sides):
+        if not straight or is_slanting:
             long = [side for side in square if max(side.width, side.height) > 10 * THIN]
             self.found.strokes += long if stroked else []
             if straight or len(long) < 2:  # Two long sides would make it a rounded frame.
@@ -161,7 +173,8 @@ class Collector:
             self.found.strokes += square
         for outline in outlines if filled else ():
             xs, ys = zip(*outline, strict=True)
-            self.add_fill(handle, Box(min(xs), min(ys), max(xs), max(ys)))
+            if clip.touches(area := Box(min(xs), min(ys), max(xs), max(ys))):
+                self.add_fill(handle, area.cut_to(clip))
 
     def add_fill(self, handle: c_void_p, box: Box) -> None:
         red, green, blue, opacity = self.colour.of_each(native.object_colour, handle)
@@ -257,5 +270,5 @@ def sides_of(outline: list[Point]) -> list[Box]:
 def drawn_on(page: pdfium.PdfPage) -> Drawings:
     collector = Collector()
     handle = byref(page.raw.contents)
-    collector.collect(map(native.page_object, repeat(handle), range(raw.FPDFPage_CountObjects(page))), None)
+    collector.collect(map(native.page_object, repeat(handle), range(raw.FPDFPage_CountObjects(page))), None, EVERYWHERE)
     return collector.finished()

@@ -44,6 +44,15 @@ class Box(NamedTuple):
     def grown(self, margin: float) -> "Box":
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
+    def cut_to(self, other: "Box") -> "Box":
+        """The result has a negative width or height if the two do not meet."""
+        return Box(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
     def holds(self, other: Placed) -> bool:
         """Whether the other's centre is inside."""
         return (

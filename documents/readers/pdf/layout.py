@@ -1,12 +1,13 @@
 """Lays out the text of a page that runs in one direction."""
 
 from . import aligned, figures, grids, order, prose
+from .amounts import reads_as_amount
 from .cells import markdown, placed_rows
 from .columns import with_close_figures_split
 from .drawings import Drawings, Rules
 from .figures import CHART_REMARK, PICTURE_REMARK
 from .geometry import Box, PlacedText, bounding_box, middle, partition
-from .lines import Line, Phrase, is_typed_rule, lines_of, reads_as_amount
+from .lines import Line, Phrase, is_typed_rule, lines_of
 from .order import Block, Item
 from .phrases import phrases_of
 from .prose import Passage

@@ -15,18 +15,11 @@ CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹]\(?|[(<>≤≥±]")
 VALUE = re.compile(
     r"\W*(?:[A-Z]{1,2}[$€£¥]\W*)?\d[\d\W]*(?:[a-zA-Z]{1,2}\W*)?|[-–—−.…*†‡#xX☒☐✓✗$% ]+|\(?(?i:n\.?/?[am]\.?|[dsxz])\)?"
 )
-CURRENCY_NAME = r"(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪]|[A-Z]{3}|Rs\.?|S?Fr\.|kr\.?|zł)"
-# This matches a number with its sign, currency or unit, such as "EUR 760" or "45.00 per day", but no date or code.
-AMOUNT = re.compile(
-    rf"(?:(?i:from|up to|about|approx\.|ca\.) )?[-–−+(~ ]*(?:{CURRENCY_NAME} ?[-–−(]?)?"
-    r"\d+(?:[,.'’ ]\d{2,3})*(?:[.,](?:\d+|[-–]))?(?:[^\d:]\D{0,23})?"
-)
 BULLETS = "•◦▪▫■□●○◆◇❖➢►▶‣⁃·∙⬧⧫"
 LIST_LABEL = re.compile(
     rf"[{BULLETS}\ufffd☒☐✓*†‡§o–—-]{{1,3}}|[(\[]?(?:\d{{1,3}}|[a-zA-Z]|[ivxIVX]{{1,5}})[.)\]]|(?:\d{{1,2}}|[A-Z])(?:\.\d{{1,2}})+\.?"
     r"|(?i:item|note|section|article|part) [\dIVX.]+[A-Z]?[.:]|(?i:notes?|sources?):"
 )
-YEAR = re.compile(r"\W*(?:FY ?)?(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?(?: ?\(?\w\)?)?\W*|\(\d\)")
 TYPED_RULE = re.compile(r"[-=_─+| ]*(?:[-=_─]{4})[-=_─+| ]*")
 JOINING_WORDS = {"a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "or", "per", "the", "to", "with"}
 LEFT = attrgetter("left")
@@ -85,10 +78,6 @@ Line = list[Phrase]
 @lru_cache(maxsize=1024)
 def reads_as_value(text: str) -> bool:
     return bool(VALUE.fullmatch(text))
-
-
-def reads_as_amount(text: str) -> bool:
-    return len(text) < 60 and bool(AMOUNT.fullmatch(text)) and not YEAR.fullmatch(text)
 
 
 def main_style(words: list[Word]) -> Style:

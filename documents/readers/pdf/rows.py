@@ -4,9 +4,10 @@ from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
+from .amounts import YEAR, reads_as_amount, reads_as_money
 from .columns import are_aligned
 from .geometry import centre
-from .lines import JOINING_WORDS, YEAR, Phrase
+from .lines import JOINING_WORDS, Phrase
 
 
 def has_figures(line: list[Phrase]) -> bool:
@@ -78,6 +79,33 @@ def holds_several_rows(lines: list[TableLine], is_grid: bool) -> bool:
         and len(drawn_together(lines)) <= len(lines) - len(fresh)
         and len(fresh) > len(lines) / 2
     )
+
+
+def unfused(row: Row) -> list[Row]:
+    """Lines that each have their own label and amount are rows of their own, whatever the rules say."""
+    starts = [index for index, line in enumerate(row) if labelled_amounts(line)] if len(row) > 1 else []
+    cuts = [below for above, below in pairwise(starts) if is_next_item(row[above], row[below])]
+    return [row[start:stop] for start, stop in pairwise([0, *cuts, len(row)])]
+
+
+def labelled_amounts(line: TableLine) -> set[tuple[int, int]]:
+    """Return the columns of each label and the amount that follows it."""
+    return {
+        (label.first, amount.last)
+        for label, amount in pairwise(line.entries)
+        if label.last < amount.first and reads_as_amount(amount.phrase.text) and not label.phrase.is_value
+    }
+
+
+def is_next_item(above: TableLine, below: TableLine) -> bool:
+    """A wrapped label may stand beside a second figure, such as a share in brackets. Money is another item."""
+    for column, last in labelled_amounts(above) & labelled_amounts(below):
+        amounts = [entry.phrase for line in (above, below) for entry in line.entries if entry.last == last]
+        is_wrapped = starts_lower(below.cells[column]) or is_unfinished(above.cells[column])
+        are_sums = all(reads_as_money(amount.text) for amount in amounts) and amounts[-1].text[0] != "("
+        if not any(map(is_unfinished, amounts)) and (are_sums or (not is_wrapped and amounts[0].is_value)):
+            return True
+    return False
 
 
 def opens_with_group_heading(lines: list[TableLine]) -> bool:

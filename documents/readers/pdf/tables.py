@@ -16,6 +16,7 @@ from .rows import (
     holds_several_rows,
     opens_with_group_heading,
     starts_lower,
+    unfused,
 )
 
 DOUBLE_RULE = 4  # points
@@ -98,7 +99,10 @@ class Table:
                 rules_separate_rows and band not in crowded and (self.is_grid or not opens_with_group_heading(band))
             )
             rows += [band] if is_one_row else body_rows(band, label_margin)
-        return count, rows
+        parts = [unfused(row) for row in rows]
+        # Labelled amounts show that the first lines are no heading, as when the table began on an earlier page.
+        count = next((index for index, own in enumerate(parts[:count]) if len(own) > 1), count)
+        return count, [row for own in parts for row in own]
 
     def label_margin(self) -> float:
         """How far the text in the first column may run before it wraps."""

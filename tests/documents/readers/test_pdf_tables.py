@@ -162,3 +162,57 @@ def test_cells_full_of_running_text_are_not_taken_for_the_columns_of_a_page(shee
     ]
     sheet.table([["Duty", "Remedy"], *rows], style)
     assert tables() == [[["Duty", "Remedy"], *([cell.replace("\n", " ") for cell in row] for row in rows)]]
+
+
+@pytest.mark.parametrize("amount", ["EUR 85", "85.00", "1 085,00 kr", "£85 a day", "12 hours", "Flat fee $85"])
+@pytest.mark.parametrize("end", [(1, 2), (2, 1)], ids=["down", "across"])
+def test_a_merged_amount_is_written_once(sheet, tables, amount, end):
+    rows = [["Boat", "Hire", "Fuel", "Quay"], ["Gull", amount, "", "East"], ["Tern", "", "3", "West"], list("ABCD")]
+    sheet.table(rows, [*GRID, ("SPAN", (1, 1), end)], colWidths=80)
+    assert [cell for row in tables()[0] for cell in row].count(amount) == 1
+
+
+@pytest.mark.parametrize("label", ["Berth 12", "3 March"])
+def test_a_merged_label_with_a_number_in_it_is_repeated(sheet, tables, label):
+    sheet.table([["Boat", "Booked"], ["Gull", label], ["Tern", ""], ["Auk", "No"]], [*GRID, ("SPAN", (1, 1), (1, 2))])
+    assert tables()[0][2] == ["Tern", label]
+
+
+@pytest.mark.parametrize("style", [GRID, [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black")]], ids=["grid", "rules"])
+@pytest.mark.parametrize(
+    ("labels", "amounts"),
+    [("Subtotal\nCarriage", "31\n4"), ("Subtotal\nless deposit", "31.00\n-4.00"), ("Net\nDuty", "USD 31\nUSD 4")],
+)
+def test_two_labelled_amounts_between_the_same_rules_are_two_rows(sheet, tables, style, labels, amounts):
+    items = [["Code", "Item", "Sum"], ["R1", "Rope", "11.00"], ["T4", "Tar", "12.00"], ["O2", "Oars", "8.00"]]
+    sheet.table([*items, ["", labels, amounts], ["", "Due", "27.00"]], style, colWidths=90)
+    assert tables()[0][4:6] == [["", *pair] for pair in zip(labels.split("\n"), amounts.split("\n"), strict=True)]
+
+
+def test_a_wrapped_label_beside_a_figure_and_its_share_is_one_row(sheet, tables):
+    rows = [["Group", "Count"], ["Boats that came\nback late", "31\n(12%)"], ["Lost", "2"], ["Sold", "5"]]
+    sheet.table(rows, GRID)
+    assert tables()[0][1] == ["Boats that came back late", "31 (12%)"]
+
+
+@pytest.mark.parametrize("in_form", [False, True])
+def test_lines_that_a_chart_clips_away_do_not_rule_the_prose_below_it(read, sheet, in_form):
+    sentence = "The tide rose higher on each of the days that we measured it"
+    sheet.lines(60, 580, "\n".join([sentence] * 8))
+    if in_form:
+        sheet.beginForm("chart")
+    else:
+        sheet.saveState()
+    frame = sheet.beginPath()
+    frame.rect(60, 620, 280, 100)
+    sheet.clipPath(frame, stroke=0)
+    for x in range(55, 345, 12):
+        sheet.line(x, 470, x, 710)
+    for y in 630, 710:
+        sheet.line(55, y, 345, y)
+    if in_form:
+        sheet.endForm()
+        sheet.doForm("chart")
+    else:
+        sheet.restoreState()
+    assert read("a.pdf", sheet.getpdfdata()).text.count(sentence) == 8
