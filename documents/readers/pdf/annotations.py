@@ -12,6 +12,7 @@ from .geometry import Box
 from .native import narrow_string, wide_string
 
 TICK_BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+COVERS = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 LINKED_SCHEMES = ("http:", "https:", "mailto:", "ftp:")
 
 
@@ -28,6 +29,7 @@ class Annotations:
     links: list[tuple[Box, str]] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
+    covers: list[Box] = field(default_factory=list)  # these may be painted over the page's text
 
     def turned(self, degrees: int) -> "Annotations":
         return Annotations(
@@ -53,6 +55,8 @@ def annotations_of(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Annota
         elif kind != raw.FPDF_ANNOT_POPUP:
             if kind == raw.FPDF_ANNOT_STRIKEOUT:
                 found.struck += marked_boxes(annotation)
+            elif kind in COVERS:
+                found.covers.append(box_of(annotation))
             if comment := wide_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"):
                 found.comments.append(comment)
         raw.FPDFPage_CloseAnnot(annotation)

@@ -49,6 +49,8 @@ class Drawings:
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     squares: list[Box] = field(default_factory=list)  # of the size of a tick box
+    texts: list[int] = field(default_factory=list)  # the addresses of the text objects, in the order of drawing
+    covers: dict[Box, int] = field(default_factory=dict)  # painted areas, with the number of texts drawn before each
 
     def turned(self, degrees: int) -> "Drawings":
         if not degrees:
@@ -115,9 +117,10 @@ class Collector:
 
     def collect(self, addresses: Iterator[int], outer: pdfium.PdfMatrix | None, clip: Box) -> None:
         clips = Clips(outer, clip)
-        for handle in map(c_void_p, addresses):
-            kind = native.object_type(handle)
+        for address in addresses:
+            kind = native.object_type(handle := c_void_p(address))
             if kind == raw.FPDF_PAGEOBJ_TEXT:
+                self.found.texts.append(address)
                 continue
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 inner = map(native.form_object, repeat(handle), range(native.form_length(handle)))
@@ -132,6 +135,11 @@ class Collector:
                 self.add_path(handle, box, outer, EVERYWHERE if is_small else clips.around(handle))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 (self.found.strokes if is_thin(box) else self.found.pictures).append(box)
+                self.add_cover(box)
+
+    def add_cover(self, box: Box) -> None:
+        if self.found.texts and not is_thin(box):
+            self.found.covers[box] = len(self.found.texts)
 
     def placement(self, handle: c_void_p, outer: pdfium.PdfMatrix | None) -> pdfium.PdfMatrix:
         own = pdfium.PdfMatrix(*self.matrix.of_all(native.object_matrix, handle))
@@ -145,6 +153,8 @@ class Collector:
             box = box.cut_to(clip)
         length = native.path_length(handle)
         filled, stroked = self.mode.of_each(native.path_mode, handle)
+        if filled or length == 2:  # A thick line covers as a rectangle does.
+            self.add_cover(box)
         if length == RECTANGLE_POINTS and not stroked:
             self.add_fill(handle, box)
             return

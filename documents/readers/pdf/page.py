@@ -8,6 +8,7 @@ import pypdfium2 as pdfium
 
 from . import figures, forms, grids, markings
 from .annotations import Annotations, annotations_of
+from .covered import uncovered
 from .drawings import Drawings, Rules, drawn_on, is_small_square
 from .geometry import Box, bounding_box, middle, partition
 from .layout import laid_out
@@ -33,8 +34,8 @@ class Page:
 
 
 def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
-    text, drawings, annotations = PageText(page), drawn_on(page), annotations_of(document, page)
-    words, page_box = text.words(), Box.from_pdf(*page.get_bbox())
+    drawings, annotations, page_box = drawn_on(page), annotations_of(document, page), Box.from_pdf(*page.get_bbox())
+    text, words, hidden = uncovered(page, drawings, annotations.covers)
     printed = " ".join([word.text for word in words])
     has_little_text = len(printed) < LITTLE_TEXT
     pictures = figures.pictures(drawings)
@@ -51,7 +52,7 @@ def read_page(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Page:
     garbled = looks_garbled(printed)
     passages = passages_of(words, text, drawings, annotations, pictures + logos if words or not is_scan else [])
     return Page(
-        passages,
+        passages + hidden,
         annotations.comments,
         garbled,
         is_scan,

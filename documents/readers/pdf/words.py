@@ -125,6 +125,9 @@ class PageText:
                 words += joined(self.glyphs(start, end))
         return words
 
+    def object_at(self, index: int) -> int:
+        return native.character_object(self.handle, index) or 0
+
     def is_even(self, start: int, end: int, style: Style, first_object: int | None) -> bool:
         """Whether a word is in one style, with no gap or step, though it may be drawn in several pieces."""
         last_object = native.character_object(self.handle, end - 1)
