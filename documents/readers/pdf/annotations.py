@@ -8,8 +8,9 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from .. import marks
-from .geometry import Box
+from .geometry import Box, bounding_box
 from .native import narrow_string, wide_string
+from .paths import Path
 
 TICK_BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 COVERS = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
@@ -29,6 +30,7 @@ class Annotations:
     links: list[tuple[Box, str]] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
+    pen_strokes: list[Path] = field(default_factory=list)
     covers: list[Box] = field(default_factory=list)  # these may be painted over the page's text
 
     def turned(self, degrees: int) -> "Annotations":
@@ -37,6 +39,7 @@ class Annotations:
             [(box.turned(degrees), target) for box, target in self.links],
             [box.turned(degrees) for box in self.struck],
             self.comments,
+            [path.turned(degrees) for path in self.pen_strokes],
         )
 
 
@@ -55,6 +58,8 @@ def annotations_of(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Annota
         elif kind != raw.FPDF_ANNOT_POPUP:
             if kind == raw.FPDF_ANNOT_STRIKEOUT:
                 found.struck += marked_boxes(annotation)
+            elif kind in (raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_LINE):
+                found.pen_strokes += pen_strokes(annotation)
             elif kind in COVERS:
                 found.covers.append(box_of(annotation))
             if comment := wide_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"):
@@ -77,6 +82,17 @@ def marked_boxes(annotation: Any) -> list[Box]:
         xs, ys = (corners.x1, corners.x2, corners.x3, corners.x4), (corners.y1, corners.y2, corners.y3, corners.y4)
         boxes.append(Box.from_pdf(min(xs), min(ys), max(xs), max(ys)))
     return boxes or [box_of(annotation)]
+
+
+def pen_strokes(annotation: Any) -> Iterator[Path]:
+    ends = raw.FS_POINTF(), raw.FS_POINTF()
+    runs: list[Any] = [ends] if raw.FPDFAnnot_GetLine(annotation, *ends) else []
+    for index in range(raw.FPDFAnnot_GetInkListCount(annotation)):
+        runs.append((raw.FS_POINTF * raw.FPDFAnnot_GetInkListPath(annotation, index, None, 0))())
+        raw.FPDFAnnot_GetInkListPath(annotation, index, runs[-1], len(runs[-1]))
+    for run in filter(len, runs):
+        points = [(point.x, -point.y) for point in run]
+        yield Path(bounding_box([Box(*point, *point) for point in points]), len(points), False, points)
 
 
 def as_field(document: pdfium.PdfDocument, widget: Any) -> Iterator[Field]:

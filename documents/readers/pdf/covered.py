@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from . import native
-from .drawings import ROW, TALLEST_PAGE, Coverage, Drawings
+from .drawings import TALLEST_PAGE, Coverage, Drawings
 from .geometry import Box, Placed, bounding_box, middle
 from .phrases import phrases_of
 from .prose import Passage
@@ -81,7 +81,7 @@ def suspects_among(words: list[Word], text: PageText, drawings: Drawings, annota
 
     def covers_over(box: Placed, index: int) -> list[Box]:
         y = middle(box)
-        near = [each for each in coverage.rows[y // ROW] if each.left < box.right and box.left < each.right]
+        near = [each for each in coverage.near(y) if each.left < box.right and box.left < each.right]
         rank = ranks.get(text.object_at(index), math.inf) if near else 0
         return [each for each in near if covers[each] > rank and each.top < y < each.bottom]
 

@@ -13,6 +13,7 @@ from pypdfium2 import raw
 from . import native
 from .clipping import EVERYWHERE, Clips
 from .geometry import Box, centre, clusters, middle, nearby_groups, partition
+from .paths import Path, Point, placement
 
 THIN = 3.2  # points: anything narrower is a line
 WIDEST_RULE = 8  # points: a wider stroke is a highlight
@@ -23,10 +24,9 @@ ROUNDED_RECTANGLE_POINTS = 20
 ROUNDED_TICK_BOX_POINTS = 60  # as a browser prints one
 TICK_POINTS = 3
 SMALLEST_TICK_BOX, LARGEST_TICK_BOX = 5, 19  # points
+TALLEST_MARK, MOST_POINTS_OF_MARK = 90, 2000
 NEARLY_WHITE = 250
 ROW, TALLEST_PAGE = 20, 14_400  # points
-
-Point = tuple[float, float]
 
 
 class Fill(NamedTuple):
@@ -49,6 +49,7 @@ class Drawings:
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     squares: list[Box] = field(default_factory=list)  # of the size of a tick box
+    paths: list[Path] = field(default_factory=list)  # those that may be strikes, ticks or round tick boxes
     texts: list[int] = field(default_factory=list)  # the addresses of the text objects, in the order of drawing
     covers: dict[Box, int] = field(default_factory=dict)  # painted areas, with the number of texts drawn before each
 
@@ -61,6 +62,7 @@ class Drawings:
             [shape._replace(box=shape.box.turned(degrees)) for shape in self.shapes],
             [box.turned(degrees) for box in self.pictures],
             [box.turned(degrees) for box in self.squares],
+            [path.turned(degrees) for path in self.paths],
         )
 
 
@@ -124,15 +126,13 @@ class Collector:
                 continue
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 inner = map(native.form_object, repeat(handle), range(native.form_length(handle)))
-                self.collect(inner, self.placement(handle, outer), clips.around(handle))
+                self.collect(inner, placement(handle, outer, self.matrix), clips.around(handle))
                 continue
             bounds = self.bounds.of_each(native.object_bounds, handle)
             left, bottom, right, top = outer.on_rect(*bounds) if outer else bounds
             box = Box(left, -top, right, -bottom)
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                # A small mark cannot stray far, and a chart may have thousands.
-                is_small = right - left < LARGEST_TICK_BOX > top - bottom
-                self.add_path(handle, box, outer, EVERYWHERE if is_small else clips.around(handle))
+                self.add_path(handle, box, outer, clips.around(handle))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 (self.found.strokes if is_thin(box) else self.found.pictures).append(box)
                 self.add_cover(box)
@@ -140,10 +140,6 @@ class Collector:
     def add_cover(self, box: Box) -> None:
         if self.found.texts and not is_thin(box):
             self.found.covers[box] = len(self.found.texts)
-
-    def placement(self, handle: c_void_p, outer: pdfium.PdfMatrix | None) -> pdfium.PdfMatrix:
-        own = pdfium.PdfMatrix(*self.matrix.of_all(native.object_matrix, handle))
-        return own.multiply(outer) if outer else own
 
     def add_path(self, handle: c_void_p, box: Box, outer: pdfium.PdfMatrix | None, clip: Box) -> None:
         if clip is not EVERYWHERE:
@@ -155,6 +151,10 @@ class Collector:
         filled, stroked = self.mode.of_each(native.path_mode, handle)
         if filled or length == 2:  # A thick line covers as a rectangle does.
             self.add_cover(box)
+        narrow, long_side = sorted([box.width, box.height])
+        is_rule = narrow <= THIN and (long_side > 10 * THIN or (filled and length <= RECTANGLE_POINTS))
+        if narrow < TALLEST_MARK and length < MOST_POINTS_OF_MARK and not is_rule:
+            self.found.paths.append(Path(box, length, bool(filled), handle, outer))
         if length == RECTANGLE_POINTS and not stroked:
             self.add_fill(handle, box)
             return
@@ -217,7 +217,7 @@ class Collector:
         """Return the path's runs of straight lines, and whether it has no curves. Skip a long curved path."""
         outlines: list[list[Point]] = []
         straight = True
-        a, b, c, d, e, f = self.placement(handle, outer).get()
+        a, b, c, d, e, f = placement(handle, outer, self.matrix).get()
         for segment in map(c_void_p, map(native.path_segment, repeat(handle), range(length))):
             kind = native.segment_type(segment)
             if kind == raw.FPDF_SEGMENT_BEZIERTO:
@@ -254,8 +254,11 @@ class Coverage:
             for row in range(int(area.top // ROW), int(min(area.bottom, area.top + TALLEST_PAGE) // ROW) + 1):
                 self.rows[row].append(area)
 
+    def near(self, y: float) -> list[Box]:
+        return self.rows[y // ROW]
+
     def covers(self, x: float, y: float) -> bool:
-        return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in self.rows[y // ROW])
+        return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in self.near(y))
 
     def is_on_both_sides(self, sliver: Box) -> bool:
         x, y = centre(sliver), middle(sliver)

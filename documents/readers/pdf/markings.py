@@ -1,34 +1,29 @@
 """Applies drawings that change the meaning of words: strikes, minus signs, tick boxes and links."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Callable
 
 from .. import marks
 from .drawings import THIN, Drawings, Fill, Rules
 from .figures import PICTURE_REMARK, SMALLEST_PICTURE
 from .geometry import Box, bounding_box, centre, middle, nearby_groups, x_overlap
+from .lines import LEFT
+from .paths import Path
+from .strikes import strikes_among
+from .word_index import WordIndex
 from .words import Word, joined
 
 DARK = 100  # on a scale from 0 for black to 255 for white
 TICKS = {"x", "X", "✓", "✔", "✗", "✘", "×"}
 
 
-class WordIndex:
-    """Finds words by their height on the page."""
-
-    def __init__(self, words: list[Word]) -> None:
-        self.words = sorted(words, key=lambda word: word.style.baseline)
-        self.baselines = [word.style.baseline for word in self.words]
-
-    def between(self, top: float, bottom: float) -> list[Word]:
-        return self.words[bisect_left(self.baselines, top) : bisect_right(self.baselines, bottom)]
-
-    def inside(self, box: Box) -> list[Word]:
-        return [word for word in self.between(box.top, box.bottom + box.height) if box.holds(word)]
-
-
 def marked(
-    words: list[Word], index: WordIndex, rules: Rules, struck: list[Box], glyphs_of: Callable[[Word], list[Word]]
+    words: list[Word],
+    index: WordIndex,
+    rules: Rules,
+    paths: list[Path],
+    struck: list[Box],
+    glyphs_of: Callable[[Word], list[Word]],
 ) -> list[Word]:
     """Mark words as struck out or underlined. Split a word that is struck out only in part."""
     strokes: dict[Word, list[Box]] = {}
@@ -39,7 +34,7 @@ def marked(
             if word.left < rule.right + 5 and rule.left - 2 < word.right
         ]
         crossed = [word for word in near if 0.15 < (word.style.baseline - rule.top) / word.style.size < 0.5]
-        if len(crossed) == 1 and is_minus_before(rule, crossed[0]):
+        if len(crossed) == 1 and is_minus_before(rule, crossed[0]) and not is_tick_of_axis(rule, rules):
             crossed[0].text, crossed[0].left = "−" + crossed[0].text, rule.left
         elif rule.width < 8 and (sides := joined_by_underscore(rule, near)):
             sides[0].text, sides[0].right, sides[1].continues = sides[0].text + "_", sides[1].left, True
@@ -55,6 +50,9 @@ def marked(
         for word in index.between(box.top + box.height / 3, box.bottom + box.height / 3):
             if x_overlap(box, word) > 0:
                 strokes.setdefault(word, []).append(box)
+    for box, crossed in strikes_among(paths, index):
+        for word in crossed:
+            strokes.setdefault(word, []).append(box)
     if not strokes:
         return words
     return [
@@ -67,6 +65,11 @@ def is_minus_before(rule: Box, word: Word) -> bool:
     return (
         rule.width < size and -0.1 < (word.left - rule.right) / size < 0.35 and word.text.lstrip("$€£.")[:1].isdigit()
     )
+
+
+def is_tick_of_axis(rule: Box, rules: Rules) -> bool:
+    first = bisect_left(rules.vertical, rule.left - 1, key=LEFT)
+    return any(map(rule.grown(1).touches, rules.vertical[first : bisect_left(rules.vertical, rule.right, key=LEFT)]))
 
 
 def joined_by_underscore(rule: Box, near: list[Word]) -> list[Word]:

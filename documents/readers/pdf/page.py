@@ -10,11 +10,15 @@ from . import figures, forms, grids, markings
 from .annotations import Annotations, annotations_of
 from .covered import uncovered
 from .drawings import Drawings, Rules, drawn_on, is_small_square
+from .fractions import with_fractions
 from .geometry import Box, bounding_box, middle, partition
 from .layout import laid_out
 from .phrases import phrases_of
 from .prose import Passage
+from .round_boxes import with_round_boxes
 from .scans import looks_garbled
+from .spaced_letters import with_spaced_letters_joined
+from .word_index import WordIndex
 from .words import DESCENT, PageText, Word
 from .writing import phrase_text
 
@@ -74,15 +78,18 @@ def passages_of(
         by_direction[word.style.direction].append(word)
     main = max(by_direction, key=lambda direction: len(by_direction[direction]), default=0)
     words, drawings, annotations = by_direction.pop(main, []), drawings.turned(main), annotations.turned(main)
-    rules = Rules.joining(drawings.strokes)
+    words, rules = with_fractions(with_spaced_letters_joined(words), Rules.joining(drawings.strokes))
     networks = grids.networks(rules)
-    if rules.horizontal or drawings.squares or annotations.links or annotations.struck:
-        index = markings.WordIndex(words)
+    paths = drawings.paths + annotations.pen_strokes
+    if rules.horizontal or paths or annotations.links or annotations.struck:
+        index = WordIndex(words)
         markings.add_links(index, annotations.links)
-        words = markings.marked(words, index, rules, annotations.struck, text.glyphs_of)
+        words = markings.marked(words, index, rules, paths, annotations.struck, text.glyphs_of)
         squares = [*drawings.squares, *(box for box, _ in networks if is_small_square(box))]
         squares = [box for box in squares if not any(box.holds(field.box) for field in annotations.fields)]
         words = markings.with_tick_boxes(words, index, drawings, squares)
+        if not any(field.is_tick_box for field in annotations.fields):
+            words = with_round_boxes(words, index, drawings)
     if annotations.fields:
         words = forms.with_answers(words, annotations.fields)
     tables = []
