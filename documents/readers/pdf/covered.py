@@ -88,7 +88,8 @@ def suspects_among(words: list[Word], text: PageText, drawings: Drawings, annota
     found = {
         word: over
         for word in words
-        if not word.style.invisible
+        if (word.style.direction or coverage.near(word.style.baseline - 0.3 * word.style.size))
+        and not word.style.invisible
         and (over := covers_over(on_page(word) if word.style.direction else word, word.order))
     }
     if 2 * len(found) > len(words):  # Some scans keep their text layer behind the picture.

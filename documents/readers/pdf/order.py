@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from .geometry import Box, Placed, PlacedRows, bounding_box, middle
+from .geometry import Box, Placed, PlacedRows, bounding_box, middle, partition
+from .letterheads import is_address, side_by_side
 from .lines import Phrase, lines_of
 from .writing import is_right_to_left
 
@@ -34,7 +35,7 @@ def regions(items: list[Item], rules: list[Box]) -> list[list[Item]]:
     paragraphs = running_text(phrases_in(items))
     while waiting:
         region = waiting.pop()
-        if parts := divided(region, paragraphs, rules):
+        if parts := divided(region, paragraphs, rules) or around_blocks(region, rules):
             waiting += filter(None, reversed(parts))
         elif region:
             found.append(region)
@@ -118,6 +119,18 @@ def divided(items: list[Item], all_paragraphs: list[Paragraph], rules: list[Box]
             above = [item for item in items if item not in taken and middle(item) < start]
             below = [item for item in items if item not in taken and middle(item) >= start]
             return [above, right, left, below] if is_right_to_left(phrases) else [above, left, right, below]
+    return None
+
+
+def around_blocks(items: list[Item], rules: list[Box]) -> list[list[Item]] | None:
+    """Split the items into what is above two blocks that stand side by side, each block, and what is below."""
+    phrases = phrases_in(items)
+    for left, right in side_by_side(phrases, rules):
+        taken, start = {*left, *right}, bounding_box(left + right).top
+        others = [phrase for phrase in phrases if phrase not in taken]
+        if is_address(phrases) or not separates_cells(others, bounding_box(right).left, []):
+            above, below = partition((item for item in items if item not in taken), lambda item: item.top < start)  # noqa: B023
+            return [above, [*right], [*left], below] if is_right_to_left(phrases) else [above, [*left], [*right], below]
     return None
 
 

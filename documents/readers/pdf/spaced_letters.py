@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 
 from .phrases import WIDE_GAP
@@ -14,10 +15,13 @@ WIDEST_SPACING, KERNED_SPACING, EVEN = 2.0, 0.3, 0.15  # of the type size
 FEWEST_LETTERS = 4
 LONGEST_PIECE = 3  # Kerning keeps some letters together.
 MONTH_INITIALS = "jfmamjjasond"
+LONE_LETTERS = re.compile(r" [^\W\d] +[^\W\d] +\S ")
 VOWEL = re.compile(r"[aeiouy]|[^\x00-\u036f]")
 
 
 def with_spaced_letters_joined(words: list[Word]) -> list[Word]:
+    if not LONE_LETTERS.search(" ".join(["", *map(attrgetter("text"), words), ""])):
+        return words
     # Uneven pieces are tried first. What they leave may still hold a run of single letters.
     for longest in LONGEST_PIECE, 1:
         result: list[Word] = []
@@ -67,6 +71,8 @@ def spelt_by(run: list[Word], *, is_large: bool) -> str:
     is_kerned = any(len(word.text) > 1 for word in run)
     if is_kerned and not (is_heading and spacing < KERNED_SPACING and single > 0.6 * len(run)):
         return ""
+    if is_heading and text.isalpha() and all(word.continues for word in run[1:]):
+        return text  # It was drawn as one word.
     could_be_cells = spacing > WIDE_GAP and not is_large
     if single < max(FEWEST_LETTERS + 2 * could_be_cells, len(run) / 2) or (run[0].style.font.italic and not is_heading):
         return ""

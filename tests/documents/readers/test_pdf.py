@@ -179,3 +179,29 @@ def test_only_a_password_to_open_is_a_refusal(read, refusal):
 @pytest.mark.parametrize("data", [b"", b"not a PDF", b"%PDF-1.4\nnothing", samples.pdf(["Cut"])[:600]], ids=len)
 def test_a_broken_pdf_is_never_served_as_its_source(refusal, data):
     assert refusal("a.pdf", data) is Cause.DAMAGED
+
+
+CUSTOMER, SENDER = "Ada Voss\n3 Mill Lane\nDeal CT14 6AB", "Quay Stores\nDock Road\n2000 Antwerp\nBelgium\nTel. 03 555"
+
+
+@pytest.mark.parametrize("step", [13, 9.5], ids=["level", "staggered"])
+@pytest.mark.parametrize("order", ["left first", "right first", "from the top"])
+def test_the_narrow_blocks_of_a_letterhead_stay_whole_above_a_table(read, canvas, step, order):
+    lines = [(60, 760 - 13 * number, line) for number, line in enumerate(CUSTOMER.split("\n"))]
+    lines += [(470, 760 - step * number, line) for number, line in enumerate(SENDER.split("\n"))]
+    keys = {
+        "left first": lambda line: line[0],
+        "right first": lambda line: -line[0],
+        "from the top": lambda line: -line[1],
+    }
+    for line in sorted(lines, key=keys[order]):
+        canvas.drawString(*line)
+    canvas.rows([60, 300, 520], [["Item", "Count", "Price"], ["Rope", "2", "3.00"], ["Tar", "1", "4.50"]], top=660)
+    text = " ".join(read("a.pdf", canvas.getpdfdata()).text.split())
+    assert " ".join(f"{CUSTOMER} {SENDER} |Item|Count|Price|".split()) in text
+
+
+def test_an_address_stays_beside_the_labels_of_a_form(read, canvas):
+    canvas.lines(60, 700, "Name\nStreet\nTown")
+    canvas.lines(160, 700, CUSTOMER)
+    assert "|Street|3 Mill Lane|" in read("a.pdf", canvas.getpdfdata()).text
