@@ -5,6 +5,8 @@ import re
 import css_inline
 from bs4 import Tag
 
+from .generated import as_properties
+
 GAPS = [f"{gap}{side}" for gap in ("margin", "padding") for side in ("", "-left", "-right", "-inline")]
 LENGTH = re.compile(r"(?<![-\d.])(\d+(?:\.\d+)?|\.\d+)([a-z%]+)")
 PIXELS = {"px": 1, "pt": 1.33, "mm": 3.8, "cm": 38, "in": 96}
@@ -20,7 +22,8 @@ FOR_SCREENS = re.compile(
 
 
 def as_on_a_screen(sheet: re.Match[str]) -> str:
-    return FOR_SCREENS.sub(r"\1", sheet[0])
+    opening, end, rules = sheet[0].partition(">")
+    return opening + end + as_properties(FOR_SCREENS.sub(r"\1", rules))
 
 
 def inlined(html: str) -> str:

@@ -9,6 +9,7 @@ from bs4.element import NavigableString, PageElement
 
 from .. import marks, symbols
 from .css import has_gap, shift_of, style_of
+from .generated import text_at
 
 # markdownify runs the text of these into that of their neighbours.
 BLOCKS = {
@@ -65,6 +66,7 @@ def spell_out(soup: BeautifulSoup, *, has_external_css: bool) -> None:
         style = style_of(tag)
         within, is_row = around.inside(tag, style), style.get("display", "").endswith(("flex", "grid"))
         waiting += [(child, within, is_row) for child in tag.contents if isinstance(child, Tag)]
+        add_generated_text(tag, style)
         children = [within.drawn(each) for child in list(tag.contents) for each in with_breaks_outside(child)]
         if tag.name in FRAMES:
             pass  # Text of ours between their rows or items would break them up.
@@ -81,6 +83,14 @@ def spell_out(soup: BeautifulSoup, *, has_external_css: bool) -> None:
             tag.name = "span"
     for tag, mark in reversed(shifted):
         spell_out_shift(tag, mark)
+
+
+def add_generated_text(tag: Tag, style: dict[str, str]) -> None:
+    if style and tag.name not in FRAMES and not tag.can_be_empty_element:
+        if before := text_at("before", tag, style):
+            tag.insert(0, before)
+        if after := text_at("after", tag, style):
+            tag.append(after)
 
 
 def with_breaks_outside(child: PageElement) -> list[PageElement]:

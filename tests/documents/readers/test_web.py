@@ -223,3 +223,27 @@ def test_other_ways_to_raise_or_strike_out_count_too(shown, rules, text):
 
 def test_deleted_text_is_struck_out_however_it_is_shown(shown):
     assert shown('<del style="text-decoration: none; background: pink">30</del><ins>60</ins>') == "~~30~~60"
+
+
+@pytest.mark.parametrize(
+    ("css", "expected"),
+    [
+        ('.due::before { content: "-" }', "Sum -12.50"),
+        (r"p > .due:before { content: '\2212 ' }", "Sum −12.50"),
+        ('.due::before { content: "(" } h1, .due::after { color: red; content: ")" }', "Sum (12.50)"),
+        ('/* a { */ .due::after { content: " " attr(data-unit) "; }" }', "Sum 12.50 EUR; }"),
+        ('#sum::before { content: "-" } .due::before { content: "+" }', "Sum -12.50"),
+        ('.due::before { content: "-" } p .due::before { content: none }', "Sum 12.50"),
+        ('@media screen { .due::before { content: "-" } } @media print { .due::after { content: "x" } }', "Sum -12.50"),
+        ('.due::after { content: "."; visibility: hidden }', "Sum 12.50"),
+        ('.due:hover::after { content: "tip" }', "Sum 12.50"),
+        (r'.due::before { content: "\f105" url("a.png") / "arrow" }', "Sum 12.50"),
+    ],
+)
+def test_text_that_the_pages_css_adds_is_read(shown, css, expected):
+    assert shown(f'<style>{css}</style><p>Sum <span id="sum" class="due" data-unit="EUR">12.50</span></p>') == expected
+
+
+def test_a_sign_that_css_adds_to_a_cell_is_read(shown):
+    table = "<table><tr><th>Item<th>Sum<tr><td>Rope<td class=due>4.00</table>"
+    assert "| Rope | -4.00 |" in shown(f'<style>td.due::before {{ content: "-" }}</style>{table}')
