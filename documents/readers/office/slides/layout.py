@@ -2,44 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
 from ..markdown import Unread, aside, table
 from ..placeholders import table_cell
+from .flowcharts import with_links_written
+from .shapes import ACROSS, DOWN, Shape
+from .timelines import with_timeline_joined
 
-ACROSS, DOWN = 0, 1
-MARGIN = 0.1  # Boxes often overlap by this share of their size, where they have no text.
 SHAPES_IN_A_DRAWING = 8  # Fewer shapes without text are mostly rules, frames and arrows.
 SHORT_LINE = re.compile(r"[^\n\[|]{1,60}")
 FIGURE = re.compile(r"\d")
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def span(self, direction: int) -> tuple[float, float]:
-        start, end = sorted((self[direction], self[direction + 2]))
-        margin = (end - start) * MARGIN
-        return start + margin, end - margin
-
-    def area(self) -> float:
-        return abs((self.right - self.left) * (self.bottom - self.top))
-
-
-NO_POSITION = Box(*[1e18] * 4)  # A shape without a position sorts last.
-
-
-@dataclass
-class Shape:
-    box: Box
-    text: str = ""
-    members: list["Shape"] = field(default_factory=list)  # of a group, which is read as one
-    is_title: bool = False
 
 
 def slide_text(shapes: list[Shape], footer: Iterable[str], background: Iterable[str], others: Iterable[str]) -> str:
@@ -63,7 +36,9 @@ def in_reading_order(shapes: list[Shape]) -> str:
     for shape in shapes:
         shape.text = in_reading_order(shape.members) if shape.members else shape.text.strip()
     titles = [shape.text for shape in shapes if shape.text and shape.is_title]
-    return "\n\n".join([*titles, *blocks([shape for shape in shapes if shape.text and not shape.is_title])])
+    shapes, links = with_links_written(shapes)
+    body = with_timeline_joined([shape for shape in shapes if shape.text and not shape.is_title])
+    return "\n\n".join(filter(None, [*titles, *blocks(body), links]))
 
 
 def blocks(shapes: list[Shape]) -> Iterator[str]:

@@ -13,8 +13,9 @@ from .. import records
 from ..markdown import Unread, aside, comment_label, table
 from ..placeholders import table_cell
 from ..records import GROUP, SHAPE, Record, record
-from .layout import NO_POSITION, Box, Shape, in_reading_order, slide_text
+from .layout import in_reading_order, slide_text
 from .ppt_text import LINK, Shared, Text, address_of, integer, texts
+from .shapes import NO_POSITION, Box, Shape
 
 ENCRYPTED = 0xF3D1C4DF
 SLIDE_ATOM, SLIDE_ENTRY, SLIDE_LIST, DRAWING = 1007, 1011, 4080, 0xF002

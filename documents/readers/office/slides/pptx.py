@@ -14,8 +14,10 @@ from .. import drawings
 from ..markdown import aside, comment_label, markdown
 from ..package import Element, Package, Part, add, attribute, choose_alternatives, number, tag
 from ..placeholders import INDENT, Span, verbatim
-from .layout import NO_POSITION, Box, Shape, slide_text
+from .connectors import connector_of, setting
+from .layout import slide_text
 from .numbering import ListCounter
+from .shapes import NO_POSITION, Box, Shape
 
 SEPARATOR = """<p:sp xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main"
  xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><p:txBody><a:p><a:r><a:t>{}</a:t></a:r></a:p>
@@ -45,6 +47,7 @@ class Slide:
         for element in group.iterchildren(*SHAPES):
             role = placeholder(element).get("type", "")
             found.append(shape := Shape(self.box_of(element), is_title=role in ("title", "ctrTitle")))
+            shape.id, shape.connector = setting(element, "*/{*}cNvPr", "id"), connector_of(element)
             if tag(element) == "grpSp":
                 shape.members = self.read_shapes(element)
             elif role in FOOTERS:
