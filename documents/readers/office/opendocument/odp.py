@@ -6,7 +6,8 @@ from lxml import etree
 from ...base import Reading
 from ..markdown import markdown
 from ..package import Element, attribute, tag
-from ..slides.layout import NO_POSITION, Box, Shape, slide_text
+from ..slides.layout import slide_text
+from ..slides.shapes import NO_POSITION, Box, Connector, Shape, bounding_box
 from . import frames
 from .document import DRAW, TEXT, Document, lines, take_comments
 
@@ -43,6 +44,7 @@ class Slide:
                 self.footer += lines(element)
             else:
                 found.append(shape := Shape(box_of(element), is_title=role == "title"))
+                shape.id, shape.connector = attribute(element, "id"), connector_of(element)
                 shape.text = frames.content(element, self.document.package) or (element.text or "").strip()
                 if not shape.text:
                     self.for_anydoc.append((shape, element))
@@ -98,8 +100,7 @@ def box_of(shape: Element) -> Box:
     return Box(corner[0], corner[1], corner[0] + size[0], corner[1] + size[1])
 
 
-def bounding_box(shapes: list[Shape]) -> Box:
-    if not (boxes := [shape.box for shape in shapes if shape.box != NO_POSITION]):
-        return NO_POSITION
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+def connector_of(shape: Element) -> Connector | None:
+    ends = lengths(" ".join(attribute(shape, name) for name in ("x1", "y1", "x2", "y2")))
+    glued_to = attribute(shape, "start-shape"), attribute(shape, "end-shape")
+    return Connector([(ends[0], ends[1]), (ends[2], ends[3])], glued_to) if len(ends) == 4 else None
