@@ -82,9 +82,9 @@ def has_amounts(rows: PlacedRows) -> bool:
 
 
 def lacks_heading(rows: PlacedRows) -> bool:
-    """A first row with one cell is the end of a text that the page break cut."""
+    """A page's own header leaves some columns bare, and so does the end of a text that the page break cut."""
     first = next((row for row in rows if sum(map(bool, row)) > 1), [])
-    return has_amounts([first]) or not has_amounts(rows)
+    return has_amounts([first]) or not (has_amounts(rows) and all(first[1:]))
 
 
 def has_lost_columns(rows: PlacedRows, above: Columns) -> bool:

@@ -8,7 +8,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from ctypes import c_double, c_void_p
-from operator import ne
+from heapq import nlargest
+from operator import attrgetter, ne
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -23,6 +24,7 @@ from .writing import phrase_text
 
 SCALE, MOST_PIXELS = 1.5, 2_000_000
 SHOWING = 0.03  # of a text's pixels: a cover may leave the tips of its letters
+MOST_COVERS = 1000  # Any more are the markers of a chart.
 NUDGE = 0.1  # of the type size
 
 
@@ -77,7 +79,10 @@ def suspects_among(words: list[Word], text: PageText, drawings: Drawings, annota
     covers = drawings.covers | dict.fromkeys(annotations, len(drawings.texts))
     if not covers:
         return []
-    coverage, ranks = Coverage(list(covers)), {address: rank for rank, address in enumerate(drawings.texts)}
+    coverage, ranks = (
+        Coverage(nlargest(MOST_COVERS, covers, key=attrgetter("area"))),
+        {address: rank for rank, address in enumerate(drawings.texts)},
+    )
 
     def covers_over(box: Placed, index: int) -> list[Box]:
         y = middle(box)

@@ -10,13 +10,16 @@ from .words import Word
 from .writing import phrase_text
 
 LONGEST_BAR, REACH = 320, 24  # points
+MOST_BARS = 1000  # More on one page are a drawing.
 NEEDS_NO_BRACKETS = re.compile(r"[$€£]?[\d.,]+%?|[^\W\d]+[⁰-⁹¹²³₀-₉]*|.")
 
 
 def with_fractions(words: list[Word], rules: Rules) -> tuple[list[Word], Rules]:
     """Return the words, and the rules that are no fraction's bar."""
     short = [rule for rule in rules.horizontal if rule.width < LONGEST_BAR]
-    index = WordIndex(words if short else [])
+    if not 0 < len(short) < MOST_BARS:
+        return words, rules
+    index = WordIndex(words)
     replaced: dict[Word, Word | None] = {}
     bars = set()
     for bar in short:

@@ -9,6 +9,8 @@ from .columns import are_aligned
 from .geometry import centre
 from .lines import JOINING_WORDS, Phrase
 
+STEPS_OF_A_SUM = {"less", "minus", "plus", "add"}
+
 
 def has_figures(line: list[Phrase]) -> bool:
     """Years and column numbers head columns. Other numbers fill them."""
@@ -103,7 +105,8 @@ def is_next_item(above: TableLine, below: TableLine) -> bool:
         amounts = [entry.phrase for line in (above, below) for entry in line.entries if entry.last == last]
         is_wrapped = starts_lower(below.cells[column]) or is_unfinished(above.cells[column])
         are_sums = all(reads_as_money(amount.text) for amount in amounts) and amounts[-1].text[0] != "("
-        if not any(map(is_unfinished, amounts)) and (are_sums or (not is_wrapped and amounts[0].is_value)):
+        is_step = below.cells[column].words[0].text.rstrip(":") in STEPS_OF_A_SUM
+        if not any(map(is_unfinished, amounts)) and (are_sums or is_step or (not is_wrapped and amounts[0].is_value)):
             return True
     return False
 

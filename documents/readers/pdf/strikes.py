@@ -13,11 +13,14 @@ from .words import Word
 TALLEST_STRIKE, OVERSHOOT, THICKEST_BAR = 2.2, 1.5, 0.42
 BAR_POINTS = 6  # A filled path with more is a sign or a letter.
 SHORT_PIECE = 8  # points
+MOST_LINES = 3000  # More on one page are a chart or a map.
 
 
 def strikes_among(paths: list[Path], index: WordIndex) -> Iterator[tuple[Box, list[Word]]]:
     """Yield each strike with the words that it runs through."""
     lines = [path for path in paths if not path.filled or path.length <= BAR_POINTS]
+    if len(lines) > MOST_LINES:
+        return
     # A wave may be drawn as many short lines.
     pieces, whole = partition(lines, lambda path: path.box.width < SHORT_PIECE)
     by_box = {path.box: path for path in pieces if not path.filled and words_at(path.box.grown(3), index)}

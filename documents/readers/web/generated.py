@@ -9,9 +9,10 @@ import sys
 
 from bs4 import Tag
 
-STRING = r"""\"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+# The bounds keep matching linear where quotes are left open.
+STRING = r"""\"(?:[^"\\\n]|\\.){0,300}+"?|'(?:[^'\\\n]|\\.){0,300}+'?"""
 COMMENT = re.compile(rf"({STRING})|/\*(?s:.*?)(?:\*/|\Z)")
-RULE = re.compile(rf"(?<![^{{}};])([^{{}};]++)\{{((?:{STRING}|[^{{}}\"'])*+)\}}")
+RULE = re.compile(rf"(?<![^{{}};])([^{{}};]++)\{{((?:{STRING}|[^{{}}\"']++){{0,40}}+)\}}")
 PSEUDO_ELEMENT = re.compile(r"(?is)(.*?)::?(before|after)")
 DECLARATION = re.compile(rf"(?<![\w-])([\w-]++)\s*+:((?:{STRING}|[^;\"'])*+)")
 # A slash starts the text for screen readers.

@@ -56,3 +56,10 @@ def test_fewer_columns_that_do_not_line_up_are_called_uncertain(sheet, text):
     sheet.rows([60, 150, 500], [list(filter(None, row)) for row in CREDITS])
     assert f"{UNCERTAIN_COLUMNS}\n\n|Monday|Wages|900.00|" in text()
     assert "Uncertain" not in without_remarks(text())
+
+
+def test_a_pages_header_is_not_taken_for_the_headings_of_the_rows_below_it(sheet, text):
+    sheet.drawString(60, 725, "Harbour Bank")
+    sheet.drawRightString(420, 725, "Current account")
+    sheet.rows(PLACES, CREDITS)
+    assert tables_in(text())[1][-3:] == CREDITS

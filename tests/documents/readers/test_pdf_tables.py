@@ -181,7 +181,12 @@ def test_a_merged_label_with_a_number_in_it_is_repeated(sheet, tables, label):
 @pytest.mark.parametrize("style", [GRID, [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black")]], ids=["grid", "rules"])
 @pytest.mark.parametrize(
     ("labels", "amounts"),
-    [("Subtotal\nCarriage", "31\n4"), ("Subtotal\nless deposit", "31.00\n-4.00"), ("Net\nDuty", "USD 31\nUSD 4")],
+    [
+        ("Subtotal\nCarriage", "31\n4"),
+        ("Net\nless rebate", "31.00\n(4.00)"),
+        ("Subtotal\nless deposit", "31.00\n-4.00"),
+        ("Net\nDuty", "USD 31\nUSD 4"),
+    ],
 )
 def test_two_labelled_amounts_between_the_same_rules_are_two_rows(sheet, tables, style, labels, amounts):
     items = [["Code", "Item", "Sum"], ["R1", "Rope", "11.00"], ["T4", "Tar", "12.00"], ["O2", "Oars", "8.00"]]

@@ -247,3 +247,8 @@ def test_text_that_the_pages_css_adds_is_read(shown, css, expected):
 def test_a_sign_that_css_adds_to_a_cell_is_read(shown):
     table = "<table><tr><th>Item<th>Sum<tr><td>Rope<td class=due>4.00</table>"
     assert "| Rope | -4.00 |" in shown(f'<style>td.due::before {{ content: "-" }}</style>{table}')
+
+
+@pytest.mark.parametrize("damage", ['"\\', ';a{\\"', "/*"])
+def test_css_with_open_quotes_or_comments_is_read_in_time(shown, damage):
+    assert shown(f"<style>p::before {{ color: red }} {damage * 200_000}</style><p>Sum</p>") == "Sum"
