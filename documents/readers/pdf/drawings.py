@@ -11,7 +11,9 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from . import native
+from .clipping import EVERYWHERE, Clips
 from .geometry import Box, centre, clusters, middle, nearby_groups, partition
+from .paths import Path, Point, placement
 
 THIN = 3.2  # points: anything narrower is a line
 WIDEST_RULE = 8  # points: a wider stroke is a highlight
@@ -22,10 +24,9 @@ ROUNDED_RECTANGLE_POINTS = 20
 ROUNDED_TICK_BOX_POINTS = 60  # as a browser prints one
 TICK_POINTS = 3
 SMALLEST_TICK_BOX, LARGEST_TICK_BOX = 5, 19  # points
+TALLEST_MARK, MOST_POINTS_OF_MARK = 90, 2000
 NEARLY_WHITE = 250
 ROW, TALLEST_PAGE = 20, 14_400  # points
-
-Point = tuple[float, float]
 
 
 class Fill(NamedTuple):
@@ -48,6 +49,9 @@ class Drawings:
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     squares: list[Box] = field(default_factory=list)  # of the size of a tick box
+    paths: list[Path] = field(default_factory=list)  # those that may be strikes, ticks or round tick boxes
+    texts: list[int] = field(default_factory=list)  # the addresses of the text objects, in the order of drawing
+    covers: dict[Box, int] = field(default_factory=dict)  # painted areas, with the number of texts drawn before each
 
     def turned(self, degrees: int) -> "Drawings":
         if not degrees:
@@ -58,6 +62,7 @@ class Drawings:
             [shape._replace(box=shape.box.turned(degrees)) for shape in self.shapes],
             [box.turned(degrees) for box in self.pictures],
             [box.turned(degrees) for box in self.squares],
+            [path.turned(degrees) for path in self.paths],
         )
 
 
@@ -112,30 +117,44 @@ class Collector:
             native.Output(c_int, 2),
         )
 
-    def collect(self, addresses: Iterator[int], outer: pdfium.PdfMatrix | None) -> None:
-        for handle in map(c_void_p, addresses):
-            kind = native.object_type(handle)
+    def collect(self, addresses: Iterator[int], outer: pdfium.PdfMatrix | None, clip: Box) -> None:
+        clips = Clips(outer, clip)
+        for address in addresses:
+            kind = native.object_type(handle := c_void_p(address))
             if kind == raw.FPDF_PAGEOBJ_TEXT:
+                self.found.texts.append(address)
                 continue
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 inner = map(native.form_object, repeat(handle), range(native.form_length(handle)))
-                self.collect(inner, self.placement(handle, outer))
+                self.collect(inner, placement(handle, outer, self.matrix), clips.around(handle))
                 continue
             bounds = self.bounds.of_each(native.object_bounds, handle)
             left, bottom, right, top = outer.on_rect(*bounds) if outer else bounds
             box = Box(left, -top, right, -bottom)
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                self.add_path(handle, box, outer)
+                self.add_path(handle, box, outer, clips.around(handle))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 (self.found.strokes if is_thin(box) else self.found.pictures).append(box)
+                self.add_cover(box)
 
-    def placement(self, handle: c_void_p, outer: pdfium.PdfMatrix | None) -> pdfium.PdfMatrix:
-        own = pdfium.PdfMatrix(*self.matrix.of_all(native.object_matrix, handle))
-        return own.multiply(outer) if outer else own
+    def add_cover(self, box: Box) -> None:
+        if self.found.texts and not is_thin(box):
+            self.found.covers[box] = len(self.found.texts)
 
-    def add_path(self, handle: c_void_p, box: Box, outer: pdfium.PdfMatrix | None) -> None:
+    def add_path(self, handle: c_void_p, box: Box, outer: pdfium.PdfMatrix | None, clip: Box) -> None:
+        if clip is not EVERYWHERE:
+            clip = clip.grown(SLANT)
+            if not clip.touches(box):
+                return
+            box = box.cut_to(clip)
         length = native.path_length(handle)
         filled, stroked = self.mode.of_each(native.path_mode, handle)
+        if filled or length == 2:  # A thick line covers as a rectangle does.
+            self.add_cover(box)
+        narrow, long_side = sorted([box.width, box.height])
+        is_rule = narrow <= THIN and (long_side > 10 * THIN or (filled and length <= RECTANGLE_POINTS))
+        if narrow < TALLEST_MARK and length < MOST_POINTS_OF_MARK and not is_rule:
+            self.found.paths.append(Path(box, length, bool(filled), handle, outer))
         if length == RECTANGLE_POINTS and not stroked:
             self.add_fill(handle, box)
             return
@@ -146,10 +165,13 @@ class Collector:
         outlines, straight = self.outlines(handle, length, outer, most_points)
         sides = [side for outline in outlines for side in sides_of(outline)]
         square = [side for side in sides if min(side.width, side.height) < SLANT]
+        is_slanting = len(square) < len(sides)
+        if clip is not EVERYWHERE:
+            square = [side.cut_to(clip) for side in square if clip.touches(side)]
         if not straight and is_small_square(box) and is_rounded_square(box, sides):
             (self.found.squares if stroked else self.rounded_fills).append(box)
             return
-        if not straight or len(square) < len(sides):
+        if not straight or is_slanting:
             long = [side for side in square if max(side.width, side.height) > 10 * THIN]
             self.found.strokes += long if stroked else []
             if straight or len(long) < 2:  # Two long sides would make it a rounded frame.
@@ -161,7 +183,8 @@ class Collector:
             self.found.strokes += square
         for outline in outlines if filled else ():
             xs, ys = zip(*outline, strict=True)
-            self.add_fill(handle, Box(min(xs), min(ys), max(xs), max(ys)))
+            if clip.touches(area := Box(min(xs), min(ys), max(xs), max(ys))):
+                self.add_fill(handle, area.cut_to(clip))
 
     def add_fill(self, handle: c_void_p, box: Box) -> None:
         red, green, blue, opacity = self.colour.of_each(native.object_colour, handle)
@@ -194,7 +217,7 @@ class Collector:
         """Return the path's runs of straight lines, and whether it has no curves. Skip a long curved path."""
         outlines: list[list[Point]] = []
         straight = True
-        a, b, c, d, e, f = self.placement(handle, outer).get()
+        a, b, c, d, e, f = placement(handle, outer, self.matrix).get()
         for segment in map(c_void_p, map(native.path_segment, repeat(handle), range(length))):
             kind = native.segment_type(segment)
             if kind == raw.FPDF_SEGMENT_BEZIERTO:
@@ -231,8 +254,11 @@ class Coverage:
             for row in range(int(area.top // ROW), int(min(area.bottom, area.top + TALLEST_PAGE) // ROW) + 1):
                 self.rows[row].append(area)
 
+    def near(self, y: float) -> list[Box]:
+        return self.rows[y // ROW]
+
     def covers(self, x: float, y: float) -> bool:
-        return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in self.rows[y // ROW])
+        return any(left <= x <= right and top <= y <= bottom for left, top, right, bottom in self.near(y))
 
     def is_on_both_sides(self, sliver: Box) -> bool:
         x, y = centre(sliver), middle(sliver)
@@ -257,5 +283,5 @@ def sides_of(outline: list[Point]) -> list[Box]:
 def drawn_on(page: pdfium.PdfPage) -> Drawings:
     collector = Collector()
     handle = byref(page.raw.contents)
-    collector.collect(map(native.page_object, repeat(handle), range(raw.FPDFPage_CountObjects(page))), None)
+    collector.collect(map(native.page_object, repeat(handle), range(raw.FPDFPage_CountObjects(page))), None, EVERYWHERE)
     return collector.finished()

@@ -44,6 +44,15 @@ class Box(NamedTuple):
     def grown(self, margin: float) -> "Box":
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
+    def cut_to(self, other: "Box") -> "Box":
+        """The result has a negative width or height if the two do not meet."""
+        return Box(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
     def holds(self, other: Placed) -> bool:
         """Whether the other's centre is inside."""
         return (
@@ -71,6 +80,18 @@ class Box(NamedTuple):
             *(turned(x, y, degrees) for x in (self.left, self.right) for y in (self.top, self.bottom)), strict=True
         )
         return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+class PlacedText(NamedTuple):
+    """A table's cell as it is written, with where it stands across the page."""
+
+    left: float
+    right: float
+    text: str
+    spans_columns: bool = False
+
+
+PlacedRows = Sequence[Sequence[PlacedText | None]]
 
 
 def turned(x: float, y: float, degrees: int) -> tuple[float, float]:
