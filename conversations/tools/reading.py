@@ -10,6 +10,7 @@ from conversations.tools.results import Caller, from_offset, page_of, shortened
 from core.errors import ContentMissing, NoText, Unprocessable
 from core.escaping import one_line
 from documents.models import StoredFile
+from documents.readers.remarks import WORTH_A_LOOK
 from documents.search.passage_refs import with_passages
 from documents.storage import StorageUnavailable
 from documents.text import pictures, positions, reading
@@ -73,6 +74,8 @@ def read(file: StoredFile, caller: Caller, **place: Any) -> Result:
             result = reading.slice_of(file, **place | {"limit": fitting})
         if file.guessed_encoding:
             result["note"] = f"Its encoding was guessed as {file.guessed_encoding}. If letters look wrong, say so."
+        if caller.draw and pictures.can_be_drawn(file.name) and WORTH_A_LOOK.search(result["content"]):
+            result["look"] = "Where a remark says that the text is uncertain or not scanned yet, call view_page."
         cut = shortened(fitting, asked, "characters", from_offset(result["offset"] + fitting))
         return cut | with_passages(file, result)
 

@@ -3,6 +3,7 @@
 import re
 
 OCR_REMARK = "[Read by OCR, which can mistake characters.]"
+NOT_SCANNED_YET = "[Part or all of this page is a picture that has not been scanned yet.]"
 UNCERTAIN_COLUMNS = "[Uncertain: if this table continues the one before, its columns may not match those headings.]"
 # These stand where a reader may have put the file's text together wrongly.
 DOUBTS = (re.escape(UNCERTAIN_COLUMNS[1:-1]),)
@@ -10,7 +11,7 @@ DOUBTS = (re.escape(UNCERTAIN_COLUMNS[1:-1]),)
 LOSSES = (
     r"Text that could not be read: it is unclear, or in a script that OCR does not know\.",
     r"A document embedded here was not read\.",
-    r"Part or all of this page is a picture that has not been scanned yet\.",
+    re.escape(NOT_SCANNED_YET[1:-1]),
     r"(?:This page|This sheet|The body of this message) could not be read\.",
     r"This is an XFA form, whose contents could not be read\.",
     r"Only the first \d+ of \d+ rows are shown\. Query the table for the rest\.",
@@ -50,6 +51,7 @@ OPENINGS = (
 
 # Brackets that a parenthesis follows are a link.
 REMARK = re.compile(rf"\[(?:(?:{'|'.join(WHOLE_REMARKS)})\](?!\()|(?:{'|'.join(OPENINGS)}) )")
+WORTH_A_LOOK = re.compile("|".join([*DOUBTS, re.escape(NOT_SCANNED_YET)]))
 LOST_CONTENT = re.compile(rf"\[(?:{'|'.join(LOSSES)}|Attachment, not read: [^\]\n]{{1,300}})\]")
 
 

@@ -5,9 +5,9 @@ import unicodedata
 
 from ..base import scanned_text
 from ..marks import UNKNOWN_GLYPH
+from ..remarks import NOT_SCANNED_YET
 from .figures import PICTURE_REMARK
 
-NOT_SCANNED_YET = "[Part or all of this page is a picture that has not been scanned yet.]"
 NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 LETTERS_TO_JUDGE = 200
 FEWEST_VOWELS = 0.2  # of the letters. Languages in the Latin script have about 0.4.

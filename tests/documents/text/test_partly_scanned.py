@@ -8,6 +8,7 @@ from documents.text import extraction, reading
 from tests import samples
 from tests.background import run_tasks
 from tests.client import ok
+from tests.scripted_model import calls
 
 
 def partly_scanned():
@@ -42,6 +43,15 @@ def test_text_is_read_and_searched_before_its_scans_and_says_what_is_missing(api
     assert "pages_being_scanned" not in read
     assert "scanned yet" not in read["content"]
     assert ("scanning" in found, [hit["page"] for hit in found["results"]]) == (False, [2])
+
+
+@pytest.mark.parametrize("sees", [True, False])
+def test_only_a_model_that_sees_is_pointed_to_the_page(api, model, project, lease, configure, sees):
+    configure(model={"vision": sees})
+    model.will(calls("read_project_document", document_id=lease), calls("search_project_documents", query="rent"))
+    api.ask(api.new_thread(project))
+    assert ("call view_page" in str(model.last_messages)) == sees
+    assert "still being scanned were not searched" in model.last_result["note"]
 
 
 def test_the_scan_goes_on_after_a_restore(api, project, lease):

@@ -1,4 +1,4 @@
-"""A table's last row, alone on its page, shows no columns. The PDF reader takes it for a line of prose."""
+"""A table's last row, alone on its page, shows no columns. The PDF reader may take it for a line of prose."""
 
 import re
 from collections.abc import Iterator

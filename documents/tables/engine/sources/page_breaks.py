@@ -64,7 +64,7 @@ def wording(row: Row) -> list[str]:
 
 
 def in_columns_of(table: Table, piece: Piece) -> list[Row] | None:
-    """The PDF reader leaves out a column that is empty on a page. A repeated header says where the others belong."""
+    """The PDF reader may leave out a column that is empty on a page. A repeated header says where the others belong."""
     if piece.width == table.first.width:
         return piece.rows
     names = wording(piece.rows[0])
