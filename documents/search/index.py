@@ -41,20 +41,21 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
     start = previous.end if previous else 0
     first_number = previous.number + 1 if previous else 0
     is_last = start + len(text) >= file.text_chars
+    context = PassageContext(file, text, previous)
     # A file without text gets one empty passage, and is found by its name.
-    spans = list(split(text, [page - start for page in file.text_pages])) or [(0, 0)]
+    spans = list(split(text, [page - start for page in file.text_pages], context.headings)) or [(0, 0)]
     if not is_last:
         spans.pop()  # The end of the slice cut the last passage short, so leave it to the next batch.
-    context = PassageContext(file, text, previous)
     builder = PostingsBuilder(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
     passages = []
     for place, (begin, end) in enumerate(spans):
+        headings_inside = context.advance_to(end)
         passage = Passage(
             file_id=file.pk,
             number=first_number + place,
             offset=start + begin,
             page=page_at(file, start + begin),
-            section=context.section_at(begin),
+            section=context.section,
             table_header=context.table_header_at(begin),
             text=text[begin:end],
         )
@@ -63,7 +64,7 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
             passage.text,
             section=passage.section,
             table_header=passage.table_header,
-            headings_inside=context.headings_before(end),
+            headings_inside=headings_inside,
         )
         passages.append(passage)
     if previous is None:

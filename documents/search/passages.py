@@ -3,41 +3,82 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from dataclasses import replace
+from itertools import pairwise
 
 from documents.filetypes import extension
 from documents.models import Passage, StoredFile
-from documents.text.headings import HeadingScanner
+from documents.text.headings import Heading, HeadingScanner
 
 MAX_CHARS = 1200
 MIN_CHARS = 200
 BREAKS = [
     re.compile(pattern) for pattern in (r"\n[ \t]*\n\s*", r"(?<=\|)\n", r"[.!?]\s+|[。！？]\s*|\n", r"\s+|[，、；]")
 ]
+# This much text follows the headings that open a passage.
+MIN_BODY_CHARS = 40
+MAX_LABEL_CHARS, MAX_CAPTION_CHARS = 120, 700
+TABLE_NAME = r"[#* ]{0,9}(?i:table|tabelle|tableau|tabla|tabella|tab\.|表) ?(?:[A-Z]?[\d.-]*\d|[IVX]+\b)"
+# A caption is told from a sentence such as “Table 2 shows” by what follows its number.
+TABLE_CAPTION = re.compile(rf"{TABLE_NAME}(?! [a-z])")
+TITLE_LINE = re.compile(rf"#{{1,6}} .{{1,200}}|\*\*[^*]{{0,120}}[^*.。]\*\*|{TABLE_NAME}\W*")
+SENTENCE_OR_ROW = re.compile(r"[a-z]{2}[.;]\s|[。|]")
 HEADER_ROW = re.compile(r"^(\|.*)\n\| ?:?---", re.M)
 MAX_HEADER_CHARS = 400
 HEADINGS_KEPT = 2
 BETWEEN_HEADINGS = " › "
 
 
-def end_of_passage(text: str, start: int, stop: int) -> int:
-    """End at the first paragraph break after MIN_CHARS, or else at the last row, sentence or word that fits."""
+def may_end_at(text: str, end: int) -> bool:
+    """A title belongs with what it introduces, and a caption with the table above it too."""
+    above = text[max(end - MAX_CAPTION_CHARS, 0) : end].rstrip().rpartition("\n\n")[2]
+    last_line = above.rpartition("\n")[2]
+    if last_line.endswith("|"):
+        return not TABLE_CAPTION.match(text, end)
+    if text.startswith("|", end):
+        is_label = len(last_line) < MAX_LABEL_CHARS and not last_line.endswith((".", "。"))
+        return not (is_label or last_line.endswith((":", "：")) or TABLE_CAPTION.match(above))
+    return not TITLE_LINE.fullmatch(last_line)
+
+
+def end_of_passage(text: str, start: int, body: int, stop: int) -> int:
+    """End at the first paragraph break after MIN_CHARS, or else at the last row, sentence or word that fits.
+
+    `body` is where the headings that open the passage end.
+    """
     limit = min(start + MAX_CHARS, stop)
-    if paragraph := BREAKS[0].search(text, start + MIN_CHARS, limit):
-        return paragraph.end()
+    first = max(start + MIN_CHARS, min(body + MIN_BODY_CHARS, start + MAX_CHARS - MIN_CHARS))
+    for paragraph in BREAKS[0].finditer(text, first, limit):
+        if may_end_at(text, paragraph.end()):
+            return paragraph.end()
     if limit == stop:
         return stop
     for pattern in BREAKS[1:]:
-        if ends := [found.end() for found in pattern.finditer(text, start + MIN_CHARS, limit)]:
-            return ends[-1]
+        for found in reversed(list(pattern.finditer(text, first, limit))):
+            if may_end_at(text, found.end()):
+                return found.end()
     return limit
 
 
-def split(text: str, page_starts: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Yield spans that cover the whole text and never cross a page boundary."""
-    for start, stop in pairwise([0, *(at for at in page_starts if 0 < at < len(text)), len(text)]):
+def is_page_header(text: str, start: int, stop: int) -> bool:
+    """A page's marker and its header are not worth a passage of their own."""
+    return stop - start < MIN_CHARS and not SENTENCE_OR_ROW.search(text, start, stop)
+
+
+def split(text: str, page_starts: Sequence[int], headings: Sequence[Heading] = ()) -> Iterator[tuple[int, int]]:
+    """Yield spans that cover the whole text. None crosses a page boundary, or holds the text of two sections."""
+    upcoming = deque(headings)
+    for top, stop in pairwise([0, *(at for at in page_starts if 0 < at < len(text)), len(text)]):
+        start = top
         while start < stop:
-            end = end_of_passage(text, start, stop)
+            body = start
+            if start == top and upcoming and is_page_header(text, top, upcoming[0].offset):
+                body = upcoming[0].offset
+            while upcoming and upcoming[0].offset < min(stop, start + MAX_CHARS // 2):
+                if text[body : upcoming[0].offset].strip():
+                    break
+                body = max(body, upcoming.popleft().end)
+            end = end_of_passage(text, start, body, min(upcoming[0].offset, stop) if upcoming else stop)
             yield start, end
             start = end
 
@@ -47,8 +88,12 @@ class PassageContext:
 
     def __init__(self, file: StoredFile, text: str, previous: Passage | None) -> None:
         self.text = text
-        self.start = previous.end if previous else 0
-        self.upcoming = deque(HeadingScanner(file).scan(text, self.start))
+        start = previous.end if previous else 0
+        self.headings = [
+            replace(heading, offset=heading.offset - start, end=heading.end - start)
+            for heading in HeadingScanner(file).scan(text, start)
+        ]
+        self.upcoming = deque(self.headings)
         self.header_rows = deque(HEADER_ROW.finditer(text))
         self.is_one_table = extension(file.name) in {"csv", "tsv"}
         # A long text comes in batches, and each goes on in the section and the table where the last one ended.
@@ -57,15 +102,14 @@ class PassageContext:
         if self.is_one_table and not previous:
             self.header = text[:MAX_HEADER_CHARS].partition("\n")[0]
 
-    def section_at(self, start: int) -> str:
-        while self.upcoming and self.upcoming[0].offset <= self.start + start:
-            self.section = BETWEEN_HEADINGS.join(self.upcoming.popleft().trail[-HEADINGS_KEPT:])
-        return self.section
-
-    def headings_before(self, end: int) -> list[str]:
-        """Return the headings inside the passage that was last passed to `section_at`."""
-        inside = takewhile(lambda heading: heading.offset < self.start + end, self.upcoming)
-        return [heading.trail[-1] for heading in inside]
+    def advance_to(self, end: int) -> list[str]:
+        """Move `section` on to the passage that ends here, and return the titles that stand in that passage."""
+        titles = []
+        while self.upcoming and self.upcoming[0].offset < end:
+            heading = self.upcoming.popleft()
+            self.section = BETWEEN_HEADINGS.join(heading.trail[-HEADINGS_KEPT:])
+            titles += heading.trail[-1:] if heading.is_start else []
+        return titles
 
     def table_header_at(self, start: int) -> str:
         while self.header_rows and self.header_rows[0].start() < start:

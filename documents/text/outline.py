@@ -16,8 +16,9 @@ def headings_of(file: StoredFile) -> Iterator[dict[str, Any]]:
     scanner = HeadingScanner(file)
     for start, text in stretches_of(file):
         for heading in scanner.scan(text, start):
-            place = {"page": page_at(file, heading.offset), "offset": heading.offset}
-            yield {"title": heading.trail[-1], "level": len(heading.trail), **place}
+            if heading.is_start:
+                place = {"page": page_at(file, heading.offset), "offset": heading.offset}
+                yield {"title": heading.trail[-1], "level": len(heading.trail), **place}
 
 
 def sections_of(file: StoredFile) -> list[dict[str, Any]]:

@@ -1,0 +1,124 @@
+"""Recognises what only looks like a heading: contents, lists, page headers and the labels of figures."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from .candidates import BOLD_LEVEL, SENTENCE_GOES_ON, Candidate, Form
+from .numbers import Role
+
+# A title that comes again within this many pages is printed on every page, or on every other.
+RUNNING_TITLE_PAGES = 2
+# A title on this many pages, and on a third of all, is the document's own header or footer.
+HEADER_PAGES = 3
+MARGIN_CHARS = 120
+LIST_ITEM_CHARS = 100
+LOOKAHEAD_CHARS = 1500
+LINES_BEFORE_BODY = 4
+PAGE_NUMBER = re.compile(r"[^\W\d]\W? \d{1,3}$")
+CAPTION = r"(?i:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|tab(?:le|elle|leau|la|\.)|图|表) ?(?:\d+|[IVX]+\b)"
+NO_TITLE = re.compile(rf"^(?:[a-z(\[•*]|{CAPTION})|[.,;:。]$|[@=\ufffd]|/s/|__")
+FIGURE_OR_SIGNATURE = re.compile(
+    r"[#* ]*(?:(?i:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|图) ?\d+\W{0,3}(?:[.:]|$| [A-Z])|\[Chart or drawing|By:|/s/)"
+)
+PROSE = re.compile(r"(?:\b[^\W\d_]++[,.;]? ){7}|[\u3040-\u9fff]{8}")
+
+
+def has_body(text: str, candidate: Candidate, following: Candidate) -> bool:
+    if following.offset - candidate.offset > 2 * LIST_ITEM_CHARS:
+        return True
+    return len(text[candidate.end : following.offset].strip()) > (0 if candidate.form is Form.LINE else LIST_ITEM_CHARS)
+
+
+def doubt_lists(text: str, candidates: list[Candidate]) -> None:
+    """A heading has text under it, or a subsection. An item of a list has only the next item."""
+    for first, second in pairwise(candidates):
+        is_pair = first.number.written and not first.number.is_chinese and second.number.follows(first.number)
+        if is_pair and first.number.level <= 1 and not has_body(text, first, second):
+            first.is_doubtful |= first.number.role is not Role.DIVISION or not first.mark
+            second.is_doubtful |= not second.mark and second.form is first.form
+
+
+def doubt_bibliographies(text: str, candidates: list[Candidate]) -> None:
+    """The entries under “References” may count on from the last section's number."""
+    is_below = False
+    for each in candidates:
+        if is_below and each.number.level == 1 and not each.mark:
+            each.is_doubtful |= "," in text[each.offset : each.offset + LIST_ITEM_CHARS].partition("\n")[0]
+        elif each.mark or each.is_standing:
+            is_below = each.is_standing
+
+
+def without_contents(text: str, candidates: list[Candidate]) -> list[Candidate]:
+    """A line of the contents comes again as a heading, and has a page number or no text of its own."""
+    last = {each.identity: each for each in candidates}
+    repeated = {each for each in candidates if each.number.written and last[each.identity] is not each}
+    listed = set()
+    for first, second in pairwise(candidates):
+        if first in repeated and second in repeated and not has_body(text, first, second):
+            listed |= {first, second}
+    for each in candidates:
+        if each.number.written and each.form is Form.LINE and PAGE_NUMBER.search(each.name):
+            each.is_doubtful |= not each.mark
+            if each in repeated and not PAGE_NUMBER.search(last[each.identity].name):
+                listed.add(each)
+    return [each for each in candidates if each not in listed]
+
+
+def without_running_titles(candidates: list[Candidate], page_starts: Sequence[int]) -> list[Candidate]:
+    """Of a title that page after page repeats, only the first can be a heading."""
+    pages: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    repeats = set()
+    for each in candidates:
+        page, seen = bisect_right(page_starts, each.offset), pages[each.identity]
+        is_again = seen and 0 < page - seen[-1] <= RUNNING_TITLE_PAGES
+        if (is_again and each.form is Form.LINE and not each.number.written.endswith(".")) or (
+            each.number.role is Role.ATTACHMENT and is_footer(each, page_starts)
+        ):
+            repeats.add(each)
+        seen.append(page)
+    many = max(HEADER_PAGES, len(page_starts) / 3)
+    headers = {identity for identity, seen in pages.items() if len(set(seen)) >= many}
+    return [each for each in candidates if each not in repeats and (each.number.word or each.identity not in headers)]
+
+
+def is_footer(candidate: Candidate, page_starts: Sequence[int]) -> bool:
+    page = bisect_right(page_starts, candidate.offset)
+    if not 0 < page < len(page_starts):
+        return False
+    return page_starts[page] - candidate.offset < MARGIN_CHARS < candidate.offset - page_starts[page - 1]
+
+
+def without_repeated_attachments(candidates: list[Candidate]) -> list[Candidate]:
+    """An exhibit's pages repeat its name. So may those of a contract that was itself filed as “Exhibit 10.1”."""
+    kept, own, current = [], set(), ("", "")
+    has_sections = False
+    for each in candidates:
+        has_sections |= each.number.role is Role.COUNTED and not each.is_doubtful
+        name = each.number.word, each.number.value
+        if each.number.role is Role.ATTACHMENT and not each.is_doubtful:
+            if not has_sections and each.number.word == "exhibit" and each.number.value[0].isdigit():
+                own.add(name)
+            if name in own or name == current:
+                continue
+            current = name if each.form is Form.LINE else current
+        kept.append(each)
+    return kept
+
+
+def heads_text(text: str, candidate: Candidate) -> bool:
+    """Judge a line that a PDF only prints large or bold, as it does the labels of figures and the names of signers."""
+    below = text[candidate.end : candidate.end + LOOKAHEAD_CHARS]
+    if NO_TITLE.search(candidate.text) or SENTENCE_GOES_ON.match(below):
+        return False
+    opens_page = text.endswith("]\n", 0, candidate.offset)
+    for count, line in enumerate(filter(None, below.split("\n"))):
+        if FIGURE_OR_SIGNATURE.match(line):
+            return opens_page and candidate.mark == 1
+        if line.startswith("[Page "):
+            return count == 0 or (opens_page and candidate.mark < BOLD_LEVEL)
+        if line.startswith(("|", "- ")) or (PROSE.search(line) and not line.startswith("#")):
+            return count < LINES_BEFORE_BODY or (opens_page and candidate.mark < BOLD_LEVEL)
+    return opens_page and candidate.mark < BOLD_LEVEL
