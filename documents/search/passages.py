@@ -15,14 +15,14 @@ MIN_CHARS = 200
 BREAKS = [
     re.compile(pattern) for pattern in (r"\n[ \t]*\n\s*", r"(?<=\|)\n", r"[.!?]\s+|[。！？]\s*|\n", r"\s+|[，、；]")
 ]
-# This much text follows the headings that open a passage.
+# Where it can be helped, no passage has less text than this besides its headings.
 MIN_BODY_CHARS = 40
 MAX_LABEL_CHARS, MAX_CAPTION_CHARS = 120, 700
 TABLE_NAME = r"[#* ]{0,9}(?i:table|tabelle|tableau|tabla|tabella|tab\.|表) ?(?:[A-Z]?[\d.-]*\d|[IVX]+\b)"
 # A caption is told from a sentence such as “Table 2 shows” by what follows its number.
 TABLE_CAPTION = re.compile(rf"{TABLE_NAME}(?! [a-z])")
 TITLE_LINE = re.compile(rf"#{{1,6}} .{{1,200}}|\*\*[^*]{{0,120}}[^*.。]\*\*|{TABLE_NAME}\W*")
-SENTENCE_OR_ROW = re.compile(r"[a-z]{2}[.;]\s|[。|]")
+SENTENCE_OR_ROW = re.compile(r"\b[a-z]+[.;]\s|[。|]")
 HEADER_ROW = re.compile(r"^(\|.*)\n\| ?:?---", re.M)
 MAX_HEADER_CHARS = 400
 HEADINGS_KEPT = 2
@@ -48,7 +48,11 @@ def end_of_passage(text: str, start: int, body: int, stop: int) -> int:
     """
     limit = min(start + MAX_CHARS, stop)
     first = max(start + MIN_CHARS, min(body + MIN_BODY_CHARS, start + MAX_CHARS - MIN_CHARS))
+    # What is left after a break may be only the page's number.
+    last = stop - MIN_BODY_CHARS if limit == stop else limit
     for paragraph in BREAKS[0].finditer(text, first, limit):
+        if paragraph.end() > last:
+            break
         if may_end_at(text, paragraph.end()):
             return paragraph.end()
     if limit == stop:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from .candidates import BOLD_LEVEL, Candidate, Form
+from .candidates import ATTACHMENT_TITLES, BOLD_LEVEL, Candidate, Form
 from .lookalikes import heads_text
 from .numbers import ATTACHMENT_LEVEL, Role
 from .sequence import Counters, Member, sequences_among
@@ -113,7 +113,7 @@ class BoundaryFinder:
             level = max(number.level, 1) if self.is_markdown and not self.is_pdf else number.level
             return [Boundary(each.offset, level, each, number.counters)]
         if each.is_standing and not number.written and (self.is_pdf or not self.is_markdown):
-            level = ATTACHMENT_LEVEL if each.text.lower().startswith("append") else INNERMOST
+            level = ATTACHMENT_LEVEL if re.match(ATTACHMENT_TITLES, each.text.lower()) else INNERMOST
             return [Boundary(each.offset, 1), Boundary(each.offset, level, each)]
         if not each.mark or each.form is not Form.LINE or each.is_doubtful or (number.is_bare and self.is_pdf):
             return []

@@ -15,8 +15,9 @@ CLAUSE_TITLE_CHARS = 60
 LINE_CHARS = 300  # Only this much of a line is looked at.
 BOLD_LEVEL = 7
 
-# These stand outside a paper's numbered sections, and often have no marks.
-STANDING_TITLES = r"(?i:abstract|references|bibliography|acknowledge?ments?|appendix|appendices|参考文献)"
+# These stand outside the numbered sections, and often have no marks.
+ATTACHMENT_TITLES = "appendix|appendices|annex|schedule"
+STANDING_TITLES = rf"(?i:abstract|references|bibliography|acknowledge?ments?|参考文献|{ATTACHMENT_TITLES})"
 AT_A_LINE = (
     r"^[ \t]{0,60}+(?:(?P<fence>```)|(?P<hashes>#{1,6}) |(?P<row>\| ?)(?=\**(?:\d\d?\.[\d.]*)\** ?\|)"
     rf"|(?=\*\*|<u>|{ANY_NUMBER}|{STANDING_TITLES}\W?$|\w.{{0,79}}\n(?P<rule>={{3}}|-{{3}}|~{{3}})[=~-]*+[ \t]*$))"

@@ -18,11 +18,13 @@ LIST_ITEM_CHARS = 100
 LOOKAHEAD_CHARS = 1500
 LINES_BEFORE_BODY = 4
 PAGE_NUMBER = re.compile(r"[^\W\d]\W? \d{1,3}$")
+ROW_OF_CONTENTS = re.compile(r"\n\n\|.{0,200}[^\W\d]\W?\|\d{1,3}\|\n")
 CAPTION = r"(?i:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|tab(?:le|elle|leau|la|\.)|图|表) ?(?:\d+|[IVX]+\b)"
 NO_TITLE = re.compile(rf"^(?:[a-z(\[•*]|{CAPTION})|[.,;:。]$|[@=\ufffd]|/s/|__")
 FIGURE_OR_SIGNATURE = re.compile(
     r"[#* ]*(?:(?i:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|图) ?\d+\W{0,3}(?:[.:]|$| [A-Z])|\[Chart or drawing|By:|/s/)"
 )
+BIBLIOGRAPHY = re.compile("(?i)references|bibliography|参考文献")
 PROSE = re.compile(r"(?:\b[^\W\d_]++[,.;]? ){7}|[\u3040-\u9fff]{8}")
 
 
@@ -41,14 +43,16 @@ def doubt_lists(text: str, candidates: list[Candidate]) -> None:
             second.is_doubtful |= not second.mark and second.form is first.form
 
 
-def doubt_bibliographies(text: str, candidates: list[Candidate]) -> None:
+def without_bibliography(candidates: list[Candidate]) -> list[Candidate]:
     """The entries under “References” may count on from the last section's number."""
-    is_below = False
+    kept, is_below = [], False
     for each in candidates:
-        if is_below and each.number.level == 1 and not each.mark:
-            each.is_doubtful |= "," in text[each.offset : each.offset + LIST_ITEM_CHARS].partition("\n")[0]
-        elif each.mark or each.is_standing:
-            is_below = each.is_standing
+        is_entry = is_below and each.number.level == 1 and not (each.mark or each.number.word)
+        if not is_entry or (each.form is Form.LINE and "," not in each.text and each.name.count(".") < 2):
+            kept.append(each)
+        if each.is_standing or (each.mark and each.number.counters):
+            is_below = each.is_standing and bool(BIBLIOGRAPHY.match(each.name))
+    return kept
 
 
 def without_contents(text: str, candidates: list[Candidate]) -> list[Candidate]:
@@ -59,7 +63,11 @@ def without_contents(text: str, candidates: list[Candidate]) -> list[Candidate]:
     for first, second in pairwise(candidates):
         if first in repeated and second in repeated and not has_body(text, first, second):
             listed |= {first, second}
+    last_numbered = {(each.number.word, each.number.value): each for each in candidates}
     for each in candidates:
+        is_named_again = each.number.word and last_numbered[each.number.word, each.number.value] is not each
+        if is_named_again and ROW_OF_CONTENTS.match(text, each.end):
+            listed.add(each)
         if each.number.written and each.form is Form.LINE and PAGE_NUMBER.search(each.name):
             each.is_doubtful |= not each.mark
             if each in repeated and not PAGE_NUMBER.search(last[each.identity].name):
@@ -86,7 +94,7 @@ def without_running_titles(candidates: list[Candidate], page_starts: Sequence[in
 
 def is_footer(candidate: Candidate, page_starts: Sequence[int]) -> bool:
     page = bisect_right(page_starts, candidate.offset)
-    if not 0 < page < len(page_starts):
+    if candidate.mark or candidate.number.written.isupper() or not 0 < page < len(page_starts):
         return False
     return page_starts[page] - candidate.offset < MARGIN_CHARS < candidate.offset - page_starts[page - 1]
 

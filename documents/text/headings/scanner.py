@@ -44,9 +44,8 @@ class HeadingScanner:
 
     def candidates(self, text: str, start: int) -> list[Candidate]:
         found = list(self.finder.find(text))
-        kept = lookalikes.without_contents(text, found)
+        kept = lookalikes.without_bibliography(lookalikes.without_contents(text, found))
         lookalikes.doubt_lists(text, kept)
-        lookalikes.doubt_bibliographies(text, kept)
         if self.is_pdf:
             pages = [page - start for page in self.file.text_pages if 0 <= page - start < len(text)]
             kept = lookalikes.without_running_titles(kept, pages)

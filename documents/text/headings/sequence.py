@@ -18,7 +18,7 @@ DOUBTFUL = -0.1  # A doubtful line is taken only where it fills a gap.
 ITEM_SHARE = 0.7
 # These are subtracted for each irregular step.
 MISSING_PARENT = 0.6
-OTHER_LOOK = 1.2
+OTHER_LOOK = 0.65
 MISSING_NUMBER = 1.5
 LATE_START = 2.5
 OTHER_SERIES = 5.0
@@ -114,17 +114,21 @@ class Sequencer:
 
     def as_item(self, candidate: Candidate) -> Path | None:
         number = candidate.number
-        series = "letters" if number.is_letter else number.series
+        series = "letters" if number.is_letter else (number.series, number.is_bare)
         count = ord(number.value) - ord("A") + 1 if number.is_letter else sum(number.counters)
         before = self.best if count == 1 else self.best_at_item.get((series, count - 1))
         if number.level > 1 or not before or not before.member:
             return None
-        if count == 1 and not before.member.is_item and before.top and look_of(before.top) == look_of(candidate):
+        is_like_top = before.top and look_of(before.top) == look_of(candidate) and not number.is_letter
+        if count == 1 and is_like_top and not before.member.is_item:
             return None  # The sections start again.
-        # The item before may have items of its own.
-        latest = self.best_at["at", before.member.counters]
-        member = Member(candidate, before.member.counters, is_item=True)
-        before = latest if latest.section is before.section else before
+        member, latest = (
+            Member(candidate, before.member.counters, is_item=True),
+            self.best_at["at", before.member.counters],
+        )
+        ends_in_list = latest.member and not latest.member.candidate.number.is_letter
+        if number.is_letter and ends_in_list and latest.section is before.section:
+            before = latest  # The letter before has a numbered list of its own.
         path = replace(before, score=before.score + ITEM_SHARE * weight_of(candidate), before=before, member=member)
         if path.score > self.best_at_item.get((series, count), self.fresh).score:
             self.best_at_item[series, count] = path
