@@ -23,11 +23,12 @@ class Kind(StrEnum):
     MAIL = auto()
     NOTEBOOK = auto()
     FEED = auto()
+    SUBTITLES = auto()
     DATASET = auto()  # nothing but tables
 
 
 # Files of these kinds are text themselves, so they can also be read as their source.
-WRITTEN_AS_TEXT = {Kind.HTML, Kind.MAIL, Kind.NOTEBOOK, Kind.FEED}
+WRITTEN_AS_TEXT = {Kind.HTML, Kind.MAIL, Kind.NOTEBOOK, Kind.FEED, Kind.SUBTITLES}
 
 # Each media type, with its extensions.
 TYPES = {
@@ -71,6 +72,7 @@ TYPES = {
     Kind.MAIL: {"message/rfc822": "eml", "multipart/related": "mht mhtml"},
     Kind.NOTEBOOK: {"application/x-ipynb+json": "ipynb"},
     Kind.FEED: {"application/rss+xml": "rss", "application/atom+xml": "atom"},
+    Kind.SUBTITLES: {"text/vtt": "vtt", "application/x-subrip": "srt"},
     Kind.DATASET: {SQLITE: "sqlite sqlite3", PARQUET: "parquet", SPREADSHEET_XML: ""},
 }
 KIND_OF_TYPE = {media_type: kind for kind, types in TYPES.items() for media_type in types}
@@ -90,6 +92,8 @@ SIGNATURES = {
     "application/zip": ZIP,
     "application/x-ole-storage": OLE,
     "application/rtf": START + rb"\{\\rtf",
+    "text/vtt": START + rb"WEBVTT(?:[ \t][^\n]*)?[\r\n].*\d --> \d",
+    "application/x-subrip": START + rb"\d+[\r\n]+\d\d:\d\d:\d\d,\d{3} --> \d",
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
     "image/gif": rb"GIF8[79]a.{0,8}\0",
@@ -145,7 +149,7 @@ class ReadAs:
     """How the user wants a file to be read."""
 
     encoding: str | None = None  # overrides the declared or guessed one
-    as_source: bool = False  # keeps the markup of a web page, e-mail, notebook or feed
+    as_source: bool = False  # keeps the markup of a web page, e-mail, notebook, feed or subtitles
 
 
 AUTOMATIC = ReadAs()

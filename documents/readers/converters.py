@@ -22,6 +22,7 @@ MODULES = {
     Kind.IMAGE: "images",
     Kind.HTML: "web",
     Kind.NOTEBOOK: "notebook",
+    Kind.SUBTITLES: "subtitles",
     Kind.DATASET: "datasets",
 }
 
