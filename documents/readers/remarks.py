@@ -14,6 +14,7 @@ LOSSES = (
 WHOLE_REMARKS = (
     *LOSSES,
     r"(?:Page|Slide) \d+",
+    r"(?<![^\n]\[)\d+:\d\d(?::\d\d)?",  # A turn of a transcript starts with its time.
     r"No text was found (?:in|on) this \w+\.",
     r"Read by OCR, which can mistake characters\.",
     r"These lines of the page, as printed, are missing or broken up above:",

@@ -122,3 +122,9 @@ def test_odd_input_takes_linear_time(piece):
     began = time.process_time()
     turns(srt((1, piece * 50_000), (2, piece * 50_000)))
     assert time.process_time() - began < 10
+
+
+def test_a_turns_time_is_not_searched_but_a_time_that_is_spoken_is(api, project):
+    api.upload(project, "call.srt", srt((38 * 60 + 12, "We sail at [19:45].")))
+    assert not api.search(project, "38")["results"]
+    assert api.search(project, "45")["results"]
