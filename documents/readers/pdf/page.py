@@ -93,7 +93,7 @@ def passages_of(
     for direction, turned in by_direction.items():
         headings, others = with_headings_rotated(turned, main - direction, tables)
         words += headings
-        aside += laid_out(others, Drawings(), Rules([], []), [], [])
+        aside += map(Passage.unmarked, laid_out(others, Drawings(), Rules([], []), [], []))
     return laid_out(words, drawings, rules, networks, [box.turned(main) for box in pictures]) + aside
 
 

@@ -31,6 +31,10 @@ class Passage(NamedTuple):
         )
         return ("\n\n" if self.opens_paragraph else "\n") + text
 
+    def unmarked(self) -> "Passage":
+        """Text that runs across the page's direction labels an axis or stamps a margin, and is no heading."""
+        return Passage(EMPHASIS.sub("", self.text), 0, self.opens_paragraph) if self.size else self
+
 
 def passages(lines: list[Line], left: float, right: float) -> list[Passage]:
     """`left` and `right` are the column's edges."""

@@ -137,6 +137,14 @@ def test_large_and_bold_lines_are_marked_as_headings_may_be(read, canvas):
     ]
 
 
+def test_the_label_of_an_upright_axis_is_not_marked_as_a_heading(read, canvas):
+    canvas.lines(60, 700, "The tenant keeps the yard clean and the gate shut at night.")
+    canvas.rotate(90)
+    canvas.runs(300, -60, ("Tonnes", "Helvetica", 20, 0))
+    canvas.runs(300, -300, ("Hours", "Helvetica-Bold", 10, 0))
+    assert read("a.pdf", canvas.getpdfdata()).pages[0].endswith("night.\n\nTonnes\n\nHours")
+
+
 def test_a_watermark_does_not_break_into_the_text(read, canvas):
     canvas.lines(60, 400, "The price is fixed\nUntil the end of May")
     canvas.rotate(45)
