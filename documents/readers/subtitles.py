@@ -86,7 +86,7 @@ def without_repeats(cues: list[Cue]) -> list[Cue]:
     """Rolling captions show each line again above the next. In any other file, a repeat was really said twice."""
     spoken = [cue for cue in cues if cue.lines]
     fresh = [Cue(cue.second, new_lines(cue, before)) for before, cue in pairwise([Cue(0, []), *spoken])]
-    carried_on = sum(0 < len(new.lines) and new.lines != cue.lines for new, cue in zip(fresh, spoken, strict=True))
+    carried_on = sum(len(new.lines) > 0 and new.lines != cue.lines for new, cue in zip(fresh, spoken, strict=True))
     return [cue for cue in fresh if cue.lines] if 4 * carried_on >= len(spoken) else spoken
 
 

@@ -18,7 +18,7 @@ BREAKS = [
 # Where it can be helped, no passage has less text than this besides its headings.
 MIN_BODY_CHARS = 40
 MAX_LABEL_CHARS, MAX_CAPTION_CHARS = 120, 700
-TABLE_NAME = r"[#* ]{0,9}(?i:table|tabelle|tableau|tabla|tabella|tab\.|表) ?(?:[A-Z]?[\d.-]*\d|[IVX]+\b)"
+TABLE_NAME = r"[\n#* ]{0,9}(?i:table|tabelle|tableau|tabla|tabella|tab\.|表) ?(?:[A-Z]?[\d.-]*\d|[IVX]+\b)"
 # A caption is told from a sentence such as “Table 2 shows” by what follows its number.
 TABLE_CAPTION = re.compile(rf"{TABLE_NAME}(?! [a-z])")
 TITLE_LINE = re.compile(rf"#{{1,6}} .{{1,200}}|\*\*[^*]{{0,120}}[^*.。]\*\*|{TABLE_NAME}\W*")
@@ -35,7 +35,7 @@ def may_end_at(text: str, end: int) -> bool:
     last_line = above.rpartition("\n")[2]
     if last_line.endswith("|"):
         return not TABLE_CAPTION.match(text, end)
-    if text.startswith("|", end):
+    if text.startswith(("|", "\n|"), end):
         is_label = len(last_line) < MAX_LABEL_CHARS and not last_line.endswith((".", "。"))
         return not (is_label or last_line.endswith((":", "：")) or TABLE_CAPTION.match(above))
     return not TITLE_LINE.fullmatch(last_line)

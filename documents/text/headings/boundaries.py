@@ -4,10 +4,11 @@ A wrong label is worse than none. So where a section may have ended unseen, its 
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from .candidates import ATTACHMENT_TITLES, BOLD_LEVEL, Candidate, Form
 from .lookalikes import heads_text
@@ -19,8 +20,10 @@ UNNUMBERED_IN_PDF = 7
 INNERMOST = 20
 # Plain numbers are a list, unless they span this share of their part of the text.
 LEAST_SPAN = 0.25
-# A title applies for this far if the next number is missing, and for this far if it has no number in a PDF.
+# A title applies for this many characters if the next number is missing, or if it is a PDF's and has no number.
 REACH_BEFORE_GAP, REACH_UNNUMBERED = 600, 8000
+# The last numbered title applies for twice the length of the longest section before it, and at least this far.
+REACH_OF_LAST = 3000
 PARAGRAPH_END = re.compile(r"[.:;。]\n\s*|\n\n\s*")
 SIGNING = re.compile(r"^[* \t]{0,60}+(?i:in witness whereof|as witness the hands)", re.M)
 
@@ -39,9 +42,27 @@ class Boundary:
         return outer.level < self.level and not is_other_number
 
 
+class Reach(NamedTuple):
+    chars: int
+    level: int  # Beyond the reach, the sections from this level down end.
+
+
+def reaches_in(sequence: list[Member]) -> Iterator[tuple[Candidate, Reach]]:
+    longest = 0
+    for member, following in pairwise(sequence):
+        longest = max(longest, following.candidate.offset - member.candidate.offset)
+        if following.skips:
+            pairs = enumerate(zip_longest(member.counters, following.counters), 1)
+            yield (
+                member.candidate,
+                Reach(REACH_BEFORE_GAP, next(depth for depth, (own, other) in pairs if own != other)),
+            )
+    yield sequence[-1].candidate, Reach(max(2 * longest, REACH_OF_LAST), 1)
+
+
 def is_outline(sequence: list[Member], span: float) -> bool:
     sections = [member.candidate for member in sequence if not member.is_item]
-    titled = [each for each in sections if each.form is not Form.CLAUSE and not each.is_doubtful]
+    titled = [each for each in sections if each.form is not Form.CLAUSE and not (each.is_doubtful or each.is_inline)]
     if any(each.number.level > 1 or each.number.word or (each.mark and each.form is Form.LINE) for each in titled):
         return True
     return len(sections) > 1 and span >= LEAST_SPAN
@@ -63,8 +84,10 @@ class BoundaryFinder:
     def boundaries(self) -> list[Boundary]:
         found: list[Boundary] = []
         settled: set[Candidate] = set()
+        reaches: dict[Candidate, Reach] = {}
         for sequence, parts_inside in self.outlines():
             found += self.numbered(sequence)
+            reaches.update(reaches_in(sequence))
             settled.update(member.candidate for member in sequence)
             # The numbers count on past these, so they are cross-references or the labels of a list.
             settled.update(each for each in parts_inside if each.number.role is Role.ATTACHMENT or not each.mark)
@@ -75,8 +98,10 @@ class BoundaryFinder:
                 found.append(Boundary(each.offset, each.mark, each))
             elif each not in settled and each.identity not in named:
                 found += self.outside_sequences(each)
-        if self.is_pdf:
-            found += self.lapses_of_unnumbered(found)
+        for boundary in found:
+            if self.is_pdf and boundary.candidate and boundary.level > UNNUMBERED_IN_PDF:
+                reaches[boundary.candidate] = Reach(REACH_UNNUMBERED, UNNUMBERED_IN_PDF)
+        found += list(self.lapses(found, reaches))
         found += [Boundary(signing.start(), 1) for signing in SIGNING.finditer(self.text)]
         return sorted(found, key=lambda each: each.offset)
 
@@ -95,21 +120,17 @@ class BoundaryFinder:
 
     def numbered(self, sequence: list[Member]) -> Iterator[Boundary]:
         section = sequence[0].candidate
-        for member, following in zip_longest(sequence, sequence[1:]):
+        for member in sequence:
             each, level = member.candidate, len(member.counters) + member.is_item
             section = section if member.is_item else each
             if not opens_section(member, section):
                 yield Boundary(each.offset, level + (member.is_item and not each.number.is_letter))
             else:
                 yield Boundary(each.offset, level, each, () if member.is_item else member.counters)
-            if following and following.skips and not each.is_certain:
-                pairs = enumerate(zip_longest(member.counters, following.counters), 1)
-                differing = next(depth for depth, (own, other) in pairs if own != other)
-                yield from self.lapse(each, REACH_BEFORE_GAP, differing, following.candidate.offset)
 
     def outside_sequences(self, each: Candidate) -> list[Boundary]:
         number = each.number
-        if number.written and not each.is_doubtful and self.stands_alone(each):
+        if number.written and not (each.is_doubtful or each.is_inline) and self.stands_alone(each):
             level = max(number.level, 1) if self.is_markdown and not self.is_pdf else number.level
             return [Boundary(each.offset, level, each, number.counters)]
         if each.is_standing and not number.written and (self.is_pdf or not self.is_markdown):
@@ -132,17 +153,11 @@ class BoundaryFinder:
             return is_set_off and (is_in_appendix or bool(each.mark and (number.word or number.level > 1)))
         return is_set_off or bool(each.mark and number.role is Role.DIVISION)
 
-    def lapses_of_unnumbered(self, found: list[Boundary]) -> list[Boundary]:
-        """Nothing shows that the next such heading was missed, so a title does not apply for many pages."""
+    def lapses(self, found: list[Boundary], reaches: dict[Candidate, Reach]) -> Iterator[Boundary]:
+        """End a section at the first paragraph beyond its reach, unless another heading comes first."""
         starts = [*sorted(each.offset for each in found if each.candidate), len(self.text)]
-        lapses = []
-        for each in found:
-            if each.candidate and each.level > UNNUMBERED_IN_PDF:
-                stop = starts[bisect_left(starts, each.offset + 1)]
-                lapses += self.lapse(each.candidate, REACH_UNNUMBERED, UNNUMBERED_IN_PDF, stop)
-        return lapses
-
-    def lapse(self, candidate: Candidate, reach: int, level: int, stop: int) -> list[Boundary]:
-        """End the sections from `level` down at the first paragraph beyond `reach`, unless `stop` comes first."""
-        found = PARAGRAPH_END.search(self.text, candidate.end + reach, stop)
-        return [Boundary(found.end(), level)] if found and found.end() < stop else []
+        for candidate, reach in reaches.items():
+            stop = starts[bisect_right(starts, candidate.offset)]
+            paragraph = PARAGRAPH_END.search(self.text, candidate.end + reach.chars, stop)
+            if paragraph and paragraph.end() < stop and not candidate.is_certain:
+                yield Boundary(paragraph.end(), reach.level)

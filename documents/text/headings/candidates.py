@@ -19,13 +19,17 @@ BOLD_LEVEL = 7
 ATTACHMENT_TITLES = "appendix|appendices|annex|schedule"
 STANDING_TITLES = rf"(?i:abstract|references|bibliography|acknowledge?ments?|参考文献|{ATTACHMENT_TITLES})"
 AT_A_LINE = (
-    r"^[ \t]{0,60}+(?:(?P<fence>```)|(?P<hashes>#{1,6}) |(?P<row>\| ?)(?=\**(?:\d\d?\.[\d.]*)\** ?\|)"
-    rf"|(?=\*\*|<u>|{ANY_NUMBER}|{STANDING_TITLES}\W?$|\w.{{0,79}}\n(?P<rule>={{3}}|-{{3}}|~{{3}})[=~-]*+[ \t]*$))"
+    r"^(?:[ \t]{0,8}+(?P<fence>```)|(?P<hashes>#{1,6}) |(?P<row>\| ?)(?=\**\d\d?\.[\d.]*\** ?\|)"
+    r"|(?=\w.{0,79}\n(?P<rule>={3}|-{3}|~{3})[=~-]*+[ \t]*$)"
+    rf"|(?=\*\*|<u>|{STANDING_TITLES}\W?$)|[ \t]{{0,60}}+(?={ANY_NUMBER}))"
 )
-AFTER_A_SENTENCE = rf"(?<=[.:;] )(?P<inside> {{0,20}}+)(?=(?:{DOTTED}\.?|\d\d?\.) +[A-Z])"
+# A converter may join a clause to the paragraph before it. The full stop of Fig. or No. ends no sentence.
+AFTER_A_SENTENCE = (
+    rf"(?<=[.:;] )(?<!\b[A-Z]\w\. )(?<!\b[A-Z]\w\w\. )(?P<inline> {{0,20}}+)(?=(?:{DOTTED}\.?|\d\d?\.) +[A-Z])"
+)
 START = re.compile(f"{AT_A_LINE}|{AFTER_A_SENTENCE}", re.M)
 NEXT_LINE = re.compile(r"\s{1,400}+(?:#{1,6} )?(.{1,100})$", re.M)
-EMPHASIS = re.compile(r"\*\*+|</?u>")
+EMPHASIS = re.compile(r"\*+|</?u>")
 EMPHASISED = re.compile(r"(?:[\d. ]*(?:\*\*.+?\*\*+|<u>.+?</u>))+")
 # The dots of a table of contents, whose lines only point to headings, or the tab before its page number.
 LEADER = re.compile(r"\. ?\. ?\. ?\.|(?:\.\. |\t)\d+$")
@@ -52,8 +56,10 @@ class Candidate:
     # This is the count of # signs, BOLD_LEVEL for emphasis, and 0 without marks.
     mark: int
     form: Form = Form.LINE
-    # It stands where a heading seldom does: inside a sentence, a paragraph, a table or a list.
+    # It stands where a heading seldom does: inside a sentence, a table or a list.
     is_doubtful: bool = False
+    # It follows a sentence on the same line.
+    is_inline: bool = False
     # The author marked it as a heading. In a PDF the marks are only our reader's guess.
     is_certain: bool = False
 
@@ -79,7 +85,7 @@ def is_capitalised(title: str) -> bool:
     """Titles leave their short words in lower case."""
     words = WORDS.findall(title)
     lower = sum(word.islower() for word in words if len(word) > 4)
-    return bool(words) and not words[0].islower() and 4 * lower < len(words) and title[-1] not in ",;"
+    return bool(words) and words[0] != words[0].lower() and 4 * lower < len(words) and title[-1] not in ",;"
 
 
 def run_in_title(words: str) -> str:
@@ -103,7 +109,8 @@ def with_title_below(text: str, bare: Candidate) -> Candidate | None:
     """“Article 5” often has its title on the next line."""
     below = NEXT_LINE.match(text, bare.end)
     title = without_marks(below[1]) if below else ""
-    if below and title[:1].isalpha() and is_capitalised(title) and ": " not in title and not NUMBER.match(title):
+    is_title = below and title[:1].isalpha() and is_whole_title(title, text[below.end() : below.end() + 60])
+    if below and is_title and ": " not in title and not NUMBER.match(title):
         return replace(bare, end=below.end(), text=f"{bare.text} {title}")
     return bare if bare.number.word else None
 
@@ -112,6 +119,8 @@ def with_title(text: str, whole: Candidate, emphasised: str) -> Candidate | None
     """Find the title in a numbered line. `emphasised` is the part that opens the line in bold or underlined."""
     if not whole.name:
         return with_title_below(text, whole)
+    if not (whole.number.word or re.search(r"[^\W\d_]|\[", whole.name)):  # [***] is a blacked-out clause.
+        return None
     following = text[whole.end : whole.end + 60]
     is_marked = 0 < whole.mark < BOLD_LEVEL or (emphasised == whole.text and not SENTENCE_GOES_ON.match(following))
     if (is_marked and len(whole.text) <= MAX_UNMARKED_CHARS) or is_whole_title(whole.name, following):
@@ -120,8 +129,6 @@ def with_title(text: str, whole: Candidate, emphasised: str) -> Candidate | None
     title = emphasised[len(lead) :] if emphasised != whole.text and len(emphasised) <= MAX_UNMARKED_CHARS else ""
     if title := title if WORDS.search(title) else run_in_title(whole.name):
         return replace(whole, end=whole.offset, text=lead + title.rstrip(SEPARATORS), form=Form.RUN_IN)
-    if not WORDS.search(whole.name) and "[" not in whole.name:  # A clause may be blacked out, as [***].
-        return None
     return replace(whole, end=whole.offset, text=Truncator(whole.text).chars(CLAUSE_TITLE_CHARS, "…"), form=Form.CLAUSE)
 
 
@@ -145,7 +152,7 @@ class CandidateFinder:
                 # A PDF has no code blocks of its own, and one that is printed in it may never close.
                 self.in_code = self.is_markdown and not (self.in_code or self.is_pdf)
             elif not self.in_code and found.start() >= done and (candidate := self.candidate_at(text, found)):
-                done = max(candidate.end, found.end() + len(candidate.number.written) + 2)
+                done = max(candidate.end, found.end() + len(candidate.number.written) + 1)
                 yield candidate
 
     def candidate_at(self, text: str, found: re.Match[str]) -> Candidate | None:
@@ -164,7 +171,8 @@ class CandidateFinder:
             if titled and (
                 titled.form is not Form.CLAUSE or whole.number.role is Role.COUNTED or whole.number.is_chinese
             ):
-                titled.is_doubtful = bool(found["row"]) or found["inside"] is not None or is_in_a_sentence(text, titled)
+                titled.is_inline = found["inline"] is not None
+                titled.is_doubtful = bool(found["row"]) or is_in_a_sentence(text, titled)
                 return titled
             whole.number = NO_NUMBER
         has_title = WORDS.search(written) or whole.number.word

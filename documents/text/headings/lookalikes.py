@@ -43,6 +43,12 @@ def doubt_lists(text: str, candidates: list[Candidate]) -> None:
             second.is_doubtful |= not second.mark and second.form is first.form
 
 
+def doubt_unmarked_numbers(text: str, candidates: list[Candidate]) -> None:
+    """Where the author marks headings, a plain “2.” is an item of a list."""
+    for each in candidates:
+        each.is_doubtful |= each.number.level == 1 and not (each.number.word or text.startswith("**", each.offset))
+
+
 def without_bibliography(candidates: list[Candidate]) -> list[Candidate]:
     """The entries under “References” may count on from the last section's number."""
     kept, is_below = [], False
@@ -121,12 +127,18 @@ def heads_text(text: str, candidate: Candidate) -> bool:
     below = text[candidate.end : candidate.end + LOOKAHEAD_CHARS]
     if NO_TITLE.search(candidate.text) or SENTENCE_GOES_ON.match(below):
         return False
-    opens_page = text.endswith("]\n", 0, candidate.offset)
-    for count, line in enumerate(filter(None, below.split("\n"))):
+    above = text[max(candidate.offset - 4, 0) : candidate.offset]
+    is_page_title = above.endswith("]\n") and candidate.mark < BOLD_LEVEL
+    lines = list(filter(None, below.partition("[Page ")[0].split("\n")))
+    for line in lines:
         if FIGURE_OR_SIGNATURE.match(line):
-            return opens_page and candidate.mark == 1
-        if line.startswith("[Page "):
-            return count == 0 or (opens_page and candidate.mark < BOLD_LEVEL)
-        if line.startswith(("|", "- ")) or (PROSE.search(line) and not line.startswith("#")):
-            return count < LINES_BEFORE_BODY or (opens_page and candidate.mark < BOLD_LEVEL)
-    return opens_page and candidate.mark < BOLD_LEVEL
+            return is_page_title and candidate.mark == 1
+        if is_prose(line):
+            break
+    if not lines:  # The page ends here.
+        return is_page_title or above.rstrip().endswith((".", "。"))
+    return is_page_title or any(line.startswith(("|", "- ")) or is_prose(line) for line in lines[:LINES_BEFORE_BODY])
+
+
+def is_prose(line: str) -> bool:
+    return not line.startswith(("#", "|")) and bool(PROSE.search(line))

@@ -8,7 +8,7 @@ from documents.models import StoredFile, TextSource
 
 from . import lookalikes
 from .boundaries import Boundary, BoundaryFinder
-from .candidates import Candidate, CandidateFinder, Form
+from .candidates import Candidate, CandidateFinder
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,7 @@ class HeadingScanner:
         if self.is_pdf:
             pages = [page - start for page in self.file.text_pages if 0 <= page - start < len(text)]
             kept = lookalikes.without_running_titles(kept, pages)
-        elif self.is_markdown:
-            for each in kept:
-                is_list_item = each.number.level == 1 and not each.number.word
-                each.is_doubtful |= is_list_item and not (each.mark and each.form is Form.LINE)
+        elif sum(each.is_certain for each in found) > 1:
+            lookalikes.doubt_unmarked_numbers(text, kept)
         plausible = set(lookalikes.without_repeated_attachments(kept))
         return [each for each in found if each in plausible or each.is_certain]

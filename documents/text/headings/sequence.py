@@ -14,6 +14,7 @@ from .numbers import Role
 # These are added for each line of a sequence.
 WEIGHTS = {Form.LINE: 2.0, Form.RUN_IN: 2.0, Form.CLAUSE: 1.0}
 MARKED = 1.0
+INLINE = 0.7
 DOUBTFUL = -0.1  # A doubtful line is taken only where it fills a gap.
 ITEM_SHARE = 0.7
 # These are subtracted for each irregular step.
@@ -55,6 +56,8 @@ def look_of(candidate: Candidate) -> Hashable:
 def weight_of(candidate: Candidate) -> float:
     if candidate.is_doubtful or (candidate.number.is_bare and candidate.form is not Form.LINE and not candidate.mark):
         return DOUBTFUL
+    if candidate.is_inline:
+        return DOUBTFUL if candidate.form is Form.CLAUSE else INLINE
     return WEIGHTS[candidate.form] + (MARKED if candidate.mark else 0)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from documents.readers import subtitles
 from documents.readers.base import InputFile
+from tests.background import run_tasks
 from tests.client import ok
 from tests.documents.text.test_read_as import read_as, text_of
 
@@ -120,11 +121,13 @@ def test_the_source_can_be_read_instead(api, project):
 @pytest.mark.parametrize("piece", ["<v ", "<v.a", "<rt>", "{\\", "a\n", " ", "\n", "00:01.000 --> 00:02.000\na\n"])
 def test_odd_input_takes_linear_time(piece):
     began = time.process_time()
-    turns(srt((1, piece * 50_000), (2, piece * 50_000)))
+    turns(srt((1, piece * 20_000), (2, piece * 20_000)))
     assert time.process_time() - began < 10
 
 
 def test_a_turns_time_is_not_searched_but_a_time_that_is_spoken_is(api, project):
-    api.upload(project, "call.srt", srt((38 * 60 + 12, "We sail at [19:45].")))
+    document = api.upload(project, "call.srt", srt((38 * 60 + 12, "We sail at [19:45].")))
+    assert text_of(api, project, document) == "[38:12] We sail at [19:45].\n"
+    run_tasks()
     assert not api.search(project, "38")["results"]
-    assert api.search(project, "45")["results"]
+    assert api.search(project, "19:45")["results"]

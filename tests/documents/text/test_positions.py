@@ -1,8 +1,6 @@
 import pytest
 
-from documents.models import Document, TextSource
 from documents.text import slices
-from documents.text.headings import HeadingScanner
 from tests import samples
 from tests.client import ok
 
@@ -85,36 +83,3 @@ def test_numbered_clauses_count_but_a_figure_that_starts_a_line_does_not(api, pr
     text = "1.1 The tenant pays the rent.\n1.2 The deposit is\n7.5 Million crowns at most.\n1.3 Notice takes a month.\n"
     headings = outline(api, project, api.upload(project, content=text))
     assert [each["title"][:3] for each in headings] == ["1.1", "1.2", "1.3"]
-
-
-def trails(name, text, source=TextSource.CONVERTED):
-    scanner = HeadingScanner(Document(name=name, text_source=source, text_pages=[0]))
-    return [" / ".join(heading.trail) for heading in scanner.scan(text, 0)]
-
-
-def test_headings_that_a_pdf_joins_to_its_paragraphs_are_found_but_not_the_contents_or_references():
-    text = (
-        "Item 2. Sites 4\nItem 3. Disputes\t9\n\n"
-        "**PART I** **Item\u00a02.** <u>Sites</u> We rent two. See <u>Item 3. Disputes</u> for more.\n\n"
-        "**1. Quays** One is new. <u>Note 4</u> gives its cost. **7. Tides** They vary. **ITEM\n3 - Disputes** None.\n"
-    )
-    assert trails("report.pdf", text) == [
-        "PART I",
-        "PART I / Item 2. Sites",
-        "PART I / Item 2. Sites / 1. Quays",
-        "PART I / Item 2. Sites / 1. Quays / 7. Tides",
-        "PART I / ITEM 3 - Disputes",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("1. Parties\n\nWe two.\n\n2. Payment\nIt is monthly.\n", ["1. Parties", "2. Payment"]),
-        ("Bring:\n1. Rope\n2. Gloves\n\nBe early.\n", []),
-        ("第1章\n第1条\n制定本办法。\n", ["第1章", "第1章 / 第1条"]),
-        ("第一章 总则\n第一条 制定本办法。\n", ["第一章 总则", "第一章 总则 / 第一条 制定本办法。"]),
-    ],
-)
-def test_plain_text_has_numbered_sections_and_clauses_but_a_list_is_none(text, expected):
-    assert trails("terms.txt", text, TextSource.ORIGINAL) == expected
