@@ -77,6 +77,21 @@ def opens_section(member: Member, section: Candidate) -> bool:
     return each.form is not Form.CLAUSE and not each.is_doubtful and not is_plain_list
 
 
+def with_last_sections_ended(boundaries: list[Boundary], top_marks: dict[Candidate, int]) -> Iterator[Boundary]:
+    """After the last number, a title that is printed as large as the numbered ones is no subsection.
+
+    `top_marks` maps the last member of each sequence to the strongest mark in the sequence.
+    """
+    top_mark = 0
+    for each in boundaries:
+        if each.candidate and each.level <= UNNUMBERED_IN_PDF:
+            top_mark = top_marks.get(each.candidate, 0)
+        elif each.candidate and 0 < each.candidate.mark <= min(top_mark, BOLD_LEVEL - 1):
+            top_mark = 0
+            yield Boundary(each.offset, 1)
+        yield each
+
+
 class BoundaryFinder:
     def __init__(self, text: str, candidates: list[Candidate], *, is_markdown: bool, is_pdf: bool) -> None:
         self.text, self.candidates, self.is_markdown, self.is_pdf = text, candidates, is_markdown, is_pdf
@@ -85,9 +100,11 @@ class BoundaryFinder:
         found: list[Boundary] = []
         settled: set[Candidate] = set()
         reaches: dict[Candidate, Reach] = {}
+        top_marks: dict[Candidate, int] = {}
         for sequence, parts_inside in self.outlines():
             found += self.numbered(sequence)
             reaches.update(reaches_in(sequence))
+            top_marks[sequence[-1].candidate] = min(member.candidate.mark or BOLD_LEVEL for member in sequence)
             settled.update(member.candidate for member in sequence)
             # The numbers count on past these, so they are cross-references or the labels of a list.
             settled.update(each for each in parts_inside if each.number.role is Role.ATTACHMENT or not each.mark)
@@ -103,7 +120,7 @@ class BoundaryFinder:
                 reaches[boundary.candidate] = Reach(REACH_UNNUMBERED, UNNUMBERED_IN_PDF)
         found += list(self.lapses(found, reaches))
         found += [Boundary(signing.start(), 1) for signing in SIGNING.finditer(self.text)]
-        return sorted(found, key=lambda each: each.offset)
+        return list(with_last_sections_ended(sorted(found, key=lambda each: each.offset), top_marks))
 
     def outlines(self) -> Iterator[tuple[list[Member], list[Candidate]]]:
         """Yield each sequence that is more than a list, with the attachments and divisions that interrupt it."""

@@ -160,6 +160,11 @@ def test_references_stand_outside_the_last_section_and_their_entries_are_none():
     assert trails(text) == ["1 Aims", "2 Results", "REFERENCES"]
 
 
+def test_a_title_as_large_as_the_numbered_ones_ends_the_last_of_them():
+    text = with_bodies("## 1 Aims", "## 2 Results", "### Costs", "## Glossary")
+    assert trails(text)[2:] == ["2 Results / Costs", "Glossary"]
+
+
 def test_text_has_no_label_where_its_section_may_have_ended_unseen():
     text = with_bodies(
         "1. TERM", "2. RENT", PROSE, PROSE, "Unseen.", "4. LAW", "5. COSTS", "IN WITNESS WHEREOF we sign."
