@@ -49,7 +49,7 @@ def batch_of(file: StoredFile, text: str, language: str, previous: Passage | Non
     builder = PostingsBuilder(file.path, language, is_converted=file.text_source == TextSource.CONVERTED)
     passages = []
     for place, (begin, end) in enumerate(spans):
-        headings_inside = context.advance_to(end)
+        headings_inside = context.advance_to(begin, end)
         passage = Passage(
             file_id=file.pk,
             number=first_number + place,

@@ -93,9 +93,11 @@ class PassageContext:
     def __init__(self, file: StoredFile, text: str, previous: Passage | None) -> None:
         self.text = text
         start = previous.end if previous else 0
+        scanner = HeadingScanner(file)
+        self.is_markdown = scanner.is_markdown
         self.headings = [
             replace(heading, offset=heading.offset - start, end=heading.end - start)
-            for heading in HeadingScanner(file).scan(text, start)
+            for heading in scanner.scan(text, start)
         ]
         self.upcoming = deque(self.headings)
         self.header_rows = deque(HEADER_ROW.finditer(text))
@@ -106,9 +108,10 @@ class PassageContext:
         if self.is_one_table and not previous:
             self.header = text[:MAX_HEADER_CHARS].partition("\n")[0]
 
-    def advance_to(self, end: int) -> list[str]:
-        """Move `section` on to the passage that ends here, and return the titles that stand in that passage."""
-        titles = []
+    def advance_to(self, start: int, end: int) -> list[str]:
+        """Move `section` on to this passage, and return the titles in it, those that open no section too."""
+        lines = self.text[start:end].split("\n") if self.is_markdown else []
+        titles = list(filter(TITLE_LINE.fullmatch, lines))
         while self.upcoming and self.upcoming[0].offset < end:
             heading = self.upcoming.popleft()
             self.section = BETWEEN_HEADINGS.join(heading.trail[-HEADINGS_KEPT:])

@@ -35,7 +35,7 @@ def labelled(text, name="a.pdf"):
     file = file_of(name, text)
     context, passages = PassageContext(file, text, None), []
     for start, end in split(text, file.text_pages, context.headings):
-        context.advance_to(end)
+        context.advance_to(start, end)
         passages.append((context.section, text[start:end].strip()))
     return passages
 
