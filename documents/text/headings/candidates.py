@@ -7,6 +7,8 @@ from enum import Enum, auto
 
 from django.utils.text import Truncator
 
+from documents.readers.remarks import without_remarks
+
 from .numbers import ANY_NUMBER, DOTTED, NO_NUMBER, NUMBER, Number, Role, number_opening
 
 MAX_TITLE_CHARS = 200
@@ -29,6 +31,7 @@ AFTER_A_SENTENCE = (
 )
 START = re.compile(f"{AT_A_LINE}|{AFTER_A_SENTENCE}", re.M)
 NEXT_LINE = re.compile(r"\s{1,400}+(?:#{1,6} )?(.{1,100})$", re.M)
+WRAPPED_TITLE = re.compile(r"\n(#{1,6}) (.{1,60})$", re.M)
 EMPHASIS = re.compile(r"\*+|</?u>")
 EMPHASISED = re.compile(r"(?:[\d. ]*(?:\*\*.+?\*\*+|<u>.+?</u>))+")
 # The dots of a table of contents, whose lines only point to headings, or the tab before its page number.
@@ -78,7 +81,7 @@ class Candidate:
 
 
 def without_marks(line: str) -> str:
-    return " ".join(EMPHASIS.sub("", line).split())
+    return " ".join(EMPHASIS.sub("", without_remarks(line)).split())
 
 
 def is_capitalised(title: str) -> bool:
@@ -121,6 +124,8 @@ def with_title(text: str, whole: Candidate, emphasised: str) -> Candidate | None
         return with_title_below(text, whole)
     if not (whole.number.word or re.search(r"[^\W\d_]|\[", whole.name)):  # [***] is a blacked-out clause.
         return None
+    if (rest := WRAPPED_TITLE.match(text, whole.end)) and len(rest[1]) == whole.mark and not NUMBER.match(rest[2]):
+        whole = replace(whole, end=rest.end(), text=f"{whole.text} {without_marks(rest[2])}")
     following = text[whole.end : whole.end + 60]
     is_marked = 0 < whole.mark < BOLD_LEVEL or (emphasised == whole.text and not SENTENCE_GOES_ON.match(following))
     if (is_marked and len(whole.text) <= MAX_UNMARKED_CHARS) or is_whole_title(whole.name, following):

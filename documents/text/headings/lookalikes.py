@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .candidates import BOLD_LEVEL, SENTENCE_GOES_ON, Candidate, Form
+from .candidates import BOLD_LEVEL, SENTENCE_GOES_ON, Candidate, Form, is_capitalised
 from .numbers import Role
 
 # A title that comes again within this many pages is printed on every page, or on every other.
@@ -20,7 +20,7 @@ LINES_BEFORE_BODY = 4
 PAGE_NUMBER = re.compile(r"[^\W\d]\W? \d{1,3}$")
 ROW_OF_CONTENTS = re.compile(r"\n\n\|.{0,200}[^\W\d]\W?\|\d{1,3}\|\n")
 CAPTION = r"(?i:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|tab(?:le|elle|leau|la|\.)|图|表) ?(?:\d+|[IVX]+\b)"
-NO_TITLE = re.compile(rf"^(?:[a-z(\[•*]|{CAPTION})|[.,;:。]$|[@=\ufffd]|/s/|__")
+NO_TITLE = re.compile(rf"^(?:[a-z(\[•*]|{CAPTION})|[,;。]$|[@=\ufffd]|/s/|__")
 FIGURE_OR_SIGNATURE = re.compile(
     r"[#* ]*(?:(?i:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|图) ?\d+\W{0,3}(?:[.:]|$| [A-Z])|\[Chart or drawing|By:|/s/)"
 )
@@ -40,7 +40,9 @@ def doubt_lists(text: str, candidates: list[Candidate]) -> None:
         is_pair = first.number.written and not first.number.is_chinese and second.number.follows(first.number)
         if is_pair and first.number.level <= 1 and not has_body(text, first, second):
             first.is_doubtful |= first.number.role is not Role.DIVISION or not first.mark
-            second.is_doubtful |= not second.mark and second.form is first.form
+            second.is_doubtful |= second.form is first.form and (
+                not second.mark or first.number.role is Role.ATTACHMENT
+            )
 
 
 def doubt_unmarked_numbers(text: str, candidates: list[Candidate]) -> None:
@@ -95,6 +97,9 @@ def without_running_titles(candidates: list[Candidate], page_starts: Sequence[in
         seen.append(page)
     many = max(HEADER_PAGES, len(page_starts) / 3)
     headers = {identity for identity, seen in pages.items() if len(set(seen)) >= many}
+    # A header that starts with the page's number has one title under many numbers.
+    numbers_of = Counter(title for _number, title in {each.identity for each in candidates if each.number.is_bare})
+    repeats.update(each for each in candidates if each.number.is_bare and numbers_of[each.identity[1]] >= HEADER_PAGES)
     return [each for each in candidates if each not in repeats and (each.number.word or each.identity not in headers)]
 
 
@@ -128,10 +133,16 @@ def heads_text(text: str, candidate: Candidate) -> bool:
     if NO_TITLE.search(candidate.text) or SENTENCE_GOES_ON.match(below):
         return False
     above = text[max(candidate.offset - 4, 0) : candidate.offset]
+    is_set_off = above.endswith(("\n\n", "]\n")) and below.startswith("\n\n")
+    if candidate.text.endswith((".", ":")) and not (is_set_off and is_capitalised(candidate.text)):
+        return False
     is_page_title = above.endswith("]\n") and candidate.mark < BOLD_LEVEL
     lines = list(filter(None, below.partition("[Page ")[0].split("\n")))
     for line in lines:
-        if FIGURE_OR_SIGNATURE.match(line):
+        # A sentence that goes on below was broken by a float, such as a figure or an author's address.
+        if FIGURE_OR_SIGNATURE.match(line) or (
+            is_prose(line) and line.partition(" ")[0].islower() and line[0].isalpha()
+        ):
             return is_page_title and candidate.mark == 1
         if is_prose(line):
             break

@@ -29,7 +29,10 @@ DOTTED = r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2}){1,5}+"
 AFTER_A_WORD = (
     rf"(?:{DOTTED}|\d{{1,3}}[A-Z]?|[IVX]{{1,6}}|(?i:{'|'.join(SPELLED)})|[\"“]?[A-Z](?:-\d{{1,2}})?[\"”]?)(?![\w(])"
 )
-ALONE = rf"{DOTTED}(?![\d,%)-])|\d{{1,3}}(?=\.(?!\d))|\d{{1,2}}(?=[ \t])|(?:[IVX]{{1,6}}|[A-Z])(?=\.(?:\s|\*|<|$))"
+ALONE = (
+    rf"{DOTTED}(?![\d,%)-])|\d{{1,3}}(?=\.(?!\d))|\d{{1,2}}(?=[ \t])"
+    r"|(?:[IVX]{1,6}|[A-Z])(?=\.(?:\s|\*|<|$))|[IVX]{1,6}(?= [-–—] [A-Z])"
+)
 CHINESE = rf"第[\d一二三四五六七八九十百零]{{1,8}}[{''.join(CHINESE_LEVELS)}]"
 ANY_NUMBER = rf"(?:{WORD} {{1,3}}{AFTER_A_WORD}|{ALONE}|{CHINESE})"
 NUMBER = re.compile(rf"(?:(?P<word>{WORD}) (?P<named>{AFTER_A_WORD})|(?P<alone>{ALONE})|{CHINESE})(?P<dot> ?\.)?")

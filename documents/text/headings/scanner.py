@@ -44,8 +44,8 @@ class HeadingScanner:
 
     def candidates(self, text: str, start: int) -> list[Candidate]:
         found = list(self.finder.find(text))
+        lookalikes.doubt_lists(text, found)
         kept = lookalikes.without_bibliography(lookalikes.without_contents(text, found))
-        lookalikes.doubt_lists(text, kept)
         if self.is_pdf:
             pages = [page - start for page in self.file.text_pages if 0 <= page - start < len(text)]
             kept = lookalikes.without_running_titles(kept, pages)

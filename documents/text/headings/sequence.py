@@ -21,6 +21,7 @@ ITEM_SHARE = 0.7
 MISSING_PARENT = 0.6
 OTHER_LOOK = 0.65
 MISSING_NUMBER = 1.5
+MISSING_BEFORE_DOTTED = 0.6  # A line seldom starts with a number such as 4.2 by chance.
 LATE_START = 2.5
 OTHER_SERIES = 5.0
 RESTART = 5.0
@@ -70,14 +71,15 @@ def cost_of_change(top: Candidate | None, following: Candidate) -> float:
 def places_before(counters: Counters) -> Iterator[tuple[Hashable, float, bool]]:
     """Yield each place from which a number can be reached, the cost, and whether a section lies between."""
     cost, skips = 0.0, False
+    each_missing = MISSING_BEFORE_DOTTED if len(counters) > 1 else MISSING_NUMBER
     while counters:
         parent, own = counters[:-1], counters[-1]
         for missing in range(min(own, MOST_MISSING + 1)):
             place = ("within", (*parent, own - 1 - missing)) if own - missing > 1 else ("at", parent)
-            yield place, cost + missing * MISSING_NUMBER, skips or missing > 0
+            yield place, cost + missing * each_missing, skips or missing > 0
         if own > 2:
             return
-        counters, cost, skips = parent, cost + MISSING_PARENT + (own == 2) * MISSING_NUMBER, skips or own == 2
+        counters, cost, skips = parent, cost + MISSING_PARENT + (own == 2) * each_missing, skips or own == 2
 
 
 class Sequencer:

@@ -52,6 +52,7 @@ def label_of(words, text):
         ["1.0 Term", "2.0 Rent", "3.0 Notice"],
         ["1.Term", "2.Rent", "3.Notice"],
         ["I. TERM", "II. RENT", "III. NOTICE", "IV. LAW", "V. COSTS"],
+        ["I - TERM", "II - RENT"],
         ["ARTICLE ONE - TERM", "ARTICLE TWO - RENT"],
         ["§ 1 Mietsache", "§ 2 Miete und Nebenkosten"],
     ],
@@ -125,6 +126,20 @@ def test_the_contents_are_not_the_sections(contents):
     ]
 
 
+def test_a_list_of_exhibits_opens_none_of_them():
+    text = with_bodies("**Exhibit A Prices**\n**Exhibit B Plans**", "1. TERM", "2. RENT")
+    assert trails(text) == ["1. TERM", "2. RENT"]
+
+
+def test_clauses_count_on_after_several_are_left_out():
+    text = with_bodies("1. TERM", *(f"1.{number} {PROSE}" for number in (1, 2, 5, 6)), "2. RENT")
+    assert len(trails(text)) == 6
+
+
+def test_a_large_title_that_wraps_is_one_heading():
+    assert trails(with_bodies("## 1 When and How\n## Many?", "## 2 Results")) == ["1 When and How Many?", "2 Results"]
+
+
 def test_a_report_numbers_its_notes_inside_an_item_of_a_part():
     text = with_bodies(
         "**PART II**\n\n**Item 8. Accounts**", "**Note 1. Quays**", "**Cranes**", "**ITEM 9 - Disputes**"
@@ -142,6 +157,7 @@ def test_a_report_numbers_its_notes_inside_an_item_of_a_part():
         "**27 else**",
         "## 2 Unsmoothed",
         "**Harbour Ltd**\n\nBy: Ann Lee",
+        f"### Ann Lee\n\nBergen University\n\nand so on. {PROSE}",
     ],
 )
 def test_a_figures_label_or_a_signers_name_is_no_section(lookalike):
@@ -149,8 +165,9 @@ def test_a_figures_label_or_a_signers_name_is_no_section(lookalike):
     assert trails(text) == ["1 Aims", "2 Design", "3 Trials", "4 Results"]
 
 
-def test_a_footer_is_no_section_on_its_first_page_either():
-    text = joined(*(f"[Page {page}]\n{PROSE}\n\n### Harbour Ltd Annual Report" for page in range(1, 5)))
+@pytest.mark.parametrize("footer", ["### Harbour Ltd Annual Report", "{} Annual Report"])
+def test_a_footer_is_no_section_on_its_first_page_either(footer):
+    text = joined(*(f"[Page {page}]\n{LONG}\n\n{footer.format(page)}" for page in range(1, 5)))
     assert trails(text) == []
 
 
