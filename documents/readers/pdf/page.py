@@ -89,7 +89,7 @@ def passages_of(
         if len(network.vertical) > 2:
             tables.append(box)
             words += markings.icons_in_cells(words, drawings, box, network)
-    aside = []
+    aside: list[Passage] = []
     for direction, turned in by_direction.items():
         headings, others = with_headings_rotated(turned, main - direction, tables)
         words += headings
