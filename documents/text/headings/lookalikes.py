@@ -14,6 +14,8 @@ RUNNING_TITLE_PAGES = 2
 # A title on this many pages, and on a third of all, is the document's own header or footer.
 HEADER_PAGES = 3
 MARGIN_CHARS = 120
+TOP_OF_PAGE_CHARS = 20
+FRONT_MATTER = 0.1  # of the text
 LIST_ITEM_CHARS = 100
 LOOKAHEAD_CHARS = 1500
 LINES_BEFORE_BODY = 4
@@ -108,6 +110,15 @@ def is_footer(candidate: Candidate, page_starts: Sequence[int]) -> bool:
     if candidate.mark or candidate.number.written.isupper() or not 0 < page < len(page_starts):
         return False
     return page_starts[page] - candidate.offset < MARGIN_CHARS < candidate.offset - page_starts[page - 1]
+
+
+def doubt_announced_attachments(text: str, candidates: list[Candidate]) -> None:
+    """The front matter lists the attachments. One that really comes before the first section starts a page."""
+    for each in candidates:
+        if each.offset > FRONT_MATTER * len(text) or (each.number.role is Role.COUNTED and not each.is_doubtful):
+            return
+        starts_page = each.offset < TOP_OF_PAGE_CHARS or "[Page " in text[each.offset - TOP_OF_PAGE_CHARS : each.offset]
+        each.is_doubtful |= each.number.role is Role.ATTACHMENT and not starts_page
 
 
 def without_repeated_attachments(candidates: list[Candidate]) -> list[Candidate]:

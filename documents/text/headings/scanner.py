@@ -51,5 +51,6 @@ class HeadingScanner:
             kept = lookalikes.without_running_titles(kept, pages)
         elif sum(each.is_certain for each in found) > 1:
             lookalikes.doubt_unmarked_numbers(text, kept)
+        lookalikes.doubt_announced_attachments(text, kept)
         plausible = set(lookalikes.without_repeated_attachments(kept))
         return [each for each in found if each in plausible or each.is_certain]

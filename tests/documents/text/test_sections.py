@@ -126,8 +126,11 @@ def test_the_contents_are_not_the_sections(contents):
     ]
 
 
-def test_a_list_of_exhibits_opens_none_of_them():
-    text = with_bodies("**Exhibit A Prices**\n**Exhibit B Plans**", "1. TERM", "2. RENT")
+@pytest.mark.parametrize(
+    "listed", ["**Exhibit A Prices**\n**Exhibit B Plans**", "These are attached:\n\nAnnex 1 Plans"]
+)
+def test_a_list_of_exhibits_opens_none_of_them(listed):
+    text = with_bodies(listed, "1. TERM", "2. RENT")
     assert trails(text) == ["1. TERM", "2. RENT"]
 
 
