@@ -20,6 +20,7 @@ WHOLE_REMARKS = (
     *LOSSES,
     *DOUBTS,
     r"(?:Page|Slide) \d+",
+    r"(?<![^\n]\[)\d+:\d\d(?::\d\d)?",  # A turn of a transcript starts with its time.
     r"No text was found (?:in|on) this \w+\.",
     r"Read by OCR, which can mistake characters\.",
     r"These lines of the page, as printed, are missing or broken up above:",

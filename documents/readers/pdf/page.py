@@ -97,11 +97,11 @@ def passages_of(
         if len(network.vertical) > 2:
             tables.append(box)
             words += markings.icons_in_cells(words, drawings, box, network)
-    aside = []
+    aside: list[Passage] = []
     for direction, turned in by_direction.items():
         headings, others = with_headings_rotated(turned, main - direction, tables)
         words += headings
-        aside += laid_out(others, Drawings(), Rules([], []), [], [])
+        aside += map(Passage.unmarked, laid_out(others, Drawings(), Rules([], []), [], []))
     return laid_out(words, drawings, rules, networks, [box.turned(main) for box in pictures]) + aside
 
 
