@@ -113,3 +113,11 @@ def test_a_damaged_key_leaves_the_passage_as_it_is(api, pages, model, project, t
     [url] = links(shown(pages, ask(api, model, project, terms, "Premises [{1}].")), ".prose a")
     assert "key" not in parse_qs(urlsplit(url).query)
     assert BeautifulSoup(pages.get(f"{url}&key={key}").text, "lxml").mark.text.strip() == CLAUSES[1]
+
+
+def test_a_passage_of_subtitles_is_cited_by_its_time(api, pages, model, project):
+    said = "We talked about the harbour at length. " * 18
+    cues = [f"00:{minute}:00.000 --> 00:{minute}:40.000\n<v Speaker {minute}>{said}" for minute in range(28, 40)]
+    meeting = api.upload(project, "meeting.vtt", "\n\n".join(["WEBVTT", *cues]))
+    turn = shown(pages, ask(api, model, project, meeting, "It came up again [{10}]."))
+    assert turn.select_one(".citation")["title"] == "meeting.vtt, 38:00"
