@@ -1,5 +1,4 @@
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 
@@ -25,7 +24,7 @@ class Converted:
     encoding: str | None  # set only when a legacy encoding was guessed
     pages: list[int]  # the character offset at which each page or slide starts
     plain: bool  # a text file served as itself
-    unscanned: Sequence[int] = ()  # the pages whose pictures OCR has yet to read
+    unscanned: list[int] = field(default_factory=list)  # the pages that OCR has yet to read
 
 
 @dataclass(frozen=True)

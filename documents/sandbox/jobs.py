@@ -25,7 +25,6 @@ def convert(source: Path, name: str, target: Path, scanned: Mapping[int, str], r
     check_size(source.stat().st_size, limits.MEMORY_BYTES)
     data = source.read_bytes()
     if needs_converter(name, data[:HEAD_BYTES], as_source=read_as.as_source):
-        import_markitdown()
         from documents.readers import engine
 
         result = engine.convert(InputFile(data, name, scanned, read_as.encoding))
@@ -46,7 +45,6 @@ def scan_page(source: Path, name: str, page: int) -> str:
     with source.open("rb") as file:
         kind = identify(name, file.read(HEAD_BYTES))
     if kind not in {Kind.PDF, Kind.IMAGE}:
-        import_markitdown()
         from documents.readers import mail
 
         return mail.scan_attachment(InputFile(source.read_bytes(), name), page, scan_page)

@@ -17,11 +17,14 @@ from core.system import is_disk_full, take_standard_input
 from documents.readers import limits
 from documents.readers.results import Cause, Refusal
 from documents.sandbox import jobs
+from documents.sandbox.markitdown_import import import_markitdown
 
 Answer = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 def run_job(request: dict[str, Any]) -> dict[str, Any]:
+    # Any job may import a reader, and whichever imports markitdown first decides whether it guesses types.
+    import_markitdown()
     return {"result": resolve_name(request["job"])(**request["arguments"])}
 
 

@@ -1,7 +1,6 @@
 """Runs OCR a few pages at a time. Finished pages are saved on the row, so a restart loses none."""
 
 import time
-from collections.abc import Sequence
 
 from django.utils import timezone
 
@@ -31,7 +30,7 @@ def save_progress(file: StoredFile) -> bool:
     return bool(claims.still_unread(file).update(**progress_of(file)))
 
 
-def begin(file: StoredFile, pages: Sequence[int]) -> None:
+def begin(file: StoredFile, pages: list[int]) -> None:
     file.scanned_pages |= dict.fromkeys(map(str, pages))
     save_progress(file)
 

@@ -5,6 +5,7 @@ from django.db import connection
 from conversations.models import ChatPassage, IndexedChat, Thread
 from conversations.search import index, searching
 from documents.models import PostingBlock
+from documents.text import extraction
 from tests.background import queued, run_tasks
 from tests.client import ok
 from tests.conversations.search.chats import chat, found, search, seqs_found, stored_chat
@@ -105,12 +106,15 @@ def test_reindex_mends_the_chats_too(pages, owner, short_batches):
     assert is_whole(pages)
 
 
-def test_the_upgrade_that_moved_the_passages_indexes_chats_anew_and_spares_documents(pages, api, owner, project):
+def test_an_upgrade_that_changes_the_index_builds_it_anew_for_chats_and_documents(pages, api, owner, project):
     thread = stored_chat(owner, LONG)
     api.upload(project, content="A quokka.")
     assert is_whole(pages)
     migrate(("conversations", "0008_deleted_threads"))
     migrate()
     assert not ChatPassage.objects.exists()
+    assert api.search(project, "quokka")["rebuilding"] == 1
+    extraction.resume_unfinished()
+    run_tasks()
     assert (found(pages, "word3x"), len(api.search(project, "quokka")["results"])) == ([thread], 1)
     assert is_whole(pages)

@@ -25,8 +25,8 @@ def read(folder: Path, name: str, data: bytes) -> Read:
     source.write_bytes(data)
     scanned = {}
     result = client.convert(source, name, target, scanned)
-    if isinstance(result, NeedsScan):
-        scanned = {page: client.scan_page(source, name, page) for page in result.pages}
+    if unscanned := result.pages if isinstance(result, NeedsScan) else result.unscanned:
+        scanned = {page: client.scan_page(source, name, page) for page in unscanned}
         result = client.convert(source, name, target, scanned)
     return Read(target.read_bytes().decode(), result, list(scanned))
 

@@ -11,7 +11,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from documents.readers.remarks import without_remarks
-from documents.readers.results import Cause, NeedsScan
+from documents.readers.results import Cause
 from documents.sandbox import client
 from tests import samples
 
@@ -52,9 +52,8 @@ def test_only_pages_that_need_it_are_asked_for(tmp_path):
     source, target = tmp_path / "source", tmp_path / "target"
     source.write_bytes(canvas.getpdfdata())
 
-    assert client.convert(source, "a.pdf", target, {}) == NeedsScan([2, 5])
-    assert client.convert(source, "a.pdf", target, {2: "Two"}) == NeedsScan([5])
-    assert not target.exists()
+    assert client.convert(source, "a.pdf", target, {}).unscanned == [2, 5]
+    assert client.convert(source, "a.pdf", target, {2: "Two"}).unscanned == [5]
     starts = client.convert(source, "a.pdf", target, {2: "Two\0\ud800\r\n😀", 5: ""}).pages
     text = target.read_bytes().decode()
     assert text[starts[1] : starts[2]] == f"[Page 2]\n{NOTICE}Two\ufffd\ufffd\n😀\n\n"
@@ -152,7 +151,7 @@ def test_text_that_is_drawn_as_outlines_is_read_beside_typed_text(read):
             path.close()
         canvas.drawPath(path, stroke=0, fill=1)
     text = read("a.pdf", canvas.getpdfdata()).text
-    assert f"Typed in the usual way\n\n{NOTICE}The deposit is 640 euros" in text
+    assert f"Typed in the usual way\n\n[Text in this page's figures]\n{NOTICE}The deposit is 640 euros" in text
 
 
 def test_a_large_picture_in_which_ocr_finds_nothing_leaves_a_remark(read):

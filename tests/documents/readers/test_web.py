@@ -3,7 +3,8 @@ import json
 import pytest
 
 from documents.readers.remarks import without_remarks
-from documents.readers.results import Cause
+from documents.readers.results import Cause, Refusal
+from documents.sandbox import client
 
 
 @pytest.fixture
@@ -174,6 +175,16 @@ def test_a_feed_is_read_by_markitdowns_own_converter(read, refusal):
     feed = f"<rss><channel><title>Canal news</title>{item}</channel></rss>".encode()
     assert refusal("news.rss", feed[:-20]) is Cause.DAMAGED
     assert " ".join(read("news.rss", feed).text.split()) == "# Canal news ## Lock closed **Until May**"
+
+
+def test_a_damaged_feed_is_refused_whatever_the_child_imported_first(refusal):
+    client.pool.stop()
+    with pytest.raises(Refusal):
+        client.run("documents.tables.engine.building:build")
+    assert (
+        refusal("news.rss", b"<rss><channel><title>News</title><item><description>&lt;b&gt;May&lt;/b&gt;")
+        is Cause.DAMAGED
+    )
 
 
 def notebook(*cells):
