@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from core.background import renewing
 from core.ids import new_id
-from documents.models import READER_VERSION, StoredFile, TextStatus
+from documents.models import READER_VERSION, StoredFile, TextStatus, stored_file_models
 
 LEASE_SECONDS = 15
 PENDING = Q(text_status=TextStatus.PENDING)
@@ -24,6 +24,12 @@ def lease_end() -> datetime:
 
 def unclaimed() -> Q:
     return Q(text_claim="") | Q(text_claimed_until__lt=timezone.now())
+
+
+def is_reading_new_files() -> bool:
+    now = timezone.now()
+    being_read = (model.live().filter(PENDING, text_claimed_until__gt=now) for model in stored_file_models())
+    return any(files.exists() for files in being_read)
 
 
 def still_unread(file: StoredFile) -> QuerySet[StoredFile]:

@@ -118,6 +118,9 @@ def scan() -> None:
     waiting = scanning.next_waiting()
     if waiting is None:
         return
+    if scanning.can_wait(waiting):
+        enqueue("documents.tasks.scan", lane=SCANS, delay=scanning.POSTPONE_SECONDS)
+        return
     try:
         with claims.claim(type(waiting), waiting.pk, claims.PENDING | claims.SCANNING) as file:
             if file is None:

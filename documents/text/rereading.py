@@ -7,7 +7,6 @@ from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.background import REINDEXING, enqueue
@@ -69,7 +68,7 @@ def queue_if_outdated(file: StoredFile) -> None:
 def read_outdated(model_label: str, from_id: str = "") -> None:
     """Re-extract outdated files. The task requeues itself often, and postpones itself while new uploads are read."""
     model, deadline = stored_file_model(model_label), time.monotonic() + TASK_SECONDS
-    if is_reading_new_files():
+    if claims.is_reading_new_files():
         enqueue("documents.tasks.read_outdated", model_label, from_id, lane=REINDEXING, delay=POSTPONE_SECONDS)
         return
     waiting = outdated(model).order_by("pk").values_list("pk", flat=True)
@@ -87,12 +86,6 @@ def read_outdated(model_label: str, from_id: str = "") -> None:
         if file_id and time.monotonic() > deadline:
             enqueue("documents.tasks.read_outdated", model_label, file_id, lane=REINDEXING)
             return
-
-
-def is_reading_new_files() -> bool:
-    now = timezone.now()
-    being_read = (model.live().filter(claims.PENDING, text_claimed_until__gt=now) for model in stored_file_models())
-    return any(files.exists() for files in being_read)
 
 
 def reread_step(model: type[StoredFile], file_id: str) -> bool:

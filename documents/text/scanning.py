@@ -10,6 +10,7 @@ from documents.storage import store
 from documents.text import claims
 
 TASK_SECONDS = 20
+POSTPONE_SECONDS, MAX_POSTPONED_SECONDS = 2, 600
 NO_SCAN = {"scanned_pages": {}, "scan_total": 0, "scan_done": 0}
 
 
@@ -46,6 +47,12 @@ def next_waiting() -> StoredFile | None:
     if any(file.text_claim and (file.text_claimed_until or now) > now for file in scans):
         return None
     return min(scans, key=lambda file: file.text_claimed_until or file.created_at, default=None)
+
+
+def can_wait(file: StoredFile) -> bool:
+    """OCR would take the processor from files that have no text at all yet."""
+    waited = (timezone.now() - (file.text_read_at or file.created_at)).total_seconds()
+    return file.is_scanning and waited < MAX_POSTPONED_SECONDS and claims.is_reading_new_files()
 
 
 def scan_next_pages(file: StoredFile) -> bool:

@@ -1,10 +1,13 @@
+from datetime import timedelta
+
 import pypdfium2 as pdfium
 import pytest
+from django.utils import timezone
 
 from documents.models import Document
 from documents.readers.pdf.scans import with_scan
 from documents.storage import store
-from documents.text import extraction, reading
+from documents.text import claims, extraction, reading
 from tests import samples
 from tests.background import run_tasks
 from tests.client import ok
@@ -52,6 +55,16 @@ def test_only_a_model_that_sees_is_pointed_to_the_page(api, model, project, leas
     api.ask(api.new_thread(project))
     assert ("call view_page" in str(model.last_messages)) == sees
     assert "still being scanned were not searched" in model.last_result["note"]
+
+
+def test_the_scan_lets_a_file_that_is_being_read_go_first_but_not_for_ever(api, project, lease):
+    other = api.upload(project, "report.docx", samples.docx(["Terms of hire"]))
+    with claims.claim(Document, other):
+        extraction.scan()
+        assert Document.objects.get(pk=lease).is_scanning
+        Document.objects.filter(pk=lease).update(text_read_at=timezone.now() - timedelta(minutes=11))
+        extraction.scan()
+    assert not Document.objects.get(pk=lease).is_scanning
 
 
 def test_the_scan_goes_on_after_a_restore(api, project, lease):
