@@ -68,6 +68,11 @@ class Place:
         found = self.name.lower().endswith((".vtt", ".srt")) and TIME_OF_A_TURN.search(self.text)
         return found[1] if found else ""
 
+    def from_turn_at(self, offset: int) -> "Place":
+        """Return the place as it is named for a sentence at this offset: in subtitles, by that sentence's time."""
+        turns = list(TIME_OF_A_TURN.finditer(self.text, 0, offset - self.offset + len("[00:00] "))) if self.time else []
+        return dataclasses.replace(self, text=self.text[turns[-1].start() :]) if turns else self
+
 
 @dataclass
 class Source:

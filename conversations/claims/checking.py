@@ -159,7 +159,8 @@ class Evidence:
         rest = (self.text[starts[number] : starts[number + 1]] for number in {*range(len(starts) - 1)} - chosen)
         if len(chosen) > MAX_KEY_SENTENCES or not any(map(words_of, rest)):
             return []
-        return [range(self.place.offset + starts[at], self.place.offset + starts[at + 1]) for at in sorted(chosen)]
+        spans = ((self.place.offset + starts[at], self.text[starts[at] : starts[at + 1]]) for at in sorted(chosen))
+        return [range(start, start + len(sentence.rstrip())) for start, sentence in spans]
 
 
 def words_of(text: str) -> set[str]:

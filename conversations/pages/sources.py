@@ -208,10 +208,11 @@ class Citable:
         return replace(self, given={**self.given, **citations.by_ref(places)}, files={**self.files, **files})
 
     def chip(self, place: Place, sentences: Sequence[range]) -> str:
-        [source], label = linked([place], self.files), label_of(place)
+        named = place.from_turn_at(sentences[0].start) if sentences else place
+        [source], label = linked([place], self.files), label_of(named)
         name, opens = (short_name(place.name), " data-preview") if source.has_preview else (place.name, "")
         inside = format_html('<span class="clip">{}</span> {}', name, label)
-        title = f"{in_words(place)} · {source.state}" if source.state else in_words(place)
+        title = f"{in_words(named)} · {source.state}" if source.state else in_words(named)
         if url := source.url(place, sentences):
             inside = format_html("<s>{}</s>", inside) if source.state else inside
             return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)

@@ -97,10 +97,13 @@ def named(line: str) -> tuple[str, str]:
 
 
 def speech_in(cues: list[Cue]) -> Iterator[Speech]:
-    names = Counter(filter(None, (named(NEW_SPEAKER.sub("", cue.lines[0]))[0] for cue in cues)))
+    names = Counter(filter(None, (named(NEW_SPEAKER.sub("", line))[0] for cue in cues for line in cue.lines)))
+    has_speakers = any(count > 1 and name == name.title() for name, count in names.items())
+    named_cues = sum(bool(named(NEW_SPEAKER.sub("", cue.lines[0]))[0]) for cue in cues)
     voices = sum("\t" in cue.lines[0] for cue in cues)
     # A meeting's transcript names the speaker of each cue. Elsewhere, what precedes a colon is seldom a name.
-    has_prefixes = not voices and 2 * names.total() > len(cues)
+    has_prefixes = not voices and 2 * named_cues > len(cues)
+    may_have_changed = False
     for cue in cues:
         speaker = ""
         for index, line in enumerate(cue.lines):
@@ -108,7 +111,7 @@ def speech_in(cues: list[Cue]) -> Iterator[Speech]:
             said = NEW_SPEAKER.sub("", words) if not voices else words
             name, rest = named(said)
             is_name = (has_prefixes and not index) or (
-                not voices and (name.isupper() or (names[name] > 1 and name == name.title()))
+                not voices and (name.isupper() or (has_speakers and name == name.title()))
             )
             is_new = not index and (has_prefixes or 2 * voices > len(cues))
             if tab:
@@ -117,7 +120,10 @@ def speech_in(cues: list[Cue]) -> Iterator[Speech]:
                 speaker, words = name, rest
             elif said != words:
                 speaker, words, is_new = "", said, True
-            yield Speech(cue.second, speaker, words, is_new and not speaker)
+            # What we did not take for a name may be one, so the next name is written even if it repeats.
+            is_named = bool(tab or (name and is_name))
+            yield Speech(cue.second, speaker, words, (is_new and not speaker) or (is_named and may_have_changed))
+            may_have_changed = not is_named and (may_have_changed or bool(name))
 
 
 def turns(speeches: list[Speech]) -> Iterator[list[Speech]]:

@@ -40,6 +40,8 @@ WORDS = re.compile(r"[^\W\d_]{2,}")
 END_OF_RUN_IN = re.compile(r"(?<!\b[A-Z])(?<!\bNo)[.:](?: |$)|(?<=[a-z])\.(?=[A-Z])| [-–—]+ ")
 SENTENCE_GOES_ON = re.compile(r"\n[ \t*]*[a-z]{2}")
 UNFINISHED_LINE = re.compile(r"(?:\b[a-z]+|,|Sections?) ?\n\Z")
+# A number before one of these is an amount, as in a chart.
+UNIT = re.compile(r"[kKMGTPmµn]?(?:i?B|b|bit|bps|Hz|s|g|m|W)(?:/s)?")
 SEPARATORS = " .:-–—"
 
 
@@ -139,10 +141,12 @@ def with_title(text: str, whole: Candidate, emphasised: str) -> Candidate | None
 
 def is_in_a_sentence(text: str, candidate: Candidate) -> bool:
     """Wrapping can put a cross-reference or a figure at the start of a line."""
+    unfinished = UNFINISHED_LINE.search(text[max(candidate.offset - 20, 0) : candidate.offset])
+    if candidate.mark == BOLD_LEVEL:
+        return bool(unfinished and (candidate.number.word or unfinished[0].startswith("Section")))
     if candidate.mark or (candidate.form is not Form.CLAUSE and candidate.name.isupper()):
         return False
-    above = text[max(candidate.offset - 20, 0) : candidate.offset]
-    return candidate.name[:1].islower() or bool(UNFINISHED_LINE.search(above))
+    return candidate.name[:1].islower() or bool(unfinished)
 
 
 class CandidateFinder:
@@ -172,6 +176,8 @@ class CandidateFinder:
         is_whole_line = mark or (emphasised and line.startswith("**") and line.rstrip().endswith("**"))
         whole.is_certain = bool(mark) and not self.is_pdf
         if whole.number.written and not whole.is_certain:
+            if not whole.number.word and UNIT.fullmatch(whole.name):
+                return None
             titled = with_title(text, whole, without_marks(emphasised[0]) if emphasised else "")
             if titled and (
                 titled.form is not Form.CLAUSE or whole.number.role is Role.COUNTED or whole.number.is_chinese

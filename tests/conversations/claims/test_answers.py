@@ -121,3 +121,13 @@ def test_a_passage_of_subtitles_is_cited_by_its_time(api, pages, model, project)
     meeting = api.upload(project, "meeting.vtt", "\n\n".join(["WEBVTT", *cues]))
     turn = shown(pages, ask(api, model, project, meeting, "It came up again [{10}]."))
     assert turn.select_one(".citation")["title"] == "meeting.vtt, 38:00"
+
+
+def test_a_quotation_from_subtitles_is_named_by_its_own_time(api, pages, model, project):
+    cues = [
+        f"00:{at}:00.000 --> 00:{at}:40.000\n<v Speaker {at}>Berth {at} is closed for repairs." for at in range(10, 60)
+    ]
+    meeting = api.upload(project, "meeting.vtt", "\n\n".join(["WEBVTT", *cues]))
+    turn = shown(pages, ask(api, model, project, meeting, "“Berth 38 is closed” [{whole}]."))
+    assert turn.select_one(".citation")["title"] == "meeting.vtt, 38:00"
+    assert opened(pages, turn).select_one(".key").text == "Speaker 38: Berth 38 is closed for repairs."

@@ -131,3 +131,10 @@ def test_a_turns_time_is_not_searched_but_a_time_that_is_spoken_is(api, project)
     run_tasks()
     assert not api.search(project, "38")["results"]
     assert api.search(project, "19:45")["results"]
+
+
+@pytest.mark.parametrize("other", ["Bob", "de Vries"])
+def test_a_speaker_who_is_named_only_once_is_not_given_the_next_ones_words(other):
+    said = ["Ann: Who signs?", "It is urgent.", "Well?", f"{other}: Not I.", "No.", "Ann: Then I will.", "Done."]
+    *_earlier, last = turns(srt(*enumerate(said)))
+    assert last == "[00:05] Ann: Then I will. Done."

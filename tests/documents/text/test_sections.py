@@ -260,3 +260,13 @@ def test_time_grows_in_step_with_the_text(piece):
         return time.process_time() - began
 
     assert seconds(80_000) < 25 * max(seconds(10_000), 0.02)
+
+
+def test_a_bold_cross_reference_and_an_amount_in_a_chart_are_no_sections():
+    fees = f"2. FEES. {LONG} They are set out in this\n**Section 2 [FEES].** {PROSE} See also Section\n**4.6 [Users]**"
+    text = joined(f"1. TERM. {LONG}", fees, "<u>14.2 MB</u>", LONG, f"3. LAW. {LONG}")
+    assert [(each.trail, text[each.offset]) for each in HeadingScanner(file_of("a.pdf", text)).scan(text, 0)] == [
+        (("1. TERM",), "1"),
+        (("2. FEES",), "2"),
+        (("3. LAW",), "3"),
+    ]
