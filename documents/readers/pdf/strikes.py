@@ -10,7 +10,7 @@ from .word_index import WordIndex
 from .words import Word
 
 # In units of the type size.
-TALLEST_STRIKE, OVERSHOOT, THICKEST_BAR = 2.2, 1.5, 0.42
+TALLEST_STRIKE, OVERSHOOT, THICKEST_BAR = 3.6, 1.5, 0.42
 BAR_POINTS = 6  # A filled path with more is a sign or a letter.
 SHORT_PIECE = 8  # points
 MOST_LINES = 3000  # More on one page are a chart or a map.
@@ -64,7 +64,10 @@ def runs_through(parts: list[Path], box: Box, words: list[Word]) -> bool:
     over = [(x, (baseline - y) / size) for part in parts for x, y in samples(part) if text.left < x < text.right]
     is_through_middle = any(0.15 < rise < 0.55 and abs(x - centre(text)) < 0.2 * text.width for x, rise in over)
     inside = [x for x, rise in over if -0.05 < rise < 0.75]
-    return is_through_middle and len(inside) > 0.4 * len(over) and max(inside) - min(inside) > 0.4 * text.width
+    # A steep line is level with the letters for only a short way, so it must span a figure from end to end.
+    spans_a_figure = len(words) == 1 and words[0].text[-1].isdigit() and abs(box.width - text.width) < 0.4 * size
+    share = 0.2 if spans_a_figure and len(parts) == 1 else 0.4
+    return is_through_middle and len(inside) > share * len(over) and max(inside) - min(inside) > share * text.width
 
 
 def samples(path: Path) -> Iterator[Point]:

@@ -31,6 +31,7 @@ def polyline(sheet, points, **options):
 STRIKES = {
     "rising": lambda sheet: sheet.line(98, 698, 133, 709),
     "cross": lambda sheet: (sheet.line(98, 698, 133, 709), sheet.line(98, 709, 133, 698)),
+    "steep": lambda sheet: sheet.line(100, 689, 130, 718),
     "curve": lambda sheet: sheet.bezier(98, 701, 110, 712, 120, 695, 133, 706),
     "wave": lambda sheet: polyline(sheet, WAVE),
     "wave in pieces": lambda sheet: [sheet.line(*start, *end) for start, end in pairwise(WAVE)],
