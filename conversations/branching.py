@@ -5,9 +5,11 @@ from contextlib import ExitStack, suppress
 from django.db import transaction
 from django.db.models import Exists
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from conversations import files, threads
+from conversations.access import admit_reader
 from conversations.deleting import batches_of
 from conversations.models import MAX_TITLE_CHARS, Event, Thread, ThreadFile, new_uuid
 from conversations.versions import MESSAGE_ID, replaced
@@ -27,11 +29,11 @@ MESSAGES_AT_ONCE = 100
 SECONDS_TO_COPY = 600
 
 
-def next_title(parent: Thread) -> str:
+def next_title(user: Owner, parent: Thread) -> str:
     base = re.sub(r" \(\d{1,3}\)$", "", parent.title)[: MAX_TITLE_CHARS - 8] or _("New chat")
     taken = {
         parent.title,
-        *Thread.objects.filter(owner=parent.owner_id, title__startswith=base).values_list("title", flat=True),
+        *Thread.objects.filter(owner=user, title__startswith=base).values_list("title", flat=True),
     }
     return next(title for number in range(2, len(taken) + 3) if (title := f"{base} ({number})") not in taken)
 
@@ -69,7 +71,7 @@ def branch_thread(
     user: Owner, thread_id: str, *, message_id: str, title: str | None = None, request_key: str | None = None
 ) -> Thread:
     """Copy the current line up to an answer into a new thread. A repeated `request_key` returns the same branch."""
-    parent = threads.get_thread(user, thread_id)
+    parent = threads.read_thread(user, thread_id)
     branch_id = str(id_for(user.pk, request_key, message_id)) if request_key else new_uuid()
     made_before = Thread.with_deleted.filter(owner=user, pk=branch_id)
     if branch := made_before.first():
@@ -105,7 +107,7 @@ def branch_thread(
             if parent.project_id:
                 with suppress(Http404):
                     branch.project = lock_project(user, parent.project_id, Access.READ, active=True)
-            current = threads.lock_thread(user, thread_id)
+            current = admit_reader(user, get_object_or_404(Thread.objects.select_for_update(no_key=True), pk=thread_id))
             if twin := made_before.first():
                 return threads.unless_being_deleted(twin)
             if current.created_at != parent.created_at:
@@ -117,7 +119,7 @@ def branch_thread(
             if current.summary_through < point.seq:
                 branch.summary, branch.summary_through = current.summary, current.summary_through
             branch.sources = current.sources
-            branch.title = title or next_title(current)
+            branch.title = title or next_title(user, current)
             branch.save(force_insert=True)
             last_messages.save()
             if branch.events.count() != len(message_ids):

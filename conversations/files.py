@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from conversations.models import Thread, ThreadFile
-from conversations.threads import get_thread, lock_thread
+from conversations.threads import get_thread, lock_thread, read_thread
 from core.api import is_storable
 from core.errors import TooLarge
 from core.owners import Owner
@@ -54,10 +54,18 @@ def queryable(thread: Thread, own: QuerySet[ThreadFile]) -> list[Files]:
     return [Document.objects.on_shelf(thread.project_id), own] if thread.project_id else [own]
 
 
-def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
+def file_named(thread: Thread, kind: str, name: str) -> ThreadFile:
     if not is_storable(name):
         raise Http404
-    return get_object_or_404(get_thread(user, thread_id).files, kind=kind, name=name)
+    return get_object_or_404(thread.files, kind=kind, name=name)
+
+
+def read_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
+    return file_named(read_thread(user, thread_id), kind, name)
+
+
+def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
+    return file_named(get_thread(user, thread_id), kind, name)
 
 
 def new_file(thread: Thread, kind: str, name: str, staged: Staged, read_as: ReadAs) -> ThreadFile:

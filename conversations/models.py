@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
+from core.owners import Owner
 from documents.models import Document, DocumentQuerySet, SourceKind, StoredFile
 from projects.models import Project
 
@@ -57,6 +58,8 @@ class Thread(models.Model):
     metadata = models.JSONField(default=dict, blank=True)
     pinned = models.BooleanField(_("pinned"), default=False)
     archived = models.BooleanField(_("archived"), default=False)
+    # Whether its project's members can read it. Leaving the project makes it private again.
+    shared = models.BooleanField(_("shared"), default=False, db_default=False)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.IDLE)
     # These are the ids of the model last chosen for the thread, and of the one it last ran with. See routing.py.
     model = models.CharField(max_length=32, blank=True)
@@ -87,6 +90,9 @@ class Thread(models.Model):
     trashed = TrashedThreads()
     with_deleted = models.Manager["Thread"]()
 
+    # The member who is reading someone else's shared chat. conversations.access sets it.
+    guest: Owner | None = None
+
     class Meta:
         verbose_name = _("conversation")
         verbose_name_plural = _("conversations")
@@ -106,6 +112,11 @@ class Thread(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.pk
+
+    @property
+    def reader(self) -> Owner:
+        """Links to documents, reviews and other chats lead only to what this user may open."""
+        return self.guest or self.owner
 
     def messages(self) -> models.QuerySet["Event"]:
         """Return the messages of the current line, in order."""
@@ -180,6 +191,8 @@ class Run(models.Model):
 
     id = models.CharField(primary_key=True, max_length=36, default=new_uuid, editable=False)
     thread = models.ForeignKey(Thread, models.CASCADE, related_name="runs", verbose_name=_("conversation"))
+    # The project that it pinned, which it goes on reading even if its chat is moved.
+    pinned_project_id = models.CharField(max_length=32, null=True)
     assistant_id = models.CharField(max_length=128, null=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.RUNNING)
     stop_reason = models.CharField(_("stop reason"), max_length=32, null=True)

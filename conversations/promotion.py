@@ -23,7 +23,7 @@ from projects.models import Project
 def save_to_project(
     user: Owner, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None, if_taken: IfTaken
 ) -> shelf.Added:
-    file = files.get_file(user, thread_id, kind, name)
+    file = files.read_file(user, thread_id, kind, name)
     if damaged_ids([file]):
         raise Http404
     source = shelf.Provenance(kind, thread_id, name)
@@ -38,6 +38,11 @@ def save_to_project(
         read_as=file.read_as,
         table_corrections=file.table_corrections,
     )
+
+
+def can_save_from(thread: Thread) -> bool:
+    """A viewer is not offered the button in that project's chats, where it would seem to mean that project."""
+    return not thread.project_id or projects_for(thread.reader, Access.EDIT).filter(pk=thread.project_id).exists()
 
 
 def marking_saved(chat_files: QuerySet[ThreadFile], user: Owner, project_id: str | None) -> QuerySet[ThreadFile]:
@@ -66,14 +71,14 @@ class FileGroup:
 
 
 def files_by_thread(
-    project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
+    user: Owner, project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
 ) -> tuple[list[FileGroup], int | None]:
     """Return a page of the project's threads with their files, and the next page's offset."""
-    threads = list(unarchived_threads(project)[offset : offset + thread_limit + 1])
+    threads = list(unarchived_threads(user, project)[offset : offset + thread_limit + 1])
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
     position = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
     theirs = ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version())
-    first_of_each = marking_saved(theirs, project.owner, project.pk).annotate(position=position)
+    first_of_each = marking_saved(theirs, user, project.pk).annotate(position=position)
     for file in first_of_each.filter(position__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)
     groups = []

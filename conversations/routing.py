@@ -1,6 +1,6 @@
 """Decides which model gets a chat's text. The text goes to another server only by its owner's choice."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from agent import catalog
@@ -31,8 +31,16 @@ def choices_in(project: Project) -> list[Thread]:
     return [Thread(**pair) for pair in pairs.distinct()]
 
 
+def neighbours_of(reader: Thread, project: Project) -> QuerySet[Thread]:
+    """Return the project's other chats that everyone who can read `reader` can read too."""
+    others = Thread.objects.filter(project=project).exclude(pk=reader.pk)
+    # What a tool finds is stored in the chat, where a shared one would show its author's private chats to all.
+    is_private = ~Exists(Thread.objects.filter(pk=reader.pk, shared=True))
+    return others.filter(Q(shared=True) | Q(is_private, owner=reader.owner_id))
+
+
 def chats_readable_from(reader: Thread, project: Project) -> QuerySet[Thread]:
-    """Return the project's chats that use the same server as `reader`'s current run, so no text changes servers."""
+    """Return those neighbours that use the same server as `reader`'s current run, so no text changes servers."""
     models = catalog.all_models()
     servers = dict(RemovedModel.objects.values_list("pk", "server")) | {model.id: model.server for model in models}
 
@@ -42,7 +50,7 @@ def chats_readable_from(reader: Thread, project: Project) -> QuerySet[Thread]:
 
     here = servers.get(reader.last_model, "")
     pairs = [Q(model=chat.model, last_model=chat.last_model) for chat in choices_in(project) if server_of(chat) == here]
-    return Thread.objects.filter(Q(Q(pk__in=[]), *pairs, _connector=Q.OR), project=project)
+    return neighbours_of(reader, project).filter(Q(Q(pk__in=[]), *pairs, _connector=Q.OR))
 
 
 def background_model_for(thread: Thread) -> Model | None:

@@ -4,6 +4,7 @@ from conversations.models import Thread, new_uuid
 from core.owners import Owner
 from documents.models import Document
 from documents.search import index
+from projects.access import Access, accessible
 from projects.models import Fact
 
 
@@ -20,5 +21,8 @@ def free_id(user: Owner, thread_id: str) -> None:
     for relation in Thread._meta.related_objects:
         column = relation.field.attname
         relation.field.model._default_manager.filter(**{column: thread_id}).update(**{column: new_id})
-    for model in (Document, Fact):
-        model._default_manager.filter(owner=user, source_thread_id=thread_id).update(source_thread_id=new_id)
+    for rows in (
+        accessible(Document.objects.filter(author=user), user, Access.READ),
+        Fact.with_proposed.filter(owner=user),
+    ):
+        rows.filter(source_thread_id=thread_id).update(source_thread_id=new_id)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations import chosen_sources
+from conversations.access import admit_author, admit_reader, chats_in
 from conversations.memory import queueing
 from conversations.models import Thread, new_uuid
 from conversations.runs.ending import fail_if_abandoned
@@ -26,12 +27,18 @@ SERVER_KEYS = {PROJECT_KEY, "owner_id", "user_id"}
 FLAGS = {"deerflow_pinned": "pinned", "deerflow_archived": "archived"}
 
 
+def read_thread(user: Owner, thread_id: str) -> Thread:
+    """Return one of the user's own chats, or one that is shared with them. Only reading may follow."""
+    return fail_if_abandoned(admit_reader(user, get_object_or_404(Thread, pk=thread_id)))
+
+
 def get_thread(user: Owner, thread_id: str) -> Thread:
-    return fail_if_abandoned(get_object_or_404(Thread, owner=user, pk=thread_id))
+    return fail_if_abandoned(admit_author(user, get_object_or_404(Thread, pk=thread_id)))
 
 
 def lock_thread(user: Owner, thread_id: str) -> Thread:
-    return fail_if_abandoned(get_object_or_404(Thread.objects.select_for_update(no_key=True), owner=user, pk=thread_id))
+    thread = get_object_or_404(Thread.objects.select_for_update(no_key=True), pk=thread_id)
+    return fail_if_abandoned(admit_author(user, thread))
 
 
 def check_idle(thread: Thread) -> None:
@@ -39,8 +46,8 @@ def check_idle(thread: Thread) -> None:
         raise Conflict(_("This conversation is still answering. Stop it or wait until it ends."))
 
 
-def unarchived_threads(project: Project) -> QuerySet[Thread]:
-    return Thread.objects.filter(project=project, archived=False).defer("summary")
+def unarchived_threads(user: Owner, project: Project) -> QuerySet[Thread]:
+    return chats_in(user, project).filter(archived=False).defer("summary")
 
 
 def merge_metadata(thread: Thread, metadata: Mapping[str, Any]) -> None:
@@ -71,9 +78,9 @@ def create_thread(
         chosen_sources.limit_to(draft, sources or Selection())
         fields = {name: getattr(draft, name) for name in ("project", "sources", "metadata", *FLAGS.values())}
         thread, _created = Thread.objects.get_or_create(pk=thread_id or new_uuid(), defaults={"owner": user, **fields})
-    if thread.owner_id != user.pk:
+    if thread.owner_id != user.pk and (thread.trashed_at or thread.is_deleted):
         raise Http404
-    return unless_being_deleted(thread)
+    return unless_being_deleted(admit_author(user, thread))
 
 
 def unless_being_deleted(thread: Thread) -> Thread:
@@ -86,12 +93,17 @@ def unless_being_deleted(thread: Thread) -> Thread:
 
 
 @transaction.atomic
-def update_metadata(user: Owner, thread_id: str, metadata: Mapping[str, Any]) -> Thread:
+def update_thread(
+    user: Owner, thread_id: str, *, metadata: Mapping[str, Any] = {}, shared: bool | None = None
+) -> Thread:
     thread = lock_thread(user, thread_id)
+    if shared and not thread.project_id:
+        raise Conflict(_("A chat is shared with the members of its project. Move it into one first."))
+    thread.shared = thread.shared if shared is None else shared
     merge_metadata(thread, metadata)
     if metadata.keys() - FLAGS.keys() - SERVER_KEYS:
         thread.updated_at = timezone.now()
-    thread.save(update_fields=["metadata", "updated_at", *FLAGS.values()])
+    thread.save(update_fields=["metadata", "shared", "updated_at", *FLAGS.values()])
     return thread
 
 
@@ -126,8 +138,9 @@ def move_thread(user: Owner, thread_id: str, project_id: str | None) -> Thread:
     project = lock_project(user, project_id, Access.READ, active=True) if project_id else None
     thread = lock_thread(user, thread_id)
     if thread.project_id != (project and project.pk):
-        thread.project = project
-        thread.save(update_fields=["project"])
+        # It was shared with the people of the old project, and not with those of the new one.
+        thread.project, thread.shared = project, False
+        thread.save(update_fields=["project", "shared"])
         # What was said before the move must reach neither project's memory, even if the thread moves back.
         thread.runs.update(project_memory_revision=None)
     return thread

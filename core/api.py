@@ -8,7 +8,7 @@ from django.http import QueryDict
 from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
-from rest_framework.fields import empty
+from rest_framework.fields import SkipField, empty
 from rest_framework.renderers import BrowsableAPIRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,6 +32,23 @@ class OmitsEmptyFields(serializers.Serializer[Any]):
     def to_representation(self, instance: Any) -> dict[str, Any]:
         values = super().to_representation(instance)
         return {name: value for name, value in values.items() if value or self.fields[name].required}
+
+
+class OptionalMethodField(serializers.SerializerMethodField):
+    """A reply leaves it out while its method returns None."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.read_only = False  # The schema calls every read-only field required.
+        self.required = False
+
+    def get_attribute(self, instance: Any) -> Any:
+        if (value := super().to_representation(instance)) is None:
+            raise SkipField
+        return value
+
+    def to_representation(self, value: Any) -> Any:
+        return value
 
 
 class Text(serializers.CharField):

@@ -14,6 +14,16 @@ class BadInput(DomainError):
     status = 400
 
 
+class Forbidden(DomainError):
+    """The user may see it, but not do this to it."""
+
+    status = 403
+
+
+class UnknownName(DomainError):
+    status = 404
+
+
 class Unprocessable(DomainError):
     status = 422
 

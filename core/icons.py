@@ -16,8 +16,8 @@ NAMES = """
     beaker book-open bookmark briefcase chart-bar chat-bubble-left check chevron-down chevron-left chevron-right clock
     code-bracket cog-6-tooth document-text
     ellipsis-horizontal exclamation-triangle eye folder folder-arrow-down folder-plus globe-alt heart information-circle
-    key light-bulb list-bullet magnifying-glass paper-clip pencil pencil-square plus queue-list rocket-launch scale
-    sparkles square-2-stack star stop table-cells trash wrench x-mark
+    key light-bulb link list-bullet lock-closed magnifying-glass paper-clip pencil pencil-square plus queue-list
+    rocket-launch scale sparkles square-2-stack star stop table-cells trash user users wrench x-mark
 """.split()  # noqa: SIM905
 
 

@@ -5,7 +5,15 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from core.errors import Conflict
+
 CHANGED_ELSEWHERE = _("This was changed elsewhere since you opened the page. Reload it to see the new value.")
+
+
+def check_seen(seen: object | None, now: object) -> None:
+    """Refuse to change a value that is no longer the one that the user saw. None means that they did not say."""
+    if seen is not None and seen != now:
+        raise Conflict(CHANGED_ELSEWHERE)
 
 
 class KeepsNewerEdits(forms.BaseForm):

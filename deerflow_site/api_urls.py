@@ -12,7 +12,7 @@ from rest_framework.routers import SimpleRouter
 from agent.api import ModelViewSet
 from conversations.api.files import PromotionViewSet, ThreadFilesViewSet, UploadViewSet
 from conversations.api.runs import RunViewSet
-from conversations.api.threads import MemberViewSet, ThreadViewSet
+from conversations.api.threads import ProjectThreadViewSet, ThreadViewSet
 from core.api import OwnerViewSet
 from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.http.errors import not_found
@@ -21,6 +21,7 @@ from documents.api.folders import FolderViewSet
 from documents.api.search import SearchViewSet
 from documents.api.sync import SyncViewSet
 from documents.api.tables import TableViewSet
+from projects.api.members import MemberViewSet
 from projects.api.memory import MemoryViewSet, ProjectMemoryViewSet
 from reviews.api.reviews import CellViewSet, ColumnViewSet, ReviewViewSet
 from transfer.api import TransferViewSet
@@ -51,7 +52,7 @@ router.register(f"{PROJECT}/documents", DocumentViewSet, "api-document")
 router.register(f"{PROJECT}/reviews", ReviewViewSet, "api-review")
 router.register(f"{REVIEW}/columns", ColumnViewSet, "api-review-column")
 router.register(f"{PROJECT}/sync", SyncViewSet, "api-sync")
-router.register(f"{PROJECT}/threads", MemberViewSet, "api-member")
+router.register(f"{PROJECT}/threads", ProjectThreadViewSet, "api-project-thread")
 router.register(f"{PROJECT}/thread-files", ThreadFilesViewSet, "api-thread-file")
 router.register("models", ModelViewSet, "api-model")
 router.register("threads", ThreadViewSet, "api-thread")
@@ -83,6 +84,12 @@ urlpatterns = [
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
     path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
     path(f"{PROJECT}/memory/<str:fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),
+    path(f"{PROJECT}/memory/<str:fact_id>/accept", ProjectMemoryViewSet.as_view({"post": "accept"})),
+    path(f"{PROJECT}/memory/<str:fact_id>/dismiss", ProjectMemoryViewSet.as_view({"post": "dismiss"})),
+    path(f"{PROJECT}/members", MemberViewSet.as_view({"get": "list"})),
+    path(f"{PROJECT}/members/<str:username>", MemberViewSet.as_view({"put": "set_user", "delete": "remove_user"})),
+    path(f"{PROJECT}/groups/<path:name>", MemberViewSet.as_view({"put": "set_group", "delete": "remove_group"})),
+    path(f"{PROJECT}/activity", MemberViewSet.as_view({"get": "activity"})),
     path(f"{PROJECT}/documents/from-thread", PromotionViewSet.as_view({"post": "save"})),
     path(
         f"{PROJECT}/documents/<str:document_id>/attach-to-thread/<str:thread_id>",

@@ -22,8 +22,8 @@ PASSES_WITHOUT_LOCK = 2
 
 
 def stored_files() -> list[StoredFile]:
-    fields = ("owner_id", "stored_relpath", "sha256", "text_source", "text_name")
-    return [file for model in stored_file_models() for file in model.rows().only(*fields)]
+    fields = ("sha256", "text_source", "text_name")
+    return [file for model in stored_file_models() for file in model.rows().only(*model.KEY_FIELDS, *fields)]
 
 
 def keys_of(files: list[StoredFile]) -> set[str]:

@@ -163,6 +163,9 @@ TASKS_AFTER_CHOOSING_A_MODEL = ["documents.tasks.resume_summaries", "conversatio
 AFTER_FORWARDING = "reviews.succession.follow"
 AFTER_MOVING_FOLDERS = "reviews.succession.follow_folders"
 COMPUTED_TABLES = "reviews.table.tables_of"
+# `projects` calls these with the locked project. The last one takes the quota's lock, which no other may follow.
+AFTER_CHANGING_MEMBERS = ["conversations.leaving.follow_members", "reviews.succession.follow_members"]
+AFTER_HANDING_OVER = ["reviews.succession.follow_owner", "documents.ownership.follow_owner"]
 
 # This is one more than there are slow lanes, so that users' files always have a worker.
 TASK_WORKERS = 5

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from core.ids import new_id
 from documents import paths
 from documents.filetypes import ReadAs
-from projects.models import Project
+from projects.models import Project, WithRole, author_field
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
 # Raise this when the readers' output changes. Files read by an earlier version are then read again.
@@ -43,6 +43,7 @@ class StoredFile(models.Model):
     """Immutable bytes in a folder that no other row shares, and the state of the text read from them."""
 
     area: ClassVar[str]
+    KEY_FIELDS: ClassVar[tuple[str, ...]] = ("owner_id", "stored_relpath")
 
     id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("owner"))
@@ -95,8 +96,8 @@ class StoredFile(models.Model):
         return self.name
 
     @classmethod
-    def key_of(cls, owner_id: str, stored_relpath: str) -> str:
-        return f"users/{owner_id}/{cls.area}/{stored_relpath}"
+    def key_of(cls, user_id: str, stored_relpath: str) -> str:
+        return f"users/{user_id}/{cls.area}/{stored_relpath}"
 
     @property
     def path(self) -> str:
@@ -163,6 +164,10 @@ class StoredFile(models.Model):
         return cls._default_manager.all()
 
     @classmethod
+    def stored_in_folder_of(cls, user_id: str) -> "models.QuerySet[StoredFile]":
+        return cls.rows().filter(owner=user_id)
+
+    @classmethod
     def live(cls) -> "models.QuerySet[StoredFile]":
         """The rows whose text may be read and written."""
         return cls.rows()
@@ -207,20 +212,27 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         return self.filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
 
 
-class Document(StoredFile):
+class Document(WithRole, StoredFile):
+    """Its owner is its project's. Whoever added it is its author."""
+
     area = "projects"
+    KEY_FIELDS = (*StoredFile.KEY_FIELDS, "stored_under")
 
     # There is no database constraint, because a trashed row outlives its project.
     project = models.ForeignKey(
         Project, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+", verbose_name=_("project")
     )
     folder = models.CharField(_("folder"), max_length=paths.MAX_FOLDER_BYTES, blank=True, default="")
+    author = author_field(_("added by"))
+    reading_corrected_by = author_field(_("reading corrected by"))
+    # Stored files never move, so once it has changed hands this is the id of the user in whose folder it lies.
+    stored_under = models.CharField(max_length=32, null=True)
     # This is true after a move, until the search index has the document's new path.
     label_due = models.BooleanField(default=False)
     source_kind = models.CharField(_("came as"), max_length=16, choices=SourceKind, default=SourceKind.UPLOAD)
     source_thread_id = models.CharField(max_length=64, null=True)
     source_name = models.CharField(max_length=255, null=True)
-    # The directory whose sync put it at this path. Empty if a person did, and null if nobody recorded which.
+    # The user and the directory whose sync put it at this path. Empty if a person did, and null if that is unknown.
     synced_from = models.TextField(null=True)
     summary = models.TextField(_("summary"), null=True)
     summary_due = models.BooleanField(default=False)
@@ -272,6 +284,7 @@ class Document(StoredFile):
             models.Index(fields=["project", "trashed_at"], condition=Q(table_state__isnull=False), name="with_tables"),
             # This covering index lets the quota add up a user's files without reading their rows.
             models.Index(fields=["owner", "size_bytes"], name="sizes_of_owner"),
+            models.Index(fields=["stored_under"], condition=Q(stored_under__isnull=False), name="changed_hands"),
             models.Index(fields=["created_at"], condition=Q(summary_due=True), name="awaiting_summary"),
             models.Index(
                 fields=["summarizing_until"], condition=Q(summarizing_until__isnull=False), name="summarizing"
@@ -281,6 +294,14 @@ class Document(StoredFile):
     @classmethod
     def live(cls) -> DocumentQuerySet:
         return cls.objects.filter(trashed_at=None)
+
+    @classmethod
+    def stored_in_folder_of(cls, user_id: str) -> DocumentQuerySet:
+        return cls.objects.filter(Q(owner=user_id, stored_under=None) | Q(stored_under=user_id))
+
+    @property
+    def key(self) -> str:
+        return self.key_of(self.stored_under or self.owner_id, self.stored_relpath)
 
     @property
     def home_id(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from itertools import groupby
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -16,7 +17,8 @@ from core.background import enqueue
 from core.batching import in_batches, with_pauses
 from core.errors import BadInput, Conflict
 from core.owners import Owner
-from documents import paths
+from core.stale_forms import check_seen
+from documents import activity, paths
 from documents.listing import direct_counts
 from documents.models import BULKY_FIELDS, Document
 from documents.names import clean_name
@@ -25,7 +27,10 @@ from documents.search import path_terms
 from documents.selection import DOCUMENTS_PER_BATCH, PathRow, Selection, lock_unmoved, named_folder
 from documents.shelf import get_document
 from documents.taken_paths import Clashes, IfTaken, PathTaken, ShelfPath, clashing, take_path, without_refusing
+from projects import activity as project_activity
 from projects.access import Access, get_project, lock_project
+from projects.activity import Kind
+from projects.models import Project
 
 RELABEL_AT_ONCE_SECONDS = 0.3
 RELABEL_AFTER_SECONDS = 60
@@ -50,6 +55,7 @@ def change_path(
     name: str | None = None,
     folder: str | None = None,
     if_taken: IfTaken = IfTaken.REFUSE,
+    seen_name: str | None = None,
 ) -> tuple[Document, list[str]]:
     """Rename or move a document. Return it with the ids of the documents that it replaced."""
     seen = get_document(user, get_project(user, project_id, Access.EDIT, active=True).pk, document_id, Access.EDIT)
@@ -67,25 +73,37 @@ def change_path(
         document = get_object_or_404(shelf.select_for_update(), pk=document_id)
         if place_for(document).path == document.path:
             return document, []
-        return document, take_path(project, document, place_for(document), if_taken)
+        check_seen(seen_name, document.name)
+        return document, move_one(user, project, document, place_for(document), if_taken)
+
+
+def move_one(
+    user: Owner, project: Project, document: Document, place: ShelfPath, if_taken: IfTaken, **options: Any
+) -> list[str]:
+    """Do as `take_path` does, and note it in the project's activity."""
+    old_path = document.path
+    replaced = take_path(project, document, place, if_taken, **options)
+    kind, detail = Kind.REPLACED if replaced else Kind.MOVED, f"{old_path} → {document.path}"
+    project_activity.record(project, user, kind, document.path, detail=detail, row_ids=[document.pk])
+    return replaced
 
 
 def move_folder(user: Owner, project_id: str, folder: str, to: str, *, merge: bool, if_taken: IfTaken) -> Moved:
     """Give a folder a new path."""
-    get_project(user, project_id, Access.EDIT, active=True)
+    project = get_project(user, project_id, Access.EDIT, active=True)
     folder, to = named_folder(folder), paths.clean_folder(to)
 
     def new_folder(old: str) -> str:
         return paths.join(to, paths.relative(old, folder))
 
-    return move(user, project_id, Selection(folders=[folder]), new_folder, merge=merge, if_taken=if_taken)
+    return move(user, project, Selection(folders=[folder]), new_folder, merge=merge, if_taken=if_taken)
 
 
 def move_into(
     user: Owner, project_id: str, selection: Selection, target: str, *, merge: bool, if_taken: IfTaken
 ) -> Moved:
     """The selected folders keep their names and what they hold."""
-    get_project(user, project_id, Access.EDIT, active=True)
+    project = get_project(user, project_id, Access.EDIT, active=True)
     target, chosen = paths.clean_folder(target), set(selection.folders)
     if any(paths.is_within(target, folder) for folder in chosen):
         raise BadInput(_("A folder cannot be moved into itself."))
@@ -94,12 +112,12 @@ def move_into(
         outermost = next((folder for folder in paths.trail(old) if folder in chosen), None)
         return paths.join(target, paths.relative(old, paths.split(outermost)[0])) if outermost else target
 
-    return move(user, project_id, selection, new_folder, merge=merge, if_taken=if_taken)
+    return move(user, project, selection, new_folder, merge=merge, if_taken=if_taken)
 
 
 def move(
     user: Owner,
-    project_id: str,
+    project: Project,
     selection: Selection,
     new_folder: Callable[[str], str],
     *,
@@ -107,6 +125,7 @@ def move(
     if_taken: IfTaken,
 ) -> Moved:
     """First check, without a lock, everything that can refuse the move. Then move the documents in batches."""
+    project_id, owner_id = project.pk, project.owner_id
     rows = selection.rows(project_id)
     if not rows:
         raise Http404
@@ -121,7 +140,7 @@ def move(
         check_paths_are_free(project_id, rows, targets, origins)
 
     # This delayed task updates the search index if this process dies before it does so below.
-    enqueue("documents.tasks.relabel", user.pk, lane=user.pk, delay=RELABEL_AFTER_SECONDS)
+    enqueue("documents.tasks.relabel", owner_id, lane=owner_id, delay=RELABEL_AFTER_SECONDS)
     moved, blocked = Moved(), []
     for batch in with_pauses(in_batches(rows, DOCUMENTS_PER_BATCH)):
         count, others = move_to_free_paths(user, project_id, batch, targets)
@@ -130,7 +149,7 @@ def move(
     for row in with_pauses(blocked):
         move_to_taken_path(user, project_id, row, targets[row.folder], without_refusing(if_taken), origins, moved)
     import_string(settings.AFTER_MOVING_FOLDERS)(project_id, {old: new_folder(old) for old in selection.folders})
-    path_terms.relabel_moved(user.pk, RELABEL_AT_ONCE_SECONDS)
+    path_terms.relabel_moved(owner_id, RELABEL_AT_ONCE_SECONDS)
     return moved
 
 
@@ -162,12 +181,13 @@ def move_to_free_paths(
     user: Owner, project_id: str, rows: Sequence[PathRow], targets: Mapping[str, str]
 ) -> tuple[int, list[PathRow]]:
     """Return the number moved, and the rows whose new paths are taken."""
-    lock_project(user, project_id, Access.EDIT, active=True)
+    project = lock_project(user, project_id, Access.EDIT, active=True)
     rows = lock_unmoved(project_id, rows)
     taken = set(clashing(project_id, {row.pk: ShelfPath(targets[row.folder], row.name) for row in rows}))
     free = [row for row in rows if row.pk not in taken]
     for folder, group in groupby(free, key=lambda row: targets[row.folder]):
         Document.objects.filter(pk__in=[row.pk for row in group]).update(folder=folder, label_due=True, synced_from="")
+    activity.record(project, user, Kind.MOVED, Document.objects.filter(pk__in=[row.pk for row in free]))
     return len(free), [row for row in rows if row.pk in taken]
 
 
@@ -183,7 +203,9 @@ def move_to_taken_path(
     if all(origins.get(pk) == row.folder for pk in holders):  # They already shared the old path.
         if_taken = IfTaken.ADD
     try:
-        moved.clashes.replaced += take_path(project, document, ShelfPath(folder, row.name), if_taken, batch=origins)
+        moved.clashes.replaced += move_one(
+            user, project, document, ShelfPath(folder, row.name), if_taken, batch=origins
+        )
     except PathTaken as taken:
         moved.clashes.skipped.append(taken.path)
         return

@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from core.errors import BadInput
+from core.errors import BadInput, Conflict
 from core.owners import Owner
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
@@ -16,14 +16,16 @@ from documents.names import clean_name, name_in_storage
 from documents.paths import clean_folder
 from documents.renaming import prepare_for_name
 from documents.search import index, path_terms
-from documents.storage import store
+from documents.storage import quota, store
 from documents.storage.staging import Staged, stage
 from documents.storage.storing import damaged_ids, storing
 from documents.tables import succession
 from documents.taken_paths import KEEPING_BOTH, IfTaken, ShelfPath, make_room, place_twin
 from documents.text import eager_extraction, extraction, summaries
-from documents.trashing import move_to_trash
-from projects.access import Access, accessible, get_project, lock_project
+from documents.trashing import move_to_trash_by
+from projects import activity
+from projects.access import Access, get_project, get_row, lock_project
+from projects.activity import Kind
 from projects.models import Project
 
 
@@ -68,14 +70,17 @@ def searchable(project: Project, document_id: str | None = None, folder: str = "
 
 
 def get_document(user: Owner, project_id: str, document_id: str, access: Access) -> Document:
-    return get_object_or_404(accessible(Document.live(), user, access), project_id=project_id, pk=document_id)
+    return cast(Document, get_row(Document.live().filter(project_id=project_id, pk=document_id), user, access))
 
 
-def new_document(project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs) -> Document:
+def new_document(
+    user: Owner, project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs
+) -> Document:
     """Build an unsaved row, with a storage folder that no other row shares."""
     document = Document(
         owner_id=project.owner_id,
-        project_id=project.pk,
+        author=user,
+        project=project,
         name=name,
         sha256=staged.sha256,
         size_bytes=staged.size,
@@ -121,19 +126,22 @@ def add_document(
             with transaction.atomic():
                 project = lock_project(user, project_id, Access.EDIT, active=True)
                 if twin := find_twin():
-                    return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
+                    return add_twin(user, project, twin.pk, place, if_taken, synced_from, settled)
         if if_taken == IfTaken.REPLACE and holders.filter(read_as_source=True).exists():
             read_as = ReadAs(read_as.encoding, as_source=True)
-        document = new_document(project, place.name, staged, source, read_as)
+        document = new_document(user, project, place.name, staged, source, read_as)
         document.folder, document.synced_from, document.summary_due = place.folder, synced_from, summaries.are_enabled()
         document.table_corrections = dict(table_corrections or {})
         text = extraction.read_at_once(document, staged)
         entries = None if text is None else index.index_at_once(document, text)
 
-        with storing([(document, staged)]):
+        with quota.naming_owner(project), storing([(document, staged)]):
             project = lock_project(user, project_id, Access.EDIT, active=True)
+            # The bytes lie in the former owner's folder, which deleting that account is about to erase.
+            if project.owner_id != document.owner_id:
+                raise Conflict(_("The project was handed over during the upload. Add the file again."))
             if twin := find_twin():
-                return add_twin(project, twin.pk, place, if_taken, synced_from, settled)
+                return add_twin(user, project, twin.pk, place, if_taken, synced_from, settled)
             document.name, replaced = make_room(
                 project, document, place, if_taken, batch=settled, synced_from=synced_from
             )
@@ -146,11 +154,20 @@ def add_document(
                 if document.name != place.name:
                     path_terms.relabel(document)
             eager_extraction.queue_new(document)
+            activity.record(
+                project, user, Kind.REPLACED if replaced else Kind.ADDED, document.path, row_ids=[document.pk]
+            )
     return Added(document, is_new=True, replaced=replaced)
 
 
 def add_twin(
-    project: Project, twin_id: str, place: ShelfPath, if_taken: IfTaken, synced_from: str, settled: Container[str]
+    user: Owner,
+    project: Project,
+    twin_id: str,
+    place: ShelfPath,
+    if_taken: IfTaken,
+    synced_from: str,
+    settled: Container[str],
 ) -> Added:
     """The content is on the shelf already, but an outdated document may still hold the path that it was meant for."""
     twin = Document.objects.select_for_update().get(pk=twin_id)
@@ -160,6 +177,7 @@ def add_twin(
         replaced = make_room(project, twin, place, if_taken, synced_from=synced_from).replaced
     else:
         replaced = place_twin(project, twin, place, if_taken)
+    activity.record(project, user, Kind.REPLACED, place.path, row_ids=replaced, count=len(replaced))
     return Added(twin, is_new=False, replaced=replaced, moved_from="" if twin.path == old_path else old_path)
 
 
@@ -188,4 +206,4 @@ def trash_document(user: Owner, project_id: str, document_id: str) -> None:
     project = lock_project(user, project_id, Access.EDIT, active=True)
     document = Document.live().filter(project_id=project.pk, pk=document_id)
     get_object_or_404(document.select_for_update().only("pk"))
-    move_to_trash(project, document)
+    move_to_trash_by(user, project, document)

@@ -1,6 +1,7 @@
 """Moving documents to the trash. Many go in batches, so that other writers are not blocked for long."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from django.db import transaction
 from django.http import Http404
@@ -10,9 +11,11 @@ from django.utils.translation import gettext as _
 from core.batching import in_batches, with_pauses
 from core.errors import Conflict
 from core.owners import Owner
+from documents import activity
 from documents.models import Document, DocumentQuerySet
 from documents.selection import DOCUMENTS_PER_BATCH, PathRow, Selection, lock_unmoved, named_folder
-from projects.access import Access, accessible, get_project, lock_project
+from projects.access import Access, accessible, get_project, get_row, lock_project
+from projects.activity import Kind
 from projects.models import Project
 
 
@@ -20,6 +23,11 @@ def move_to_trash(project: Project, documents: DocumentQuerySet) -> None:
     """The caller has locked the project, and then the documents."""
     origin = {"project_id": project.pk, "project_name": project.name}
     documents.update(trashed_at=timezone.now(), trash_origin=origin)
+
+
+def move_to_trash_by(user: Owner, project: Project, documents: DocumentQuerySet) -> None:
+    activity.record(project, user, Kind.TRASHED, documents)
+    move_to_trash(project, documents)
 
 
 def trash_folder(user: Owner, project_id: str, folder: str) -> int:
@@ -48,10 +56,14 @@ def trash_in_batches(user: Owner, project_id: str, rows: Sequence[PathRow], acce
         with transaction.atomic():
             project = lock_project(user, project_id, access, active=active)
             ids = [row.pk for row in lock_unmoved(project_id, batch)]
-            move_to_trash(project, Document.objects.filter(pk__in=ids))
+            move_to_trash_by(user, project, Document.objects.filter(pk__in=ids))
         trashed += len(ids)
     return trashed
 
 
 def trashed_documents(user: Owner, access: Access) -> DocumentQuerySet:
     return accessible(Document.objects.trashed(), user, access)
+
+
+def get_trashed_document(user: Owner, document_id: str, access: Access) -> Document:
+    return cast(Document, get_row(Document.objects.trashed().filter(pk=document_id), user, access))

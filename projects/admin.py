@@ -4,16 +4,19 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
 from core.api import FreeObject
 from core.errors import Unprocessable
+from core.owners import Owner
 from core.pages import LongText
 from core.service_admin import ServiceAdmin
-from projects import services
-from projects.models import Project
+from projects import members, services
+from projects.access import Access, people_with
+from projects.models import Membership, Project, Role
 
 
 class InstructionsField(LongText):
@@ -25,6 +28,15 @@ class InstructionsField(LongText):
 
 class ProjectForm(forms.ModelForm[Project]):
     instructions = InstructionsField(label=gettext_lazy("Instructions"))
+
+    def clean_owner(self) -> Owner:
+        chosen: Owner = self.cleaned_data["owner"]
+        is_handed_over = not self.instance._state.adding and "owner" in self.changed_data
+        if is_handed_over and chosen not in people_with(self.instance, Access.READ):
+            raise forms.ValidationError(
+                _("Only a member can become the owner. Add “%(name)s” first.") % {"name": chosen}
+            )
+        return chosen
 
     def clean_instructions(self) -> str:
         instructions: str = self.cleaned_data["instructions"]
@@ -58,20 +70,21 @@ class ProjectAdmin(ServiceAdmin):
         "created_at",
         "updated_at",
     ]
+    readonly_fields = ["id", "status", "created_at", "updated_at"]
     autocomplete_fields = ["owner"]
-    list_display = ["name", "owner", "status", "created_at", "updated_at"]
+    list_display = ["name", "owner", "is_shared", "status", "created_at", "updated_at"]
     list_filter = ["status", "owner", "created_at"]
     search_fields = ["=id", "name", "owner__username"]
     actions = ["archive", "unarchive", "delete_selected"]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Project | None = None) -> list[str]:
-        return ["id", "status", "created_at", "updated_at", *(["owner"] if obj else [])]
 
     def save_model(self, request: HttpRequest, obj: Project, form: ProjectForm, change: bool) -> None:
         edits = {name: form.cleaned_data[name] for name in form.changed_data if name != "owner"}
         if change:
             seen = form.initial["instructions"] if "instructions" in edits else None
-            services.update_project(obj.owner, obj.pk, expected_instructions=seen, **edits)
+            present_owner = get_object_or_404(Project, pk=obj.pk).owner
+            services.update_project(present_owner, obj.pk, expected_instructions=seen, **edits)
+            if "owner" in form.changed_data:
+                members.hand_over(present_owner, obj.pk, obj.owner)
         else:
             obj.pk = services.create_project(obj.owner, **edits).pk
 
@@ -82,3 +95,26 @@ class ProjectAdmin(ServiceAdmin):
     @admin.action(description=gettext_lazy("Unarchive"), permissions=["act"])
     def unarchive(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
         self.perform(request, projects, _("Unarchived"), lambda p: services.set_archived(p.owner, p.pk, archived=False))
+
+
+@admin.register(Membership)
+class MembershipAdmin(ServiceAdmin):
+    deletion_means = gettext_lazy("no longer a member; their chats leave the project, and what they added stays")
+    fields = ["project", "user", "group", "role"]
+    autocomplete_fields = ["project", "user"]
+    list_display = ["__str__", "project", "role", "created_at"]
+    list_filter = ["role", "group"]
+    search_fields = ["project__name", "user__username", "group__name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
+        return Membership.objects.filter(project__trashed_at=None).select_related("project", "user", "group")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Membership | None = None) -> list[str]:
+        return ["project", "user", "group"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
+        project = members.set_role(obj.project.owner, obj.project_id, obj.member, Role(obj.role))
+        obj.pk = project.memberships.get(user=obj.user, group=obj.group).pk
+
+    def delete_model(self, request: HttpRequest, obj: Membership) -> None:
+        members.remove(obj.project.owner, obj.project_id, obj.member)

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 from django.http import Http404
 from django.utils import timezone
 
+from core.errors import Forbidden
 from core.owners import Owner
-from projects import services
+from projects import activity, services
 from projects.access import Access, get_project, lock_project
+from projects.activity import Kind
 from projects.facts import MAX_FACTS, MAX_RENDERED_BYTES, as_bullet, newest_that_fit, render, replay
 from projects.models import Fact, FactLog, PersonalMemory, Project
 
@@ -63,10 +65,21 @@ def facts_in_force(user: Owner, project_id: str | None) -> tuple[list[Fact], lis
     )
 
 
-def lock_pool(user: Owner, project_id: str | None) -> Pool:
+def lock_pool(user: Owner, project_id: str | None, access: Access = Access.EDIT) -> Pool:
     if project_id:
-        return lock_project(user, project_id, Access.EDIT)
+        return lock_project(user, project_id, access)
     return PersonalMemory.objects.select_for_update().get_or_create(owner=user)[0]
+
+
+def record_change(pool: Pool, user: Owner, kind: Kind) -> None:
+    """The entry leaves out the fact's text, which must be gone once the fact is erased."""
+    if isinstance(pool, Project):
+        activity.record(pool, user, kind)
+
+
+def with_authors(facts: list[Fact]) -> list[Fact]:
+    prefetch_related_objects(facts, "owner")
+    return facts
 
 
 def usage_of(facts: Sequence[Fact]) -> Usage:
@@ -112,6 +125,7 @@ def set_extraction(user: Owner, project_id: str | None, *, enabled: bool) -> Poo
         pool.memory_enabled = enabled
         pool.memory_revision += 1
         pool.save(update_fields=["memory_revision", "memory_enabled"])
+        record_change(pool, user, Kind.SETTINGS)
     return pool
 
 
@@ -119,6 +133,7 @@ def set_extraction(user: Owner, project_id: str | None, *, enabled: bool) -> Poo
 def delete_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
     pool = lock_pool(user, project_id)
     soft_delete(pool, fact_id)
+    record_change(pool, user, Kind.FACT_REMOVED)
     return pool
 
 
@@ -140,15 +155,17 @@ def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
     if all(other.key != fact.key for other in pool.facts()):
         # The fact was replaced, retracted or evicted meanwhile, so restoring it counts as stating it now.
         evict(pool.fact_log(), [fact])
-        apply_changes(pool, [Change(fact.content)], source_thread_id=fact.source_thread_id, server=fact.server)
+        change = Change(fact.content)
+        apply_changes(fact.owner, pool, [change], source_thread_id=fact.source_thread_id, server=fact.server)
     trim(pool)
+    record_change(pool, user, Kind.FACT_ADDED)
     return pool
 
 
 @transaction.atomic
 def erase_deleted_facts(user: Owner, project_id: str | None, *, deleted_by: datetime) -> Pool:
     """An erased fact no longer blocks its own re-extraction, so `learns_since` shuts out all earlier messages."""
-    pool = lock_pool(user, project_id)
+    pool = lock_pool(user, project_id, Access.ADMINISTER)
     log = pool.fact_log()
     latest = log.filter(deleted_at__lte=deleted_by).order_by("deleted_at").values_list("deleted_at", flat=True).last()
     if latest:
@@ -161,9 +178,10 @@ def erase_deleted_facts(user: Owner, project_id: str | None, *, deleted_by: date
 
 
 def erase_expired_facts(user: Owner, deleted_by: datetime) -> None:
-    expired = Fact.objects.filter(owner=user, deleted_at__lte=deleted_by, project__trashed_at=None)
+    own_pools = Q(owner=user, project=None) | Q(project__in=Project.objects.filter(owner=user))
+    expired = Fact.objects.filter(own_pools, deleted_at__lte=deleted_by)
     for project_id in set(expired.values_list("project_id", flat=True)):
-        with suppress(Http404):
+        with suppress(Http404, Forbidden):
             erase_deleted_facts(user, project_id, deleted_by=deleted_by)
 
 
@@ -185,13 +203,15 @@ def trim(pool: Pool) -> None:
     pool.fact_log().filter(pk__in=list(past.reverse().values_list("pk", flat=True)[MAX_PAST_FACTS:])).delete()
 
 
-def apply_changes(pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str = "") -> int:
-    """Write extracted changes into a pool that the caller has locked, and count the facts added."""
-    log, now = list(pool.fact_log()), timezone.now()
-    by_id, project = {row.public_id: row for row in log}, pool if isinstance(pool, Project) else None
+def rows_for(
+    author: Owner | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str
+) -> list[Fact]:
+    """Return an unsaved row for each change that says something."""
+    by_id, now = {row.public_id: row for row in pool.fact_log()}, timezone.now()
+    project = pool if isinstance(pool, Project) else None
     new: list[Fact] = []
     for order, change in enumerate(changes):
-        row = Fact(owner_id=pool.owner_id, project=project, created_at=now + timedelta(microseconds=order))
+        row = Fact(owner=author, project=project, created_at=now + timedelta(microseconds=order))
         row.content = " ".join((change.content or "").split())
         row.source_thread_id, row.source_seq = source_thread_id, change.source_seq
         row.is_retracted, row.server = change.is_retracted, server
@@ -199,7 +219,14 @@ def apply_changes(pool: Pool, changes: Sequence[Change], *, source_thread_id: st
             row.replaces = old.content
         if (row.content or row.replaces) and len(row.content) <= MAX_FACT_CHARS:
             new.append(row)
+    return new
 
+
+def apply_changes(
+    author: Owner | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str = ""
+) -> int:
+    """Write extracted changes into a pool that the caller has locked, and count the facts added."""
+    log, new = list(pool.fact_log()), rows_for(author, pool, changes, source_thread_id=source_thread_id, server=server)
     # A correction that does not fit the limits must not remove the fact that it corrects. Keeping that fact
     # can push out another correction, so repeat until nothing changes.
     while True:

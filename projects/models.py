@@ -1,10 +1,59 @@
+from enum import IntEnum
+from typing import Any, cast
+
 from django.conf import settings
+from django.contrib.auth.models import Group
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from core.ids import new_id
+from core.owners import Owner
 from projects.facts import newest_that_fit, replay
+
+
+class Access(IntEnum):
+    """What an action does to a project. Each level includes those before it."""
+
+    READ = 1  # Read, search, query, download and export; chat in it.
+    EDIT = 2  # Change its name, instructions, memory, shelf and reviews; restore from its trash.
+    ADMINISTER = 3  # Manage its members, choose its model; archive, delete, restore and hand it over; purge.
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer", _("Viewer")
+    EDITOR = "editor", _("Editor")
+    OWNER = "owner", _("Owner")
+
+    @property
+    def access(self) -> Access:
+        return {Role.VIEWER: Access.READ, Role.EDITOR: Access.EDIT, Role.OWNER: Access.ADMINISTER}[self]
+
+
+MEMBER_ROLES = [(role.value, role.label) for role in (Role.VIEWER, Role.EDITOR)]
+
+
+class WithRole:
+    """A row on which the gate notes the role of the user who asked for it. Pages then choose their controls by it."""
+
+    role = Role.VIEWER
+
+    @property
+    def can_edit(self) -> bool:
+        return self.role.access >= Access.EDIT
+
+    @property
+    def can_administer(self) -> bool:
+        return self.role.access >= Access.ADMINISTER
+
+
+def author_field(label: StrOrPromise) -> "models.ForeignKey[Any, Any]":
+    """What a user added stays when their account is deleted, and then has no author."""
+    return models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, db_index=False, related_name="+", verbose_name=label
+    )
 
 
 class MemoryPool(models.Model):
@@ -37,7 +86,7 @@ class TrashedProjects(models.Manager["Project"]):
         return super().get_queryset().filter(trashed_at__isnull=False).order_by("-trashed_at", "id")
 
 
-class Project(MemoryPool):
+class Project(WithRole, MemoryPool):
     class Status(models.TextChoices):
         ACTIVE = "active", _("Active")
         ARCHIVED = "archived", _("Archived")
@@ -53,6 +102,8 @@ class Project(MemoryPool):
     model = models.CharField(max_length=32, blank=True)
     chat_search_enabled = models.BooleanField(_("search earlier chats"), default=True)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
+    # True while it has a membership. projects.members keeps this in step, which spares most requests a query.
+    is_shared = models.BooleanField(_("shared"), default=False, db_default=False, editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     updated_at = models.DateTimeField(_("updated"), auto_now=True)
     trashed_at = models.DateTimeField(null=True, editable=False)
@@ -74,8 +125,66 @@ class Project(MemoryPool):
     def is_active(self) -> bool:
         return self.status == self.Status.ACTIVE
 
+    @property
+    def can_change_shelf(self) -> bool:
+        return self.can_edit and self.is_active
+
     def fact_log(self) -> "FactLog":
         return Fact.objects.filter(project=self)
+
+
+class Membership(models.Model):
+    """Gives a user, or everyone in a group, a role in a project. The owner has none."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships", verbose_name=_("project"))
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("user")
+    )
+    group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("group"))
+    role = models.CharField(_("role"), max_length=8, choices=MEMBER_ROLES)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = _("member")
+        verbose_name_plural = _("members")
+        ordering = ["created_at", "id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_role_a_user"),
+            models.UniqueConstraint(fields=["project", "group"], name="one_role_a_group"),
+            models.CheckConstraint(
+                condition=Q(user=None, group__isnull=False) | Q(user__isnull=False, group=None),
+                name="a_user_or_a_group",
+                violation_error_message=_("Choose either a user or a group."),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.member)
+
+    @property
+    def member(self) -> Owner | Group:
+        return cast(Owner | Group, self.user or self.group)
+
+
+class Activity(models.Model):
+    """One change to a shared project. activity.py writes these and puts them into words."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="activity")
+    author = author_field(_("author"))
+    kind = models.CharField(max_length=32)
+    subject = models.TextField(blank=True)
+    detail = models.TextField(blank=True)
+    # The ids of the documents and reviews that the two texts tell of, separated by spaces.
+    row_ids = models.TextField(blank=True)
+    # How many documents it concerns. The subject is the first of them.
+    count = models.PositiveIntegerField(default=1)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} in {self.project_id}"
 
 
 class InstructionVersion(models.Model):
@@ -87,6 +196,7 @@ class InstructionVersion(models.Model):
     )
     number = models.PositiveIntegerField()
     instructions = models.TextField(blank=True)
+    author = author_field(_("author"))
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -107,11 +217,22 @@ class PersonalMemory(MemoryPool):
         return Fact.objects.filter(owner_id=self.owner_id, project=None)
 
 
+class AcceptedFacts(models.Manager["Fact"]):
+    def get_queryset(self) -> models.QuerySet["Fact"]:
+        return super().get_queryset().filter(is_proposed=False)
+
+
+class ProposedFacts(models.Manager["Fact"]):
+    def get_queryset(self) -> models.QuerySet["Fact"]:
+        return super().get_queryset().filter(is_proposed=True)
+
+
 class Fact(models.Model):
     """Something stated about a project or, without one, about its owner. facts.py says which rows are in force."""
 
     id = models.CharField(primary_key=True, max_length=32, default=new_id, editable=False)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Whoever stated it. A project's fact stays when that account is deleted, and then has none.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     # Empty if the row only withdraws another fact.
     content = models.CharField(max_length=300, blank=True)
@@ -126,6 +247,12 @@ class Fact(models.Model):
     server = models.CharField(max_length=500, blank=True, default="")
     created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True)
+    # True while it waits for its owner to accept it. Nobody else sees it, and no model gets it.
+    is_proposed = models.BooleanField(default=False, db_default=False)
+
+    objects = AcceptedFacts()
+    proposed = ProposedFacts()
+    with_proposed = models.Manager["Fact"]()
 
     class Meta:
         ordering = ["created_at", "id"]

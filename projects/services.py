@@ -11,8 +11,10 @@ from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict, Unprocessable
 from core.ids import id_for, new_id
 from core.owners import Owner
+from projects import activity
 from projects.access import Access, get_project, lock_project
-from projects.models import InstructionVersion, Project
+from projects.activity import Kind
+from projects.models import InstructionVersion, Project, Role
 
 
 def check_instructions(instructions: str) -> None:
@@ -29,10 +31,10 @@ def check_unchanged(project: Project, expected_instructions: str) -> None:
         raise Conflict(_("The instructions were changed elsewhere since you loaded them."))
 
 
-def add_version(project: Project) -> None:
+def add_version(user: Owner, project: Project) -> None:
     """Record the project's instructions as their newest version. The caller holds the project's lock."""
     last = project.instruction_versions.values_list("number", flat=True).first() or 0
-    InstructionVersion.objects.create(project=project, number=last + 1, instructions=project.instructions)
+    project.instruction_versions.create(number=last + 1, instructions=project.instructions, author=user)
 
 
 @transaction.atomic
@@ -56,12 +58,17 @@ def create_project(
         "chat_search_enabled": chat_search_enabled,
     }
     pk = id_for(user.pk, request_key, name).hex if request_key else None
-    if pk is None or Project.trashed.filter(pk=pk).exists():
+    if pk is None or Project._base_manager.filter(pk=pk).exclude(owner=user, trashed_at=None).exists():
         pk = new_id()
     project, is_new = Project.objects.get_or_create(pk=pk, owner=user, defaults=fields)
+    project.role = Role.OWNER
     if is_new and instructions:
-        add_version(project)
+        add_version(user, project)
     return project
+
+
+def settings_of(project: Project) -> dict[str, Any]:
+    return {name: getattr(project, name) for name in ("name", "presentation", "model", "chat_search_enabled")}
 
 
 @transaction.atomic
@@ -77,6 +84,7 @@ def update_project(
     expected_instructions: str | None = None,
 ) -> Project:
     project = lock_project(user, project_id, Access.EDIT if model is None else Access.ADMINISTER)
+    before = settings_of(project)
     # Sending the same text again, as after a lost reply, overwrites nothing.
     if expected_instructions is not None and instructions != project.instructions:
         check_unchanged(project, expected_instructions)
@@ -86,7 +94,8 @@ def update_project(
         check_instructions(instructions)
         if instructions != project.instructions:
             project.instructions = instructions
-            add_version(project)
+            add_version(user, project)
+            activity.record(project, user, Kind.INSTRUCTIONS)
     if presentation is not None:
         project.presentation = presentation
     if model is not None and model != project.model:
@@ -96,6 +105,9 @@ def update_project(
     if chat_search_enabled is not None:
         project.chat_search_enabled = chat_search_enabled
     project.save()
+    if settings_of(project) != before:
+        renamed = f"{before['name']} → {project.name}" if before["name"] != project.name else ""
+        activity.record(project, user, Kind.SETTINGS, detail=renamed)
     return project
 
 
@@ -116,4 +128,5 @@ def set_archived(user: Owner, project_id: str, *, archived: bool) -> Project:
         project.status = Project.Status.ARCHIVED if archived else Project.Status.ACTIVE
         project.memory_revision += 1
         project.save()
+        activity.record(project, user, Kind.ARCHIVED if archived else Kind.UNARCHIVED)
     return project

@@ -11,7 +11,9 @@ from django.utils.translation import gettext as _
 from core.errors import Unprocessable
 from core.owners import Owner
 from core.pages import with_plain_newlines
-from reviews import models
+from core.stale_forms import check_seen
+from projects.activity import Kind
+from reviews import activity, models
 from reviews.lookup import lock_review
 from reviews.models import Cell, Column, Review
 from reviews.values import comparable, typed
@@ -76,22 +78,30 @@ def add_column(user: Owner, review_id: str, **fields: Any) -> Column:
     column = fill(Column(review=review, position=review.columns.count()), **fields)
     check_together([*review.live_columns(), column])
     column.save(force_insert=True)
+    activity.record(review, user, Kind.REVIEW_CHANGED, f"+ {column.name}")
     return column
 
 
 @transaction.atomic
-def change_column(user: Owner, review_id: str, column_id: str, **changes: Any) -> Column:
+def change_column(
+    user: Owner, review_id: str, column_id: str, *, seen_state: str | None = None, **changes: Any
+) -> Column:
     """A new question, type or list of choices makes the column's answers outdated. A new name does not."""
     review = lock_review(user, review_id)
     column = get_object_or_404(review.columns, is_removed=False, pk=column_id)
-    asked = column.question, column.type, column.choices
-    fill(column, **fields_of(column) | changes)
+    before, state, asked = fields_of(column), column.state, (column.question, column.type, column.choices)
+    fill(column, **before | changes)
+    if fields_of(column) == before:
+        return column
+    check_seen(seen_state, state)
     check_together([*(each for each in review.live_columns() if each != column), column])
     if asked != (column.question, column.type, column.choices):
         column.version += 1
         carry_corrections(column)
         column.cells.update(answer_status=Cell.Status.PENDING, is_checked=False)
     column.save()
+    change = f"{before['name']}: {before['question']} → {column.name}: {column.question}"
+    activity.record(review, user, Kind.REVIEW_CHANGED, change)
     return column
 
 
@@ -120,4 +130,5 @@ def set_removed(user: Owner, review_id: str, column_id: str, *, is_removed: bool
     column.name, column.is_removed = next(name for name in names if comparable(name) not in taken), is_removed
     column.save(update_fields=["name", "is_removed"])
     check_together(review.live_columns())
+    activity.record(review, user, Kind.REVIEW_CHANGED, f"{'−' if is_removed else '+'} {column.name}")
     return column

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from core.background import enqueue
 from core.batching import in_batches, with_pauses
+from projects import activity
 from reviews.models import Review, ReviewQuerySet, Row
 
 ROWS_PER_BATCH = 40
@@ -23,6 +24,7 @@ def mark_erased(reviews: ReviewQuerySet) -> list[str]:
 def erase_review(row: ReviewQuerySet) -> None:
     with transaction.atomic(durable=True):
         review = get_object_or_404(row.select_for_update(no_key=True, of=["self"]))
+        activity.forget(review.project_id, review.pk)
         mark_erased(Review.objects.filter(pk=review.pk))
     finish_erasing(review.pk)
 

@@ -1,9 +1,11 @@
 """Reaching a review on a user's behalf."""
 
+from typing import cast
+
 from django.shortcuts import get_object_or_404
 
 from core.owners import Owner
-from projects.access import Access, accessible, lock_project
+from projects.access import Access, accessible, get_row, lock_project
 from reviews.models import Review, ReviewQuerySet
 
 
@@ -12,7 +14,7 @@ def reviews_for(user: Owner, access: Access) -> ReviewQuerySet:
 
 
 def get_review(user: Owner, review_id: str, access: Access) -> Review:
-    return get_object_or_404(reviews_for(user, access).select_related("project"), pk=review_id)
+    return cast(Review, get_row(Review.objects.live().filter(pk=review_id).select_related("project"), user, access))
 
 
 def lock_review(user: Owner, review_id: str, *, active: bool = True) -> Review:

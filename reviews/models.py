@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
 from documents.models import Document, DocumentQuerySet
-from projects.models import Project
+from projects.models import Project, WithRole, author_field
 
 MAX_DOCUMENTS = 10_000
 MAX_COLUMNS = 50
@@ -39,7 +40,7 @@ class ReviewQuerySet(models.QuerySet["Review"]):
         return self.filter(trashed_at__isnull=False, is_erased=False).order_by("-trashed_at", "id")
 
 
-class Review(models.Model):
+class Review(WithRole, models.Model):
     class Status(models.TextChoices):
         RUNNING = "running", _("Running")
         STOPPED = "stopped", _("Stopped")
@@ -60,6 +61,8 @@ class Review(models.Model):
     model = models.CharField(max_length=32, blank=True)
     # The id of the model that the latest start gave the work to.
     last_model = models.CharField(max_length=32, blank=True)
+    # The calls count as this user's, and end when they may no longer edit the project.
+    started_by = author_field(_("started by"))
     # Causes are written in the language of whoever started it.
     language = models.CharField(max_length=16, blank=True)
     # The chat's run that asked for it, whose step shows its progress.
@@ -94,6 +97,14 @@ class Review(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("review", args=[self.pk])
+
+    @property
+    def can_change(self) -> bool:
+        return self.can_edit and self.project.is_active
+
+    @property
+    def payer_id(self) -> str:
+        return self.started_by_id or self.owner_id
 
     @property
     def is_running(self) -> bool:
@@ -141,6 +152,11 @@ class Column(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def state(self) -> str:
+        """A page sends this back, which tells whether it showed the column as it is."""
+        return f"{self.version} {self.name}"
 
 
 class Row(models.Model):
@@ -211,6 +227,7 @@ class Cell(models.Model):
     # No run writes the following fields, except that a new answer is no longer checked.
     is_corrected = models.BooleanField(default=False)
     correction = models.JSONField(null=True)
+    corrected_by = author_field(_("corrected by"))
     changed_since_correction = models.CharField(max_length=8, choices=Change, blank=True)
     is_checked = models.BooleanField(default=False)
 
@@ -229,6 +246,11 @@ class Cell(models.Model):
         if self.is_corrected:
             return self.correction
         return None if self.answer_status == self.Status.PENDING else self.answer
+
+    @property
+    def value_as_json(self) -> str:
+        """A page sends this back, which tells whether it showed the value that the cell has."""
+        return json.dumps([self.value])
 
     @property
     def is_located(self) -> bool:

@@ -15,11 +15,14 @@ from agent import catalog
 from core.batching import in_batches
 from core.errors import Unprocessable
 from core.owners import Owner
+from core.stale_forms import check_seen
 from documents.models import Document
 from documents.paths import clean_folder
 from documents.selection import IDS_PER_QUERY, Selection
 from documents.tables.names import names_in
 from projects.access import Access, get_project, lock_project
+from projects.activity import Kind
+from reviews import activity
 from reviews.columns import fields_of, new_columns
 from reviews.lookup import get_review, lock_review
 from reviews.models import MAX_DOCUMENTS, MAX_NAME_CHARS, Review, Row
@@ -82,13 +85,14 @@ def create_review(
     if folder and document_ids is not None:
         raise Unprocessable(_("Give either a folder or documents."))
     check_document_count(len(document_ids or ()))
-    review = Review(owner_id=project.owner_id, project=project, name=clean_name(name), run_id=run_id)
+    review = Review(project=project, name=clean_name(name), run_id=run_id)
     review.folder = clean_folder(folder or "") if document_ids is None else None
     unsaved = new_columns(review, columns)
     review.model = catalog.id_of(model or "")
     PartSize.of(project.instructions, unsaved, usable_model(review).context_tokens).check()
     with transaction.atomic():
         review.project = lock_project(user, project_id, Access.EDIT, active=True)
+        review.owner_id = review.project.owner_id
         review.table_name = free_table_name(review)
         review.save(force_insert=True)
         review.columns.bulk_create(unsaved)
@@ -98,6 +102,7 @@ def create_review(
         if not ids:
             raise Unprocessable(_("There are no documents to review there."))
         add_rows(review, ids, is_due=False)
+        activity.record(review, user, Kind.REVIEW_CREATED)
     return review
 
 
@@ -131,8 +136,9 @@ def start_review(user: Owner, review_id: str, *, model: str | None = None) -> Re
         dispatching.queue()
         review.last_model, review.language = chosen.id, translation.get_language() or ""
         review.cause, review.paused_until, review.failures_in_a_row = "", None, 0
-        review.started_at = timezone.now()
+        review.started_at, review.started_by = timezone.now(), user
         review.save()
+        activity.record(review, user, Kind.REVIEW_STARTED)
     return review
 
 
@@ -146,11 +152,14 @@ def stop_review(user: Owner, review_id: str) -> Review:
 
 
 @transaction.atomic
-def rename_review(user: Owner, review_id: str, name: str) -> Review:
+def rename_review(user: Owner, review_id: str, name: str, seen_name: str | None = None) -> Review:
     """Its table keeps its name, so that saved queries still run."""
     review = lock_review(user, review_id)
-    review.name = clean_name(name)
-    review.save(update_fields=["name"])
+    old_name, review.name = review.name, clean_name(name)
+    if review.name != old_name:
+        check_seen(seen_name, old_name)
+        review.save(update_fields=["name"])
+        activity.record(review, user, Kind.REVIEW_CHANGED, f"{old_name} → {review.name}")
     return review
 
 
@@ -160,3 +169,4 @@ def trash_review(user: Owner, review_id: str) -> None:
     review.status = Review.Status.STOPPED if review.is_running else review.status
     review.trashed_at = timezone.now()
     review.save(update_fields=["status", "trashed_at"])
+    activity.record(review, user, Kind.REVIEW_TRASHED)

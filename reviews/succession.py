@@ -1,9 +1,14 @@
-"""A row follows its document to a new version or a twin, and a review follows its folder."""
+"""A row follows its document to a new version or a twin, and a review follows its folder and its project."""
 
 from collections.abc import Collection, Mapping
 
+from django.utils import translation
+from django.utils.translation import gettext as _
+
 from documents import paths
 from documents.models import Document
+from projects.access import Access, people_with
+from projects.models import Project
 from reviews.models import Cell, Review, Row
 
 
@@ -27,6 +32,7 @@ def copy_corrections(old: Row, new: Row, *, is_twin: bool) -> None:
         fields = {
             "is_corrected": True,
             "correction": cell.correction,
+            "corrected_by_id": cell.corrected_by_id,
             "changed_since_correction": cell.changed_since_correction if is_twin else Cell.Change.REPLACED,
             "is_checked": is_twin and cell.is_checked,
         }
@@ -38,3 +44,16 @@ def follow_folders(project_id: str, new_paths: Mapping[str, str]) -> None:
         if moved := next((each for each in paths.trail(folder or "") if each in new_paths), None):
             new_folder = paths.join(new_paths[moved], paths.relative(folder or "", moved))
             Review.objects.filter(pk=pk, folder=folder).update(folder=new_folder)
+
+
+def follow_members(project: Project) -> None:
+    """Stop the reviews that someone started who may no longer edit the project."""
+    running = project.reviews.filter(status=Review.Status.RUNNING, started_by__isnull=False)
+    for review in running.exclude(started_by__in=people_with(project, Access.EDIT)):
+        with translation.override(review.language or None):
+            cause = _("It was stopped because the member who started it can no longer edit this project.")
+        Review.objects.filter(pk=review.pk).update(status=Review.Status.STOPPED, cause=cause)
+
+
+def follow_owner(project: Project) -> None:
+    project.reviews.update(owner=project.owner_id)

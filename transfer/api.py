@@ -26,7 +26,7 @@ class TransferViewSet(OwnerViewSet):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def export_project(self, request: Request, project_id: str) -> HttpResponseBase:
         project = get_project(self.user, project_id, Access.READ)
-        return zip_response(Export(project).archive(), project.name)
+        return zip_response(self.user, project, Export(self.user, project).archive(), project.name)
 
     @extend_schema(request={"multipart/form-data": OneFile}, responses={201: ProjectSerializer})
     def import_project(self, request: Request) -> Response:

@@ -12,16 +12,18 @@ from django.utils.translation import gettext as _
 
 from agent import catalog
 from conversations import routing
+from conversations.access import chats_in
 from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import missing_results
 from core.api import is_storable
+from core.owners import Owner
 from documents.filetypes import AUTOMATIC
 from documents.models import Forwarding, StoredFile
 from documents.shelf import shelf_of
 from documents.zips.packing import Packer
 from documents.zips.writer import portable
-from projects.models import Project
+from projects.models import Fact, Project
 from reviews.columns import fields_of
 from transfer import transcript
 from transfer.manifest import DOCUMENTS, FORMAT, MANIFEST, VERSION
@@ -62,8 +64,12 @@ def as_line(event: Event) -> bytes:
 
 
 class Export:
-    def __init__(self, project: Project) -> None:
+    """It holds what its user can read: their own chats and the shared ones."""
+
+    def __init__(self, user: Owner, project: Project) -> None:
+        self.user = user
         self.project = project
+        self.threads = chats_in(user, project)
         self.models = catalog.all_models()
         self.zip = Packer()
         self.now = timezone.now()
@@ -76,7 +82,7 @@ class Export:
         yield from self.text("memory.md", "".join(f"- {transcript.as_text(fact.content)}\n" for fact in facts))
         documents = yield from self.documents()
         conversations = []
-        for thread_id in list(project.threads.order_by("created_at", "id").values_list("pk", flat=True)):
+        for thread_id in list(self.threads.order_by("created_at", "id").values_list("pk", flat=True)):
             if conversation := (yield from self.conversation(thread_id)):
                 conversations.append(conversation)
         reviews = yield from self.reviews({entry["id"] for entry in documents})
@@ -89,7 +95,7 @@ class Export:
             "project": fields(project, "name status presentation memory_enabled chat_search_enabled created_at")
             | {"instructions": instructions, "instruction_versions": versions}
             | {"model": catalog.exported_choice(self.models, project.model)},
-            "facts": [fields(fact, "content source_thread_id source_seq server created_at") for fact in facts],
+            "facts": list(map(self.fact, facts)),
             "documents": documents,
             "conversations": conversations,
             "reviews": reviews,
@@ -97,6 +103,11 @@ class Export:
         pieces = json.JSONEncoder(ensure_ascii=False, indent=1, default=datetime.isoformat).iterencode(manifest)
         yield from self.zip.add(MANIFEST, map(str.encode, pieces), self.now)
         yield self.zip.finish()
+
+    def fact(self, fact: Fact) -> ManifestEntry:
+        source = "source_thread_id source_seq"
+        origin = fields(fact, source) if fact.owner_id == self.user.pk else {"source_thread_id": None, "source_seq": 0}
+        return fields(fact, "content server created_at") | origin
 
     def text(self, path: str, text: str) -> Generator[bytes, None, ManifestEntry]:
         return self.zip.add(path, [text.encode()], self.now)
@@ -128,6 +139,7 @@ class Export:
         for document in shelf.order_by("created_at", "id"):
             if entry := (yield from self.original(document, self.zip.folder_for(DOCUMENTS, document.folder))):
                 source = {key: getattr(document, f"source_{key}") for key in ("kind", "thread_id", "name")}
+                source |= {} if document.author_id == self.user.pk else {"thread_id": None, "name": None}
                 optional = {"folder": document.folder, "earlier": earlier[document.pk]}
                 entry |= fields(document, "id updated_at summary") | {"source": source}
                 entries.append(entry | {key: value for key, value in optional.items() if value})
@@ -156,7 +168,7 @@ class Export:
         return entries
 
     def conversation(self, thread_id: str) -> Generator[bytes, None, ManifestEntry | None]:
-        thread = self.project.threads.filter(pk=thread_id).first()
+        thread = self.threads.filter(pk=thread_id).first()
         if thread is None:
             return None
         title = portable(thread.title or _("New chat"), FOLDER_NAME_BYTES)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -52,7 +53,7 @@ class Import:
     """Builds unsaved rows from an archive, and stages their bytes."""
 
     def __init__(self, user: Owner, archive: Archive, described: manifest.Manifest, cleanup: ExitStack) -> None:
-        self.archive, self.cleanup = archive, cleanup
+        self.user, self.archive, self.cleanup = user, archive, cleanup
         self.staged: list[tuple[StoredFile, Staged]] = []
         self.thread_ids = {conversation.id: new_uuid() for conversation in described.conversations}
         self.models = catalog.all_models()
@@ -71,15 +72,13 @@ class Import:
         self, entries: Sequence[manifest.InstructionVersion]
     ) -> Iterator[list[InstructionVersion]]:
         """Yield one version at a time, to bound memory. An old version is kept even if it exceeds today's cap."""
-        number, text = 0, ""
+        number, text, version = 0, "", partial(InstructionVersion, project=self.project, author=self.user)
         for number, entry in enumerate(entries, 1):
             text = self.instructions(entry)
-            yield [
-                InstructionVersion(project=self.project, number=number, instructions=text, created_at=entry.created_at)
-            ]
+            yield [version(number=number, instructions=text, created_at=entry.created_at)]
         # Formats 1 and 2 have no versions.
         if text != self.project.instructions:
-            yield [InstructionVersion(project=self.project, number=number + 1, instructions=self.project.instructions)]
+            yield [version(number=number + 1, instructions=self.project.instructions)]
 
     def source_thread(self, old_id: str | None) -> str | None:
         """Map a chat's id to its new one. One from outside the archive is kept only if it is a UUID, and so unique."""
@@ -110,7 +109,7 @@ class Import:
     def document(self, entry: manifest.Document) -> Document:
         staged = self.stage(entry)
         source = shelf.Provenance(entry.source.kind, self.source_thread(entry.source.thread_id), entry.source.name)
-        document = shelf.new_document(self.project, entry.name, staged, source, read_as_of(entry))
+        document = shelf.new_document(self.user, self.project, entry.name, staged, source, read_as_of(entry))
         document.folder, document.summary, document.updated_at = entry.folder, entry.summary, entry.updated_at
         if not entry.missing:
             extraction.read_at_once(document, staged)

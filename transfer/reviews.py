@@ -105,6 +105,7 @@ class ImportedReview:
         # An outdated answer may have the column's earlier type, and is never used as a value.
         if cell.answer is not None and cell.answer_status != Cell.Status.PENDING:
             cell.answer = typed(column, cell.answer)
+        cell.corrected_by_id = self.review.owner_id if cell.is_corrected else None
         if cell.correction is not None:
             cell.correction = typed(column, cell.correction)
         return cell

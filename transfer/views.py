@@ -3,6 +3,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django_htmx.http import trigger_client_event
 
+from conversations.access import chats_in
 from conversations.models import ThreadFile
 from core.pages import owner
 from documents.models import BULKY_FIELDS, StoredFile
@@ -14,7 +15,8 @@ from projects.access import Access, get_project
 def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
     """A download cannot show a warning, so list the damaged files before it starts."""
     project = get_project(owner(request), project_id, Access.READ)
-    attached = ThreadFile.objects.filter(thread__in=project.threads.all()).select_related("thread").defer(*BULKY_FIELDS)
+    chats = chats_in(owner(request), project)
+    attached = ThreadFile.objects.filter(thread__in=chats).select_related("thread").defer(*BULKY_FIELDS)
     files: list[StoredFile] = [*shelf_of(project), *attached]
     damaged, url = damaged_ids(files), reverse("api-project-export", args=[project_id])
     if not damaged:

@@ -11,17 +11,18 @@ from django.shortcuts import get_object_or_404
 from conversations.deleting import erase_thread
 from conversations.models import Thread
 from core.batching import with_pauses
+from core.errors import Forbidden
 from core.owners import Owner
 from documents.models import BULKY_FIELDS, DocumentQuerySet
 from documents.search import index
 from documents.storage.erasing import purge_file
-from documents.trashing import trashed_documents
-from projects.access import Access
+from documents.trashing import get_trashed_document, trashed_documents
+from projects import activity
+from projects.access import Access, trashed_projects
 from projects.models import Project
 from reviews.erasing import erase_review, finish_erasing, mark_erased
 from trash import reserve
-from trash.projects import trashed_projects
-from trash.reviews import trashed_reviews
+from trash.reviews import get_trashed_review, trashed_reviews
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None
 
     With `trashed_by`, a document that was restored and trashed again after that time is left alone.
     """
+    get_trashed_document(user, document_id, Access.ADMINISTER)
     row = (
         trashed_documents(user, Access.ADMINISTER)
         .filter(trashed_up_to(trashed_by), pk=document_id)
@@ -54,7 +56,9 @@ def erase_document(row: DocumentQuerySet) -> None:
     index.drop_later_batches(row)
     # Durable, because an outer transaction could roll the row back after its files are gone.
     with transaction.atomic(durable=True):
-        purge_file(get_object_or_404(row.select_for_update()))
+        document = get_object_or_404(row.select_for_update())
+        activity.forget(document.project_id, document.pk)
+        purge_file(document)
 
 
 def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = None) -> None:
@@ -64,6 +68,7 @@ def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = N
 
 
 def purge_review(user: Owner, review_id: str, *, trashed_by: datetime | None = None) -> None:
+    get_trashed_review(user, review_id, Access.ADMINISTER)
     row = trashed_reviews(user, Access.ADMINISTER).filter(trashed_up_to(trashed_by), pk=review_id)
     reserve.retry_if_full(lambda: erase_review(row))
 
@@ -101,7 +106,7 @@ def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads
     """Return what was purged. With `trashed_by`, what was trashed after that time stays."""
     purged = []
     for item in with_pauses(list(trash_items(user, trashed_by, with_threads=with_threads))):
-        with suppress(Http404):
+        with suppress(Http404, Forbidden):
             item.purge(user, item.id, trashed_by=trashed_by)
             purged.append(item)
     return purged

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
+from django.contrib.auth import get_user_model
 from django.utils import timezone
 
 from core.owners import Owner
-from documents.models import StoredFile, stored_file_models
+from documents.models import Document, StoredFile, stored_file_models
 from documents.storage import FileStore, StoredObject, store
 from documents.storage.disk import DiskStorage
 from documents.storage.staging import STAGING, staging_area
@@ -74,15 +75,25 @@ def put_back_steps(keys: Iterable[str]) -> list[Step]:
     return [Step("put back", key, set_aside.put_back) for key in keys]
 
 
-def survey(user: Owner, set_aside_by: datetime) -> Survey:
+def folders_swept_with(user: Owner) -> list[str]:
+    """Return the user's id, and those of deleted accounts whose folders hold documents that are now the user's."""
+    inherited = Document.objects.filter(owner=user, stored_under__isnull=False)
+    ids = set(map(str, inherited.values_list("stored_under", flat=True).distinct()))
+    return [user.pk, *ids.difference(get_user_model().objects.filter(pk__in=ids).values_list("pk", flat=True))]
+
+
+def survey(user_id: str, set_aside_by: datetime) -> Survey:
     """Plan the sweep without changing anything. Unknown files that were set aside by `set_aside_by` are removed."""
-    folder = f"users/{user.pk}"
+    folder = f"users/{user_id}"
     # Files are listed before rows are read, so a row committed in between still protects its file.
     entries, aside = list(store().walk(folder)), list(store().walk(set_aside.aside_key(folder)))
     old = old_keys(entries)
     staged = old if isinstance(store(), DiskStorage) else old_keys(staging_area().walk(folder))
-    fields = ("owner_id", "name", "stored_relpath", "size_bytes", "created_at")
-    rows = [row for model in stored_file_models() for row in model.rows().filter(owner=user).only(*fields)]
+    rows = [
+        row
+        for model in stored_file_models()
+        for row in model.stored_in_folder_of(user_id).only(*model.KEY_FIELDS, "name", "size_bytes", "created_at")
+    ]
     namespaces, sizes = {row.namespace for row in rows}, {entry.key: entry.size for entry in entries}
 
     returning = set(set_aside.keys_to_put_back([entry.key for entry in aside]))

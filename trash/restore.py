@@ -6,14 +6,15 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Case, Exists, OuterRef, Q, When
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from core.batching import in_batches, with_pauses
 from core.errors import ContentMissing
 from core.owners import Owner
+from documents import activity
 from documents.forwarding import forward, forwardings_from
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, Forwarding
+from documents.ownership import give_to_owner
 from documents.search import index
 from documents.storage.erasing import erase
 from documents.storage.storing import check_content, damaged_ids
@@ -30,8 +31,9 @@ from documents.taken_paths import (
     without_refusing,
 )
 from documents.text import extraction, rereading
-from documents.trashing import trashed_documents
-from projects.access import Access, accessible, get_project, lock_project
+from documents.trashing import get_trashed_document, trashed_documents
+from projects.access import Access, accessible, get_project, lock_project, require, role_in
+from projects.activity import Kind
 from projects.models import Project
 
 DOCUMENTS_PER_BATCH = 100
@@ -64,6 +66,12 @@ class RestoreSummary:
             self.clashes.renamed.append(one.document.path)
 
 
+def check_may_restore(user: Owner, document: Document, target_id: str) -> None:
+    """Restoring into another project takes the document from its own for good, so only its owner may."""
+    access = Access.EDIT if target_id == document.project_id else Access.ADMINISTER
+    require(role_in(user, document.project_id, document.owner_id), access)
+
+
 def restore_document(
     user: Owner,
     document_id: str,
@@ -74,11 +82,12 @@ def restore_document(
     batch: Container[str] = (),
 ) -> Restoration:
     """Restore a document to its old project and path, unless `project_id` or `place` names another."""
-    row = trashed_documents(user, Access.EDIT).filter(pk=document_id)
-    seen = get_object_or_404(row)
+    seen = get_trashed_document(user, document_id, Access.EDIT)
     project_id, place = project_id or seen.project_id, place or ShelfPath(seen.folder, seen.name)
+    check_may_restore(user, seen, project_id)
     if accessible(Document.live(), user, Access.EDIT).filter(project_id=project_id, sha256=seen.sha256).exists():
-        index.drop_later_batches(row)  # The merge will erase the row, and a large index does not fit one transaction.
+        # The merge will erase the row, and a large index does not fit one transaction.
+        index.drop_later_batches(Document.objects.trashed().filter(pk=document_id))
     with transaction.atomic():
         project = lock_project(user, project_id, Access.EDIT, active=True)
         source_or_twin = Q(pk=seen.pk) | Q(project_id=project.pk, sha256=seen.sha256, trashed_at=None)
@@ -87,6 +96,7 @@ def restore_document(
         # A different time means that it was restored and trashed again meanwhile, perhaps from another project.
         if document is None or document.trashed_at != seen.trashed_at:
             raise Http404
+        check_may_restore(user, document, project_id)
         check_content(document, *locked.values())
 
         if twin := next(iter(locked.values()), None):
@@ -95,11 +105,13 @@ def restore_document(
             forward([document.pk], twin, same_content=document.read_as == twin.read_as)
             succession.merge_corrections(twin, document)
             erase(document)
+            activity.record(project, user, Kind.RESTORED, Document.objects.filter(pk=twin.pk))
             return Restoration(twin, is_merged=True, is_renamed=False, replaced=replaced)
         mark_restored(project, [document])
         replaced = take_path(project, document, place, if_taken, batch=batch)
         if replaced:  # A person chose this version, so no sync may replace it.
             Document.objects.filter(pk=document.pk).update(synced_from="")
+        finish_restoring(user, project, [document])
         return Restoration(document, is_merged=False, is_renamed=document.name != place.name, replaced=replaced)
 
 
@@ -112,7 +124,7 @@ def newer_version(user: Owner, document: Document) -> Document | None:
 
 def swap_back(user: Owner, document_id: str) -> Restoration:
     """Restore a replaced version to the current path of its newer version, which goes to the trash."""
-    newer = newer_version(user, get_object_or_404(trashed_documents(user, Access.EDIT), pk=document_id))
+    newer = newer_version(user, get_trashed_document(user, document_id, Access.EDIT))
     if newer is None:
         raise Http404
     place = ShelfPath(newer.folder, newer.name)
@@ -133,17 +145,26 @@ def mark_restored(project: Project, documents: Sequence[Document]) -> None:
     table_names.give_way(documents)
 
 
+def finish_restoring(user: Owner, project: Project, documents: Sequence[Document]) -> None:
+    rows = Document.objects.filter(pk__in=[document.pk for document in documents])
+    activity.record(project, user, Kind.RESTORED, rows)
+    if any(document.owner_id != project.owner_id for document in documents):
+        give_to_owner(project, rows)
+
+
 def restore_many(
     user: Owner, document_ids: Sequence[str], project_id: str | None = None, *, if_taken: IfTaken = IfTaken.RENAME
 ) -> RestoreSummary:
     """Restore each document to its old project, or all to `project_id`. Skip those that have left the trash."""
-    trash = trashed_documents(user, Access.EDIT)
-    entries = trash.only("project_id", "folder", "name", "sha256", "trashed_at").in_bulk(document_ids)
+    trash = trashed_documents(user, Access.READ)
+    entries = trash.only("owner_id", "project_id", "folder", "name", "sha256", "trashed_at").in_bulk(document_ids)
     by_target = defaultdict(list)
     # If several documents had the same path, the one that was trashed last gets it back.
     for entry in sorted(entries.values(), key=lambda entry: (entry.trashed_at, entry.pk), reverse=True):
         by_target[project_id or entry.project_id].append(entry)
-    for target in by_target:
+    for target, arriving in by_target.items():
+        for entry in {entry.project_id: entry for entry in arriving}.values():
+            check_may_restore(user, entry, target)
         get_project(user, target, Access.EDIT, active=True)
     if if_taken == IfTaken.REFUSE:
         taken = [path for target, arriving in by_target.items() for path in taken_paths(target, arriving)]
@@ -186,7 +207,7 @@ def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
 def restore_conflict_free(user: Owner, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
     """Return the number restored, and the documents left over: damaged ones, twins, and those with a taken path."""
     project = lock_project(user, project_id, Access.EDIT, active=True)
-    locked = rows.order_by("pk").select_for_update().defer(*BULKY_FIELDS)
+    locked = rows.filter(Q(owner=user) | Q(project=project)).order_by("pk").select_for_update().defer(*BULKY_FIELDS)
     documents = sorted(locked, key=lambda document: (document.trashed_at, document.pk), reverse=True)
     twins = Document.live().filter(project_id=project.pk, sha256__in=[document.sha256 for document in documents])
     present = set(twins.values_list("sha256", flat=True))
@@ -194,6 +215,7 @@ def restore_conflict_free(user: Owner, rows: DocumentQuerySet, project_id: str) 
     blocked = damaged_ids(documents).union(taken)
     free = {each.sha256: each for each in reversed(documents) if each.sha256 not in present and each.pk not in blocked}
     mark_restored(project, list(free.values()))
+    finish_restoring(user, project, list(free.values()))
     return len(free), [document for document in documents if free.get(document.sha256) is not document]
 
 

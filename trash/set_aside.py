@@ -24,12 +24,12 @@ def original_key(key: str) -> str:
 
 
 def namespaces_of_owners(keys: Iterable[str]) -> set[str]:
-    """Return the storage folder of every row of the users whose ids appear in the keys."""
+    """Return the storage folder of every row that is stored under the users whose ids appear in the keys."""
     return {
         row.namespace
         for owner_id in {key.split("/")[1] for key in keys}
         for model in stored_file_models()
-        for row in model.rows().filter(owner=owner_id).only("owner_id", "stored_relpath").iterator()
+        for row in model.stored_in_folder_of(owner_id).only(*model.KEY_FIELDS).iterator()
     }
 
 

@@ -16,16 +16,15 @@ from django.utils import timezone
 
 from conversations.models import Thread
 from core.batching import with_pauses
-from core.errors import PurgeFailed
+from core.errors import Forbidden, PurgeFailed
 from core.owners import Owner
 from documents.models import BULKY_FIELDS, DocumentQuerySet
 from documents.trashing import trashed_documents
-from projects.access import Access
+from projects.access import Access, trashed_projects
 from projects.memory import erase_expired_facts
 from projects.models import Project
 from reviews.models import Review
 from trash import reconcile
-from trash.projects import trashed_projects
 from trash.purge import TrashItem, trash_items
 from trash.reviews import trashed_reviews
 
@@ -55,7 +54,7 @@ def purge_expired(user: Owner) -> Iterator[tuple[TrashItem, bool]]:
             return
         try:
             item.purge(user, item.id, trashed_by=cutoff)
-        except Http404:
+        except (Http404, Forbidden):
             continue
         except PurgeFailed:
             yield item, False
@@ -74,8 +73,9 @@ def sweep(user: Owner) -> None:
     try:
         list(purge_expired(user))
         if cutoff := retention_cutoff():
-            for step in reconcile.survey(user, cutoff).steps:
-                step.carry_out()
+            for user_id in reconcile.folders_swept_with(user):
+                for step in reconcile.survey(user_id, cutoff).steps:
+                    step.carry_out()
             sweep_shared_staging()
     except Exception:
         logger.exception("Could not sweep the files of %s", user)

@@ -21,6 +21,7 @@ from documents.names import clean_name
 from documents.storage.serving import original_response
 from documents.text import rereading
 from projects.access import Access, get_project
+from projects.api.authors import author_context
 
 LIMITS = ("max_files", "max_file_size", "max_total_size")
 
@@ -123,13 +124,13 @@ class UploadViewSet(InThread):
 
     @extend_schema(responses=shape("Files", files=FileSerializer(many=True), count=serializers.IntegerField()))
     def list(self, request: Request, thread_id: str, filename: str) -> Response:
-        listed = files.files_of(threads.get_thread(self.user, thread_id))
+        listed = files.files_of(threads.read_thread(self.user, thread_id))
         uploads = [file for file in listed if file.kind == SourceKind.UPLOAD]
         return Response({"files": FileSerializer(uploads, many=True).data, "count": len(uploads)})
 
     @extend_schema(responses=shape("UploadLimits", **{key: serializers.IntegerField() for key in LIMITS}))
     def limits(self, request: Request, thread_id: str, filename: str) -> Response:
-        threads.get_thread(self.user, thread_id)
+        threads.read_thread(self.user, thread_id)
         return Response(settings.CONFIG.uploads.model_dump(include=set(LIMITS)))
 
     @extend_schema(responses={200: DONE})
@@ -140,7 +141,7 @@ class UploadViewSet(InThread):
     @extend_schema(responses={200: DONE})
     def read_as(self, request: Request, thread_id: str, filename: str) -> Response:
         choice = ReadAs(**self.body())
-        rereading.read_as(files.get_file(self.user, thread_id, SourceKind.UPLOAD, filename), choice)
+        rereading.read_as(self.user, files.get_file(self.user, thread_id, SourceKind.UPLOAD, filename), choice)
         return Response({"success": True, "message": f"Reading {filename} again"})
 
     @extend_schema(parameters=[DownloadQuery], responses=FILE_CONTENT)
@@ -149,7 +150,7 @@ class UploadViewSet(InThread):
         kind = {f"{kind}s": kind for kind in SourceKind.values}.get(folder, "")
         try:
             return original_response(
-                request, files.get_file(self.user, thread_id, kind, filename), any_inline=True, **query
+                request, files.read_file(self.user, thread_id, kind, filename), any_inline=True, **query
             )
         except ContentMissing:
             raise Http404 from None
@@ -166,7 +167,8 @@ class PromotionViewSet(InThread):
         body = self.body()
         if_taken = if_taken_of(self, body)
         added = promotion.save_to_project(self.user, project_id, if_taken=if_taken, **body)
-        return Response(AddedDocumentSerializer(added).data, 201 if added.is_new else 200)
+        context = author_context(self.user, added.document.project)
+        return Response(AddedDocumentSerializer(added, context=context).data, 201 if added.is_new else 200)
 
     @extend_schema(responses=AttachedSerializer)
     def attach(self, request: Request, **ids: Any) -> Response:
@@ -188,6 +190,7 @@ class ThreadFilesViewSet(OwnerViewSet):
     )
     def list(self, request: Request, project_id: str) -> Response:
         query = self.query(GroupQuery)
-        groups, next_offset = promotion.files_by_thread(get_project(self.user, project_id, Access.READ), **query)
+        project = get_project(self.user, project_id, Access.READ)
+        groups, next_offset = promotion.files_by_thread(self.user, project, **query)
         data = GroupSerializer(groups, many=True).data
         return Response({"groups": data, "next_offset": next_offset, "truncated": any(g.truncated for g in groups)})

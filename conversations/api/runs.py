@@ -147,7 +147,7 @@ class RunViewSet(InThread):
             # The browsable API can show only a finished answer.
             text = async_to_sync(whole)(body)
             return Response(json.loads(text) if content_type == "application/json" else text.strip().split("\n\n"))
-        response = streaming_response(stopping_if_abandoned(run, body) if cancel else body, content_type)
+        response = streaming_response(run, stopping_if_abandoned(run, body) if cancel else body, content_type)
         response["Content-Location"] = f"/api/threads/{run.thread_id}/runs/{run.pk}"
         return response
 
@@ -172,12 +172,12 @@ class RunViewSet(InThread):
     def list(self, request: Request, thread_id: str) -> Response:
         query = self.query(RunPaging)
         start, limit = query.pop("offset"), query.pop("limit")
-        runs = threads.get_thread(self.user, thread_id).runs.filter(**query).defer("draft")
+        runs = threads.read_thread(self.user, thread_id).runs.filter(**query).defer("draft")
         return Response(RunSerializer(runs[start : start + limit], many=True).data)
 
     @extend_schema(responses=RunSerializer)
     def retrieve(self, request: Request, thread_id: str, run_id: str) -> Response:
-        return Response(RunSerializer(admission.get_run(self.user, thread_id, run_id)).data)
+        return Response(RunSerializer(admission.read_run(self.user, thread_id, run_id)).data)
 
     @extend_schema(parameters=[Cancellation], responses={202: None, 204: None})
     @action(detail=True, methods=["post"])
@@ -189,7 +189,7 @@ class RunViewSet(InThread):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
     def join(self, request: Request, thread_id: str, run_id: str) -> HttpResponseBase:
-        run = admission.get_run(self.user, thread_id, run_id)
+        run = admission.read_run(self.user, thread_id, run_id)
         return self.respond(run, final_values(run, self.read_values), "application/json", cancel=False)
 
     @extend_schema(parameters=[JoinQuery], responses=EVENT_STREAM)
@@ -197,7 +197,8 @@ class RunViewSet(InThread):
     def rejoin(self, request: Request, thread_id: str, run_id: str) -> HttpResponseBase:
         if cancel := self.query(JoinQuery)["cancel_on_disconnect"]:
             self.require_scope("runs:cancel")
-        run = admission.get_run(self.user, thread_id, run_id)
+            threads.get_thread(self.user, thread_id)
+        run = admission.read_run(self.user, thread_id, run_id)
         asked = [mode for mode in request.query_params.getlist("stream_mode") if mode]
         modes = validated(JoinModes, {"stream_mode": asked}, "query")["stream_mode"] or run.stream_modes
         position = Position.parse(request.headers.get("Last-Event-ID", ""))
@@ -208,7 +209,7 @@ class RunViewSet(InThread):
     @action(detail=True)
     def events(self, request: Request, thread_id: str, run_id: str) -> Response:
         query = self.query(EventQuery)
-        run = admission.get_run(self.user, thread_id, run_id)
+        run = admission.read_run(self.user, thread_id, run_id)
         events = run.events.filter(is_current=True, seq__gt=query["after_seq"])
         if query["event_types"]:
             events = events.filter(event_type__in=[name.strip() for name in query["event_types"].split(",")])

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from conversations.api.sources import StoredSources
 from conversations.models import Event, Run, Thread, ThreadFile
 from conversations.threads import PROJECT_KEY
-from core.api import FreeObject
+from core.api import FreeObject, OptionalMethodField
 from documents.models import SourceKind
 
 # A reader returns the thread's state as of one of a run's events.
@@ -46,12 +46,20 @@ def values_after(run: Run, seq: int) -> dict[str, Any]:
     return values if values and threads.exists() else {"messages": [], "title": None, "artifacts": []}
 
 
-class MemberSerializer(serializers.Serializer[Any]):
+class ListedThreadSerializer(serializers.Serializer[Any]):
     thread_id = serializers.CharField(source="pk")
     display_name = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()
     metadata = serializers.SerializerMethodField()
+    shared = OptionalMethodField(help_text="Absent unless it is true.")
+    author = OptionalMethodField(help_text="Of a shared thread.")
+
+    def get_shared(self, thread: Thread) -> bool | None:
+        return thread.shared or None
+
+    def get_author(self, thread: Thread) -> str | None:
+        return thread.owner.get_username() if thread.shared else None
 
     def get_display_name(self, thread: Thread) -> str | None:
         return thread.title or None
@@ -61,7 +69,7 @@ class MemberSerializer(serializers.Serializer[Any]):
         return metadata_of(thread)
 
 
-class ThreadSerializer(MemberSerializer):
+class ThreadSerializer(ListedThreadSerializer):
     display_name = None  # type: ignore[assignment]
     status = serializers.CharField()
     values = serializers.SerializerMethodField()
@@ -78,7 +86,7 @@ class ThreadSerializer(MemberSerializer):
 
 
 class StateSerializer(ThreadSerializer):
-    thread_id = updated_at = status = interrupts = sources = None  # type: ignore[assignment]
+    thread_id = updated_at = status = interrupts = sources = shared = author = None  # type: ignore[assignment]
     next = serializers.ListField(default=list)
     tasks = serializers.ListField(default=list)
 

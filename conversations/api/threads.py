@@ -10,11 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from conversations import threads
+from conversations.access import readable_chats
 from conversations.api.serializers import (
     PRIVATE_FIELDS,
     EventSerializer,
     ForkSerializer,
-    MemberSerializer,
+    ListedThreadSerializer,
     StateSerializer,
     ThreadSerializer,
     metadata_of,
@@ -82,8 +83,9 @@ class ThreadSearch(Paging):
     project_id = Text(required=False, allow_null=True)
 
 
-class MetadataChanges(Input):
+class ThreadChanges(Input):
     metadata = FreeObject(default=dict)
+    shared = StrictBoolean(required=False, allow_null=True, help_text="Whether its project's members can read it.")
 
 
 class Title(Input):
@@ -128,7 +130,7 @@ class ThreadViewSet(InThread):
     inputs = {
         "create": NewThread,
         "search": ThreadSearch,
-        "partial_update": MetadataChanges,
+        "partial_update": ThreadChanges,
         "rename": Renaming,
         "move": Move,
         "branches": NewBranch,
@@ -167,7 +169,10 @@ class ThreadViewSet(InThread):
         filters = {key: body[key] for key in ("status", "archived") if body.get(key) is not None}
         filters |= {"project_id": body["project_id"]} if "project_id" in body else {}
         filters |= {"pk__in": body["ids"]} if body.get("ids") else {}
-        found = Thread.objects.filter(owner=self.user, **filters).defer("summary")
+        # Programs take a plain search for their user's own threads, and may go on to change what it finds.
+        is_narrowed = body.get("project_id") or body.get("ids")
+        searched = readable_chats(self.user) if is_narrowed else Thread.objects.filter(owner=self.user)
+        found = searched.filter(**filters).select_related("owner").defer("summary")
         start, stop = body["offset"], body["offset"] + body["limit"]
         if wanted := body.get("metadata"):
             page = [*islice((thread for thread in found.iterator() if has_metadata(thread, wanted)), start, stop)]
@@ -177,11 +182,14 @@ class ThreadViewSet(InThread):
 
     @extend_schema(responses=ThreadSerializer)
     def retrieve(self, request: Request, thread_id: str) -> Response:
-        return Response(ThreadSerializer(threads.get_thread(self.user, thread_id)).data)
+        return Response(ThreadSerializer(threads.read_thread(self.user, thread_id)).data)
 
     @extend_schema(responses=ThreadSerializer)
     def partial_update(self, request: Request, thread_id: str) -> Response:
-        return Response(ThreadSerializer(threads.update_metadata(self.user, thread_id, **self.body())).data)
+        body = self.body()
+        if body.get("shared"):
+            self.require_scope("threads:read")  # Or a token that cannot read a chat could have it read by others.
+        return Response(ThreadSerializer(threads.update_thread(self.user, thread_id, **body)).data)
 
     @extend_schema(responses={200: DONE})
     def destroy(self, request: Request, thread_id: str) -> Response:
@@ -197,7 +205,7 @@ class ThreadViewSet(InThread):
     @extend_schema(responses=StateSerializer)
     @action(detail=True)
     def state(self, request: Request, thread_id: str) -> Response:
-        return Response(StateSerializer(threads.get_thread(self.user, thread_id)).data)
+        return Response(StateSerializer(threads.read_thread(self.user, thread_id)).data)
 
     @extend_schema(responses=StateSerializer)
     @state.mapping.post
@@ -226,7 +234,7 @@ class ThreadViewSet(InThread):
     @extend_schema(responses=shape("Forks", forks=ForkSerializer(many=True)))
     @action(detail=True)
     def versions(self, request: Request, thread_id: str) -> Response:
-        forks = forks_in_line(threads.get_thread(self.user, thread_id))
+        forks = forks_in_line(threads.read_thread(self.user, thread_id))
         described = [{"after_seq": fork[0].follows, "versions": fork} for fork in forks]
         return Response({"forks": ForkSerializer(described, many=True).data})
 
@@ -246,7 +254,7 @@ class ThreadViewSet(InThread):
     @action(detail=True)
     def messages(self, request: Request, thread_id: str) -> Response:
         query = self.query(MessageQuery)
-        events = threads.get_thread(self.user, thread_id).messages().filter(seq__lt=query["before_seq"])
+        events = threads.read_thread(self.user, thread_id).messages().filter(seq__lt=query["before_seq"])
         if "after_seq" in query:
             page = [*events.filter(seq__gt=query["after_seq"])[: query["limit"]]]
         else:
@@ -254,14 +262,13 @@ class ThreadViewSet(InThread):
         return Response(EventSerializer(page, many=True).data)
 
 
-class MemberViewSet(OwnerViewSet):
+class ProjectThreadViewSet(OwnerViewSet):
     not_found = "Project not found"
     token_scopes = {"list": ["projects:read", "threads:read"]}
 
-    @extend_schema(parameters=[Paging], responses=MemberSerializer(many=True))
+    @extend_schema(parameters=[Paging], responses=ListedThreadSerializer(many=True))
     def list(self, request: Request, project_id: str) -> Response:
         paging = self.query(Paging)
-        members = threads.unarchived_threads(get_project(self.user, project_id, Access.READ))
-        return Response(
-            MemberSerializer(members[paging["offset"] : paging["offset"] + paging["limit"]], many=True).data
-        )
+        listed = threads.unarchived_threads(self.user, get_project(self.user, project_id, Access.READ))
+        page = listed.select_related("owner")[paging["offset"] : paging["offset"] + paging["limit"]]
+        return Response(ListedThreadSerializer(page, many=True).data)

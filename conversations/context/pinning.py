@@ -135,7 +135,7 @@ def pin_project(project: Project, basis: Basis, thread: Thread) -> PinnedProject
     has_tables = any(each.table_state for each in newest) or (total > len(newest) and catalog.tabular(shelf).exists())
     review_tables = list(project.reviews.live().about(shelf).values_list("table_name", flat=True)[:MAX_REVIEWS_NAMED])
     # Other chats quote other documents, so a chat that is limited to some does not read them.
-    has_other_chats = not is_limited and Thread.objects.filter(project=project).exclude(pk=thread.pk).exists()
+    has_other_chats = not is_limited and routing.neighbours_of(thread, project).exists()
     block = blocks.project_block(project, basis.project_facts)
     return PinnedProject(project, block, index, shown, total, has_tables, review_tables, has_other_chats)
 

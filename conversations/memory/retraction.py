@@ -5,6 +5,7 @@ before threads, so that could deadlock.
 """
 
 from django.db import transaction
+from django.db.models import Q
 
 from conversations.memory.similarity import key_terms, restates
 from conversations.models import Event, Thread
@@ -18,7 +19,7 @@ CHARS_SEARCHED = 20_000
 
 
 def taught_by(thread: Thread) -> FactLog:
-    return Fact.objects.filter(owner_id=thread.owner_id, source_thread_id=thread.pk)
+    return Fact.with_proposed.filter(owner_id=thread.owner_id, source_thread_id=thread.pk)
 
 
 def likely_source(thread: Thread, fact: Fact) -> int:
@@ -62,9 +63,9 @@ def follow_line(thread: Thread) -> None:
     sources = thread.events.filter(seq__in=[fact.source_seq for fact in facts if fact.source_seq])
     left = set(sources.filter(is_current=False).values_list("seq", flat=True))
     for project_id in {fact.project_id for fact in facts if fact.is_retracted != (fact.source_seq in left)}:
-        log = Fact.objects.filter(owner_id=thread.owner_id, project_id=project_id)
+        log = Fact.objects.filter(Q(project=project_id) if project_id else Q(project=None, owner=thread.owner_id))
         in_force = {fact.key for fact in replay(log.all())}
-        own = log & taught_by(thread)
+        own = taught_by(thread).filter(project=project_id)
         own.filter(source_seq__in=left).update(is_retracted=True)
         own.exclude(source_seq__in=left).update(is_retracted=False)
         keep_deleted_out(log, in_force)
@@ -81,6 +82,6 @@ def trace_facts() -> None:
 
 
 def unlink_facts(thread: Thread) -> None:
-    """Delete an erased chat's retracted facts, and detach the rest, so that a new chat with its id affects none."""
-    taught_by(thread).filter(is_retracted=True, deleted_at=None).delete()
+    """Delete an erased chat's retracted and proposed facts, and detach the rest from any new chat with its id."""
+    taught_by(thread).filter(Q(is_retracted=True, deleted_at=None) | Q(is_proposed=True)).delete()
     taught_by(thread).update(source_seq=0)

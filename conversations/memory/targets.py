@@ -17,9 +17,12 @@ from conversations import routing
 from conversations.memory.grounding import Proposal, is_about, reason_to_drop
 from conversations.memory.similarity import key_terms, restates
 from conversations.models import Event, Extraction, Thread
+from core.errors import Forbidden
 from projects import memory
+from projects.activity import Kind
 from projects.facts import newest_that_fit
 from projects.models import Fact, Project
+from projects.proposals import propose
 
 MAX_MESSAGE_TOKENS = 8000
 
@@ -45,13 +48,15 @@ class TargetPool:
     messages: list[SourceMessage]
     # The user has deleted these facts since the first message. They are from both pools, as the model may pick either.
     deleted: list[Fact]
+    # A private chat does not write to a pool that others read.
+    only_proposes: bool
 
 
 def target_for(batch: Extraction, project_id: str | None, *, lock: bool = False) -> TargetPool | None:
     """Return None if the pool takes no facts now. Messages from before its last change of revision are left out."""
     try:
         pool = (memory.lock_pool if lock else memory.get_pool)(batch.thread.owner, project_id)
-    except Http404:
+    except (Http404, Forbidden):
         return None
     threads = Thread.objects.select_for_update(no_key=True) if lock else Thread.objects.all()
     thread = threads.filter(pk=batch.thread_id).first()
@@ -59,7 +64,7 @@ def target_for(batch: Extraction, project_id: str | None, *, lock: bool = False)
         raise ChatGone
     if not (settings.CONFIG.memory.enabled and pool.memory_enabled):
         return None
-    if isinstance(pool, Project) and not (pool.is_active and thread.project_id == pool.pk):
+    if isinstance(pool, Project) and not (pool.is_active and pool.can_edit and thread.project_id == pool.pk):
         return None
     revision_field = "project_memory_revision" if project_id else "personal_memory_revision"
     runs = batch.runs.filter(**{revision_field: pool.memory_revision})
@@ -72,8 +77,11 @@ def target_for(batch: Extraction, project_id: str | None, *, lock: bool = False)
     ]
     if not messages:
         return None
-    either_pool = Fact.objects.filter(Q(project=None) | Q(project=thread.project_id), owner_id=thread.owner_id)
-    return TargetPool(pool, project_id, messages, list(either_pool.filter(deleted_at__gte=messages[0].sent_at)))
+    personal = Q(project=None, owner=thread.owner_id)
+    either_pool = Fact.objects.filter(personal | Q(project=thread.project_id) if thread.project_id else personal)
+    deleted = list(either_pool.filter(deleted_at__gte=messages[0].sent_at))
+    only_proposes = isinstance(pool, Project) and pool.is_shared and not thread.shared
+    return TargetPool(pool, project_id, messages, deleted, only_proposes)
 
 
 def without_edited_away(target: TargetPool | None) -> TargetPool | None:
@@ -97,6 +105,16 @@ def changes_for(target: TargetPool, proposal: Proposal, old: Fact | None, seqs: 
         for message in target.messages
         if message.seq in seqs and not any(fact.deleted_at and fact.deleted_at >= message.sent_at for fact in deleted)
     ]
+
+
+def write_changes(thread: Thread, target: TargetPool, changes: list[memory.Change], server: str) -> int:
+    if target.only_proposes and isinstance(target.pool, Project):
+        propose(thread.owner, target.pool, changes, thread_id=thread.pk, server=server)
+        return 0
+    kept = memory.apply_changes(thread.owner, target.pool, changes, source_thread_id=thread.pk, server=server)
+    if kept:
+        memory.record_change(target.pool, thread.owner, Kind.FACT_ADDED)
+    return kept
 
 
 def write_facts(
@@ -124,5 +142,5 @@ def write_facts(
             return 0, dropped + Counter("pool closed meanwhile" for _each in grounded)
         changes = [changes_for(locked, *each) for each in grounded]
         dropped.update("deleted by the user" for each in changes if not each)
-        kept = memory.apply_changes(locked.pool, list(chain(*changes)), source_thread_id=batch.thread_id, server=server)
+        kept = write_changes(batch.thread, locked, list(chain(*changes)), server)
     return kept, dropped

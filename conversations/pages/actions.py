@@ -11,8 +11,9 @@ from conversations import threads
 from conversations.branching import branch_thread
 from conversations.context.compaction import compact_thread
 from conversations.deleting import trash_thread
-from conversations.models import Thread
+from conversations.models import Event, Thread
 from conversations.pages.forms import BranchForm, FlagsForm, ProjectChoice, TitleForm
+from conversations.tools.chats import CHAT_TOOLS
 from core.pages import leave, owner, stay, valid
 from projects.access import Access, projects_for
 
@@ -39,8 +40,24 @@ def rename(request: HttpRequest, thread_id: str) -> HttpResponse:
 @require_POST
 def set_flags(request: HttpRequest, thread_id: str) -> HttpResponse:
     flags = {key: flag for key, flag in valid(FlagsForm(request.POST)).items() if flag is not None}
-    thread = threads.update_metadata(owner(request), thread_id, flags)
+    thread = threads.update_thread(owner(request), thread_id, metadata=flags)
     return changed(request, thread, _("Chat archived.") if flags.get("deerflow_archived") else "")
+
+
+def share(request: HttpRequest, thread_id: str) -> HttpResponse:
+    thread = threads.get_thread(owner(request), thread_id)
+    if request.method != "POST":
+        results = thread.events.filter(event_type=Event.Type.TOOL, content__name__in=CHAT_TOOLS)
+        context = {"thread": thread, "quotes_other_chats": results.exists()}
+        return render(request, "conversations/_share.html", context)
+    thread = threads.update_thread(owner(request), thread_id, shared=True)
+    return changed(request, thread, _("The project's members can now read this chat."))
+
+
+@require_POST
+def unshare(request: HttpRequest, thread_id: str) -> HttpResponse:
+    thread = threads.update_thread(owner(request), thread_id, shared=False)
+    return changed(request, thread, _("This chat is private again. Branches that members made of it stay theirs."))
 
 
 def move(request: HttpRequest, thread_id: str) -> HttpResponse:
@@ -57,7 +74,7 @@ def move(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def branch(request: HttpRequest, thread_id: str) -> HttpResponse:
-    project, sent = threads.get_thread(owner(request), thread_id).project, valid(BranchForm(request.POST))
+    project, sent = threads.read_thread(owner(request), thread_id).project, valid(BranchForm(request.POST))
     if not sent.pop("outside_project") and project and not project.is_active:
         return render(request, "conversations/_branch.html", {"project": project, **sent})
     thread = branch_thread(owner(request), thread_id, **sent)

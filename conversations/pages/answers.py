@@ -44,7 +44,7 @@ def as_markdown(turn: transcript.Turn) -> str:
 
 def download(request: HttpRequest, thread_id: str, last_seq: int) -> HttpResponse:
     """`last_seq` is the seq of the turn's last event."""
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.read_thread(owner(request), thread_id)
     turns, _has_earlier = transcript.last_turns(thread, 1, through=min(last_seq, thread.last_seq))
     if not turns or turns[0].last_seq != last_seq or not turns[0].answer:
         raise Http404

@@ -39,20 +39,20 @@ def opened_at(thread: Thread, seq: int) -> dict[str, Any]:
 
 
 def page(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread, position = threads.get_thread(owner(request), thread_id), PositionQuery(request.GET)
+    thread, position = threads.read_thread(owner(request), thread_id), PositionQuery(request.GET)
     shown = opened_at(thread, position.cleaned_data["at"]) if position.is_valid() else line.ending(thread)
     context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
-    return render(request, "conversations/chat.html", context)
+    return render(request, "conversations/shared_chat.html" if thread.guest else "conversations/chat.html", context)
 
 
 def earlier(request: HttpRequest, thread_id: str, before: int) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.read_thread(owner(request), thread_id)
     turns, has_earlier = transcript.last_turns(thread, line.TURNS_PER_PAGE, through=before - 1)
     return render(request, "conversations/_turns.html", {"thread": thread, "turns": turns, "has_earlier": has_earlier})
 
 
 def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.read_thread(owner(request), thread_id)
     turns, has_later = transcript.next_turns(thread, line.TURNS_PER_PAGE, after=seq, before=before)
     context = {"thread": thread, "turns": turns, "gap_until": has_later and before}
     return render(request, "conversations/_turns.html", context)
@@ -60,8 +60,11 @@ def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpRe
 
 def news(request: HttpRequest, thread_id: str) -> HttpResponse:
     """Send an open page what it has missed. Its query says which revision, composer and heading it shows."""
-    thread = threads.get_thread(owner(request), thread_id)
-    if request.GET.get("revision") != str(thread.revision) or request.GET.get("composer") != line.composer_of(thread):
+    thread = threads.read_thread(owner(request), thread_id)
+    is_behind = request.GET.get("revision") != str(thread.revision)
+    if thread.guest:
+        return line.update_for_guest(request, thread) if is_behind else HttpResponse(status=204)
+    if is_behind or request.GET.get("composer") != line.composer_of(thread):
         return line.update(request, thread, line.ending(thread))
     if request.GET.get("heading") != line.heading_of(thread):
         return render(request, "conversations/_changed.html", {"thread": thread})
@@ -86,11 +89,11 @@ def download_result(thread: Thread, returned: dict[str, Any], file_format: str) 
         if now is None or with_safe_names(now.origin) != then:
             raise Conflict(_("“%(name)s” is no longer here, so the query cannot be run again.") % then)
     name = returned["tables"][0]["name"] if returned["tables"] else "query"
-    return download_response(thread.owner_id, collections, returned["sql"], name, file_format)
+    return download_response(thread.reader.pk, collections, returned["sql"], name, file_format)
 
 
 def step(request: HttpRequest, thread_id: str, seq: int) -> HttpResponseBase:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.read_thread(owner(request), thread_id)
     found = step_at(thread, seq)
     if passages := found.passages:
         return render(request, "conversations/_found.html", {"passages": passages})

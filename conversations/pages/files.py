@@ -1,5 +1,7 @@
 """A chat's files, and copying between them and a shelf."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -23,6 +25,10 @@ def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
     return get_object_or_404(threads.get_thread(owner(request), thread_id).files, pk=file_id)
 
 
+def read_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
+    return get_object_or_404(threads.read_thread(owner(request), thread_id).files, pk=file_id)
+
+
 def waiting(request: HttpRequest, thread_id: str) -> HttpResponse:
     thread = threads.get_thread(owner(request), thread_id)
     return render(request, "conversations/_waiting.html", {"waiting": files.waiting_in_composer(thread)})
@@ -38,17 +44,20 @@ def remove(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
 
 
 def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponseBase:
-    file = get_file(request, thread_id, file_id)
+    file = read_file(request, thread_id, file_id)
+    changes: dict[str, Any] = {
+        "read_again_url": reverse("read_file_again", args=[thread_id, file_id]),
+        "read_as_url": reverse("read_file_as", args=[thread_id, file_id]),
+        "tables_url": reverse("read_file_tables", args=[thread_id, file_id]),
+    }
     return preview_response(
         request,
         file,
         collections=files.queryable(file.thread, file.thread.files.all()),
         original_url=file.artifact_url,
         download_url=file.download_url,
-        read_again_url=reverse("read_file_again", args=[thread_id, file_id]),
-        read_as_url=reverse("read_file_as", args=[thread_id, file_id]),
-        tables_url=reverse("read_file_tables", args=[thread_id, file_id]),
-        save_url=reverse("save_file", args=[thread_id, file_id]),
+        save_url=reverse("save_file", args=[thread_id, file_id]) if promotion.can_save_from(file.thread) else None,
+        **{} if file.thread.guest else changes,
     )
 
 
@@ -71,7 +80,7 @@ def read_tables(request: HttpRequest, thread_id: str, file_id: str) -> HttpRespo
 
 @asks_if_taken
 def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
-    file = get_file(request, thread_id, file_id)
+    file = read_file(request, thread_id, file_id)
     if request.method != "POST":
         projects = projects_for(owner(request), Access.EDIT, active=True)
         twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=file.sha256)
@@ -95,13 +104,13 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
 
 
 def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.read_thread(owner(request), thread_id)
     file = get_object_or_404(promotion.marking_saved(thread.files.all(), owner(request), thread.project_id), pk=file_id)
     return render(request, "conversations/_save_button.html", {"file": file})
 
 
 def browser(request: HttpRequest, project_id: str) -> HttpResponse:
     project, offset = get_project(owner(request), project_id, Access.READ), valid(Paging(request.GET))["offset"]
-    groups, next_offset = promotion.files_by_thread(project, offset=offset)
+    groups, next_offset = promotion.files_by_thread(owner(request), project, offset=offset)
     context = {"project": project, "groups": [group for group in groups if group.files], "next_offset": next_offset}
     return render(request, "conversations/_browser.html", context | {"offset": offset})

@@ -34,7 +34,8 @@ def starting_at(thread: Thread, seq: int) -> dict[str, Any]:
 
 def heading_of(thread: Thread) -> str:
     """Return a hash that changes with anything that the chat's header shows."""
-    return str(id_for(thread.owner_id, thread.title, *map(str, (thread.project_id, thread.pinned, thread.archived))))
+    shown = thread.project_id, thread.pinned, thread.archived, thread.shared
+    return str(id_for(thread.owner_id, thread.title, *map(str, shown)))
 
 
 def composer_of(thread: Thread) -> str:
@@ -49,3 +50,7 @@ def update(request: HttpRequest, thread: Thread, shown: dict[str, Any]) -> HttpR
     context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
     response = render(request, "conversations/_update.html", context)
     return reswap(retarget(response, "#turns"), "line")  # type: ignore[arg-type]
+
+
+def update_for_guest(request: HttpRequest, thread: Thread) -> HttpResponse:
+    return render(request, "conversations/_shared_update.html", {"thread": thread, **ending(thread)})

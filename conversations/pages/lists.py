@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
+from conversations.access import readable_chats
 from conversations.models import Thread
 from conversations.pages.forms import ChatQuery
 from conversations.pages.sidebar import LAYOUT_COOKIE, recently_used
@@ -19,7 +20,7 @@ PROJECTS_AT_HOME = 6
 
 def chat_rows(threads: QuerySet[Thread], offset: int) -> dict[str, Any]:
     """Return a page of chats. They are never counted, so a page costs the same among thousands."""
-    rows = threads.select_related("project").defer("summary", "metadata", "project__instructions")
+    rows = threads.select_related("project", "owner").defer("summary", "metadata", "project__instructions")
     found = list(rows[offset : offset + PAGE_SIZE + 1])
     return {
         "threads": found[:PAGE_SIZE],
@@ -28,8 +29,8 @@ def chat_rows(threads: QuerySet[Thread], offset: int) -> dict[str, Any]:
     }
 
 
-def matching_rows(owner_id: str, threads: QuerySet[Thread], query: str, offset: int) -> dict[str, Any]:
-    page = page_of_matches(owner_id, threads, query, offset=offset, limit=PAGE_SIZE)
+def matching_rows(threads: QuerySet[Thread], query: str, offset: int) -> dict[str, Any]:
+    page = page_of_matches(threads, query, offset=offset, limit=PAGE_SIZE)
     return {
         "threads": list(page.found),
         "excerpts": page.found,
@@ -49,8 +50,8 @@ def all_chats(request: HttpRequest) -> HttpResponse:
     threads = Thread.objects.filter(owner=owner(request))
     in_this_tab = threads.filter(archived=query["archived"])
     if query["q"]:
-        searched = in_this_tab if query["archived"] else threads
-        rows = matching_rows(owner(request).pk, searched, query["q"], query["offset"])
+        searched = in_this_tab if query["archived"] else readable_chats(owner(request))
+        rows = matching_rows(searched, query["q"], query["offset"])
     else:
         rows = chat_rows(in_this_tab, query["offset"])
         rows["all_are_archived"] = not rows["threads"] and threads.exists()

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from conversations import threads
+from conversations.access import chats_in
 from conversations.context.pinning import index_limit, pin, read_basis
 from conversations.context.rules import Abilities, rules_for
 from conversations.models import Thread
@@ -14,24 +15,28 @@ from conversations.pages.lists import chat_rows
 from conversations.pages.source_picker import new_chat_in
 from core.pages import is_fragment, owner, valid
 from documents.shelf import shelf_of
-from projects import facts
+from projects import facts, proposals
 from projects.access import Access, get_project
 
 DOCUMENTS_SHOWN = 6
+ACTIVITY_SHOWN = 5
 UNLISTED_PER_PAGE = 50
 
 
 def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ)
     query = valid(ChatQuery(request.GET))
-    archived = project.threads.filter(archived=True)
-    listed = archived if query["archived"] else threads.unarchived_threads(project)
+    archived = chats_in(owner(request), project).filter(archived=True)
+    listed = archived if query["archived"] else threads.unarchived_threads(owner(request), project)
     context = {"project": project, "shows_archived": query["archived"], **chat_rows(listed, query["offset"])}
     if is_fragment(request):
         return render(request, "conversations/_rows.html", context)
     shelf = shelf_of(project)
     context |= {"documents": shelf[:DOCUMENTS_SHOWN], "document_count": shelf.count()}
     context |= {"has_archived": archived.exists(), "new_chat": new_chat_in(project, request)}
+    if project.is_shared:
+        context["activity"] = project.activity.select_related("author")[:ACTIVITY_SHOWN]
+        context["proposals"] = proposals.waiting(owner(request), project)
     return render(request, "conversations/project.html", context)
 
 
@@ -41,7 +46,7 @@ def size(text: str | None) -> int:
 
 def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ)
-    new_chat = Thread(project=project)
+    new_chat = Thread(owner=owner(request), project=project)
     pinned = pin(read_basis(owner(request), new_chat), new_chat)
     unlisted = shelf_of(project)[pinned.project.shown if pinned.project else 0 :]
     context = {

@@ -4,6 +4,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 from django.http import HttpRequest
 
+from conversations.access import own_or_shared
 from conversations.models import Thread
 from core.owners import Owner
 from core.pages import owner
@@ -18,7 +19,7 @@ RECENT_CHATS = 20
 
 def recently_used(user: Owner) -> QuerySet[Project]:
     """Return the active projects, ordered by the last change to the project, its chats or its shelf."""
-    chats = Thread.objects.filter(project=OuterRef("pk"))
+    chats = Thread.objects.filter(own_or_shared(user), project=OuterRef("pk"))
     shelf = Document.objects.filter(project=OuterRef("pk"), trashed_at=None)
     # The index sorts by `pinned` first, and SQLite uses that for IN but not for a bare boolean.
     sources = (chats.filter(pinned__in=[True]), chats.filter(pinned__in=[False]), shelf)
@@ -39,7 +40,8 @@ def with_first_chats(projects: QuerySet[Project], chats: QuerySet[Thread], count
 
 def sidebar_of(request: HttpRequest) -> dict[str, Any]:
     flat = request.COOKIES.get(LAYOUT_COOKIE) == "flat"
-    chats = Thread.objects.filter(archived=False).only("title", "pinned", "project_id")
+    unarchived = Thread.objects.filter(archived=False).only("title", "pinned", "project_id", "shared")
+    chats = unarchived.filter(own_or_shared(owner(request)))
     projects = projects_for(owner(request), Access.READ).defer("instructions")
     groups = with_first_chats(projects, chats, 0 if flat else CHATS_PER_PROJECT)
     # Pinned chats come first, and must not use up the places of the recent ones.
@@ -49,7 +51,7 @@ def sidebar_of(request: HttpRequest) -> dict[str, Any]:
         unpinned = with_first_chats(projects.filter(pk__in=crowded), chats.filter(pinned=False), CHATS_PER_PROJECT)
         for project, others in unpinned.items():
             groups[project] = [chat for chat in groups[project] if chat.pinned] + others
-    recent = chats.filter(owner=owner(request))
+    recent = unarchived.filter(owner=owner(request))
     return {
         "flat": flat,
         "active": [group for group in groups.items() if group[0].is_active],

@@ -162,13 +162,13 @@ def linked(places: Sequence[Place], files: Files) -> list[LinkedSource]:
 
 
 def files_at(thread: Thread, addresses: Collection[str]) -> Files:
-    documents = accessible(Document.objects.all(), thread.owner, Access.READ).only(
+    documents = accessible(Document.objects.all(), thread.reader, Access.READ).only(
         "project_id", "trashed_at", "text_read_at"
     )
     found = documents.in_bulk(addresses)
     files = {address: CitedFile(document) for address, document in found.items()}
     off_the_shelf = [address for address in addresses if address not in found or found[address].trashed_at]
-    for address, forwarding in forwardings_from(thread.owner, off_the_shelf).items():
+    for address, forwarding in forwardings_from(thread.reader, off_the_shelf).items():
         successor = forwarding.successor
         if forwarding.same_content:
             files[address] = CitedFile(successor)
@@ -178,9 +178,9 @@ def files_at(thread: Thread, addresses: Collection[str]) -> Files:
     for file in thread.files_in_line().only("thread_id", "kind", "name", "text_read_at"):
         files[file.virtual_path] = files[one_line(file.virtual_path)] = CitedFile(file)
     review_ids = [address.rpartition("/")[2] for address in addresses if address.startswith(REVIEWS)]
-    for review in reviews_for(thread.owner, Access.READ).filter(pk__in=review_ids):
+    for review in reviews_for(thread.reader, Access.READ).filter(pk__in=review_ids):
         files[review.get_absolute_url()] = CitedFile(review)
-    return files | {link: CitedFile(found) for link, found in sources_in_chats(thread.owner_id, addresses).items()}
+    return files | {link: CitedFile(found) for link, found in sources_in_chats(thread.reader, addresses).items()}
 
 
 def earlier_places(thread: Thread, refs: Collection[str], *, before: int) -> list[Place]:

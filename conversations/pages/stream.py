@@ -59,7 +59,7 @@ def frame(event: str, data: object) -> str:
 
 
 def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBase:
-    run = admission.get_run(owner(request), thread_id, run_id)
+    run = admission.read_run(owner(request), thread_id, run_id)
     thread = run.thread
     language = translation.get_language()
     zone = timezone.get_current_timezone()
@@ -97,4 +97,4 @@ def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBas
                     await asyncio.sleep(min((time.monotonic() - began) * REST_PER_SECOND_OF_WORK, 2))
         yield frame("end", None)
 
-    return streaming_response(frames())
+    return streaming_response(run, frames())

@@ -30,6 +30,7 @@ class Turn:
     ending: Event | None = None
     uploads: list[tuple[str, ThreadFile | None]] = field(default_factory=list)
     outputs: list[ThreadFile] = field(default_factory=list)
+    can_save: bool = False
     reviews: list[Review] = field(default_factory=list)
     citable: sources.Citable = field(default_factory=sources.Citable)
     cited: list[sources.LinkedSource] = field(default_factory=list)
@@ -128,9 +129,11 @@ def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
     written = Q(kind=SourceKind.OUTPUT, message_seq__range=(turns[0].question.seq, turns[-1].last_seq))
     attached = Q(kind=SourceKind.UPLOAD, name__in=[name for names in sent for name in names])
     shown = thread.files_in_line().filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at")
-    files = list(promotion.marking_saved(shown, thread.owner, thread.project_id))
+    files = list(promotion.marking_saved(shown, thread.reader, thread.project_id))
     uploads = {file.name: file for file in files if file.kind == SourceKind.UPLOAD}
+    can_save = len(files) > len(uploads) and promotion.can_save_from(thread)
     for turn, names in zip(turns, sent, strict=True):
+        turn.can_save = can_save
         span = range(turn.question.seq, turn.last_seq + 1)
         turn.uploads = [(name, uploads.get(name)) for name in names]
         turn.outputs = [file for file in files if file.kind == SourceKind.OUTPUT and file.message_seq in span]
@@ -141,7 +144,7 @@ def add_reviews(thread: Thread, turn: Turn) -> None:
     if steps := [part for part in turn.parts if isinstance(part, Step) and part.is_review]:
         named = Q(pk__in=[step.returned.get("review_id") for step in steps])
         of_its_runs = Q(run_id__in={event.run_id for event in turn.events if event.run_id})
-        turn.reviews = list(reviews_for(thread.owner, Access.READ).filter(named | of_its_runs).reverse())
+        turn.reviews = list(reviews_for(thread.reader, Access.READ).filter(named | of_its_runs).reverse())
 
 
 def linked_hit(hit: dict[str, Any], files: sources.Files) -> dict[str, Any]:

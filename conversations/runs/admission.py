@@ -44,8 +44,8 @@ class NewThread:
     project_id: str | None = None
 
 
-def get_run(user: Owner, thread_id: str, run_id: str) -> Run:
-    return get_object_or_404(threads.get_thread(user, thread_id).runs, pk=run_id)
+def read_run(user: Owner, thread_id: str, run_id: str) -> Run:
+    return get_object_or_404(threads.read_thread(user, thread_id).runs, pk=run_id)
 
 
 def claim_uploads(thread: Thread, message: Event, files: Sequence[ThreadFile]) -> None:
@@ -69,7 +69,7 @@ def set_fences(user: Owner, run: Run, project: Project | None) -> None:
     """Note the revision of each pool that may learn from the run."""
     if not settings.CONFIG.memory.enabled:
         return
-    if project and project.memory_enabled and project.is_active:
+    if project and project.memory_enabled and project.is_active and project.can_edit:
         run.project_memory_revision = project.memory_revision
     if (personal := memory.get_pool(user, None)).memory_enabled:
         run.personal_memory_revision = personal.memory_revision
@@ -102,6 +102,7 @@ def admit(
     if new:
         set_fences(user, run, basis.project)
     run.message_count, run.heartbeat_at = len(new), timezone.now()
+    run.pinned_project_id = thread.project_id
     run.save(force_insert=True)
     events = store(thread, run, plan)
 
@@ -190,7 +191,7 @@ def wait_until_ended(run: Run) -> None:
 
 
 def stop_run(user: Owner, thread_id: str, run_id: str, *, wait: bool = False, by_operator: bool = False) -> None:
-    run = get_run(user, thread_id, run_id)
+    run = get_object_or_404(threads.get_thread(user, thread_id).runs, pk=run_id)
     if not request_stop(run, by_operator=by_operator):
         raise Conflict(_("This answer has already ended."))
     if wait:

@@ -83,7 +83,7 @@ class RunConversation:
         tools = own.tools(self.model.context_tokens, has_files=bool(pinned.table_states), has_tables=has_tables)
         if self.shelf and self.reviewer and pinned.project:
             # A small model would start a review, which reads the whole shelf, for a question that one search answers.
-            can_review = self.shelf.project.is_active and not (is_tiny or self.abilities.search_first)
+            can_review = self.shelf.project.can_change_shelf and not (is_tiny or self.abilities.search_first)
             review = self.reviewer.tool(is_offered=can_review and pinned.project.total > 0)
             tools = [*self.shelf.tools(), review, *tools]
         # Small models call a tool that can only fail, and then answer with its error.

@@ -2,24 +2,28 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from asgiref.sync import sync_to_async
 from django.db import InterfaceError, OperationalError, close_old_connections
 from django.http import StreamingHttpResponse
 
+from conversations.access import readable_chats
 from conversations.models import Event, Run
 from conversations.runs import live
 from conversations.runs.ending import fail_abandoned
 from conversations.runs.messages import Draft
+from core.owners import Owner
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.5
 IDLE_SECONDS = 15.0
+# Each part of a guest's stream costs a query, so theirs come fewer and larger.
+GUEST_PAUSE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,25 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
             del live_run.followers[changed]
 
 
-def streaming_response(body: AsyncIterator[str], content_type: str = "text/event-stream") -> StreamingHttpResponse:
+def is_shared_with(guest: Owner, run: Run) -> bool:
+    return readable_chats(guest).filter(runs=run).exists()
+
+
+async def while_shared(guest: Owner, run: Run, body: AsyncIterator[str]) -> AsyncIterator[str]:
+    """End a member's stream of someone else's answer before it tells them anything that they may no longer read."""
+    async with aclosing(cast(AsyncGenerator[str, None], body)):
+        async for part in body:
+            if not await from_database(partial(is_shared_with, guest, run)):
+                return
+            yield part
+            await asyncio.sleep(GUEST_PAUSE_SECONDS)
+
+
+def streaming_response(
+    run: Run, body: AsyncIterator[str], content_type: str = "text/event-stream"
+) -> StreamingHttpResponse:
+    if run.thread.guest:
+        body = while_shared(run.thread.guest, run, body)
     close_old_connections()  # Otherwise the request would hold a pooled connection until the stream ends.
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse(body, content_type=content_type, headers=headers)

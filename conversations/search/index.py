@@ -140,9 +140,10 @@ def index_chats(owner_id: str) -> None:
         queue(owner_id, delay=0)
 
 
-def queue_backlog() -> None:
+def queue_backlog(threads: QuerySet[Thread] | None = None) -> None:
     """Queue every chat that is behind. After an upgrade, that includes those that were never indexed."""
-    for owner_id in list(behind(Thread.objects.order_by()).values_list("owner_id", flat=True).distinct()):
+    waiting = behind(Thread.objects.all() if threads is None else threads)
+    for owner_id in list(waiting.order_by().values_list("owner_id", flat=True).distinct()):
         queue(owner_id, delay=0)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from django.urls import reverse
 
+from conversations.access import readable_chats
 from conversations.models import THREAD_ID_PATTERN, Thread, ThreadFile
 from core.escaping import one_line
+from core.owners import Owner
 from documents.models import SourceKind
 
 CHATS = "/workspace/chats/"
@@ -23,10 +25,12 @@ def target_of(link: str) -> tuple[str, int]:
     return (found["thread_id"], int(found["seq"] or 0)) if found else ("", 0)
 
 
-def sources_in_chats(owner_id: str, addresses: Iterable[str]) -> dict[str, Thread | ThreadFile]:
+def sources_in_chats(reader: Owner, addresses: Iterable[str]) -> dict[str, Thread | ThreadFile]:
     """Return the chats that these addresses name, keyed by link, and their outputs, keyed by link and file name."""
     ids = {address.removeprefix(CHATS).partition("/")[0] for address in addresses if address.startswith(CHATS)}
-    threads = Thread.objects.filter(owner_id=owner_id, pk__in=ids).only("pk")
+    if not ids:
+        return {}
+    threads = readable_chats(reader).filter(pk__in=ids).only("pk")
     outputs = ThreadFile.objects.filter(thread__in=threads.values("pk"), kind=SourceKind.OUTPUT)
     files = outputs.only("thread_id", "kind", "name", "text_read_at")
     return {

@@ -19,9 +19,9 @@ class ResultPage:
     unsearched: int
 
 
-def page_of_matches(owner_id: str, threads: QuerySet[Thread], query: str, *, offset: int, limit: int) -> ResultPage:
-    unsearched = searching.make_current(owner_id, threads)
-    matches = {match.thread_id: match for match in ranking.best_chats(owner_id, threads, query, every_word=True)}
+def page_of_matches(threads: QuerySet[Thread], query: str, *, offset: int, limit: int) -> ResultPage:
+    unsearched = searching.make_current(threads)
+    matches = {match.thread_id: match for match in ranking.best_chats(threads, query, every_word=True)}
     # The index knows only words, but a title is also found by its first letter, or by a sign such as % or ★.
     for thread_id in threads.filter(title__icontains=query).values_list("pk", flat=True):
         matches.setdefault(thread_id, ChatMatch(thread_id)).is_in_title = True

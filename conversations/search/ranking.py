@@ -40,10 +40,12 @@ class ChatMatch:
         return [number for _score, number in heapq.nlargest(count, scored)]
 
 
-def collection_of(owner_id: str, threads: QuerySet[Thread]) -> Collection:
+def collection_of(threads: QuerySet[Thread]) -> Collection:
     indexed = IndexedChat.objects.filter(thread__in=threads.values("pk"))
-    collection = Collection(indexed, scopes={owner_id})
-    for language, count, passages in indexed.values_list("language").annotate(Count("pk"), Sum("passage_count")):
+    collection = Collection(indexed)
+    groups = indexed.values_list("thread__owner_id", "language").annotate(Count("pk"), Sum("passage_count"))
+    for owner_id, language, count, passages in groups:
+        collection.scopes.add(owner_id)
         collection.file_count += count
         collection.passage_count += passages
         collection.languages.add(language)
@@ -76,9 +78,9 @@ def chats_per_word(query: str, in_languages: set[str], wanted: dict[int, QueryTe
                 yield in_messages.union(*(term.in_files[postings.NAME] for term in terms))
 
 
-def best_chats(owner_id: str, threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[ChatMatch]:
-    """Return the matches among the owner's `threads`, the best first. On a tie, the latest comes first."""
-    collection = collection_of(owner_id, threads)
+def best_chats(threads: QuerySet[Thread], query: str, *, every_word: bool) -> list[ChatMatch]:
+    """Return the matches among `threads`, the best first. On a tie, the latest comes first."""
+    collection = collection_of(threads)
     wanted = ranking.query_terms_by_hash(query, collection.languages)
     if not wanted:
         return []

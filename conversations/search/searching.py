@@ -42,12 +42,12 @@ class Excerpt:
         return self.message.event_type == Event.Type.HUMAN
 
 
-def make_current(owner_id: str, threads: QuerySet[Thread]) -> int:
+def make_current(threads: QuerySet[Thread]) -> int:
     """Index the messages that the task has not reached yet. Return how many chats are still behind."""
     try:
         if index.catch_up(threads, MAX_INDEXING_SECONDS):
             return 0
-        index.queue(owner_id, delay=0)
+        index.queue_backlog(threads)
     except OperationalError:
         # Search must work on a full disk, because it is how the user finds what to delete.
         logger.warning("Could not index chats before a search", exc_info=True)
@@ -92,7 +92,7 @@ def excerpts_of(threads: Iterable[Thread], matches: Sequence[ChatMatch], count: 
 
 def with_excerpts(threads: QuerySet[Thread], matches: Sequence[ChatMatch], count: int) -> dict[Thread, list[Excerpt]]:
     """Add each chat's excerpts. Drop a chat that has just left `threads`, or that matches only in other versions."""
-    rows = threads.select_related("project").defer("summary", "metadata", "project__instructions")
+    rows = threads.select_related("project", "owner").defer("summary", "metadata", "project__instructions")
     by_id = rows.order_by().in_bulk([match.thread_id for match in matches])
     excerpts = excerpts_of(by_id.values(), matches, count)
     return {

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from conversations.access import readable_chats
 from conversations.chosen_sources import fingerprint_of
 from conversations.models import Thread
 from conversations.pages.line import heading_of
@@ -18,7 +19,7 @@ from core.pages import owner
 from documents.models import Document
 from documents.pages.preview import IMAGES
 from documents.text.pictures import is_picture
-from projects.models import Fact
+from projects.models import Fact, Project
 
 register = template.Library()
 
@@ -44,11 +45,22 @@ def has_thumbnail(name: str) -> bool:
 
 @register.simple_tag
 def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[Any, Thread]:
-    """Return the chats that documents or facts came from, by id, unless they have been deleted."""
+    """Return the chats that documents or facts came from, by id, if the user can open them."""
     ids = {row.source_thread_id for row in rows if row.source_thread_id}
-    return Thread.objects.filter(owner=owner(request)).only("title").in_bulk(ids)
+    return readable_chats(owner(request)).only("title").in_bulk(ids) if ids else {}
 
 
 @register.simple_tag
 def search_is_on() -> bool:
     return bool(settings.CONFIG.projects.search_enabled)
+
+
+@register.simple_tag
+def shareable_counts(project: Project) -> dict[str, int]:
+    """Count what a new member would see."""
+    return {
+        "shelf": Document.objects.on_shelf(project.pk).count(),
+        "trashed": Document.objects.trashed().filter(project=project).count(),
+        "reviews": project.reviews.filter(is_erased=False).count(),
+        "chats": project.threads.filter(shared=True).count(),
+    }

@@ -40,6 +40,7 @@ PASSAGES_PER_CHAT = 2
 FILES_NAMED = 10
 MAX_READ_TOKENS = 6000
 
+SEARCH_TOOL, READ_TOOL = CHAT_TOOLS = ("search_project_chats", "read_project_chat")
 SEARCH = "Search other chats and files written there, if the user refers to earlier work."
 READ = "Read such a chat, or a file of it."
 UNKNOWN_CHAT = "No other chat of this project has that link. Get one from search_project_chats."
@@ -98,20 +99,19 @@ class ChatTools:
         if not (is_on and model.context_tokens >= TINY_CONTEXT_TOKENS):
             return []
         return [
-            Tool("search_project_chats", SEARCH, ChatSearch, self.search),
-            Tool("read_project_chat", READ, ChatSlice, self.read),
+            Tool(SEARCH_TOOL, SEARCH, ChatSearch, self.search),
+            Tool(READ_TOOL, READ, ChatSlice, self.read),
         ]
 
     def others(self) -> QuerySet[Thread]:
         if not Project.objects.filter(pk=self.project.pk, chat_search_enabled=True).exists():
             raise ToolError("The project's other chats can no longer be searched or read. Tell the user.")
-        readable = routing.chats_readable_from(self.thread, self.project)
-        return readable.exclude(pk=self.thread.pk).defer("summary", "metadata")
+        return routing.chats_readable_from(self.thread, self.project).defer("summary", "metadata")
 
     def search(self, query: str) -> Result:
-        others, owner_id, query = self.others(), self.project.owner_id, query[:MAX_QUERY_CHARS]
-        chats_behind = searching.make_current(owner_id, others)
-        matches = ranking.best_chats(owner_id, others, query, every_word=False)[:CHATS_CONSIDERED]
+        others, query = self.others(), query[:MAX_QUERY_CHARS]
+        chats_behind = searching.make_current(others)
+        matches = ranking.best_chats(others, query, every_word=False)[:CHATS_CONSIDERED]
         excerpts = searching.with_excerpts(others, matches, PASSAGES_PER_CHAT)
         written, files_behind = best_in_files(others, query, self.caller.gave_up)
         writers = others.in_bulk({file.thread_id for file, _passage in written})

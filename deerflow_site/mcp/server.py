@@ -83,7 +83,7 @@ def review_tools(user: Owner) -> list[Tool]:
 
     def read_review(project_id: str, review_id: str, limit: int, offset: int) -> dict[str, Any]:
         if review := reviews_in(project_id).filter(pk=review_id if is_storable(review_id) else "").first():
-            return page_of_grid(review, limit, offset)
+            return page_of_grid(user, review, limit, offset)
         raise ToolError("Review not found. list_reviews gives the ids.")
 
     listing = "List a project's reviews. Each is a table of answers to the same questions, one row for each document."

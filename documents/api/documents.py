@@ -46,6 +46,7 @@ from documents.storage.storing import damaged_among
 from documents.taken_paths import IfTaken
 from documents.text import choices, outline, reading, rereading
 from projects.access import Access, get_project
+from projects.api.authors import author_context
 
 FILE_CONTENT = {(200, "*/*"): OpenApiTypes.BINARY, (206, "*/*"): OpenApiTypes.BINARY, 416: None}
 STILL_READING = shape("StillReading", detail=serializers.CharField())
@@ -147,12 +148,17 @@ class DocumentViewSet(OwnerViewSet):
     def list(self, request: Request, project_id: str) -> Response:
         query = self.query(ListQuery)
         paging = {key: query[key] for key in ("limit", "offset")}
-        documents = shelf.searchable(get_project(self.user, project_id, Access.READ), folder=query["folder"])
+        project = get_project(self.user, project_id, Access.READ)
+        documents = shelf.searchable(project, folder=query["folder"])
         documents = listing.ordered(listing.filtered(documents, name=query["name"], type=query["type"]), query["sort"])
         rows = documents.values_list(*SERIALIZED_COLUMNS, named=True)
         page = list(rows[paging["offset"] : paging["offset"] + paging["limit"]])
-        expected = {row.id: (Document.key_of(row.owner_id, row.stored_relpath), row.size_bytes) for row in page}
-        listed = DocumentSerializer(page, many=True, context={"damaged_ids": damaged_among(expected)})
+        expected = {
+            row.id: (Document.key_of(row.stored_under or row.owner_id, row.stored_relpath), row.size_bytes)
+            for row in page
+        }
+        context = author_context(self.user, project) | {"damaged_ids": damaged_among(expected)}
+        listed = DocumentSerializer(page, many=True, context=context)
         return Response({"documents": listed.data, "total": documents.count(), **paging})
 
     @extend_schema(
@@ -173,7 +179,8 @@ class DocumentViewSet(OwnerViewSet):
             if_taken=if_taken_of(self, body, IfTaken.ADD),
         )
         path = paths.join(paths.clean_folder(body["folder"]), clean_name(name))
-        return Response(UploadedDocumentSerializer(added, context={"path": path}).data, 201 if added.is_new else 200)
+        context = author_context(self.user, added.document.project) | {"path": path}
+        return Response(UploadedDocumentSerializer(added, context=context).data, 201 if added.is_new else 200)
 
     def handle_exception(self, exc: Exception) -> Response:
         """The shelf's page uploads through this route, without a token, and shows what became of a refused file."""
@@ -187,7 +194,8 @@ class DocumentViewSet(OwnerViewSet):
         body = self.body()
         if_taken = if_taken_of(self, body, IfTaken.REFUSE)
         document, replaced = move.change_path(self.user, project_id, document_id, if_taken=if_taken, **body)
-        return Response(MovedDocumentSerializer(document, context={"replaced": replaced}).data)
+        context = author_context(self.user, document.project) | {"replaced": replaced}
+        return Response(MovedDocumentSerializer(document, context=context).data)
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, project_id: str, document_id: str) -> Response:
@@ -219,8 +227,9 @@ class DocumentViewSet(OwnerViewSet):
     @action(detail=True, methods=["post"], url_path="read-as")
     def read_as(self, request: Request, project_id: str, document_id: str) -> Response:
         choice = ReadAs(**self.body())
-        rereading.read_as(shelf.get_document(self.user, project_id, document_id, Access.EDIT), choice)
-        return Response(DocumentSerializer(shelf.get_document(self.user, project_id, document_id, Access.READ)).data)
+        rereading.read_as(self.user, shelf.get_document(self.user, project_id, document_id, Access.EDIT), choice)
+        document = shelf.get_document(self.user, project_id, document_id, Access.READ)
+        return Response(DocumentSerializer(document, context=author_context(self.user, document.project)).data)
 
     def from_text(
         self,

@@ -116,7 +116,7 @@ class FolderViewSet(OwnerViewSet):
         if len(documents) < len(ids) or (folder and not documents):
             raise Http404
         parent, name = paths.split(folder)
-        return zip_response(packed(documents, parent), name or project.name)
+        return zip_response(self.user, project, packed(documents, parent), name or project.name)
 
     @extend_schema(
         request={"multipart/form-data": IntoFolder}, responses={(200, "application/x-ndjson"): OpenApiTypes.STR}

@@ -5,13 +5,14 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import SkipField
 
-from core.api import OmitsEmptyFields
+from core.api import OmitsEmptyFields, OptionalMethodField
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import Document, SourceKind, TextStatus
 from documents.outcomes import Result, outcome_of
 from documents.shelf import Added
 from documents.storage.storing import damaged_ids
 from documents.text.causes import cause_in_words
+from projects.api.authors import AUTHOR_HELP, author_name
 
 PRIVATE_FIELDS = {
     "name",
@@ -28,7 +29,7 @@ PRIVATE_FIELDS = {
 SERIALIZED_COLUMNS = (
     *("name", "folder", "size_bytes", "sha256", "source_thread_id", "source_kind", "source_name", "summary"),
     *("created_at", "updated_at", "text_status", "text_cause", "text_encoding", "read_as_encoding", "read_as_source"),
-    *("id", "owner_id", "stored_relpath"),
+    *("id", "author_id", "author__username", *Document.KEY_FIELDS),
 )
 
 
@@ -37,22 +38,34 @@ def texts_field(**options: Any) -> serializers.ListField:
 
 
 class CommonFields(serializers.Serializer[Any]):
-    """What a document shows both on a shelf and in the trash."""
+    """What a document shows both on a shelf and in the trash. It needs `author_context`."""
 
     id = serializers.CharField()
     name = serializers.CharField()
     folder = serializers.CharField(allow_blank=True)
     size_bytes = serializers.IntegerField()
     sha256 = serializers.CharField()
-    source_thread_id = serializers.CharField(allow_null=True)
+    author = OptionalMethodField(help_text=AUTHOR_HELP)
+    source_thread_id = serializers.SerializerMethodField()
     source_kind = serializers.ChoiceField(SourceKind.values)
-    source_name = serializers.CharField(allow_null=True)
+    source_name = serializers.SerializerMethodField()
     # Without a zone of its own, each value looks up the request's, which is slow under ASGI.
     created_at = serializers.DateTimeField(default_timezone=UTC)
     updated_at = serializers.DateTimeField(default_timezone=UTC)
     text_status = serializers.ChoiceField(TextStatus.values)
     text_error = serializers.SerializerMethodField()
     text_encoding = serializers.CharField(allow_null=True)
+
+    def get_author(self, document: Any) -> str | None:
+        author = document.author if isinstance(document, Document) else document.author__username
+        return author_name(self.context, document.author_id, author)
+
+    def get_source_thread_id(self, document: Document) -> str | None:
+        """The chat that it came from may be private, so only its author learns of that."""
+        return document.source_thread_id if document.author_id == self.context["reader_id"] else None
+
+    def get_source_name(self, document: Document) -> str | None:
+        return document.source_name if document.author_id == self.context["reader_id"] else None
 
     def get_text_error(self, document: Document) -> str | None:
         return cause_in_words(document.text_cause)

@@ -150,7 +150,7 @@ class TableViewSet(OwnerViewSet):
         self.not_found = "Project document not found"
         document, body = shelf.get_document(self.user, project_id, document_id, Access.EDIT), self.body()
         alone = [document.shelf().filter(pk=document.pk)]
-        corrections.read_tables(document, alone, body["corrections"], reset=body["reset"])
+        corrections.read_tables(self.user, document, alone, body["corrections"], reset=body["reset"])
         return listing(catalog.built(alone), slice(None))
 
     @extend_schema(responses=QueryResultSerializer)

@@ -4,17 +4,18 @@ from django.contrib.auth import get_user_model
 from django.core.management.base import CommandError, OutputWrapper
 from tqdm import tqdm
 
-from core.errors import BadInput
+from core.errors import BadInput, Forbidden
+from core.owners import Owner
 from documents.paths import clean_folder
-from projects.access import Access, projects_for
+from projects.access import Access, get_project, projects_for
 from projects.models import Project
 
 
-def find_project(username: str, wanted: str) -> Project:
+def find_project(username: str, wanted: str) -> tuple[Owner, Project]:
     user = get_user_model().objects.filter(username=username).first()
     if user is None:
         raise CommandError(f"There is no user named {username}.")
-    projects = projects_for(user, Access.EDIT)
+    projects = projects_for(user, Access.READ)
     found = list(projects.filter(pk=wanted) or projects.filter(name=wanted))
     if len(found) != 1:
         problem = "several projects named" if found else "no project with the id or name"
@@ -22,7 +23,10 @@ def find_project(username: str, wanted: str) -> Project:
         raise CommandError(f"{username} has {problem} {wanted!r}.{choices}")
     if not found[0].is_active:
         raise CommandError(f"The project {found[0].name!r} is archived, so its shelf is read-only.")
-    return found[0]
+    try:
+        return user, get_project(user, found[0].pk, Access.EDIT)
+    except Forbidden:
+        raise CommandError(f"{username} is a viewer of {found[0].name!r}, and cannot change its shelf.") from None
 
 
 def folder_option(sent: str) -> str:

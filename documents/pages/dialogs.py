@@ -40,9 +40,9 @@ def rename(request: HttpRequest, project_id: str, document_id: str) -> HttpRespo
     document = shelf.get_document(owner(request), project_id, document_id, Access.EDIT)
     if request.method != "POST":
         return naming_dialog(request, _("Rename document"), document.name)
-    name = keeping_type(valid(NameForm(request.POST))["name"], document.name)
-    if_taken = answer(request)["if_taken"]
-    document, replaced = change_path(owner(request), project_id, document_id, name=name, if_taken=if_taken)
+    sent = valid(NameForm(request.POST))
+    sent |= {"name": keeping_type(sent["name"], document.name), "if_taken": answer(request)["if_taken"]}
+    document, replaced = change_path(owner(request), project_id, document_id, **sent)
     message = _("Renamed to “%(name)s”.") % {"name": document.name}
     return stay(with_clashes(message, Clashes(replaced)), "shelf-changed")
 
@@ -103,4 +103,4 @@ def download(request: HttpRequest, project_id: str) -> HttpResponseBase:
     documents, folder = selection_in(request, project).documents(project.pk), folder_in(request)
     if not documents:
         raise Http404
-    return zip_response(packed(documents, folder), paths.split(folder)[1] or project.name)
+    return zip_response(owner(request), project, packed(documents, folder), paths.split(folder)[1] or project.name)

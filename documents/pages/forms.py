@@ -43,6 +43,7 @@ class SelectionQuery(ListQuery):
 
 class NameForm(forms.Form):
     name = forms.CharField(label=_("Name"))
+    seen_name = forms.CharField(required=False, strip=False, empty_value=None)
 
 
 class MoveForm(forms.Form):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.paginator import Paginator
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
@@ -41,6 +42,7 @@ def will_change(document: Document, queued_summaries: set[str]) -> bool:
 
 def rows(documents: Sequence[Document]) -> dict[str, Any]:
     damaged = damaged_ids(documents)
+    prefetch_related_objects(documents, "author")
     # A summary that is due but has no model to write it would keep the page polling for ever.
     due = [document.pk for document in documents if document.summary_due]
     queued = set(summaries.waiting().filter(pk__in=due).values_list("pk", flat=True))
@@ -73,7 +75,7 @@ def best_passages(project: Project, folder: str, query: str) -> dict[str, Any]:
 
 def listed(project: Project, asked: dict[str, Any], page_number: str | None) -> dict[str, Any]:
     page = Paginator[Any](FolderContents(project, asked), PAGE_SIZE).get_page(page_number)
-    offers_summaries = project.is_active and not asked["folder"] and summaries.are_enabled()
+    offers_summaries = project.can_change_shelf and not asked["folder"] and summaries.are_enabled()
     return {
         "page": page,
         "folders": [entry for entry in page if isinstance(entry, Folder)],
@@ -128,15 +130,14 @@ def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResp
 def document_preview(request: HttpRequest, document: Document, **options: Any) -> HttpResponseBase:
     project_id, document_id = document.project_id, document.pk
     url = reverse("api-document-content", args=[project_id, document_id])
+    if document.can_edit:
+        options |= {
+            "read_again_url": reverse("read_again", args=[project_id, document_id]),
+            "read_as_url": reverse("read_as", args=[project_id, document_id]),
+            "tables_url": reverse("read_tables", args=[project_id, document_id]),
+        }
     return preview_response(
-        request,
-        document,
-        original_url=f"{url}?original=true",
-        download_url=f"{url}?download=true",
-        read_again_url=reverse("read_again", args=[project_id, document_id]),
-        read_as_url=reverse("read_as", args=[project_id, document_id]),
-        tables_url=reverse("read_tables", args=[project_id, document_id]),
-        **options,
+        request, document, original_url=f"{url}?original=true", download_url=f"{url}?download=true", **options
     )
 
 

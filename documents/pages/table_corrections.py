@@ -74,7 +74,7 @@ def correction_response(request: HttpRequest, file: StoredFile, collections: lis
     form = CorrectionForm(request.POST)
     sent = valid(form)
     changes = {sent["table"]: form.change()} if sent["table"] else {}
-    corrections.read_tables(file, collections, changes, reset=sent["reset"])
+    corrections.read_tables(owner(request), file, collections, changes, reset=sent["reset"])
     return stay("", "tables-changed")
 
 

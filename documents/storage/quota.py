@@ -4,6 +4,9 @@ Adding up every file would slow each upload down, so a tally counts the bytes th
 it, which makes it an upper bound. The files are added up, and the tally corrected, only when it would pass the limit.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.conf import settings
 from django.db.models import F, QuerySet, Sum
 from django.template.defaultfilters import filesizeformat
@@ -11,15 +14,33 @@ from django.utils.translation import gettext as _
 
 from core.errors import TooLarge
 from documents.models import StorageTally, StoredFile, stored_file_models
+from projects.models import Project
 
 
 class QuotaExceeded(TooLarge):
-    def __init__(self) -> None:
-        message = _(
-            "This does not fit into your %(limit)s of storage. "
-            "Delete documents or chats and empty the trash, or ask the operator to raise uploads.max_user_size."
-        )
-        super().__init__(message % {"limit": filesizeformat(limit())})
+    def __init__(self, owner_name: str = "") -> None:
+        if owner_name:
+            message = _(
+                "This does not fit into the %(limit)s of storage of “%(name)s”. A project's documents count against "
+                "its owner, who can free space or ask the operator to raise uploads.max_user_size."
+            )
+        else:
+            message = _(
+                "This does not fit into your %(limit)s of storage. "
+                "Delete documents or chats and empty the trash, or ask the operator to raise uploads.max_user_size."
+            )
+        super().__init__(message % {"limit": filesizeformat(limit()), "name": owner_name})
+
+
+@contextmanager
+def naming_owner(project: Project) -> Iterator[None]:
+    """Tell a member whose storage is full, since it is not their own."""
+    try:
+        yield
+    except QuotaExceeded:
+        if project.can_administer:
+            raise
+        raise QuotaExceeded(str(project.owner)) from None
 
 
 def limit() -> int:

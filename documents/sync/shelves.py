@@ -13,6 +13,7 @@ from django.http import Http404
 from core.batching import in_batches
 from core.errors import Conflict, DomainError
 from core.ids import new_id
+from core.owners import Owner
 from core.system import is_disk_full
 from documents import paths
 from documents.storage import CHUNK_BYTES, StorageUnavailable
@@ -79,8 +80,8 @@ def stopping_at_outages() -> Iterator[None]:
 
 
 class LocalShelf:
-    def __init__(self, project: Project, source: str) -> None:
-        self.user, self.project_id, self.source = project.owner, project.pk, source
+    def __init__(self, user: Owner, project: Project, source: str) -> None:
+        self.user, self.project_id, self.source = user, project.pk, source
 
     @stopping_at_outages()
     def documents(self) -> list[ShelfDocument]:

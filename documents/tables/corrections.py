@@ -9,6 +9,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.errors import Conflict, Unprocessable
+from core.owners import Owner
+from documents.activity import record_reading
 from documents.models import StoredFile, TableState
 from documents.search.collection import Files
 from documents.tables import building, catalog, querying
@@ -107,7 +109,7 @@ def changed(known: Catalog, table: Table, change: Change) -> dict[str, Any]:
 
 
 def read_tables(
-    file: StoredFile, collections: Sequence[Files], changes: Mapping[str, Change], *, reset: bool = False
+    user: Owner, file: StoredFile, collections: Sequence[Files], changes: Mapping[str, Change], *, reset: bool = False
 ) -> None:
     """Have the file's tables built with these changes. Without any, a failed build is tried again.
 
@@ -122,6 +124,8 @@ def read_tables(
             raise Conflict(_("Some files are still being read.")) if file in known.pending else Unprocessable(missing)
         corrected[tables[name.lower()].key] = changed(known, tables[name.lower()], change)
     with transaction.atomic():
+        if corrected or reset:
+            record_reading(user, file)
         row = type(file).live().filter(pk=file.pk)
         stored = get_object_or_404(row.select_for_update().only("table_corrections")).table_corrections
         if corrected and any(table.file.table_corrections != stored for table in tables.values()):

@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from core.background import REINDEXING, enqueue
 from core.errors import BadInput
+from core.owners import Owner
+from documents.activity import record_reading
 from documents.filetypes import ReadAs
 from documents.models import (
     READER_VERSION,
@@ -30,8 +32,8 @@ TASK_SECONDS = 5
 POSTPONE_SECONDS = 5
 
 
-def read_as(file: StoredFile, choice: ReadAs) -> None:
-    """Keep the owner's choice with the file, and read it again that way."""
+def read_as(user: Owner, file: StoredFile, choice: ReadAs) -> None:
+    """Keep the user's choice with the file, and read it again that way."""
     offered = choices.offered_for(file)
     if choice.encoding and not offered.encoding:
         raise BadInput(_("This kind of file has no encoding to choose."))
@@ -40,6 +42,7 @@ def read_as(file: StoredFile, choice: ReadAs) -> None:
     row = type(file).live().filter(pk=file.pk)
     index.drop_later_batches(row)
     with transaction.atomic():
+        record_reading(user, file)
         get_object_or_404(row.select_for_update().only("pk"))
         row.update(read_as_encoding=choice.encoding, read_as_source=choice.as_source)
         if isinstance(file, Document) and summaries.are_enabled():

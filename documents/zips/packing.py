@@ -1,6 +1,7 @@
 """Streams stored files into a zip download. It takes no lock, and holds one chunk of a file at a time."""
 
 import logging
+import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
@@ -10,14 +11,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import ContentMissing
+from core.owners import Owner
 from documents import paths
 from documents.models import Document, StoredFile
 from documents.storage import CHUNK_BYTES, StorageUnavailable
 from documents.storage.serving import disposition, streamed
 from documents.storage.storing import not_purged, verified_chunks
 from documents.zips.writer import ZipWriter, portable
+from projects.access import Access, get_project
+from projects.models import Project
 
 logger = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_CHECKS = 0.25
 
 
 def intact_chunks(file: StoredFile) -> Iterable[bytes] | None:
@@ -67,8 +73,18 @@ def zip_name(title: str) -> str:
     return f"{portable(title, 200)}.zip"
 
 
-def zip_response(chunks: Iterable[bytes], title: str) -> HttpResponseBase:
-    response = streamed(without_connection(chunks))
+def while_a_member(user: Owner, project: Project, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Break off the download of a member who has been removed. The error tells the browser that it is not whole."""
+    checked_at = time.monotonic()
+    for chunk in chunks:
+        if time.monotonic() - checked_at >= SECONDS_BETWEEN_CHECKS:
+            get_project(user, project.pk, Access.READ)
+            checked_at = time.monotonic()
+        yield chunk
+
+
+def zip_response(user: Owner, project: Project, chunks: Iterable[bytes], title: str) -> HttpResponseBase:
+    response = streamed(without_connection(while_a_member(user, project, chunks) if project.is_shared else chunks))
     response["Content-Type"] = "application/zip"
     response["Content-Disposition"] = disposition(zip_name(title), inline=False)
     response["Cache-Control"] = "no-store"

@@ -77,7 +77,8 @@ class Unpacking:
         self.folder = paths.clean_folder(self.folder)
         if len(tops) > 1 or "" in tops:  # Loose files get a folder, so they cannot clash with the shelf's.
             self.folder = paths.clean_folder(paths.join(self.folder, PurePosixPath(self.zip_name).stem))
-        self.check_room()
+        with quota.naming_owner(self.project):
+            self.check_room()
         # These documents were already reported at their entry's path, so a later entry must not move or replace them.
         self.settled: set[str] = set()
 

@@ -9,17 +9,31 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import FreeObject, Input, OwnerViewSet, Paging, StrictBoolean, Text, page_shape, shape
+from core.api import (
+    FreeObject,
+    Input,
+    OptionalMethodField,
+    OwnerViewSet,
+    Paging,
+    StrictBoolean,
+    Text,
+    page_shape,
+    shape,
+)
 from projects import services
-from projects.access import Access, get_project, projects_for
+from projects.access import Access, get_project, projects_for, with_roles
+from projects.api.authors import AUTHOR_HELP, author_context, author_name
 from projects.models import InstructionVersion, Project
 
 MODEL_HELP = "The id or name of the model that its chats start with. Empty for the default."
+EXPECTED_HELP = "The instructions as you last read them. If they have changed since, the reply is 409."
 CHAT_SEARCH_HELP = "Whether the agent can search and read the project's other chats."
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
     presentation = FreeObject()
+    role = OptionalMethodField(help_text="Yours: viewer, editor or owner. Absent if the project has no members.")
+    owner = OptionalMethodField(help_text="A username. Absent if the project has no members.")
 
     class Meta:
         model = Project
@@ -31,9 +45,17 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             "model",
             "chat_search_enabled",
             "status",
+            "role",
+            "owner",
             "created_at",
             "updated_at",
         ]
+
+    def get_role(self, project: Project) -> str | None:
+        return project.role.value if project.is_shared else None
+
+    def get_owner(self, project: Project) -> str | None:
+        return project.owner.get_username() if project.is_shared else None
 
     def to_representation(self, instance: Project) -> dict[str, Any]:
         """Leave out `model` and `chat_search_enabled` while they have their defaults."""
@@ -42,9 +64,14 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
 
 class InstructionVersionSerializer(serializers.ModelSerializer[InstructionVersion]):
+    author = OptionalMethodField(help_text=AUTHOR_HELP)
+
     class Meta:
         model = InstructionVersion
-        fields = ["number", "instructions", "created_at"]
+        fields = ["number", "instructions", "author", "created_at"]
+
+    def get_author(self, version: InstructionVersion) -> str | None:
+        return author_name(self.context, version.author_id, version.author)
 
 
 class Instructions(Text):
@@ -67,6 +94,7 @@ class ProjectInput(Input):
 class ProjectChanges(Input):
     name = Text(max_length=128, required=False, allow_null=True)
     instructions = Instructions(required=False, allow_null=True)
+    expected_instructions = Instructions(required=False, allow_null=True, help_text=EXPECTED_HELP)
     presentation = FreeObject(required=False, allow_null=True)
     model = Text(max_length=200, required=False, allow_null=True, allow_blank=True, help_text=MODEL_HELP)
     chat_search_enabled = StrictBoolean(required=False, allow_null=True, help_text=CHAT_SEARCH_HELP)
@@ -88,7 +116,8 @@ class ProjectViewSet(OwnerViewSet):
 
     @extend_schema(parameters=[StatusFilter], responses=shape("Projects", projects=ProjectSerializer(many=True)))
     def list(self, request: Request) -> Response:
-        projects = projects_for(self.user, Access.READ).filter(**self.query(StatusFilter))
+        found = projects_for(self.user, Access.READ).filter(**self.query(StatusFilter))
+        projects = with_roles(self.user, found.select_related("owner"))
         return Response({"projects": ProjectSerializer(projects, many=True).data})
 
     @extend_schema(responses={201: ProjectSerializer})
@@ -112,7 +141,10 @@ class ProjectViewSet(OwnerViewSet):
 
     @extend_schema(responses=ProjectSerializer)
     def partial_update(self, request: Request, project_id: str) -> Response:
-        return Response(ProjectSerializer(services.update_project(self.user, project_id, **self.body())).data)
+        body = self.body()
+        if body.get("expected_instructions") is not None:
+            self.require_scope("projects:read")  # The reply tells whether a guess at the instructions was right.
+        return Response(ProjectSerializer(services.update_project(self.user, project_id, **body)).data)
 
     @extend_schema(responses=ProjectSerializer)
     @action(detail=True, methods=["post"])
@@ -131,7 +163,8 @@ class ProjectViewSet(OwnerViewSet):
     @action(detail=True, url_path="instructions/versions")
     def instruction_versions(self, request: Request, project_id: str) -> Response:
         """Newest first, starting with the text in use. To restore one, send its text as the project's instructions."""
-        versions = get_project(self.user, project_id, Access.READ).instruction_versions.all()
-        paging = self.query(Paging)
-        page = InstructionVersionSerializer(versions[paging["offset"] : paging["offset"] + paging["limit"]], many=True)
+        project, paging = get_project(self.user, project_id, Access.READ), self.query(Paging)
+        versions = project.instruction_versions.select_related("author")
+        rows = versions[paging["offset"] : paging["offset"] + paging["limit"]]
+        page = InstructionVersionSerializer(rows, many=True, context=author_context(self.user, project))
         return Response({"versions": page.data, "total": versions.count(), **paging})

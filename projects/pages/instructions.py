@@ -18,7 +18,7 @@ def instructions(request: HttpRequest, project_id: str) -> HttpResponse:
         return save_instructions(request, project_id)
     project = get_project(owner(request), project_id, Access.READ)
     context = {"project": project, "limit": settings.CONFIG.projects.instructions_max_bytes}
-    return render(request, "projects/instructions.html", context | memory_context(project))
+    return render(request, "projects/instructions.html", context | memory_context(owner(request), project))
 
 
 def save_instructions(request: HttpRequest, project_id: str) -> HttpResponse:
@@ -30,7 +30,6 @@ def save_instructions(request: HttpRequest, project_id: str) -> HttpResponse:
         )
     except Conflict:
         project = get_project(owner(request), project_id, Access.EDIT)
-        return render(
-            request, "projects/_saved.html", {"project": project, "conflict": True, "outdated": sent["expected"]}
-        )
+        context = {"project": project, "conflict": True, "outdated": sent["expected"]}
+        return render(request, "projects/_saved.html", context | {"newest": project.instruction_versions.first()})
     return stay(_("Instructions saved."), response=render(request, "projects/_saved.html", {"project": project}))

@@ -11,8 +11,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import reswap, retarget, trigger_client_event
 
+from core.owners import Owner
 from core.pages import leave, owner, stay, valid
-from projects import memory
+from projects import memory, proposals
+from projects.access import Access, get_project
+from projects.models import Project
 from projects.pages.forms import ExpectedInstructions, SwitchForm
 
 
@@ -20,9 +23,12 @@ class SeenDeletions(forms.Form):
     newest = forms.DateTimeField()
 
 
-def memory_context(pool: memory.Pool) -> dict[str, Any]:
-    facts = pool.facts()
+def memory_context(user: Owner, pool: memory.Pool) -> dict[str, Any]:
+    facts, project = memory.with_authors(pool.facts()), pool if isinstance(pool, Project) else None
     return {
+        "can_edit": not project or project.can_edit,
+        "can_purge": not project or project.can_administer,
+        "proposals": proposals.waiting(user, project) if project else [],
         "pool": pool,
         "facts": facts,
         "deleted_facts": memory.deleted_facts(pool),
@@ -33,11 +39,13 @@ def memory_context(pool: memory.Pool) -> dict[str, Any]:
 
 
 def personal_memory(request: HttpRequest) -> HttpResponse:
-    return render(request, "projects/personal_memory.html", memory_context(memory.get_pool(owner(request), None)))
+    pool = memory.get_pool(owner(request), None)
+    return render(request, "projects/personal_memory.html", memory_context(owner(request), pool))
 
 
 def memory_section(request: HttpRequest, pool: memory.Pool, project_id: str | None) -> HttpResponse:
-    return render(request, "projects/_memory.html", {"project": project_id and pool} | memory_context(pool))
+    context = {"project": project_id and pool} | memory_context(owner(request), pool)
+    return render(request, "projects/_memory.html", context)
 
 
 @require_POST
@@ -64,7 +72,8 @@ def restore_fact(request: HttpRequest, fact_id: str, project_id: str | None = No
 
 @require_POST
 def erase_deleted_facts(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
-    memory.get_pool(owner(request), project_id)
+    if project_id:
+        get_project(owner(request), project_id, Access.ADMINISTER)
     newest = valid(SeenDeletions(request.POST))["newest"]
     pool = memory.erase_deleted_facts(owner(request), project_id, deleted_by=newest)
     return stay(_("Deleted permanently."), response=memory_section(request, pool, project_id))
@@ -75,3 +84,14 @@ def promote_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpRes
     expected = valid(ExpectedInstructions(request.POST))["expected"]
     memory.promote_fact(owner(request), project_id, fact_id, expected_instructions=expected)
     return leave(request, message=_("Moved into the instructions."))
+
+
+@require_POST
+def accept_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
+    project = proposals.accept(owner(request), project_id, fact_id)
+    return stay(_("The project's memory has it now."), response=memory_section(request, project, project_id))
+
+
+@require_POST
+def dismiss_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
+    return memory_section(request, proposals.dismiss(owner(request), project_id, fact_id), project_id)

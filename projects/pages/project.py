@@ -1,6 +1,7 @@
 """Creating a project, and changing its settings."""
 
 from django.conf import settings
+from django.contrib.auth.models import Group
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
@@ -10,10 +11,10 @@ from django.views.decorators.http import require_POST
 
 from agent import catalog
 from core.pages import leave, owner, stay, valid
-from projects import services
+from projects import members, services
 from projects.access import Access, get_project, lock_project
 from projects.appearance import appearance_of
-from projects.models import Project
+from projects.models import MEMBER_ROLES, Project
 from projects.pages.forms import NewProjectForm, ProjectSettingsForm, SwitchForm
 
 
@@ -32,7 +33,10 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 def settings_form(project: Project, sent: QueryDict | None = None) -> ProjectSettingsForm:
     form = ProjectSettingsForm(sent, initial={"name": project.name, "model": project.model, **appearance_of(project)})
-    form.set_model_choices(catalog.all_models())
+    if project.can_administer or "model" in form.data:
+        form.set_model_choices(catalog.all_models())
+    else:
+        del form.fields["model"]
     return form
 
 
@@ -49,6 +53,9 @@ def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
     context = {
         "project": project,
         "form": settings_form(project),
+        "memberships": members.listed(project),
+        "roles": MEMBER_ROLES,
+        "has_groups": Group.objects.exists(),
         "days": settings.CONFIG.projects.trash_retention_days,
     }
     return render(request, "projects/settings.html", context)

@@ -29,7 +29,7 @@ class RestoreForm(forms.Form):
 
 def versions(request: HttpRequest, project_id: str) -> HttpResponse:
     project = get_project(owner(request), project_id, Access.READ)
-    asked, history = valid(VersionQuery(request.GET)), project.instruction_versions.all()
+    asked, history = valid(VersionQuery(request.GET)), project.instruction_versions.select_related("author")
     context = {"project": project, "page": Paginator(history, PAGE_SIZE).get_page(request.GET.get("page"))}
     if not (numbers := list(history.values_list("number", flat=True))):
         return render(request, "projects/instruction_versions.html", context)

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from core.api import Input, OwnerViewSet, Paging, page_shape
 from documents.pages.grid import FORMATS
 from projects.access import Access, get_project
+from projects.api.authors import author_context
 from reviews import columns, corrections, services
 from reviews.api import serializers as shapes
 from reviews.download import download_response
@@ -65,7 +66,7 @@ class ReviewViewSet(InReview):
 
     @extend_schema(parameters=[Paging], responses=shapes.GridSerializer)
     def retrieve(self, request: Request, project_id: str, review_id: str) -> Response:
-        return Response(shapes.page_of_grid(self.review(Access.READ), **self.query(Paging)))
+        return Response(shapes.page_of_grid(self.user, self.review(Access.READ), **self.query(Paging)))
 
     @extend_schema(responses=shapes.ReviewSerializer)
     def partial_update(self, request: Request, project_id: str, review_id: str) -> Response:
@@ -130,5 +131,8 @@ class CellViewSet(InReview):
     def partial_update(
         self, request: Request, project_id: str, review_id: str, document_id: str, column_id: str
     ) -> Response:
-        cell = corrections.change_cell(self.user, self.review(Access.EDIT).pk, document_id, column_id, **self.body())
-        return Response(shapes.CellSerializer(cell).data)
+        review, body = self.review(Access.EDIT), self.body()
+        if "expected_value" in body:
+            self.require_scope("projects:read")  # A conflict's message shows the value.
+        cell = corrections.change_cell(self.user, review.pk, document_id, column_id, **body)
+        return Response(shapes.CellSerializer(cell, context=author_context(self.user, review.project)).data)

@@ -1,8 +1,11 @@
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 
-from core.api import FileName, Input, StrictBoolean, Text
+from core.api import FileName, Input, OptionalMethodField, StrictBoolean, Text
+from core.owners import Owner
+from projects.api.authors import AUTHOR_HELP, author_context, author_name
 from reviews import grid
 from reviews.models import MAX_COLUMNS, MAX_DOCUMENTS, Cell, Column, Review
 from reviews.outstanding import outstanding
@@ -49,6 +52,9 @@ class CellChange(Input):
     value = Scalar(required=False, allow_null=True, help_text="A correction. Null says that there is no answer.")
     undo_correction = StrictBoolean(required=False)
     checked = StrictBoolean(required=False)
+    expected_value = Scalar(
+        required=False, allow_null=True, help_text="The value as you last read it. If it has changed, the reply is 409."
+    )
 
 
 class ColumnSerializer(serializers.ModelSerializer[Column]):
@@ -73,6 +79,12 @@ class CellSerializer(serializers.Serializer[Cell]):
     cause = serializers.CharField(source="note", help_text="Why it failed, or what else to know about it.")
     checked = serializers.BooleanField(source="is_checked")
     findings = FindingSerializer(source="current_findings", many=True, help_text="Each of several answers.")
+    corrected_by = OptionalMethodField(help_text=AUTHOR_HELP)
+
+    def get_corrected_by(self, cell: Cell) -> str | None:
+        if not cell.is_corrected:
+            return None
+        return author_name(self.context, cell.corrected_by_id, cell.corrected_by)
 
 
 class RowSerializer(serializers.Serializer[Any]):
@@ -118,16 +130,19 @@ class GridSerializer(ReviewSerializer):
     usage = UsageSerializer()
 
 
-def page_of_grid(review: Review, limit: int, offset: int) -> dict[str, Any]:
+def page_of_grid(user: Owner, review: Review, limit: int, offset: int) -> dict[str, Any]:
     columns, heads = review.live_columns(), grid.heads_of(review)
     rows = [
         vars(head) | {"cells": {cell.column.name: cell for cell in cells}}
         for head, cells in grid.with_cells(heads[offset : offset + limit], columns)
     ]
+    prefetch_related_objects(
+        [cell for row in rows for cell in row["cells"].values() if cell.is_corrected], "corrected_by"
+    )
     page = {"columns": columns, "rows": rows, "total": len(heads), "limit": limit, "offset": offset}
     progress = {
         "counts": grid.status_counts(review, columns),
         "next_run": None if review.is_running else outstanding(review),
         "usage": review,
     }
-    return GridSerializer(vars(review) | page | progress).data
+    return GridSerializer(vars(review) | page | progress, context=author_context(user, review.project)).data

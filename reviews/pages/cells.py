@@ -26,7 +26,7 @@ def passage_of(cell: Cell, finding: int | None) -> dict[str, Any]:
 
 
 def cell(request: HttpRequest, review_id: str, document_id: str, column_id: str) -> HttpResponseBase:
-    review = get_review(owner(request), review_id, Access.READ)
+    review = get_review(owner(request), review_id, Access.EDIT if request.method == "POST" else Access.READ)
     shown = cell_at(review, document_id, column_id)
     if request.method == "POST":
         form = valid(CellForm(request.POST))
@@ -36,8 +36,10 @@ def cell(request: HttpRequest, review_id: str, document_id: str, column_id: str)
             "check": {"checked": True},
             "uncheck": {"checked": False},
         }
-        change_cell(owner(request), review_id, document_id, column_id, **changes[form["action"]])
+        change = changes[form["action"]] | form["seen"]
+        change_cell(owner(request), review_id, document_id, column_id, **change)
         return stay(_("Saved."), "review-changed")
+    shown.row.document.role = review.role
     return document_preview(
         request,
         shown.row.document,

@@ -38,7 +38,9 @@ def change(request: HttpRequest, review_id: str, column_id: str) -> HttpResponse
     review = get_review(owner(request), review_id, Access.EDIT)
     if request.method != "POST":
         return dialog(request, get_object_or_404(review.columns, is_removed=False, pk=column_id))
-    columns.change_column(owner(request), review_id, column_id, **submitted(request))
+    columns.change_column(
+        owner(request), review_id, column_id, seen_state=request.POST.get("seen_state"), **submitted(request)
+    )
     return leave(request)
 
 

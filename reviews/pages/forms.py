@@ -57,3 +57,9 @@ class CellQuery(forms.Form):
 class CellForm(forms.Form):
     action = forms.ChoiceField(choices=[(name, name) for name in ("correct", "undo", "check", "uncheck")])
     value = forms.CharField(required=False)
+    # The value is wrapped in a list, so that null is not taken for a missing field.
+    seen = forms.JSONField(required=False)
+
+    def clean_seen(self) -> dict[str, Any]:
+        seen = self.cleaned_data["seen"]
+        return {"expected_value": seen[0]} if isinstance(seen, list) and seen else {}

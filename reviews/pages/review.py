@@ -83,7 +83,7 @@ def rename(request: HttpRequest, review_id: str) -> HttpResponse:
     review = get_review(owner(request), review_id, Access.EDIT)
     if request.method != "POST":
         return render(request, "documents/_name.html", {"title": _("Rename review"), "name": review.name})
-    services.rename_review(owner(request), review_id, valid(NameForm(request.POST))["name"])
+    services.rename_review(owner(request), review_id, **valid(NameForm(request.POST)))
     return leave(request)
 
 

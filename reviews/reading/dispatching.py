@@ -57,8 +57,10 @@ def due_rows(review: Review) -> QuerySet[Row]:
 
 def why_it_cannot_run(review: Review, model: Model | None) -> str:
     with translation.override(review.language or None):
-        if review.project.trashed_at or not review.project.is_active or not review.owner.is_active:
+        if review.project.trashed_at or not review.project.is_active:
             return _("It was stopped because its project was archived or deleted.")
+        if not (review.started_by or review.owner).is_active:
+            return _("It was stopped because the member who started it can no longer edit this project.")
         if model is None:
             return _("The model that this review uses is no longer here, so nothing was sent. Choose another.")
     return ""
@@ -67,7 +69,7 @@ def why_it_cannot_run(review: Review, model: Model | None) -> str:
 def runnable_reviews() -> dict[Review, Model]:
     """End the reviews that are done or cannot go on, and return the others with their models."""
     models, runnable = catalog.all_models(), {}
-    for review in running().select_related("project", "owner").order_by("started_at"):
+    for review in running().select_related("project", "owner", "started_by").order_by("started_at"):
         model = catalog.find(models, review.last_model)
         # A start changes started_at, and may have brought new work or another model.
         unchanged = running().filter(pk=review.pk, started_at=review.started_at)
@@ -116,7 +118,7 @@ class Dispatcher:
         self.renewed_at = time.monotonic()
 
     def seniority(self, review: Review) -> tuple[int, int]:
-        return self.last_served.get(review.owner_id, 0), self.last_served.get(review.pk, 0)
+        return self.last_served.get(review.payer_id, 0), self.last_served.get(review.pk, 0)
 
     def start_steps(self, runnable: dict[Review, Model]) -> None:
         waiting = [review for review in runnable if not review.is_paused]
@@ -126,7 +128,7 @@ class Dispatcher:
             neighbours = [each for each in runnable if runnable[each].connection_id == model.connection_id]
             own = sum(step.model.connection_id == model.connection_id for step in self.steps.values())
             if own < model.calls_at_once and (row := claim_row(review, neighbours, model.calls_at_once)):
-                self.last_served[review.owner_id] = self.last_served[review.pk] = next(self.turns)
+                self.last_served[review.payer_id] = self.last_served[review.pk] = next(self.turns)
                 step = Step(row, model, futures.Future())
                 self.steps[self.threads.submit(take, step)] = step
             else:

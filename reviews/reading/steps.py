@@ -83,7 +83,7 @@ class Step:
                 self.fail(_("Something went wrong on the server. It has been logged."))
             self.save()
         if self.reply:
-            record_usage(self.row.review.owner_id, self.model, self.reply, Purpose.REVIEW)
+            record_usage(self.row.review.payer_id, self.model, self.reply, Purpose.REVIEW)
 
     def fail(self, cause: str, *, is_worth_retrying: bool = True) -> None:
         column_ids = self.progress.columns if self.progress else ()

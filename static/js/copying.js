@@ -18,9 +18,10 @@ async function copy(text, button) {
 }
 
 document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("[data-copy]");
+  const button = target.closest("[data-copy], [data-copy-link]");
   if (!button) return;
-  await copy(button.dataset.copy || button.closest(".code").querySelector("pre").textContent, button);
+  const link = button.dataset.copyLink && new URL(button.dataset.copyLink, location).href;
+  await copy(link || button.dataset.copy || button.closest(".code").querySelector("pre").textContent, button);
   toast(toastConfig.copied);
 });
 

@@ -1,6 +1,7 @@
 // Keeps the page on the chat's current line (the chosen version of each message), whether that is changed here,
 // in another tab or through the API.
 import { waitingFiles } from "./attachments.js";
+import "./merging-turns.js";
 import { isSavingModel } from "./model-choice.js";
 import { keepAtEnd } from "./scrolling.js";
 import { isSavingSources } from "./source-picker.js";
@@ -9,28 +10,6 @@ import { showError } from "./toasts.js";
 const POLL_MS = 4000;
 const turns = document.getElementById("turns");
 let isPolling = false;
-
-// A turn has only one history. So if the page already shows the first incoming turn, the turns above it are right.
-function merge(incoming) {
-  const first = incoming.find((element) => element.matches(".turn"));
-  const shown = [...turns.children];
-  const firstShared = shown.findIndex((element) => element.id && element.id === first?.id);
-  const wanted = firstShared < 0
-    ? incoming
-    : [...shown.slice(0, firstShared), ...incoming.slice(incoming.indexOf(first))];
-  // A turn that has not changed keeps its open steps, and any edit that is being written.
-  const line = wanted.map((element) => {
-    const old = document.getElementById(element.id);
-    return old && old.dataset.state === element.dataset.state ? old : element;
-  });
-  shown.filter((element) => !line.includes(element)).forEach((element) => element.remove());
-  line.forEach((element, index) => element.isConnected || turns.insertBefore(element, turns.children[index] ?? null));
-  return line.filter((element) => !shown.includes(element));
-}
-
-htmx.defineExtension("line", {
-  handleSwap: (style, _target, fragment) => style === "line" && merge([...fragment.children]),
-});
 
 function shownState() {
   const { heading } = document.querySelector("[data-heading]").dataset;

@@ -10,7 +10,7 @@ from tests.scripted_model import Refusal
 CONFINED_FACT = """
 from projects.memory import Change, apply_changes
 pool = Project.objects.get(pk={project!r})
-apply_changes(pool, [Change("The budget is secret.")], source_thread_id=None, server="private.example/v1")
+apply_changes(pool.owner, pool, [Change("The budget is secret.")], source_thread_id=None, server="private.example/v1")
 """
 
 

@@ -12,7 +12,9 @@ def pool(owner):
 
 
 def apply(pool, *changes):
-    apply_changes(pool, [Change(each) if isinstance(each, str) else each for each in changes], source_thread_id="t")
+    apply_changes(
+        pool.owner, pool, [Change(each) if isinstance(each, str) else each for each in changes], source_thread_id="t"
+    )
     return [fact.content for fact in pool.facts()]
 
 

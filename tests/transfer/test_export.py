@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from conversations.models import ThreadFile
+from deerflow_site.accounts.models import User
 from documents.models import Document
 from documents.storage import CHUNK_BYTES, StorageUnavailable, store
 from documents.storage.staging import stage
@@ -80,7 +81,7 @@ def test_damaged_originals_are_named_and_the_rest_is_exported(api, project, tmp_
 def test_what_is_purged_during_an_export_is_left_out_without_alarm(api, project):
     api.upload(project, "first.bin", os.urandom(1_000_000))
     second, thread = api.upload(project, "second.txt"), api.new_thread(project)
-    chunks = exporting.Export(Project.objects.get()).archive()
+    chunks = exporting.Export(User.objects.get(), Project.objects.get()).archive()
     start = next(chunks)
     api.trash(project, second)
     ok(api.post("/api/trash/purge"))
@@ -112,7 +113,7 @@ def test_an_outage_gives_503_or_breaks_the_download_off(api, project, monkeypatc
 
 def test_a_large_file_leaves_in_small_chunks(api, project):
     api.upload(project, "large.bin", os.urandom(5_000_000))
-    sizes = [len(chunk) for chunk in exporting.Export(Project.objects.get()).archive()]
+    sizes = [len(chunk) for chunk in exporting.Export(User.objects.get(), Project.objects.get()).archive()]
     assert sum(sizes) > 5_000_000 and max(sizes) < 3 * CHUNK_BYTES
 
 

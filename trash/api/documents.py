@@ -19,6 +19,7 @@ from documents.api.serializers import (
 )
 from documents.trashing import trashed_documents
 from projects.access import Access
+from projects.api.authors import author_context
 from projects.api.projects import ProjectViewSet
 from trash.projects import delete_project
 from trash.purge import empty_trash, purge_document, purge_project
@@ -82,19 +83,20 @@ class TrashViewSet(OwnerViewSet):
         trash = swept_trash(self.user).documents
         trash = listing.filtered(trash, name=query["name"])
         trash = trash.filter(project_id=query["project_id"]) if query["project_id"] else trash
-        page = TrashDocumentSerializer(trash[offset : offset + limit], many=True).data
-        return Response({"documents": page, "total": trash.count(), "limit": limit, "offset": offset})
+        page = trash.prefetch_related("author")[offset : offset + limit]
+        listed = TrashDocumentSerializer(page, many=True, context=author_context(self.user)).data
+        return Response({"documents": listed, "total": trash.count(), "limit": limit, "offset": offset})
 
     @extend_schema(responses=RestoredSerializer)
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, document_id: str) -> Response:
         body = self.body()
         done = restore_document(self.user, document_id, body["project_id"], if_taken=if_taken_of(self, body))
-        return Response(RestoredSerializer(done).data)
+        return Response(RestoredSerializer(done, context=author_context(self.user, done.document.project)).data)
 
     @extend_schema(operation_id="trash_restore_many", responses=RestoredManySerializer)
     def restore_many(self, request: Request) -> Response:
-        body, trash = self.body(), trashed_documents(self.user, Access.EDIT)
+        body, trash = self.body(), trashed_documents(self.user, Access.READ)
         if body["ids"]:
             ids = list(trash.only("pk").in_bulk(body["ids"]))
         else:

@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations.api.serializers import PRIVATE_FIELDS, MemberSerializer
+from conversations.api.serializers import PRIVATE_FIELDS, ListedThreadSerializer
 from conversations.api.threads import InThread
 from conversations.models import Thread
 from core.api import Input, Text, page_shape, shape
@@ -14,7 +14,7 @@ from trash.purge import purge_thread
 from trash.sweep import swept_trash
 
 
-class TrashThreadSerializer(MemberSerializer):
+class TrashThreadSerializer(ListedThreadSerializer):
     trashed_at = serializers.DateTimeField()
     trash_origin = serializers.SerializerMethodField()
 
@@ -45,12 +45,14 @@ class TrashThreadViewSet(InThread):
         return Response({"threads": page, "total": found.count(), "limit": limit, "offset": offset})
 
     @extend_schema(
-        responses=shape("RestoredThread", outcome=serializers.ChoiceField(["restored"]), thread=MemberSerializer())
+        responses=shape(
+            "RestoredThread", outcome=serializers.ChoiceField(["restored"]), thread=ListedThreadSerializer()
+        )
     )
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, thread_id: str) -> Response:
         thread = threads.restore_thread(self.user, thread_id, **self.body())
-        return Response({"outcome": "restored", "thread": MemberSerializer(thread).data})
+        return Response({"outcome": "restored", "thread": ListedThreadSerializer(thread).data})
 
     @extend_schema(responses={204: None})
     @action(detail=True, methods=["post"])

@@ -1,27 +1,24 @@
 """Previewing and purging a trashed document."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.pages import leave, owner
 from documents.forwarding import forwardings_from
-from documents.models import Document
 from documents.pages.preview import preview_response
 from documents.storage.serving import original_response
-from documents.trashing import trashed_documents
+from documents.trashing import get_trashed_document
 from projects.access import Access
 from trash import purge
 
 
-def get_trashed(request: HttpRequest, document_id: str) -> Document:
-    return get_object_or_404(trashed_documents(owner(request), Access.READ), pk=document_id)
-
-
 def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:
-    document, url = get_trashed(request, document_id), reverse("trashed_content", args=[document_id])
+    document, url = (
+        get_trashed_document(owner(request), document_id, Access.READ),
+        reverse("trashed_content", args=[document_id]),
+    )
     forwarding, newer_url = forwardings_from(owner(request), [document_id]).get(document_id), None
     if forwarding and not forwarding.successor.trashed_at:
         newer_url = reverse("document", args=[forwarding.successor.project_id, forwarding.successor_id])
@@ -31,7 +28,7 @@ def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:
 
 
 def content(request: HttpRequest, document_id: str) -> HttpResponseBase:
-    document = get_trashed(request, document_id)
+    document = get_trashed_document(owner(request), document_id, Access.READ)
     return original_response(request, document, download="download" in request.GET, any_inline=False)
 
 

@@ -20,7 +20,7 @@ from core.pages import leave, owner, valid
 from documents import listing
 from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
-from projects.access import Access, get_project
+from projects.access import Access, get_project, shared_project_ids
 from projects.models import Project
 from reviews.models import Review
 from trash import purge, threads
@@ -78,10 +78,11 @@ def named_rows(rows: QuerySet[Any], origin_field: str, asked: dict[str, Any]) ->
 
 
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ) if project_id else None
+    user = owner(request)
+    project = get_project(user, project_id, Access.READ) if project_id else None
     asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
     days = settings.CONFIG.projects.trash_retention_days
-    documents, chats, reviews, projects = swept_trash(owner(request))
+    documents, chats, reviews, projects = swept_trash(user)
     if offset := valid(Paging(request.GET))["offset"]:
         return render(request, "trash/_chats.html", {"project": project, **chat_rows(chats, asked, offset)})
 
@@ -92,19 +93,25 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
     documents, chats = documents.filter(trashed_at__lte=newest), chats.filter(trashed_at__lte=newest)
     reviews, projects = reviews.filter(trashed_at__lte=newest), projects.filter(trashed_at__lte=newest)
     page = Paginator(filtered(documents, asked), PAGE_SIZE).get_page(request.GET.get("page"))
+    editable = shared_project_ids(user, Access.EDIT)
     context = {
         "project": project,
         "asked": asked,
         "is_filtered": bool(asked["name"] or asked["type"] or (asked["origin"] and not project)),
         "origins": [] if project else all_origins(documents, chats, reviews),
-        "total": 0 if project else documents.count() + chats.count() + reviews.count() + projects.count(),
+        "total": 0
+        if project
+        else sum(rows.filter(owner=user).count() for rows in (documents, chats, reviews, projects)),
+        "is_a_member": not project and bool(shared_project_ids(user, Access.READ)),
+        "editable": editable,
+        "restorable": {each for each in page if each.owner_id == user.pk or each.project_id in editable},
         "types": listing.TYPES,
         "page": page,
         "newest": newest,
         "days": days,
         "sweep_is_paused": settings.CONFIG.certain_retention_days is None,
         "entries": [(document, days_left(document, days)) for document in page],
-        "replaced": forwardings_from(owner(request), [document.pk for document in page]),
+        "replaced": forwardings_from(user, [document.pk for document in page]),
         **(chat_rows(chats, asked, 0) if page.number == 1 else {}),
         "deleted_projects": named_rows(projects, "pk", asked) if page.number == 1 else [],
         "reviews": named_rows(reviews, "project_id", asked) if page.number == 1 else [],

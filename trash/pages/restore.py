@@ -10,11 +10,10 @@ from core.pages import leave, owner, valid
 from documents.models import DocumentQuerySet
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, first_few, with_clashes
 from documents.taken_paths import Clashes, IfTaken
-from documents.trashing import trashed_documents
-from projects.access import Access, projects_for
+from documents.trashing import get_trashed_document, trashed_documents
+from projects.access import Access, get_project, projects_for
 from projects.models import Project
 from projects.services import create_project
-from trash.pages.documents import get_trashed
 from trash.pages.forms import NEW_PROJECT, RestoreForm, RestoreManyForm, TrashSelection
 from trash.pages.listing import filtered, origins_of
 from trash.restore import (
@@ -32,7 +31,7 @@ def active_projects(request: HttpRequest) -> list[Project]:
 
 
 def selected_documents(request: HttpRequest) -> DocumentQuerySet:
-    asked, trash = valid(TrashSelection(request.GET)), trashed_documents(owner(request), Access.EDIT)
+    asked, trash = valid(TrashSelection(request.GET)), trashed_documents(owner(request), Access.READ)
     if asked["all"] and asked["newest"]:
         trash = trash.filter(trashed_at__gte=asked["oldest"]) if asked["oldest"] else trash
         return filtered(trash.filter(trashed_at__lte=asked["newest"]), asked)
@@ -44,12 +43,16 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
     documents = selected_documents(request)
     current = without_replaced_versions(documents)
     origins = origins_of(documents)
+    of_others = set(documents.exclude(owner=owner(request)).order_by().values_list("project_id", flat=True))
+    for project_id in of_others:
+        get_project(owner(request), project_id, Access.EDIT)
     if request.method != "POST":
         projects, count = active_projects(request), documents.count()
         current_count = current.count()
         context = {
             "count": count,
             "replaced": count - current_count if current_count else 0,
+            "can_go_elsewhere": not of_others,
             "projects": projects,
             "has_origins": {origin[0] for origin in origins} <= {project.pk for project in projects},
             "new_name": origins[0][1] if len(origins) == 1 else _("Restored documents"),
@@ -62,6 +65,8 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
         raise Http404
     if_taken = answer(request)["if_taken"]
     if target == NEW_PROJECT:
+        for project_id in of_others:
+            get_project(owner(request), project_id, Access.ADMINISTER)
         if_taken = IfTaken.RENAME  # A new project has no document to replace, so do not ask.
         name = sent["new_name"] or _("Restored documents")
         target = create_project(owner(request), name=name, request_key=sent["request_key"]).pk
@@ -88,7 +93,10 @@ def restoration_message(done: Restoration) -> str:
 @asks_if_taken
 def restore(request: HttpRequest, document_id: str) -> HttpResponse:
     if request.method != "POST":
-        document, projects = get_trashed(request, document_id), active_projects(request)
+        document = get_trashed_document(owner(request), document_id, Access.EDIT)
+        projects = [
+            each for each in active_projects(request) if document.can_administer or each.pk == document.project_id
+        ]
         active, newer = {project.pk for project in projects}, newer_version(owner(request), document)
         context = {"document": document, "projects": projects, "has_origin": document.project_id in active}
         context["newer"] = newer if newer and newer.project_id in active else None

@@ -8,7 +8,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.http import Http404
 from tqdm import tqdm
 
-from core.errors import DomainError
+from core.errors import DomainError, Forbidden
+from core.owners import Owner
 from documents.management.shelf_commands import find_project, folder_option, print_outcome
 from documents.paths import join
 from documents.shelf import add_document
@@ -18,14 +19,12 @@ from documents.taken_paths import IfTaken, PathTaken
 from projects.models import Project
 
 
-def add(project: Project, path: Path, folder: str, if_taken: IfTaken) -> tuple[str, str]:
+def add(user: Owner, project: Project, path: Path, folder: str, if_taken: IfTaken) -> tuple[str, str]:
     try:
         check_size(path.stat().st_size)
         with path.open("rb") as file:
             chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-            added = add_document(
-                project.owner, project.pk, name=path.name, chunks=chunks, folder=folder, if_taken=if_taken
-            )
+            added = add_document(user, project.pk, name=path.name, chunks=chunks, folder=folder, if_taken=if_taken)
         held_as = added.document.path
         remark = "" if held_as == join(folder, path.name) else f"on the shelf as {held_as}"
         if added.replaced:
@@ -33,8 +32,8 @@ def add(project: Project, path: Path, folder: str, if_taken: IfTaken) -> tuple[s
         return "added" if added.is_new else "present", remark
     except PathTaken as error:
         return "skipped", str(error)
-    except Http404:
-        raise CommandError("The project was archived or deleted meanwhile.") from None
+    except (Http404, Forbidden):
+        raise CommandError("The project was archived or deleted meanwhile, or the user's role changed.") from None
     except StorageUnavailable as error:
         raise CommandError(f"File storage is unavailable; run this again when it is back. {error}") from error
     except (DomainError, OSError) as error:
@@ -58,11 +57,11 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, user: str, project: str, paths: list[Path], folder: str, **options: Any) -> None:
-        target, folder = find_project(user, project), folder_option(folder)
+        (author, target), folder = find_project(user, project), folder_option(folder)
         self.counts = Counter(added=0, present=0, skipped=0, failed=0)
         files = [(file, file.relative_to(path).parts[:-1]) for path in paths for file in self.files_in(path)]
         for file, inner_folders in tqdm(files, unit="file", disable=None, leave=False):
-            self.report(file, *add(target, file, join(folder, *inner_folders), IfTaken(options["if_taken"])))
+            self.report(file, *add(author, target, file, join(folder, *inner_folders), IfTaken(options["if_taken"])))
         self.stdout.write(", ".join(f"{outcome}: {count}" for outcome, count in self.counts.items()))
         if self.counts["failed"]:
             raise CommandError("Some files were not added.")

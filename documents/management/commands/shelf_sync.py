@@ -66,7 +66,7 @@ class Command(BaseCommand):
     def shelf_of(self, user: str, project: str, cleanup: ExitStack) -> Shelf:
         if "://" not in user:
             self.check_migrations()
-            return LocalShelf(find_project(user, project), self.source)
+            return LocalShelf(*find_project(user, project), self.source)
         token = os.environ.get(TOKEN_VARIABLE, "").strip()
         if not (token and token.isascii() and token.isprintable()):
             raise CommandError(f"Set {TOKEN_VARIABLE} to a token from the server's settings page.")

@@ -11,7 +11,7 @@ from transfer.exporting import Export
 
 
 class Command(BaseCommand):
-    help = "Write a project, with its documents and conversations, to a zip."
+    help = "Write a project, with its documents and the conversations that its owner can read, to a zip."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project_id", help="the 32 characters in the project's address")
@@ -21,7 +21,7 @@ class Command(BaseCommand):
         project = Project.objects.filter(pk=project_id).first()
         if project is None:
             raise CommandError(f"There is no project with the id {project_id}.")
-        export = Export(project)
+        export = Export(project.owner, project)
         target = destination / zip_name(project.name) if destination.is_dir() else destination
         if target.exists():
             raise CommandError(f"{target} already exists.")

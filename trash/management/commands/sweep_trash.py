@@ -30,18 +30,21 @@ class Command(BaseCommand):
         try:
             for user in get_user_model().objects.order_by("username"):
                 self.purge(user)
-                survey = reconcile.survey(user, cutoff)
-                self.carry_out(survey.steps + survey.withheld if force else survey.steps)
-                for step in [] if force else survey.withheld:
-                    self.report("withheld", repr(step.key))
-                for file in survey.damaged:
-                    self.report("damaged", repr(file.key))
+                for user_id in reconcile.folders_swept_with(user):
+                    self.act_on(reconcile.survey(user_id, cutoff), force=force)
             self.carry_out(reconcile.shared_staging_leftovers())
         except StorageUnavailable as error:
             raise CommandError(f"File storage is unavailable: {error}") from error
         self.stdout.write(", ".join(f"{what}: {count}" for what, count in self.counts.items()) or "Nothing to sweep.")
         if self.counts["failed"]:
             raise CommandError("Some files could not be removed or moved. Mend the cause in the log, and try again.")
+
+    def act_on(self, survey: reconcile.Survey, *, force: bool) -> None:
+        self.carry_out(survey.steps + survey.withheld if force else survey.steps)
+        for step in [] if force else survey.withheld:
+            self.report("withheld", repr(step.key))
+        for file in survey.damaged:
+            self.report("damaged", repr(file.key))
 
     def report(self, outcome: str, subject: str) -> None:
         self.counts[outcome] += 1

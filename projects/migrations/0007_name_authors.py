@@ -1,0 +1,15 @@
+"""Until projects could be shared, the owner wrote every version of the instructions."""
+
+from django.db import migrations
+from django.db.models import OuterRef, Subquery
+
+
+def forwards(apps, schema_editor):
+    owner = apps.get_model("projects", "Project")._base_manager.filter(pk=OuterRef("project_id")).values("owner")
+    apps.get_model("projects", "InstructionVersion").objects.update(author=Subquery(owner))
+
+
+class Migration(migrations.Migration):
+    dependencies = [("projects", "0006_sharing")]
+
+    operations = [migrations.RunPython(forwards, migrations.RunPython.noop)]

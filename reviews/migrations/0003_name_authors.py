@@ -1,0 +1,15 @@
+"""Until projects could be shared, the owner made every correction."""
+
+from django.db import migrations
+from django.db.models import OuterRef, Subquery
+
+
+def forwards(apps, schema_editor):
+    owner = apps.get_model("reviews", "Column").objects.filter(pk=OuterRef("column_id")).values("review__owner")
+    apps.get_model("reviews", "Cell").objects.filter(is_corrected=True).update(corrected_by=Subquery(owner))
+
+
+class Migration(migrations.Migration):
+    dependencies = [("reviews", "0002_sharing")]
+
+    operations = [migrations.RunPython(forwards, migrations.RunPython.noop)]
