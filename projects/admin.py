@@ -2,16 +2,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
 from core.api import FreeObject
 from core.errors import Unprocessable
-from core.owners import Owner
 from core.pages import LongText
 from core.service_admin import ServiceAdmin
 from projects import members, services
@@ -28,15 +27,18 @@ class InstructionsField(LongText):
 
 class ProjectForm(forms.ModelForm[Project]):
     instructions = InstructionsField(label=gettext_lazy("Instructions"))
+    successor = forms.ModelChoiceField(
+        get_user_model().objects.none(),
+        label=gettext_lazy("Hand over to"),
+        help_text=gettext_lazy("One of its members. The present owner becomes an editor."),
+        required=False,
+    )
 
-    def clean_owner(self) -> Owner:
-        chosen: Owner = self.cleaned_data["owner"]
-        is_handed_over = not self.instance._state.adding and "owner" in self.changed_data
-        if is_handed_over and chosen not in people_with(self.instance, Access.READ):
-            raise forms.ValidationError(
-                _("Only a member can become the owner. Add “%(name)s” first.") % {"name": chosen}
-            )
-        return chosen
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.is_shared:
+            field: Any = self.fields["successor"]
+            field.queryset = people_with(self.instance, Access.READ).exclude(pk=self.instance.owner_id)
 
     def clean_instructions(self) -> str:
         instructions: str = self.cleaned_data["instructions"]
@@ -70,21 +72,25 @@ class ProjectAdmin(ServiceAdmin):
         "created_at",
         "updated_at",
     ]
-    readonly_fields = ["id", "status", "created_at", "updated_at"]
     autocomplete_fields = ["owner"]
     list_display = ["name", "owner", "is_shared", "status", "created_at", "updated_at"]
     list_filter = ["status", "owner", "created_at"]
     search_fields = ["=id", "name", "owner__username"]
     actions = ["archive", "unarchive", "delete_selected"]
 
+    def get_fields(self, request: HttpRequest, obj: Project | None = None) -> list[Any]:
+        return [*self.fields, *(["successor"] if obj and obj.is_shared else [])]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Project | None = None) -> list[str]:
+        return ["id", "status", "created_at", "updated_at", *(["owner"] if obj else [])]
+
     def save_model(self, request: HttpRequest, obj: Project, form: ProjectForm, change: bool) -> None:
-        edits = {name: form.cleaned_data[name] for name in form.changed_data if name != "owner"}
+        edits = {name: form.cleaned_data[name] for name in form.changed_data if name not in {"owner", "successor"}}
         if change:
             seen = form.initial["instructions"] if "instructions" in edits else None
-            present_owner = get_object_or_404(Project, pk=obj.pk).owner
-            services.update_project(present_owner, obj.pk, expected_instructions=seen, **edits)
-            if "owner" in form.changed_data:
-                members.hand_over(present_owner, obj.pk, obj.owner)
+            services.update_project(obj.owner, obj.pk, expected_instructions=seen, **edits)
+            if successor := form.cleaned_data["successor"]:
+                members.hand_over(obj.owner, obj.pk, successor)
         else:
             obj.pk = services.create_project(obj.owner, **edits).pk
 
@@ -104,7 +110,7 @@ class MembershipAdmin(ServiceAdmin):
     autocomplete_fields = ["project", "user"]
     list_display = ["__str__", "project", "role", "created_at"]
     list_filter = ["role", "group"]
-    search_fields = ["project__name", "user__username", "group__name"]
+    search_fields = ["project__name", "project__owner__username", "user__username", "group__name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
         return Membership.objects.filter(project__trashed_at=None).select_related("project", "user", "group")

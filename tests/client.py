@@ -50,6 +50,16 @@ class Api(httpx.Client):
     def new_project(self, name="Roadmap", **fields):
         return ok(self.post("/api/projects", json={"name": name, **fields}), 201)["id"]
 
+    def set_role(self, project, username, role):
+        return ok(self.put(f"/api/projects/{project}/members/{username}", json={"role": role}))
+
+    def remove_member(self, project, username):
+        ok(self.delete(f"/api/projects/{project}/members/{username}"), 204)
+
+    def share(self, thread, shared=True):
+        ok(self.patch(f"/api/threads/{thread}", json={"shared": shared}))
+        return thread
+
     def send_file(self, project, filename, content, **fields):
         content = content.encode() if isinstance(content, str) else content
         return self.post(f"/api/projects/{project}/documents", files={"file": (filename, content)}, data=fields)

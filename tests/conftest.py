@@ -1,6 +1,7 @@
 import os
 import socket
 import threading
+from types import SimpleNamespace
 
 import pytest
 import uvicorn
@@ -120,6 +121,31 @@ def pages(owner):
 @pytest.fixture
 def project(api):
     return api.new_project()
+
+
+@pytest.fixture
+def join(api_for, api, project):
+    """Makes an account, and gives it a role in the project: join("erin", "editor")."""
+
+    def add(username, role=None):
+        user = get_user_model().objects.create_user(username)
+        if role:
+            api.set_role(project, username, role)
+        pages = Client()
+        pages.force_login(user)
+        return SimpleNamespace(user=user, api=api_for(user), pages=pages)
+
+    return add
+
+
+@pytest.fixture
+def editor(join):
+    return join("erin", "editor")
+
+
+@pytest.fixture
+def viewer(join):
+    return join("vera", "viewer")
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("documents", "0011_scans_in_shelf_statistics"),
-        ("projects", "0005_versions_and_trash"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

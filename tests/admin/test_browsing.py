@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.contrib.admin.utils import quote
 
 from conversations.models import Extraction
+from projects.models import Membership
 from tests.client import ok
 from tests.documents.stored import in_trash
 from tests.reviews.reviewing import started
@@ -11,6 +12,7 @@ MODELS = {
     "accounts/token",
     "agent/usage",
     "projects/project",
+    "projects/membership",
     "documents/document",
     "trash/trasheddocument",
     "conversations/thread",
@@ -23,6 +25,7 @@ MODELS = {
 
 
 def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, api, project, model):
+    Membership.objects.create(project_id=project, user=operator.user, role="viewer")
     api.upload(project, "<script>.txt", "active")
     in_trash(api, project)
     api.ask(thread := api.new_thread(project))

@@ -9,9 +9,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from conversations.models import Event, Run, Thread, ThreadFile
-from deerflow_site.accounts.models import Token
+from deerflow_site.accounts.models import Token, User
 from documents.models import Document
-from projects.models import Fact, Project
+from projects import members
+from projects.models import Fact, Membership, Project, Role
 from reviews.models import Cell, Column, Review
 from tests.reviews.reviewing import CAP, LAW, started
 from tests.scripted_model import calls, says
@@ -32,6 +33,13 @@ def page_routes():
 
 @pytest.fixture
 def ids(api, owner, project, model):
+    return make_ids(api, owner, project, model)
+
+
+def make_ids(api, owner, project, model):
+    member = User.objects.get_or_create(username="member")[0]
+    members.set_role(owner, project, member, Role.VIEWER)
+    proposal = Fact.objects.create(owner=owner, project_id=project, content="Proposed", is_proposed=True)
     document, trashed = api.upload(project), api.upload(project, "old.txt", "old")
     api.trash(project, trashed)
     thread = api.new_thread(project)
@@ -50,18 +58,24 @@ def ids(api, owner, project, model):
         "trashed_id": trashed,
         "thread_id": thread,
         "trashed_thread_id": trashed_thread,
-        "run_id": Run.objects.get().pk,
-        "file_id": ThreadFile.objects.get().pk,
+        "run_id": Run.objects.get(thread=thread).pk,
+        "file_id": ThreadFile.objects.get(thread=thread).pk,
         "token_id": Token.objects.get(owner=owner).pk,
         "fact_id": Fact.objects.create(owner=owner, project_id=project, content="Ours").public_id,
         "personal_fact_id": Fact.objects.create(owner=owner, content="Mine").public_id,
-        "seq": Event.objects.get(event_type=Event.Type.TOOL).seq,
-        "last_seq": Thread.objects.get().last_seq,
+        "seq": Event.objects.get(thread=thread, event_type=Event.Type.TOOL).seq,
+        "last_seq": Thread.objects.get(pk=thread).last_seq,
         "before": 99,
+        "membership_id": Membership.objects.get(project=project, user=member).pk,
+        "proposal_id": proposal.public_id,
     }
 
 
 def paths(ids, *, with_ids=False):
+    return [path for _name, path in named_paths(ids, with_ids=with_ids)]
+
+
+def named_paths(ids, *, with_ids=False):
     loose = {"document_id": ids["trashed_id"], "fact_id": ids["personal_fact_id"]}
     for name, keys in page_routes():
         if name not in PUBLIC and (keys or not with_ids):
@@ -70,11 +84,13 @@ def paths(ids, *, with_ids=False):
                 known = {"thread_id": ids["trashed_thread_id"]}
             if name in {"restore_review", "purge_review"}:
                 known = {"review_id": ids["trashed_review_id"]}
-            yield reverse(name, kwargs={key: known[key] for key in keys})
+            if name in {"accept_fact", "dismiss_fact"}:
+                known = ids | {"fact_id": ids["proposal_id"]}
+            yield name, reverse(name, kwargs={key: known[key] for key in keys})
 
 
 def everything():
-    models = (Project, Thread, ThreadFile, Fact, Event, Review, Column, Cell)
+    models = (Project, Membership, Thread, ThreadFile, Fact, Event, Review, Column, Cell)
     return [list(model.objects.order_by("pk").values()) for model in models] + [
         list(Document.objects.order_by("pk").values_list("pk", "project_id", "trashed_at")),
         list(Token.objects.values_list("revoked_at")),

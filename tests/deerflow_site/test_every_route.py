@@ -3,12 +3,15 @@
 import re
 
 import pytest
+from django.contrib.auth.models import Group
 
 from conversations.models import Thread
 from deerflow_site import api_urls
+from deerflow_site.accounts.models import User
 from deerflow_site.accounts.tokens import SCOPES
 from documents.models import Document
-from projects.models import Fact
+from projects import members
+from projects.models import Fact, Role
 from reviews.models import Column, Review, Row
 from tests.client import Api, message, ok
 from tests.reviews.reviewing import CAP, LAW, started
@@ -36,7 +39,14 @@ def make_things(api, owner, project):
     document = api.upload(project, folder="docs")
     review, trashed_review = (started(api, project, [LAW, CAP], start=False) for _each in range(2))
     ok(api.delete(trashed_review.url), 204)
+    member, group = User.objects.get_or_create(username="member")[0], Group.objects.get_or_create(name="Legal")[0]
+    for each in (member, group):
+        members.set_role(owner, project, each, Role.VIEWER)
+    proposal = Fact.objects.create(owner=owner, project_id=project, content="Ships in June.", is_proposed=True)
     return {
+        "username": "member",
+        "name": "Legal",
+        "proposal_id": proposal.public_id,
         "project_id": project,
         "thread_id": thread,
         "document_id": document,
@@ -58,6 +68,8 @@ def send(client, method, route, things):
     if "/trash/" in route:
         things = things | {"document_id": things["trashed_id"], "thread_id": things["trashed_thread_id"]}
         things |= {"review_id": things["trashed_review_id"]}
+    if route.endswith(("/accept", "/dismiss")):
+        things = things | {"fact_id": things["proposal_id"]}
     path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
     if method == "POST" and route.endswith(("/documents", "/uploads")):
         return client.post(path, files={"file": ("b.txt", b"b"), "files": ("b.txt", b"b")})
@@ -69,7 +81,7 @@ def send(client, method, route, things):
     body |= {"sql": "SELECT 1", "folder": "docs", "to": "manual", "ids": [things["trashed_id"]]}
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
     body |= {"columns": [LAW], "question": "Why?"} if "/reviews" in route else {}
-    body |= {"source": "/home", "document_id": things["document_id"]}
+    body |= {"role": "editor", "source": "/home", "document_id": things["document_id"]}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
     )

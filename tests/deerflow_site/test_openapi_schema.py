@@ -95,7 +95,7 @@ def test_every_route_replies_with_exactly_the_fields_that_its_schema_documents(a
         for name in ("list", "limits"):
             api.add_file(things["thread_id"], name, name)
         if "/sync/" in route:
-            Document.objects.filter(pk=things["document_id"]).update(synced_from="/home")
+            Document.objects.filter(pk=things["document_id"]).update(synced_from=f"{owner.pk}:/home")
         reply = send(api, method, route, things)
         assert reply.status_code < 300, (method, route, reply.text)
         documented = schema["paths"][PARAMETER.sub(r"{\1}", route)][method.lower()]["responses"][str(reply.status_code)]

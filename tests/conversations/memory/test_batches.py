@@ -90,8 +90,8 @@ def test_a_failed_project_write_spends_the_batch_and_keeps_the_personal_facts(
 ):
     apply_changes = memory.apply_changes
 
-    def fail_for_projects(pool, *arguments, **options):
-        kept = apply_changes(pool, *arguments, **options)
+    def fail_for_projects(author, pool, *arguments, **options):
+        kept = apply_changes(author, pool, *arguments, **options)
         if pool.pk == project:
             raise ValueError("no room")
         return kept
