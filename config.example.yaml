@@ -43,3 +43,16 @@ runs:
 
 reviews:
   confirm_above_tokens: 200000
+
+# Single sign-on, which docs/accounts.md describes. Restart the server after first setting the issuer.
+auth:
+  oidc:
+    issuer: null
+    client_id: null
+    client_secret: null
+    name: null
+    scopes: openid profile email
+    groups_claim: groups
+    allowed_groups: []
+    allowed_domains: []
+    session_hours: 24

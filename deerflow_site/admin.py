@@ -1,5 +1,6 @@
 from importlib import import_module
 
+from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import Group
@@ -15,10 +16,16 @@ from deerflow_site.http.errors import error_response
 admin.site.site_header = admin.site.site_title = "DeerFlow Projects"
 admin.site.index_title = _("Administration")
 
-# Groups grant nothing here, and django-q's pages would let an operator queue any Python function.
+# The accounts app has its own page for groups, and django-q's pages would let an operator queue any Python function.
 import_module("django.contrib.auth.admin")
 import_module("django_q.admin")
 admin.site.unregister([Group, Schedule, Success, Failure, OrmQ])
+
+# Nothing reads allauth's tables, so its pages would only mislead.
+for app in apps.get_app_configs():
+    if app.name.startswith("allauth."):
+        import_module(f"{app.name}.admin")
+        admin.site.unregister([model for model in app.get_models() if admin.site.is_registered(model)])
 
 
 def without_admin_rights(request: HttpRequest) -> HttpResponse:

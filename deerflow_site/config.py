@@ -1,5 +1,6 @@
 """config.yaml and its environment overrides, typed, bounded and read again when the file changes."""
 
+import json
 import logging
 import re
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 logger = logging.getLogger(__name__)
 
 MIB = 1024 * 1024
+STRICT_VARIABLES = "deerflow_.*(retention|oidc|allowed_groups|allowed_domains)"
 
 
 def refuse_boolean(value: object) -> object:
@@ -23,7 +25,15 @@ def refuse_boolean(value: object) -> object:
     return value
 
 
+def split_names(value: object) -> object:
+    """A variable holds a list as names with commas between them, or as JSON if a name has a comma of its own."""
+    if not isinstance(value, str):
+        return value
+    return json.loads(value) if value.lstrip().startswith("[") else value.split(",")
+
+
 Number = Annotated[int, BeforeValidator(refuse_boolean)]
+Names = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(split_names)]
 
 
 class Section(BaseModel):
@@ -80,8 +90,28 @@ class Reviews(Section):
     confirm_above_tokens: Number = Field(200_000, ge=0)
 
 
+class Oidc(Section):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    issuer: str | None = None
+    client_id: str | None = None
+    client_secret: str | None = Field(None, repr=False)
+    name: str | None = None
+    scopes: str = "openid profile email"
+    groups_claim: str | None = "groups"
+    allowed_groups: Names = []
+    allowed_domains: Names = []
+    session_hours: Number = Field(24, ge=1, le=8760)
+
+
+class Auth(Section):
+    oidc: Oidc
+
+
 class Config(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="DEERFLOW_", env_nested_delimiter="__", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="DEERFLOW_", env_nested_delimiter="__", env_ignore_empty=True, enable_decoding=False
+    )
 
     projects: Projects
     uploads: Uploads
@@ -89,6 +119,7 @@ class Config(BaseSettings):
     model: Model
     runs: Runs
     reviews: Reviews
+    auth: Auth
 
 
 @dataclass(frozen=True)
@@ -96,6 +127,7 @@ class Loaded:
     source: bytes | None
     config: Config
     retention_is_certain: bool
+    oidc_is_certain: bool
 
 
 def merged(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -131,7 +163,7 @@ def from_environment() -> tuple[dict[str, Any], list[str]]:
     """Return the overrides, and the variables that look like one but are not spelt DEERFLOW_SECTION__KEY."""
     source = EnvSettingsSource(Config)
     sections = tuple(f"deerflow_{name}" for name in Config.model_fields)
-    meant = [name for name in source.env_vars if name.startswith(sections) or re.match("deerflow_.*retention", name)]
+    meant = [name for name in source.env_vars if name.startswith(sections) or re.match(STRICT_VARIABLES, name)]
     understood = [name for name in meant if name.partition("__")[0] in sections and "__" in name]
     source.env_vars = {name: source.env_vars[name] for name in understood}
     return source(), [name.upper() for name in meant if name not in understood]
@@ -148,6 +180,28 @@ def validate(name: str, section: type[Section], values: dict[str, Any]) -> tuple
     return section.model_validate({k: v for k, v in values.items() if str(k) not in problems}), set(problems)
 
 
+def read_section(name: str, section: type[Section], values: Any, overrides: Any) -> tuple[Section, list[str]]:
+    """Return the section with the environment's overrides, and the dotted names of all that was ignored in it."""
+    ignored: list[str] = []
+    layers = [layer or {} for layer in (values, overrides)]
+    if not all(isinstance(layer, dict) for layer in layers):
+        logger.warning("Ignoring the setting %s: it must hold keys and values", name)
+        ignored.append(name)
+    values, overrides = (layer if isinstance(layer, dict) else {} for layer in layers)
+    combined = values | overrides
+    for key, kind in section.__annotations__.items():
+        if isinstance(kind, type) and issubclass(kind, Section):
+            combined[key], inner = read_section(f"{name}.{key}", kind, values.get(key), overrides.get(key))
+            ignored += inner
+    validated, invalid = validate(name, section, combined)
+    return validated, [*ignored, *(f"{name}.{key}" for key in invalid)]
+
+
+def may_concern_oidc(ignored: str) -> bool:
+    """A misspelt or misplaced limit on who may enter would let everyone in, so single sign-on must pause."""
+    return bool(re.search("^auth|oidc|allowed_", ignored.lower().removeprefix("deerflow_")))
+
+
 def may_concern_retention(ignored: str) -> bool:
     """Whoever misspelt or misplaced the retention setting did not mean the default, so the sweep must pause."""
     return "retention" in ignored.lower()
@@ -155,7 +209,7 @@ def may_concern_retention(ignored: str) -> bool:
 
 def load(source: bytes | None) -> Loaded:
     document = parse(source)
-    projects_are_unreadable = document is None
+    is_unreadable = document is None
     if document is None:
         logger.warning("config.yaml cannot be read: defaults apply, and the trash is not swept until it is mended")
         document = {}
@@ -171,15 +225,14 @@ def load(source: bytes | None) -> Loaded:
 
     sections: dict[str, Any] = {}
     for name, section in Config.__annotations__.items():
-        values = document.get(name) or {}
-        if not isinstance(values, dict):
-            logger.warning("Ignoring the setting %s: it must hold keys and values", name)
-            projects_are_unreadable = projects_are_unreadable or name == "projects"
-            values = {}
-        sections[name], invalid = validate(name, section, values | environment.get(name, {}))
+        sections[name], invalid = read_section(name, section, document.get(name), environment.get(name))
         ignored += invalid
-    retention_is_in_doubt = projects_are_unreadable or any(map(may_concern_retention, ignored))
-    return Loaded(source, Config.model_construct(**sections), retention_is_certain=not retention_is_in_doubt)
+    return Loaded(
+        source,
+        Config.model_construct(**sections),
+        retention_is_certain=not (is_unreadable or "projects" in ignored or any(map(may_concern_retention, ignored))),
+        oidc_is_certain=not (is_unreadable or any(map(may_concern_oidc, ignored))),
+    )
 
 
 class LiveConfig:
@@ -210,3 +263,9 @@ class LiveConfig:
         """None while the operator's choice is unknown, since a default could purge what they meant to keep."""
         loaded = self._current()
         return loaded.config.projects.trash_retention_days if loaded.retention_is_certain else None
+
+    @property
+    def certain_oidc(self) -> Oidc | None:
+        """None while any of it is in doubt, since a default could admit people whom the operator meant to keep out."""
+        loaded = self._current()
+        return loaded.config.auth.oidc if loaded.oidc_is_certain else None

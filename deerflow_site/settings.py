@@ -76,6 +76,13 @@ MIDDLEWARE = [
     "deerflow_site.http.errors.ErrorMiddleware",
 ]
 
+# allauth costs time and memory, so only an installation that uses it loads it. Its tables stay empty, because
+# accounts.Identity holds who is who. That is why users can still be deleted after it is switched off.
+if CONFIG.auth.oidc.issuer:
+    INSTALLED_APPS += ["allauth.account", "allauth.socialaccount"]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
+
 ROOT_URLCONF = "deerflow_site.urls"
 
 TEMPLATES_DIR = ASSETS_DIR / "templates"

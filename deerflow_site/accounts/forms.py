@@ -1,7 +1,11 @@
 from typing import Any
 
 from django import forms
+from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth.forms import AdminPasswordChangeForm, AuthenticationForm, UserCreationForm
+from django.contrib.auth.models import Group
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from core.errors import TooBusy
@@ -13,7 +17,7 @@ from deerflow_site.accounts.tokens import SCOPES
 PASSWORD_RULES = _("At least 8 characters, and not a common password.")
 
 
-class FirstAccountForm(UserCreationForm[User]):
+class NewAccountForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username"]
@@ -41,6 +45,25 @@ class LoginForm(AuthenticationForm):
         cleaned = super().clean()
         throttle.login_succeeded(*attempt)
         return cleaned
+
+
+class Chooser(FilteredSelectMultiple):
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        # Django's script puts the lists first in their parent, which would otherwise be before the label.
+        return format_html("<div>{}</div>", super().render(*args, **kwargs))
+
+
+class InvitationForm(forms.Form):
+    invitee = forms.CharField(
+        label=_("Invitee"), max_length=128, help_text=_("A note for administrators. They choose their own username.")
+    )
+    groups = forms.ModelMultipleChoiceField(
+        Group.objects.order_by("name"),
+        label=_("Groups"),
+        required=False,
+        widget=Chooser(_("groups"), is_stacked=False),
+    )
+    expires_in_days = forms.IntegerField(label=_("Days until it expires"), min_value=1, max_value=90, initial=7)
 
 
 class TokenForm(forms.Form):

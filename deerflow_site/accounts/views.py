@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
@@ -12,12 +13,28 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from conversations.models import Thread, ThreadFile
+from core.errors import Conflict
 from core.owners import Owner
 from core.pages import leave, owner, valid
-from deerflow_site.accounts import first_account, tokens
-from deerflow_site.accounts.forms import PASSWORD_RULES, FirstAccountForm, LoginForm, TokenForm
+from deerflow_site.accounts import first_account, invitations, tokens
+from deerflow_site.accounts.forms import PASSWORD_RULES, LoginForm, NewAccountForm, TokenForm
+from deerflow_site.accounts.models import Identity, Invitation
 from documents.models import Document
 from documents.storage import quota
+
+
+def log_in_again(request: HttpRequest) -> bool:
+    """A double click sends a new account's form twice, and the browser shows the answer to the second."""
+    repeated = LoginForm(request, {"username": request.POST.get("username"), "password": request.POST.get("password1")})
+    if repeated.is_valid():
+        auth.login(request, repeated.get_user())
+    return repeated.is_valid()
+
+
+def provider_name() -> str | None:
+    """Return what the pages call the OpenID Connect provider, or None if there is none."""
+    oidc = settings.CONFIG.auth.oidc
+    return (oidc.name or _("single sign-on")) if oidc.issuer else None
 
 
 def setup_refused(request: HttpRequest) -> HttpResponse:
@@ -29,18 +46,35 @@ def setup_refused(request: HttpRequest) -> HttpResponse:
 def setup(request: HttpRequest, key: str) -> HttpResponse:
     if not first_account.is_valid_link(key):
         return setup_refused(request)
-    form = FirstAccountForm(request.POST or None)
+    form = NewAccountForm(request.POST or None)
     if form.is_valid() and first_account.create_first_account(user := form.save(commit=False)):
         auth.login(request, user)
         return redirect("home")
     if first_account.is_needed():
         return render(request, "accounts/setup.html", {"form": form})
-    # A double click sends the form twice, and the browser shows the answer to the second.
-    repeated = LoginForm(request, {"username": request.POST.get("username"), "password": request.POST.get("password1")})
-    if not repeated.is_valid():
-        return setup_refused(request)
-    auth.login(request, repeated.get_user())
-    return redirect("home")
+    return redirect("home") if log_in_again(request) else setup_refused(request)
+
+
+@login_not_required
+@sensitive_post_parameters()
+def invitation(request: HttpRequest, key: str) -> HttpResponse:
+    found = invitations.find(key)
+    form = NewAccountForm(request.POST or None)
+    if found and found.state == Invitation.State.OPEN and form.is_valid():
+        try:
+            if invitations.accept_invitation(found, user := form.save(commit=False)):
+                auth.login(request, user)
+                return redirect("home")
+        except Conflict as error:
+            form.add_error("username", str(error))
+    # Another request may have used the link while this one checked its form.
+    found = invitations.find(key)
+    state = found.state if found else None
+    if state == Invitation.State.OPEN:
+        return render(request, "accounts/invitation.html", {"form": form})
+    if state == Invitation.State.USED and log_in_again(request):
+        return redirect("home")
+    return render(request, "accounts/invitation_refused.html", {"state": state}, status=410 if found else 404)
 
 
 class Logout(auth_views.LogoutView):
@@ -58,7 +92,8 @@ class Login(auth_views.LoginView):
     template_name = "accounts/login.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(**kwargs) | {"needs_first_account": first_account.is_needed()}
+        ours = {"needs_first_account": first_account.is_needed(), "provider": provider_name()}
+        return super().get_context_data(**kwargs) | ours
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)
@@ -84,7 +119,15 @@ def account(request: HttpRequest) -> HttpResponse:
         return redirect("account")
     form.fields["old_password"].widget.attrs.pop("autofocus")
     form.fields["new_password1"].help_text, form.fields["new_password2"].help_text = PASSWORD_RULES, ""
-    return render(request, "accounts/account.html", {"form": form, "storage": storage_of(owner(request))})
+    issuer = (settings.CONFIG.auth.oidc.issuer or "").rstrip("/")
+    context = {
+        "form": form,
+        "storage": storage_of(owner(request)),
+        "groups": owner(request).groups.order_by("name"),
+        "provider": provider_name(),
+        "is_linked": Identity.objects.filter(user=owner(request), issuer=issuer).exists(),
+    }
+    return render(request, "accounts/account.html", context)
 
 
 def token_list(request: HttpRequest) -> HttpResponse:

@@ -4,18 +4,19 @@ from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from conversations.models import ThreadFile
 from core.errors import Conflict
-from core.service_admin import ReadOnlyAdmin, ServiceAdmin
+from deerflow_site.accounts.admin.memberships import MembershipAdmin
 from deerflow_site.accounts.deleting import DELETED_USER_SUFFIX, delete_user
 from deerflow_site.accounts.forms import OperatorPasswordForm
-from deerflow_site.accounts.models import Token, User
-from deerflow_site.accounts.tokens import revoke_token
+from deerflow_site.accounts.groups import change_groups
+from deerflow_site.accounts.models import User
 from documents.models import Document
 
 
@@ -25,17 +26,18 @@ def bytes_in(files: QuerySet[Any]) -> Coalesce:
 
 
 @admin.register(User)
-class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
+class UserAdmin(MembershipAdmin, auth_admin.UserAdmin[User]):
     deletion_means = gettext_lazy("erased permanently, with all their projects, documents, trash and conversations")
+    membership_field = "groups"
     change_password_form = OperatorPasswordForm
-    readonly_fields = ("id", "storage", "in_trash", "last_login", "date_joined")
+    readonly_fields = ("id", "storage", "in_trash", "single_sign_on", "last_login", "date_joined")
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
-        (gettext_lazy("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser"]}),
+        (gettext_lazy("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
         (gettext_lazy("Use"), {"fields": readonly_fields}),
     ]
     list_display = ["username", "email", "is_active", "is_staff", "storage", "in_trash", "last_login"]
-    list_filter = ["is_active", "is_staff", "is_superuser"]
+    list_filter = ["is_active", "is_staff", "is_superuser", "groups"]
     search_fields = ["=id", "username", "first_name", "last_name", "email"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -58,6 +60,21 @@ class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
     def in_trash(self, user: Any) -> str:
         return filesizeformat(user.trashed_bytes)
 
+    @admin.display(description=gettext_lazy("Single sign-on"))
+    def single_sign_on(self, user: User) -> str:
+        return str(getattr(user, "identity", self.get_empty_value_display()))
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        # Django's own text speaks of permissions, which groups do not have here.
+        help_text = _("Projects can be shared with groups.")
+        return super().formfield_for_manytomany(db_field, request, help_text=help_text, **kwargs)
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:accounts_invitation_add")
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        change_groups(form.instance, add=form.added, remove=form.removed)
+
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         if obj.is_superuser and not obj.is_staff:
             self.message_user(request, _("A superuser always has staff status too."), messages.WARNING)
@@ -67,16 +84,3 @@ class UserAdmin(ServiceAdmin, auth_admin.UserAdmin[User]):
         if obj == request.user:
             raise Conflict(_("You cannot delete your own account."))
         delete_user(obj)
-
-
-@admin.register(Token)
-class TokenAdmin(ReadOnlyAdmin):
-    list_display = ("name", "owner", "created_at", "last_used_at", "expires_at", "revoked_at")
-    fields = ("id", *list_display, "scopes")
-    list_filter = [("revoked_at", admin.EmptyFieldListFilter), "owner", "last_used_at"]
-    search_fields = ["=id", "name", "owner__username"]
-    actions = ["revoke"]
-
-    @admin.action(description=gettext_lazy("Revoke"), permissions=["act"])
-    def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> None:
-        self.perform(request, tokens, _("Revoked"), lambda token: revoke_token(token.owner, token.pk))
