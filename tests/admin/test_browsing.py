@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.contrib.admin.utils import quote
 
 from conversations.models import Extraction
+from deerflow_site.accounts.invitations import create_invitation
 from tests.client import ok
 from tests.documents.stored import in_trash
 from tests.reviews.reviewing import started
@@ -9,6 +10,8 @@ from tests.reviews.reviewing import started
 MODELS = {
     "accounts/user",
     "accounts/token",
+    "accounts/invitation",
+    "auth/group",
     "agent/usage",
     "projects/project",
     "documents/document",
@@ -22,7 +25,9 @@ MODELS = {
 }
 
 
-def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, api, project, model):
+def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, api, owner, project, model):
+    owner.groups.create(name="Finance")
+    create_invitation(operator.user, invitee="The owner's colleague", expires_in_days=1)
     api.upload(project, "<script>.txt", "active")
     in_trash(api, project)
     api.ask(thread := api.new_thread(project))

@@ -96,16 +96,11 @@ def test_rows_without_a_service_for_it_cannot_be_added_edited_or_deleted(operato
         assert operator.listed(model) == {pk}
 
 
-def test_a_user_can_be_added_and_operators_cannot_lock_themselves_out(operator):
-    password = "a long and rare phrase"
-    form = {"username": "newcomer", "password1": password, "password2": password, "usable_password": "true"}
-    assert operator.get("/admin/accounts/user/add/").status_code == 200
-    assert operator.post("/admin/accounts/user/add/", form, follow=True).status_code == 200
+def test_operators_cannot_lock_themselves_out(operator):
     operator.post(f"/admin/accounts/user/{operator.user.pk}/change/", {"username": "renamed"})
     assert "your own account" in operator.remove("accounts/user", operator.user.pk, "bulk")
 
     users = type(operator.user).objects
-    assert users.get(username="newcomer").check_password(password)
     assert users.get(is_active=True, is_staff=True, is_superuser=True).username == "renamed"
 
 

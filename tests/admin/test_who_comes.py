@@ -6,6 +6,7 @@ from django.contrib.admin.models import LogEntry
 
 from conversations.models import Extraction
 from deerflow_site.accounts.deleting import delete_user
+from deerflow_site.accounts.invitations import create_invitation
 from deerflow_site.accounts.models import User
 from tests.migrating import migrate
 from tests.reviews.reviewing import started
@@ -58,6 +59,8 @@ def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project)
     Extraction.objects.create(thread_id=thread)
     started(api, project, start=False)
     api.delete(started(api, project, start=False).url)
+    operator.user.groups.create(name="财务")
+    create_invitation(operator.user, invitee="小王", expires_in_days=1)
     paths = ["/admin/"]
     for registered, model_admin in admin.site._registry.items():
         listing = f"/admin/{registered._meta.app_label}/{registered._meta.model_name}/"
@@ -77,11 +80,17 @@ def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project)
 
 def test_no_sentence_stays_english_on_the_chinese_pages_for_accounts(operator, owner):
     chinese, users = {"Accept-Language": "zh-CN"}, "/admin/accounts/user"
-    paths = ["/admin/", "/admin/password_change/", f"{users}/", f"{users}/add/"]
+    paths = [
+        "/admin/",
+        "/admin/password_change/",
+        f"{users}/",
+        "/admin/accounts/invitation/add/",
+        "/admin/auth/group/add/",
+    ]
     paths += [f"{users}/{owner.pk}/{page}/" for page in ("change", "password", "history", "delete")]
     pages = [operator.get(path, headers=chinese) for path in paths]
-    refused = {"username": "owner", "password1": "123", "password2": "123", "usable_password": "true"}
-    pages.append(operator.post(f"{users}/add/", refused, headers=chinese))
+    refused = {"invitee": "", "expires_in_days": 0}
+    pages.append(operator.post("/admin/accounts/invitation/add/", refused, headers=chinese))
     assert [page.status_code for page in pages] == [200] * len(paths) + [422]
     text = " ".join(BeautifulSoup(page.text, "lxml").get_text(" ") for page in pages)
     assert set(re.findall(r"\b[A-Za-z]{3,}\b", text, re.ASCII)) <= {"DeerFlow", "Projects", "LDAP", "operator", "owner"}

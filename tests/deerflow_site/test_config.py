@@ -24,10 +24,15 @@ def test_the_example_file_shows_every_key_with_its_default():
     assert yaml.safe_load((ROOT / "config.example.yaml").read_text()) == load(b"").config.model_dump()
 
 
+def keys_of(section):
+    for name, field in section.model_fields.items():
+        is_section = hasattr(field.annotation, "model_fields")
+        yield from (f"{name}.{key}" for key in keys_of(field.annotation)) if is_section else [name]
+
+
 def test_the_manual_explains_every_key():
     manual = (ROOT / "docs/configuration.md").read_text()
-    keys = [f"`{name}.{key}`" for name, field in Config.model_fields.items() for key in field.annotation.model_fields]
-    assert [key for key in keys if key not in manual] == []
+    assert [key for key in keys_of(Config) if f"`{key}`" not in manual] == []
 
 
 def test_a_change_to_the_file_applies_at_once(config):
