@@ -10,6 +10,7 @@ from conversations.models import Run, Thread
 from conversations.runs.admission import request_stop, wait_until_ended
 from core.batching import with_pauses
 from core.errors import Conflict, Forbidden, PurgeFailed
+from deerflow_site.accounts.groups import set_groups
 from deerflow_site.accounts.models import User
 from documents.storage import FileStore, store
 from documents.storage.staging import staging_area
@@ -59,9 +60,9 @@ def leave_projects(user: User) -> None:
         if successor := members.successor_for(project):
             with suppress(Http404, Forbidden):
                 members.hand_over(user, project.pk, successor)
-    with members.changing_access(groups=user.groups.all(), user=user):
+    set_groups(user, [])
+    with members.changing_access(user=user):
         Membership.objects.filter(user=user).delete()
-        user.groups.clear()
 
 
 def erase_folder(storage: FileStore, folder: str, kept: set[str]) -> None:

@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.contrib.admin.utils import quote
 
 from conversations.models import Extraction
+from deerflow_site.accounts.invitations import create_invitation
 from projects.models import Membership
 from tests.client import ok
 from tests.documents.stored import in_trash
@@ -10,6 +11,8 @@ from tests.reviews.reviewing import started
 MODELS = {
     "accounts/user",
     "accounts/token",
+    "accounts/invitation",
+    "auth/group",
     "agent/usage",
     "projects/project",
     "projects/membership",
@@ -24,8 +27,9 @@ MODELS = {
 }
 
 
-def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, api, project, model):
-    Membership.objects.create(project_id=project, user=operator.user, role="viewer")
+def test_every_list_can_be_searched_and_filtered_and_every_row_opened(operator, api, owner, project, model):
+    Membership.objects.create(project_id=project, group=owner.groups.create(name="Finance"), role="viewer")
+    create_invitation(operator.user, invitee="The owner's colleague", expires_in_days=1)
     api.upload(project, "<script>.txt", "active")
     in_trash(api, project)
     api.ask(thread := api.new_thread(project))

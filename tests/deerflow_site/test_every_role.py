@@ -7,11 +7,11 @@ import re
 
 import pytest
 from bs4 import BeautifulSoup
-from deerflow_site.accounts.groups import set_groups
 from django.contrib.auth.models import Group
 from django.urls import Resolver404, resolve
 
 from conversations.models import Thread
+from deerflow_site.accounts.groups import set_groups
 from documents.models import Document
 from projects import members
 from projects.models import Fact, Role

@@ -4,11 +4,11 @@ import random
 from functools import partial
 
 import pytest
-from deerflow_site.accounts.groups import set_groups
 from django.contrib.auth.models import Group
 from django.db import connection
 
 from conversations.models import Run, Thread
+from deerflow_site.accounts.groups import set_groups
 from documents.models import Document
 from documents.storage.storing import damaged_ids
 from projects import activity

@@ -1,7 +1,7 @@
 import pytest
-from deerflow_site.accounts.groups import delete_group, set_groups
 from django.contrib.auth.models import Group
 
+from deerflow_site.accounts.groups import delete_group, set_groups
 from projects.models import Project
 from tests.client import ok
 from tests.documents.stored import in_trash, restore
@@ -73,7 +73,13 @@ def test_losing_a_group_takes_the_project_and_leaves_the_chats(api, project, joi
 
 @pytest.mark.parametrize(
     ("username", "role", "status"),
-    [("nobody", "viewer", 404), ("owner", "viewer", 409), ("gone", "viewer", 409), ("lena", "boss", 422), ("lena", "owner", 409)],
+    [
+        ("nobody", "viewer", 404),
+        ("owner", "viewer", 409),
+        ("gone", "viewer", 409),
+        ("lena", "boss", 422),
+        ("lena", "owner", 409),
+    ],
 )
 def test_a_refused_change_changes_nothing(api, project, join, username, role, status):
     join("lena")
