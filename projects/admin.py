@@ -104,7 +104,7 @@ class ProjectAdmin(ServiceAdmin):
 
 
 @admin.register(Membership)
-class MembershipAdmin(ServiceAdmin):
+class ProjectMemberAdmin(ServiceAdmin):
     deletion_means = gettext_lazy("no longer a member; their chats leave the project, and what they added stays")
     fields = ["project", "user", "group", "role"]
     autocomplete_fields = ["project", "user"]

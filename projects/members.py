@@ -71,7 +71,7 @@ def set_role(user: Owner, project_id: str, member: Member, role: Role) -> Projec
     if not (before or isinstance(member, Group) or member.is_active):
         raise Conflict(_("The account “%(name)s” is deactivated.") % {"name": member})
     if before is None or before.role != role:
-        project.memberships.update_or_create({"role": role}, **naming(member))
+        project.memberships.update_or_create(defaults={"role": role}, **naming(member))
         apply_memberships(project)
         activity.record(project, user, Kind.ROLE_GIVEN, str(member), detail=role)
     return project

@@ -5,11 +5,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import comparison, folders, neighbours, reviews, scaling
+from tests.benchmarks import comparison, folders, members, neighbours, reviews, scaling
 from tests.benchmarks.products import OpenWebUI, Ours
 from tests.scripted_model import ScriptedModel, says
 
-PARTS = ("everyday", "files", "shelves", "folders", "bulk", "streams", "neighbours", "reviews")
+PARTS = ("everyday", "files", "shelves", "folders", "bulk", "streams", "neighbours", "reviews", "members")
 
 
 def main():
@@ -37,6 +37,7 @@ def main():
             "bulk": folders.beside_bulk_changes,
             "streams": lambda site: scaling.many_streams(site, model),
             "neighbours": lambda site: neighbours.beside_heavy_work(site, model),
+            "members": members.beside_the_owner,
             "reviews": lambda site: reviews.long_review(site, model),
         }
         for name, measure in parts.items():

@@ -1,4 +1,5 @@
 import io
+import os
 import zipfile
 
 import pytest
@@ -36,7 +37,7 @@ def shared(editor, model, project):
 def test_a_member_reads_a_shared_chat_with_its_citations_and_files(api, model, project, editor, viewer):
     document, thread = api.upload(project), editor.api.new_thread(project)
     file = editor.api.add_file(thread, "terms.txt", "The terms")
-    model.will(calls("read_project_document", document_id=document), citing("It is in May"))
+    model.will(calls("read_project_document", document_id=document), citing("It is in May [{0}]."))
     editor.api.ask(thread, "When?", "terms.txt")
     assert listed(viewer.api, project) == []
     editor.api.share(thread)
@@ -149,7 +150,7 @@ def test_a_removed_members_running_answer_reads_nothing_more(api, model, project
 
 def test_a_former_member_keeps_their_chats_without_links_into_the_project(api, model, project, editor):
     document, thread, trashed = api.upload(project), editor.api.new_thread(project), editor.api.new_thread(project)
-    model.will(calls("read_project_document", document_id=document), citing("It is in May"))
+    model.will(calls("read_project_document", document_id=document), citing("It is in May [{0}]."))
     editor.api.ask(thread)
     editor.api.trash_thread(trashed)
     editor.api.remove_member(project, "erin")
@@ -161,7 +162,7 @@ def test_a_former_member_keeps_their_chats_without_links_into_the_project(api, m
 
 def test_a_removed_members_export_breaks_off(api, owner, project, viewer, monkeypatch):
     monkeypatch.setattr(packing, "SECONDS_BETWEEN_CHECKS", 0)
-    api.upload(project)
+    api.upload(project, "large.bin", os.urandom(3_000_000))
     found = Project.objects.get()
     chunks = packing.while_a_member(viewer.user, found, Export(viewer.user, found).archive())
     next(chunks)

@@ -17,7 +17,7 @@ from reviews.models import Cell, Column, Review
 from tests.reviews.reviewing import CAP, LAW, started
 from tests.scripted_model import calls, says
 
-PUBLIC = {"setup", "login", "logout", "set_language", "icons"}
+PUBLIC = {"setup", "invitation", "sso_login", "sso_callback", "login", "logout", "set_language", "icons"}
 FIELDS = ("name", "title", "text", "instructions", "expected", "message_id", "project", "thread", "q", "ids", "offset")
 HTMX = {"HX-Request": "true", "HX-Current-URL": "http://testserver/workspace/chats?q=a"}
 
@@ -40,7 +40,7 @@ def make_ids(api, owner, project, model):
     member = User.objects.get_or_create(username="member")[0]
     members.set_role(owner, project, member, Role.VIEWER)
     proposal = Fact.objects.create(owner=owner, project_id=project, content="Proposed", is_proposed=True)
-    document, trashed = api.upload(project), api.upload(project, "old.txt", "old")
+    document, trashed = api.upload(project, "plan.txt", "The plan"), api.upload(project, "old.txt", "older")
     api.trash(project, trashed)
     thread = api.new_thread(project)
     model.will(calls("read_project_document", document_id=document), says("Read."))

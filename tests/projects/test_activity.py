@@ -1,6 +1,7 @@
 """Who did what, and two editors who work on the same thing."""
 
 import json
+import re
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -73,7 +74,7 @@ def test_documents_versions_and_corrections_name_their_author(api, pages, projec
     assert review.cell()["corrected_by"] == "erin"
     cell = f"reviews/{review.id}/cells/{document}/{review.column_id('Law')}"
     for page in (f"projects/{project}/documents", f"projects/{project}/instructions/versions", cell):
-        assert "erin" in pages.get(f"/workspace/{page}").text.split(), page
+        assert re.search(r"\berin\b", pages.get(f"/workspace/{page}").text), page
 
 
 def test_instructions_that_another_editor_changed_are_not_overwritten(api, project, editor):

@@ -9,6 +9,7 @@ from documents import shelf
 from documents.storage import quota
 from projects import members
 from projects.models import Fact, Project
+from tests.background import run_tasks
 from tests.client import ok
 from tests.documents.stored import WIDE, content, in_trash, keys, put, restore, row, with_text
 from tests.reviews.reviewing import started
@@ -25,6 +26,7 @@ def test_no_file_moves_and_all_is_the_new_owners(api, owner, project, editor, mo
     document, trashed = with_text(api, project), in_trash(api, project, "old.txt", "old")
     review, before, private = started(api, project, start=False), keys(), api.new_thread(project)
     api.set_role(project, "erin", "owner")
+    run_tasks()
     sweep()
 
     assert keys() == before

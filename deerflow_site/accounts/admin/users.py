@@ -18,6 +18,8 @@ from deerflow_site.accounts.forms import OperatorPasswordForm
 from deerflow_site.accounts.groups import change_groups
 from deerflow_site.accounts.models import User
 from documents.models import Document
+from projects.members import successor_for
+from projects.models import Project
 
 
 def bytes_in(files: QuerySet[Any]) -> Coalesce:
@@ -79,6 +81,14 @@ class UserAdmin(MembershipAdmin, auth_admin.UserAdmin[User]):
         if obj.is_superuser and not obj.is_staff:
             self.message_user(request, _("A superuser always has staff status too."), messages.WARNING)
         super().save_model(request, obj, form, change)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        rows, *rest = super().get_deleted_objects(objs, request)
+        message = _("“%(project)s” has members, and is not erased. It is handed over to %(name)s.")
+        for project in Project.objects.filter(owner__in=[user.pk for user in objs], is_shared=True):
+            if successor := successor_for(project):
+                rows.append(message % {"project": project, "name": successor})
+        return rows, *rest
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         if obj == request.user:
