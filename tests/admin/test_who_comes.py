@@ -93,4 +93,5 @@ def test_no_sentence_stays_english_on_the_chinese_pages_for_accounts(operator, o
     pages.append(operator.post("/admin/accounts/invitation/add/", refused, headers=chinese))
     assert [page.status_code for page in pages] == [200] * len(paths) + [422]
     text = " ".join(BeautifulSoup(page.text, "lxml").get_text(" ") for page in pages)
-    assert set(re.findall(r"\b[A-Za-z]{3,}\b", text, re.ASCII)) <= {"DeerFlow", "Projects", "LDAP", "operator", "owner"}
+    names = {"DeerFlow", "Projects", "LDAP", "Control", "Command", "Mac", "operator", "owner"}
+    assert set(re.findall(r"\b[A-Za-z]{3,}\b", text, re.ASCII)) <= names

@@ -66,9 +66,12 @@ def test_from_an_invitation_with_a_group_to_a_linked_account(running, new_browse
     follow(invitee, button(dialog(invitee), "Unlink"))
     expect(button(invitee, "Link account")).to_be_visible()
 
+    admin.goto("/admin/accounts/user/")
+    follow(admin, admin.locator("#result_list").get_by_role("link", name="ada"))
+    follow(admin, button(admin, "Save"))
     admin.goto("/admin/auth/group/")
     follow(admin, admin.locator("#result_list").get_by_role("link", name="Finance"))
-    admin.get_by_role("option", name="ada").dblclick()
+    admin.locator("#id_users_to").get_by_role("option", name="ada").dblclick()
     follow(admin, button(admin, "Save"))
     invitee.reload()
     expect(invitee.locator("#main")).not_to_contain_text("Finance")
