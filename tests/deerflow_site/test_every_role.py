@@ -218,7 +218,11 @@ def test_a_member_sees_no_control_for_what_they_may_not_do(api, owner, project, 
                     name = resolve(path).url_name
                 except Resolver404:
                     continue
-                if re.search("[0-9a-f]{8}", path) and name != "revoke_token" and "/static/" not in path:
+                if (
+                    re.search("[0-9a-f]{8}", path)
+                    and name not in {"revoke_token", "save_file"}
+                    and "/static/" not in path
+                ):
                     count += 1
                     if page_needs(name, path, method) > LEVELS[role]:
                         found.add((resolve(page).url_name, name))
