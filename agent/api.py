@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent.catalog import Model, all_models
-from core.api import OwnerViewSet, shape
+from core.api import ScopedViewSet, shape
 
 
 class ModelSerializer(serializers.Serializer[Model]):
@@ -18,7 +18,7 @@ class ModelSerializer(serializers.Serializer[Model]):
     is_default = serializers.BooleanField()
 
 
-class ModelViewSet(OwnerViewSet):
+class ModelViewSet(ScopedViewSet):
     """The models that a run or a project can choose."""
 
     token_scopes = {"list": ["runs:read"]}

@@ -20,7 +20,7 @@ from agent.reply import Reply
 from agent.tools import Tool, execute
 from agent.usage import record_usage
 from agent.wire import responses
-from core.owners import Owner
+from core.users import AuthUser
 
 SECONDS_PER_CALL = 180  # A local server first has to load the model.
 COLOURS = ("red", "green", "blue", "yellow")
@@ -33,7 +33,7 @@ class Query(BaseModel):
 
 @dataclass
 class ConnectionTest:
-    user: Owner
+    user: AuthUser
     model: Model
     findings: list[tuple[Literal["good", "warn", "bad", ""], str]] = field(default_factory=list)
     # The form is filled in with these settings, which follow from the findings.
@@ -144,7 +144,7 @@ def two_colours(left: str, right: str) -> str:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def run_connection_test(user: Owner, model: Model) -> ConnectionTest:
+def run_connection_test(user: AuthUser, model: Model) -> ConnectionTest:
     from agent.endpoint import dialects
 
     dialects.pop(model.fingerprint, None)  # The server may have been changed since it last refused something.

@@ -13,14 +13,14 @@ from agent.catalog import Model
 from agent.models import MAIN, Connection, RemovedModel, SavedModel
 from core.errors import Conflict
 from core.ids import id_for
-from core.owners import Owner
+from core.users import AuthUser
 
 
 class TitleTaken(Conflict):
     pass
 
 
-def check_staff(user: Owner) -> None:
+def check_staff(user: AuthUser) -> None:
     if not user.is_staff:
         raise PermissionDenied
 
@@ -59,7 +59,7 @@ def check_title_is_free(model: Model) -> None:
 
 
 @transaction.atomic
-def save_model(user: Owner, model_id: str = MAIN, connection_id: str = MAIN, **changes: Any) -> None:
+def save_model(user: AuthUser, model_id: str = MAIN, connection_id: str = MAIN, **changes: Any) -> None:
     """Add or change a model. Its CONNECTION_FIELDS are those of all the models on its connection."""
     check_staff(user)
     lock_models()
@@ -71,7 +71,7 @@ def save_model(user: Owner, model_id: str = MAIN, connection_id: str = MAIN, **c
 
 
 @transaction.atomic
-def make_default(user: Owner, model_id: str) -> None:
+def make_default(user: AuthUser, model_id: str) -> None:
     check_staff(user)
     lock_models()
     get_model(model_id)
@@ -81,7 +81,7 @@ def make_default(user: Owner, model_id: str) -> None:
 
 
 @transaction.atomic
-def use_for_background(user: Owner, model_id: str) -> None:
+def use_for_background(user: AuthUser, model_id: str) -> None:
     """Choose the background model for this model's server. Other servers keep theirs."""
     check_staff(user)
     lock_models()
@@ -91,7 +91,7 @@ def use_for_background(user: Owner, model_id: str) -> None:
 
 
 @transaction.atomic
-def remove_model(user: Owner, model_id: str) -> None:
+def remove_model(user: AuthUser, model_id: str) -> None:
     """Its chats and projects wait for another choice. Removing a connection's last model also deletes its API key."""
     check_staff(user)
     lock_models()

@@ -17,7 +17,7 @@ from agent.errors import ModelError
 from agent.forms import UNTESTED, ModelForm
 from agent.models import MAIN
 from core.ids import new_id
-from core.pages import leave, owner
+from core.pages import leave, user_of
 
 
 def render_outcome(request: HttpRequest, **context: Any) -> HttpResponse:
@@ -44,7 +44,7 @@ def try_form(request: HttpRequest, saved: Model, action: str) -> HttpResponse:
             return render_outcome(request, listed=True, models=client.list_models(proposed))
         except ModelError as error:
             return render_outcome(request, findings=[("bad", str(error))])
-    trial = run_connection_test(owner(request), proposed)
+    trial = run_connection_test(user_of(request), proposed)
     fixed = {name: value for name, value in catalog.overrides(saved).items() if name in trial.suggested}
     overruled = [form.fields[name].label for name, value in fixed.items() if trial.suggested[name] != value]
     suggested = {name: value for name, value in trial.suggested.items() if name not in fixed}
@@ -75,7 +75,7 @@ def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpR
         if not form.is_valid():
             return render_errors(request, form)
         try:
-            services.save_model(owner(request), model_id, connection_id, **form.changes())
+            services.save_model(user_of(request), model_id, connection_id, **form.changes())
         except services.TitleTaken as error:
             form.add_error("label", str(error))
             return render_errors(request, form)
@@ -85,7 +85,7 @@ def model_form(request: HttpRequest, model_id: str, connection_id: str) -> HttpR
 @sensitive_post_parameters("api_key")
 def model_settings(request: HttpRequest) -> HttpResponse:
     """Show the list of models, or the form for the first one while there is none."""
-    services.check_staff(owner(request))
+    services.check_staff(user_of(request))
     models = catalog.all_models()
     if request.method == "POST" or not models:
         return model_form(request, services.id_for_a_first_model(), MAIN)
@@ -107,35 +107,35 @@ def model_settings(request: HttpRequest) -> HttpResponse:
 
 def new_model(request: HttpRequest, connection_id: str | None = None) -> HttpResponse:
     """The form's address holds the new ids, so that sending it twice adds one model."""
-    services.check_staff(owner(request))
+    services.check_staff(user_of(request))
     return redirect("add_model", connection_id or new_id(), new_id())
 
 
 @sensitive_post_parameters("api_key")
 def add_model(request: HttpRequest, connection_id: str, model_id: str) -> HttpResponse:
-    services.check_staff(owner(request))
+    services.check_staff(user_of(request))
     return model_form(request, model_id, connection_id)
 
 
 @sensitive_post_parameters("api_key")
 def edit_model(request: HttpRequest, model_id: str) -> HttpResponse:
-    services.check_staff(owner(request))
+    services.check_staff(user_of(request))
     return model_form(request, model_id, services.get_model(model_id).connection_id)
 
 
 @require_POST
 def make_default(request: HttpRequest, model_id: str) -> HttpResponse:
-    services.make_default(owner(request), model_id)
+    services.make_default(user_of(request), model_id)
     return leave(request, message=_("Saved."))
 
 
 @require_POST
 def use_for_background(request: HttpRequest, model_id: str) -> HttpResponse:
-    services.use_for_background(owner(request), model_id)
+    services.use_for_background(user_of(request), model_id)
     return leave(request, message=_("Saved."))
 
 
 @require_POST
 def remove_model(request: HttpRequest, model_id: str) -> HttpResponse:
-    services.remove_model(owner(request), model_id)
+    services.remove_model(user_of(request), model_id)
     return leave(request, message=_("Model removed."))

@@ -18,7 +18,7 @@ from core.batching import in_batches, with_pauses
 from core.errors import Conflict, ContentMissing
 from core.ids import id_for
 from core.insertion import Insertion
-from core.owners import Owner
+from core.users import AuthUser
 from documents.storage import quota
 from documents.storage.staging import Staged, stage
 from documents.storage.storing import storing, verified_chunks
@@ -29,7 +29,7 @@ MESSAGES_AT_ONCE = 100
 SECONDS_TO_COPY = 600
 
 
-def next_title(user: Owner, parent: Thread) -> str:
+def next_title(user: AuthUser, parent: Thread) -> str:
     base = re.sub(r" \(\d{1,3}\)$", "", parent.title)[: MAX_TITLE_CHARS - 8] or _("New chat")
     taken = {
         parent.title,
@@ -68,7 +68,7 @@ def copy_ahead(parent: Thread, message_ids: Sequence[int], branch: Thread) -> In
 
 
 def branch_thread(
-    user: Owner, thread_id: str, *, message_id: str, title: str | None = None, request_key: str | None = None
+    user: AuthUser, thread_id: str, *, message_id: str, title: str | None = None, request_key: str | None = None
 ) -> Thread:
     """Copy the current line up to an answer into a new thread. A repeated `request_key` returns the same branch."""
     parent = threads.read_thread(user, thread_id)

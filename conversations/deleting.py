@@ -14,7 +14,7 @@ from conversations.search import index as chat_index
 from conversations.threads import check_idle, lock_thread
 from core.background import enqueue
 from core.batching import with_pauses
-from core.owners import Owner
+from core.users import AuthUser
 from documents.search import index
 from documents.storage.erasing import purge_file
 
@@ -35,7 +35,7 @@ def delete_in_batches(rows: QuerySet[Any]) -> None:
 
 
 @transaction.atomic
-def trash_thread(user: Owner, thread_id: str) -> None:
+def trash_thread(user: AuthUser, thread_id: str) -> None:
     """Its files and search entries stay, because every lookup and search starts from the live threads."""
     thread = lock_thread(user, thread_id)
     check_idle(thread)
@@ -43,7 +43,7 @@ def trash_thread(user: Owner, thread_id: str) -> None:
     thread.save(update_fields=["trashed_at"])
 
 
-def discard_if_empty(user: Owner, thread_id: str) -> bool:
+def discard_if_empty(user: AuthUser, thread_id: str) -> bool:
     """Erase a chat that holds nothing. The pages create one for attached files, which may then be removed."""
     with transaction.atomic():
         thread = lock_thread(user, thread_id)

@@ -16,7 +16,7 @@ from conversations.models import Thread, ThreadFile
 from conversations.threads import get_thread, lock_thread, read_thread
 from core.api import is_storable
 from core.errors import TooLarge
-from core.owners import Owner
+from core.users import AuthUser
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, SourceKind, StoredFile
 from documents.names import clean_name, name_in_storage, numbered_name
@@ -60,11 +60,11 @@ def file_named(thread: Thread, kind: str, name: str) -> ThreadFile:
     return get_object_or_404(thread.files, kind=kind, name=name)
 
 
-def read_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
+def read_file(user: AuthUser, thread_id: str, kind: str, name: str) -> ThreadFile:
     return file_named(read_thread(user, thread_id), kind, name)
 
 
-def get_file(user: Owner, thread_id: str, kind: str, name: str) -> ThreadFile:
+def get_file(user: AuthUser, thread_id: str, kind: str, name: str) -> ThreadFile:
     return file_named(get_thread(user, thread_id), kind, name)
 
 
@@ -80,7 +80,7 @@ def new_file(thread: Thread, kind: str, name: str, staged: Staged, read_as: Read
 
 
 def add_files(
-    user: Owner,
+    user: AuthUser,
     thread_id: str,
     incoming: Sequence[tuple[str, Iterable[bytes]]],
     *,
@@ -125,7 +125,7 @@ def add_files(
     return added
 
 
-def delete_upload(user: Owner, thread_id: str, name: str) -> None:
+def delete_upload(user: AuthUser, thread_id: str, name: str) -> None:
     file_id = get_file(user, thread_id, SourceKind.UPLOAD, name).pk
     row = ThreadFile.objects.filter(pk=file_id)
     index.drop_later_batches(row)

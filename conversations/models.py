@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import Document, DocumentQuerySet, SourceKind, StoredFile
 from projects.models import Project
 
@@ -91,7 +91,7 @@ class Thread(models.Model):
     with_deleted = models.Manager["Thread"]()
 
     # The member who is reading someone else's shared chat. conversations.access sets it.
-    guest: Owner | None = None
+    guest: AuthUser | None = None
 
     class Meta:
         verbose_name = _("conversation")
@@ -114,7 +114,7 @@ class Thread(models.Model):
         return self.title or self.pk
 
     @property
-    def reader(self) -> Owner:
+    def reader(self) -> AuthUser:
         """Links to documents, reviews and other chats lead only to what this user may open."""
         return self.guest or self.owner
 

@@ -10,7 +10,7 @@ from django.http import Http404
 from conversations import files
 from conversations.models import Thread, ThreadFile, of_another_version
 from conversations.threads import unarchived_threads
-from core.owners import Owner
+from core.users import AuthUser
 from documents import shelf
 from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.names import keeping_type
@@ -21,7 +21,7 @@ from projects.models import Project
 
 
 def save_to_project(
-    user: Owner, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None, if_taken: IfTaken
+    user: AuthUser, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None, if_taken: IfTaken
 ) -> shelf.Added:
     file = files.read_file(user, thread_id, kind, name)
     if damaged_ids([file]):
@@ -45,19 +45,19 @@ def can_save_from(thread: Thread) -> bool:
     return not thread.project_id or projects_for(thread.reader, Access.EDIT).filter(pk=thread.project_id).exists()
 
 
-def marking_saved(chat_files: QuerySet[ThreadFile], user: Owner, project_id: str | None) -> QuerySet[ThreadFile]:
+def marking_saved(chat_files: QuerySet[ThreadFile], user: AuthUser, project_id: str | None) -> QuerySet[ThreadFile]:
     """Annotate `is_saved`: whether the project's shelf holds the file's content or, without a project, any does."""
     projects = projects_for(user, Access.READ).filter(Q(pk=project_id) if project_id else Q())
     twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=OuterRef("sha256"))
     return chat_files.annotate(is_saved=Exists(twins))
 
 
-def attach_to_thread(user: Owner, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
+def attach_to_thread(user: AuthUser, project_id: str, document_id: str, thread_id: str) -> ThreadFile:
     return attach_documents(user, [shelf.get_document(user, project_id, document_id, Access.READ)], thread_id)[0]
 
 
 def attach_documents(
-    user: Owner, documents: Sequence[Document], thread_id: str, *, unless_waiting: bool = False
+    user: AuthUser, documents: Sequence[Document], thread_id: str, *, unless_waiting: bool = False
 ) -> list[ThreadFile]:
     incoming = [(document.name, verified_chunks(document)) for document in documents]
     return files.add_files(user, thread_id, incoming, copied_from=documents, unless_waiting=unless_waiting)
@@ -71,7 +71,7 @@ class FileGroup:
 
 
 def files_by_thread(
-    user: Owner, project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
+    user: AuthUser, project: Project, *, offset: int = 0, thread_limit: int = 20, file_limit: int = 50
 ) -> tuple[list[FileGroup], int | None]:
     """Return a page of the project's threads with their files, and the next page's offset."""
     threads = list(unarchived_threads(user, project)[offset : offset + thread_limit + 1])

@@ -1,14 +1,14 @@
 """A program may delete a thread and create another under the same id, while the first still waits in the trash."""
 
 from conversations.models import Thread, new_uuid
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import Document
 from documents.search import index
 from projects.access import Access, accessible
 from projects.models import Fact
 
 
-def free_id(user: Owner, thread_id: str) -> None:
+def free_id(user: AuthUser, thread_id: str) -> None:
     """Give a new id to the user's trashed thread with this one, if there is any. The caller holds a transaction."""
     thread = Thread.trashed.filter(owner=user, pk=thread_id).select_for_update().first()
     if thread is None:

@@ -17,7 +17,7 @@ from conversations.runs.ending import fail_if_abandoned
 from conversations.thread_ids import free_id
 from core.api import MAX_OBJECT_CHARS
 from core.errors import Conflict, Unprocessable
-from core.owners import Owner
+from core.users import AuthUser
 from documents.selection import Selection
 from projects.access import Access, lock_project
 from projects.models import Project
@@ -27,16 +27,16 @@ SERVER_KEYS = {PROJECT_KEY, "owner_id", "user_id"}
 FLAGS = {"deerflow_pinned": "pinned", "deerflow_archived": "archived"}
 
 
-def read_thread(user: Owner, thread_id: str) -> Thread:
+def read_thread(user: AuthUser, thread_id: str) -> Thread:
     """Return one of the user's own chats, or one that is shared with them. Only reading may follow."""
     return fail_if_abandoned(admit_reader(user, get_object_or_404(Thread, pk=thread_id)))
 
 
-def get_thread(user: Owner, thread_id: str) -> Thread:
+def get_thread(user: AuthUser, thread_id: str) -> Thread:
     return fail_if_abandoned(admit_author(user, get_object_or_404(Thread, pk=thread_id)))
 
 
-def lock_thread(user: Owner, thread_id: str) -> Thread:
+def lock_thread(user: AuthUser, thread_id: str) -> Thread:
     thread = get_object_or_404(Thread.objects.select_for_update(no_key=True), pk=thread_id)
     return fail_if_abandoned(admit_author(user, thread))
 
@@ -46,7 +46,7 @@ def check_idle(thread: Thread) -> None:
         raise Conflict(_("This conversation is still answering. Stop it or wait until it ends."))
 
 
-def unarchived_threads(user: Owner, project: Project) -> QuerySet[Thread]:
+def unarchived_threads(user: AuthUser, project: Project) -> QuerySet[Thread]:
     return chats_in(user, project).filter(archived=False).defer("summary")
 
 
@@ -62,7 +62,7 @@ def merge_metadata(thread: Thread, metadata: Mapping[str, Any]) -> None:
 
 @transaction.atomic
 def create_thread(
-    user: Owner,
+    user: AuthUser,
     *,
     thread_id: str | None = None,
     project_id: str | None = None,
@@ -94,7 +94,7 @@ def unless_being_deleted(thread: Thread) -> Thread:
 
 @transaction.atomic
 def update_thread(
-    user: Owner, thread_id: str, *, metadata: Mapping[str, Any] = {}, shared: bool | None = None
+    user: AuthUser, thread_id: str, *, metadata: Mapping[str, Any] = {}, shared: bool | None = None
 ) -> Thread:
     thread = lock_thread(user, thread_id)
     if shared and not thread.project_id:
@@ -108,7 +108,7 @@ def update_thread(
 
 
 @transaction.atomic
-def rename_thread(user: Owner, thread_id: str, title: str) -> Thread:
+def rename_thread(user: AuthUser, thread_id: str, title: str) -> Thread:
     thread = lock_thread(user, thread_id)
     thread.title, thread.updated_at = " ".join(title.split()), timezone.now()
     thread.save(update_fields=["title", "updated_at"])
@@ -116,7 +116,7 @@ def rename_thread(user: Owner, thread_id: str, title: str) -> Thread:
 
 
 @transaction.atomic
-def choose_model(user: Owner, thread_id: str, model: str) -> None:
+def choose_model(user: AuthUser, thread_id: str, model: str) -> None:
     """`model`, by id or name, answers the chat's later runs."""
     thread = lock_thread(user, thread_id)
     thread.model = catalog.id_of(model)
@@ -125,7 +125,7 @@ def choose_model(user: Owner, thread_id: str, model: str) -> None:
 
 
 @transaction.atomic
-def choose_sources(user: Owner, thread_id: str, sources: Selection) -> Thread:
+def choose_sources(user: AuthUser, thread_id: str, sources: Selection) -> Thread:
     """The choice holds from the next run on. An empty one gives the chat the whole shelf again."""
     thread = lock_thread(user, thread_id)
     chosen_sources.limit_to(thread, sources)
@@ -134,7 +134,7 @@ def choose_sources(user: Owner, thread_id: str, sources: Selection) -> Thread:
 
 
 @transaction.atomic
-def move_thread(user: Owner, thread_id: str, project_id: str | None) -> Thread:
+def move_thread(user: AuthUser, thread_id: str, project_id: str | None) -> Thread:
     project = lock_project(user, project_id, Access.READ, active=True) if project_id else None
     thread = lock_thread(user, thread_id)
     if thread.project_id != (project and project.pk):

@@ -25,7 +25,7 @@ from conversations.memory.retraction import follow_line
 from conversations.models import Event, Thread, of_another_version
 from core.batching import in_batches
 from core.errors import Conflict
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import SourceKind
 
 MESSAGE_ID = Cast(KT("content__id"), TextField())
@@ -192,7 +192,7 @@ def reclaim_uploads(thread: Thread, entered: Iterable[tuple[int, list[dict[str, 
 
 
 @transaction.atomic
-def choose_version(user: Owner, thread_id: str, message_id: str) -> Thread:
+def choose_version(user: AuthUser, thread_id: str, message_id: str) -> Thread:
     """Make this message's version current. At each later fork, take the version that was current most recently."""
     thread = threads.lock_thread(user, thread_id)
     message = get_message(thread, message_id)

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 
 from core.api_forms import from_browsable_form
 from core.errors import Malformed
-from core.owners import Owner
+from core.users import AuthUser
 
 MAX_OFFSET = 2**31 - 1
 MAX_OBJECT_DEPTH = 32
@@ -146,7 +146,7 @@ def without_fields(reply: Any, names: Collection[str], *, sent: Any) -> Any:
     }
 
 
-class OwnerViewSet(viewsets.ViewSet):
+class ScopedViewSet(viewsets.ViewSet):
     not_found = "Not found"
     token_scopes: dict[str, list[str]] = {}
     inputs: dict[str, type[Input]] = {}
@@ -156,8 +156,8 @@ class OwnerViewSet(viewsets.ViewSet):
     sent: Mapping[str, Any] = {}
 
     @property
-    def user(self) -> Owner:
-        return cast(Owner, self.request.user)
+    def user(self) -> AuthUser:
+        return cast(AuthUser, self.request.user)
 
     def get_serializer(self, *args: Any, **kwargs: Any) -> Input:
         """Return the serializer of the action's body. The OpenAPI schema describes the request from it."""

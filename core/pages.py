@@ -9,7 +9,7 @@ from django.utils.text import normalize_newlines
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, trigger_client_event
 
 from core.errors import BadInput
-from core.owners import Owner
+from core.users import AuthUser
 
 with_plain_newlines = normalize_newlines
 
@@ -31,8 +31,8 @@ class RequestKey(forms.CharField):
         super().__init__(required=False, max_length=64, empty_value=None)
 
 
-def owner(request: HttpRequest) -> Owner:
-    return cast(Owner, request.user)
+def user_of(request: HttpRequest) -> AuthUser:
+    return cast(AuthUser, request.user)
 
 
 def is_fragment(request: HttpRequest) -> bool:

@@ -13,7 +13,7 @@ from agent.api import ModelViewSet
 from conversations.api.files import PromotionViewSet, ThreadFilesViewSet, UploadViewSet
 from conversations.api.runs import RunViewSet
 from conversations.api.threads import ProjectThreadViewSet, ThreadViewSet
-from core.api import OwnerViewSet
+from core.api import ScopedViewSet
 from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.http.errors import not_found
 from documents.api.documents import DocumentViewSet
@@ -36,7 +36,7 @@ THREAD = "threads/<str:thread_id>"
 POOL: dict[str, Any] = {"get": "retrieve", "patch": "partial_update"}
 
 
-class ApiRootViewSet(OwnerViewSet):
+class ApiRootViewSet(ScopedViewSet):
     """Where to start browsing. The schema lists every route."""
 
     @extend_schema(exclude=True)

@@ -1,19 +1,19 @@
 """Entries about documents in a project's activity list."""
 
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import Document, DocumentQuerySet, StoredFile
 from projects import activity
 from projects.access import Access, lock_project
 from projects.models import Project
 
 
-def record(project: Project, user: Owner, kind: activity.Kind, documents: DocumentQuerySet) -> None:
+def record(project: Project, user: AuthUser, kind: activity.Kind, documents: DocumentQuerySet) -> None:
     """Name the first of the documents, and count them."""
     if project.is_shared and (first := documents.order_by("folder", "name").only("folder", "name").first()):
         activity.record(project, user, kind, first.path, row_ids=[first.pk], count=documents.count())
 
 
-def record_reading(user: Owner, file: StoredFile) -> None:
+def record_reading(user: AuthUser, file: StoredFile) -> None:
     """Check the user's role under the project's lock, and note who corrected how a document is read."""
     if isinstance(file, Document):
         project = lock_project(user, file.project_id, Access.EDIT)

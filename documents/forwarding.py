@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.utils.module_loading import import_string
 
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import BULKY_FIELDS, Document, Forwarding
 from projects.access import Access, accessible
 
@@ -22,7 +22,7 @@ def forward(old_ids: Collection[str], successor: Document, *, same_content: bool
     import_string(settings.AFTER_FORWARDING)(old_ids, successor)
 
 
-def forwardings_from(user: Owner, old_ids: Collection[str]) -> dict[str, Forwarding]:
+def forwardings_from(user: AuthUser, old_ids: Collection[str]) -> dict[str, Forwarding]:
     readable = accessible(Document.objects.filter(pk=OuterRef("successor")), user, Access.READ)
     found = Forwarding.objects.filter(Exists(readable)).select_related("successor")
     return found.defer(*(f"successor__{field}" for field in BULKY_FIELDS)).in_bulk(old_ids)

@@ -16,8 +16,8 @@ from django.utils.translation import gettext as _
 from core.background import enqueue
 from core.batching import in_batches, with_pauses
 from core.errors import BadInput, Conflict
-from core.owners import Owner
 from core.stale_forms import check_seen
+from core.users import AuthUser
 from documents import activity, paths
 from documents.listing import direct_counts
 from documents.models import BULKY_FIELDS, Document
@@ -48,7 +48,7 @@ class Moved:
 
 
 def change_path(
-    user: Owner,
+    user: AuthUser,
     project_id: str,
     document_id: str,
     *,
@@ -78,7 +78,7 @@ def change_path(
 
 
 def move_one(
-    user: Owner, project: Project, document: Document, place: ShelfPath, if_taken: IfTaken, **options: Any
+    user: AuthUser, project: Project, document: Document, place: ShelfPath, if_taken: IfTaken, **options: Any
 ) -> list[str]:
     """Do as `take_path` does, and note it in the project's activity."""
     old_path = document.path
@@ -88,7 +88,7 @@ def move_one(
     return replaced
 
 
-def move_folder(user: Owner, project_id: str, folder: str, to: str, *, merge: bool, if_taken: IfTaken) -> Moved:
+def move_folder(user: AuthUser, project_id: str, folder: str, to: str, *, merge: bool, if_taken: IfTaken) -> Moved:
     """Give a folder a new path."""
     project = get_project(user, project_id, Access.EDIT, active=True)
     folder, to = named_folder(folder), paths.clean_folder(to)
@@ -100,7 +100,7 @@ def move_folder(user: Owner, project_id: str, folder: str, to: str, *, merge: bo
 
 
 def move_into(
-    user: Owner, project_id: str, selection: Selection, target: str, *, merge: bool, if_taken: IfTaken
+    user: AuthUser, project_id: str, selection: Selection, target: str, *, merge: bool, if_taken: IfTaken
 ) -> Moved:
     """The selected folders keep their names and what they hold."""
     project = get_project(user, project_id, Access.EDIT, active=True)
@@ -116,7 +116,7 @@ def move_into(
 
 
 def move(
-    user: Owner,
+    user: AuthUser,
     project: Project,
     selection: Selection,
     new_folder: Callable[[str], str],
@@ -178,7 +178,7 @@ def check_paths_are_free(
 
 @transaction.atomic
 def move_to_free_paths(
-    user: Owner, project_id: str, rows: Sequence[PathRow], targets: Mapping[str, str]
+    user: AuthUser, project_id: str, rows: Sequence[PathRow], targets: Mapping[str, str]
 ) -> tuple[int, list[PathRow]]:
     """Return the number moved, and the rows whose new paths are taken."""
     project = lock_project(user, project_id, Access.EDIT, active=True)
@@ -193,7 +193,13 @@ def move_to_free_paths(
 
 @transaction.atomic
 def move_to_taken_path(
-    user: Owner, project_id: str, row: PathRow, folder: str, if_taken: IfTaken, origins: Mapping[str, str], moved: Moved
+    user: AuthUser,
+    project_id: str,
+    row: PathRow,
+    folder: str,
+    if_taken: IfTaken,
+    origins: Mapping[str, str],
+    moved: Moved,
 ) -> None:
     project = lock_project(user, project_id, Access.EDIT, active=True)
     if not lock_unmoved(project_id, [row]):

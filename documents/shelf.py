@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.errors import BadInput, Conflict
-from core.owners import Owner
+from core.users import AuthUser
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, SourceKind, TextStatus
 from documents.names import clean_name, name_in_storage
@@ -69,12 +69,12 @@ def searchable(project: Project, document_id: str | None = None, folder: str = "
     return shelf.filter(pk=get_object_or_404(shelf.only("pk"), pk=document_id).pk)
 
 
-def get_document(user: Owner, project_id: str, document_id: str, access: Access) -> Document:
+def get_document(user: AuthUser, project_id: str, document_id: str, access: Access) -> Document:
     return cast(Document, get_row(Document.live().filter(project_id=project_id, pk=document_id), user, access))
 
 
 def new_document(
-    user: Owner, project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs
+    user: AuthUser, project: Project, name: str, staged: Staged, source: Provenance, read_as: ReadAs
 ) -> Document:
     """Build an unsaved row, with a storage folder that no other row shares."""
     document = Document(
@@ -95,7 +95,7 @@ def new_document(
 
 
 def add_document(
-    user: Owner,
+    user: AuthUser,
     project_id: str,
     *,
     name: str,
@@ -161,7 +161,7 @@ def add_document(
 
 
 def add_twin(
-    user: Owner,
+    user: AuthUser,
     project: Project,
     twin_id: str,
     place: ShelfPath,
@@ -202,7 +202,7 @@ def keep_twin(twin: Document, staged: Staged) -> bool:
 
 
 @transaction.atomic
-def trash_document(user: Owner, project_id: str, document_id: str) -> None:
+def trash_document(user: AuthUser, project_id: str, document_id: str) -> None:
     project = lock_project(user, project_id, Access.EDIT, active=True)
     document = Document.live().filter(project_id=project.pk, pk=document_id)
     get_object_or_404(document.select_for_update().only("pk"))

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from core.owners import Owner
+from core.users import AuthUser
 from projects.models import Activity, Project, Role
 
 ENTRIES_KEPT = 500
@@ -48,7 +48,7 @@ COUNTED = {Kind.ADDED, Kind.REPLACED, Kind.MOVED, Kind.TRASHED, Kind.RESTORED}
 
 def record(
     project: Project,
-    user: Owner,
+    user: AuthUser,
     kind: Kind,
     subject: str = "",
     *,

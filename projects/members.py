@@ -15,16 +15,16 @@ from django.utils.translation import gettext as _
 
 from core.api import is_storable
 from core.errors import Conflict, UnknownName
-from core.owners import Owner
+from core.users import AuthUser
 from projects import activity, proposals
 from projects.access import Access, lock_project, people_with
 from projects.activity import Kind
 from projects.models import Membership, Project, Role
 
-Member = Owner | Group
+Member = AuthUser | Group
 
 
-def user_named(username: str) -> Owner:
+def user_named(username: str) -> AuthUser:
     """People type names in any letter case, so that counts only where it tells two accounts apart."""
     users = get_user_model()
     username = users.normalize_username(username.strip()) if is_storable(username) else ""
@@ -60,7 +60,7 @@ def apply_memberships(project: Project) -> None:
 
 
 @transaction.atomic
-def set_role(user: Owner, project_id: str, member: Member, role: Role) -> Project:
+def set_role(user: AuthUser, project_id: str, member: Member, role: Role) -> Project:
     """Add a user or a group, or change their role."""
     if isinstance(member, Group):
         lock_groups([member])
@@ -78,7 +78,7 @@ def set_role(user: Owner, project_id: str, member: Member, role: Role) -> Projec
 
 
 @transaction.atomic
-def remove(user: Owner, project_id: str, member: Member) -> Project:
+def remove(user: AuthUser, project_id: str, member: Member) -> Project:
     """The owner can remove any member, and a member can leave."""
     is_leaving = member == user
     project = lock_project(user, project_id, Access.READ if is_leaving else Access.ADMINISTER)
@@ -94,13 +94,13 @@ def remove(user: Owner, project_id: str, member: Member) -> Project:
     return project
 
 
-def groups_of(user: Owner, project: Project) -> list[str]:
+def groups_of(user: AuthUser, project: Project) -> list[str]:
     """Return the names of the project's groups that the user is in."""
     return list(user.groups.filter(pk__in=project.memberships.values("group")).values_list("name", flat=True))
 
 
 @transaction.atomic
-def hand_over(user: Owner, project_id: str, successor: Owner) -> Project:
+def hand_over(user: AuthUser, project_id: str, successor: AuthUser) -> Project:
     """Make a member the owner. The former owner stays as an editor, and no stored file moves."""
     project = lock_project(user, project_id, Access.ADMINISTER)
     if successor == user:
@@ -120,9 +120,9 @@ def hand_over(user: Owner, project_id: str, successor: Owner) -> Project:
     return project
 
 
-def successor_for(project: Project) -> Owner | None:
+def successor_for(project: Project) -> AuthUser | None:
     """Choose who takes over from an owner who is deleted: the editor of longest standing, or else such a viewer."""
-    candidates: list[tuple[Owner, Membership]] = []
+    candidates: list[tuple[AuthUser, Membership]] = []
     for membership in project.memberships.select_related("user", "group"):
         member = membership.member
         people = member.user_set.order_by("date_joined") if isinstance(member, Group) else [member]
@@ -137,7 +137,7 @@ def lock_groups(groups: Iterable[Group]) -> None:
 
 
 @contextmanager
-def changing_access(*, groups: Iterable[Group] = (), user: Owner | None = None) -> Iterator[None]:
+def changing_access(*, groups: Iterable[Group] = (), user: AuthUser | None = None) -> Iterator[None]:
     """Wrap a change to who is in these groups, or to a user's memberships, so that their projects follow it."""
     groups = list(groups)
     with transaction.atomic():

@@ -11,7 +11,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from core.errors import Forbidden
-from core.owners import Owner
+from core.users import AuthUser
 from projects import activity, services
 from projects.access import Access, get_project, lock_project
 from projects.activity import Kind
@@ -46,7 +46,7 @@ class Usage:
     max_bytes: int = MAX_RENDERED_BYTES
 
 
-def get_pool(user: Owner, project_id: str | None) -> Pool:
+def get_pool(user: AuthUser, project_id: str | None) -> Pool:
     if project_id:
         return get_project(user, project_id, Access.READ)
     try:
@@ -55,7 +55,7 @@ def get_pool(user: Owner, project_id: str | None) -> Pool:
         return PersonalMemory(owner=user)
 
 
-def facts_in_force(user: Owner, project_id: str | None) -> tuple[list[Fact], list[Fact]]:
+def facts_in_force(user: AuthUser, project_id: str | None) -> tuple[list[Fact], list[Fact]]:
     """Return the user's personal facts and the project's, from one query."""
     personal = Q(owner=user, project=None)
     log = list(Fact.objects.filter(personal | Q(project=project_id) if project_id else personal))
@@ -65,13 +65,13 @@ def facts_in_force(user: Owner, project_id: str | None) -> tuple[list[Fact], lis
     )
 
 
-def lock_pool(user: Owner, project_id: str | None, access: Access = Access.EDIT) -> Pool:
+def lock_pool(user: AuthUser, project_id: str | None, access: Access = Access.EDIT) -> Pool:
     if project_id:
         return lock_project(user, project_id, access)
     return PersonalMemory.objects.select_for_update().get_or_create(owner=user)[0]
 
 
-def record_change(pool: Pool, user: Owner, kind: Kind) -> None:
+def record_change(pool: Pool, user: AuthUser, kind: Kind) -> None:
     """The entry leaves out the fact's text, which must be gone once the fact is erased."""
     if isinstance(pool, Project):
         activity.record(pool, user, kind)
@@ -119,7 +119,7 @@ def deleted_facts(pool: Pool) -> list[Fact]:
 
 
 @transaction.atomic
-def set_extraction(user: Owner, project_id: str | None, *, enabled: bool) -> Pool:
+def set_extraction(user: AuthUser, project_id: str | None, *, enabled: bool) -> Pool:
     pool = lock_pool(user, project_id)
     if pool.memory_enabled != enabled:
         pool.memory_enabled = enabled
@@ -130,7 +130,7 @@ def set_extraction(user: Owner, project_id: str | None, *, enabled: bool) -> Poo
 
 
 @transaction.atomic
-def delete_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
+def delete_fact(user: AuthUser, project_id: str | None, fact_id: str) -> Pool:
     pool = lock_pool(user, project_id)
     soft_delete(pool, fact_id)
     record_change(pool, user, Kind.FACT_REMOVED)
@@ -138,7 +138,7 @@ def delete_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
 
 
 @transaction.atomic
-def promote_fact(user: Owner, project_id: str, fact_id: str, *, expected_instructions: str) -> Project:
+def promote_fact(user: AuthUser, project_id: str, fact_id: str, *, expected_instructions: str) -> Project:
     project = lock_project(user, project_id, Access.EDIT)
     fact = soft_delete(project, fact_id)
     instructions = "\n".join(filter(None, [project.instructions.rstrip(), f"- {fact.content}"]))
@@ -148,7 +148,7 @@ def promote_fact(user: Owner, project_id: str, fact_id: str, *, expected_instruc
 
 
 @transaction.atomic
-def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
+def restore_fact(user: AuthUser, project_id: str | None, fact_id: str) -> Pool:
     pool = lock_pool(user, project_id)
     fact = fact_or_404(list(pool.fact_log().exclude(deleted_at=None)), fact_id)
     rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=None)
@@ -163,7 +163,7 @@ def restore_fact(user: Owner, project_id: str | None, fact_id: str) -> Pool:
 
 
 @transaction.atomic
-def erase_deleted_facts(user: Owner, project_id: str | None, *, deleted_by: datetime) -> Pool:
+def erase_deleted_facts(user: AuthUser, project_id: str | None, *, deleted_by: datetime) -> Pool:
     """An erased fact no longer blocks its own re-extraction, so `learns_since` shuts out all earlier messages."""
     pool = lock_pool(user, project_id, Access.ADMINISTER)
     log = pool.fact_log()
@@ -177,7 +177,7 @@ def erase_deleted_facts(user: Owner, project_id: str | None, *, deleted_by: date
     return pool
 
 
-def erase_expired_facts(user: Owner, deleted_by: datetime) -> None:
+def erase_expired_facts(user: AuthUser, deleted_by: datetime) -> None:
     own_pools = Q(owner=user, project=None) | Q(project__in=Project.objects.filter(owner=user))
     expired = Fact.objects.filter(own_pools, deleted_at__lte=deleted_by)
     for project_id in set(expired.values_list("project_id", flat=True)):
@@ -204,7 +204,7 @@ def trim(pool: Pool) -> None:
 
 
 def rows_for(
-    author: Owner | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str
+    author: AuthUser | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str
 ) -> list[Fact]:
     """Return an unsaved row for each change that says something."""
     by_id, now = {row.public_id: row for row in pool.fact_log()}, timezone.now()
@@ -223,7 +223,7 @@ def rows_for(
 
 
 def apply_changes(
-    author: Owner | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str = ""
+    author: AuthUser | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str = ""
 ) -> int:
     """Write extracted changes into a pool that the caller has locked, and count the facts added."""
     log, new = list(pool.fact_log()), rows_for(author, pool, changes, source_thread_id=source_thread_id, server=server)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from core.ids import new_id
-from core.owners import Owner
+from core.users import AuthUser
 from projects.facts import newest_that_fit, replay
 
 
@@ -162,8 +162,8 @@ class Membership(models.Model):
         return str(self.member)
 
     @property
-    def member(self) -> Owner | Group:
-        return cast(Owner | Group, self.user or self.group)
+    def member(self) -> AuthUser | Group:
+        return cast(AuthUser | Group, self.user or self.group)
 
 
 class Activity(models.Model):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
-from core.owners import Owner
+from core.users import AuthUser
 from projects import activity, memory
 from projects.access import Access, lock_project, people_with
 from projects.activity import Kind
@@ -15,11 +15,11 @@ from projects.models import Fact, Project
 MAX_PROPOSALS = 50
 
 
-def all_of(user: Owner, project: Project) -> QuerySet[Fact]:
+def all_of(user: AuthUser, project: Project) -> QuerySet[Fact]:
     return Fact.proposed.filter(project=project, owner=user)
 
 
-def waiting(user: Owner, project: Project) -> list[Fact]:
+def waiting(user: AuthUser, project: Project) -> list[Fact]:
     """Return each proposal once, unless the pool already says it or its message was edited away."""
     rows = list(all_of(user, project).filter(is_retracted=False))
     in_force = {fact.key for fact in project.facts()} if rows else set()
@@ -27,7 +27,7 @@ def waiting(user: Owner, project: Project) -> list[Fact]:
     return list({(row.key, row.replaces): row for row in news}.values())
 
 
-def propose(user: Owner, project: Project, changes: Sequence[memory.Change], *, thread_id: str, server: str) -> None:
+def propose(user: AuthUser, project: Project, changes: Sequence[memory.Change], *, thread_id: str, server: str) -> None:
     """The caller holds the project's lock."""
     rows = memory.rows_for(user, project, changes, source_thread_id=thread_id, server=server)
     for row in rows:
@@ -37,7 +37,7 @@ def propose(user: Owner, project: Project, changes: Sequence[memory.Change], *, 
     own.filter(pk__in=list(own.reverse().values_list("pk", flat=True)[MAX_PROPOSALS:])).delete()
 
 
-def take(user: Owner, project: Project, fact_id: str) -> list[Fact]:
+def take(user: AuthUser, project: Project, fact_id: str) -> list[Fact]:
     """Delete a proposal, and return its rows: one for each message that stated it."""
     chosen = memory.fact_or_404(waiting(user, project), fact_id)
     rows = [row for row in all_of(user, project) if (row.key, row.replaces) == (chosen.key, chosen.replaces)]
@@ -46,7 +46,7 @@ def take(user: Owner, project: Project, fact_id: str) -> list[Fact]:
 
 
 @transaction.atomic
-def accept(user: Owner, project_id: str, fact_id: str) -> Project:
+def accept(user: AuthUser, project_id: str, fact_id: str) -> Project:
     project = lock_project(user, project_id, Access.EDIT)
     for row in take(user, project, fact_id):
         old_id = next((fact.public_id for fact in project.facts() if fact.key == row.replaces.casefold()), None)
@@ -57,7 +57,7 @@ def accept(user: Owner, project_id: str, fact_id: str) -> Project:
 
 
 @transaction.atomic
-def dismiss(user: Owner, project_id: str, fact_id: str) -> Project:
+def dismiss(user: AuthUser, project_id: str, fact_id: str) -> Project:
     project = lock_project(user, project_id, Access.EDIT)
     take(user, project, fact_id)
     return project

@@ -10,7 +10,7 @@ from agent import catalog
 from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict, Unprocessable
 from core.ids import id_for, new_id
-from core.owners import Owner
+from core.users import AuthUser
 from projects import activity
 from projects.access import Access, get_project, lock_project
 from projects.activity import Kind
@@ -31,7 +31,7 @@ def check_unchanged(project: Project, expected_instructions: str) -> None:
         raise Conflict(_("The instructions were changed elsewhere since you loaded them."))
 
 
-def add_version(user: Owner, project: Project) -> None:
+def add_version(user: AuthUser, project: Project) -> None:
     """Record the project's instructions as their newest version. The caller holds the project's lock."""
     last = project.instruction_versions.values_list("number", flat=True).first() or 0
     project.instruction_versions.create(number=last + 1, instructions=project.instructions, author=user)
@@ -39,7 +39,7 @@ def add_version(user: Owner, project: Project) -> None:
 
 @transaction.atomic
 def create_project(
-    user: Owner,
+    user: AuthUser,
     *,
     name: str,
     instructions: str = "",
@@ -73,7 +73,7 @@ def settings_of(project: Project) -> dict[str, Any]:
 
 @transaction.atomic
 def update_project(
-    user: Owner,
+    user: AuthUser,
     project_id: str,
     *,
     name: str | None = None,
@@ -115,14 +115,14 @@ def get_version(project: Project, number: int) -> InstructionVersion:
     return get_object_or_404(project.instruction_versions, number=number)
 
 
-def restore_instructions(user: Owner, project_id: str, number: int) -> Project:
+def restore_instructions(user: AuthUser, project_id: str, number: int) -> Project:
     """The earlier text becomes a new version, so the one that it replaces is kept as well."""
     version = get_version(get_project(user, project_id, Access.EDIT), number)
     return update_project(user, project_id, instructions=version.instructions)
 
 
 @transaction.atomic
-def set_archived(user: Owner, project_id: str, *, archived: bool) -> Project:
+def set_archived(user: AuthUser, project_id: str, *, archived: bool) -> Project:
     project = lock_project(user, project_id, Access.ADMINISTER)
     if project.is_active == archived:
         project.status = Project.Status.ARCHIVED if archived else Project.Status.ACTIVE

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.errors import Unprocessable
-from core.owners import Owner
 from core.pages import with_plain_newlines
 from core.stale_forms import check_seen
+from core.users import AuthUser
 from projects.activity import Kind
 from reviews import activity, models
 from reviews.lookup import lock_review
@@ -73,7 +73,7 @@ def new_columns(review: Review, described: Sequence[Mapping[str, Any]]) -> list[
 
 
 @transaction.atomic
-def add_column(user: Owner, review_id: str, **fields: Any) -> Column:
+def add_column(user: AuthUser, review_id: str, **fields: Any) -> Column:
     review = lock_review(user, review_id)
     column = fill(Column(review=review, position=review.columns.count()), **fields)
     check_together([*review.live_columns(), column])
@@ -84,7 +84,7 @@ def add_column(user: Owner, review_id: str, **fields: Any) -> Column:
 
 @transaction.atomic
 def change_column(
-    user: Owner, review_id: str, column_id: str, *, seen_state: str | None = None, **changes: Any
+    user: AuthUser, review_id: str, column_id: str, *, seen_state: str | None = None, **changes: Any
 ) -> Column:
     """A new question, type or list of choices makes the column's answers outdated. A new name does not."""
     review = lock_review(user, review_id)
@@ -118,7 +118,7 @@ def carry_corrections(column: Column) -> None:
 
 
 @transaction.atomic
-def set_removed(user: Owner, review_id: str, column_id: str, *, is_removed: bool) -> Column:
+def set_removed(user: AuthUser, review_id: str, column_id: str, *, is_removed: bool) -> Column:
     review = lock_review(user, review_id)
     column = get_object_or_404(review.columns, pk=column_id)
     others = [each for each in review.live_columns() if each != column]

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.errors import Conflict
-from core.owners import Owner
+from core.users import AuthUser
 from projects.activity import Kind
 from reviews import activity
 from reviews.lookup import lock_review
@@ -26,7 +26,7 @@ def cell_at(review: Review, document_id: str, column_id: str) -> Cell:
 
 @transaction.atomic
 def change_cell(
-    user: Owner,
+    user: AuthUser,
     review_id: str,
     document_id: str,
     column_id: str,

@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from agent import catalog
 from core.batching import in_batches
 from core.errors import Unprocessable
-from core.owners import Owner
 from core.stale_forms import check_seen
+from core.users import AuthUser
 from documents.models import Document
 from documents.paths import clean_folder
 from documents.selection import IDS_PER_QUERY, Selection
@@ -70,7 +70,7 @@ def ids_selected(project_id: str, document_ids: Collection[str]) -> list[str]:
 
 
 def create_review(
-    user: Owner,
+    user: AuthUser,
     project_id: str,
     *,
     name: str,
@@ -106,7 +106,7 @@ def create_review(
     return review
 
 
-def review_for_run(user: Owner, project_id: str, run_id: str, model: str, **asked: Any) -> Review:
+def review_for_run(user: AuthUser, project_id: str, run_id: str, model: str, **asked: Any) -> Review:
     """Give a chat's run the review that it asks for. The same one as before is reused, so nothing is paid for twice."""
     project = get_project(user, project_id, Access.EDIT, active=True)
     columns, ids = list(map(fields_of, new_columns(Review(), asked["columns"]))), asked.get("document_ids")
@@ -118,7 +118,7 @@ def review_for_run(user: Owner, project_id: str, run_id: str, model: str, **aske
     return create_review(user, project_id, model=model, run_id=run_id, **asked)
 
 
-def start_review(user: Owner, review_id: str, *, model: str | None = None) -> Review:
+def start_review(user: AuthUser, review_id: str, *, model: str | None = None) -> Review:
     """Take in new documents, and queue what is missing or outdated. `model` replaces the review's choice."""
     review = get_review(user, review_id, Access.EDIT)
     # This reads every cell, so it stays outside the transaction. Each row is looked at again when its turn comes.
@@ -143,7 +143,7 @@ def start_review(user: Owner, review_id: str, *, model: str | None = None) -> Re
 
 
 @transaction.atomic
-def stop_review(user: Owner, review_id: str) -> Review:
+def stop_review(user: AuthUser, review_id: str) -> Review:
     review = lock_review(user, review_id, active=False)
     if review.is_running:
         review.status = Review.Status.STOPPED
@@ -152,7 +152,7 @@ def stop_review(user: Owner, review_id: str) -> Review:
 
 
 @transaction.atomic
-def rename_review(user: Owner, review_id: str, name: str, seen_name: str | None = None) -> Review:
+def rename_review(user: AuthUser, review_id: str, name: str, seen_name: str | None = None) -> Review:
     """Its table keeps its name, so that saved queries still run."""
     review = lock_review(user, review_id)
     old_name, review.name = review.name, clean_name(name)
@@ -164,7 +164,7 @@ def rename_review(user: Owner, review_id: str, name: str, seen_name: str | None 
 
 
 @transaction.atomic
-def trash_review(user: Owner, review_id: str) -> None:
+def trash_review(user: AuthUser, review_id: str) -> None:
     review = lock_review(user, review_id)
     review.status = Review.Status.STOPPED if review.is_running else review.status
     review.trashed_at = timezone.now()

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import OwnerViewSet
+from core.api import ScopedViewSet
 from documents.api.documents import OneFile
 from documents.zips.packing import zip_response
 from projects.access import Access, get_project
@@ -15,7 +15,7 @@ from transfer.exporting import Export
 from transfer.importing import import_project
 
 
-class TransferViewSet(OwnerViewSet):
+class TransferViewSet(ScopedViewSet):
     not_found = "Project not found"
     inputs = {"import_project": OneFile}
     token_scopes = {

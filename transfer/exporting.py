@@ -17,7 +17,7 @@ from conversations.files import files_of
 from conversations.models import Event, Thread
 from conversations.runs.messages import missing_results
 from core.api import is_storable
-from core.owners import Owner
+from core.users import AuthUser
 from documents.filetypes import AUTOMATIC
 from documents.models import Forwarding, StoredFile
 from documents.shelf import shelf_of
@@ -66,7 +66,7 @@ def as_line(event: Event) -> bytes:
 class Export:
     """It holds what its user can read: their own chats and the shared ones."""
 
-    def __init__(self, user: Owner, project: Project) -> None:
+    def __init__(self, user: AuthUser, project: Project) -> None:
         self.user = user
         self.project = project
         self.threads = chats_in(user, project)

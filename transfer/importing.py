@@ -21,7 +21,7 @@ from core.batching import in_batches, with_pauses
 from core.errors import Conflict
 from core.ids import new_id
 from core.insertion import Insertion
-from core.owners import Owner
+from core.users import AuthUser
 from documents import shelf
 from documents.filetypes import AUTOMATIC, ReadAs
 from documents.models import BULKY_FIELDS, Document, Forwarding, StoredFile, TextStatus
@@ -52,7 +52,7 @@ def read_as_of(original: manifest.Original) -> ReadAs:
 class Import:
     """Builds unsaved rows from an archive, and stages their bytes."""
 
-    def __init__(self, user: Owner, archive: Archive, described: manifest.Manifest, cleanup: ExitStack) -> None:
+    def __init__(self, user: AuthUser, archive: Archive, described: manifest.Manifest, cleanup: ExitStack) -> None:
         self.user, self.archive, self.cleanup = user, archive, cleanup
         self.staged: list[tuple[StoredFile, Staged]] = []
         self.thread_ids = {conversation.id: new_uuid() for conversation in described.conversations}
@@ -181,7 +181,7 @@ def save_review(
             Cell.objects.bulk_create(cells)
 
 
-def import_project(user: Owner, zip_file: IO[bytes], gave_up: Callable[[], bool] = lambda: False) -> Project:
+def import_project(user: AuthUser, zip_file: IO[bytes], gave_up: Callable[[], bool] = lambda: False) -> Project:
     """The import polls `gave_up`, and is cancelled once that returns True."""
     archive = Archive(zip_file)
     described = archive.manifest()

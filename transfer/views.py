@@ -5,7 +5,7 @@ from django_htmx.http import trigger_client_event
 
 from conversations.access import chats_in
 from conversations.models import ThreadFile
-from core.pages import owner
+from core.pages import user_of
 from documents.models import BULKY_FIELDS, StoredFile
 from documents.shelf import shelf_of
 from documents.storage.storing import damaged_ids
@@ -14,8 +14,8 @@ from projects.access import Access, get_project
 
 def before_export(request: HttpRequest, project_id: str) -> HttpResponse:
     """A download cannot show a warning, so list the damaged files before it starts."""
-    project = get_project(owner(request), project_id, Access.READ)
-    chats = chats_in(owner(request), project)
+    project = get_project(user_of(request), project_id, Access.READ)
+    chats = chats_in(user_of(request), project)
     attached = ThreadFile.objects.filter(thread__in=chats).select_related("thread").defer(*BULKY_FIELDS)
     files: list[StoredFile] = [*shelf_of(project), *attached]
     damaged, url = damaged_ids(files), reverse("api-project-export", args=[project_id])

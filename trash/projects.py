@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from conversations.models import Thread
 from core.batching import in_batches
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import Document
 from documents.taken_paths import IfTaken
 from documents.trashing import move_to_trash, trash_most_of_shelf
@@ -19,7 +19,7 @@ from trash.restore import RestoreSummary, restore_many
 THREADS_PER_QUERY = 500
 
 
-def delete_project(user: Owner, project_id: str) -> None:
+def delete_project(user: AuthUser, project_id: str) -> None:
     """Trash the project with its instructions, facts, reviews and shelf. Its threads stay, without a project."""
     began = timezone.now()
     trash_most_of_shelf(user, project_id)
@@ -45,7 +45,7 @@ def relink_threads(project: Project) -> None:
         unassigned.filter(pk__in=ids, created_at__lte=project.trashed_at).update(project=project)
 
 
-def restore_project(user: Owner, project_id: str) -> tuple[Project, RestoreSummary]:
+def restore_project(user: AuthUser, project_id: str) -> tuple[Project, RestoreSummary]:
     """Restore the project, and then its documents in batches. After a crash, the rest are still in its trash."""
     with transaction.atomic(durable=True):
         project = get_object_or_404(trashed_projects(user).select_for_update(no_key=True), pk=project_id)

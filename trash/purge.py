@@ -12,7 +12,7 @@ from conversations.deleting import erase_thread
 from conversations.models import Thread
 from core.batching import with_pauses
 from core.errors import Forbidden
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import BULKY_FIELDS, DocumentQuerySet
 from documents.search import index
 from documents.storage.erasing import purge_file
@@ -38,7 +38,7 @@ def trashed_up_to(trashed_by: datetime | None) -> Q:
     return Q(trashed_at__lte=trashed_by) if trashed_by else Q()
 
 
-def purge_document(user: Owner, document_id: str, *, trashed_by: datetime | None = None) -> None:
+def purge_document(user: AuthUser, document_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed document: its search entries, its files, and last its row.
 
     With `trashed_by`, a document that was restored and trashed again after that time is left alone.
@@ -61,19 +61,19 @@ def erase_document(row: DocumentQuerySet) -> None:
         purge_file(document)
 
 
-def purge_thread(user: Owner, thread_id: str, *, trashed_by: datetime | None = None) -> None:
+def purge_thread(user: AuthUser, thread_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed chat with its versions, files and search entries. `trashed_by` works as for a document."""
     row = Thread.trashed.filter(trashed_up_to(trashed_by), owner=user, pk=thread_id)
     reserve.retry_if_full(lambda: erase_thread(row))
 
 
-def purge_review(user: Owner, review_id: str, *, trashed_by: datetime | None = None) -> None:
+def purge_review(user: AuthUser, review_id: str, *, trashed_by: datetime | None = None) -> None:
     get_trashed_review(user, review_id, Access.ADMINISTER)
     row = trashed_reviews(user, Access.ADMINISTER).filter(trashed_up_to(trashed_by), pk=review_id)
     reserve.retry_if_full(lambda: erase_review(row))
 
 
-def purge_project(user: Owner, project_id: str, *, trashed_by: datetime | None = None) -> None:
+def purge_project(user: AuthUser, project_id: str, *, trashed_by: datetime | None = None) -> None:
     """Erase a trashed project with its instructions, facts and reviews. Its documents are purged separately."""
     row = trashed_projects(user).filter(trashed_up_to(trashed_by), pk=project_id)
     reserve.retry_if_full(lambda: erase_project(row))
@@ -88,7 +88,7 @@ def erase_project(row: QuerySet[Project]) -> None:
         finish_erasing(review_id)
 
 
-def trash_items(user: Owner, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[TrashItem]:
+def trash_items(user: AuthUser, trashed_by: datetime | None, *, with_threads: bool = True) -> Iterator[TrashItem]:
     """Yield the documents, the chats, the reviews and then the projects, each oldest first."""
     wanted = trashed_up_to(trashed_by)
     for pk, name in trashed_documents(user, Access.ADMINISTER).filter(wanted).reverse().values_list("pk", "name"):
@@ -102,7 +102,7 @@ def trash_items(user: Owner, trashed_by: datetime | None, *, with_threads: bool 
         yield TrashItem(pk, name, purge_project)
 
 
-def empty_trash(user: Owner, *, trashed_by: datetime | None = None, with_threads: bool = True) -> list[TrashItem]:
+def empty_trash(user: AuthUser, *, trashed_by: datetime | None = None, with_threads: bool = True) -> list[TrashItem]:
     """Return what was purged. With `trashed_by`, what was trashed after that time stays."""
     purged = []
     for item in with_pauses(list(trash_items(user, trashed_by, with_threads=with_threads))):

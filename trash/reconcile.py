@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 from django.contrib.auth import get_user_model
 from django.utils import timezone
 
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import Document, StoredFile, stored_file_models
 from documents.storage import FileStore, StoredObject, store
 from documents.storage.disk import DiskStorage
@@ -75,7 +75,7 @@ def put_back_steps(keys: Iterable[str]) -> list[Step]:
     return [Step("put back", key, set_aside.put_back) for key in keys]
 
 
-def folders_swept_with(user: Owner) -> list[str]:
+def folders_swept_with(user: AuthUser) -> list[str]:
     """Return the user's id, and those of deleted accounts whose folders hold documents that are now the user's."""
     inherited = Document.objects.filter(owner=user, stored_under__isnull=False)
     ids = set(map(str, inherited.values_list("stored_under", flat=True).distinct()))

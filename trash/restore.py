@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from core.batching import in_batches, with_pauses
 from core.errors import ContentMissing
-from core.owners import Owner
+from core.users import AuthUser
 from documents import activity
 from documents.forwarding import forward, forwardings_from
 from documents.models import BULKY_FIELDS, Document, DocumentQuerySet, Forwarding
@@ -66,14 +66,14 @@ class RestoreSummary:
             self.clashes.renamed.append(one.document.path)
 
 
-def check_may_restore(user: Owner, document: Document, target_id: str) -> None:
+def check_may_restore(user: AuthUser, document: Document, target_id: str) -> None:
     """Restoring into another project takes the document from its own for good, so only its owner may."""
     access = Access.EDIT if target_id == document.project_id else Access.ADMINISTER
     require(role_in(user, document.project_id, document.owner_id), access)
 
 
 def restore_document(
-    user: Owner,
+    user: AuthUser,
     document_id: str,
     project_id: str | None = None,
     *,
@@ -115,14 +115,14 @@ def restore_document(
         return Restoration(document, is_merged=False, is_renamed=document.name != place.name, replaced=replaced)
 
 
-def newer_version(user: Owner, document: Document) -> Document | None:
+def newer_version(user: AuthUser, document: Document) -> Document | None:
     """Return the document that replaced a trashed one, if the two can be swapped."""
     forwarding = forwardings_from(user, [document.pk]).get(document.pk)
     newer = forwarding.successor if forwarding else None
     return newer if newer and not newer.trashed_at and newer.sha256 != document.sha256 else None
 
 
-def swap_back(user: Owner, document_id: str) -> Restoration:
+def swap_back(user: AuthUser, document_id: str) -> Restoration:
     """Restore a replaced version to the current path of its newer version, which goes to the trash."""
     newer = newer_version(user, get_trashed_document(user, document_id, Access.EDIT))
     if newer is None:
@@ -145,7 +145,7 @@ def mark_restored(project: Project, documents: Sequence[Document]) -> None:
     table_names.give_way(documents)
 
 
-def finish_restoring(user: Owner, project: Project, documents: Sequence[Document]) -> None:
+def finish_restoring(user: AuthUser, project: Project, documents: Sequence[Document]) -> None:
     rows = Document.objects.filter(pk__in=[document.pk for document in documents])
     activity.record(project, user, Kind.RESTORED, rows)
     if any(document.owner_id != project.owner_id for document in documents):
@@ -153,7 +153,7 @@ def finish_restoring(user: Owner, project: Project, documents: Sequence[Document
 
 
 def restore_many(
-    user: Owner, document_ids: Sequence[str], project_id: str | None = None, *, if_taken: IfTaken = IfTaken.RENAME
+    user: AuthUser, document_ids: Sequence[str], project_id: str | None = None, *, if_taken: IfTaken = IfTaken.RENAME
 ) -> RestoreSummary:
     """Restore each document to its old project, or all to `project_id`. Skip those that have left the trash."""
     trash = trashed_documents(user, Access.READ)
@@ -204,7 +204,7 @@ def taken_paths(project_id: str, entries: Sequence[Document]) -> list[str]:
 
 
 @transaction.atomic
-def restore_conflict_free(user: Owner, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
+def restore_conflict_free(user: AuthUser, rows: DocumentQuerySet, project_id: str) -> tuple[int, list[Document]]:
     """Return the number restored, and the documents left over: damaged ones, twins, and those with a taken path."""
     project = lock_project(user, project_id, Access.EDIT, active=True)
     locked = rows.filter(Q(owner=user) | Q(project=project)).order_by("pk").select_for_update().defer(*BULKY_FIELDS)

@@ -17,7 +17,7 @@ from django.utils import timezone
 from conversations.models import Thread
 from core.batching import with_pauses
 from core.errors import Forbidden, PurgeFailed
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import BULKY_FIELDS, DocumentQuerySet
 from documents.trashing import trashed_documents
 from projects.access import Access, trashed_projects
@@ -41,12 +41,12 @@ def retention_cutoff() -> datetime | None:
     return None if days is None else timezone.now() - timedelta(days=days)
 
 
-def expired(user: Owner) -> list[TrashItem]:
+def expired(user: AuthUser) -> list[TrashItem]:
     cutoff = retention_cutoff()
     return list(trash_items(user, cutoff)) if cutoff else []
 
 
-def purge_expired(user: Owner) -> Iterator[tuple[TrashItem, bool]]:
+def purge_expired(user: AuthUser) -> Iterator[tuple[TrashItem, bool]]:
     """Purge one item for each iteration, and yield it with whether its files could be erased."""
     for item in with_pauses(expired(user)):
         # Read the setting again for each item, so that an operator who corrects the setting stops a long sweep.
@@ -69,7 +69,7 @@ def sweep_shared_staging() -> None:
         step.carry_out()
 
 
-def sweep(user: Owner) -> None:
+def sweep(user: AuthUser) -> None:
     try:
         list(purge_expired(user))
         if cutoff := retention_cutoff():
@@ -84,7 +84,7 @@ def sweep(user: Owner) -> None:
         connection.close()
 
 
-def purge_briefly(user: Owner) -> bool:
+def purge_briefly(user: AuthUser) -> bool:
     """Purge for as long as a listing can wait. Return True if time ran out and no purge has failed."""
     deadline, healthy = time.monotonic() + MAX_LISTING_DELAY_SECONDS, True
     try:
@@ -97,7 +97,7 @@ def purge_briefly(user: Owner) -> bool:
     return False
 
 
-def sweep_before_listing(user: Owner) -> Q:
+def sweep_before_listing(user: AuthUser) -> Q:
     """Purge briefly, and return the filter for the listing. A thread does the rest, and the hourly storage scan."""
     if (cutoff := retention_cutoff()) is None:
         return Q()
@@ -120,7 +120,7 @@ class Trash(NamedTuple):
     projects: QuerySet[Project]
 
 
-def swept_trash(user: Owner) -> Trash:
+def swept_trash(user: AuthUser) -> Trash:
     """Sweep, and return what remains in the user's trash."""
     shown = sweep_before_listing(user)
     return Trash(

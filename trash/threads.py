@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from conversations.memory.queueing import queue_extraction
 from conversations.models import Thread
 from conversations.threads import move_thread
-from core.owners import Owner
+from core.users import AuthUser
 from projects.access import Access, lock_project
 
 
@@ -22,7 +22,7 @@ def filtered(threads: QuerySet[Thread], *, name: str, project_id: str) -> QueryS
 
 
 @transaction.atomic
-def restore_thread(user: Owner, thread_id: str, project_id: str | None = None) -> Thread:
+def restore_thread(user: AuthUser, thread_id: str, project_id: str | None = None) -> Thread:
     """Without `project_id` the chat returns to its own project, or to none if that has been deleted."""
     if project_id:
         lock_project(user, project_id, Access.READ, active=True)

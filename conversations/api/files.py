@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from conversations import files, promotion, threads
 from conversations.api.threads import DONE, InThread, ThreadId
 from conversations.models import ThreadFile
-from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, shape
+from core.api import FileName, Input, ScopedViewSet, Text, limit_field, offset_field, shape
 from core.errors import BadInput, ContentMissing
 from documents.api.documents import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
 from documents.api.serializers import PRIVATE_FIELDS, AddedDocumentSerializer
@@ -175,7 +175,7 @@ class PromotionViewSet(InThread):
         return Response(AttachedSerializer(promotion.attach_to_thread(self.user, **ids)).data)
 
 
-class ThreadFilesViewSet(OwnerViewSet):
+class ThreadFilesViewSet(ScopedViewSet):
     not_found = "Project not found"
     token_scopes = {"list": ["projects:read", "threads:read"]}
 

@@ -31,8 +31,8 @@ from core.api import (
     MAX_OFFSET,
     FreeObject,
     Input,
-    OwnerViewSet,
     Paging,
+    ScopedViewSet,
     StrictBoolean,
     Text,
     limit_field,
@@ -60,7 +60,7 @@ class ThreadPath(Input):
     thread_id = ThreadId(required=False)
 
 
-class InThread(OwnerViewSet):
+class InThread(ScopedViewSet):
     not_found = "Thread not found"
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -262,7 +262,7 @@ class ThreadViewSet(InThread):
         return Response(EventSerializer(page, many=True).data)
 
 
-class ProjectThreadViewSet(OwnerViewSet):
+class ProjectThreadViewSet(ScopedViewSet):
     not_found = "Project not found"
     token_scopes = {"list": ["projects:read", "threads:read"]}
 

@@ -25,7 +25,7 @@ from conversations.models import Event, Thread
 from conversations.threads import check_idle, get_thread
 from conversations.versions import summarizable
 from core.errors import Conflict
-from core.owners import Owner
+from core.users import AuthUser
 
 OnWait = Callable[[float], None] | None
 
@@ -110,7 +110,7 @@ def summarize(
             save_summary(thread, was_through)
 
 
-def compact_thread(user: Owner, thread_id: str) -> Thread:
+def compact_thread(user: AuthUser, thread_id: str) -> Thread:
     """Summarize all but the last turn, because the user asked for it."""
     thread = get_thread(user, thread_id)
     check_idle(thread)

@@ -15,7 +15,7 @@ from agent.models import SMALL_CONTEXT_TOKENS
 from conversations import routing
 from conversations.context import blocks
 from conversations.models import Event, Thread
-from core.owners import Owner
+from core.users import AuthUser
 from documents.listing import direct_counts
 from documents.models import Document, DocumentQuerySet, TableState
 from documents.tables import catalog
@@ -110,7 +110,7 @@ def facts_for(model: Model | None, facts: list[Fact]) -> list[Fact]:
     return [fact for fact in facts if not fact.server or (model and fact.server == model.server)]
 
 
-def read_basis(user: Owner, thread: Thread) -> Basis:
+def read_basis(user: AuthUser, thread: Thread) -> Basis:
     # Facts are read first, so one that is being moved into the instructions may show twice, but is never missed.
     personal, own = memory.facts_in_force(user, thread.project_id) if settings.CONFIG.memory.enabled else ([], [])
     project = get_project(user, thread.project_id, Access.READ) if thread.project_id else None

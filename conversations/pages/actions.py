@@ -14,7 +14,7 @@ from conversations.deleting import trash_thread
 from conversations.models import Event, Thread
 from conversations.pages.forms import BranchForm, FlagsForm, ProjectChoice, TitleForm
 from conversations.tools.chats import CHAT_TOOLS
-from core.pages import leave, owner, stay, valid
+from core.pages import leave, stay, user_of, valid
 from projects.access import Access, projects_for
 
 
@@ -31,41 +31,41 @@ def changed(request: HttpRequest, thread: Thread, message: str = "") -> HttpResp
 
 
 def rename(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.get_thread(user_of(request), thread_id)
     if request.method != "POST":
         return render(request, "conversations/_rename.html", {"thread": thread})
-    return changed(request, threads.rename_thread(owner(request), thread_id, **valid(TitleForm(request.POST))))
+    return changed(request, threads.rename_thread(user_of(request), thread_id, **valid(TitleForm(request.POST))))
 
 
 @require_POST
 def set_flags(request: HttpRequest, thread_id: str) -> HttpResponse:
     flags = {key: flag for key, flag in valid(FlagsForm(request.POST)).items() if flag is not None}
-    thread = threads.update_thread(owner(request), thread_id, metadata=flags)
+    thread = threads.update_thread(user_of(request), thread_id, metadata=flags)
     return changed(request, thread, _("Chat archived.") if flags.get("deerflow_archived") else "")
 
 
 def share(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.get_thread(user_of(request), thread_id)
     if request.method != "POST":
         results = thread.events.filter(event_type=Event.Type.TOOL, content__name__in=CHAT_TOOLS)
         context = {"thread": thread, "quotes_other_chats": results.exists()}
         return render(request, "conversations/_share.html", context)
-    thread = threads.update_thread(owner(request), thread_id, shared=True)
+    thread = threads.update_thread(user_of(request), thread_id, shared=True)
     return changed(request, thread, _("The project's members can now read this chat."))
 
 
 @require_POST
 def unshare(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.update_thread(owner(request), thread_id, shared=False)
+    thread = threads.update_thread(user_of(request), thread_id, shared=False)
     return changed(request, thread, _("This chat is private again. Branches that members made of it stay theirs."))
 
 
 def move(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.get_thread(user_of(request), thread_id)
     if request.method != "POST":
-        projects = projects_for(owner(request), Access.READ, active=True)
+        projects = projects_for(user_of(request), Access.READ, active=True)
         return render(request, "conversations/_move.html", {"thread": thread, "projects": projects})
-    thread = threads.move_thread(owner(request), thread_id, valid(ProjectChoice(request.POST))["project"])
+    thread = threads.move_thread(user_of(request), thread_id, valid(ProjectChoice(request.POST))["project"])
     message = (
         _("Moved to “%(name)s”.") % {"name": thread.project.name} if thread.project else _("Moved out of the project.")
     )
@@ -74,25 +74,25 @@ def move(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def branch(request: HttpRequest, thread_id: str) -> HttpResponse:
-    project, sent = threads.read_thread(owner(request), thread_id).project, valid(BranchForm(request.POST))
+    project, sent = threads.read_thread(user_of(request), thread_id).project, valid(BranchForm(request.POST))
     if not sent.pop("outside_project") and project and not project.is_active:
         return render(request, "conversations/_branch.html", {"project": project, **sent})
-    thread = branch_thread(owner(request), thread_id, **sent)
+    thread = branch_thread(user_of(request), thread_id, **sent)
     return leave(request, reverse("chat", args=[thread.pk]), _("This is a new branch. The original chat is unchanged."))
 
 
 @require_POST
 def compact(request: HttpRequest, thread_id: str) -> HttpResponse:
-    before = threads.get_thread(owner(request), thread_id).summary_through
-    if compact_thread(owner(request), thread_id).summary_through == before:
+    before = threads.get_thread(user_of(request), thread_id).summary_through
+    if compact_thread(user_of(request), thread_id).summary_through == before:
         return stay(_("There is nothing to compact yet."))
     return leave(request, message=_("Compacted. You still see the whole chat."))
 
 
 @require_POST
 def delete(request: HttpRequest, thread_id: str) -> HttpResponse:
-    project_id = threads.get_thread(owner(request), thread_id).project_id
-    trash_thread(owner(request), thread_id)
+    project_id = threads.get_thread(user_of(request), thread_id).project_id
+    trash_thread(user_of(request), thread_id)
     parent = reverse("project", args=[project_id]) if project_id else reverse("home")
     was_open = is_open(request, thread_id)
     undo = reverse("restore_chat", args=[thread_id]) + ("?open" if was_open else "")

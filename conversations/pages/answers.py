@@ -11,7 +11,7 @@ from conversations.pages.sources import LinkedSource, label_of
 from conversations.writing import formats
 from conversations.writing.citing import with_sources_named
 from core.markdown import escaped, parser
-from core.pages import owner
+from core.pages import user_of
 from documents.storage.serving import TYPES, disposition
 
 MAX_NAME_CHARS = 60
@@ -44,7 +44,7 @@ def as_markdown(turn: transcript.Turn) -> str:
 
 def download(request: HttpRequest, thread_id: str, last_seq: int) -> HttpResponse:
     """`last_seq` is the seq of the turn's last event."""
-    thread = threads.read_thread(owner(request), thread_id)
+    thread = threads.read_thread(user_of(request), thread_id)
     turns, _has_earlier = transcript.last_turns(thread, 1, through=min(last_seq, thread.last_seq))
     if not turns or turns[0].last_seq != last_seq or not turns[0].answer:
         raise Http404

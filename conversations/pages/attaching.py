@@ -13,8 +13,8 @@ from conversations.deleting import discard_if_empty
 from conversations.models import Thread
 from conversations.pages.forms import AttachForm, ChatQuery
 from core.ids import id_for
-from core.owners import Owner
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
+from core.users import AuthUser
 from documents.models import Document
 from documents.pages.browsing import selection_in
 from documents.shelf import get_document
@@ -25,18 +25,18 @@ CHATS_TO_CHOOSE_FROM = 8
 
 
 def attach_document(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
-    return attach(request, project, [get_document(owner(request), project_id, document_id, Access.READ)])
+    project = get_project(user_of(request), project_id, Access.READ)
+    return attach(request, project, [get_document(user_of(request), project_id, document_id, Access.READ)])
 
 
 def attach_selection(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
+    project = get_project(user_of(request), project_id, Access.READ)
     return attach(request, project, selection_in(request, project).documents(project.pk))
 
 
 def dialog(request: HttpRequest, project: Project, documents: Sequence[Document]) -> HttpResponse:
     """The chosen chat stays in the list, even if the next search does not find it."""
-    chats = Thread.objects.filter(owner=owner(request), archived=False).select_related("project")
+    chats = Thread.objects.filter(owner=user_of(request), archived=False).select_related("project")
     found = list(chats.filter(title__icontains=valid(ChatQuery(request.GET))["q"])[:CHATS_TO_CHOOSE_FROM])
     chosen_id = valid(AttachForm(request.GET))["thread"]
     chosen = chats.filter(pk=chosen_id).first() if chosen_id else None
@@ -46,7 +46,7 @@ def dialog(request: HttpRequest, project: Project, documents: Sequence[Document]
 
 
 @contextmanager
-def new_chat(user: Owner, project: Project, request_key: str | None) -> Iterator[str]:
+def new_chat(user: AuthUser, project: Project, request_key: str | None) -> Iterator[str]:
     """Create a chat and yield its id. If attaching fails, the empty chat is erased again."""
     thread_id = str(id_for(user.pk, request_key)) if request_key else None
     thread = threads.create_thread(user, thread_id=thread_id, project_id=project.pk if project.is_active else None)
@@ -62,7 +62,7 @@ def attach(request: HttpRequest, project: Project, documents: Sequence[Document]
         return dialog(request, project, documents)
     if not documents:
         raise Http404
-    user, sent = owner(request), valid(AttachForm(request.POST))
+    user, sent = user_of(request), valid(AttachForm(request.POST))
     with nullcontext(sent["thread"]) if sent["thread"] else new_chat(user, project, sent["request_key"]) as thread_id:
         promotion.attach_documents(user, documents, thread_id, unless_waiting=True)
     return leave(request, reverse("chat", args=[thread_id]))

@@ -20,7 +20,7 @@ from conversations.runs.run_request import RunRequest, UserMessage
 from conversations.tools.reading import with_safe_names
 from core.errors import Conflict
 from core.ids import id_for
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from documents.models import SourceKind
 from documents.pages.grid import FORMATS, download_response
 from documents.tables import catalog
@@ -39,20 +39,20 @@ def opened_at(thread: Thread, seq: int) -> dict[str, Any]:
 
 
 def page(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread, position = threads.read_thread(owner(request), thread_id), PositionQuery(request.GET)
+    thread, position = threads.read_thread(user_of(request), thread_id), PositionQuery(request.GET)
     shown = opened_at(thread, position.cleaned_data["at"]) if position.is_valid() else line.ending(thread)
     context = {"thread": thread, "waiting": files.waiting_in_composer(thread), **shown}
     return render(request, "conversations/shared_chat.html" if thread.guest else "conversations/chat.html", context)
 
 
 def earlier(request: HttpRequest, thread_id: str, before: int) -> HttpResponse:
-    thread = threads.read_thread(owner(request), thread_id)
+    thread = threads.read_thread(user_of(request), thread_id)
     turns, has_earlier = transcript.last_turns(thread, line.TURNS_PER_PAGE, through=before - 1)
     return render(request, "conversations/_turns.html", {"thread": thread, "turns": turns, "has_earlier": has_earlier})
 
 
 def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpResponse:
-    thread = threads.read_thread(owner(request), thread_id)
+    thread = threads.read_thread(user_of(request), thread_id)
     turns, has_later = transcript.next_turns(thread, line.TURNS_PER_PAGE, after=seq, before=before)
     context = {"thread": thread, "turns": turns, "gap_until": has_later and before}
     return render(request, "conversations/_turns.html", context)
@@ -60,7 +60,7 @@ def later(request: HttpRequest, thread_id: str, seq: int, before: int) -> HttpRe
 
 def news(request: HttpRequest, thread_id: str) -> HttpResponse:
     """Send an open page what it has missed. Its query says which revision, composer and heading it shows."""
-    thread = threads.read_thread(owner(request), thread_id)
+    thread = threads.read_thread(user_of(request), thread_id)
     is_behind = request.GET.get("revision") != str(thread.revision)
     if thread.guest:
         return line.update_for_guest(request, thread) if is_behind else HttpResponse(status=204)
@@ -93,7 +93,7 @@ def download_result(thread: Thread, returned: dict[str, Any], file_format: str) 
 
 
 def step(request: HttpRequest, thread_id: str, seq: int) -> HttpResponseBase:
-    thread = threads.read_thread(owner(request), thread_id)
+    thread = threads.read_thread(user_of(request), thread_id)
     found = step_at(thread, seq)
     if passages := found.passages:
         return render(request, "conversations/_found.html", {"passages": passages})
@@ -112,7 +112,7 @@ def accepted(response: HttpResponse) -> HttpResponse:
 
 @require_POST
 def start(request: HttpRequest) -> HttpResponse:
-    user, sent = owner(request), valid(MessageForm(request.POST))
+    user, sent = user_of(request), valid(MessageForm(request.POST))
     message = UserMessage(sent["text"], id=sent["message_id"])
     thread_id = str(id_for(user.pk, message.id)) if message.id else new_uuid()
     new_thread = admission.NewThread(sent["project"])
@@ -131,12 +131,12 @@ def started(request: HttpRequest, thread: Thread) -> HttpResponse:
 
 @require_POST
 def send(request: HttpRequest, thread_id: str) -> HttpResponse:
-    before, sent = threads.get_thread(owner(request), thread_id), valid(MessageForm(request.POST))
+    before, sent = threads.get_thread(user_of(request), thread_id), valid(MessageForm(request.POST))
     shown = replace(sent["shown"], file_ids=sent["files"])
     attached = before.files.filter(kind=SourceKind.UPLOAD, pk__in=shown.file_ids).order_by("created_at")
     names = list(attached.values_list("name", flat=True))
     asked = RunRequest([UserMessage(sent["text"], names, sent["message_id"])], shown=shown)
-    thread = admission.start_run(owner(request), thread_id, asked, model=sent["model"]).thread
+    thread = admission.start_run(user_of(request), thread_id, asked, model=sent["model"]).thread
     if thread.last_seq == before.last_seq:
         # This message was sent before, so reload: the page may already show it, and whatever followed it.
         return accepted(leave(request))
@@ -146,17 +146,17 @@ def send(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def set_model(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
-    threads.choose_model(owner(request), thread.pk, valid(ModelChoice(request.POST))["model"])
+    thread = threads.get_thread(user_of(request), thread_id)
+    threads.choose_model(user_of(request), thread.pk, valid(ModelChoice(request.POST))["model"])
     return HttpResponse(status=204)
 
 
 @require_POST
 def discard(request: HttpRequest, thread_id: str) -> HttpResponse:
     """Erase the chat if it is empty, and tell composer.js which page to return to and which draft is that page's."""
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.get_thread(user_of(request), thread_id)
     project = thread.project
-    if not discard_if_empty(owner(request), thread_id):
+    if not discard_if_empty(user_of(request), thread_id):
         return HttpResponse(status=204)
     if project and project.is_active:
         return JsonResponse({"url": page_with(project, chosen_in(thread)), "draft": project.pk})
@@ -165,6 +165,6 @@ def discard(request: HttpRequest, thread_id: str) -> HttpResponse:
 
 @require_POST
 def stop(request: HttpRequest, thread_id: str) -> HttpResponse:
-    for run in threads.get_thread(owner(request), thread_id).runs.filter(status=Run.Status.RUNNING):
+    for run in threads.get_thread(user_of(request), thread_id).runs.filter(status=Run.Status.RUNNING):
         admission.request_stop(run)
     return HttpResponse(status=204)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from conversations import files, promotion, threads
 from conversations.models import ThreadFile
 from conversations.pages.forms import Paging, SaveForm
-from core.pages import owner, stay, valid
+from core.pages import stay, user_of, valid
 from documents.models import Document
 from documents.pages.preview import preview_response, read_as_response
 from documents.pages.table_corrections import correction_response
@@ -22,23 +22,23 @@ from projects.access import Access, get_project, projects_for
 
 
 def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
-    return get_object_or_404(threads.get_thread(owner(request), thread_id).files, pk=file_id)
+    return get_object_or_404(threads.get_thread(user_of(request), thread_id).files, pk=file_id)
 
 
 def read_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
-    return get_object_or_404(threads.read_thread(owner(request), thread_id).files, pk=file_id)
+    return get_object_or_404(threads.read_thread(user_of(request), thread_id).files, pk=file_id)
 
 
 def waiting(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.get_thread(user_of(request), thread_id)
     return render(request, "conversations/_waiting.html", {"waiting": files.waiting_in_composer(thread)})
 
 
 @require_POST
 def remove(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
-    thread = threads.get_thread(owner(request), thread_id)
+    thread = threads.get_thread(user_of(request), thread_id)
     files.delete_upload(
-        owner(request), thread_id, get_object_or_404(files.waiting_in_composer(thread), pk=file_id).name
+        user_of(request), thread_id, get_object_or_404(files.waiting_in_composer(thread), pk=file_id).name
     )
     return waiting(request, thread_id)
 
@@ -82,14 +82,14 @@ def read_tables(request: HttpRequest, thread_id: str, file_id: str) -> HttpRespo
 def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     file = read_file(request, thread_id, file_id)
     if request.method != "POST":
-        projects = projects_for(owner(request), Access.EDIT, active=True)
+        projects = projects_for(user_of(request), Access.EDIT, active=True)
         twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=file.sha256)
         holders = projects.filter(pk__in=twins.values("project"))
         context = {"file": file, "holders": holders, "projects": projects.exclude(pk__in=holders)}
         return render(request, "conversations/_save.html", context)
     sent = valid(SaveForm(request.POST))
     added = promotion.save_to_project(
-        owner(request),
+        user_of(request),
         sent["project"],
         thread_id=thread_id,
         kind=file.kind,
@@ -104,13 +104,15 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
 
 
 def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
-    thread = threads.read_thread(owner(request), thread_id)
-    file = get_object_or_404(promotion.marking_saved(thread.files.all(), owner(request), thread.project_id), pk=file_id)
+    thread = threads.read_thread(user_of(request), thread_id)
+    file = get_object_or_404(
+        promotion.marking_saved(thread.files.all(), user_of(request), thread.project_id), pk=file_id
+    )
     return render(request, "conversations/_save_button.html", {"file": file})
 
 
 def browser(request: HttpRequest, project_id: str) -> HttpResponse:
-    project, offset = get_project(owner(request), project_id, Access.READ), valid(Paging(request.GET))["offset"]
-    groups, next_offset = promotion.files_by_thread(owner(request), project, offset=offset)
+    project, offset = get_project(user_of(request), project_id, Access.READ), valid(Paging(request.GET))["offset"]
+    groups, next_offset = promotion.files_by_thread(user_of(request), project, offset=offset)
     context = {"project": project, "groups": [group for group in groups if group.files], "next_offset": next_offset}
     return render(request, "conversations/_browser.html", context | {"offset": offset})

@@ -12,7 +12,7 @@ from conversations.models import Thread
 from conversations.pages.forms import ChatQuery
 from conversations.pages.sidebar import LAYOUT_COOKIE, recently_used
 from conversations.search.listing import page_of_matches
-from core.pages import is_fragment, leave, owner, valid
+from core.pages import is_fragment, leave, user_of, valid
 
 PAGE_SIZE = 30
 PROJECTS_AT_HOME = 6
@@ -41,16 +41,16 @@ def matching_rows(threads: QuerySet[Thread], query: str, offset: int) -> dict[st
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    projects = recently_used(owner(request))
+    projects = recently_used(user_of(request))
     return render(request, "conversations/home.html", {"projects": projects[:PROJECTS_AT_HOME]})
 
 
 def all_chats(request: HttpRequest) -> HttpResponse:
     query = valid(ChatQuery(request.GET))
-    threads = Thread.objects.filter(owner=owner(request))
+    threads = Thread.objects.filter(owner=user_of(request))
     in_this_tab = threads.filter(archived=query["archived"])
     if query["q"]:
-        searched = in_this_tab if query["archived"] else readable_chats(owner(request))
+        searched = in_this_tab if query["archived"] else readable_chats(user_of(request))
         rows = matching_rows(searched, query["q"], query["offset"])
     else:
         rows = chat_rows(in_this_tab, query["offset"])

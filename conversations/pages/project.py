@@ -13,7 +13,7 @@ from conversations.models import Thread
 from conversations.pages.forms import ChatQuery
 from conversations.pages.lists import chat_rows
 from conversations.pages.source_picker import new_chat_in
-from core.pages import is_fragment, owner, valid
+from core.pages import is_fragment, user_of, valid
 from documents.shelf import shelf_of
 from projects import facts, proposals
 from projects.access import Access, get_project
@@ -24,10 +24,10 @@ UNLISTED_PER_PAGE = 50
 
 
 def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
+    project = get_project(user_of(request), project_id, Access.READ)
     query = valid(ChatQuery(request.GET))
-    archived = chats_in(owner(request), project).filter(archived=True)
-    listed = archived if query["archived"] else threads.unarchived_threads(owner(request), project)
+    archived = chats_in(user_of(request), project).filter(archived=True)
+    listed = archived if query["archived"] else threads.unarchived_threads(user_of(request), project)
     context = {"project": project, "shows_archived": query["archived"], **chat_rows(listed, query["offset"])}
     if is_fragment(request):
         return render(request, "conversations/_rows.html", context)
@@ -36,7 +36,7 @@ def chats_tab(request: HttpRequest, project_id: str) -> HttpResponse:
     context |= {"has_archived": archived.exists(), "new_chat": new_chat_in(project, request)}
     if project.is_shared:
         context["activity"] = project.activity.select_related("author")[:ACTIVITY_SHOWN]
-        context["proposals"] = proposals.waiting(owner(request), project)
+        context["proposals"] = proposals.waiting(user_of(request), project)
     return render(request, "conversations/project.html", context)
 
 
@@ -45,9 +45,9 @@ def size(text: str | None) -> int:
 
 
 def context_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
-    new_chat = Thread(owner=owner(request), project=project)
-    pinned = pin(read_basis(owner(request), new_chat), new_chat)
+    project = get_project(user_of(request), project_id, Access.READ)
+    new_chat = Thread(owner=user_of(request), project=project)
+    pinned = pin(read_basis(user_of(request), new_chat), new_chat)
     unlisted = shelf_of(project)[pinned.project.shown if pinned.project else 0 :]
     context = {
         "project": project,

@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from conversations.runs import admission
-from core.pages import owner, valid
+from core.pages import user_of, valid
 from projects.access import Access
 from reviews.lookup import reviews_for
 from reviews.pages.review import card
@@ -16,6 +16,6 @@ class NameQuery(forms.Form):
 
 def progress(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponse:
     """The page shows the agent's call before its review exists, and asks until it does."""
-    run, name = admission.read_run(owner(request), thread_id, run_id), valid(NameQuery(request.GET))["name"]
-    review = reviews_for(owner(request), Access.READ).filter(run_id=run.pk, name=" ".join(name.split())).first()
+    run, name = admission.read_run(user_of(request), thread_id, run_id), valid(NameQuery(request.GET))["name"]
+    review = reviews_for(user_of(request), Access.READ).filter(run_id=run.pk, name=" ".join(name.split())).first()
     return card(request, review.pk) if review else HttpResponse(status=204)

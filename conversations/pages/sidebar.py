@@ -6,8 +6,8 @@ from django.http import HttpRequest
 
 from conversations.access import own_or_shared
 from conversations.models import Thread
-from core.owners import Owner
-from core.pages import owner
+from core.pages import user_of
+from core.users import AuthUser
 from documents.models import Document
 from projects.access import Access, projects_for
 from projects.models import Project
@@ -17,7 +17,7 @@ CHATS_PER_PROJECT = 3
 RECENT_CHATS = 20
 
 
-def recently_used(user: Owner) -> QuerySet[Project]:
+def recently_used(user: AuthUser) -> QuerySet[Project]:
     """Return the active projects, ordered by the last change to the project, its chats or its shelf."""
     chats = Thread.objects.filter(own_or_shared(user), project=OuterRef("pk"))
     shelf = Document.objects.filter(project=OuterRef("pk"), trashed_at=None)
@@ -41,8 +41,8 @@ def with_first_chats(projects: QuerySet[Project], chats: QuerySet[Thread], count
 def sidebar_of(request: HttpRequest) -> dict[str, Any]:
     flat = request.COOKIES.get(LAYOUT_COOKIE) == "flat"
     unarchived = Thread.objects.filter(archived=False).only("title", "pinned", "project_id", "shared")
-    chats = unarchived.filter(own_or_shared(owner(request)))
-    projects = projects_for(owner(request), Access.READ).defer("instructions")
+    chats = unarchived.filter(own_or_shared(user_of(request)))
+    projects = projects_for(user_of(request), Access.READ).defer("instructions")
     groups = with_first_chats(projects, chats, 0 if flat else CHATS_PER_PROJECT)
     # Pinned chats come first, and must not use up the places of the recent ones.
     if crowded := [
@@ -51,7 +51,7 @@ def sidebar_of(request: HttpRequest) -> dict[str, Any]:
         unpinned = with_first_chats(projects.filter(pk__in=crowded), chats.filter(pinned=False), CHATS_PER_PROJECT)
         for project, others in unpinned.items():
             groups[project] = [chat for chat in groups[project] if chat.pinned] + others
-    recent = unarchived.filter(owner=owner(request))
+    recent = unarchived.filter(owner=user_of(request))
     return {
         "flat": flat,
         "active": [group for group in groups.items() if group[0].is_active],

@@ -14,7 +14,7 @@ from conversations import chosen_sources, threads
 from conversations.models import Thread
 from conversations.pages.forms import SourcesForm
 from core.errors import BadInput
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from documents import listing, paths
 from documents.models import Document, Forwarding
 from documents.pages.browsing import selection_in
@@ -61,7 +61,7 @@ def page_with(project: Project, chosen: Selection) -> str:
 
 
 def options(request: HttpRequest, project_id: str) -> HttpResponse:
-    shelf = Document.objects.on_shelf(get_project(owner(request), project_id, Access.READ).pk)
+    shelf = Document.objects.on_shelf(get_project(user_of(request), project_id, Access.READ).pk)
     typed = valid(ListQuery(request.GET))["name"]
     words = paths.composed(typed).casefold().split()
     every_folder = listing.every_folder(listing.direct_counts(shelf))
@@ -76,7 +76,7 @@ def options(request: HttpRequest, project_id: str) -> HttpResponse:
 
 
 def for_a_new_chat(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
+    project = get_project(user_of(request), project_id, Access.READ)
     chat = new_chat_in(project, request)
     response = render(request, "conversations/_chosen_sources.html", {"chat": chat})
     return replace_url(response, page_with(project, chosen_sources.chosen_in(chat)))
@@ -84,12 +84,12 @@ def for_a_new_chat(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def choose(request: HttpRequest, thread_id: str) -> HttpResponse:
-    thread = threads.choose_sources(owner(request), thread_id, valid(SourcesForm(request.POST))["sources"])
+    thread = threads.choose_sources(user_of(request), thread_id, valid(SourcesForm(request.POST))["sources"])
     return render(request, "conversations/_chosen_sources.html", {"chat": thread})
 
 
 def ask_about(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ, active=True)
+    project = get_project(user_of(request), project_id, Access.READ, active=True)
     asked = valid(SelectionQuery(request.GET))
     if asked["all"] and not (asked["name"] or asked["type"]):
         # The folder stands for all that it holds, which may be more than a chat can name.

@@ -21,7 +21,7 @@ from conversations.runs import admission
 from conversations.runs.following import follow, from_database, streaming_response
 from conversations.runs.messages import Draft
 from core import markdown
-from core.pages import owner
+from core.pages import user_of
 
 PAUSE_SECONDS = 0.05
 # A long table or code block is rendered whole each time, so the stream sleeps in proportion to spare the CPU.
@@ -59,7 +59,7 @@ def frame(event: str, data: object) -> str:
 
 
 def answer(request: HttpRequest, thread_id: str, run_id: str) -> HttpResponseBase:
-    run = admission.read_run(owner(request), thread_id, run_id)
+    run = admission.read_run(user_of(request), thread_id, run_id)
     thread = run.thread
     language = translation.get_language()
     zone = timezone.get_current_timezone()

@@ -12,11 +12,13 @@ from conversations.pages.forms import EditForm, RegenerateForm, RunForm, Version
 from conversations.runs.admission import start_run
 from conversations.runs.run_request import RunRequest, UserMessage
 from conversations.search.links import link_to
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 
 
 def answer_anew(request: HttpRequest, thread_id: str, run_request: RunRequest, sent: dict[str, Any]) -> HttpResponse:
-    thread = start_run(owner(request), thread_id, replace(run_request, shown=sent["shown"]), model=sent["model"]).thread
+    thread = start_run(
+        user_of(request), thread_id, replace(run_request, shown=sent["shown"]), model=sent["model"]
+    ).thread
     return line.update(request, thread, line.starting_at(thread, thread.last_seq))
 
 
@@ -40,7 +42,7 @@ def retry(request: HttpRequest, thread_id: str) -> HttpResponse:
 @require_POST
 def choose(request: HttpRequest, thread_id: str) -> HttpResponse:
     sent = valid(VersionChoice(request.POST))
-    thread = versions.choose_version(owner(request), thread_id, sent["message_id"])
+    thread = versions.choose_version(user_of(request), thread_id, sent["message_id"])
     seq = versions.get_message(thread, sent["message_id"]).seq
     if sent["open_there"]:
         return leave(request, link_to(thread_id, seq))

@@ -32,7 +32,7 @@ from conversations.runs.run_request import (
     title_after,
 )
 from core.errors import Conflict
-from core.owners import Owner
+from core.users import AuthUser
 from projects import memory
 from projects.models import Project
 
@@ -44,7 +44,7 @@ class NewThread:
     project_id: str | None = None
 
 
-def read_run(user: Owner, thread_id: str, run_id: str) -> Run:
+def read_run(user: AuthUser, thread_id: str, run_id: str) -> Run:
     return get_object_or_404(threads.read_thread(user, thread_id).runs, pk=run_id)
 
 
@@ -65,7 +65,7 @@ def store(thread: Thread, run: Run, plan: AdmissionPlan) -> list[Event]:
     return events
 
 
-def set_fences(user: Owner, run: Run, project: Project | None) -> None:
+def set_fences(user: AuthUser, run: Run, project: Project | None) -> None:
     """Note the revision of each pool that may learn from the run."""
     if not settings.CONFIG.memory.enabled:
         return
@@ -77,7 +77,7 @@ def set_fences(user: Owner, run: Run, project: Project | None) -> None:
 
 @transaction.atomic(durable=True)
 def admit(
-    user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str
+    user: AuthUser, run: Run, request: RunRequest, create: NewThread | None, model_id: str
 ) -> tuple[Basis, list[Event]]:
     if create:
         threads.create_thread(user, thread_id=run.thread_id, project_id=create.project_id)
@@ -120,7 +120,7 @@ def admit(
     return basis, events
 
 
-def interrupt_for(user: Owner, thread_id: str, request: RunRequest, model_id: str) -> None:
+def interrupt_for(user: AuthUser, thread_id: str, request: RunRequest, model_id: str) -> None:
     thread = Thread.objects.filter(owner=user, pk=thread_id).first()
     if thread is None:
         return
@@ -136,7 +136,7 @@ def interrupt_for(user: Owner, thread_id: str, request: RunRequest, model_id: st
         wait_until_ended(current)
 
 
-def launch(user: Owner, run: Run, request: RunRequest, create: NewThread | None, model_id: str) -> None:
+def launch(user: AuthUser, run: Run, request: RunRequest, create: NewThread | None, model_id: str) -> None:
     live_run = live.reserve(run.pk)
     try:
         basis, events = admit(user, run, request, create, model_id)
@@ -151,7 +151,7 @@ def launch(user: Owner, run: Run, request: RunRequest, create: NewThread | None,
 
 
 def start_run(
-    user: Owner,
+    user: AuthUser,
     thread_id: str,
     request: RunRequest,
     *,
@@ -190,7 +190,7 @@ def wait_until_ended(run: Run) -> None:
         time.sleep(0.05)
 
 
-def stop_run(user: Owner, thread_id: str, run_id: str, *, wait: bool = False, by_operator: bool = False) -> None:
+def stop_run(user: AuthUser, thread_id: str, run_id: str, *, wait: bool = False, by_operator: bool = False) -> None:
     run = get_object_or_404(threads.get_thread(user, thread_id).runs, pk=run_id)
     if not request_stop(run, by_operator=by_operator):
         raise Conflict(_("This answer has already ended."))

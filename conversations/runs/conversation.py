@@ -34,11 +34,13 @@ from conversations.tools.reviews import ReviewTool
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
 from conversations.tools.thread_files import FileTools
-from core.owners import Owner
+from core.users import AuthUser
 
 
 class RunConversation:
-    def __init__(self, user: Owner, run: Run, pinned: Pinned, live_run: LiveRun, model: Model, limits: Limits) -> None:
+    def __init__(
+        self, user: AuthUser, run: Run, pinned: Pinned, live_run: LiveRun, model: Model, limits: Limits
+    ) -> None:
         self.run = run
         self.thread = run.thread
         self.pinned = pinned

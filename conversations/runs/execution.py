@@ -19,7 +19,7 @@ from conversations.runs import live
 from conversations.runs.conversation import RunConversation
 from conversations.runs.ending import Outcome, end_run, server_stopped
 from conversations.runs.without_model import answer_without_model
-from core.owners import Owner
+from core.users import AuthUser
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ REASONS = {ModelTimeout: "timeout", ContextTooLong: "context_too_long"}
 SHORTAGES = {Shortage.ROUNDS: "tool_limit", Shortage.TIME: "time_limit", Shortage.CONTEXT: "context_limit"}
 
 
-def answer(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
+def answer(user: AuthUser, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Outcome:
     config = settings.CONFIG.runs
     limits = Limits(config.max_tool_rounds, time.monotonic() + config.timeout_seconds, live_run.stop)
     try:
@@ -52,7 +52,7 @@ def answer(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun) -> Out
     return Outcome(Run.Status.SUCCESS, "length" if cut_off else SHORTAGES[shortage] if shortage else None)
 
 
-def execute(user: Owner, run: Run, pinned: Pinned, live_run: live.LiveRun, language: str, zone: tzinfo) -> None:
+def execute(user: AuthUser, run: Run, pinned: Pinned, live_run: live.LiveRun, language: str, zone: tzinfo) -> None:
     try:
         with translation.override(language), timezone.override(zone):
             outcome = answer(user, run, pinned, live_run)

@@ -16,7 +16,7 @@ from conversations.models import Event, Run
 from conversations.runs import live
 from conversations.runs.ending import fail_abandoned
 from conversations.runs.messages import Draft
-from core.owners import Owner
+from core.users import AuthUser
 
 T = TypeVar("T")
 
@@ -111,11 +111,11 @@ async def follow(run_id: str, *, pause: float = 0.02) -> AsyncGenerator[Progress
             del live_run.followers[changed]
 
 
-def is_shared_with(guest: Owner, run: Run) -> bool:
+def is_shared_with(guest: AuthUser, run: Run) -> bool:
     return readable_chats(guest).filter(runs=run).exists()
 
 
-async def while_shared(guest: Owner, run: Run, body: AsyncIterator[str]) -> AsyncIterator[str]:
+async def while_shared(guest: AuthUser, run: Run, body: AsyncIterator[str]) -> AsyncIterator[str]:
     """End a member's stream of someone else's answer before it tells them anything that they may no longer read."""
     async with aclosing(cast(AsyncGenerator[str, None], body)):
         async for part in body:

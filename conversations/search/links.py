@@ -8,7 +8,7 @@ from django.urls import reverse
 from conversations.access import readable_chats
 from conversations.models import THREAD_ID_PATTERN, Thread, ThreadFile
 from core.escaping import one_line
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import SourceKind
 
 CHATS = "/workspace/chats/"
@@ -25,7 +25,7 @@ def target_of(link: str) -> tuple[str, int]:
     return (found["thread_id"], int(found["seq"] or 0)) if found else ("", 0)
 
 
-def sources_in_chats(reader: Owner, addresses: Iterable[str]) -> dict[str, Thread | ThreadFile]:
+def sources_in_chats(reader: AuthUser, addresses: Iterable[str]) -> dict[str, Thread | ThreadFile]:
     """Return the chats that these addresses name, keyed by link, and their outputs, keyed by link and file name."""
     ids = {address.removeprefix(CHATS).partition("/")[0] for address in addresses if address.startswith(CHATS)}
     if not ids:

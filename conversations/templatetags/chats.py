@@ -15,7 +15,7 @@ from conversations.pages.sidebar import sidebar_of
 from conversations.pages.source_picker import chips_of
 from conversations.pages.sources import Citable
 from core.markdown import without_markup
-from core.pages import owner
+from core.pages import user_of
 from documents.models import Document
 from documents.pages.preview import IMAGES
 from documents.text.pictures import is_picture
@@ -47,7 +47,7 @@ def has_thumbnail(name: str) -> bool:
 def source_chats(request: HttpRequest, rows: Iterable[Document | Fact]) -> dict[Any, Thread]:
     """Return the chats that documents or facts came from, by id, if the user can open them."""
     ids = {row.source_thread_id for row in rows if row.source_thread_id}
-    return readable_chats(owner(request)).only("title").in_bulk(ids) if ids else {}
+    return readable_chats(user_of(request)).only("title").in_bulk(ids) if ids else {}
 
 
 @register.simple_tag

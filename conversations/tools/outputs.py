@@ -18,7 +18,7 @@ from conversations.writing.citing import with_sources_named
 from conversations.writing.revising import FOLDER
 from core.errors import BadInput, DomainError
 from core.escaping import one_line
-from core.owners import Owner
+from core.users import AuthUser
 from documents.filetypes import extension
 from documents.models import SourceKind
 from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
@@ -49,7 +49,7 @@ def name_of_version(first_name: str, number: int) -> str:
 
 @dataclass(frozen=True)
 class OutputTools:
-    user: Owner
+    user: AuthUser
     thread: Thread
 
     def tools(self, context_tokens: int, *, has_files: bool) -> list[Tool]:

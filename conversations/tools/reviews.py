@@ -19,7 +19,7 @@ from conversations.tools.lookup import resolve_document, resolve_folder
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import MAX_RESULT_TOKENS, as_tool_errors
 from core.escaping import one_line
-from core.owners import Owner
+from core.users import AuthUser
 from documents.text.refs import ref_in
 from projects.access import Access
 from reviews import grid, services
@@ -59,7 +59,7 @@ def cell_for_model(document_id: str, cell: Cell) -> str | dict[str, Any]:
 
 @dataclass
 class ReviewTool:
-    user: Owner
+    user: AuthUser
     run: Run
     model: Model
     shelf: ShelfTools

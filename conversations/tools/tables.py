@@ -16,7 +16,7 @@ from conversations.tools import arguments, results
 from conversations.tools.reading import with_safe_names, without_advice
 from core.errors import DomainError
 from core.escaping import one_line
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import SourceKind, StoredFile, TableState
 from documents.readers.results import Cause
 from documents.search.collection import Files
@@ -210,7 +210,7 @@ class TableTools:
 
 @dataclass(frozen=True)
 class ChartTool:
-    user: Owner
+    user: AuthUser
     thread: Thread
     tables: TableTools
 

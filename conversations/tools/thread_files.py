@@ -17,7 +17,7 @@ from conversations.tools import arguments, reading, results, searching
 from conversations.tools.outputs import OutputTools
 from conversations.tools.tables import ChartTool, TableTools
 from core.escaping import one_line
-from core.owners import Owner
+from core.users import AuthUser
 
 LIST = "List this chat's uploaded and written files."
 READ = "Read a page of one, or from a line or offset. limit: characters, up to 20000."
@@ -37,7 +37,7 @@ def unless_deleted() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class FileTools:
-    user: Owner
+    user: AuthUser
     thread: Thread
     caller: results.Caller
     # These tools query the tables of both the project's shelf and this conversation.

@@ -3,7 +3,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import Input, OwnerViewSet, Text, shape
+from core.api import Input, ScopedViewSet, Text, shape
 from deerflow_site.accounts import tokens
 from deerflow_site.accounts.models import Token
 
@@ -34,7 +34,7 @@ class NewTokenSerializer(TokenSerializer):
         return str(self.context["secret"])
 
 
-class TokenViewSet(OwnerViewSet):
+class TokenViewSet(ScopedViewSet):
     not_found = "Token not found"
     lookup_url_kwarg = "token_id"
     inputs = {"create": TokenInput}

@@ -14,8 +14,8 @@ from django.views.decorators.http import require_POST
 
 from conversations.models import Thread, ThreadFile
 from core.errors import Conflict
-from core.owners import Owner
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
+from core.users import AuthUser
 from deerflow_site.accounts import first_account, invitations, tokens
 from deerflow_site.accounts.forms import PASSWORD_RULES, LoginForm, NewAccountForm, TokenForm
 from deerflow_site.accounts.models import Identity, Invitation
@@ -102,7 +102,7 @@ class Login(auth_views.LoginView):
         return response
 
 
-def storage_of(user: Owner) -> dict[str, int]:
+def storage_of(user: AuthUser) -> dict[str, int]:
     trashed = [
         Document.objects.trashed().filter(owner=user),
         ThreadFile._base_manager.filter(thread__in=Thread.trashed.filter(owner=user)),
@@ -112,7 +112,7 @@ def storage_of(user: Owner) -> dict[str, int]:
 
 @sensitive_post_parameters()
 def account(request: HttpRequest) -> HttpResponse:
-    form = PasswordChangeForm(owner(request), request.POST or None)
+    form = PasswordChangeForm(user_of(request), request.POST or None)
     if form.is_valid():
         auth.update_session_auth_hash(request, form.save())
         messages.success(request, _("Password changed."))
@@ -122,10 +122,10 @@ def account(request: HttpRequest) -> HttpResponse:
     issuer = (settings.CONFIG.auth.oidc.issuer or "").rstrip("/")
     context = {
         "form": form,
-        "storage": storage_of(owner(request)),
-        "groups": owner(request).groups.order_by("name"),
+        "storage": storage_of(user_of(request)),
+        "groups": user_of(request).groups.order_by("name"),
         "provider": provider_name(),
-        "is_linked": Identity.objects.filter(user=owner(request), issuer=issuer).exists(),
+        "is_linked": Identity.objects.filter(user=user_of(request), issuer=issuer).exists(),
     }
     return render(request, "accounts/account.html", context)
 
@@ -133,13 +133,13 @@ def account(request: HttpRequest) -> HttpResponse:
 def token_list(request: HttpRequest) -> HttpResponse:
     secret = None
     if request.method == "POST":
-        _token, secret = tokens.create_token(owner(request), **valid(TokenForm(request.POST)))
+        _token, secret = tokens.create_token(user_of(request), **valid(TokenForm(request.POST)))
     form = TokenForm(initial={"scopes": ["projects:read"]})
-    context = {"tokens": owner(request).tokens.all(), "form": form, "secret": secret, "now": timezone.now()}
+    context = {"tokens": user_of(request).tokens.all(), "form": form, "secret": secret, "now": timezone.now()}
     return render(request, "accounts/tokens.html", context)
 
 
 @require_POST
 def revoke_token(request: HttpRequest, token_id: str) -> HttpResponse:
-    tokens.revoke_token(owner(request), token_id)
+    tokens.revoke_token(user_of(request), token_id)
     return leave(request, message=_("Token revoked."))

@@ -22,7 +22,7 @@ from conversations.tools.arguments import Arguments, Offset, clamped
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
 from core.api import is_storable
-from core.owners import Owner
+from core.users import AuthUser
 from deerflow_site.accounts.models import User
 from deerflow_site.http.asgi_support import App, in_own_thread
 from projects.access import Access, get_project, projects_for
@@ -47,14 +47,14 @@ class OneReview(OneProject):
     offset: Offset = 0
 
 
-def project_of(user: Owner, project_id: str) -> Project:
+def project_of(user: AuthUser, project_id: str) -> Project:
     try:
         return get_project(user, project_id if is_storable(project_id) else "", Access.READ)
     except Http404:
         raise ToolError("Project not found. list_projects gives the ids.") from None
 
 
-def project_tools(user: Owner) -> list[Tool]:
+def project_tools(user: AuthUser) -> list[Tool]:
     def list_projects() -> dict[str, Any]:
         return {"projects": list(projects_for(user, Access.READ).values("id", "name", "status"))}
 
@@ -74,7 +74,7 @@ def project_tools(user: Owner) -> list[Tool]:
     ]
 
 
-def review_tools(user: Owner) -> list[Tool]:
+def review_tools(user: AuthUser) -> list[Tool]:
     def reviews_in(project_id: str) -> QuerySet[Review]:
         return reviews_for(user, Access.READ).filter(project=project_of(user, project_id))
 
@@ -114,11 +114,11 @@ def described(tool: Tool) -> types.Tool:
     )
 
 
-def offered_tools(user: Owner) -> list[Tool]:
+def offered_tools(user: AuthUser) -> list[Tool]:
     return [*project_tools(user), *review_tools(user), *map(with_project_id, shelf_tools(Project()))]
 
 
-def answer(user: Owner, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def answer(user: AuthUser, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     try:
         if name in SHELF_TOOL_NAMES:
             tools = shelf_tools(project_of(user, str(arguments.pop("project_id", ""))))

@@ -14,8 +14,8 @@ from rest_framework.response import Response
 from core.api import (
     FileName,
     Input,
-    OwnerViewSet,
     Paging,
+    ScopedViewSet,
     StrictBoolean,
     Text,
     limit_field,
@@ -124,7 +124,7 @@ class ReadAsInput(Input):
     as_source = serializers.BooleanField(default=False)
 
 
-def if_taken_of(view: OwnerViewSet, body: dict[str, Any], default: IfTaken = IfTaken.RENAME) -> IfTaken:
+def if_taken_of(view: ScopedViewSet, body: dict[str, Any], default: IfTaken = IfTaken.RENAME) -> IfTaken:
     """Pop the fields of IfTakenInput from the body. Replacing trashes a document, so it needs projects:delete."""
     replace, choice = body.pop("replace"), body.pop("if_taken")
     if not replace:
@@ -133,7 +133,7 @@ def if_taken_of(view: OwnerViewSet, body: dict[str, Any], default: IfTaken = IfT
     return IfTaken.REPLACE
 
 
-class DocumentViewSet(OwnerViewSet):
+class DocumentViewSet(ScopedViewSet):
     not_found = "Project document not found"
     lookup_url_kwarg = "document_id"
     inputs = {"create": Upload, "partial_update": NewPath, "read_as": ReadAsInput}

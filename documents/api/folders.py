@@ -13,7 +13,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import MAX_OFFSET, FileName, Input, OwnerViewSet, StrictBoolean, Text, offset_field, shape
+from core.api import MAX_OFFSET, FileName, Input, ScopedViewSet, StrictBoolean, Text, offset_field, shape
 from documents import listing, paths, shelf, trashing
 from documents.api.documents import IfTakenInput, IntoFolder, if_taken_of
 from documents.api.serializers import PRIVATE_FIELDS, WithClashes
@@ -72,7 +72,7 @@ def without_stored_names(report: dict[str, Any]) -> dict[str, Any]:
     return report | {"reason": ""} if report.get("result") in {Result.TWIN, Result.REPLACED} else report
 
 
-class FolderViewSet(OwnerViewSet):
+class FolderViewSet(ScopedViewSet):
     not_found = "Project or folder not found"
     read_scope, private_fields = "projects:read", PRIVATE_FIELDS
     inputs = {"move": FolderMove, "trash": OneFolder, "unpack": IntoFolder}

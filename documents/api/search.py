@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import FileName, Input, OwnerViewSet, Text, limit_field, offset_field, validated
+from core.api import FileName, Input, ScopedViewSet, Text, limit_field, offset_field, validated
 from documents import shelf
 from documents.api.documents import DocumentViewSet
 from documents.models import DocumentQuerySet
@@ -98,7 +98,7 @@ class MatchesSerializer(Unsearched):
     matches = MatchSerializer(many=True)
 
 
-class SearchViewSet(OwnerViewSet):
+class SearchViewSet(ScopedViewSet):
     not_found = "Project not found"
     token_scopes = {"search": ["projects:read"], "find": ["projects:read"]}
 

@@ -6,7 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import FileName, Input, OwnerViewSet, Text, shape
+from core.api import FileName, Input, ScopedViewSet, Text, shape
 from documents.api.documents import OneFile
 from documents.storage.staging import check_size
 from documents.sync import writes
@@ -56,7 +56,7 @@ class SyncMove(SyncTrash, ToPath):
     pass
 
 
-class SyncViewSet(OwnerViewSet):
+class SyncViewSet(ScopedViewSet):
     not_found = "Project not found"
     inputs = {"adopt": SyncAdopt, "create": SyncPut, "move": SyncMove, "trash": SyncTrash}
     token_scopes = {

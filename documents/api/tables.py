@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import MAX_OFFSET, Input, OmitsEmptyFields, OwnerViewSet, StrictBoolean, Text, limit_field, offset_field
+from core.api import MAX_OFFSET, Input, OmitsEmptyFields, ScopedViewSet, StrictBoolean, Text, limit_field, offset_field
 from documents import shelf
 from documents.api.serializers import texts_field
 from documents.tables import catalog, corrections, querying
@@ -125,7 +125,7 @@ def listing(known: Catalog, page: slice, *, with_computed: bool = False) -> Resp
     return Response(TablesSerializer(reply | ({"next_offset": page.stop} if has_more else {})).data)
 
 
-class TableViewSet(OwnerViewSet):
+class TableViewSet(ScopedViewSet):
     not_found = "Project not found"
     inputs = {"run_query": Query, "read_tables": ReadTables}
     token_scopes = {

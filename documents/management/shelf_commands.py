@@ -5,13 +5,13 @@ from django.core.management.base import CommandError, OutputWrapper
 from tqdm import tqdm
 
 from core.errors import BadInput, Forbidden
-from core.owners import Owner
+from core.users import AuthUser
 from documents.paths import clean_folder
 from projects.access import Access, get_project, projects_for
 from projects.models import Project
 
 
-def find_project(username: str, wanted: str) -> tuple[Owner, Project]:
+def find_project(username: str, wanted: str) -> tuple[AuthUser, Project]:
     user = get_user_model().objects.filter(username=username).first()
     if user is None:
         raise CommandError(f"There is no user named {username}.")

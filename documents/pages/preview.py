@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from core.errors import ContentMissing, NoText
-from core.pages import is_fragment, owner, stay, valid
+from core.pages import is_fragment, stay, user_of, valid
 from documents.filetypes import ReadAs, extension
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.pages import page_picture, snippets
@@ -159,5 +159,5 @@ def preview_response(
 
 
 def read_as_response(request: HttpRequest, file: StoredFile) -> HttpResponse:
-    rereading.read_as(owner(request), file, ReadAs(**valid(ReadAsForm(request.POST))))
+    rereading.read_as(user_of(request), file, ReadAs(**valid(ReadAsForm(request.POST))))
     return stay("", "shelf-changed", "read-anew")

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from core.pages import is_fragment, owner, stay, valid
+from core.pages import is_fragment, stay, user_of, valid
 from documents import listing, paths, shelf
 from documents.listing import Folder
 from documents.models import Document, TextStatus
@@ -85,7 +85,7 @@ def listed(project: Project, asked: dict[str, Any], page_number: str | None) -> 
 
 
 def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project, config = get_project(owner(request), project_id, Access.READ), settings.CONFIG.projects
+    project, config = get_project(user_of(request), project_id, Access.READ), settings.CONFIG.projects
     asked = valid(ShelfQuery(request.GET))
     query, folder = asked["q"] if config.search_enabled else "", asked["folder"]
     context = {
@@ -110,7 +110,7 @@ def documents_tab(request: HttpRequest, project_id: str) -> HttpResponse:
 
 def reading_progress(request: HttpRequest, project_id: str) -> HttpResponse:
     """The page polls this once for all its rows that are still being read or summarized."""
-    project = get_project(owner(request), project_id, Access.READ)
+    project = get_project(user_of(request), project_id, Access.READ)
     ids = valid(WatchedRows(request.GET))["ids"].split(",")
     documents = list(shelf.shelf_of(project).filter(pk__in=ids).order_by())
     return render(request, "documents/_progress.html", {"project": project, **rows(documents)})
@@ -124,7 +124,7 @@ def expect_upload(request: HttpRequest) -> HttpResponse:
 
 
 def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponseBase:
-    return document_preview(request, shelf.get_document(owner(request), project_id, document_id, Access.READ))
+    return document_preview(request, shelf.get_document(user_of(request), project_id, document_id, Access.READ))
 
 
 def document_preview(request: HttpRequest, document: Document, **options: Any) -> HttpResponseBase:
@@ -143,22 +143,22 @@ def document_preview(request: HttpRequest, document: Document, **options: Any) -
 
 @require_POST
 def read_again(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    extraction.read_again(shelf.get_document(owner(request), project_id, document_id, Access.EDIT))
+    extraction.read_again(shelf.get_document(user_of(request), project_id, document_id, Access.EDIT))
     return stay("", "shelf-changed")
 
 
 @require_POST
 def read_as(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    return read_as_response(request, shelf.get_document(owner(request), project_id, document_id, Access.EDIT))
+    return read_as_response(request, shelf.get_document(user_of(request), project_id, document_id, Access.EDIT))
 
 
 @require_POST
 def write_summaries(request: HttpRequest, project_id: str) -> HttpResponse:
-    summaries.write_missing(owner(request), project_id)
+    summaries.write_missing(user_of(request), project_id)
     return stay(_("The summaries will appear as they are written."), "shelf-changed")
 
 
 @require_POST
 def move_to_trash(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    shelf.trash_document(owner(request), project_id, document_id)
+    shelf.trash_document(user_of(request), project_id, document_id)
     return stay(_("Moved to the trash."), "shelf-changed", undo=reverse("restore_document", args=[document_id]))

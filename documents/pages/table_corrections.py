@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from core.api import MAX_OFFSET
-from core.pages import owner, stay, valid
+from core.pages import stay, user_of, valid
 from documents import shelf
 from documents.models import StoredFile
 from documents.search.collection import Files
@@ -74,11 +74,11 @@ def correction_response(request: HttpRequest, file: StoredFile, collections: lis
     form = CorrectionForm(request.POST)
     sent = valid(form)
     changes = {sent["table"]: form.change()} if sent["table"] else {}
-    corrections.read_tables(owner(request), file, collections, changes, reset=sent["reset"])
+    corrections.read_tables(user_of(request), file, collections, changes, reset=sent["reset"])
     return stay("", "tables-changed")
 
 
 @require_POST
 def read_tables(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
-    document = shelf.get_document(owner(request), project_id, document_id, Access.EDIT)
+    document = shelf.get_document(user_of(request), project_id, document_id, Access.EDIT)
     return correction_response(request, document, [document.shelf()])

@@ -13,8 +13,8 @@ from django.http import Http404
 from core.batching import in_batches
 from core.errors import Conflict, DomainError
 from core.ids import new_id
-from core.owners import Owner
 from core.system import is_disk_full
+from core.users import AuthUser
 from documents import paths
 from documents.storage import CHUNK_BYTES, StorageUnavailable
 from documents.storage.staging import check_size
@@ -80,7 +80,7 @@ def stopping_at_outages() -> Iterator[None]:
 
 
 class LocalShelf:
-    def __init__(self, user: Owner, project: Project, source: str) -> None:
+    def __init__(self, user: AuthUser, project: Project, source: str) -> None:
         self.user, self.project_id, self.source = user, project.pk, source
 
     @stopping_at_outages()

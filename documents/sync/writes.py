@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from core.batching import in_batches, with_pauses
 from core.errors import Conflict
-from core.owners import Owner
+from core.users import AuthUser
 from documents import paths, shelf
 from documents.models import Document
 from documents.move import move_one
@@ -27,11 +27,11 @@ from projects.access import Access, get_project, lock_project
 FIELDS = ("id", "folder", "name", "sha256", "synced_from", "updated_at")
 
 
-def origin_of(user: Owner, source: str) -> str:
+def origin_of(user: AuthUser, source: str) -> str:
     return f"{user.pk}:{source}"
 
 
-def as_seen_by(user: Owner, document: dict[str, Any]) -> dict[str, Any]:
+def as_seen_by(user: AuthUser, document: dict[str, Any]) -> dict[str, Any]:
     """Another member's sync counts as a person, whose documents this one leaves alone."""
     if not document["synced_from"]:
         return document
@@ -39,13 +39,13 @@ def as_seen_by(user: Owner, document: dict[str, Any]) -> dict[str, Any]:
     return document | {"synced_from": source if user_id == user.pk else ""}
 
 
-def listing(user: Owner, project_id: str, *, after: str = "", limit: int | None = None) -> list[dict[str, Any]]:
+def listing(user: AuthUser, project_id: str, *, after: str = "", limit: int | None = None) -> list[dict[str, Any]]:
     """Paginate by hash, so that documents added or trashed meanwhile do not shift the pages."""
     rest = shelf.searchable(get_project(user, project_id, Access.READ)).filter(sha256__gt=after)
     return [as_seen_by(user, row) for row in rest.order_by("sha256").values(*FIELDS)[:limit]]
 
 
-def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, str]) -> list[str]:
+def adopt(user: AuthUser, project_id: str, source: str, paths_by_id: Mapping[str, str]) -> list[str]:
     """Make documents the directory's own, and return the ids of those that still had these paths."""
     rows = Selection(ids=paths_by_id).rows(get_project(user, project_id, Access.EDIT, active=True).pk)
     rows = [row for row in rows if paths.join(row.folder, paths.composed(row.name)) == paths_by_id[row.pk]]
@@ -60,7 +60,7 @@ def adopt(user: Owner, project_id: str, source: str, paths_by_id: Mapping[str, s
 
 
 def put(
-    user: Owner, project_id: str, source: str, *, folder: str, name: str, chunks: Iterable[bytes]
+    user: AuthUser, project_id: str, source: str, *, folder: str, name: str, chunks: Iterable[bytes]
 ) -> dict[str, Any]:
     """Store the file, and return the document that has its content, which may be at another path."""
     origin = origin_of(user, source)
@@ -70,7 +70,7 @@ def put(
     return as_seen_by(user, {field: getattr(added.document, field) for field in FIELDS})
 
 
-def move(user: Owner, project_id: str, source: str, document_id: str, *, folder: str, name: str) -> None:
+def move(user: AuthUser, project_id: str, source: str, document_id: str, *, folder: str, name: str) -> None:
     origin = origin_of(user, source)
     own = Document.live().filter(project=get_project(user, project_id, Access.EDIT, active=True), synced_from=origin)
     place = ShelfPath(paths.clean_folder(folder), clean_name(name))
@@ -82,7 +82,7 @@ def move(user: Owner, project_id: str, source: str, document_id: str, *, folder:
 
 
 @transaction.atomic
-def trash(user: Owner, project_id: str, source: str, document_id: str) -> None:
+def trash(user: AuthUser, project_id: str, source: str, document_id: str) -> None:
     project = lock_project(user, project_id, Access.EDIT, active=True)
     own = Document.live().filter(project=project, synced_from=origin_of(user, source))
     still_own(own.select_for_update(), document_id)

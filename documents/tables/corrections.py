@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from core.errors import Conflict, Unprocessable
-from core.owners import Owner
+from core.users import AuthUser
 from documents.activity import record_reading
 from documents.models import StoredFile, TableState
 from documents.search.collection import Files
@@ -109,7 +109,12 @@ def changed(known: Catalog, table: Table, change: Change) -> dict[str, Any]:
 
 
 def read_tables(
-    user: Owner, file: StoredFile, collections: Sequence[Files], changes: Mapping[str, Change], *, reset: bool = False
+    user: AuthUser,
+    file: StoredFile,
+    collections: Sequence[Files],
+    changes: Mapping[str, Change],
+    *,
+    reset: bool = False,
 ) -> None:
     """Have the file's tables built with these changes. Without any, a failed build is tried again.
 

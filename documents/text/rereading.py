@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from core.background import REINDEXING, enqueue
 from core.errors import BadInput
-from core.owners import Owner
+from core.users import AuthUser
 from documents.activity import record_reading
 from documents.filetypes import ReadAs
 from documents.models import (
@@ -32,7 +32,7 @@ TASK_SECONDS = 5
 POSTPONE_SECONDS = 5
 
 
-def read_as(user: Owner, file: StoredFile, choice: ReadAs) -> None:
+def read_as(user: AuthUser, file: StoredFile, choice: ReadAs) -> None:
     """Keep the user's choice with the file, and read it again that way."""
     offered = choices.offered_for(file)
     if choice.encoding and not offered.encoding:

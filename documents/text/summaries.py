@@ -17,7 +17,7 @@ from agent.tokens import cut_to_tokens
 from agent.usage import record_usage
 from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict
-from core.owners import Owner
+from core.users import AuthUser
 from documents.models import Document, DocumentQuerySet, TextStatus
 from documents.names import cut_to_bytes
 from documents.text.slices import read_slice
@@ -53,7 +53,7 @@ def missing(project: Project) -> DocumentQuerySet:
 
 
 @transaction.atomic
-def write_missing(user: Owner, project_id: str) -> int:
+def write_missing(user: AuthUser, project_id: str) -> int:
     project = lock_project(user, project_id, Access.EDIT, active=True)
     if not are_enabled():
         raise Conflict(_("Summaries need a model, and must not be turned off."))

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import ContentMissing
-from core.owners import Owner
+from core.users import AuthUser
 from documents import paths
 from documents.models import Document, StoredFile
 from documents.storage import CHUNK_BYTES, StorageUnavailable
@@ -73,7 +73,7 @@ def zip_name(title: str) -> str:
     return f"{portable(title, 200)}.zip"
 
 
-def while_a_member(user: Owner, project: Project, chunks: Iterable[bytes]) -> Iterator[bytes]:
+def while_a_member(user: AuthUser, project: Project, chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Break off the download of a member who has been removed. The error tells the browser that it is not whole."""
     checked_at = time.monotonic()
     for chunk in chunks:
@@ -83,7 +83,7 @@ def while_a_member(user: Owner, project: Project, chunks: Iterable[bytes]) -> It
         yield chunk
 
 
-def zip_response(user: Owner, project: Project, chunks: Iterable[bytes], title: str) -> HttpResponseBase:
+def zip_response(user: AuthUser, project: Project, chunks: Iterable[bytes], title: str) -> HttpResponseBase:
     response = streamed(without_connection(while_a_member(user, project, chunks) if project.is_shared else chunks))
     response["Content-Type"] = "application/zip"
     response["Content-Disposition"] = disposition(zip_name(title), inline=False)

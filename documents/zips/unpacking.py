@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 from django.utils.translation import gettext as _
 
 from core.errors import DomainError
-from core.owners import Owner
+from core.users import AuthUser
 from documents import paths, shelf
 from documents.models import Document
 from documents.names import clean_name
@@ -56,7 +56,7 @@ def left_out_part(path: str) -> str | None:
 class Unpacking:
     """The constructor raises for any problem with the zip as a whole, before anything is added."""
 
-    user: Owner
+    user: AuthUser
     project_id: str
     zip_file: IO[bytes]
     zip_name: str

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from core.owners import Owner
+from core.users import AuthUser
 from projects.models import Project
 
 AUTHOR_HELP = "A username, or empty for a deleted account. In a project without members, absent if it is yours."
 
 
-def author_context(reader: Owner, project: Project | None = None) -> dict[str, Any]:
+def author_context(reader: AuthUser, project: Project | None = None) -> dict[str, Any]:
     return {"reader_id": reader.pk, "is_shared": bool(project and project.is_shared)}
 
 

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import Input, OwnerViewSet, Paging, page_shape
+from core.api import Input, Paging, ScopedViewSet, page_shape
 from projects import activity, members
 from projects.access import Access, get_project, may_read
 from projects.models import MEMBER_ROLES, Activity, Project, Role
@@ -56,7 +56,7 @@ def members_of(project: Project) -> Response:
     return Response(MembersSerializer({"members": people, "groups": groups}).data)
 
 
-class MemberViewSet(OwnerViewSet):
+class MemberViewSet(ScopedViewSet):
     not_found = "Project not found"
     inputs = {"set_user": UserRole, "set_group": GroupRole}
     token_scopes = {

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import Input, OptionalMethodField, OwnerViewSet, StrictBoolean, Text, shape
+from core.api import Input, OptionalMethodField, ScopedViewSet, StrictBoolean, Text, shape
 from projects import memory, proposals
 from projects.access import may_read
 from projects.api.authors import AUTHOR_HELP, author_context, author_name
@@ -56,7 +56,7 @@ class Promotion(Input):
     expected_instructions = Text(allow_blank=True, trim_whitespace=False)
 
 
-class MemoryViewSet(OwnerViewSet):
+class MemoryViewSet(ScopedViewSet):
     not_found = "Fact not found"
     inputs = {"partial_update": ExtractionSwitch, "promote": Promotion}
     token_scopes = {

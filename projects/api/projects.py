@@ -13,8 +13,8 @@ from core.api import (
     FreeObject,
     Input,
     OptionalMethodField,
-    OwnerViewSet,
     Paging,
+    ScopedViewSet,
     StrictBoolean,
     Text,
     page_shape,
@@ -104,7 +104,7 @@ class StatusFilter(Input):
     status = serializers.ChoiceField(Project.Status.values, required=False)
 
 
-class ProjectViewSet(OwnerViewSet):
+class ProjectViewSet(ScopedViewSet):
     not_found = "Project not found"
     lookup_url_kwarg = "project_id"
     inputs = {"create": ProjectInput, "partial_update": ProjectChanges}

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import reswap, retarget, trigger_client_event
 
-from core.owners import Owner
-from core.pages import leave, owner, stay, valid
+from core.pages import leave, stay, user_of, valid
+from core.users import AuthUser
 from projects import memory, proposals
 from projects.access import Access, get_project
 from projects.models import Project
@@ -23,7 +23,7 @@ class SeenDeletions(forms.Form):
     newest = forms.DateTimeField()
 
 
-def memory_context(user: Owner, pool: memory.Pool) -> dict[str, Any]:
+def memory_context(user: AuthUser, pool: memory.Pool) -> dict[str, Any]:
     facts, project = memory.with_authors(pool.facts()), pool if isinstance(pool, Project) else None
     return {
         "can_edit": not project or project.can_edit,
@@ -39,31 +39,31 @@ def memory_context(user: Owner, pool: memory.Pool) -> dict[str, Any]:
 
 
 def personal_memory(request: HttpRequest) -> HttpResponse:
-    pool = memory.get_pool(owner(request), None)
-    return render(request, "projects/personal_memory.html", memory_context(owner(request), pool))
+    pool = memory.get_pool(user_of(request), None)
+    return render(request, "projects/personal_memory.html", memory_context(user_of(request), pool))
 
 
 def memory_section(request: HttpRequest, pool: memory.Pool, project_id: str | None) -> HttpResponse:
-    context = {"project": project_id and pool} | memory_context(owner(request), pool)
+    context = {"project": project_id and pool} | memory_context(user_of(request), pool)
     return render(request, "projects/_memory.html", context)
 
 
 @require_POST
 def set_extraction(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
-    pool = memory.set_extraction(owner(request), project_id, **valid(SwitchForm(request.POST)))
+    pool = memory.set_extraction(user_of(request), project_id, **valid(SwitchForm(request.POST)))
     return memory_section(request, pool, project_id)
 
 
 @require_POST
 def delete_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
-    pool = memory.delete_fact(owner(request), project_id, fact_id)
+    pool = memory.delete_fact(user_of(request), project_id, fact_id)
     undo = reverse("restore_fact", args=[project_id, fact_id] if project_id else [fact_id])
     return stay(_("Fact deleted."), response=memory_section(request, pool, project_id), undo=undo)
 
 
 @require_POST
 def restore_fact(request: HttpRequest, fact_id: str, project_id: str | None = None) -> HttpResponse:
-    section = memory_section(request, memory.restore_fact(owner(request), project_id, fact_id), project_id)
+    section = memory_section(request, memory.restore_fact(user_of(request), project_id, fact_id), project_id)
     # The toast's Undo button has no htmx target, so set one here. Reloading the page would lose unsaved instructions.
     response = reswap(retarget(section, "#memory"), "outerHTML")
     # The new toast replaces the one whose button sent this request, so it must wait until htmx has swapped.
@@ -73,25 +73,25 @@ def restore_fact(request: HttpRequest, fact_id: str, project_id: str | None = No
 @require_POST
 def erase_deleted_facts(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
     if project_id:
-        get_project(owner(request), project_id, Access.ADMINISTER)
+        get_project(user_of(request), project_id, Access.ADMINISTER)
     newest = valid(SeenDeletions(request.POST))["newest"]
-    pool = memory.erase_deleted_facts(owner(request), project_id, deleted_by=newest)
+    pool = memory.erase_deleted_facts(user_of(request), project_id, deleted_by=newest)
     return stay(_("Deleted permanently."), response=memory_section(request, pool, project_id))
 
 
 @require_POST
 def promote_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
     expected = valid(ExpectedInstructions(request.POST))["expected"]
-    memory.promote_fact(owner(request), project_id, fact_id, expected_instructions=expected)
+    memory.promote_fact(user_of(request), project_id, fact_id, expected_instructions=expected)
     return leave(request, message=_("Moved into the instructions."))
 
 
 @require_POST
 def accept_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
-    project = proposals.accept(owner(request), project_id, fact_id)
+    project = proposals.accept(user_of(request), project_id, fact_id)
     return stay(_("The project's memory has it now."), response=memory_section(request, project, project_id))
 
 
 @require_POST
 def dismiss_fact(request: HttpRequest, project_id: str, fact_id: str) -> HttpResponse:
-    return memory_section(request, proposals.dismiss(owner(request), project_id, fact_id), project_id)
+    return memory_section(request, proposals.dismiss(user_of(request), project_id, fact_id), project_id)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from agent import catalog
-from core.pages import leave, owner, stay, valid
+from core.pages import leave, stay, user_of, valid
 from projects import members, services
 from projects.access import Access, get_project, lock_project
 from projects.appearance import appearance_of
@@ -26,7 +26,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     sent = valid(NewProjectForm(request.POST))
     look = {"icon": sent["icon"], "color": sent["color"]}
     project = services.create_project(
-        owner(request), request_key=sent["request_key"], name=sent["name"], presentation=look
+        user_of(request), request_key=sent["request_key"], name=sent["name"], presentation=look
     )
     return leave(request, reverse("project", args=[project.pk]))
 
@@ -43,13 +43,15 @@ def settings_form(project: Project, sent: QueryDict | None = None) -> ProjectSet
 def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
     if request.method == "POST":
         with transaction.atomic():
-            project = lock_project(owner(request), project_id, Access.EDIT)
+            project = lock_project(user_of(request), project_id, Access.EDIT)
             form = settings_form(project, request.POST)
             changes = {name: value for name, value in valid(form).items() if name in form.changed_data}
             columns = {name: changes.pop(name, None) for name in ("name", "model")}
-            services.update_project(owner(request), project_id, presentation=project.presentation | changes, **columns)
+            services.update_project(
+                user_of(request), project_id, presentation=project.presentation | changes, **columns
+            )
         return leave(request, message=_("Saved."))
-    project = get_project(owner(request), project_id, Access.READ)
+    project = get_project(user_of(request), project_id, Access.READ)
     context = {
         "project": project,
         "form": settings_form(project),
@@ -63,11 +65,13 @@ def project_settings(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def set_chat_search(request: HttpRequest, project_id: str) -> HttpResponse:
-    services.update_project(owner(request), project_id, chat_search_enabled=valid(SwitchForm(request.POST))["enabled"])
+    services.update_project(
+        user_of(request), project_id, chat_search_enabled=valid(SwitchForm(request.POST))["enabled"]
+    )
     return stay(_("Saved."))
 
 
 @require_POST
 def set_archived(request: HttpRequest, project_id: str, archived: bool) -> HttpResponse:
-    services.set_archived(owner(request), project_id, archived=archived)
+    services.set_archived(user_of(request), project_id, archived=archived)
     return leave(request, message=_("Project archived.") if archived else _("Project unarchived."))

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.api import MAX_OFFSET
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from projects import services
 from projects.access import Access, get_project
 from projects.pages.diff import differences
@@ -28,7 +28,7 @@ class RestoreForm(forms.Form):
 
 
 def versions(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
+    project = get_project(user_of(request), project_id, Access.READ)
     asked, history = valid(VersionQuery(request.GET)), project.instruction_versions.select_related("author")
     context = {"project": project, "page": Paginator(history, PAGE_SIZE).get_page(request.GET.get("page"))}
     if not (numbers := list(history.values_list("number", flat=True))):
@@ -51,8 +51,8 @@ def versions(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def restore_version(request: HttpRequest, project_id: str) -> HttpResponse:
-    get_project(owner(request), project_id, Access.EDIT)
+    get_project(user_of(request), project_id, Access.EDIT)
     number = valid(RestoreForm(request.POST))["version"]
-    services.restore_instructions(owner(request), project_id, number)
+    services.restore_instructions(user_of(request), project_id, number)
     message = _("Version %(number)d was restored.") % {"number": number}
     return leave(request, reverse("instructions", args=[project_id]), message)

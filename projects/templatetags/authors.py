@@ -1,7 +1,7 @@
 from django import template
 from django.utils.translation import gettext as _
 
-from core.owners import Owner
+from core.users import AuthUser
 from projects import activity
 
 register = template.Library()
@@ -11,5 +11,5 @@ register.filter("activity_detail", activity.detail_of)
 
 
 @register.filter
-def author_name(author: Owner | None) -> str:
+def author_name(author: AuthUser | None) -> str:
     return author.get_username() if author else _("A deleted account")

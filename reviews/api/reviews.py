@@ -6,7 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import Input, OwnerViewSet, Paging, page_shape
+from core.api import Input, Paging, ScopedViewSet, page_shape
 from documents.pages.grid import FORMATS
 from projects.access import Access, get_project
 from projects.api.authors import author_context
@@ -24,7 +24,7 @@ class DownloadQuery(Input):
     type = serializers.ChoiceField(FORMATS, default="xlsx")
 
 
-class InReview(OwnerViewSet):
+class InReview(ScopedViewSet):
     not_found = "Review not found"
     read_scope, private_fields = "projects:read", shapes.PRIVATE_FIELDS
 

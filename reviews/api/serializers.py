@@ -4,7 +4,7 @@ from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 
 from core.api import FileName, Input, OptionalMethodField, StrictBoolean, Text
-from core.owners import Owner
+from core.users import AuthUser
 from projects.api.authors import AUTHOR_HELP, author_context, author_name
 from reviews import grid
 from reviews.models import MAX_COLUMNS, MAX_DOCUMENTS, Cell, Column, Review
@@ -130,7 +130,7 @@ class GridSerializer(ReviewSerializer):
     usage = UsageSerializer()
 
 
-def page_of_grid(user: Owner, review: Review, limit: int, offset: int) -> dict[str, Any]:
+def page_of_grid(user: AuthUser, review: Review, limit: int, offset: int) -> dict[str, Any]:
     columns, heads = review.live_columns(), grid.heads_of(review)
     rows = [
         vars(head) | {"cells": {cell.column.name: cell for cell in cells}}

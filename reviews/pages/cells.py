@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
-from core.pages import owner, stay, valid
+from core.pages import stay, user_of, valid
 from documents.pages.shelf_tab import document_preview
 from documents.text.quotes import quote_of
 from projects.access import Access
@@ -26,7 +26,7 @@ def passage_of(cell: Cell, finding: int | None) -> dict[str, Any]:
 
 
 def cell(request: HttpRequest, review_id: str, document_id: str, column_id: str) -> HttpResponseBase:
-    review = get_review(owner(request), review_id, Access.EDIT if request.method == "POST" else Access.READ)
+    review = get_review(user_of(request), review_id, Access.EDIT if request.method == "POST" else Access.READ)
     shown = cell_at(review, document_id, column_id)
     if request.method == "POST":
         form = valid(CellForm(request.POST))
@@ -37,7 +37,7 @@ def cell(request: HttpRequest, review_id: str, document_id: str, column_id: str)
             "uncheck": {"checked": False},
         }
         change = changes[form["action"]] | form["seen"]
-        change_cell(owner(request), review_id, document_id, column_id, **change)
+        change_cell(user_of(request), review_id, document_id, column_id, **change)
         return stay(_("Saved."), "review-changed")
     shown.row.document.role = review.role
     return document_preview(

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from projects.access import Access
 from reviews import columns
 from reviews.lookup import get_review
@@ -27,31 +27,31 @@ def submitted(request: HttpRequest) -> dict[str, Any]:
 
 
 def add(request: HttpRequest, review_id: str) -> HttpResponse:
-    review = get_review(owner(request), review_id, Access.EDIT)
+    review = get_review(user_of(request), review_id, Access.EDIT)
     if request.method != "POST":
         return dialog(request, Column(review=review))
-    columns.add_column(owner(request), review_id, **submitted(request))
+    columns.add_column(user_of(request), review_id, **submitted(request))
     return leave(request)
 
 
 def change(request: HttpRequest, review_id: str, column_id: str) -> HttpResponse:
-    review = get_review(owner(request), review_id, Access.EDIT)
+    review = get_review(user_of(request), review_id, Access.EDIT)
     if request.method != "POST":
         return dialog(request, get_object_or_404(review.columns, is_removed=False, pk=column_id))
     columns.change_column(
-        owner(request), review_id, column_id, seen_state=request.POST.get("seen_state"), **submitted(request)
+        user_of(request), review_id, column_id, seen_state=request.POST.get("seen_state"), **submitted(request)
     )
     return leave(request)
 
 
 @require_POST
 def remove(request: HttpRequest, review_id: str, column_id: str) -> HttpResponse:
-    column = columns.set_removed(owner(request), review_id, column_id, is_removed=True)
+    column = columns.set_removed(user_of(request), review_id, column_id, is_removed=True)
     message = _("“%(name)s” was removed.") % {"name": column.name}
     return leave(request, message=message, undo=reverse("restore_column", args=[review_id, column_id]))
 
 
 @require_POST
 def restore(request: HttpRequest, review_id: str, column_id: str) -> HttpResponse:
-    columns.set_removed(owner(request), review_id, column_id, is_removed=False)
+    columns.set_removed(user_of(request), review_id, column_id, is_removed=False)
     return leave(request)

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from agent import catalog
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from documents import listing, shelf
 from documents.pages.browsing import selection_in
 from documents.pages.dialogs import MAX_FOLDERS_SUGGESTED
@@ -23,8 +23,8 @@ MAX_SOURCES_OFFERED = 200
 
 
 def reviews_tab(request: HttpRequest, project_id: str) -> HttpResponse:
-    project = get_project(owner(request), project_id, Access.READ)
-    reviews = reviews_for(owner(request), Access.READ).filter(project=project).prefetch_related("columns")
+    project = get_project(user_of(request), project_id, Access.READ)
+    reviews = reviews_for(user_of(request), Access.READ).filter(project=project).prefetch_related("columns")
     page = Paginator(reviews, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "reviews/tab.html", {"project": project, "page": page})
 
@@ -40,7 +40,7 @@ def ticked_scope(request: HttpRequest, project: Project) -> dict[str, Any]:
 
 
 def new_review(request: HttpRequest, project_id: str) -> HttpResponse:
-    user = owner(request)
+    user = user_of(request)
     project = get_project(user, project_id, Access.EDIT, active=True)
     ticked = ticked_scope(request, project)
     if request.method == "POST":

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from agent import catalog
-from core.pages import leave, owner, stay, valid
+from core.pages import leave, stay, user_of, valid
 from documents.pages.forms import NameForm
 from projects.access import Access
 from reviews import grid, services
@@ -41,7 +41,7 @@ def status_of(review: Review, columns: Sequence[Column]) -> dict[str, Any]:
 
 
 def review_page(request: HttpRequest, review_id: str) -> HttpResponseBase:
-    review, asked = get_review(owner(request), review_id, Access.READ), valid(GridQuery(request.GET))
+    review, asked = get_review(user_of(request), review_id, Access.READ), valid(GridQuery(request.GET))
     if asked["download"]:
         return download_response(review, asked["download"])
     columns = review.live_columns()
@@ -63,33 +63,33 @@ def review_page(request: HttpRequest, review_id: str) -> HttpResponseBase:
 
 def card(request: HttpRequest, review_id: str) -> HttpResponse:
     """Show a review's name and progress inside another page."""
-    review = get_review(owner(request), review_id, Access.READ)
+    review = get_review(user_of(request), review_id, Access.READ)
     return render(request, "reviews/_card.html", status_of(review, review.live_columns()))
 
 
 @require_POST
 def start(request: HttpRequest, review_id: str) -> HttpResponse:
-    services.start_review(owner(request), review_id, **valid(StartForm(request.POST)))
+    services.start_review(user_of(request), review_id, **valid(StartForm(request.POST)))
     return stay("", "review-changed")
 
 
 @require_POST
 def stop(request: HttpRequest, review_id: str) -> HttpResponse:
-    services.stop_review(owner(request), review_id)
+    services.stop_review(user_of(request), review_id)
     return stay("", "review-changed")
 
 
 def rename(request: HttpRequest, review_id: str) -> HttpResponse:
-    review = get_review(owner(request), review_id, Access.EDIT)
+    review = get_review(user_of(request), review_id, Access.EDIT)
     if request.method != "POST":
         return render(request, "documents/_name.html", {"title": _("Rename review"), "name": review.name})
-    services.rename_review(owner(request), review_id, **valid(NameForm(request.POST)))
+    services.rename_review(user_of(request), review_id, **valid(NameForm(request.POST)))
     return leave(request)
 
 
 @require_POST
 def delete(request: HttpRequest, review_id: str) -> HttpResponse:
-    review = get_review(owner(request), review_id, Access.EDIT)
-    services.trash_review(owner(request), review_id)
+    review = get_review(user_of(request), review_id, Access.EDIT)
+    services.trash_review(user_of(request), review_id)
     undo = f"{reverse('restore_review', args=[review_id])}?open"
     return leave(request, reverse("reviews", args=[review.project_id]), _("Moved to the trash."), undo=undo)

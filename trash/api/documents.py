@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import OmitsEmptyFields, OwnerViewSet, Paging, Text, page_shape, shape
+from core.api import OmitsEmptyFields, Paging, ScopedViewSet, Text, page_shape, shape
 from documents import listing
 from documents.api.documents import IfTakenInput, if_taken_of
 from documents.api.serializers import (
@@ -63,7 +63,7 @@ class TrashQuery(Paging):
     name = Text(default="", allow_blank=True, max_length=listing.MAX_FILTER_CHARS)
 
 
-class TrashViewSet(OwnerViewSet):
+class TrashViewSet(ScopedViewSet):
     not_found = "Trash document not found"
     lookup_url_kwarg = "document_id"
     inputs = {"restore": RestoreTarget, "restore_many": RestoreMany}

@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import OwnerViewSet, shape
+from core.api import ScopedViewSet, shape
 from projects.api.projects import ProjectSerializer, ProjectViewSet
 from projects.models import Project
 from trash.projects import restore_project
@@ -20,7 +20,7 @@ class TrashProjectSerializer(serializers.ModelSerializer[Project]):
         fields = ["id", "name", "created_at", "trashed_at"]
 
 
-class TrashProjectViewSet(OwnerViewSet):
+class TrashProjectViewSet(ScopedViewSet):
     not_found = "Trash project not found"
     lookup_url_kwarg = "project_id"
     token_scopes = {"list": ["projects:read"], "restore": ["projects:write"], "purge": ["projects:delete"]}

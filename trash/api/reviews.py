@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import OwnerViewSet, shape
+from core.api import ScopedViewSet, shape
 from reviews.api.serializers import PRIVATE_FIELDS, ReviewSerializer
 from trash.purge import purge_review
 from trash.reviews import restore_review
@@ -15,7 +15,7 @@ class TrashReviewSerializer(ReviewSerializer):
     trashed_at = serializers.DateTimeField()
 
 
-class TrashReviewViewSet(OwnerViewSet):
+class TrashReviewViewSet(ScopedViewSet):
     not_found = "Trash review not found"
     lookup_url_kwarg = "review_id"
     token_scopes = {"list": ["projects:read"], "restore": ["projects:write"], "purge": ["projects:delete"]}

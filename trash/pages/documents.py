@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from core.pages import leave, owner
+from core.pages import leave, user_of
 from documents.forwarding import forwardings_from
 from documents.pages.preview import preview_response
 from documents.storage.serving import original_response
@@ -16,10 +16,10 @@ from trash import purge
 
 def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:
     document, url = (
-        get_trashed_document(owner(request), document_id, Access.READ),
+        get_trashed_document(user_of(request), document_id, Access.READ),
         reverse("trashed_content", args=[document_id]),
     )
-    forwarding, newer_url = forwardings_from(owner(request), [document_id]).get(document_id), None
+    forwarding, newer_url = forwardings_from(user_of(request), [document_id]).get(document_id), None
     if forwarding and not forwarding.successor.trashed_at:
         newer_url = reverse("document", args=[forwarding.successor.project_id, forwarding.successor_id])
     return preview_response(
@@ -28,11 +28,11 @@ def preview(request: HttpRequest, document_id: str) -> HttpResponseBase:
 
 
 def content(request: HttpRequest, document_id: str) -> HttpResponseBase:
-    document = get_trashed_document(owner(request), document_id, Access.READ)
+    document = get_trashed_document(user_of(request), document_id, Access.READ)
     return original_response(request, document, download="download" in request.GET, any_inline=False)
 
 
 @require_POST
 def purge_document(request: HttpRequest, document_id: str) -> HttpResponse:
-    purge.purge_document(owner(request), document_id)
+    purge.purge_document(user_of(request), document_id)
     return leave(request, message=_("Deleted permanently."))

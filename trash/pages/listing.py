@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from conversations.models import Thread
 from conversations.pages.forms import Paging
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from documents import listing
 from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
@@ -78,7 +78,7 @@ def named_rows(rows: QuerySet[Any], origin_field: str, asked: dict[str, Any]) ->
 
 
 def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
-    user = owner(request)
+    user = user_of(request)
     project = get_project(user, project_id, Access.READ) if project_id else None
     asked = valid(TrashQuery(request.GET)) | ({"origin": project.pk} if project else {})
     days = settings.CONFIG.projects.trash_retention_days
@@ -121,6 +121,6 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
 
 @require_POST
 def empty_trash(request: HttpRequest) -> HttpResponse:
-    count = len(purge.empty_trash(owner(request), trashed_by=valid(SeenTrash(request.POST))["newest"]))
+    count = len(purge.empty_trash(user_of(request), trashed_by=valid(SeenTrash(request.POST))["newest"]))
     message = ngettext("%(count)d item was deleted permanently.", "%(count)d items were deleted permanently.", count)
     return leave(request, message=message % {"count": count} if count else _("Deleted permanently."))

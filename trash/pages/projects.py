@@ -5,20 +5,20 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from core.pages import leave, owner
+from core.pages import leave, user_of
 from trash import projects, purge
 
 
 @require_POST
 def delete_project(request: HttpRequest, project_id: str) -> HttpResponse:
-    projects.delete_project(owner(request), project_id)
+    projects.delete_project(user_of(request), project_id)
     undo = reverse("restore_project", args=[project_id])
     return leave(request, reverse("home"), _("The project and its documents are in the trash."), undo=undo)
 
 
 @require_POST
 def restore_project(request: HttpRequest, project_id: str) -> HttpResponse:
-    project, documents = projects.restore_project(owner(request), project_id)
+    project, documents = projects.restore_project(user_of(request), project_id)
     message = _("“%(name)s” was restored.") % {"name": project.name}
     if documents.content_missing:
         message += " " + _("Documents whose stored files are missing stay in its trash.")
@@ -27,5 +27,5 @@ def restore_project(request: HttpRequest, project_id: str) -> HttpResponse:
 
 @require_POST
 def purge_project(request: HttpRequest, project_id: str) -> HttpResponse:
-    purge.purge_project(owner(request), project_id)
+    purge.purge_project(user_of(request), project_id)
     return leave(request, message=_("Deleted permanently."))

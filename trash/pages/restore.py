@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from core.pages import leave, owner, valid
+from core.pages import leave, user_of, valid
 from documents.models import DocumentQuerySet
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, first_few, with_clashes
 from documents.taken_paths import Clashes, IfTaken
@@ -27,11 +27,11 @@ from trash.restore import (
 
 
 def active_projects(request: HttpRequest) -> list[Project]:
-    return list(projects_for(owner(request), Access.EDIT, active=True))
+    return list(projects_for(user_of(request), Access.EDIT, active=True))
 
 
 def selected_documents(request: HttpRequest) -> DocumentQuerySet:
-    asked, trash = valid(TrashSelection(request.GET)), trashed_documents(owner(request), Access.READ)
+    asked, trash = valid(TrashSelection(request.GET)), trashed_documents(user_of(request), Access.READ)
     if asked["all"] and asked["newest"]:
         trash = trash.filter(trashed_at__gte=asked["oldest"]) if asked["oldest"] else trash
         return filtered(trash.filter(trashed_at__lte=asked["newest"]), asked)
@@ -43,9 +43,9 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
     documents = selected_documents(request)
     current = without_replaced_versions(documents)
     origins = origins_of(documents)
-    of_others = set(documents.exclude(owner=owner(request)).order_by().values_list("project_id", flat=True))
+    of_others = set(documents.exclude(owner=user_of(request)).order_by().values_list("project_id", flat=True))
     for project_id in of_others:
-        get_project(owner(request), project_id, Access.EDIT)
+        get_project(user_of(request), project_id, Access.EDIT)
     if request.method != "POST":
         projects, count = active_projects(request), documents.count()
         current_count = current.count()
@@ -66,11 +66,11 @@ def restore_selection(request: HttpRequest) -> HttpResponse:
     if_taken = answer(request)["if_taken"]
     if target == NEW_PROJECT:
         for project_id in of_others:
-            get_project(owner(request), project_id, Access.ADMINISTER)
+            get_project(user_of(request), project_id, Access.ADMINISTER)
         if_taken = IfTaken.RENAME  # A new project has no document to replace, so do not ask.
         name = sent["new_name"] or _("Restored documents")
-        target = create_project(owner(request), name=name, request_key=sent["request_key"]).pk
-    outcome = restore_many(owner(request), ids, target or None, if_taken=if_taken)
+        target = create_project(user_of(request), name=name, request_key=sent["request_key"]).pk
+    outcome = restore_many(user_of(request), ids, target or None, if_taken=if_taken)
     count = outcome.restored + outcome.merged
     message = ngettext("%(count)d document was restored.", "%(count)d documents were restored.", count)
     message = with_clashes(message % {"count": count}, outcome.clashes)
@@ -93,17 +93,17 @@ def restoration_message(done: Restoration) -> str:
 @asks_if_taken
 def restore(request: HttpRequest, document_id: str) -> HttpResponse:
     if request.method != "POST":
-        document = get_trashed_document(owner(request), document_id, Access.EDIT)
+        document = get_trashed_document(user_of(request), document_id, Access.EDIT)
         projects = [
             each for each in active_projects(request) if document.can_administer or each.pk == document.project_id
         ]
-        active, newer = {project.pk for project in projects}, newer_version(owner(request), document)
+        active, newer = {project.pk for project in projects}, newer_version(user_of(request), document)
         context = {"document": document, "projects": projects, "has_origin": document.project_id in active}
         context["newer"] = newer if newer and newer.project_id in active else None
         return render(request, "trash/_restore.html", context)
     if "swap" in request.POST:
-        done = swap_back(owner(request), document_id)
+        done = swap_back(user_of(request), document_id)
     else:
         project_id = valid(RestoreForm(request.POST))["project"]
-        done = restore_document(owner(request), document_id, project_id, if_taken=answer(request)["if_taken"])
+        done = restore_document(user_of(request), document_id, project_id, if_taken=answer(request)["if_taken"])
     return leave(request, message=restoration_message(done))

@@ -9,7 +9,7 @@ from django.http import Http404
 from tqdm import tqdm
 
 from core.errors import DomainError, Forbidden
-from core.owners import Owner
+from core.users import AuthUser
 from documents.management.shelf_commands import find_project, folder_option, print_outcome
 from documents.paths import join
 from documents.shelf import add_document
@@ -19,7 +19,7 @@ from documents.taken_paths import IfTaken, PathTaken
 from projects.models import Project
 
 
-def add(user: Owner, project: Project, path: Path, folder: str, if_taken: IfTaken) -> tuple[str, str]:
+def add(user: AuthUser, project: Project, path: Path, folder: str, if_taken: IfTaken) -> tuple[str, str]:
     try:
         check_size(path.stat().st_size)
         with path.open("rb") as file:

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from core.owners import Owner
+from core.users import AuthUser
 from documents.storage import StorageUnavailable
 from trash import reconcile, sweep
 
@@ -50,7 +50,7 @@ class Command(BaseCommand):
         self.counts[outcome] += 1
         self.stdout.write(f"{outcome:12} {subject}")
 
-    def purge(self, user: Owner) -> None:
+    def purge(self, user: AuthUser) -> None:
         outcomes = ((entry, True) for entry in sweep.expired(user)) if self.dry_run else sweep.purge_expired(user)
         for entry, erased in outcomes:
             outcome = "would purge" if self.dry_run else "purged" if erased else "failed"

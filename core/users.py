@@ -8,6 +8,6 @@ if TYPE_CHECKING:
     # The stubs resolve this name to AUTH_USER_MODEL.
     from django.contrib.auth.models import _User
 
-    Owner: TypeAlias = _User
+    AuthUser: TypeAlias = _User
 else:
-    Owner = base_user.AbstractBaseUser
+    AuthUser = base_user.AbstractBaseUser
