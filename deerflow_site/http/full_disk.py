@@ -16,6 +16,9 @@ FREES_SPACE = re.compile(r".*/(login|logout|stop|cancel|trash|delete|remove|purg
 
 
 def frees_space(request: HttpRequest) -> bool:
+    # Someone who has no password must be able to log in and free space too.
+    if request.path.startswith("/login/sso"):
+        return True
     return request.method == "DELETE" or (request.method == "POST" and bool(FREES_SPACE.fullmatch(request.path)))
 
 
