@@ -33,7 +33,8 @@ from trash.api.threads import TrashThreadViewSet
 PROJECT = "projects/<str:project_id>"
 REVIEW = f"{PROJECT}/reviews/<str:review_id>"
 THREAD = "threads/<str:thread_id>"
-POOL: dict[str, Any] = {"get": "retrieve", "patch": "partial_update"}
+POOL: dict[str, Any] = {"get": "retrieve", "patch": "partial_update", "post": "create"}
+FACT: dict[str, Any] = {"patch": "edit", "delete": "destroy"}
 
 
 class ApiRootViewSet(ScopedViewSet):
@@ -67,7 +68,7 @@ urlpatterns = [
     path("", ApiRootViewSet.as_view({"get": "list"}), name="api-root"),
     path("schema", SpectacularAPIView.as_view(authentication_classes=[]), name="api-schema"),
     path("memory", MemoryViewSet.as_view(POOL)),
-    path("memory/<str:fact_id>", MemoryViewSet.as_view({"delete": "destroy"})),
+    path("memory/<str:fact_id>", MemoryViewSet.as_view(FACT)),
     path("projects/import", TransferViewSet.as_view({"post": "import_project"}), name="api-project-import"),
     path(f"{PROJECT}/export", TransferViewSet.as_view({"get": "export_project"}), name="api-project-export"),
     path(f"{PROJECT}/search", SearchViewSet.as_view({"get": "search"})),
@@ -82,7 +83,7 @@ urlpatterns = [
     path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),
     path(f"{REVIEW}/cells/<str:document_id>/<str:column_id>", CellViewSet.as_view({"patch": "partial_update"})),
     path(f"{PROJECT}/memory", ProjectMemoryViewSet.as_view(POOL)),
-    path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view({"delete": "destroy"})),
+    path(f"{PROJECT}/memory/<str:fact_id>", ProjectMemoryViewSet.as_view(FACT)),
     path(f"{PROJECT}/memory/<str:fact_id>/promote", ProjectMemoryViewSet.as_view({"post": "promote"})),
     path(f"{PROJECT}/memory/<str:fact_id>/accept", ProjectMemoryViewSet.as_view({"post": "accept"})),
     path(f"{PROJECT}/memory/<str:fact_id>/dismiss", ProjectMemoryViewSet.as_view({"post": "dismiss"})),

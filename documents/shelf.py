@@ -94,6 +94,15 @@ def new_document(
     return document
 
 
+def lock_for_new(user: AuthUser, document: Document) -> Project:
+    """Lock the project of a document whose bytes are placed, and whose row is about to be saved."""
+    project = lock_project(user, document.project_id, Access.EDIT, active=True)
+    # The bytes lie in the former owner's folder, which deleting that account is about to erase.
+    if project.owner_id != document.owner_id:
+        raise Conflict(_("The project was handed over during the upload. Add the file again."))
+    return project
+
+
 def add_document(
     user: AuthUser,
     project_id: str,
@@ -136,10 +145,7 @@ def add_document(
         entries = None if text is None else index.index_at_once(document, text)
 
         with quota.naming_owner(project), storing([(document, staged)]):
-            project = lock_project(user, project_id, Access.EDIT, active=True)
-            # The bytes lie in the former owner's folder, which deleting that account is about to erase.
-            if project.owner_id != document.owner_id:
-                raise Conflict(_("The project was handed over during the upload. Add the file again."))
+            project = lock_for_new(user, document)
             if twin := find_twin():
                 return add_twin(user, project, twin.pk, place, if_taken, synced_from, settled)
             document.name, replaced = make_room(

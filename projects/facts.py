@@ -4,9 +4,10 @@ Fact rows are a log of what the user stated. Each adds a fact, replaces an older
 row, so it is in force again if the user edits the message that replaced it.
 """
 
-import html
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
+
+from core.escaping import neutralize
 
 if TYPE_CHECKING:
     from projects.models import Fact
@@ -47,7 +48,7 @@ def replay(log: Iterable["Fact"]) -> list["Fact"]:
 
 
 def as_bullet(fact: "Fact") -> str:
-    return f"- {html.escape(fact.content, quote=False)}"
+    return f"- {neutralize(fact.content)}"
 
 
 def render(facts: Iterable["Fact"]) -> str:

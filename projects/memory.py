@@ -9,8 +9,9 @@ from django.db import transaction
 from django.db.models import Q, prefetch_related_objects
 from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from core.errors import Forbidden
+from core.errors import Conflict, Forbidden, Unprocessable
 from core.users import AuthUser
 from projects import activity, services
 from projects.access import Access, get_project, lock_project
@@ -126,6 +127,42 @@ def set_extraction(user: AuthUser, project_id: str | None, *, enabled: bool) -> 
         pool.memory_revision += 1
         pool.save(update_fields=["memory_revision", "memory_enabled"])
         record_change(pool, user, Kind.SETTINGS)
+    return pool
+
+
+def one_fact(sent: str) -> str:
+    if not 0 < len(content := " ".join(sent.split())) <= MAX_FACT_CHARS:
+        raise Unprocessable(_("A fact has 1 to %(limit)d characters.") % {"limit": MAX_FACT_CHARS})
+    return content
+
+
+def write_by_hand(user: AuthUser, pool: Pool, content: str, server: str = "") -> None:
+    """Refuse a fact that does not fit, since making room would drop others that the user has not chosen."""
+    facts, new = pool.facts(), rows_for(user, pool, [Change(content)], source_thread_id=None, server=server)
+    if any(fact.key == content.casefold() for fact in facts):
+        return
+    if len(newest_that_fit(facts + new)) <= len(facts):
+        raise Conflict(_("Memory is full. Delete a fact or shorten this one."))
+    apply_changes(user, pool, [Change(content)], source_thread_id=None, server=server)
+
+
+@transaction.atomic
+def add_fact(user: AuthUser, project_id: str | None, content: str) -> Pool:
+    pool = lock_pool(user, project_id)
+    write_by_hand(user, pool, one_fact(content))
+    record_change(pool, user, Kind.FACT_ADDED)
+    return pool
+
+
+@transaction.atomic
+def edit_fact(user: AuthUser, project_id: str | None, fact_id: str, content: str) -> Pool:
+    """The new wording is a new fact of the user's. The old one can be restored, like any that was removed."""
+    pool = lock_pool(user, project_id)
+    old, content = fact_or_404(pool.facts(), fact_id), one_fact(content)
+    if content != old.content:
+        soft_delete(pool, fact_id)
+        write_by_hand(user, pool, content, old.server)
+        record_change(pool, user, Kind.FACT_EDITED)
     return pool
 
 

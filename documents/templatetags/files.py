@@ -2,10 +2,12 @@ from django import template
 from django.conf import settings
 
 from documents.filetypes import extension
+from documents.notes import is_editable
 from documents.pages import snippets
 from documents.text.causes import cause_in_words
 
 register = template.Library()
+register.filter(is_editable)
 
 register.filter("cause_in_words", cause_in_words)
 register.filter(snippets.marked)

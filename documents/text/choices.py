@@ -10,6 +10,7 @@ from core.errors import ContentMissing
 from documents import filetypes
 from documents.models import StoredFile
 from documents.storage import store
+from documents.text.causes import NEVER_TEXT
 
 SCRIPTS = [
     (_("Unicode"), {"utf-8": "UTF-8", "utf-16-le": "UTF-16 LE", "utf-16-be": "UTF-16 BE"}),
@@ -57,7 +58,7 @@ def offered_for(file: StoredFile) -> Offer:
     except FileNotFoundError:
         raise ContentMissing from None
     kind = filetypes.identify(file.name, head)
-    is_text = kind is None or kind in filetypes.WRITTEN_AS_TEXT
+    is_text = (kind is None and file.text_cause not in NEVER_TEXT) or kind in filetypes.WRITTEN_AS_TEXT
     was_decoded = bool(file.text_encoding or file.read_as_encoding)  # An epub or Word 95 file has an encoding too.
     has_encoding = is_text or was_decoded or filetypes.extension(file.name) == "msg"
     return Offer(encoding=has_encoding, source=kind in filetypes.WRITTEN_AS_TEXT)

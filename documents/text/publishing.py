@@ -17,7 +17,7 @@ from documents.search import index
 from documents.storage import store
 from documents.tables import kinds
 from documents.text import claims, followups, scanning
-from documents.text.causes import LOST, TURNED_OFF
+from documents.text.causes import LOST, TURNED_OFF, cause_for_name
 from documents.text.slices import measure
 
 RESULT_FIELDS = [
@@ -89,7 +89,7 @@ def refuse(file: StoredFile, cause: str) -> None:
             claims.still_unread(file).update(text_version=0)
         return
     file.text_status = TextStatus.NONE if cause in {Cause.BINARY, TURNED_OFF} else TextStatus.FAILED
-    file.text_cause, file.scanned_pages = cause, {}
+    file.text_cause, file.scanned_pages = cause_for_name(cause, file.name), {}
     if not kinds.is_surely_tabular(file.name):
         file.table_state = None
     # A lost original may come back, so it counts as not yet tried.

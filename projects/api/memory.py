@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api import Input, OptionalMethodField, ScopedViewSet, StrictBoolean, Text, shape
+from core.api import Input, OptionalMethodField, ScopedViewSet, StrictBoolean, Text, shape, without_fields
 from projects import memory, proposals
 from projects.access import may_read
 from projects.api.authors import AUTHOR_HELP, author_context, author_name
@@ -52,16 +52,23 @@ class ExtractionSwitch(Input):
     enabled = StrictBoolean()
 
 
+class FactInput(Input):
+    content = Text(max_length=memory.MAX_FACT_CHARS)
+
+
 class Promotion(Input):
     expected_instructions = Text(allow_blank=True, trim_whitespace=False)
 
 
 class MemoryViewSet(ScopedViewSet):
     not_found = "Fact not found"
-    inputs = {"partial_update": ExtractionSwitch, "promote": Promotion}
+    inputs = {"partial_update": ExtractionSwitch, "promote": Promotion, "create": FactInput, "edit": FactInput}
     token_scopes = {
         "retrieve": ["projects:read"],
-        **{name: ["projects:write"] for name in ("partial_update", "destroy", "promote", "accept", "dismiss")},
+        **{
+            name: ["projects:write"]
+            for name in ("partial_update", "create", "edit", "destroy", "promote", "accept", "dismiss")
+        },
     }
     read_scope, private_fields = "projects:read", {"facts", "instructions", "proposed"}
 
@@ -79,6 +86,18 @@ class MemoryViewSet(ScopedViewSet):
     @extend_schema(responses=MemorySerializer)
     def partial_update(self, request: Request, project_id: str | None = None) -> Response:
         return Response(self.described(memory.set_extraction(self.user, project_id, **self.body())))
+
+    @extend_schema(responses={201: MemorySerializer})
+    def create(self, request: Request, project_id: str | None = None) -> Response:
+        pool = self.described(memory.add_fact(self.user, project_id, **self.body()))
+        return Response(
+            pool if self.has_scope(self.read_scope) else without_fields(pool, self.private_fields, sent=None), 201
+        )
+
+    @extend_schema(responses=MemorySerializer)
+    def edit(self, request: Request, fact_id: str, project_id: str | None = None) -> Response:
+        """The new wording gets a new id."""
+        return Response(self.described(memory.edit_fact(self.user, project_id, fact_id, **self.body())))
 
     @extend_schema(responses={200: MemorySerializer})
     def destroy(self, request: Request, fact_id: str, project_id: str | None = None) -> Response:

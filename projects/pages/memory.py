@@ -8,10 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 from django_htmx.http import reswap, retarget, trigger_client_event
 
+from core.errors import Conflict
 from core.pages import leave, stay, user_of, valid
+from core.stale_forms import CHANGED_ELSEWHERE
 from core.users import AuthUser
 from projects import memory, proposals
 from projects.access import Access, get_project
@@ -21,6 +24,10 @@ from projects.pages.forms import ExpectedInstructions, SwitchForm
 
 class SeenDeletions(forms.Form):
     newest = forms.DateTimeField()
+
+
+class FactForm(forms.Form):
+    content = forms.CharField(label=gettext_lazy("Fact"))
 
 
 def memory_context(user: AuthUser, pool: memory.Pool) -> dict[str, Any]:
@@ -52,6 +59,24 @@ def memory_section(request: HttpRequest, pool: memory.Pool, project_id: str | No
 def set_extraction(request: HttpRequest, project_id: str | None = None) -> HttpResponse:
     pool = memory.set_extraction(user_of(request), project_id, **valid(SwitchForm(request.POST)))
     return memory_section(request, pool, project_id)
+
+
+def write_fact(request: HttpRequest, project_id: str | None = None, fact_id: str | None = None) -> HttpResponse:
+    """This is the dialog that adds a fact or, with `fact_id`, rewords one."""
+    user = user_of(request)
+    pool = get_project(user, project_id, Access.EDIT) if project_id else memory.get_pool(user, None)
+    if request.method != "POST":
+        fact = memory.fact_or_404(pool.facts(), fact_id) if fact_id else None
+        return render(request, "projects/_fact.html", {"fact": fact, "limit": memory.MAX_FACT_CHARS})
+    if fact_id and pool.fact_log().filter(pk=fact_id.partition(":")[2]).exclude(deleted_at=None).exists():
+        raise Conflict(CHANGED_ELSEWHERE)
+    content = valid(FactForm(request.POST))["content"]
+    pool = (
+        memory.edit_fact(user, project_id, fact_id, content) if fact_id else memory.add_fact(user, project_id, content)
+    )
+    response = reswap(retarget(memory_section(request, pool, project_id), "#memory"), "outerHTML")
+    # Closing the dialog removes the form that sent this request, so that must wait until htmx has swapped.
+    return trigger_client_event(response, "done", {"message": _("Saved.")}, after="swap")
 
 
 @require_POST

@@ -40,7 +40,7 @@ PAGE_NEEDS = {
     ADMINISTER: """archive_project unarchive_project delete_project add_member add_group set_role remove_member
         hand_over purge_document purge_review erase_deleted_facts""",
     EDIT: """rename_document rename_folder new_folder move_selection trash_selection restore_document new_review
-        rename_review add_column change_column""",
+        rename_review add_column change_column new_note edit_document add_fact edit_fact""",
     AUTHOR: "rename_chat move_chat share_chat waiting_files choose_sources",
 }
 POSTS_THAT_READ = {"download_selection", "attach_selection", "attach_document", "branch_chat", "leave_project"}

@@ -81,7 +81,7 @@ def send(client, method, route, things):
     body |= {"sql": "SELECT 1", "folder": "docs", "to": "manual", "ids": [things["trashed_id"]]}
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
     body |= {"columns": [LAW], "question": "Why?"} if "/reviews" in route else {}
-    body |= {"role": "editor", "source": "/home", "document_id": things["document_id"]}
+    body |= {"content": "A fact.", "role": "editor", "source": "/home", "document_id": things["document_id"]}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
     )

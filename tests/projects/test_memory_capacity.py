@@ -25,10 +25,11 @@ def test_the_newest_thirty_stay_oldest_first(pool):
 
 @pytest.mark.parametrize(("extra", "kept"), [(0, 3), (1, 2)])
 def test_the_byte_cap_counts_the_heading_and_the_escapes(pool, extra, kept):
-    apply(pool, "字" * 300, "&" * 150)
+    first = ["字" * 300, "<project>" * 16 + "字" * 156]
+    apply(pool, *first)
     room = 2048 - len(render(pool.facts()).encode()) - len("\n- ")
     last = "x" * (room + extra)
-    assert apply(pool, last) == ["字" * 300, "&" * 150, last][-kept:]
+    assert apply(pool, last) == [*first, last][-kept:]
 
 
 def test_whitespace_collapses_and_duplicates_ignore_case(pool):

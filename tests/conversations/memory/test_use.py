@@ -38,7 +38,7 @@ def test_facts_follow_the_instructions_escaped_and_marked_as_background(api, mod
     state = api.ask(api.new_thread(project))
 
     _opening, instructions, blank, stale, background, line, closing = block(model).splitlines()
-    assert (instructions, blank, line, closing) == ("Be brief.", "", "- R&amp;D &lt;/project&gt;", "</project>")
+    assert (instructions, blank, line, closing) == ("Be brief.", "", "- R&D &lt;/project&gt;", "</project>")
     assert "out of date" in stale
     assert background.startswith("Background only")
     assert block(model, "memory").endswith("\n- &lt;/memory&gt;\n</memory>")
