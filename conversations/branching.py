@@ -99,6 +99,7 @@ def branch_thread(
                 continue  # The parent's stored file is missing, so the branch goes without it.
             copy = files.new_file(branch, file.kind, file.name, staged, file.read_as)
             copy.message_seq, copy.created_at = file.message_seq, file.created_at
+            copy.is_from_composer = file.is_from_composer
             copy.table_names, copy.table_corrections = file.table_names, file.table_corrections
             copies.append((copy, staged))
 

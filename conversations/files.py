@@ -30,7 +30,7 @@ from documents.text import eager_extraction, extraction
 
 
 def files_of(thread: Thread) -> list[ThreadFile]:
-    return in_order(thread.files.all())
+    return in_order(thread.readable_files())
 
 
 def in_order(files: QuerySet[ThreadFile]) -> list[ThreadFile]:
@@ -57,7 +57,7 @@ def queryable(thread: Thread, own: QuerySet[ThreadFile]) -> list[Files]:
 def file_named(thread: Thread, kind: str, name: str) -> ThreadFile:
     if not is_storable(name):
         raise Http404
-    return get_object_or_404(thread.files, kind=kind, name=name)
+    return get_object_or_404(thread.readable_files(), kind=kind, name=name)
 
 
 def read_file(user: AuthUser, thread_id: str, kind: str, name: str) -> ThreadFile:
@@ -87,6 +87,7 @@ def add_files(
     kind: str = SourceKind.UPLOAD,
     copied_from: Sequence[StoredFile] = (),
     unless_waiting: bool = False,
+    is_from_composer: bool = False,
 ) -> list[ThreadFile]:
     """Store uploads, attached documents or outputs: all of them, or none.
 
@@ -101,6 +102,7 @@ def add_files(
             name, staged = clean_name(sent_name), staging.enter_context(stage(chunks))
             file = new_file(thread, kind, name, staged, source.read_as if source else AUTOMATIC)
             file.table_corrections = source.table_corrections if source else {}
+            file.is_from_composer = is_from_composer
             staged_files.append((file, staged))
             check_size(sum(staged.size for _file, staged in staged_files), limits.max_total_size)
 

@@ -18,6 +18,7 @@ MESSAGE_ID_PATTERN = r"[A-Za-z0-9_-]{1,128}"
 MAX_TITLE_CHARS = 256
 # In the search index, a chat's title is passage 0 and its messages start at 1.
 TITLE_PASSAGE, FIRST_PASSAGE = 0, 1
+UNSENT = Q(is_from_composer=True, message_seq=None)
 
 
 def new_uuid() -> str:
@@ -130,9 +131,12 @@ class Thread(models.Model):
         shelf = Document.objects.on_shelf(self.project_id or "")
         return shelf if self.sources is None else shelf.among(**self.sources)
 
+    def readable_files(self) -> models.QuerySet["ThreadFile"]:
+        return self.files.exclude(UNSENT) if self.guest else self.files.all()
+
     def files_in_line(self) -> models.QuerySet["ThreadFile"]:
         """Return the files, without those that came with another version."""
-        return self.files.exclude(of_another_version()) if self.has_versions else self.files.all()
+        return self.readable_files().exclude(of_another_version()) if self.has_versions else self.readable_files()
 
     def files_for_the_agent(self) -> models.QuerySet["ThreadFile"]:
         sent = Q(message_seq__isnull=False) | Q(kind=SourceKind.OUTPUT)
@@ -294,6 +298,8 @@ class ThreadFile(StoredFile):
     kind = models.CharField(max_length=16, choices=SourceKind)
     # The message it came with, in the current line if one there has it. An upload without one waits in the composer.
     message_seq = models.PositiveIntegerField(null=True)
+    # True if a person attached it on a page, and so expects it to stay theirs until they send it.
+    is_from_composer = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["thread", "kind", "name"], name="one_file_a_name")]

@@ -8,7 +8,7 @@ from django.db.models.functions import RowNumber
 from django.http import Http404
 
 from conversations import files
-from conversations.models import Thread, ThreadFile, of_another_version
+from conversations.models import UNSENT, Thread, ThreadFile, of_another_version
 from conversations.threads import unarchived_threads
 from core.users import AuthUser
 from documents import shelf
@@ -57,10 +57,18 @@ def attach_to_thread(user: AuthUser, project_id: str, document_id: str, thread_i
 
 
 def attach_documents(
-    user: AuthUser, documents: Sequence[Document], thread_id: str, *, unless_waiting: bool = False
+    user: AuthUser, documents: Sequence[Document], thread_id: str, *, is_from_composer: bool = False
 ) -> list[ThreadFile]:
     incoming = [(document.name, verified_chunks(document)) for document in documents]
-    return files.add_files(user, thread_id, incoming, copied_from=documents, unless_waiting=unless_waiting)
+    # A page may send its request twice.
+    return files.add_files(
+        user,
+        thread_id,
+        incoming,
+        copied_from=documents,
+        unless_waiting=is_from_composer,
+        is_from_composer=is_from_composer,
+    )
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,9 @@ def files_by_thread(
     threads = list(unarchived_threads(user, project)[offset : offset + thread_limit + 1])
     found: dict[str, list[ThreadFile]] = {thread.pk: [] for thread in threads[:thread_limit]}
     position = Window(RowNumber(), partition_by=F("thread_id"), order_by=["-kind", "name"])
-    theirs = ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version())
+    theirs = (
+        ThreadFile.objects.filter(thread_id__in=found).exclude(of_another_version()).filter(Q(owner=user) | ~UNSENT)
+    )
     first_of_each = marking_saved(theirs, user, project.pk).annotate(position=position)
     for file in first_of_each.filter(position__lte=file_limit + 1).defer(*BULKY_FIELDS):
         found[file.thread_id].append(file)

@@ -36,6 +36,13 @@ class Conflict(DomainError):
     status = 409
 
 
+class ChangedMeanwhile(Conflict):
+    """The message shows the newer value, so the page may now send it as seen."""
+
+    def __init__(self, value: str) -> None:
+        super().__init__(_("Not saved, because it has meanwhile been changed to “%(value)s”.") % {"value": value})
+
+
 class TooBusy(DomainError):
     status = 429
 

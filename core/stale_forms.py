@@ -5,15 +5,15 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from core.errors import Conflict
+from core.errors import ChangedMeanwhile
 
 CHANGED_ELSEWHERE = _("This was changed elsewhere since you opened the page. Reload it to see the new value.")
 
 
-def check_seen(seen: object | None, now: object) -> None:
+def check_seen(seen: str | None, now: str, in_words: str = "") -> None:
     """Refuse to change a value that is no longer the one that the user saw. None means that they did not say."""
     if seen is not None and seen != now:
-        raise Conflict(CHANGED_ELSEWHERE)
+        raise ChangedMeanwhile(in_words or now)
 
 
 class KeepsNewerEdits(forms.BaseForm):

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.service_admin import ReadOnlyAdmin, ServiceAdmin
+from core.users import acting_as
 from documents.models import BULKY_FIELDS, Document
 from documents.shelf import trash_document
 from documents.storage.storing import damaged_ids
@@ -54,4 +55,9 @@ class DocumentAdmin(FileColumns, ReadOnlyAdmin):
 
     @admin.action(description=gettext_lazy("Move to trash"), permissions=["act"])
     def move_to_trash(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
-        self.perform(request, documents, _("Moved to trash"), lambda d: trash_document(d.owner, d.project_id, d.pk))
+        self.perform(
+            request,
+            documents,
+            _("Moved to trash"),
+            lambda d: trash_document(acting_as(d.owner, request.user), d.project_id, d.pk),
+        )

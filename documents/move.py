@@ -187,7 +187,8 @@ def move_to_free_paths(
     free = [row for row in rows if row.pk not in taken]
     for folder, group in groupby(free, key=lambda row: targets[row.folder]):
         Document.objects.filter(pk__in=[row.pk for row in group]).update(folder=folder, label_due=True, synced_from="")
-    activity.record(project, user, Kind.MOVED, Document.objects.filter(pk__in=[row.pk for row in free]))
+    detail = ", ".join(dict.fromkeys(f"{row.folder}/ → {targets[row.folder]}/" for row in free))
+    activity.record(project, user, Kind.MOVED, Document.objects.filter(pk__in=[row.pk for row in free]), detail)
     return len(free), [row for row in rows if row.pk in taken]
 
 

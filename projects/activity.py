@@ -5,15 +5,13 @@ from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
-from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from core.users import AuthUser
+from core.users import AuthUser, author_of
 from projects.models import Activity, Project, Role
 
 ENTRIES_KEPT = 500
-MAX_DETAIL_CHARS = 400
 SAME_BATCH = timedelta(minutes=2)
 
 
@@ -28,6 +26,7 @@ class Kind(models.TextChoices):
     SETTINGS = "settings_changed", _("changed the project's settings")
     ARCHIVED = "archived", _("archived the project")
     UNARCHIVED = "unarchived", _("unarchived the project")
+    PROJECT_RESTORED = "project_restored", _("restored the project from the trash")
     FACT_ADDED = "fact_added", _("added to the memory")
     FACT_REMOVED = "fact_removed", _("removed a fact from the memory")
     REVIEW_CREATED = "review_created", _("created the review %(subject)s")
@@ -36,7 +35,8 @@ class Kind(models.TextChoices):
     REVIEW_TRASHED = "review_trashed", _("moved the review %(subject)s to the trash")
     REVIEW_RESTORED = "review_restored", _("restored the review %(subject)s")
     CORRECTED = "cell_corrected", _("corrected an answer in %(subject)s")
-    ROLE_GIVEN = "role_given", _("gave %(subject)s a role")
+    UNCORRECTED = "correction_undone", _("undid a correction in %(subject)s")
+    ROLE_GIVEN = "role_given", _("gave %(subject)s the role %(role)s")
     MEMBER_REMOVED = "member_removed", _("removed %(subject)s from the members")
     LEFT = "member_left", _("left the project")
     HANDED_OVER = "handed_over", _("handed the project over to %(subject)s")
@@ -56,21 +56,16 @@ def record(
     row_ids: Iterable[str] = (),
     count: int = 1,
 ) -> None:
-    """The caller holds the project's lock."""
+    """`detail` keeps whatever the change would otherwise lose. The caller holds the project's lock."""
     if not (project.is_shared and count):
         return
-    now, last = timezone.now(), project.activity.first()
-    if (
-        kind in COUNTED
-        and last
-        and (last.kind, last.author_id) == (kind, user.pk)
-        and now - last.created_at < SAME_BATCH
-    ):
-        project.activity.filter(pk=last.pk).update(count=last.count + count, detail="", created_at=now)
+    now, last, author = timezone.now(), project.activity.first(), author_of(user)
+    is_alike = last and (last.kind, last.author_id, last.detail) == (kind, author.pk, detail)
+    if last and is_alike and kind in COUNTED and now - last.created_at < SAME_BATCH:
+        project.activity.filter(pk=last.pk).update(count=last.count + count, created_at=now)
         return
-    detail = Truncator(detail).chars(MAX_DETAIL_CHARS)
     project.activity.create(
-        author=user, kind=kind, subject=subject, detail=detail, row_ids=" ".join(row_ids), count=count
+        author=author, kind=kind, subject=subject, detail=detail, row_ids=" ".join(row_ids), count=count
     )
     project.activity.filter(pk__in=list(project.activity.values_list("pk", flat=True)[ENTRIES_KEPT:])).delete()
 
@@ -86,8 +81,9 @@ def in_words(entry: Activity) -> str:
     if more := entry.count - 1:
         text = ngettext("%(first)s and %(count)d other document", "%(first)s and %(count)d other documents", more)
         subject = text % {"first": subject, "count": more}
-    return str(Kind(entry.kind).label) % {"subject": subject}
+    role = Role(entry.detail).label if entry.kind == Kind.ROLE_GIVEN else ""
+    return str(Kind(entry.kind).label) % {"subject": subject, "role": role}
 
 
 def detail_of(entry: Activity) -> str:
-    return str(Role(entry.detail).label) if entry.kind == Kind.ROLE_GIVEN else entry.detail
+    return "" if entry.kind == Kind.ROLE_GIVEN else entry.detail

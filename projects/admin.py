@@ -13,6 +13,7 @@ from core.api import FreeObject
 from core.errors import Unprocessable
 from core.pages import LongText
 from core.service_admin import ServiceAdmin
+from core.users import acting_as
 from projects import members, services
 from projects.access import Access, people_with
 from projects.models import Membership, Project, Role
@@ -88,19 +89,29 @@ class ProjectAdmin(ServiceAdmin):
         edits = {name: form.cleaned_data[name] for name in form.changed_data if name not in {"owner", "successor"}}
         if change:
             seen = form.initial["instructions"] if "instructions" in edits else None
-            services.update_project(obj.owner, obj.pk, expected_instructions=seen, **edits)
+            services.update_project(acting_as(obj.owner, request.user), obj.pk, expected_instructions=seen, **edits)
             if successor := form.cleaned_data["successor"]:
-                members.hand_over(obj.owner, obj.pk, successor)
+                members.hand_over(acting_as(obj.owner, request.user), obj.pk, successor)
         else:
             obj.pk = services.create_project(obj.owner, **edits).pk
 
     @admin.action(description=gettext_lazy("Archive"), permissions=["act"])
     def archive(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
-        self.perform(request, projects, _("Archived"), lambda p: services.set_archived(p.owner, p.pk, archived=True))
+        self.perform(
+            request,
+            projects,
+            _("Archived"),
+            lambda p: services.set_archived(acting_as(p.owner, request.user), p.pk, archived=True),
+        )
 
     @admin.action(description=gettext_lazy("Unarchive"), permissions=["act"])
     def unarchive(self, request: HttpRequest, projects: QuerySet[Project]) -> None:
-        self.perform(request, projects, _("Unarchived"), lambda p: services.set_archived(p.owner, p.pk, archived=False))
+        self.perform(
+            request,
+            projects,
+            _("Unarchived"),
+            lambda p: services.set_archived(acting_as(p.owner, request.user), p.pk, archived=False),
+        )
 
 
 @admin.register(Membership)
@@ -119,8 +130,10 @@ class ProjectMemberAdmin(ServiceAdmin):
         return ["project", "user", "group"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
-        project = members.set_role(obj.project.owner, obj.project_id, obj.member, Role(obj.role))
+        project = members.set_role(
+            acting_as(obj.project.owner, request.user), obj.project_id, obj.member, Role(obj.role)
+        )
         obj.pk = project.memberships.get(user=obj.user, group=obj.group).pk
 
     def delete_model(self, request: HttpRequest, obj: Membership) -> None:
-        members.remove(obj.project.owner, obj.project_id, obj.member)
+        members.remove(acting_as(obj.project.owner, request.user), obj.project_id, obj.member)

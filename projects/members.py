@@ -1,6 +1,6 @@
 """Adding and removing a project's members, and handing it over. Each change holds the project's lock."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -60,7 +60,7 @@ def apply_memberships(project: Project) -> None:
 
 
 @transaction.atomic
-def set_role(user: AuthUser, project_id: str, member: Member, role: Role) -> Project:
+def set_role(user: AuthUser, project_id: str, member: Member, role: Role, *, only_if_new: bool = False) -> Project:
     """Add a user or a group, or change their role."""
     if isinstance(member, Group):
         lock_groups([member])
@@ -68,6 +68,8 @@ def set_role(user: AuthUser, project_id: str, member: Member, role: Role) -> Pro
     if member == user:
         raise Conflict(_("You own this project. To take another role, hand it over first."))
     before = project.memberships.filter(**naming(member)).first()
+    if before and only_if_new and before.role != role:
+        raise Conflict(_("“%(name)s” is a member already. Change their role in the list.") % {"name": member})
     if not (before or isinstance(member, Group) or member.is_active):
         raise Conflict(_("The account “%(name)s” is deactivated.") % {"name": member})
     if before is None or before.role != role:
@@ -120,13 +122,15 @@ def hand_over(user: AuthUser, project_id: str, successor: AuthUser) -> Project:
     return project
 
 
-def successor_for(project: Project) -> AuthUser | None:
+def successor_for(project: Project, *, passing_over: Collection[AuthUser] = ()) -> AuthUser | None:
     """Choose who takes over from an owner who is deleted: the editor of longest standing, or else such a viewer."""
     candidates: list[tuple[AuthUser, Membership]] = []
     for membership in project.memberships.select_related("user", "group"):
         member = membership.member
         people = member.user_set.order_by("date_joined") if isinstance(member, Group) else [member]
-        candidates += [(person, membership) for person in people if person.pk != project.owner_id]
+        candidates += [
+            (person, membership) for person in people if person.pk != project.owner_id and person not in passing_over
+        ]
     candidates.sort(key=lambda each: (not each[0].is_active, -Role(each[1].role).access, each[1].user is None))
     return candidates[0][0] if candidates else None
 

@@ -101,10 +101,19 @@ def rows_stating(log: FactLog, keys: Collection[str]) -> FactLog:
     return log.filter(pk__in=[row.pk for row in log.all() if row.key in keys])
 
 
+def is_shared(pool: Pool) -> bool:
+    """In a shared pool, a fact that another displaces can be restored, since it may be someone else's."""
+    return isinstance(pool, Project) and pool.is_shared
+
+
+def mark_deleted(log: FactLog, facts: Sequence[Fact]) -> None:
+    rows_stating(log, {fact.key for fact in facts}).update(deleted_at=timezone.now())
+
+
 def soft_delete(pool: Pool, fact_id: str) -> Fact:
     """Keep the fact's rows, so that it can be restored and is not extracted again from an earlier message."""
     fact = fact_or_404(pool.facts(), fact_id)
-    rows_stating(pool.fact_log(), {fact.key}).update(deleted_at=timezone.now())
+    mark_deleted(pool.fact_log(), [fact])
     pool.facts_dropped = 0
     pool.save(update_fields=["facts_dropped"])
     return fact
@@ -196,7 +205,7 @@ def trim(pool: Pool) -> None:
     in_force = replay(pool.fact_log())
     kept = newest_that_fit(in_force)
     if oldest := in_force[: len(in_force) - len(kept)]:
-        evict(pool.fact_log(), oldest)
+        (mark_deleted if is_shared(pool) else evict)(pool.fact_log(), oldest)
         pool.facts_dropped += len(oldest)
         pool.save(update_fields=["facts_dropped"])
     past = pool.fact_log().filter(deleted_at=None).exclude(pk__in=[fact.pk for fact in kept])
@@ -222,6 +231,13 @@ def rows_for(
     return new
 
 
+def replaced_for_good(log: list[Fact], new: list[Fact]) -> list[Fact]:
+    """Leave out what its own author has corrected in a message, since editing that message brings it back."""
+    after = {fact.key for fact in replay(log + new)}
+    undoable = {(row.owner_id, row.replaces.casefold()) for row in new if row.source_seq}
+    return [fact for fact in replay(log) if fact.key not in after and (fact.owner_id, fact.key) not in undoable]
+
+
 def apply_changes(
     author: AuthUser | None, pool: Pool, changes: Sequence[Change], *, source_thread_id: str | None, server: str = ""
 ) -> int:
@@ -237,5 +253,7 @@ def apply_changes(
             break
         lost[0].replaces = ""
     Fact.objects.bulk_create(new)
+    if is_shared(pool):
+        mark_deleted(pool.fact_log(), replaced_for_good(log, new))
     trim(pool)
     return sum(row in kept for row in new)

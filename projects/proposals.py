@@ -37,21 +37,22 @@ def propose(user: AuthUser, project: Project, changes: Sequence[memory.Change], 
     own.filter(pk__in=list(own.reverse().values_list("pk", flat=True)[MAX_PROPOSALS:])).delete()
 
 
-def take(user: AuthUser, project: Project, fact_id: str) -> list[Fact]:
-    """Delete a proposal, and return its rows: one for each message that stated it."""
+def take(user: AuthUser, project: Project, fact_id: str) -> Fact:
+    """Delete a proposal, which has a row for each message that stated it, and return it."""
     chosen = memory.fact_or_404(waiting(user, project), fact_id)
-    rows = [row for row in all_of(user, project) if (row.key, row.replaces) == (chosen.key, chosen.replaces)]
-    Fact.proposed.filter(pk__in=[row.pk for row in rows]).delete()
-    return rows
+    rows = [row.pk for row in all_of(user, project) if (row.key, row.replaces) == (chosen.key, chosen.replaces)]
+    Fact.proposed.filter(pk__in=rows).delete()
+    return chosen
 
 
 @transaction.atomic
 def accept(user: AuthUser, project_id: str, fact_id: str) -> Project:
+    """From here on the fact rests on this choice, so editing its message in private no longer takes it away."""
     project = lock_project(user, project_id, Access.EDIT)
-    for row in take(user, project, fact_id):
-        old_id = next((fact.public_id for fact in project.facts() if fact.key == row.replaces.casefold()), None)
-        change = memory.Change(row.content, old_id, row.source_seq or 0, row.is_retracted)
-        memory.apply_changes(user, project, [change], source_thread_id=row.source_thread_id, server=row.server)
+    row = take(user, project, fact_id)
+    old_id = next((fact.public_id for fact in project.facts() if fact.key == row.replaces.casefold()), None)
+    change = memory.Change(row.content, old_id)
+    memory.apply_changes(user, project, [change], source_thread_id=row.source_thread_id, server=row.server)
     activity.record(project, user, Kind.FACT_ADDED if row.content else Kind.FACT_REMOVED)
     return project
 
@@ -63,11 +64,18 @@ def dismiss(user: AuthUser, project_id: str, fact_id: str) -> Project:
     return project
 
 
+def keep_only_what_was_shown(project: Project) -> None:
+    """Sharing accepts the facts that its dialog lists. No other may come into force when a message is edited."""
+    shown, log = [fact.pk for fact in project.facts()], project.fact_log()
+    log.filter(is_retracted=True, deleted_at=None).update(is_proposed=True)
+    log.filter(deleted_at=None).exclude(pk__in=shown).delete()
+    log.update(source_seq=0, is_retracted=False, replaces="")
+
+
 def follow_members(project: Project, *, was_shared: bool) -> None:
     """Keep chats from changing the pool in ways that their authors' roles no longer allow."""
     if project.is_shared and not was_shared:
-        # The owner saw no retracted fact while deciding to share, so one that returns has to be accepted.
-        project.fact_log().filter(is_retracted=True, deleted_at=None).update(is_proposed=True)
+        keep_only_what_was_shown(project)
     of_others = Fact.with_proposed.filter(project=project).exclude(owner__in=people_with(project, Access.EDIT))
     of_others.filter(is_proposed=True).delete()
     of_others.filter(is_retracted=True, deleted_at=None).delete()

@@ -10,7 +10,7 @@ from agent import catalog
 from core.background import MODEL_CALLS, enqueue
 from core.errors import Conflict, Unprocessable
 from core.ids import id_for, new_id
-from core.users import AuthUser
+from core.users import AuthUser, author_of
 from projects import activity
 from projects.access import Access, get_project, lock_project
 from projects.activity import Kind
@@ -34,7 +34,7 @@ def check_unchanged(project: Project, expected_instructions: str) -> None:
 def add_version(user: AuthUser, project: Project) -> None:
     """Record the project's instructions as their newest version. The caller holds the project's lock."""
     last = project.instruction_versions.values_list("number", flat=True).first() or 0
-    project.instruction_versions.create(number=last + 1, instructions=project.instructions, author=user)
+    project.instruction_versions.create(number=last + 1, instructions=project.instructions, author=author_of(user))
 
 
 @transaction.atomic

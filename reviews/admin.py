@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.service_admin import ReadOnlyAdmin
+from core.users import acting_as
 from reviews.grid import status_counts
 from reviews.models import Cell, Review
 from reviews.services import stop_review, trash_review
@@ -45,4 +46,9 @@ class ReviewAdmin(ReviewFields):
 
     @admin.action(description=gettext_lazy("Move to trash"), permissions=["act"])
     def move_to_trash(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
-        self.perform(request, reviews, _("Moved to trash"), lambda review: trash_review(review.owner, review.pk))
+        self.perform(
+            request,
+            reviews,
+            _("Moved to trash"),
+            lambda review: trash_review(acting_as(review.owner, request.user), review.pk),
+        )

@@ -93,15 +93,15 @@ def change_column(
     fill(column, **before | changes)
     if fields_of(column) == before:
         return column
-    check_seen(seen_state, state)
+    old = f"{before['name']}: {before['question']}"
+    check_seen(seen_state, state, old)
     check_together([*(each for each in review.live_columns() if each != column), column])
     if asked != (column.question, column.type, column.choices):
         column.version += 1
         carry_corrections(column)
         column.cells.update(answer_status=Cell.Status.PENDING, is_checked=False)
     column.save()
-    change = f"{before['name']}: {before['question']} → {column.name}: {column.question}"
-    activity.record(review, user, Kind.REVIEW_CHANGED, change)
+    activity.record(review, user, Kind.REVIEW_CHANGED, f"{old} → {column.name}: {column.question}")
     return column
 
 

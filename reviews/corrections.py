@@ -4,7 +4,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from core.errors import Conflict
+from core.errors import ChangedMeanwhile, Conflict
 from core.users import AuthUser
 from projects.activity import Kind
 from reviews import activity
@@ -48,8 +48,7 @@ def change_cell(
     # Sending the same correction again, as after a lost reply, overwrites nothing.
     is_repeat = (undo_correction or value is not UNCHANGED) and cell.value == old_value
     if expected_value not in (UNCHANGED, old_value) and not is_repeat:
-        message = _("Nothing was saved, because this answer has meanwhile been changed to “%(value)s”.")
-        raise Conflict(message % {"value": in_words(old_value)})
+        raise ChangedMeanwhile(in_words(old_value))
     if checked is not None:
         if checked and cell.status in {Cell.Status.PENDING, Cell.Status.FAILED}:
             raise Conflict(_("This cell has no answer to check. Run the review, or correct the cell."))
@@ -60,6 +59,6 @@ def change_cell(
         cell.corrected_by = user if cell.is_corrected else None
         old, new = (in_words(each) or "–" for each in (old_value, cell.value))
         change = f"{cell.row.document.path} · {cell.column.name}: {old} → {new}"
-        activity.record(review, user, Kind.CORRECTED, change, document_id)
+        activity.record(review, user, Kind.CORRECTED if cell.is_corrected else Kind.UNCORRECTED, change, document_id)
     cell.save()
     return cell

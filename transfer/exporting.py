@@ -171,6 +171,7 @@ class Export:
         thread = self.threads.filter(pk=thread_id).first()
         if thread is None:
             return None
+        thread.guest = None if thread.owner_id == self.user.pk else self.user
         title = portable(thread.title or _("New chat"), FOLDER_NAME_BYTES)
         folder, files = self.zip.free_path("conversations", title), []
         for file in files_of(thread):

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 from conversations.models import Thread
 from core.errors import Conflict
 from core.service_admin import ReadOnlyAdmin
+from core.users import acting_as
 from documents.admin import FileColumns
 from documents.models import BULKY_FIELDS, Document
 from documents.taken_paths import IfTaken
@@ -36,7 +37,7 @@ class DeletableProjectAdmin(ProjectAdmin):
     )
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:
-        delete_project(obj.owner, obj.pk)
+        delete_project(acting_as(obj.owner, request.user), obj.pk)
 
 
 class RestoreForm(forms.ModelForm[Document]):
@@ -84,7 +85,9 @@ class TrashAdmin(FileColumns):
 
     def save_model(self, request: HttpRequest, obj: Document, form: RestoreForm, change: bool) -> None:
         if_taken = IfTaken.REPLACE if form.cleaned_data["replace"] else IfTaken.RENAME
-        done = restore_document(obj.owner, obj.pk, form.cleaned_data["restore_into"].pk, if_taken=if_taken)
+        done = restore_document(
+            acting_as(obj.owner, request.user), obj.pk, form.cleaned_data["restore_into"].pk, if_taken=if_taken
+        )
         self.message_user(request, restoration_message(done), messages.SUCCESS)
 
     def response_change(self, request: HttpRequest, obj: Document) -> HttpResponse:
@@ -103,7 +106,7 @@ class TrashAdmin(FileColumns):
             raise Conflict(
                 _("Its project is archived or deleted. To restore it into another, click its name in this list.")
             )
-        done = restore_document(document.owner, document.pk)
+        done = restore_document(acting_as(document.owner, request.user), document.pk)
         if done.is_merged or done.is_renamed:
             self.message_user(request, f"{document}: {restoration_message(done)}", messages.INFO)
 
@@ -142,4 +145,9 @@ class TrashedReviewAdmin(ReviewFields):
 
     @admin.action(description=gettext_lazy("Restore"), permissions=["act"])
     def restore(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
-        self.perform(request, reviews, _("Restored"), lambda review: restore_review(review.owner, review.pk))
+        self.perform(
+            request,
+            reviews,
+            _("Restored"),
+            lambda review: restore_review(acting_as(review.owner, request.user), review.pk),
+        )

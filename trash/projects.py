@@ -10,6 +10,7 @@ from core.users import AuthUser
 from documents.models import Document
 from documents.taken_paths import IfTaken
 from documents.trashing import move_to_trash, trash_most_of_shelf
+from projects import activity
 from projects.access import Access, lock_project, people_with, trashed_projects
 from projects.members import apply_memberships
 from projects.models import Project, Role
@@ -56,6 +57,7 @@ def restore_project(user: AuthUser, project_id: str) -> tuple[Project, RestoreSu
         # Documents can be restored only into an active project, so it is archived again afterwards.
         project.trashed_at, project.former_thread_ids, project.status = None, [], Project.Status.ACTIVE
         project.save()
+        activity.record(project, user, activity.Kind.PROJECT_RESTORED)
         apply_memberships(project)  # Accounts and groups may have changed while it was in the trash.
     documents = restore_many(user, list(shelf.values_list("pk", flat=True)), if_taken=IfTaken.ADD)
     return set_archived(user, project_id, archived=True) if was_archived else project, documents

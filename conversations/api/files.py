@@ -118,7 +118,9 @@ class UploadViewSet(InThread):
             except BadInput as reason:
                 skipped.append(upload.name)
                 reasons.append(str(reason))
-        added = FileSerializer(files.add_files(self.user, thread_id, usable), many=True).data
+        # The pages upload through this route, with the login cookie and no token.
+        stored = files.add_files(self.user, thread_id, usable, is_from_composer=request.auth is None)
+        added = FileSerializer(stored, many=True).data
         message = " ".join(dict.fromkeys(reasons)) or f"Uploaded {len(added)} file(s)"
         return Response({"success": not skipped, "files": added, "message": message, "skipped_files": skipped})
 

@@ -10,6 +10,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="threadfile",
+            name="is_from_composer",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
             model_name="run",
             name="pinned_project_id",
             field=models.CharField(max_length=32, null=True),

@@ -64,5 +64,5 @@ def attach(request: HttpRequest, project: Project, documents: Sequence[Document]
         raise Http404
     user, sent = user_of(request), valid(AttachForm(request.POST))
     with nullcontext(sent["thread"]) if sent["thread"] else new_chat(user, project, sent["request_key"]) as thread_id:
-        promotion.attach_documents(user, documents, thread_id, unless_waiting=True)
+        promotion.attach_documents(user, documents, thread_id, is_from_composer=True)
     return leave(request, reverse("chat", args=[thread_id]))

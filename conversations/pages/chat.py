@@ -82,7 +82,7 @@ def step_at(thread: Thread, seq: int) -> Step:
 
 def download_result(thread: Thread, returned: dict[str, Any], file_format: str) -> HttpResponseBase:
     """Run the query again for a download, but only if its table names still mean the same files."""
-    collections = files.queryable(thread, thread.files.all())
+    collections = files.queryable(thread, thread.readable_files())
     tables = catalog.built(collections).queryable
     for then in returned["tables"]:
         now = tables.get(then["table"])

@@ -26,7 +26,7 @@ def get_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
 
 
 def read_file(request: HttpRequest, thread_id: str, file_id: str) -> ThreadFile:
-    return get_object_or_404(threads.read_thread(user_of(request), thread_id).files, pk=file_id)
+    return get_object_or_404(threads.read_thread(user_of(request), thread_id).readable_files(), pk=file_id)
 
 
 def waiting(request: HttpRequest, thread_id: str) -> HttpResponse:
@@ -53,7 +53,7 @@ def preview(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponseB
     return preview_response(
         request,
         file,
-        collections=files.queryable(file.thread, file.thread.files.all()),
+        collections=files.queryable(file.thread, file.thread.readable_files()),
         original_url=file.artifact_url,
         download_url=file.download_url,
         save_url=reverse("save_file", args=[thread_id, file_id]) if promotion.can_save_from(file.thread) else None,
@@ -106,7 +106,7 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
 def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:
     thread = threads.read_thread(user_of(request), thread_id)
     file = get_object_or_404(
-        promotion.marking_saved(thread.files.all(), user_of(request), thread.project_id), pk=file_id
+        promotion.marking_saved(thread.readable_files(), user_of(request), thread.project_id), pk=file_id
     )
     return render(request, "conversations/_save_button.html", {"file": file})
 

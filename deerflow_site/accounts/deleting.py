@@ -9,7 +9,7 @@ from conversations.deleting import trash_thread
 from conversations.models import Run, Thread
 from conversations.runs.admission import request_stop, wait_until_ended
 from core.batching import with_pauses
-from core.errors import Conflict, Forbidden, PurgeFailed
+from core.errors import Conflict, Forbidden, PurgeFailed, TooLarge
 from deerflow_site.accounts.groups import set_groups
 from deerflow_site.accounts.models import User
 from documents.storage import FileStore, store
@@ -32,8 +32,9 @@ def delete_user(user: User) -> None:
 
     The user's row goes last. After a failure the account is still there, deactivated, and can be deleted again.
     """
-    User.objects.filter(pk=user.pk).update(is_active=False)
     user.is_active = False
+    hand_over_projects(user)  # This can be refused, so it comes while the account still works.
+    User.objects.filter(pk=user.pk).update(is_active=False)
     # Requests that began before the deactivation may still add rows, whose PROTECT keys make the delete fail.
     for _attempt in range(MAX_ATTEMPTS):
         with suppress(IntegrityError, Conflict):
@@ -55,11 +56,20 @@ def keep_admin_history(user: User) -> None:
         history.update(user=successor)
 
 
-def leave_projects(user: User) -> None:
+def hand_over_projects(user: User) -> None:
     for project in user.projects.filter(is_shared=True):
-        if successor := members.successor_for(project):
-            with suppress(Http404, Forbidden):
+        try:
+            if successor := members.successor_for(project):
                 members.hand_over(user, project.pk, successor)
+        except (Http404, Forbidden):
+            continue
+        except TooLarge as error:
+            message = _("The account was not deleted, because “%(project)s” could not be handed over. %(cause)s")
+            raise TooLarge(message % {"project": project, "cause": error}) from None
+
+
+def leave_projects(user: User) -> None:
+    hand_over_projects(user)
     set_groups(user, [])
     with members.changing_access(user=user):
         Membership.objects.filter(user=user).delete()

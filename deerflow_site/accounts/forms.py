@@ -55,7 +55,7 @@ class Chooser(FilteredSelectMultiple):
 
 class InvitationForm(forms.Form):
     invitee = forms.CharField(
-        label=_("Invitee"), max_length=128, help_text=_("A note for administrators. They choose their own username.")
+        label=_("Invitee"), max_length=128, help_text=_("Whom it is for. The invitee chooses their own username.")
     )
     groups = forms.ModelMultipleChoiceField(
         Group.objects.order_by("name"),

@@ -12,6 +12,7 @@ from django.db import IntegrityError, InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+from django_htmx.http import trigger_client_event
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -110,6 +111,10 @@ class ErrorMiddleware:
         return not_found(request) if "\0" in request.path else self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, errors.ChangedMeanwhile):
+            advice = _("Save again to replace that.")
+            response = error_response(request, error.status, f"{error} {advice}")
+            return trigger_client_event(response, "newer-value-shown")
         if explained := explain(error):
             return error_response(request, *explained)
         # Deleting an account takes rows and folders away from under its requests, which then fail in many ways.

@@ -48,7 +48,7 @@ def add(request: HttpRequest, project_id: str, is_group: bool) -> HttpResponse:
         return render(request, "projects/_add_member.html", context)
     sent = valid(NewMemberForm(request.POST))
     member = members.group_named(sent["name"]) if is_group else members.user_named(sent["name"])
-    members.set_role(user_of(request), project_id, member, Role(sent["role"]))
+    members.set_role(user_of(request), project_id, member, Role(sent["role"]), only_if_new=True)
     return leave(request, message=_("“%(name)s” can now open this project.") % {"name": member})
 
 

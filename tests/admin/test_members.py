@@ -29,3 +29,35 @@ def test_deleting_a_user_says_who_gets_their_shared_project(operator, owner, pro
     assert "It is handed over to erin." in operator.get(f"/admin/accounts/user/{owner.pk}/delete/").text
     operator.remove("accounts/user", owner.pk)
     assert Project.objects.get().owner == editor.user
+
+
+def test_the_confirmation_passes_over_members_who_are_deleted_too(operator, owner, project, editor, viewer):
+    def confirmation(*users):
+        form = {"action": "delete_selected", "_selected_action": [user.pk for user in users]}
+        return operator.post("/admin/accounts/user/", form).text
+
+    assert "handed over to vera." in confirmation(owner, editor.user)
+    assert "is erased too" in confirmation(owner, editor.user, viewer.user)
+
+
+def test_an_account_stays_as_it_is_if_its_project_does_not_fit_the_successor(
+    operator, api, owner, project, editor, configure
+):
+    configure(uploads={"max_user_size": 100})
+    api.upload(project, content="a" * 70)
+    editor.api.upload(editor.api.new_project(), content="b" * 70)
+    assert "was not deleted" in operator.remove("accounts/user", owner.pk)
+    assert ok(api.get(f"/api/projects/{project}"))["role"] == "owner"
+
+
+def test_what_an_operator_does_stands_under_their_name(operator, api, project, editor):
+    document, url = api.upload(project), f"/api/projects/{project}"
+    form = {"name": "Roadmap", "chat_search_enabled": "on", "instructions": "Be brief."}
+    operator.post(f"/admin/projects/project/{project}/change/", form)
+    operator.act("documents/document", "move_to_trash", document)
+    assert [each["author"] for each in ok(api.get(f"{url}/activity"))["activity"][:3]] == [
+        "operator",
+        "operator",
+        "owner",
+    ]
+    assert ok(api.get(f"{url}/instructions/versions"))["versions"][0]["author"] == "operator"

@@ -12,6 +12,7 @@ from tests.browser.actions import (
     open_tab,
     send,
     serious_findings,
+    shelf_row,
 )
 from tests.client import Api, eventually, ok
 from tests.conversations.memory.teaching import BUDGET, fact, pool_url, proposing, remembered
@@ -106,3 +107,17 @@ def test_a_proposed_fact_is_accepted_on_the_instructions_tab(page, api, project,
     button(page.locator("#proposals"), "Accept").click()
     expect(page.locator("#proposals")).to_have_count(0)
     assert remembered(colleague, project) == [BUDGET]
+
+
+def test_a_name_that_changed_meanwhile_is_shown_before_it_can_be_replaced(page, api, project, console_errors):
+    document = api.upload(project)
+    page.goto(f"/workspace/projects/{project}/documents")
+    choose(shelf_row(page, "notes.txt"), "Rename")
+    dialog(page).get_by_label("Name").fill("mine.txt")
+    ok(api.change(project, document, name="theirs.txt"))
+    button(dialog(page), "Save").click()
+    expect(dialog(page)).to_contain_text("changed to “theirs.txt”")
+    expect(dialog(page).locator("[data-seen]")).to_have_value("theirs.txt")
+    button(dialog(page), "Save").click()
+    expect(shelf_row(page, "mine.txt")).to_be_visible()
+    forgive(console_errors, "409")

@@ -3,8 +3,10 @@ import os
 import zipfile
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import Http404
 
+from conversations.models import ThreadFile
 from documents.zips import packing
 from projects.models import Project
 from tests.client import frames, ok
@@ -169,3 +171,26 @@ def test_a_removed_members_export_breaks_off(api, owner, project, viewer, monkey
     api.remove_member(project, "vera")
     with pytest.raises(Http404):
         next(chunks)
+
+
+def test_a_file_that_waits_in_the_composer_is_not_shared_until_it_is_sent(project, shared, editor, viewer):
+    own = editor.api.new_project("Own")
+    document = editor.api.upload(own, "SECRET-copy.csv", "Name,Pay\nSECRET,1\n")
+    editor.pages.post(f"/workspace/projects/{own}/documents/{document}/attach", {"thread": shared})
+    editor.pages.post(f"/api/threads/{shared}/uploads", {"files": SimpleUploadedFile("SECRET.txt", b"SECRET")})
+    waiting = ThreadFile.objects.filter(kind="upload")
+    assert waiting.count() == 2
+
+    def seen():
+        lists = (f"/api/projects/{project}/thread-files", f"/api/threads/{shared}/uploads/list")
+        texts = [exported(viewer.api, project), *(viewer.api.get(path).text for path in lists)]
+        for file in waiting.all():
+            texts += [
+                viewer.api.get(file.artifact_url).text,
+                viewer.pages.get(f"/workspace/chats/{shared}/files/{file.pk}").text,
+            ]
+        return {"SECRET" in text for text in texts}
+
+    assert seen() == {False}
+    editor.api.ask(shared, "Here", *(file.name for file in waiting))
+    assert seen() == {True}

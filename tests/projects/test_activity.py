@@ -131,3 +131,22 @@ def test_two_members_syncs_of_one_directory_name_leave_each_other_alone(api, pro
         (directory / f"{username}.txt").write_text(username)
         call_command("shelf_sync", username, project, directory, "--source", "/data", "--prune")
     assert api.paths(project) == ["erin.txt", "owner.txt"]
+
+
+def test_it_keeps_what_a_change_would_otherwise_lose(api, project, editor, model):
+    first, second = api.put_at(project, "2024/lease.txt"), api.put_at(project, "2024/order.txt")
+    review, long_answer = started(api, project, start=False), "word " * 500 + "end"
+    ok(review.change_cell(first, "Law", value=long_answer))
+    table = api.upload(project, "sales.csv", "Item,Amount\nTea,2\n")
+    correcting = f"/api/projects/{project}/documents/{table}/read-tables"
+    ok(api.post(correcting, json={"corrections": {"sales": {"columns": {"Amount": {"type": "text"}}}}}))
+    Activity.objects.all().delete()
+
+    for document, name in [(first, "a.txt"), (second, "b.txt")]:
+        ok(editor.api.change(project, document, name=name))
+    ok(editor.api.post(f"/api/projects/{project}/folders/move", json={"folder": "2024", "to": "old"}))
+    ok(Reviewed(editor.api, project, review.id).change_cell(first, "Law", undo_correction=True))
+    ok(editor.api.post(correcting, json={"reset": True}))
+    details = " ".join(Activity.objects.values_list("detail", flat=True))
+    for earlier in ("2024/lease.txt →", "2024/order.txt →", "2024/ → old/", long_answer, '"Amount": {"type": "text"'):
+        assert earlier in details

@@ -156,3 +156,8 @@ def test_someone_who_left_the_group_meanwhile_does_not_return_with_a_restored_pr
     set_groups(lena.user, [])
     ok(api.post(f"/api/trash/projects/{project}/restore"))
     assert lena.api.thread(thread)["metadata"] == {}
+
+
+def test_adding_a_member_again_does_not_change_their_role(api, pages, project, editor):
+    refusal = pages.post(f"/workspace/projects/{project}/members/add", {"name": "erin", "role": "viewer"})
+    assert (refusal.status_code, members_of(api, project)["erin"]) == (409, "editor")

@@ -84,10 +84,14 @@ class UserAdmin(MembershipAdmin, auth_admin.UserAdmin[User]):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         rows, *rest = super().get_deleted_objects(objs, request)
-        message = _("“%(project)s” has members, and is not erased. It is handed over to %(name)s.")
-        for project in Project.objects.filter(owner__in=[user.pk for user in objs], is_shared=True):
-            if successor := successor_for(project):
+        users = list(objs)
+        for project in Project._base_manager.filter(owner__in=[user.pk for user in users], is_shared=True):
+            if not project.trashed_at and (successor := successor_for(project, passing_over=users)):
+                message = _("“%(project)s” has members, and is not erased. It is handed over to %(name)s.")
                 rows.append(message % {"project": project, "name": successor})
+            else:
+                message = _("“%(project)s” was shared, but is erased too: it is in the trash, or no member remains.")
+                rows.append(message % {"project": project})
         return rows, *rest
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:

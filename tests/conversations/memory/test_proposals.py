@@ -3,7 +3,7 @@
 from projects.models import Fact
 from tests.background import run_tasks
 from tests.client import ok
-from tests.conversations.memory.teaching import BOTH, BUDGET, HOME, fact, pool_url, remembered, teach
+from tests.conversations.memory.teaching import BOTH, BUDGET, HOME, fact, fact_url, pool_url, remembered, teach
 from tests.conversations.talking import choose
 
 RAISED = "The budget is 90,000 euros."
@@ -106,3 +106,39 @@ def test_a_former_member_cannot_change_the_memory_through_their_old_chat(api, mo
     api.remove_member(project, "erin")
     edit_first_message(editor.api, thread)
     assert remembered(api, project) == [BUDGET]
+
+
+def removed(pages, project):
+    return [each.content for each in pages.get(f"/workspace/projects/{project}/instructions").context["deleted_facts"]]
+
+
+def test_a_fact_that_was_replaced_before_the_first_share_never_returns(api, pages, model, project, join):
+    teach(api, model, api.new_thread(project), BUDGET, fact(BUDGET))
+    teach(api, model, second := api.new_thread(project), RAISED, fact(RAISED, replaces="project-1"))
+    join("erin", "editor")
+    edit_first_message(api, second)
+    api.purge_thread(second)
+    assert (remembered(api, project), removed(pages, project)) == ([RAISED], [])
+
+
+def test_an_accepted_fact_stays_when_its_private_message_is_edited(api, model, project, editor):
+    teach(editor.api, model, thread := editor.api.new_thread(project), BUDGET, fact(BUDGET))
+    ok(answer(editor.api, project, BUDGET, "accept"))
+    edit_first_message(editor.api, thread)
+    assert remembered(api, project) == [BUDGET]
+
+
+def test_a_fact_that_an_editor_displaces_can_be_restored(api, pages, model, project, editor):
+    teach(api, model, api.share(api.new_thread(project)), BUDGET, fact(BUDGET))
+    url, thread = (
+        fact_url(api, project, BUDGET).replace("/api/", "/workspace/"),
+        editor.api.share(editor.api.new_thread(project)),
+    )
+    teach(editor.api, model, thread, RAISED, fact(RAISED, replaces="project-1"))
+    assert (remembered(api, project), removed(pages, project)) == ([RAISED], [BUDGET])
+    pages.post(f"{url}/restore")
+    assert remembered(api, project) == [RAISED, BUDGET]
+
+    many = [f"Crate {number} holds timber." for number in range(29)]
+    teach(editor.api, model, thread, " ".join(many), *map(fact, many))
+    assert (remembered(api, project), removed(pages, project)) == ([BUDGET, *many], [RAISED])
