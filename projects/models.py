@@ -101,6 +101,8 @@ class Project(WithRole, MemoryPool):
     # The id of the model that its chats start with, or empty for the default.
     model = models.CharField(max_length=32, blank=True)
     chat_search_enabled = models.BooleanField(_("search earlier chats"), default=True)
+    # The id of the document that its Word files are modelled on. documents/word_template.py reads and writes it.
+    word_template = models.CharField(max_length=32, null=True, editable=False)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACTIVE)
     # True while it has a membership. projects.members keeps this in step, which spares most requests a query.
     is_shared = models.BooleanField(_("shared"), default=False, db_default=False, editable=False)

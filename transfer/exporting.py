@@ -88,13 +88,15 @@ class Export:
         reviews = yield from self.reviews({entry["id"] for entry in documents})
         warning = _("This export is incomplete. These files were lost or damaged in the server's storage:")
         yield from self.zip.list_missing(warning)
+        has_template = any(entry["id"] == project.word_template for entry in documents)
         manifest = {
             "format": FORMAT,
             "version": VERSION,
             "exported_at": self.now,
             "project": fields(project, "name status presentation memory_enabled chat_search_enabled created_at")
             | {"instructions": instructions, "instruction_versions": versions}
-            | {"model": catalog.exported_choice(self.models, project.model)},
+            | {"model": catalog.exported_choice(self.models, project.model)}
+            | (fields(project, "word_template") if has_template else {}),
             "facts": list(map(self.fact, facts)),
             "documents": documents,
             "conversations": conversations,

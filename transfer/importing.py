@@ -57,7 +57,7 @@ class Import:
         self.staged: list[tuple[StoredFile, Staged]] = []
         self.thread_ids = {conversation.id: new_uuid() for conversation in described.conversations}
         self.models = catalog.all_models()
-        plain = described.project.model_dump(exclude={"instructions", "instruction_versions", "model"})
+        plain = described.project.model_dump(exclude={"instructions", "instruction_versions", "model", "word_template"})
         self.project = Project(owner=user, model=catalog.imported_choice(self.models, described.project.model), **plain)
         self.project.instructions = self.instructions(described.project.instructions)
         check_instructions(self.project.instructions)
@@ -192,6 +192,8 @@ def import_project(user: AuthUser, zip_file: IO[bytes], gave_up: Callable[[], bo
         new = Import(user, archive, described, cleanup)
         documents = {entry.id: new.document(entry) for entry in until(gave_up, described.documents)}
         archive.check_nothing_was_added(described)
+        if described.project.word_template:
+            new.project.word_template = documents[described.project.word_template].pk
         scratch = cleanup.enter_context(cleanup.enter_context(scratch_file()).open("w+b", BUFFER_BYTES))
         forwardings = {
             earlier.id: Forwarding(old_id=new_id(), successor=documents[entry.id], same_content=earlier.same_content)

@@ -236,6 +236,7 @@ class Project(Record):
     memory_enabled: bool
     chat_search_enabled: bool = True
     model: ModelChoice = None
+    word_template: DocumentId | None = None
     created_at: Time
     instructions: Content
     # Oldest first, the one in use included.
@@ -267,6 +268,8 @@ class Manifest(Record):
         check_unique("conversation id", (conversation.id for conversation in self.conversations))
         check_unique("review id", (review.id for review in self.reviews))
         check_unique("review's table", (review.table_name for review in self.reviews))
+        if self.project.word_template not in {None, *(document.id for document in self.documents)}:
+            raise ValueError("the Word template is not among the documents")
         return self
 
     def originals(self) -> list[Original]:

@@ -13,7 +13,7 @@ from conversations.api.threads import DONE, InThread, ThreadId
 from conversations.models import ThreadFile
 from core.api import FileName, Input, ScopedViewSet, Text, limit_field, offset_field, shape
 from core.errors import BadInput, ContentMissing
-from documents.api.documents import FILE_CONTENT, DocumentViewSet, IfTakenInput, ReadAsInput, if_taken_of
+from documents.api.documents import FILE_CONTENT, DocumentViewSet, DownloadQuery, IfTakenInput, ReadAsInput, if_taken_of
 from documents.api.serializers import PRIVATE_FIELDS, AddedDocumentSerializer
 from documents.filetypes import ReadAs
 from documents.models import SourceKind
@@ -69,10 +69,6 @@ class GroupSerializer(serializers.Serializer[Any]):
 
 class Uploads(Input):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
-
-
-class DownloadQuery(Input):
-    download = serializers.BooleanField(default=False)
 
 
 class FromThread(IfTakenInput):
@@ -149,9 +145,8 @@ class UploadViewSet(InThread):
         query = self.query(DownloadQuery)
         kind = {f"{kind}s": kind for kind in SourceKind.values}.get(folder, "")
         try:
-            return original_response(
-                request, files.read_file(self.user, thread_id, kind, filename), any_inline=True, **query
-            )
+            file = files.read_file(self.user, thread_id, kind, filename)
+            return original_response(request, file, download=query["download"], any_inline=True)
         except ContentMissing:
             raise Http404 from None
 

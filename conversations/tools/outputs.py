@@ -12,9 +12,11 @@ from agent.models import SMALL_CONTEXT_TOKENS
 from agent.tools import Tool, ToolError
 from conversations import citations, files
 from conversations.models import Thread
+from conversations.pages.sources import files_at
 from conversations.tools import arguments
 from conversations.writing import formats, revising
 from conversations.writing.citing import with_sources_named
+from conversations.writing.materials import Materials, files_by_path
 from conversations.writing.revising import FOLDER
 from core.errors import BadInput, DomainError
 from core.escaping import one_line
@@ -23,11 +25,11 @@ from documents.filetypes import extension
 from documents.models import SourceKind
 from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
 
-WRITE = "Give the user a text file, or a .docx or .xlsx from Markdown."
+WRITE = "Give the user a text file, or a .pdf, .docx or .xlsx from Markdown. ![](path) adds a chart or picture."
 REVISE = "Replace one passage in a file that you wrote, as a new version."
 RENAMED = "The name was taken, so the file has another. Give the user this path."
-# In code or data, a source's name would break the syntax.
-PROSE = {"docx", "xlsx", "md", "markdown", "txt"}
+# In code or data, a source's name would break the syntax. Word and PDF get footnotes instead.
+PROSE = {"xlsx", "md", "markdown", "txt"}
 
 
 @contextmanager
@@ -75,6 +77,9 @@ class OutputTools:
             named = self.namer(first_name)
             text = named(history.first_text)
             for old, new in history.replacements:
+                if named(old) not in text:
+                    # Word files once named their sources in words, and a stored revision may quote those.
+                    text, old = (with_sources_named(each, self.places_by_ref()) for each in (text, old))
                 text = text.replace(named(old), named(new), 1)
             text = revising.replaced(text, named(old_text), named(new_text))
             stored = self.store(name_of_version(first_name, len(history.paths) + 1), text)
@@ -87,9 +92,18 @@ class OutputTools:
         names = ", ".join(path.removeprefix(FOLDER) for path in list(written)[-10:]) or "none"
         raise BadInput(f"You can revise only what you wrote in this conversation ({names}). Write other files anew.")
 
+    def places_by_ref(self) -> dict[str, citations.Place]:
+        return citations.by_ref(citations.places_read(self.thread.messages().iterator()))
+
+    def materials_for(self, text: str) -> Materials:
+        given = self.places_by_ref() if citations.refs_in(text) else {}
+        cited = files_at(self.thread, {given[ref].address for ref in citations.refs_in(text) if ref in given})
+        paths_given = revising.paths_given(self.thread.messages().iterator()) if "![" in text else {}
+        return Materials(given, cited, files_by_path(self.thread, paths_given), self.thread.project_id)
+
     def namer(self, name: str) -> Callable[[str], str]:
         """Return a function that replaces refs with the names of their sources, as suits a file of this name."""
-        given = cache(lambda: citations.by_ref(citations.places_read(self.thread.messages().iterator())))
+        given = cache(self.places_by_ref)
 
         def named(text: str) -> str:
             if extension(name) not in PROSE or not citations.refs_in(text):
@@ -99,7 +113,7 @@ class OutputTools:
         return named
 
     def store(self, name: str, text: str) -> dict[str, Any]:
-        made = formats.make(name, text)
+        made = formats.make(name, text, self.materials_for(text) if extension(name) in formats.REPORTS else None)
         [file] = files.add_files(self.user, self.thread.pk, [(name, [made.data])], kind=SourceKind.OUTPUT)
         stored = {"name": one_line(file.name), "path": one_line(file.virtual_path), "size_bytes": file.size_bytes}
         warnings = [*made.warnings, *([RENAMED] if file.name != name else [])]

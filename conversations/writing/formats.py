@@ -1,18 +1,20 @@
 """Generates the bytes of a file that the agent writes, in the format that its extension names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
 from conversations.writing import pieces
+from conversations.writing.materials import Materials
 from core import markdown
 from core.errors import BadInput
 from documents.filetypes import DELIMITED, TYPES, Kind, extension
 from documents.tables.engine import formulas
 
-FROM_MARKDOWN = {"docx", "xlsx"}
+REPORTS = {"docx", "pdf"}
+FROM_MARKDOWN = {*REPORTS, "xlsx"}
 MAX_MARKDOWN_CHARS = 500_000
 MAX_CELLS = 50_000
 # Every other extension is written as text, because there are too many text formats to list.
@@ -27,7 +29,7 @@ NOT_TEXT = {
 # These are text, but a spreadsheet opens them and runs their formulas, which no apostrophe turns off.
 SPREADSHEET_SOURCES = {"slk", "sylk", "dif", "prn", "fods", "iqy", "dqy", "xlm", "xlw"}
 EXCEL_XML = "urn:schemas-microsoft-com:office:spreadsheet"
-CAN_BE_MADE = "You can make .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
+CAN_BE_MADE = "You can make .pdf, .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
 ONLY_TABLES = "A workbook holds only the tables. The text outside them was left out."
 POINT_IN_DOUBT = (
     "In {}, a number such as 1.200 was stored as 1.2. If you meant thousands, write 1200 and make it again."
@@ -42,19 +44,28 @@ class GeneratedFile:
     warnings: Sequence[str] = ()
 
 
-def parsed(text: str) -> list[Token]:
+def parsed(text: str, paths: Mapping[str, object] | None = None) -> list[Token]:
+    """A link or an image that leads to one of `paths` gets that path in its token's `meta`."""
     if len(text) <= MAX_MARKDOWN_CHARS:
-        tokens = markdown.parser.parse(text)
+        tokens = markdown.parser.parse(text, {"file_urls": paths or {}})
         if sum(token.type == "td_open" for token in tokens) <= MAX_CELLS:
             return tokens
-    message = _("A Word or Excel file can be made from %(chars)s characters and %(cells)s table cells at most.")
+    message = _("A Word, PDF or Excel file can be made from %(chars)s characters and %(cells)s table cells at most.")
     raise BadInput(message % {"chars": f"{MAX_MARKDOWN_CHARS:,}", "cells": f"{MAX_CELLS:,}"})
 
 
-def word_file(tokens: list[Token]) -> bytes:
-    from conversations.writing.word import document  # A server that writes no such file never loads the library.
+def report(kind: str, tokens: list[Token], materials: Materials) -> GeneratedFile:
+    """The writers are imported late, so that a server that writes no such file never loads their libraries."""
+    materials.add_to(tokens)
+    if kind == "pdf":
+        from conversations.writing import pdf
 
-    return document(tokens)
+        data = pdf.document(tokens)
+    else:
+        from conversations.writing import word
+
+        data = word.document(tokens, materials.word_template())
+    return GeneratedFile(data, materials.warnings)
 
 
 def excel_file(tokens: list[Token]) -> GeneratedFile:
@@ -81,7 +92,7 @@ def can_be_made(kind: str, content: str) -> bool:
     return kind not in NOT_TEXT | SPREADSHEET_SOURCES and not (kind == "xml" and EXCEL_XML in content)
 
 
-def make(name: str, content: str) -> GeneratedFile:
+def make(name: str, content: str, materials: Materials | None = None) -> GeneratedFile:
     kind = extension(f"_{name}")  # The prefix makes a bare ".csv" count as CSV, as it does on Windows.
     if not can_be_made(kind, content):
         raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
@@ -89,8 +100,11 @@ def make(name: str, content: str) -> GeneratedFile:
         return delimited_file(content)
     if kind not in FROM_MARKDOWN:
         return GeneratedFile(content.encode())
-    tokens = parsed(content)
+    materials = materials or Materials()
+    tokens = parsed(content, materials.files if kind in REPORTS else None)
     pieces.check_no_cell_is_lost(content, tokens)
-    generated = GeneratedFile(word_file(tokens)) if kind == "docx" else excel_file(tokens)
+    if kind in REPORTS:
+        return report(kind, tokens, materials)
+    generated = excel_file(tokens)
     has_pictures = any(child.type == "image" for token in tokens for child in token.children or ())
     return GeneratedFile(generated.data, [*generated.warnings, NO_PICTURES]) if has_pictures else generated

@@ -1,21 +1,24 @@
-"""Turns parsed Markdown into the spans of text and the tables that Word files and workbooks are made of."""
+"""Turns parsed Markdown into the spans of text and the tables that Word files, PDFs and workbooks are made of."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from unicodedata import east_asian_width
 
 from markdown_it.token import Token
 
 from core.errors import BadInput
 from core.formulas.delimiters import FORMULA_OR_ESCAPE
+from documents.typesetting.client import Picture
 
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"(?:https?://[\w[]|mailto:\S)\S{0,2000}")
 # This invisible character separates a cited number from its source, which becomes the cell's note in a workbook.
 SOURCE_SEPARATOR = "\u2063"
 BREAKS = {"softbreak", "hardbreak", "line_break"}
+MAX_TITLE_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,9 @@ class Span:
     # These can be strong, em, s, code and math.
     tags: frozenset[str] = frozenset()
     url: str = ""
+    # A span with a footnote has no text. In one with a picture, the text is the picture's description.
+    footnote: tuple["Span", ...] = ()
+    picture: Picture | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def text_of(spans: Iterable[Span]) -> str:
 
 def web_address(token: Token, attribute: str) -> str:
     """Allow only web and mail links. Any other could make Word open a file or a share on the reader's computer."""
-    address = str(token.attrs[attribute])
+    address = str(token.attrs.get(attribute, ""))
     return address if WEB_ADDRESS.fullmatch(address) else ""
 
 
@@ -57,11 +63,21 @@ def spans_of(inline: Token) -> Iterator[Span]:
             url = web_address(token, "href") if token.nesting > 0 else ""
         elif token.nesting:
             open_tags[token.tag] += token.nesting
+        elif token.type == "footnote":
+            yield Span("", footnote=token.meta["spans"])
+        elif picture := token.meta.get("picture"):
+            yield Span(storable(token.content), picture=picture)
         elif token.type == "image":
             address = web_address(token, "src")
             yield Span(storable(token.content) or address[:100], frozenset(+open_tags), url or address)
         elif text := "\n" if token.type in BREAKS else storable(token.content):
             yield Span(text, frozenset(+open_tags) | ({token.tag} & {"code", "math"}), url)
+
+
+def title_of(tokens: Iterable[Token]) -> str:
+    """Return the text of the first heading."""
+    headings = (inline for opening, inline in pairwise(tokens) if opening.type == "heading_open")
+    return next((text_of(spans_of(heading))[:MAX_TITLE_CHARS] for heading in headings), "")
 
 
 def take_table(tokens: Iterator[Token]) -> list[list[Cell]]:

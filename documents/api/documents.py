@@ -94,8 +94,16 @@ class ListQuery(Paging):
     sort = serializers.ChoiceField(list(listing.ORDERS), default="", allow_blank=True)
 
 
-class ContentQuery(Input):
+class DownloadQuery(Input):
     download = serializers.BooleanField(default=False)
+
+    def get_fields(self) -> dict[str, Any]:
+        """`as` is a keyword, so it cannot be declared like the other fields."""
+        as_png = serializers.ChoiceField(["png"], required=False, help_text="Draw an SVG file as PNG.")
+        return super().get_fields() | {"as": as_png}
+
+
+class ContentQuery(DownloadQuery):
     original = serializers.BooleanField(default=False)
 
 
@@ -206,7 +214,8 @@ class DocumentViewSet(ScopedViewSet):
     @action(detail=True)
     def content(self, request: Request, project_id: str, document_id: str) -> HttpResponseBase:
         query = self.query(ContentQuery)
-        return shelf_response(request, shelf.get_document(self.user, project_id, document_id, Access.READ), **query)
+        document = shelf.get_document(self.user, project_id, document_id, Access.READ)
+        return shelf_response(request, document, download=query["download"], original=query["original"])
 
     @extend_schema(parameters=[TextQuery], responses={200: TextSerializer, 202: STILL_READING})
     @action(detail=True)

@@ -9,8 +9,9 @@ from urllib.parse import quote
 from asgiref.sync import sync_to_async
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.translation import gettext as _
 
-from core.errors import ContentMissing
+from core.errors import ContentMissing, Unprocessable
 from documents import filetypes
 from documents.models import StoredFile, TextSource, TextStatus
 from documents.readers import plain
@@ -18,6 +19,7 @@ from documents.readers.results import Refusal
 from documents.storage import CHUNK_BYTES, store
 from documents.storage.storing import check_content
 from documents.text.extraction import SMALL_BYTES
+from documents.typesetting import client as typesetting
 
 # Use Python's built-in table and not the operating system's, so that every machine sends the same types.
 TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -67,7 +69,17 @@ def is_text(file: StoredFile) -> bool:
     return not filetypes.needs_converter(file.name, head[:2048])
 
 
+def png_response(file: StoredFile, *, download: bool) -> HttpResponse:
+    if not typesetting.is_svg(file):
+        raise Unprocessable(_("Only an SVG file can be downloaded as PNG."))
+    name = f"{PurePosixPath(file.name).stem}.png"
+    headers = {"Content-Disposition": disposition(name, inline=not download), "Cache-Control": "private, no-cache"}
+    return HttpResponse(typesetting.picture_of(file).data, "image/png", headers=headers)
+
+
 def original_response(request: HttpRequest, file: StoredFile, *, download: bool, any_inline: bool) -> HttpResponseBase:
+    if request.GET.get("as") == "png":
+        return png_response(file, download=download)
     check_content(file)
     content_type = content_type_of(file.name) or ("text/plain" if is_text(file) else "application/octet-stream")
     viewable = any_inline or content_type.startswith(("text/", "image/", "audio/", "video/", "application/pdf"))
@@ -80,7 +92,7 @@ def original_response(request: HttpRequest, file: StoredFile, *, download: bool,
 
 
 def shelf_response(request: HttpRequest, file: StoredFile, *, download: bool, original: bool) -> HttpResponseBase:
-    if file.text_source == TextSource.CONVERTED and not (download or original):
+    if file.text_source == TextSource.CONVERTED and not (download or original or request.GET.get("as")):
         check_content(file)
         size = file.text_offsets[-1]
         if store().sizes([file.text_key]) == [size]:

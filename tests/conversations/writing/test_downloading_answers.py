@@ -1,30 +1,33 @@
 from bs4 import BeautifulSoup
 
-from tests.conversations.writing.opening import paragraphs
+from tests.conversations.writing.opening import footnotes, paragraphs, pdf_text
 from tests.scripted_model import calls, citing, delta, says
 
 
 def downloads(pages, thread):
     page = BeautifulSoup(pages.get(f"/workspace/chats/{thread}").text, "lxml")
-    return [pages.get(link["href"]) for link in page.select(".after a[download]")]
+    return [pages.get(link["href"]) for link in page.select(".after a[href*='?as=']")]
 
 
-def test_any_answer_downloads_as_word_and_markdown_with_its_sources(api, model, pages, project):
+def test_any_answer_downloads_as_word_pdf_and_markdown_with_its_sources(api, model, pages, project):
     read = [api.upload(project, name, name) for name in ("the_plan.txt", "[b].txt")]
     thread = api.new_thread(project)
     model.will(*(calls("read_project_document", document_id=each) for each in read), citing("In **May** [{0}]."))
     api.ask(thread, "When/何时?")
     model.will(says(r"<think>Hm.</think>It is \(x\)."))
     api.ask(thread)
-    word, markdown, _second_word, second = downloads(pages, thread)
+    word, pdf, markdown, *_others, second = downloads(pages, thread)
 
     assert paragraphs(word.content) == [
-        "In May (the_plan.txt).",
+        "In May.",
         "Sources cited",
         "the_plan.txt",
         "Also read",
         "[b].txt",
     ]
+    assert footnotes(word.content) == ["the_plan.txt"]
+    assert pdf["Content-Type"] == "application/pdf"
+    assert pdf_text(pdf.content).startswith("In May.1 Sources cited")
     assert word["Content-Disposition"] == "attachment; filename*=UTF-8''When%20%E4%BD%95%E6%97%B6.docx"
     assert markdown.text.startswith("In **May** (the_plan.txt).\n\n## Sources cited\n\n- the_plan.txt\n")
     assert second.text == "It is \\(x\\).\n"
@@ -47,4 +50,4 @@ def test_what_was_said_before_a_tool_call_is_part_of_the_answer(api, model, page
     analysis = "The long analysis. " * 40
     model.will([delta(content=analysis), *calls("write_output_file", name="a.md", content="a")], says("Saved."))
     api.ask(thread)
-    assert downloads(pages, thread)[1].text == f"{analysis.strip()}\n\nSaved.\n"
+    assert downloads(pages, thread)[2].text == f"{analysis.strip()}\n\nSaved.\n"

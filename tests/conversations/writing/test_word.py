@@ -76,8 +76,35 @@ def test_prices_and_unreadable_formulas_stay_text():
     assert opened(r"from $5 to $8, \(\unknown\)").paragraphs[0].text == r"from $5 to $8, \(\unknown\)"
 
 
+def test_arabic_and_hebrew_keep_their_emphasis_and_direction_inside_english():
+    [paragraph] = opened("Say **שלום עולם (טוב)** or *مرحبا* now.").paragraphs
+    looks = [(run.text, run.font.rtl, run.font.cs_bold, run.font.cs_italic) for run in paragraph.runs]
+    assert [look for look in looks if any(look[1:])] == [
+        ("שלום עולם (טוב)", True, True, None),
+        ("مرحبا", True, None, True),
+    ]
+    assert not paragraph._p.xpath("w:pPr/w:bidi")
+
+
+def test_a_run_ends_where_its_direction_changes():
+    english, hebrew = opened("The שלום עולם one.\n\nשלום Acme Ltd, עולם.").paragraphs
+    assert [(run.text, run.font.rtl) for run in english.runs] == [("The ", None), ("שלום עולם", True), (" one.", None)]
+    assert [(run.text, run.font.rtl) for run in hebrew.runs] == [("שלום ", True), ("Acme Ltd", None), (", עולם.", True)]
+    assert hebrew._p.xpath("w:pPr/w:bidi")
+
+
+def test_a_right_to_left_table_starts_on_the_right():
+    [table] = opened("| שם | b |\n|---|---|\n| דוד | c |").tables
+    assert table._tbl.xpath("w:tblPr/w:bidiVisual")
+    assert len(table._tbl.xpath(".//w:pPr/w:bidi")) == 2
+
+
+def test_the_zoom_has_the_percentage_that_the_schema_requires():
+    assert opened("a").settings.element.xpath("w:zoom/@w:percent") == ["100"]
+
+
 def test_the_libraries_are_not_loaded_until_they_are_needed():
     code = "import sys, django; django.setup(); import deerflow_site.urls; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "conversations.writing.formats" in loaded
-    assert not {"docx", "xlsxwriter", "latex2mathml"} & set(loaded)
+    assert not {"docx", "typst", "xlsxwriter", "latex2mathml"} & set(loaded)

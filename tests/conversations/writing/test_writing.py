@@ -14,7 +14,7 @@ def test_a_word_file_is_real_and_the_agent_can_read_it_back(api, model, thread, 
     assert "# Plan" in use_tool(api, model, thread, "read_conversation_file", name="Report.DOCX")["content"]
 
 
-@pytest.mark.parametrize("name", ["a.pdf", "a.PDF ", "a.pptx", "a.doc", "a.xls", "a.odt", "a.rtf", "a.png", "a.zip"])
+@pytest.mark.parametrize("name", ["a.PPTX ", "a.pptx", "a.doc", "a.xls", "a.odt", "a.rtf", "a.png", "a.zip"])
 def test_a_type_that_cannot_be_made_is_refused_with_those_that_can(api, thread, write, name):
     assert ".docx and .xlsx" in write(name, "Text")["error"]
     assert written(api, thread) == []
@@ -40,12 +40,12 @@ def test_a_ref_in_a_document_names_its_source(api, model, project):
     ref = use_tool(api, model, thread, "read_project_document", document_id=api.upload(project, "*a*.txt", "May"))[
         "ref"
     ]
-    for name in ("a.docx", "a.json"):
+    for name in ("a.md", "a.json"):
         use_tool(api, model, thread, "write_output_file", name=name, content=f"In May [{ref}].")
-    use_tool(api, model, thread, "revise_output_file", name="a.docx", old_text=f"May [{ref}]", new_text=f"June [{ref}]")
+    use_tool(api, model, thread, "revise_output_file", name="a.md", old_text=f"May [{ref}]", new_text=f"June [{ref}]")
 
-    assert paragraphs(stored(api, thread, "a.docx")) == ["In May (*a*.txt)."]
-    assert paragraphs(stored(api, thread, "a_v2.docx")) == ["In June (*a*.txt)."]
+    assert stored(api, thread, "a.md").decode() == r"In May (\*a\*.txt)."
+    assert stored(api, thread, "a_v2.md").decode() == r"In June (\*a\*.txt)."
     assert stored(api, thread, "a.json").decode() == f"In May [{ref}]."
 
 

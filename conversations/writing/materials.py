@@ -1,0 +1,90 @@
+"""What a Word file or a PDF takes from its chat and project: sources for footnotes, pictures and the template."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from django.utils.translation import gettext as _
+from markdown_it.token import Token
+
+from conversations.citations import Place
+from conversations.models import Thread, ThreadFile
+from conversations.pages.sources import Files
+from conversations.writing.citing import add_footnotes
+from core.errors import BadInput, DomainError
+from core.escaping import one_line
+from core.file_links import ROOT
+from documents.models import BULKY_FIELDS
+from documents.typesetting.client import Picture, picture_of
+from documents.word_template import blank_copy, template_of
+
+MAX_PICTURES, MAX_FOOTNOTES = 50, 2000
+LEFT_OUT = "A picture was left out, and only its description is there: {}"
+NOT_HERE = "{} is no file of this conversation. Revise its path, or tell the user."
+NO_TEMPLATE = "The project's Word template was not used: {} Tell the user."
+MAX_WARNINGS = 5
+
+
+def files_by_path(thread: Thread, paths_given: Mapping[str, str]) -> dict[str, ThreadFile]:
+    """`paths_given` maps the path that the agent asked for to the one that its file got."""
+    files = thread.files_for_the_agent().defer(*BULKY_FIELDS)
+    found = {path: file for file in files for path in (file.virtual_path, one_line(file.virtual_path))}
+    return found | {asked: found[path] for asked, path in paths_given.items() if path in found}
+
+
+def children_of(tokens: Sequence[Token], kind: str) -> list[Token]:
+    return [child for token in tokens for child in token.children or () if child.type == kind]
+
+
+@dataclass
+class Materials:
+    given: Mapping[str, Place] = field(default_factory=dict)
+    cited_files: Files = field(default_factory=dict)
+    files: Mapping[str, ThreadFile] = field(default_factory=dict)
+    project_id: str | None = None
+    # These tell the agent what was left out.
+    warnings: list[str] = field(default_factory=list)
+    drawn: dict[str, Picture | DomainError] = field(default_factory=dict)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
+            self.warnings.append(warning)
+
+    def picture(self, file: ThreadFile) -> Picture:
+        if file.pk not in self.drawn:
+            try:
+                self.drawn[file.pk] = picture_of(file)
+            except DomainError as reason:
+                self.drawn[file.pk] = reason
+        if isinstance(drawn := self.drawn[file.pk], DomainError):
+            raise drawn
+        return drawn
+
+    def images_in(self, tokens: Sequence[Token]) -> Iterator[tuple[Token, ThreadFile | None]]:
+        for image in children_of(tokens, "image"):
+            path = image.meta.get("path") or f"{ROOT}uploads/{unquote(str(image.attrs['src']))}"
+            yield image, self.files.get(path)
+
+    def add_to(self, tokens: Sequence[Token]) -> None:
+        add_footnotes(tokens, self.given, self.cited_files)
+        images = list(self.images_in(tokens))
+        pictures = sum(file is not None for _image, file in images)
+        if pictures > MAX_PICTURES or len(children_of(tokens, "footnote")) > MAX_FOOTNOTES:
+            message = _("A Word or PDF file can hold %(pictures)s pictures and %(footnotes)s footnotes at most.")
+            raise BadInput(message % {"pictures": MAX_PICTURES, "footnotes": f"{MAX_FOOTNOTES:,}"})
+        for image, file in images:
+            try:
+                if file is None:
+                    raise BadInput(NOT_HERE.format(unquote(str(image.attrs["src"]))[:200]))
+                image.meta["picture"] = self.picture(file)
+            except DomainError as reason:
+                self.warn(LEFT_OUT.format(one_line(str(reason))))
+
+    def word_template(self) -> bytes | None:
+        """A template that was replaced by an unreadable file must not stop every member's reports."""
+        template = template_of(self.project_id) if self.project_id else None
+        try:
+            return blank_copy(template) if template else None
+        except DomainError as reason:
+            self.warnings.append(NO_TEMPLATE.format(one_line(str(reason))))
+            return None

@@ -1,0 +1,44 @@
+"""Runs typst, in the converter's process.
+
+Only our own templates are ever compiled. Users' text reaches them as JSON, which typst does not evaluate.
+"""
+
+import json
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import typst
+
+from documents.readers.results import Cause, Refusal
+
+NO_GLYPH = re.compile(r'the text `"(.+)"` could not be displayed', re.S)
+RUST_ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
+
+
+class MissingGlyph(Exception):
+    """No installed font has a glyph for this text."""
+
+
+def compiled(template: Path, content: object, **options: Any) -> bytes:
+    inputs = {"content": json.dumps(content, ensure_ascii=False)}
+    # The root is empty, so that nothing in a picture can name a file of this machine.
+    with TemporaryDirectory() as root:
+        try:
+            made = typst.compile(template.read_bytes(), root=root, sys_inputs=inputs, **options)
+        except typst.TypstError as error:
+            if found := NO_GLYPH.search(error.message):
+                raise MissingGlyph(RUST_ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1])) from None
+            raise Refusal(Cause.DAMAGED) from error
+    assert isinstance(made, bytes)
+    return made
+
+
+def as_pdf(template: Path, content: object) -> bytes:
+    """In PDF/A a missing glyph is an error. In any other PDF it would be drawn as a box."""
+    return compiled(template, content, pdf_standards="a-2b")
+
+
+def as_png(template: Path, content: object, pixels_per_inch: int) -> bytes:
+    return compiled(template, content, format="png", ppi=pixels_per_inch)
