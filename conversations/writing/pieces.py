@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from unicodedata import east_asian_width
 
 from markdown_it.token import Token
@@ -74,10 +73,9 @@ def spans_of(inline: Token) -> Iterator[Span]:
             yield Span(text, frozenset(+open_tags) | ({token.tag} & {"code", "math"}), url)
 
 
-def title_of(tokens: Iterable[Token]) -> str:
-    """Return the text of the first heading."""
-    headings = (inline for opening, inline in pairwise(tokens) if opening.type == "heading_open")
-    return next((text_of(spans_of(heading))[:MAX_TITLE_CHARS] for heading in headings), "")
+def title_of(tokens: Sequence[Token]) -> str:
+    """Return the heading that the text starts with, if there is one."""
+    return text_of(spans_of(tokens[1]))[:MAX_TITLE_CHARS] if tokens and tokens[0].type == "heading_open" else ""
 
 
 def take_table(tokens: Iterator[Token]) -> list[list[Cell]]:

@@ -49,14 +49,19 @@ class Writer:
             self.item_needs_its_mark = False
         style = style or ("Quote" if self.open_quotes else "List Paragraph" if self.open_lists else "Normal")
         is_mirrored = style != "Source Code" and is_right_to_left(text_of(spans))
+        has_picture = any(span.picture for span in spans)
+        # A template may indent first lines, which would push a picture into the margin.
+        indent = w("ind", firstLine=0, firstLineChars=0) if has_picture else None
+        if self.indent:
+            indent = w("ind", left=self.indent, hanging=0 if mark is None else styles.INDENT)
         properties = [
             w("pStyle", val=self.style_ids[style.lower()]),
             mark,
             border,
             w("bidi") if is_mirrored else None,
             # A template's lines may have an exact height, which would crop a picture.
-            w("spacing", line=240, lineRule="auto") if any(span.picture for span in spans) else None,
-            w("ind", left=self.indent, hanging=0 if mark is None else styles.INDENT) if self.indent else None,
+            w("spacing", line=240, lineRule="auto") if has_picture else None,
+            indent,
         ]
         return w("p", w("pPr", *properties), *self.runs.of(spans, self.width - self.indent, is_mirrored))
 

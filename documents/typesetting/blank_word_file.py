@@ -67,7 +67,7 @@ def empty_the_body(file: Any) -> set[str]:
 
 def is_harmless(link: Any) -> bool:
     if link.is_external:
-        return link.reltype == LINK.HYPERLINK and link.target_ref.startswith(("http://", "https://", "mailto:"))
+        return link.reltype == LINK.HYPERLINK and bool(re.match("https?://|mailto:", link.target_ref))
     return link.reltype in {LINK.IMAGE, LINK.FONT}
 
 

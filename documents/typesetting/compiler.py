@@ -26,7 +26,7 @@ def compiled(template: Path, content: object, **options: Any) -> bytes:
     # The root is empty, so that nothing in a picture can name a file of this machine.
     with TemporaryDirectory() as root:
         try:
-            made = typst.compile(template.read_bytes(), root=root, sys_inputs=inputs, **options)
+            made = typst.Compiler(template.read_bytes(), root=root, sys_inputs=inputs).compile(**options)
         except typst.TypstError as error:
             if found := NO_GLYPH.search(error.message):
                 raise MissingGlyph(RUST_ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1])) from None
