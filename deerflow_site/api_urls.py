@@ -21,6 +21,7 @@ from documents.api.folders import FolderViewSet
 from documents.api.search import SearchViewSet
 from documents.api.sync import SyncViewSet
 from documents.api.tables import TableViewSet
+from documents.api.word_template import WordTemplateViewSet
 from projects.api.members import MemberViewSet
 from projects.api.memory import MemoryViewSet, ProjectMemoryViewSet
 from reviews.api.reviews import CellViewSet, ColumnViewSet, ReviewViewSet
@@ -78,6 +79,7 @@ urlpatterns = [
     path(f"{PROJECT}/folders/trash", FolderViewSet.as_view({"post": "trash"})),
     path(f"{PROJECT}/documents/download", FolderViewSet.as_view({"get": "download"}), name="api-download"),
     path(f"{PROJECT}/documents/unpack", FolderViewSet.as_view({"post": "unpack"}), name="api-unpack"),
+    path(f"{PROJECT}/word-template", WordTemplateViewSet.as_view({"get": "retrieve", "put": "update"})),
     path(f"{PROJECT}/tables", TableViewSet.as_view({"get": "tables"})),
     path(f"{PROJECT}/documents/<str:document_id>/read-tables", TableViewSet.as_view({"post": "read_tables"})),
     path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),

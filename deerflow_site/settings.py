@@ -90,7 +90,10 @@ TEMPLATES: list[dict[str, Any]] = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A template under APP/fills extends a lower app's template of the same name, and fills the blocks it offers.
-        "DIRS": [*(TEMPLATES_DIR / app / "fills" for app in ("transfer", "conversations", "reviews")), TEMPLATES_DIR],
+        "DIRS": [
+            *(TEMPLATES_DIR / app / "fills" for app in ("transfer", "conversations", "reviews", "documents")),
+            TEMPLATES_DIR,
+        ],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

@@ -8,6 +8,9 @@ COPY . .
 RUN /opt/deerflow/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim-bookworm
+# PDFs and PNGs are drawn with the server's fonts.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/deerflow /opt/deerflow
 RUN useradd --uid 10001 --create-home deerflow && install -d -o deerflow -m 700 /data
 USER deerflow

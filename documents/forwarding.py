@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 from core.users import AuthUser
 from documents.models import BULKY_FIELDS, Document, Forwarding
 from projects.access import Access, accessible
+from projects.models import Project
 
 
 def forward(old_ids: Collection[str], successor: Document, *, same_content: bool) -> None:
@@ -19,6 +20,7 @@ def forward(old_ids: Collection[str], successor: Document, *, same_content: bool
     Forwarding.objects.bulk_create(
         Forwarding(old_id=old_id, successor=successor, same_content=same_content) for old_id in old_ids
     )
+    Project.objects.filter(pk=successor.project_id, word_template__in=old_ids).update(word_template=successor.pk)
     import_string(settings.AFTER_FORWARDING)(old_ids, successor)
 
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from documents.pages import dialogs, notes, shelf_tab, table_corrections
+from documents.pages import dialogs, notes, shelf_tab, table_corrections, word_template
 from documents.zips.cancelling import cancel_unpacking
 
 SHELF = "workspace/projects/<project_id>/documents"
@@ -8,6 +8,7 @@ SHELF = "workspace/projects/<project_id>/documents"
 urlpatterns = [
     path("workspace/expect-upload", shelf_tab.expect_upload, name="expect_upload"),
     path("workspace/cancel-unpacking", cancel_unpacking, name="cancel_unpacking"),
+    path("workspace/projects/<project_id>/word-template", word_template.choose, name="choose_word_template"),
     path(SHELF, shelf_tab.documents_tab, name="documents"),
     path(f"{SHELF}/progress", shelf_tab.reading_progress, name="reading_progress"),
     path(f"{SHELF}/summaries", shelf_tab.write_summaries, name="write_summaries"),

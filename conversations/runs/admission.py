@@ -31,6 +31,7 @@ from conversations.runs.run_request import (
     plan_for,
     title_after,
 )
+from core import site_address
 from core.errors import Conflict
 from core.users import AuthUser
 from projects import memory
@@ -143,7 +144,8 @@ def launch(user: AuthUser, run: Run, request: RunRequest, create: NewThread | No
         live_run.publish(events)
         pinned = pin(basis, run.thread, events)
         # The thread gets an empty context. In the request's, it would share a database connection that it outlives.
-        work = (execute, user, run, pinned, live_run, translation.get_language(), timezone.get_current_timezone())
+        of_the_request = translation.get_language(), timezone.get_current_timezone(), site_address.current()
+        work = (execute, user, run, pinned, live_run, *of_the_request)
         threading.Thread(target=contextvars.Context().run, args=work, name="run", daemon=True).start()
     except BaseException:
         live.release(live_run)

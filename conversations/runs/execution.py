@@ -19,6 +19,7 @@ from conversations.runs import live
 from conversations.runs.conversation import RunConversation
 from conversations.runs.ending import Outcome, end_run, server_stopped
 from conversations.runs.without_model import answer_without_model
+from core import site_address
 from core.users import AuthUser
 
 logger = logging.getLogger(__name__)
@@ -52,9 +53,11 @@ def answer(user: AuthUser, run: Run, pinned: Pinned, live_run: live.LiveRun) -> 
     return Outcome(Run.Status.SUCCESS, "length" if cut_off else SHORTAGES[shortage] if shortage else None)
 
 
-def execute(user: AuthUser, run: Run, pinned: Pinned, live_run: live.LiveRun, language: str, zone: tzinfo) -> None:
+def execute(
+    user: AuthUser, run: Run, pinned: Pinned, live_run: live.LiveRun, language: str, zone: tzinfo, address: str
+) -> None:
     try:
-        with translation.override(language), timezone.override(zone):
+        with translation.override(language), timezone.override(zone), site_address.override(address):
             outcome = answer(user, run, pinned, live_run)
         give_up_at = time.monotonic() + SECONDS_TO_OUTLAST_AN_OUTAGE
         while True:

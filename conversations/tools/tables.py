@@ -235,6 +235,6 @@ class ChartTool:
             | {
                 "name": file.name,
                 "path": file.virtual_path,
-                "note": "The user sees it in your answer. Add no image link.",
+                "note": "The user sees it in your answer. Add an image link only in a .docx or .pdf.",
             }
         )

@@ -12,6 +12,8 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
+from core import site_address
+
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 # The admin and the browsable API bring style attributes and data: images of their own.
 THIRD_PARTY_PAGES = ("/admin/", "/api/")
@@ -30,7 +32,8 @@ class PageMiddleware:
         zone = request.COOKIES.get("time_zone")
         # The API's times stay in UTC, whoever asks.
         is_local = zone and not request.path.startswith("/api/") and zone in known_zones()
-        with timezone.override(zone if is_local else None):
+        address = f"{request.scheme}://{request.get_host()}"
+        with timezone.override(zone if is_local else None), site_address.override(address):
             response = self.get_response(request)
         if response.get("Content-Type", "").startswith("text/html"):
             is_third_party = request.path.startswith(THIRD_PARTY_PAGES)

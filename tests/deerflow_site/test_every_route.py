@@ -82,6 +82,7 @@ def send(client, method, route, things):
     body |= {"values": {"title": "Mine"}, "thread_id": things["thread_id"], "message_id": things["message_id"]}
     body |= {"columns": [LAW], "question": "Why?"} if "/reviews" in route else {}
     body |= {"content": "A fact.", "role": "editor", "source": "/home", "document_id": things["document_id"]}
+    body |= {"document_id": None} if route.endswith("/word-template") else {}
     return client.request(
         method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
     )
