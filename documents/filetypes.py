@@ -19,6 +19,7 @@ class Kind(StrEnum):
     PDF = auto()
     OFFICE = auto()  # ZIP and OLE containers, and RTF
     IMAGE = auto()
+    DRAWING = auto()
     HTML = auto()
     MAIL = auto()
     NOTEBOOK = auto()
@@ -28,7 +29,7 @@ class Kind(StrEnum):
 
 
 # Files of these kinds are text themselves, so they can also be read as their source.
-WRITTEN_AS_TEXT = {Kind.HTML, Kind.MAIL, Kind.NOTEBOOK, Kind.FEED, Kind.SUBTITLES}
+WRITTEN_AS_TEXT = {Kind.HTML, Kind.MAIL, Kind.NOTEBOOK, Kind.FEED, Kind.SUBTITLES, Kind.DRAWING}
 
 # Each media type, with its extensions.
 TYPES = {
@@ -68,6 +69,7 @@ TYPES = {
         "image/avif": "avif",
         "image/heic": "heic heif",
     },
+    Kind.DRAWING: {"image/svg+xml": "svg"},
     Kind.HTML: {"text/html": "html htm", "application/xhtml+xml": "xhtml"},
     Kind.MAIL: {"message/rfc822": "eml", "multipart/related": "mht mhtml"},
     Kind.NOTEBOOK: {"application/x-ipynb+json": "ipynb"},
@@ -154,7 +156,7 @@ class ReadAs:
     """How the user wants a file to be read."""
 
     encoding: str | None = None  # overrides the declared or guessed one
-    as_source: bool = False  # keeps the markup of a web page, e-mail, notebook, feed or subtitles
+    as_source: bool = False  # keeps the markup of a web page, e-mail, notebook, feed, drawing or subtitles
 
 
 AUTOMATIC = ReadAs()

@@ -20,6 +20,7 @@ MODULES = {
     Kind.PDF: "pdf",
     Kind.OFFICE: "office",
     Kind.IMAGE: "images",
+    Kind.DRAWING: "svg",
     Kind.HTML: "web",
     Kind.NOTEBOOK: "notebook",
     Kind.SUBTITLES: "subtitles",

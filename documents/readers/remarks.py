@@ -4,6 +4,7 @@ import re
 
 OCR_REMARK = "[Read by OCR, which can mistake characters.]"
 NOT_SCANNED_YET = "[Part or all of this page is a picture that has not been scanned yet.]"
+ONLY_WORDS = "[Only the words of this drawing were read.]"
 UNCERTAIN_COLUMNS = "[Uncertain: if this table continues the one before, its columns may not match those headings.]"
 # These stand where a reader may have put the file's text together wrongly.
 DOUBTS = (re.escape(UNCERTAIN_COLUMNS[1:-1]),)
@@ -26,6 +27,7 @@ WHOLE_REMARKS = (
     r"These lines of the page, as printed, are missing or broken up above:",
     r"This page also has a picture, which was not read\.",
     r"Chart or drawing, not read|in red",
+    re.escape(ONLY_WORDS[1:-1]),
     r"Only the plain text of this old file was read\.",
     r"(?:Chart|Drawing|Recording), not read|Chart|Background|Text box|At [A-Z]+\d+",
     r"This sheet (?:has no filled cells|is a chart, which was not read)\.",

@@ -65,3 +65,31 @@ def test_an_answer_shows_its_chart_and_the_query_behind_it(page, api, project, m
     expect(page.get_by_alt_text("Sales by region")).to_have_js_property("naturalWidth", 720)
     last_turn(page).get_by_text("Drew Sales-by-region.svg").click()
     expect(last_turn(page).locator(".grid td")).to_have_text(["East", "120", "West", "6"])
+
+
+def test_a_chart_opens_as_a_picture_that_enlarges_on_a_phone(new_page, api, project, model):
+    shop(api, project)
+    model.will(calls("draw_chart", sql=BY_REGION, kind="pie", title="Sales by region"))
+    api.ask(thread := api.new_thread(project))
+    page = new_page(viewport={"width": 390, "height": 800})
+    page.goto(f"/workspace/chats/{thread}")
+    page.get_by_alt_text("Sales by region").click()
+    picture = page.locator("#preview img")
+    expect(picture).to_have_js_property("naturalWidth", 720)
+    assert picture.bounding_box()["width"] < 390
+    picture.click()
+    assert picture.bounding_box()["width"] > 720
+    assert page.locator("#preview").get_by_text("Download as PNG").get_attribute("href").endswith("=true&as=png")
+    assert serious_findings(page) == []
+
+
+def test_a_users_svg_is_a_picture_that_runs_no_script_and_is_found_by_its_words(page, api, project):
+    script = "<script>console.error('It ran.')</script>"
+    drawing = f'<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30">{script}<text>Quay wall</text></svg>'
+    api.upload(project, "plan.svg", drawing)
+    search = f"/api/projects/{project}/search"
+    [hit] = eventually(lambda: api.get(search, params={"q": "quay"}).json()["results"])
+    assert "<" not in hit["text"]
+    page.goto(f"/workspace/projects/{project}/documents")
+    shelf_row(page, "plan.svg").locator(".name").click()
+    expect(page.locator("#preview img")).to_have_js_property("naturalWidth", 90)

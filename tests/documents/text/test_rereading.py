@@ -210,3 +210,15 @@ def test_an_old_source_opens_at_its_passage(source_after_upgrade, old_passage):
 def test_an_old_source_whose_passage_is_gone_says_so_and_marks_nothing(source_after_upgrade):
     page = source_after_upgrade(CITED, FILLER)
     assert "was not found again" in page and "<mark>" not in page
+
+
+def test_a_chart_that_was_stored_as_its_markup_is_read_again_as_its_words(api, project):
+    with mock.patch("documents.filetypes.needs_converter", return_value=False):
+        document = api.upload(project, "fares.svg", '<svg><text x="1">Ferry fares</text></svg>')
+        run_tasks()
+    Document.objects.update(text_version=2)
+    assert "<svg>" in served(api, project, document)[0]
+    upgrade()
+    text, [hit] = served(api, project, document)
+    assert text.startswith("Ferry fares\n")
+    assert "<" not in hit
