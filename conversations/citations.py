@@ -22,7 +22,7 @@ LISTING_TOOLS = {
     "find_in_conversation_files",
 }
 READING_TOOLS = {"read_project_document", "read_conversation_file"}
-QUERYING_TOOLS = {"query_tables", "draw_chart"}
+QUERYING_TOOLS = {"query_tables", "draw_chart", "save_query"}
 VIEWING_TOOLS = {"view_page", "view_conversation_file"}
 MATCH_FIELDS = ("ref", "page", "line", "offset", "length", "text")
 
@@ -61,6 +61,13 @@ class Place:
     is_text_in_index: bool = field(default=False, compare=False)
     # These are the passages of a read.
     parts: tuple["Place", ...] = field(default=(), compare=False)
+    # These are all the sheets that a query read, this one included. They share its ref.
+    queried: tuple["Place", ...] = field(default=(), compare=False)
+
+    @property
+    def all_cited(self) -> tuple["Place", ...]:
+        """Return every place that a citation of this one stands for."""
+        return self.queried or (self,)
 
     @property
     def time(self) -> str:
@@ -139,11 +146,14 @@ def place_of_read(read: Mapping[str, Any], arguments: Mapping[str, Any]) -> Plac
 
 
 def places_of_query(result: Mapping[str, Any]) -> Iterator[Place]:
-    context = json.dumps(only(result, "sql", "columns", "rows", "notes", "left_out"), ensure_ascii=False)
+    context = json.dumps(only(result, "sql", "columns", "rows", "row_count", "notes", "left_out"), ensure_ascii=False)
+    places = []
     for table in result["tables"]:
         query = {"ref": result["ref"], "sql": result["sql"], "sheet": table["sheet"], "context": context}
         first, last = table.get("pages", (None, None))
-        yield Place(address_of(table), shown_name(table), 0, 1, first, last, **query)
+        places.append(Place(address_of(table), shown_name(table), 0, 1, first, last, **query))
+    queried = tuple(dict.fromkeys(places))
+    return (dataclasses.replace(place, queried=queried) for place in queried)
 
 
 def places_of_review(result: Mapping[str, Any]) -> Iterator[Place]:

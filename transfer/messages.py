@@ -266,6 +266,10 @@ class Revised(Written):
     earlier_version: Text
 
 
+class SavedQuery(Query, Written):
+    row_count: Count
+
+
 class Recalled(Result):
     ref: Text
     link: Text = ""
@@ -299,6 +303,7 @@ RESULTS: dict[str, type[BaseModel]] = {
     "review_documents": Reviewed,
     "query_tables": Query,
     "draw_chart": Chart,
+    "save_query": SavedQuery,
     "view_page": Viewed,
     "view_conversation_file": Viewed,
     "write_output_file": Written,

@@ -13,7 +13,7 @@ from conversations.runs.following import follow, from_database
 from conversations.runs.messages import Draft, answer_id
 
 BYTES_FOR_STATES_IN_BETWEEN = 2 * 1024 * 1024
-WRITING_TOOLS = {"write_output_file", "revise_output_file", "draw_chart"}
+WRITING_TOOLS = {"write_output_file", "revise_output_file", "draw_chart", "save_query"}
 
 
 def frame(event: str, data: object, position: object = None) -> str:

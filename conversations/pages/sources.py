@@ -82,8 +82,11 @@ class LinkedSource:
             return self.file.get_absolute_url()
         preview = preview_url(self.file)
         if place.sql:
-            sql = place.sql if len(place.sql) < MAX_SQL_IN_A_LINK else ""
-            return f"{preview}?{urlencode({'view': 'table', 'sql': sql})}"
+            # A document's preview cannot run a query that also read a file of the chat.
+            needs_chat = any(each.address.startswith(ROOT) for each in place.queried)
+            can_run = len(place.sql) < MAX_SQL_IN_A_LINK and not (needs_chat and isinstance(self.file, Document))
+            asked = {"sql": place.sql} if can_run else {"sheet_name": place.sheet or ""}
+            return f"{preview}?{urlencode({'view': 'table'} | asked)}"
         is_anew = is_read_anew(self.file, place)
         # In a range of pages, the preview finds that of the first sentence by itself.
         is_page_known = is_anew or not sentences or place.first_page == place.last_page
@@ -94,6 +97,15 @@ class LinkedSource:
         keys = [f"{each.start}-{each.stop}" for each in sentences]
         marks = {"quote": quote_of(place.text)} if is_anew else {"key": keys}
         return f"{preview}?{urlencode({'offset': place.offset, 'length': place.length} | page | marks, doseq=True)}"
+
+    def chip(self, url: str | None) -> str:
+        name, opens = (short_name(self.source.name), " data-preview") if self.has_preview else (self.source.name, "")
+        inside = format_html('<span class="clip">{}</span> {}', name, labels_of(self.source))
+        title = " · ".join(filter(None, [source_in_words(self.source), self.state]))
+        if url:
+            inside = format_html("<s>{}</s>", inside) if self.state else inside
+            return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)
+        return format_html('<s class="citation" title="{}">{}</s>', title, inside)
 
     @property
     def links(self) -> list[tuple[str, str | None]]:
@@ -146,8 +158,17 @@ def label_of(place: Place) -> str:
     return _("pp. %(first)s–%(last)s") % {"first": place.first_page, "last": place.last_page}
 
 
+def labels_of(source: Source) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(label_of, source.places))))
+
+
+def source_in_words(source: Source) -> str:
+    return ", ".join(filter(None, [source.name, labels_of(source)]))
+
+
 def in_words(place: Place) -> str:
-    return ", ".join(filter(None, [place.name, label_of(place)]))
+    """Name the place or, for a query, every file and sheet that it read."""
+    return "; ".join(map(source_in_words, citations.sources_of(place.all_cited)))
 
 
 def short_name(path: str) -> str:
@@ -209,14 +230,10 @@ class Citable:
 
     def chip(self, place: Place, sentences: Sequence[range]) -> str:
         named = place.from_turn_at(sentences[0].start) if sentences else place
-        [source], label = linked([place], self.files), label_of(named)
-        name, opens = (short_name(place.name), " data-preview") if source.has_preview else (place.name, "")
-        inside = format_html('<span class="clip">{}</span> {}', name, label)
-        title = f"{in_words(named)} · {source.state}" if source.state else in_words(named)
-        if url := source.url(place, sentences):
-            inside = format_html("<s>{}</s>", inside) if source.state else inside
-            return format_html('<a class="citation"{} href="{}" title="{}">{}</a>', opens, url, title, inside)
-        return format_html('<s class="citation" title="{}">{}</s>', title, inside)
+        chips = []
+        for each in linked(named.all_cited, self.files):
+            chips.append(each.chip(each.url(each.source.places[0] if place.queried else place, sentences)))
+        return " ".join(chips)
 
     @cached_property
     def urls(self) -> dict[str, str]:

@@ -32,6 +32,7 @@ TOOLS = {
     "describe_tables": ("table-cells", _("Look at the tables"), _("Looked at the tables")),
     "query_tables": ("table-cells", _("Run a query"), _("Queried %(name)s")),
     "draw_chart": ("chart-bar", _("Draw a chart"), _("Drew %(name)s")),
+    "save_query": ("table-cells", _("Save a result"), _("Saved a result as %(name)s")),
     "write_output_file": ("pencil", _("Write a file"), _("Wrote %(name)s")),
     "revise_output_file": ("pencil", _("Revise a file"), _("Saved a revision as %(name)s")),
 }
@@ -68,6 +69,10 @@ class Step:
     @property
     def is_chart(self) -> bool:
         return self.is_query and self.call["name"] == "draw_chart"
+
+    @property
+    def is_saved_query(self) -> bool:
+        return self.is_query and self.call["name"] == "save_query"
 
     @property
     def is_review(self) -> bool:

@@ -14,7 +14,7 @@ from conversations.pages import sources
 from conversations.pages.parts import StepGroup, TextPart, with_steps_grouped
 from conversations.pages.steps import Step
 from conversations.runs.run_request import can_retry
-from conversations.writing.revising import paths_given
+from conversations.writing.revising import path_asked_for, paths_given
 from documents.models import BULKY_FIELDS, SourceKind
 from projects.access import Access
 from reviews.lookup import reviews_for
@@ -75,6 +75,12 @@ class Turn:
             if isinstance(part, Step) and part.is_chart
         }
         return [(file, titles[file.virtual_path]) for file in self.outputs if file.virtual_path in titles]
+
+    @property
+    def paths_saved(self) -> dict[str, str]:
+        """Map the path that the agent asked for to the one that each saved result got."""
+        saved = (part for part in self.parts if isinstance(part, Step) and part.is_saved_query)
+        return {path_asked_for(step.call["args"]): step.returned["path"] for step in saved}
 
     @property
     def usage(self) -> dict[str, int] | None:
@@ -166,8 +172,8 @@ def add_sources(thread: Thread, turns: Sequence[Turn]) -> None:
     given = citations.by_ref(with_text.get(place, place) for place in earlier)
     for turn, places in zip(turns, read, strict=True):
         given = given | citations.by_ref(with_text.get(place, place) for place in places)
-        cited = [given[ref] for ref in turn.refs_cited if ref in given]
-        turn.citable = sources.Citable(given, files, paths_given(turn.events))
+        cited = [place for ref in turn.refs_cited if ref in given for place in given[ref].all_cited]
+        turn.citable = sources.Citable(given, files, paths_given(turn.events) | turn.paths_saved)
         turn.cited = sources.linked(cited, files)
         turn.only_read = sources.linked([place for place in places if place not in cited], files)
         for part in turn.parts:

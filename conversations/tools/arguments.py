@@ -5,6 +5,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from agent.tools import DISPENSABLE, UNLISTED
 from core.api import MAX_OFFSET
 from documents.search import finding, searching
+from documents.tables import charts
 from documents.text import outline
 from documents.text.reading import MAX_LIMIT
 from reviews.columns import type_named
@@ -135,8 +136,11 @@ class Query(Arguments):
 
 
 class Chart(Query):
-    kind: Literal["bar", "line", "scatter"]
+    kind: charts.Kind
     title: str = Field(min_length=1, max_length=90)
+
+
+class SavedQuery(OneFile, Query): ...
 
 
 class ReviewColumn(Arguments):

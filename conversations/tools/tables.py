@@ -23,6 +23,7 @@ from documents.search.collection import Files
 from documents.storage import StorageUnavailable
 from documents.tables import catalog, charts, querying
 from documents.tables.catalog import AnyTable, Catalog, Table
+from documents.tables.charts.bars import MAX_BARS
 from documents.text.causes import LOST
 from documents.text.refs import ref_from
 
@@ -165,11 +166,14 @@ class TableTools:
         """Run the query. Return its result, and the fields that let an answer cite it and say what it lacks."""
         with as_tool_errors():
             result = querying.query(self.owner_id, self.collections(), sql, self.caller.gave_up)
+        return result, self.source_of(sql, result)
+
+    def source_of(self, sql: str, result: querying.Result) -> dict[str, Any]:
         ref = ref_from(f"{sql} {[table.storage_key for table in result.tables]}")
         source = {"ref": ref, "sql": sql, "tables": [with_safe_names(table.origin) for table in result.tables]}
         left_out = results.that_fit(result.left_out, self.room() // 8)
         source |= results.shortened(len(left_out), len(result.left_out), "entries of left_out", "call describe_tables")
-        return result, source | ({"left_out": left_out} if left_out else {})
+        return source | ({"left_out": left_out} if left_out else {})
 
     def notes_on(self, result: querying.Result) -> list[str]:
         notes = [*result.notes, *encoding_notes(result.tables)]
@@ -217,7 +221,7 @@ class ChartTool:
     def tool(self) -> Tool:
         return Tool("draw_chart", CHART, arguments.Chart, self.draw, delivers=True)
 
-    def draw(self, sql: str, kind: str, title: str) -> dict[str, Any]:
+    def draw(self, sql: str, kind: charts.Kind, title: str) -> dict[str, Any]:
         result, source = self.tables.run(sql)
         if result.truncated:
             raise ToolError(f"A chart takes {len(result.rows)} rows at most. Aggregate or sample them.")
@@ -225,7 +229,7 @@ class ChartTool:
         with as_tool_errors():
             drawn = charts.draw(kind, title, result.columns, result.rows).encode()
             [file] = files.add_files(self.user, self.thread.pk, [(f"{name}.svg", [drawn])], kind=SourceKind.OUTPUT)
-        rows = results.that_fit(result.rows[: charts.MAX_BARS], self.tables.room() // 2)
+        rows = results.that_fit(result.rows[:MAX_BARS], self.tables.room() // 2)
         shown = {"columns": result.columns, "rows": rows, "truncated": len(rows) < len(result.rows)}
         way_on = f"The chart has all {len(result.rows)} rows. To see the rest, use query_tables."
         shown["notes"] = [*self.tables.notes_on(result), *([way_on] if shown["truncated"] else [])]

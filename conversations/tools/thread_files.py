@@ -15,6 +15,7 @@ from conversations import files
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, reading, results, searching
 from conversations.tools.outputs import OutputTools
+from conversations.tools.saving import SavingTool
 from conversations.tools.tables import ChartTool, TableTools
 from core.escaping import one_line
 from core.users import AuthUser
@@ -59,7 +60,11 @@ class FileTools:
                 Tool("outline_conversation_file", OUTLINE, arguments.FileOutline, self.outline),
             ]
         if has_tables:
-            offered += [*self.tables.tools(), ChartTool(self.user, self.thread, self.tables).tool()]
+            offered += [
+                *self.tables.tools(),
+                ChartTool(self.user, self.thread, self.tables).tool(),
+                SavingTool(self.user, self.thread, self.tables).tool(context_tokens),
+            ]
         return offered
 
     def page(self, offset: int, limit: int) -> dict[str, Any]:

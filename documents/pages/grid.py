@@ -49,14 +49,19 @@ def reading_of(known: Catalog, table: Table, page: int, *, wants_cells: bool, ca
 
 
 def grid_of(
-    file: StoredFile, collections: Sequence[Files], sheet: int, page: int, sql: str, **options: bool
+    file: StoredFile, collections: Sequence[Files], sheet: int | str, page: int, sql: str, **options: bool
 ) -> dict[str, Any]:
-    """One page of one of the file's tables, or else the result of `sql`. The options are those of `reading_of`."""
+    """One page of one of the file's tables, or else the result of `sql`.
+
+    `sheet` is the number of its tab, or the name of its sheet. The options are those of `reading_of`.
+    """
     known = catalog.built_for(collections, file)
     tables = [table for table in known.of_file(file) if not table.is_auxiliary]
     if not tables:
         causes = [catalog.why_unread(each) for each in known.failed if each == file]
         return {"still_reading": file in known.pending, "problem": causes[0] if causes else "", "is_empty": True}
+    if isinstance(sheet, str):
+        sheet = next((number for number, each in enumerate(tables, 1) if each.entry["sheet"] == sheet), 1)
     table = tables[min(sheet, len(tables)) - 1]
     context: dict[str, Any] = {"tabs": tab_labels(tables), "sql": sql or f"SELECT * FROM {table.name}"}
     try:
@@ -78,7 +83,7 @@ def download_response(
     return spreadsheet_response(write, f"{PurePath(name).stem}-result", file_format)
 
 
-def spreadsheet_response(write: Callable[[Path, str], None], stem: str, file_format: str) -> HttpResponseBase:
+def spreadsheet_response(write: Callable[[Path, str], object], stem: str, file_format: str) -> HttpResponseBase:
     def chunks() -> Generator[bytes, None, None]:
         with scratch_folder() as folder:
             write(folder / "result", file_format)

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from core.errors import ContentMissing, NoText
 from core.pages import is_fragment, stay, user_of, valid
 from documents.filetypes import ReadAs, extension
-from documents.models import StoredFile, TextSource, TextStatus
-from documents.pages import page_picture, snippets
+from documents.models import Document, SourceKind, StoredFile, TextSource, TextStatus
+from documents.pages import page_picture, snippets, written_sheets
 from documents.pages.forms import PreviewQuery, ReadAsForm
 from documents.pages.grid import download_response, grid_of
 from documents.readers.results import Cause
@@ -24,7 +24,8 @@ from documents.tables import kinds
 from documents.text import choices, formatted, quotes, reading, rereading
 from documents.text.causes import cause_in_words
 
-IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif"}
+# These are shown with <img>, in which an SVG can run no script and load nothing.
+IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "bmp", "avif", "svg"}
 CHARS_BEFORE_A_PASSAGE = 1000
 
 
@@ -65,6 +66,12 @@ def from_text_in_trash(file: StoredFile, read: Callable[[StoredFile], dict[str, 
         with suppress(FileNotFoundError):
             return read(file)
     raise NoText(cause_in_words(file.text_cause) or _("Its text will be read once it is restored."))
+
+
+def is_written_workbook(file: StoredFile) -> bool:
+    """The agent's workbook is for people to read, so it opens with its formats and totals, and not as SQL sees it."""
+    came_as = getattr(file, "source_kind" if isinstance(file, Document) else "kind")
+    return came_as == SourceKind.OUTPUT and extension(file.name) == "xlsx"
 
 
 def preview_response(
@@ -108,9 +115,12 @@ def preview_response(
     grid: dict[str, Any] = {}
     has_tables = file.table_state is not None and file.text_status == TextStatus.READY and not in_trash
     opens_as_table = kinds.opens_as_table(file.name) and not query["view"] and query["offset"] is None
-    if has_tables and (view == "table" or opens_as_table):
+    if opens_as_table and is_written_workbook(file):
+        view = "formatted"
+    elif has_tables and (view == "table" or opens_as_table):
         options = {"wants_cells": "cells" in request.GET, "can_correct": bool(tables_url)}
-        grid = grid_of(file, collections, query["sheet"] or 1, query["page"] or 1, query["sql"], **options)
+        sheet = query["sheet"] or request.GET.get("sheet_name", "")
+        grid = grid_of(file, collections, sheet, query["page"] or 1, query["sql"], **options)
     # A file that turns out to have no table is shown as text.
     view = "table" if grid.get("tabs") or grid.get("still_reading") else "text" if view == "table" else view
     context = {
@@ -124,6 +134,7 @@ def preview_response(
         "page": query["page"],
         "original_url": original_url,
         "download_url": download_url,
+        "png_url": f"{download_url}&as=png" if kind == "svg" and not in_trash else None,
         "save_url": save_url,
         "read_again_url": read_again_url if file.text_status == TextStatus.FAILED else None,
         "read_as_url": read_as_url,
@@ -146,6 +157,8 @@ def preview_response(
             context["shown_page"] = view == "page" and page_picture.page_view(
                 file, query["page"], query["key"], context
             )
+            if view == "formatted" and is_written_workbook(file):
+                context["sheets"] = written_sheets.blocks_in(context["read"]["markdown"])
         else:
             check_content(file)
     except reading.StillReading:

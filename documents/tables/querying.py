@@ -48,6 +48,17 @@ class Result:
         return [f"{table.name}: {note}" for table, columns in self.used for note in table.notes_on(columns)]
 
 
+@dataclass(frozen=True)
+class Written:
+    """A whole result, in a file."""
+
+    # This holds only the first few rows.
+    result: Result
+    row_count: int
+    # So many cells read like a formula, and were kept as text.
+    formulas: int
+
+
 def never() -> bool:
     return False
 
@@ -245,8 +256,16 @@ def download_options(target: Path, file_format: str) -> dict[str, Any]:
     return {"target": str(target), "format": file_format, "cpu_seconds": limits.CPU_SECONDS_PER_DOWNLOAD}
 
 
-def write_result(owner_id: str, collections: Sequence[Files], sql: str, target: Path, file_format: str) -> None:
-    answered(owner_id, collections, sql, never, **download_options(target, file_format))
+def write_result(
+    owner_id: str,
+    collections: Sequence[Files],
+    sql: str,
+    target: Path,
+    file_format: str,
+    give_up: Callable[[], bool] = never,
+) -> Written:
+    reply, named = answered(owner_id, collections, sql, give_up, **download_options(target, file_format))
+    return Written(result_from(reply, named), reply["row_count"], reply["formulas"])
 
 
 def write_table(owner_id: str, table: AnyTable, target: Path, file_format: str) -> None:

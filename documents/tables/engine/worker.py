@@ -96,10 +96,9 @@ class Session:
     def execute(self, sql: str, request: dict[str, Any]) -> dict[str, Any]:
         assert self.database
         with result_of(self.database, sql) as (columns, rows):
-            if "target" in request:
-                downloads.WRITERS[request["format"]](columns, downloads.within_limits(rows), Path(request["target"]))
-                return {"written": True}
             described = {"columns": [each.name for each in columns], "decimals": [each.decimals for each in columns]}
+            if "target" in request:
+                return described | downloads.write(columns, rows, Path(request["target"]), request["format"])
             return described | first_rows(rows)
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:

@@ -34,4 +34,4 @@ def test_a_valid_call_fits_the_schema_of_every_tool(api, model, project, configu
         call = example_of(own, own.get("$defs"))
         tools[name].arguments.model_validate(call, strict=True)
         jsonschema.validate(call, schema)
-    assert offered["draw_chart"]["properties"]["kind"]["enum"] == ["bar", "line", "scatter"]
+    assert offered["draw_chart"]["properties"]["kind"]["enum"] == ["bar", "stacked_bar", "line", "scatter", "pie"]

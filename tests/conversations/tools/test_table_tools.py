@@ -1,8 +1,11 @@
 import html
+import io
 import re
 import signal
 
+import openpyxl
 import pytest
+from bs4 import BeautifulSoup
 
 from agent.tokens import estimate
 from conversations.models import Event
@@ -164,3 +167,27 @@ def test_a_chart_is_a_file_of_the_chat_that_shows_in_the_answer_also_after_an_im
         page = pages.get(f"/workspace/chats/{thread}").text
         assert f'<img class="chart" src="/api/threads/{thread}/artifacts{drawn["path"]}" alt="Sales by region">' in page
         assert "No longer available" not in page
+
+
+def test_a_citation_names_every_sheet_and_file_that_its_query_read(api, pages, model, project, chat):
+    book = openpyxl.Workbook()
+    for name in ("Unread", "Orders", "Returns"):
+        sheet = book.create_sheet(name)
+        for row in (["Region", "Amount"], ["West", 5], ["East", 7]):
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    api.upload(project, "shop.xlsx", saved.getvalue())
+    api.add_file(chat, "staff.csv", "Region,Person\nWest,Ann\n")
+    sql = "SELECT person FROM shop_orders JOIN shop_returns USING (region) JOIN staff USING (region)"
+    model.will(calls("query_tables", sql=sql), citing("It is Ann [{0}]."))
+    api.ask(chat)
+
+    page = BeautifulSoup(pages.get(f"/workspace/chats/{chat}").text, "lxml")
+    chips = page.select("a.citation")
+    assert [chip["title"] for chip in chips] == ["shop.xlsx, Orders, Returns", "staff.csv, query"]
+    assert [tag.text for tag in page.select(".sources .tag")] == ["Orders", "Returns", "query"]
+    assert "Also read" not in page.text
+    assert page.find(attrs={"data-copy": "It is Ann (shop.xlsx, Orders, Returns; staff.csv, query)."})
+    workbook, staff = (BeautifulSoup(pages.get(chip["href"]).text, "lxml") for chip in chips)
+    assert workbook.select_one('.sheet [aria-current="true"]').text == "Orders"
+    assert staff.select_one(".grid td").text == "Ann"

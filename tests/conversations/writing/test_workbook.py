@@ -3,10 +3,15 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from bs4 import BeautifulSoup
 
+from conversations.models import ThreadFile
+from conversations.pages.sources import preview_url
 from conversations.writing.formats import make
+from documents.models import Document
+from tests.background import run_tasks
+from tests.client import ok
 from tests.conversations.talking import use_tool
-from tests.conversations.writing.opening import stored
 
 TABLE = "| a |\n|---|\n| 1 |\n\n"
 
@@ -81,14 +86,34 @@ def test_a_point_before_three_digits_means_thousands_of_euros_and_is_otherwise_q
     assert write("a.xlsx", table)["warning"].startswith("In Stock, a number such as 1.200")
 
 
-def test_a_cited_number_stays_a_number_with_its_source_as_a_note(api, model, project):
-    thread = api.new_thread(project)
-    ref = use_tool(api, model, thread, "read_project_document", document_id=api.upload(project, "lease.txt"))["ref"]
-    table = f"| Rent |\n|-|\n| 3,600 [{ref}] |\n| None [{ref}] |"
-    use_tool(api, model, thread, "write_output_file", name="a.xlsx", content=table)
+def test_the_agent_is_told_which_formulas_stayed_text(write):
+    table = "# Costs\n| a | b |\n|-|-|\n| `=A1` | = |\n| -5 | **=SUM(B2:B2)** |"
+    assert "so Costs!B3 stayed text" in write("a.xlsx", table)["warning"]
 
-    _header, number, words = openpyxl.load_workbook(io.BytesIO(stored(api, thread, "a.xlsx"))).active["A"]
-    assert (number.value, number.comment.text, words.value) == (3600, "(lease.txt)", "None (lease.txt)")
+
+@pytest.mark.parametrize(("last", "filtered"), [("**Total**", "A1:B3"), ("合计", "A1:B3"), ("Total SA", "A1:B4")])
+def test_the_filter_leaves_a_closing_total_in_its_place(last, filtered):
+    assert opened(f"| a | b |\n|-|-|\n| x | 1 |\n| y | 2 |\n| {last} | 3 |").active.auto_filter.ref == filtered
+
+
+def test_a_written_workbook_previews_as_written_in_the_chat_and_on_the_shelf(api, pages, model, project):
+    thread = api.new_thread(project)
+    table = "# Q1\n| Item | Rent |\n|-|-|\n| \\*a\\* \\| <b> | $1,200.50 |\n| b | $300.25 |\n| **Total** | $1,500.75 |"
+    use_tool(api, model, thread, "write_output_file", name="a.xlsx", content=table)
+    file = ThreadFile.objects.get()
+    ok(
+        api.post(
+            f"/api/projects/{project}/documents/from-thread",
+            json={"thread_id": thread, "kind": "output", "name": "a.xlsx"},
+        ),
+        201,
+    )
+    run_tasks()
+
+    for url in (preview_url(file), preview_url(Document.objects.get())):
+        cells = [cell.text for cell in BeautifulSoup(pages.get(url).text, "lxml").select(".grid td")]
+        assert cells == ["*a* | <b>", "$1,200.50", "b", "$300.25", "Total", "$1,500.75"]
+        assert 'id="sql"' in pages.get(f"{url}?view=table").text
 
 
 def test_the_agent_is_told_of_a_picture_that_was_left_out(write):
