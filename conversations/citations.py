@@ -67,7 +67,7 @@ class Place:
     @property
     def all_cited(self) -> tuple["Place", ...]:
         """Return every place that a citation of this one stands for."""
-        return self.queried or (self,)
+        return tuple(dataclasses.replace(each, queried=self.queried) for each in self.queried) or (self,)
 
     @property
     def time(self) -> str:
