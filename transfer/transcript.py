@@ -52,7 +52,9 @@ def exchanges(
     answer_events: list[Event] = []
 
     def cite(place: Place) -> str:
-        return f"({', '.join(filter(None, [link(place.name, paths.get(place.address)), pages_of([place])]))})"
+        cited = citations.sources_of(place.all_cited)
+        named = ([link(each.name, paths.get(each.address)), pages_of(each.places)] for each in cited)
+        return f"({'; '.join(', '.join(filter(None, parts)) for parts in named)})"
 
     for event in events:
         message, is_question = event.content, event.event_type == Event.Type.HUMAN

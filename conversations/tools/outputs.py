@@ -28,8 +28,8 @@ from documents.names import MAX_NAME_BYTES, clean_name, cut_to_bytes
 WRITE = "Give the user a text file, or a .pdf, .docx or .xlsx from Markdown. ![](path) adds a chart or picture."
 REVISE = "Replace one passage in a file that you wrote, as a new version."
 RENAMED = "The name was taken, so the file has another. Give the user this path."
-# In code or data, a source's name would break the syntax. Word and PDF get footnotes instead.
-PROSE = {"xlsx", "md", "markdown", "txt"}
+# In code or data, a source's name would break the syntax. Word and PDF get footnotes, and sheets a column.
+PROSE = {"md", "markdown", "txt"}
 
 
 @contextmanager
@@ -113,7 +113,7 @@ class OutputTools:
         return named
 
     def store(self, name: str, text: str) -> dict[str, Any]:
-        made = formats.make(name, text, self.materials_for(text) if extension(name) in formats.REPORTS else None)
+        made = formats.make(name, text, self.materials_for(text))
         [file] = files.add_files(self.user, self.thread.pk, [(name, [made.data])], kind=SourceKind.OUTPUT)
         stored = {"name": one_line(file.name), "path": one_line(file.virtual_path), "size_bytes": file.size_bytes}
         warnings = [*made.warnings, *([RENAMED] if file.name != name else [])]

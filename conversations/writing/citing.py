@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from conversations import citations
 from conversations.citations import Place
 from conversations.pages.sources import Files, in_words, linked
-from conversations.writing.pieces import SOURCE_SEPARATOR, WEB_ADDRESS, Span, storable
+from conversations.writing.pieces import WEB_ADDRESS, Span, storable
 from core import site_address
 from core.markdown import escaped
 
@@ -22,7 +22,7 @@ def with_sources_named(text: str, given: Mapping[str, Place], kind: str = "md") 
 
     def as_source(place: Place) -> str:
         words = in_words(place)
-        return f"{SOURCE_SEPARATOR if kind == 'xlsx' else ''}({words if kind == 'txt' else escaped(words)})"
+        return f"({words if kind == 'txt' else escaped(words)})"
 
     return citations.replace_refs(text, given, as_source)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
-from conversations.writing import pieces
+from conversations.writing import pieces, source_columns
 from conversations.writing.materials import Materials
 from core import markdown
 from core.errors import BadInput
@@ -31,9 +31,6 @@ SPREADSHEET_SOURCES = {"slk", "sylk", "dif", "prn", "fods", "iqy", "dqy", "xlm",
 EXCEL_XML = "urn:schemas-microsoft-com:office:spreadsheet"
 CAN_BE_MADE = "You can make .pdf, .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
 ONLY_TABLES = "A workbook holds only the tables. The text outside them was left out."
-POINT_IN_DOUBT = (
-    "In {}, a number such as 1.200 was stored as 1.2. If you meant thousands, write 1200 and make it again."
-)
 NO_FORMULAS = "Cells that start like a formula got an apostrophe, and are text. Write computed values instead."
 NO_PICTURES = "A picture cannot be put into this file. Only its description is there. Tell the user."
 
@@ -68,14 +65,11 @@ def report(kind: str, tokens: list[Token], materials: Materials) -> GeneratedFil
     return GeneratedFile(data, materials.warnings)
 
 
-def excel_file(tokens: list[Token]) -> GeneratedFile:
+def excel_file(tokens: list[Token], materials: Materials) -> GeneratedFile:
     from conversations.writing.workbook import has_more_than_tables, workbook
 
-    data, doubtful = workbook(tokens)
-    warnings = [ONLY_TABLES] if has_more_than_tables(tokens) else []
-    if doubtful:
-        warnings.append(POINT_IN_DOUBT.format(", ".join(doubtful)[:300]))
-    return GeneratedFile(data, warnings)
+    data, warnings = workbook(tokens, materials.given)
+    return GeneratedFile(data, [ONLY_TABLES, *warnings] if has_more_than_tables(tokens) else warnings)
 
 
 def delimited_file(content: str) -> GeneratedFile:
@@ -96,15 +90,15 @@ def make(name: str, content: str, materials: Materials | None = None) -> Generat
     kind = extension(f"_{name}")  # The prefix makes a bare ".csv" count as CSV, as it does on Windows.
     if not can_be_made(kind, content):
         raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
+    materials = materials or Materials()
     if kind in DELIMITED:
-        return delimited_file(content)
+        return delimited_file(source_columns.in_delimited(content, kind, materials.given))
     if kind not in FROM_MARKDOWN:
         return GeneratedFile(content.encode())
-    materials = materials or Materials()
     tokens = parsed(content, materials.files if kind in REPORTS else None)
     pieces.check_no_cell_is_lost(content, tokens)
     if kind in REPORTS:
         return report(kind, tokens, materials)
-    generated = excel_file(tokens)
+    generated = excel_file(tokens, materials)
     has_pictures = any(child.type == "image" for token in tokens for child in token.children or ())
     return GeneratedFile(generated.data, [*generated.warnings, NO_PICTURES]) if has_pictures else generated

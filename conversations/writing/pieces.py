@@ -14,8 +14,6 @@ from documents.typesetting.client import Picture
 
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"(?:https?://[\w[]|mailto:\S)\S{0,2000}")
-# This invisible character separates a cited number from its source, which becomes the cell's note in a workbook.
-SOURCE_SEPARATOR = "\u2063"
 BREAKS = {"softbreak", "hardbreak", "line_break"}
 MAX_TITLE_CHARS = 200
 
