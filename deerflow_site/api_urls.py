@@ -16,6 +16,7 @@ from conversations.api.threads import ProjectThreadViewSet, ThreadViewSet
 from core.api import ScopedViewSet
 from deerflow_site.accounts.api import TokenViewSet
 from deerflow_site.http.errors import not_found
+from documents.api.compare import ComparisonViewSet
 from documents.api.documents import DocumentViewSet
 from documents.api.folders import FolderViewSet
 from documents.api.search import SearchViewSet
@@ -77,6 +78,7 @@ urlpatterns = [
     path(f"{PROJECT}/folders/trash", FolderViewSet.as_view({"post": "trash"})),
     path(f"{PROJECT}/documents/download", FolderViewSet.as_view({"get": "download"}), name="api-download"),
     path(f"{PROJECT}/documents/unpack", FolderViewSet.as_view({"post": "unpack"}), name="api-unpack"),
+    path(f"{PROJECT}/documents/<str:document_id>/compare", ComparisonViewSet.as_view({"get": "compare"})),
     path(f"{PROJECT}/tables", TableViewSet.as_view({"get": "tables"})),
     path(f"{PROJECT}/documents/<str:document_id>/read-tables", TableViewSet.as_view({"post": "read_tables"})),
     path(f"{PROJECT}/query", TableViewSet.as_view({"post": "run_query"})),

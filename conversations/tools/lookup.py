@@ -7,6 +7,7 @@ from core.api import is_storable
 from core.errors import BadInput
 from core.escaping import one_line
 from documents import listing, paths
+from documents.comparing.versions import earlier_versions
 from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
 from projects.models import Project
@@ -43,6 +44,12 @@ def resolve_document(project: Project, shelf: DocumentQuerySet, asked: str) -> D
         choices = "; ".join(f"{each.pk} (modified {each.updated_at:%Y-%m-%d %H:%M})" for each in holders)
         raise ToolError(f"Several documents have that path. Call again with one id as document_id: {choices}.")
     raise ToolError(how_to_recover(project, shelf, asked))
+
+
+def resolve_version(project: Project, shelf: DocumentQuerySet, asked: str) -> Document:
+    """Also find a version in the trash, if the document that replaced it is on `shelf`."""
+    replaced = earlier_versions(project.pk, shelf).filter(pk=asked[:MAX_ASKED_CHARS] if is_storable(asked) else "")
+    return replaced.first() or resolve_document(project, shelf, asked)
 
 
 def how_to_recover(project: Project, shelf: DocumentQuerySet, asked: str) -> str:

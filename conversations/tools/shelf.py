@@ -11,7 +11,7 @@ from django.http import Http404
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations.models import Thread
-from conversations.tools import arguments, reading, results, searching
+from conversations.tools import arguments, comparing, reading, results, searching
 from conversations.tools.lookup import how_to_recover, resolve_document, resolve_folder
 from conversations.tools.tables import TableTools
 from core.escaping import one_line
@@ -21,7 +21,7 @@ from documents.shelf import searchable
 from projects.models import Project
 
 MAX_FOLDERS_LISTED = 200
-OFFERED_WITHOUT_SEARCH = {"list_project_documents", "read_project_document"}
+OFFERED_WITHOUT_SEARCH = {"list_project_documents", "read_project_document", "compare_documents"}
 
 SEARCH = (
     "Get the best passages. Start here. It matches words, not meanings: give several wordings as queries, in the "
@@ -31,6 +31,7 @@ FIND = "Count and list the occurrences of an exact text."
 READ = "Read a page, or from a line or offset. limit: characters, up to 20000."
 VIEW = "See a PDF page or a picture: for a chart, a formula or garbled text."
 LIST = "List documents."
+COMPARE = "Get only what changed between two documents (id or path). Omit old for the version that new replaced."
 OUTLINE = "List headings. Read one at its offset, with chars as limit."
 
 
@@ -40,6 +41,7 @@ class ShelfTools:
     caller: results.Caller = field(default_factory=results.Caller)
     # Its sources limit what the tools see. MCP has no chat, and sees the whole shelf.
     thread: Thread | None = None
+    can_compare: bool = True
 
     def documents(self) -> DocumentQuerySet:
         return self.thread.visible_documents() if self.thread else searchable(self.project)
@@ -55,6 +57,7 @@ class ShelfTools:
             Tool("read_project_document", READ, arguments.DocumentSlice, self.read),
             Tool("outline_project_document", OUTLINE, arguments.DocumentOutline, self.outline),
             Tool("list_project_documents", LIST, arguments.DocumentListing, self.page),
+            Tool("compare_documents", COMPARE, comparing.TwoDocuments, self.compare, is_offered=self.can_compare),
         ]
 
     def tools(self) -> list[Tool]:
@@ -105,6 +108,9 @@ class ShelfTools:
 
     def find(self, document_id: str | None, folder: str, **query: Any) -> dict[str, Any]:
         return searching.find(self.covered(document_id, folder), self.caller, **query)
+
+    def compare(self, old: str, new: str, offset: int) -> dict[str, Any]:
+        return comparing.compare(self.project, self.documents(), self.caller, old=old, new=new, offset=offset)
 
     def covered(self, document_id: str | None, folder: str) -> DocumentQuerySet:
         documents = self.documents()

@@ -18,6 +18,7 @@ from conversations.models import Thread
 from conversations.pages.forms import Paging
 from core.pages import leave, user_of, valid
 from documents import listing
+from documents.comparing.versions import newer_versions
 from documents.forwarding import forwardings_from
 from documents.models import Document, DocumentQuerySet
 from projects.access import Access, get_project, shared_project_ids
@@ -112,6 +113,7 @@ def trash_page(request: HttpRequest, project_id: str | None = None) -> HttpRespo
         "sweep_is_paused": settings.CONFIG.certain_retention_days is None,
         "entries": [(document, days_left(document, days)) for document in page],
         "replaced": forwardings_from(user, [document.pk for document in page]),
+        "comparable": newer_versions(page),
         **(chat_rows(chats, asked, 0) if page.number == 1 else {}),
         "deleted_projects": named_rows(projects, "pk", asked) if page.number == 1 else [],
         "reviews": named_rows(reviews, "project_id", asked) if page.number == 1 else [],

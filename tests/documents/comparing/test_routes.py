@@ -1,0 +1,121 @@
+import pytest
+from bs4 import BeautifulSoup
+from django.urls import reverse
+
+from documents.comparing import stored
+from documents.models import Document
+from tests import samples
+from tests.client import ok
+from tests.documents.comparing.test_changes import settled
+
+OLD = "# Lease\n\nThe flat is in Leeds.\n\n## Rent\n\nThe rent is <b>500</b> pounds a month."
+NEW = OLD.replace("500", "650")
+
+
+@pytest.fixture
+def versions(api, project):
+    return api.upload(project, "lease.md", OLD), api.upload(project, "lease.md", NEW, replace="true")
+
+
+def compare(api, project, new, old="", **query):
+    return api.get(f"/api/projects/{project}/documents/{new}/compare", params={"with": old, **query})
+
+
+def page_url(project, document):
+    return reverse("compare_document", args=[project, document])
+
+
+def test_a_document_is_compared_with_the_version_in_the_trash(api, viewer, project, versions):
+    old, new = versions
+    reply = ok(compare(viewer.api, project, new))
+    assert reply == ok(compare(api, project, new, old))
+    [change] = reply["changes"]
+    assert (reply["old"]["document_id"], reply["total"], change["section"]) == (old, 1, "Rent")
+    for side, text, figure in [(change["old"], OLD, "500"), (change["new"], NEW, "650")]:
+        assert text[side["offset"] :].startswith(side["text"])
+        assert [side["text"][start:stop] for start, stop in side["changed"]] == [figure]
+
+
+def test_changes_come_in_pages(api, project):
+    old, new = (
+        api.upload(
+            project,
+            f"{fee}.txt",
+            "".join(f"In year {n} of the lease, the fee is {fee} pounds in all.\n\n" for n in range(5)),
+        )
+        for fee in (70, 80)
+    )
+    reply = ok(compare(api, project, new, old, offset=3, limit=1))
+    assert (reply["total"], len(reply["changes"])) == (5, 1)
+    assert "year 3" in reply["changes"][0]["new"]["text"]
+
+
+def test_one_contract_as_pdf_word_and_text_has_no_changes(api, project):
+    clauses = ["The Tenant pays 500 pounds.", "The Landlord mends the roof.", "English law governs."]
+    text = api.upload(project, "lease.txt", "\r\n".join(clauses))
+    word = api.upload(project, "lease.docx", samples.docx(clauses))
+    pdf = api.upload(project, "lease.pdf", samples.pdf([f"Acme Ltd\n{each}\n{n}" for n, each in enumerate(clauses, 1)]))
+    for old, new in [(text, word), (word, pdf), (pdf, text)]:
+        assert ok(compare(api, project, new, old))["changes"] == []
+
+
+def test_the_word_file_has_tracked_changes(api, pages, project, versions):
+    reply = compare(api, project, versions[1], **{"as": "docx"})
+    assert reply.headers["Content-Disposition"].endswith("lease%20%28changes%29.docx")
+    for data in (reply.content, pages.get(page_url(project, versions[1]), {"as": "docx"}).content):
+        assert (settled(data, "ins"), settled(data, "del")) == tuple(
+            text.replace("## ", "").replace("# ", "") for text in (OLD, NEW)
+        )
+
+
+def test_another_projects_document_is_out_of_reach(api, pages, project, versions):
+    foreign = api.upload(api.new_project())
+    assert compare(api, project, versions[1], foreign).status_code == 404
+    assert pages.get(page_url(project, versions[1]), {"with": foreign}).status_code == 404
+
+
+def test_what_cannot_be_compared_is_refused_with_its_cause(api, pages, project, versions, monkeypatch):
+    alone, binary = api.upload(project), api.upload(project, "data.bin", bytes(range(256)) * 9 + bytes(99))
+    assert "no earlier version" in ok(compare(api, project, alone), 404)["detail"]
+    assert "no earlier version" in pages.get(page_url(project, alone)).text
+    assert ok(compare(api, project, alone, binary), 415)["detail"].startswith("data.bin: ")
+
+    monkeypatch.setattr(stored, "MAX_CHARS", len(OLD) - 1)
+    assert "too long to compare" in ok(compare(api, project, versions[1]), 422)["detail"]
+    assert "too long to compare" in pages.get(page_url(project, versions[1])).text
+
+    monkeypatch.undo()
+    Document.objects.filter(pk=versions[0]).update(text_status="pending")
+    assert "once it is restored" in ok(compare(api, project, versions[1]), 415)["detail"]
+
+
+def test_the_page_marks_both_sides_and_keeps_their_text_as_text(viewer, project, versions):
+    for document in versions:
+        html = viewer.pages.get(page_url(project, document)).text
+        assert "&lt;b&gt;<del>500</del>&lt;/b&gt;" in html
+        assert "&lt;b&gt;<ins>650</ins>&lt;/b&gt;" in html
+        assert "The flat is in Leeds." in html
+
+
+def test_both_versions_lead_to_the_page_until_the_old_one_is_purged(api, pages, project, versions):
+    old, new = versions
+    api.trash(project, api.upload(project, "unrelated.txt", "Trashed"))
+    alone = api.upload(project)
+
+    def links(name, *args):
+        soup = BeautifulSoup(pages.get(reverse(name, args=args)).text, "html.parser")
+        return [link["href"] for link in soup.select("a[href$='/compare']")]
+
+    assert links("trash") == links("trashed_document", old) == [page_url(project, old)]
+    assert links("documents", project) == links("document", project, new) == [page_url(project, new)]
+    assert links("document", project, alone) == []
+    pages.post(reverse("purge_document", args=[old]))
+    assert links("documents", project) == links("document", project, new) == []
+
+
+def test_a_selection_of_two_leads_to_the_page_with_the_earlier_upload_as_old(api, pages, project):
+    first, second, third = (api.upload(project, f"{name}.txt", name) for name in "cba")
+    url = reverse("compare_selection", args=[project])
+    assert pages.get(url, {"ids": [second, first]})["HX-Redirect"] == f"{page_url(project, second)}?with={first}"
+    for ids in ([first], [first, second, third]):
+        assert "Select two documents" in pages.get(url, {"ids": ids})["HX-Trigger"]
