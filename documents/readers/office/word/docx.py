@@ -64,7 +64,7 @@ def write_labels(tree: Element, lists: Lists) -> None:
                 properties.remove(former)
             add(add(properties, "numPr"), "numId", val="0")
             if label.text.strip():
-                run = runs.new_run(tree, f"{INDENT if label.depth else ''}{verbatim(label.text.strip())} ")
+                run = runs.new_run(tree, f"{INDENT * label.depth}{verbatim(label.text.strip())} ")
                 run.insert(0, plain := add(run, "rPr"))
                 for emphasis in ("b", "i"):
                     add(plain, emphasis, val="0")
