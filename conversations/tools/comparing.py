@@ -11,6 +11,7 @@ from conversations.tools.arguments import Arguments, Offset
 from conversations.tools.lookup import resolve_version
 from conversations.tools.reading import as_tool_errors, with_safe_names
 from conversations.tools.results import Caller, page_of
+from core.errors import NoText
 from core.escaping import one_line
 from documents.comparing.stored import Compared, Side, TooLong
 from documents.comparing.versions import versions_before
@@ -74,6 +75,8 @@ def compare(project: Project, shelf: DocumentQuerySet, caller: Caller, *, old: s
             compared = Compared(earlier, later, caller.gave_up)
         except TooLong as refusal:
             raise ToolError(f"{one_line(str(refusal))} Search both for the parts that matter.") from None
+        except NoText as cause:
+            raise ToolError(f"{one_line(str(cause))} You cannot compare it. Tell the user why.") from None
         except Http404:  # One left the shelf while its text was awaited.
             raise ToolError("One of the documents has just been replaced or removed. Call again.") from None
     changes = compared.comparison.changes

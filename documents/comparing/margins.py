@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
+from documents.readers import limits
 from documents.readers.remarks import without_remarks
 
 Line = re.Match[str]
@@ -73,7 +74,7 @@ def running_lines(text: str, page_starts: Sequence[int]) -> Iterator[tuple[range
 def margins_in(text: str, page_starts: Sequence[int], *, is_converted: bool) -> dict[range, str]:
     """Map the place of each such line to its wording, which is empty for a page number."""
     found = {range(*label.span()): "" for label in LABEL_BETWEEN_BLANK_LINES.finditer(text)}
-    if not page_starts and "\f" in text:
+    if not page_starts and 0 < text.count("\f") < limits.PAGES:
         page_starts = [0, *(feed.end() for feed in re.finditer(r"\f\s*", text))]
     found |= running_lines(text, page_starts)
     for block in LABELLED.finditer(text) if is_converted else ():
