@@ -39,6 +39,7 @@ def call(api, tool, **arguments):
 def test_it_offers_the_agents_shelf_tools_with_the_same_arguments(api, model, project, mode):
     tools = through_the_official_client(api, lambda client: client.list_tools(), mode=mode).tools
     api.upload(project, "sales.csv", "Item,Amount\nTea,2\n")
+    api.upload(project)
     api.ask(api.new_thread(project))
     agents = {tool["function"]["name"]: tool["function"]["parameters"] for tool in model.requests[-1]["tools"]}
     assert {tool.name: set(tool.input_schema["properties"]) for tool in tools} == {
@@ -48,7 +49,7 @@ def test_it_offers_the_agents_shelf_tools_with_the_same_arguments(api, model, pr
         "read_review": {"project_id", "review_id", "limit", "offset"},
         **{
             name: {"project_id", *agents[name]["properties"]}
-            for name in {*SHELF_TOOLS, "describe_tables", "query_tables"}
+            for name in {*SHELF_TOOLS, "compare_documents", "describe_tables", "query_tables"}
         },
     }
     assert all(tool.annotations.read_only_hint for tool in tools)
