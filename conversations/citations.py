@@ -163,6 +163,13 @@ def places_of_review(result: Mapping[str, Any]) -> Iterator[Place]:
                 yield place_of_hit(only(row, "document_id", "name") | only(cell, "ref", "page", "offset", "length"))
 
 
+def places_of_comparison(result: Mapping[str, Any]) -> Iterator[Place]:
+    for change in result["changes"]:
+        for side in ("old", "new"):
+            excerpt = only(change[side], "ref", "page", "offset") | {"text": re.sub("[⟦⟧]", "", change[side]["text"])}
+            yield place_of_hit({"page": None, **only(result[side], "document_id", "path", "name"), **excerpt})
+
+
 def places_in_chats(chats: Iterable[Mapping[str, Any]]) -> Iterator[Place]:
     for chat in chats:
         for passage in chat["passages"]:
@@ -205,6 +212,8 @@ def places_given_by(event: Event, arguments: Mapping[str, Mapping[str, Any]]) ->
             yield place_of_hit(json.loads(message["content"]))
         elif message["name"] in QUERYING_TOOLS:
             yield from places_of_query(json.loads(message["content"]))
+        elif message["name"] == "compare_documents":
+            yield from places_of_comparison(json.loads(message["content"]))
         elif message["name"] == "review_documents":
             yield from places_of_review(json.loads(message["content"]))
         elif message["name"] == "search_project_chats":

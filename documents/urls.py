@@ -1,6 +1,6 @@
 from django.urls import path
 
-from documents.pages import dialogs, notes, shelf_tab, table_corrections, word_template
+from documents.pages import compare, dialogs, notes, shelf_tab, table_corrections, word_template
 from documents.zips.cancelling import cancel_unpacking
 
 SHELF = "workspace/projects/<project_id>/documents"
@@ -19,6 +19,8 @@ urlpatterns = [
     path(f"{SHELF}/move", dialogs.move, name="move_selection"),
     path(f"{SHELF}/trash", dialogs.trash, name="trash_selection"),
     path(f"{SHELF}/download", dialogs.download, name="download_selection"),
+    path(f"{SHELF}/compare", compare.compare_selection, name="compare_selection"),
+    path(f"{SHELF}/<document_id>/compare", compare.compare_document, name="compare_document"),
     path(f"{SHELF}/<document_id>/rename", dialogs.rename, name="rename_document"),
     path(f"{SHELF}/<document_id>", shelf_tab.preview, name="document"),
     path(f"{SHELF}/<document_id>/edit", notes.edit, name="edit_document"),

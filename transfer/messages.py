@@ -252,6 +252,30 @@ class Reviewed(Result):
     rows: Many[ReviewedRow]
 
 
+class ComparedDocument(Result):
+    document_id: DocumentId
+    path: Text | None = None
+    name: Text
+
+
+class ComparedExcerpt(Result):
+    ref: Text
+    page: Count | None = None
+    offset: Count
+    text: str
+
+
+class ComparedChange(Result):
+    old: ComparedExcerpt
+    new: ComparedExcerpt
+
+
+class Compared(Result):
+    old: ComparedDocument
+    new: ComparedDocument
+    changes: Many[ComparedChange]
+
+
 class Viewed(Passage):
     warning: Text = ""
 
@@ -300,6 +324,7 @@ RESULTS: dict[str, type[BaseModel]] = {
     "find_in_conversation_files": Matches,
     "search_project_chats": EarlierChats,
     "read_project_chat": EarlierChat,
+    "compare_documents": Compared,
     "review_documents": Reviewed,
     "query_tables": Query,
     "draw_chart": Chart,

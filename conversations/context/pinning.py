@@ -16,6 +16,7 @@ from conversations import routing
 from conversations.context import blocks
 from conversations.models import Event, Thread
 from core.users import AuthUser
+from documents.comparing.versions import earlier_versions
 from documents.listing import direct_counts
 from documents.models import Document, DocumentQuerySet, TableState
 from documents.tables import catalog
@@ -51,6 +52,7 @@ class PinnedProject:
     has_tables: bool
     review_tables: list[str]
     has_other_chats: bool
+    can_compare: bool
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,8 @@ def pin_project(project: Project, basis: Basis, thread: Thread) -> PinnedProject
     # Other chats quote other documents, so a chat that is limited to some does not read them.
     has_other_chats = not is_limited and routing.neighbours_of(thread, project).exists()
     block = blocks.project_block(project, basis.project_facts)
-    return PinnedProject(project, block, index, shown, total, has_tables, review_tables, has_other_chats)
+    can_compare = total > 1 or (total == 1 and earlier_versions(project.pk, shelf).exists())
+    return PinnedProject(project, block, index, shown, total, has_tables, review_tables, has_other_chats, can_compare)
 
 
 def pin(basis: Basis, thread: Thread, stored: Sequence[Event] = ()) -> Pinned:

@@ -19,6 +19,7 @@ TOOLS = {
     "search_project_documents": ("magnifying-glass", _("Search the documents"), _("Searched for “%(query)s”")),
     "find_in_project_documents": ("magnifying-glass", _("Find exact text"), _("Looked for the exact text “%(text)s”")),
     "outline_project_document": ("queue-list", _("Get an outline"), _("Got the outline of %(name)s")),
+    "compare_documents": ("arrows-right-left", _("Compare two documents"), _("Compared %(name)s")),
     "search_conversation_files": ("magnifying-glass", _("Search this chat's files"), _("Searched for “%(query)s”")),
     "find_in_conversation_files": ("magnifying-glass", _("Find exact text"), _("Looked for the exact text “%(text)s”")),
     "outline_conversation_file": ("queue-list", _("Get an outline"), _("Got the outline of %(name)s")),
@@ -102,13 +103,14 @@ class Step:
         asked = self.call["args"]
         returned = self.returned
         files = [returned] if returned.get("name") else returned["tables"] if self.is_query else []
+        files = [returned["old"], returned["new"]] if self.call["name"] == "compare_documents" else files
         name = ", ".join(dict.fromkeys(map(shown_name, files))) or "SQL"
         return after % {"name": name, "query": first_wording(asked), "text": asked.get("text")}
 
     @property
     def passages(self) -> list[tuple[str, str]]:
         """Return the source and the text of each passage that a search found."""
-        is_search = self.call["name"] in {*LISTING_TOOLS, "search_project_chats"}
+        is_search = self.call["name"] in {*LISTING_TOOLS, "search_project_chats", "compare_documents"}
         places = places_given_by(self.result, {}) if self.result and is_search else ()
         return [(in_words(place), place.text) for place in places]
 

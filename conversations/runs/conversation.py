@@ -62,7 +62,8 @@ class RunConversation:
         self.renderer = PictureRenderer(self.thread, model.context_tokens)
         self.caller = Caller(self.room_for_a_result, self.gave_up, self.renderer.draw if model.vision else None)
         self.user, self.review_tables = user, pinned.project.review_tables if pinned.project else []
-        self.shelf = ShelfTools(self.project, self.caller, self.thread) if self.project else None
+        can_compare = bool(pinned.project and pinned.project.can_compare)
+        self.shelf = ShelfTools(self.project, self.caller, self.thread, can_compare) if self.project else None
         self.reviewer = ReviewTool(user, run, model, self.shelf) if self.shelf else None
         self.tools = self.tools_for() if model.tools else []
         self.budget = Budget.of(model, self.tools, history)

@@ -239,6 +239,7 @@ def test_every_mcp_tool_serves_a_member_and_nobody_else(api, project, model, mem
     member.enter(project)
     given = {"project_id": project, "document_id": document, "review_id": review.id, "sql": "SELECT 1"}
     given |= {"queries": ["tea"], "query": "tea", "text": "Tea", "table": "sales"}
+    given |= {"old": api.upload(project), "new": document}
     tools = through_the_official_client(member.api, lambda client: client.list_tools()).tools
     assert len(tools) > 10
     for tool in tools:

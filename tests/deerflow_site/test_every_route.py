@@ -83,9 +83,8 @@ def send(client, method, route, things):
     body |= {"columns": [LAW], "question": "Why?"} if "/reviews" in route else {}
     body |= {"content": "A fact.", "role": "editor", "source": "/home", "document_id": things["document_id"]}
     body |= {"document_id": None} if route.endswith("/word-template") else {}
-    return client.request(
-        method, path, params={"q": "launch", "text": "launch"}, json=message("Hi") if "/runs" in route else body
-    )
+    query = {"q": "launch", "text": "launch", "with": things["trashed_id"]}
+    return client.request(method, path, params=query, json=message("Hi") if "/runs" in route else body)
 
 
 def test_an_outsider_gets_the_same_404_as_for_what_does_not_exist(api, outsider_api, things):
@@ -190,7 +189,8 @@ def test_the_browsable_api_shows_every_route(pages, things):
     streams = ("/stream", "/join", "/export", "/download", "/content", "/<str:folder>/<str:filename>")
     for route in {route for _method, route, _scopes in ROUTES if not route.endswith(streams)}:
         path = PARAMETER.sub(lambda found: things.get(found[1], "x"), route)
-        page = pages.get(path, {"q": "launch", "text": "launch"}, headers={"Accept": "text/html"})
+        query = {"q": "launch", "text": "launch", "with": things["trashed_id"]}
+        page = pages.get(path, query, headers={"Accept": "text/html"})
         assert page.status_code in {200, 405}, route
         assert b"Django REST framework" in page.content, route
 

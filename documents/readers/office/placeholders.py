@@ -58,7 +58,7 @@ def resolve_line(line: str) -> str:
     text = line
     for span in Span:
         text = resolve_span(text, span)
-    text = re.sub(f"^{INDENT}", "   ", text)
+    text = re.sub(f"^{INDENT}+", lambda levels: "   " * len(levels[0]), text)
     return NONCHARACTER.sub("", VERBATIM.sub(unpacked, text))
 
 

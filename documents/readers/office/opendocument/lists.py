@@ -115,4 +115,4 @@ def bullet(level: Element) -> str:
 
 def prefix(paragraph: Element, label: str, level: int) -> None:
     if label.strip() and (len(paragraph) or paragraph.text):
-        paragraph.text = f"{INDENT if level > 1 else ''}{verbatim(label.strip())} {paragraph.text or ''}"
+        paragraph.text = f"{INDENT * (level - 1)}{verbatim(label.strip())} {paragraph.text or ''}"

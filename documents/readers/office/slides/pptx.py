@@ -169,4 +169,4 @@ def write_label(paragraph: Element, counter: ListCounter) -> None:
         etree.strip_elements(settings, "{*}buAutoNum", "{*}buChar")
         add(settings, "buNone")
         settings.addnext(run := add(paragraph, "r"))
-        add(run, "t", f"{INDENT if depth else ''}{verbatim(label)} ")
+        add(run, "t", f"{INDENT * depth}{verbatim(label)} ")
