@@ -10,8 +10,10 @@ from django.http import Http404
 from conversations import files
 from conversations.models import UNSENT, Thread, ThreadFile, of_another_version
 from conversations.threads import unarchived_threads
+from conversations.writing import revising
+from core.escaping import one_line
 from core.users import AuthUser
-from documents import shelf
+from documents import notes, shelf
 from documents.models import BULKY_FIELDS, Document, SourceKind
 from documents.names import keeping_type
 from documents.storage.storing import damaged_ids, verified_chunks
@@ -21,7 +23,15 @@ from projects.models import Project
 
 
 def save_to_project(
-    user: AuthUser, project_id: str, *, thread_id: str, kind: str, name: str, shelf_name: str | None, if_taken: IfTaken
+    user: AuthUser,
+    project_id: str,
+    *,
+    thread_id: str,
+    kind: str,
+    name: str,
+    shelf_name: str | None,
+    if_taken: IfTaken,
+    folder: str = "",
 ) -> shelf.Added:
     file = files.read_file(user, thread_id, kind, name)
     if damaged_ids([file]):
@@ -32,12 +42,31 @@ def save_to_project(
         user,
         project_id,
         name=name,
+        folder=folder,
         chunks=verified_chunks(file),
         if_taken=if_taken,
         source=source,
         read_as=file.read_as,
         table_corrections=file.table_corrections,
     )
+
+
+@dataclass(frozen=True)
+class Original:
+    document: Document
+    # The copy lacks whatever was changed on the shelf after it was made.
+    has_changed: bool
+
+
+def original_on_shelf(user: AuthUser, file: ThreadFile) -> Original | None:
+    """Return the document of which the agent's file is a revised copy, or the one that has taken its place."""
+    if file.kind != SourceKind.OUTPUT or not (project_id := file.thread.project_id):
+        return None
+    history = revising.histories(file.thread.messages().iterator()).get(one_line(file.virtual_path))
+    if not (history and history.copy_of and (now := notes.current_version(user, project_id, history.copy_of))):
+        return None
+    own_versions = file.thread.files.filter(kind=SourceKind.OUTPUT, sha256=now.sha256)
+    return Original(now, has_changed=now.pk != history.copy_of and not own_versions.exists())
 
 
 def can_save_from(thread: Thread) -> bool:

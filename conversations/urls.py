@@ -49,6 +49,7 @@ urlpatterns = [
     path(f"{CHAT}/compact", actions.compact, name="compact_chat"),
     path(f"{CHAT}/delete", actions.delete, name="delete_chat"),
     path(f"{CHAT}/answers/<int:last_seq>", answers.download, name="download_answer"),
+    path(f"{CHAT}/answers/<int:last_seq>/note", answers.save_as_note, name="save_answer"),
     path(f"{CHAT}/waiting", files.waiting, name="waiting_files"),
     path(f"{CHAT}/files/<file_id>", files.preview, name="chat_file"),
     path(f"{CHAT}/files/<file_id>/remove", files.remove, name="remove_upload"),

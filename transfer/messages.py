@@ -287,7 +287,8 @@ class Written(Result):
 
 
 class Revised(Written):
-    earlier_version: Text
+    earlier_version: Text = ""
+    copy_of: Text = ""
 
 
 class SavedQuery(Query, Written):

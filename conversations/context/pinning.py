@@ -17,6 +17,7 @@ from conversations.context import blocks
 from conversations.models import Event, Thread
 from core.users import AuthUser
 from documents.comparing.versions import earlier_versions
+from documents.filetypes import WRITTEN_AS_TEXT, named_kind
 from documents.listing import direct_counts
 from documents.models import Document, DocumentQuerySet, TableState
 from documents.tables import catalog
@@ -53,6 +54,7 @@ class PinnedProject:
     review_tables: list[str]
     has_other_chats: bool
     can_compare: bool
+    has_text_files: bool
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,10 @@ def pin_project(project: Project, basis: Basis, thread: Thread) -> PinnedProject
     has_other_chats = not is_limited and routing.neighbours_of(thread, project).exists()
     block = blocks.project_block(project, basis.project_facts)
     can_compare = total > 1 or (total == 1 and earlier_versions(project.pk, shelf).exists())
-    return PinnedProject(project, block, index, shown, total, has_tables, review_tables, has_other_chats, can_compare)
+    has_text_files = total > len(newest) or any(named_kind(each.name) in {None, *WRITTEN_AS_TEXT} for each in newest)
+    return PinnedProject(
+        project, block, index, shown, total, has_tables, review_tables, has_other_chats, can_compare, has_text_files
+    )
 
 
 def pin(basis: Basis, thread: Thread, stored: Sequence[Event] = ()) -> Pinned:

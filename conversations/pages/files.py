@@ -16,6 +16,7 @@ from documents.models import Document
 from documents.pages.preview import preview_response, read_as_response
 from documents.pages.table_corrections import correction_response
 from documents.pages.taken_path_dialogs import answer, asks_if_taken, with_clashes
+from documents.shelf import Added
 from documents.taken_paths import Clashes
 from documents.text import extraction
 from projects.access import Access, get_project, projects_for
@@ -85,7 +86,15 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
         projects = projects_for(user_of(request), Access.EDIT, active=True)
         twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=file.sha256)
         holders = projects.filter(pk__in=twins.values("project"))
-        context = {"file": file, "holders": holders, "projects": projects.exclude(pk__in=holders)}
+        context = {
+            "title": _("Save to project"),
+            "name": file.name,
+            "chosen": file.thread.project_id,
+            "holders": holders,
+            "projects": projects.exclude(pk__in=holders),
+        }
+        if original := promotion.original_on_shelf(user_of(request), file):
+            context |= {"name": original.document.name, "original": original}
         return render(request, "conversations/_save.html", context)
     sent = valid(SaveForm(request.POST))
     added = promotion.save_to_project(
@@ -95,12 +104,16 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
         kind=file.kind,
         name=file.name,
         shelf_name=sent["name"],
+        folder=sent["folder"] if sent["project"] == file.thread.project_id else "",
         if_taken=answer(request)["if_taken"],
     )
+    return stay(saved_message(added), "shelf-changed", f"saved-{file.pk}")
+
+
+def saved_message(added: Added) -> str:
     is_saved = added.is_new or added.replaced
     message = _("Saved to the project as “%(name)s”.") if is_saved else _("Already on the shelf as “%(name)s”.")
-    message = with_clashes(message % {"name": added.document.path}, Clashes(list(added.replaced)))
-    return stay(message, "shelf-changed", f"saved-{file.pk}")
+    return with_clashes(message % {"name": added.document.path}, Clashes(list(added.replaced)))
 
 
 def save_button(request: HttpRequest, thread_id: str, file_id: str) -> HttpResponse:

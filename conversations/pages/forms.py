@@ -111,3 +111,4 @@ class AttachForm(forms.Form):
 class SaveForm(forms.Form):
     project = forms.CharField(label=_("Project"), max_length=64)
     name = forms.CharField(label=_("Name"))
+    folder = forms.CharField(label=_("Folder"), required=False)

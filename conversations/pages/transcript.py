@@ -137,7 +137,7 @@ def add_files(thread: Thread, turns: Sequence[Turn]) -> None:
     shown = thread.files_in_line().filter(written | attached).defer(*BULKY_FIELDS).order_by("created_at")
     files = list(promotion.marking_saved(shown, thread.reader, thread.project_id))
     uploads = {file.name: file for file in files if file.kind == SourceKind.UPLOAD}
-    can_save = len(files) > len(uploads) and promotion.can_save_from(thread)
+    can_save = promotion.can_save_from(thread)
     for turn, names in zip(turns, sent, strict=True):
         turn.can_save = can_save
         span = range(turn.question.seq, turn.last_seq + 1)

@@ -12,7 +12,7 @@ from agent.catalog import Model
 from agent.errors import ContextTooLong
 from agent.history import Message
 from agent.limits import Limits, Shortage
-from agent.models import TINY_CONTEXT_TOKENS, Purpose
+from agent.models import SMALL_CONTEXT_TOKENS, TINY_CONTEXT_TOKENS, Purpose
 from agent.reply import Reply, ToolCall
 from agent.tools import Tool
 from agent.usage import record_usage
@@ -29,12 +29,15 @@ from conversations.runs import journal, messages
 from conversations.runs.live import LiveRun
 from conversations.tools import reviews
 from conversations.tools.chats import ChatTools
+from conversations.tools.outputs import WriteTool
 from conversations.tools.results import Caller
 from conversations.tools.reviews import ReviewTool
+from conversations.tools.revisions import ReviseTool
 from conversations.tools.shelf import ShelfTools
 from conversations.tools.tables import TableTools
 from conversations.tools.thread_files import FileTools
 from core.users import AuthUser
+from documents.models import SourceKind
 
 
 class RunConversation:
@@ -82,17 +85,30 @@ class RunConversation:
             user.pk, lambda: [thread.visible_documents(), thread.files_for_the_agent()], self.caller, self.review_tables
         )
         has_tables = any([*pinned.table_states, *self.review_tables, pinned.project and pinned.project.has_tables])
-        own = FileTools(user, self.thread, self.caller, tables)
-        tools = own.tools(self.model.context_tokens, has_files=bool(pinned.table_states), has_tables=has_tables)
+        chats = ChatTools(self.project, thread, self.caller) if self.project else None
+        # Small models call a tool that can only fail, and then answer with its error.
+        chat_tools = chats.tools(self.model) if chats and pinned.project and pinned.project.has_other_chats else []
+        writer, own = WriteTool(user, thread), FileTools(user, thread, self.caller, tables)
+        reviser = ReviseTool(writer, self.shelf, chats if chat_tools else None)
+        tools = [
+            writer.tool(),
+            reviser.tool(is_offered=self.may_revise(reads_chats=bool(chat_tools))),
+            *own.tools(self.model.context_tokens, has_files=bool(pinned.table_states), has_tables=has_tables),
+        ]
         if self.shelf and self.reviewer and pinned.project:
             # A small model would start a review, which reads the whole shelf, for a question that one search answers.
             can_review = self.shelf.project.can_change_shelf and not (is_tiny or self.abilities.search_first)
             review = self.reviewer.tool(is_offered=can_review and pinned.project.total > 0)
             tools = [*self.shelf.tools(), review, *tools]
-        # Small models call a tool that can only fail, and then answer with its error.
-        if pinned.project and pinned.project.has_other_chats:
-            tools += ChatTools(pinned.project.project, thread, self.caller).tools(self.model)
+        tools += chat_tools
         return [replace(tool, is_brief=True) for tool in tools] if is_tiny else tools
+
+    def may_revise(self, *, reads_chats: bool) -> bool:
+        has_files, project = bool(self.pinned.table_states), self.pinned.project
+        # A small context has no room for a tool that may never be needed.
+        if self.model.context_tokens < SMALL_CONTEXT_TOKENS:
+            return has_files and self.thread.files.filter(kind=SourceKind.OUTPUT).exists()
+        return has_files or reads_chats or bool(project and project.has_text_files)
 
     def gave_up(self) -> bool:
         return self.limits.stop.done() or self.limits.is_time_to_answer

@@ -30,7 +30,7 @@ def newest_versions(threads: QuerySet[Thread]) -> QuerySet[ThreadFile]:
     revisions = outputs.filter(name__contains="_v")
     results = Event.objects.filter(thread__in=revisions.values("thread"), is_current=True, content__name=REVISE)
     revised = {
-        (event.thread_id, result["earlier_version"])
+        (event.thread_id, result.get("earlier_version"))
         for event in results.only("thread", "content")
         for _tool, _asked, result in writing_calls([event])
     }

@@ -162,5 +162,9 @@ class Output(Arguments):
 
 
 class Revision(OneFile):
-    old_text: str = Field(min_length=1, description="Exactly as you wrote it. It must occur once.")
+    old_text: str = Field(min_length=1, description="Exact. It must occur once.")
     new_text: str
+
+
+class RevisionFromAnyChat(Revision):
+    link: str = Field("", max_length=500, description="If the file is another chat's.")

@@ -88,6 +88,14 @@ def about(thread: Thread) -> Result:
     return heading | ({"files": names} if names else {})
 
 
+def file_written_in(thread: Thread, name: str) -> ThreadFile:
+    files = list(written_in(thread).defer(*BULKY_FIELDS))
+    if file := next((each for each in files if one_line(name.rpartition("/")[2]) == one_line(each.name)), None):
+        return file
+    names = ", ".join(one_line(each.name) for each in files[:FILES_NAMED]) or "none"
+    raise ToolError(f"No such file was written in that chat. Its files are: {names}.")
+
+
 @dataclass(frozen=True)
 class ChatTools:
     project: Project
@@ -107,6 +115,11 @@ class ChatTools:
         if not Project.objects.filter(pk=self.project.pk, chat_search_enabled=True).exists():
             raise ToolError("The project's other chats can no longer be searched or read. Tell the user.")
         return routing.chats_readable_from(self.thread, self.project).defer("summary", "metadata")
+
+    def chat_at(self, link: str) -> Thread:
+        if thread := self.others().filter(pk=target_of(link)[0]).first():
+            return thread
+        raise ToolError(UNKNOWN_CHAT)
 
     def search(self, query: str) -> Result:
         others, query = self.others(), query[:MAX_QUERY_CHARS]
@@ -138,10 +151,7 @@ class ChatTools:
         return result
 
     def read(self, link: str, file: str | None, offset: int) -> Result:
-        thread_id, seq = target_of(link)
-        thread = self.others().filter(pk=thread_id).first()
-        if thread is None:
-            raise ToolError(UNKNOWN_CHAT)
+        thread, seq = self.chat_at(link), target_of(link)[1]
         read = self.read_file(thread, file, offset) if file else self.read_messages(thread, seq, offset)
         return {"name": one_line(file or str(thread))} | about(thread) | (GOES_ON if "next" in read else {}) | read
 
@@ -162,11 +172,7 @@ class ChatTools:
         return {"passages": passages}
 
     def read_file(self, thread: Thread, name: str, offset: int) -> Result:
-        files = list(written_in(thread).defer(*BULKY_FIELDS))
-        file = next((each for each in files if one_line(name.rpartition("/")[2]) == one_line(each.name)), None)
-        if file is None:
-            names = ", ".join(one_line(each.name) for each in files[:FILES_NAMED]) or "none"
-            raise ToolError(f"No such file was written in that chat. Its files are: {names}.")
+        file = file_written_in(thread, name)
         try:
             read = reading.read(file, self.caller, offset=offset, limit=MAX_LIMIT)
         except Http404:

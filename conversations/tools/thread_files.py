@@ -14,7 +14,6 @@ from agent.tools import Tool, ToolError
 from conversations import files
 from conversations.models import Thread, ThreadFile
 from conversations.tools import arguments, reading, results, searching
-from conversations.tools.outputs import OutputTools
 from conversations.tools.saving import SavingTool
 from conversations.tools.tables import ChartTool, TableTools
 from core.escaping import one_line
@@ -46,7 +45,6 @@ class FileTools:
 
     def tools(self, context_tokens: int, *, has_files: bool, has_tables: bool) -> list[Tool]:
         offered = [
-            *OutputTools(self.user, self.thread).tools(context_tokens, has_files=has_files),
             Tool("list_conversation_files", LIST, arguments.Listing, self.page, is_offered=has_files),
             Tool("read_conversation_file", READ, arguments.FileSlice, self.read, is_offered=has_files),
         ]

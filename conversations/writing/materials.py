@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
+from conversations import citations
 from conversations.citations import Place
 from conversations.models import Thread, ThreadFile
-from conversations.pages.sources import Files
-from conversations.writing.citing import add_footnotes
+from conversations.pages.sources import Files, files_at
+from conversations.writing import revising
+from conversations.writing.citing import add_footnotes, with_sources_named
 from core.errors import BadInput, DomainError
 from core.escaping import one_line
 from core.file_links import ROOT
+from documents.filetypes import extension
 from documents.models import BULKY_FIELDS
 from documents.typesetting.client import Picture, picture_of
 from documents.word_template import blank_copy, template_of
@@ -23,6 +27,8 @@ LEFT_OUT = "A picture was left out, and only its description is there: {}"
 NOT_HERE = "{} is no file of this conversation. Revise its path, or tell the user."
 NO_TEMPLATE = "The project's Word template was not used: {} Tell the user."
 MAX_WARNINGS = 5
+# In code or data, a source's name would break the syntax. Word and PDF get footnotes, and sheets a column.
+PROSE = {"md", "markdown", "txt"}
 
 
 def files_by_path(thread: Thread, paths_given: Mapping[str, str]) -> dict[str, ThreadFile]:
@@ -88,3 +94,36 @@ class Materials:
         except DomainError as reason:
             self.warnings.append(NO_TEMPLATE.format(one_line(str(reason))))
             return None
+
+
+@dataclass(frozen=True)
+class ChatMaterials:
+    """What a chat has to offer. Its messages are only gone through for a text that needs them."""
+
+    thread: Thread
+
+    @cached_property
+    def given(self) -> dict[str, Place]:
+        return citations.by_ref(citations.places_read(self.thread.messages().iterator()))
+
+    def naming_sources(self, text: str, name: str) -> str:
+        """Replace refs with the names of their sources, where that suits a file of this name."""
+        if extension(name) not in PROSE or not citations.refs_in(text):
+            return text
+        return with_sources_named(text, self.given, extension(name))
+
+    def pictures(self) -> dict[str, ThreadFile]:
+        return files_by_path(self.thread, revising.paths_given(self.thread.messages().iterator()))
+
+    def for_text(self, text: str, copied_from: Sequence["ChatMaterials"] = (), added: str = "") -> Materials:
+        """A text that was copied keeps the sources and pictures of its chats. `added` is what this chat put into it."""
+        refs, chats = citations.refs_in(text), [self, *copied_from]
+        given = {ref: chat.given[ref] for chat in chats for ref in refs if ref in chat.given}
+        cited = files_at(self.thread, {place.address for place in given.values()})
+        files: dict[str, ThreadFile] = {}
+        if "![" in text:
+            own = self.pictures()
+            files = own | {path: file for chat in copied_from for path, file in chat.pictures().items()}
+            # Both chats may have a chart of one name.
+            files |= {path: file for path, file in own.items() if path.rpartition("/")[2] in unquote(added)}
+        return Materials(given, cited, files, self.thread.project_id)

@@ -21,11 +21,16 @@ NEAREST_CHARS = 1200
 
 @dataclass
 class FileHistory:
-    """The versions of one file."""
+    """The versions of one file. It began as `first_text`, or as a copy of the file at the address `copy_of`."""
 
-    first_text: str
-    paths: list[str]
+    first_text: str = ""
+    copy_of: str = ""
+    paths: list[str] = field(default_factory=list)
     replacements: list[tuple[str, str]] = field(default_factory=list)
+
+    def replacements_through(self, path: str) -> list[tuple[str, str]]:
+        later = len(self.paths) - 1 - self.paths.index(path)
+        return self.replacements[: len(self.replacements) - later]
 
 
 def writing_calls(events: Iterable[Event]) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
@@ -49,13 +54,19 @@ def paths_given(events: Iterable[Event]) -> dict[str, str]:
 
 
 def histories(events: Iterable[Event]) -> dict[str, FileHistory]:
-    """Map the path of every version to its file's history. A name that was written twice means the later file."""
+    """Map the path of every version, and the address of each original, to its file's history.
+
+    A name that was written twice means the later file.
+    """
     found: dict[str, FileHistory] = {}
     for tool, arguments, result in writing_calls(events):
         if tool == WRITE:
-            written = FileHistory(str(arguments.get("content", "")), [result["path"]])
+            written = FileHistory(str(arguments.get("content", "")), paths=[result["path"]])
             found[path_asked_for(arguments)] = found[result["path"]] = written
-        elif history := found.get(result["earlier_version"]):
+            continue
+        if original := result.get("copy_of"):
+            found[original] = FileHistory(copy_of=original)
+        if history := found.get(original or result.get("earlier_version", "")):
             history.paths.append(result["path"])
             history.replacements.append((str(arguments.get("old_text", "")), str(arguments.get("new_text", ""))))
             found[result["path"]] = history

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, stay, user_of, valid
-from documents import listing, paths, shelf
+from documents import listing, notes, paths, shelf
 from documents.listing import Folder
 from documents.models import Document, TextStatus
 from documents.pages.browsing import FolderContents
@@ -136,6 +136,8 @@ def document_preview(request: HttpRequest, document: Document, **options: Any) -
             "read_as_url": reverse("read_as", args=[project_id, document_id]),
             "tables_url": reverse("read_tables", args=[project_id, document_id]),
         }
+        if notes.is_editable(document) and not document.trashed_at:
+            options["edit_url"] = reverse("edit_document", args=[project_id, document_id])
     return preview_response(
         request, document, original_url=f"{url}?original=true", download_url=f"{url}?download=true", **options
     )

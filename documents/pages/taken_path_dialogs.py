@@ -34,7 +34,7 @@ def answer(request: HttpRequest) -> dict[str, Any]:
 
 def asks_if_taken(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(view)
-    def asking(request: HttpRequest, **ids: str) -> HttpResponse:
+    def asking(request: HttpRequest, **ids: str | int) -> HttpResponse:
         try:
             return view(request, **ids)
         except (PathTaken, FolderExists) as taken:

@@ -38,7 +38,9 @@ def read_as(user: AuthUser, file: StoredFile, choice: ReadAs) -> None:
     if choice.encoding and not offered.encoding:
         raise BadInput(_("This kind of file has no encoding to choose."))
     if choice.as_source and not offered.source:
-        raise BadInput(_("Only a web page, an e-mail, a notebook, a feed or subtitles can be read as its source."))
+        raise BadInput(
+            _("Only a web page, an e-mail, a notebook, a feed, an SVG or subtitles can be read as its source.")
+        )
     row = type(file).live().filter(pk=file.pk)
     index.drop_later_batches(row)
     with transaction.atomic():

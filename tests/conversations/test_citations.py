@@ -117,7 +117,7 @@ def test_a_ref_that_no_tool_gave_or_that_stands_in_code_stays_text(api, pages, m
     ref, other = model.last_result["results"][0]["ref"], api.new_thread(project)
     model.will(says(f"From another chat [{ref}]."))
     api.ask(other)
-    assert links(shown(pages, other), "a:not([download])") == []
+    assert links(shown(pages, other), "a:not(.menu a)") == []
 
 
 def test_a_files_name_in_a_citation_stays_text(api, pages, model, project):

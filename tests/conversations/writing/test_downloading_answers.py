@@ -1,5 +1,6 @@
 from bs4 import BeautifulSoup
 
+from documents.models import Document
 from tests.conversations.writing.opening import footnotes, paragraphs, pdf_text
 from tests.scripted_model import calls, citing, delta, says
 
@@ -51,3 +52,21 @@ def test_what_was_said_before_a_tool_call_is_part_of_the_answer(api, model, page
     model.will([delta(content=analysis), *calls("write_output_file", name="a.md", content="a")], says("Saved."))
     api.ask(thread)
     assert downloads(pages, thread)[2].text == f"{analysis.strip()}\n\nSaved.\n"
+
+
+def test_an_answer_is_saved_as_a_note_that_links_to_its_sources(api, model, pages, project):
+    thread, lease = api.new_thread(project), api.upload(project, "[lease].txt")
+    model.will(calls("read_project_document", document_id=lease), citing("In **May** [{0}]."))
+    api.ask(thread)
+    page = BeautifulSoup(pages.get(f"/workspace/chats/{thread}").text, "lxml")
+    address = page.select_one(".menu [hx-get$='/note']")["hx-get"]
+
+    pages.post(address, {"project": project, "name": "Start"})
+    pages.post(address, {"project": project, "name": "Start"})
+    note = Document.objects.exclude(pk=lease).get()
+    shown = pages.get(f"/workspace/projects/{project}/documents/{note.pk}?view=formatted")
+    prose = BeautifulSoup(shown.text, "lxml").select_one(".prose")
+
+    assert (note.name, note.source_kind) == ("Start.md", "output")
+    assert (prose.p.text, prose.a.text) == ("In May ([lease].txt).", "[lease].txt")
+    assert f"/documents/{lease}?offset=0" in prose.a["href"]

@@ -51,11 +51,10 @@ def test_calls_made_at_once_add_up_and_the_turn_shows_the_last(api, model, pages
         ("a.md", "Filler", "occurs 600 times"),
         ("a.md", "The rent is 900", "The rent is **900** euros."),
         ("a.md", "", "old_text"),
-        ("upload.md", "Mine", "only what you wrote in this conversation (a.md)"),
+        ("b.md", "Mine", "no such file (you wrote: a.md)"),
     ],
 )
 def test_a_revision_that_does_not_fit_says_why_and_writes_nothing(api, thread, write, revise, name, old, told):
-    api.add_file(thread, "upload.md", "Mine")
     write("a.md", "Filler\n" * 300 + "The rent is **900** euros.\n" + "Filler\n" * 300)
 
     assert told in revise(thread, name, old, "x")["error"]
