@@ -86,7 +86,7 @@ def save_to_project(request: HttpRequest, thread_id: str, file_id: str) -> HttpR
         projects = projects_for(user_of(request), Access.EDIT, active=True)
         twins = Document.objects.filter(project__in=projects, trashed_at=None, sha256=file.sha256)
         holders = projects.filter(pk__in=twins.values("project"))
-        context = {
+        context: dict[str, Any] = {
             "title": _("Save to project"),
             "name": file.name,
             "chosen": file.thread.project_id,
