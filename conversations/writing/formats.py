@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
+from conversations.citations import refs_in
 from conversations.writing import pieces, source_columns
-from conversations.writing.materials import Materials
+from conversations.writing.materials import PROSE, Materials
 from core import markdown
 from core.errors import BadInput
 from documents.filetypes import DELIMITED, TYPES, Kind, extension
@@ -32,6 +33,8 @@ EXCEL_XML = "urn:schemas-microsoft-com:office:spreadsheet"
 CAN_BE_MADE = "You can make .pdf, .docx and .xlsx from Markdown, and text files such as .md, .txt, .csv, .html or .svg."
 ONLY_TABLES = "A workbook holds only the tables. The text outside them was left out."
 NO_FORMULAS = "Cells that start like a formula got an apostrophe, and are text. Write computed values instead."
+UNKNOWN_REFS = "No tool gave these refs, so they stand in the file as typed: {}. Revise them if they are citations."
+MAX_REFS_NAMED = 10
 NO_PICTURES = "A picture cannot be put into this file. Only its description is there. Tell the user."
 
 
@@ -91,6 +94,14 @@ def make(name: str, content: str, materials: Materials | None = None) -> Generat
     if not can_be_made(kind, content):
         raise BadInput(f"A .{kind} file cannot be made here. {CAN_BE_MADE} Tell the user if you use another type.")
     materials = materials or Materials()
+    made = generate(kind, content, materials)
+    unknown = [ref for ref in dict.fromkeys(refs_in(content)) if ref not in materials.given]
+    if unknown and kind in {*FROM_MARKDOWN, *PROSE, *DELIMITED}:
+        return GeneratedFile(made.data, [*made.warnings, UNKNOWN_REFS.format(", ".join(unknown[:MAX_REFS_NAMED]))])
+    return made
+
+
+def generate(kind: str, content: str, materials: Materials) -> GeneratedFile:
     if kind in DELIMITED:
         return delimited_file(source_columns.in_delimited(content, kind, materials.given))
     if kind not in FROM_MARKDOWN:

@@ -78,3 +78,8 @@ def test_a_long_list_and_a_long_table_keep_their_numbers_and_rows():
 def test_too_many_footnotes_are_refused():
     with pytest.raises(BadInput, match="2,000 footnotes"):
         made("a.pdf", "a [a1aaa] " * 2001)
+
+
+@pytest.mark.parametrize(("name", "is_told"), [("a.pdf", True), ("a.xlsx", True), ("a.md", True), ("a.py", False)])
+def test_the_agent_is_told_of_a_ref_that_no_tool_gave(write, name, is_told):
+    assert ("z9zzz" in write(name, "|Law|\n|-|\n|Texas [z9zzz]|").get("warning", "")) == is_told
