@@ -50,7 +50,8 @@ def test_a_deleted_administrators_history_stays(operator, api, project):
     assert not User.objects.filter(username="operator").exists()
 
 
-def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project):
+def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project, join):
+    join("erin", "editor")
     thread = api.new_thread(project)
     api.ask(thread)
     api.upload(project)
