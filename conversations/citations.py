@@ -63,6 +63,10 @@ class Place:
     parts: tuple["Place", ...] = field(default=(), compare=False)
     # These are all the sheets that a query read, this one included. They share its ref.
     queried: tuple["Place", ...] = field(default=(), compare=False)
+    # A newer document has the same name.
+    is_earlier_version: bool = field(default=False, compare=False)
+    # If set, this says where the place is, instead of its page or line.
+    label: str | None = field(default=None, compare=False)
 
     @property
     def all_cited(self) -> tuple["Place", ...]:
@@ -164,10 +168,12 @@ def places_of_review(result: Mapping[str, Any]) -> Iterator[Place]:
 
 
 def places_of_comparison(result: Mapping[str, Any]) -> Iterator[Place]:
+    have_one_name = shown_name(result["old"]) == shown_name(result["new"])
     for change in result["changes"]:
         for side in ("old", "new"):
             excerpt = only(change[side], "ref", "page", "offset") | {"text": re.sub("[⟦⟧]", "", change[side]["text"])}
-            yield place_of_hit({"page": None, **only(result[side], "document_id", "path", "name"), **excerpt})
+            place = place_of_hit({"page": None, **only(result[side], "document_id", "path", "name"), **excerpt})
+            yield dataclasses.replace(place, is_earlier_version=have_one_name and side == "old")
 
 
 def places_in_chats(chats: Iterable[Mapping[str, Any]]) -> Iterator[Place]:

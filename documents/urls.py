@@ -23,6 +23,7 @@ urlpatterns = [
     path(f"{SHELF}/<document_id>/compare", compare.compare_document, name="compare_document"),
     path(f"{SHELF}/<document_id>/rename", dialogs.rename, name="rename_document"),
     path(f"{SHELF}/<document_id>", shelf_tab.preview, name="document"),
+    path(f"{SHELF}/<document_id>/menu", shelf_tab.menu, name="document_menu"),
     path(f"{SHELF}/<document_id>/edit", notes.edit, name="edit_document"),
     path(f"{SHELF}/<document_id>/read-again", shelf_tab.read_again, name="read_again"),
     path(f"{SHELF}/<document_id>/read-as", shelf_tab.read_as, name="read_as"),

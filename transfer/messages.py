@@ -280,7 +280,13 @@ class Viewed(Passage):
     warning: Text = ""
 
 
+class NotInSources(Result):
+    quotations: Many[Text]
+    figures: Many[Text]
+
+
 class Written(Result):
+    not_in_sources: NotInSources | None = None
     name: Text
     path: Annotated[Text, Field(pattern=r"^/mnt/user-data/outputs/")]
     size_bytes: Count

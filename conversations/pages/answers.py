@@ -17,6 +17,7 @@ from conversations.pages.sources import Files, LinkedSource, label_of
 from conversations.writing import formats
 from conversations.writing.citing import link_to, with_sources_named
 from conversations.writing.materials import Materials, files_by_path
+from conversations.writing.source_labels import labelled_for
 from core.errors import DomainError
 from core.markdown import escaped, parser
 from core.pages import stay, user_of, valid
@@ -39,7 +40,7 @@ def with_code_closed(text: str) -> str:
 def listed(linked: LinkedSource, files: Files | None) -> str:
     """A link leads to the first passage that was cited from that page or section."""
     places = sorted(linked.source.places, key=lambda place: place.offset)
-    targets = {linked.source.name: places[0]}
+    targets = {linked.source.name + f", {_('earlier version')}" * bool(linked.newer_version): places[0]}
     for place in filter(label_of, places):
         targets.setdefault(label_of(place), place)
     urls = {words: link_to(place, files) if files else None for words, place in targets.items()}
@@ -60,6 +61,9 @@ def chart_in_place(file: ThreadFile, title: str, materials: Materials) -> str:
 
 def whole_answer(turn: transcript.Turn, text: str, charts: Iterable[str], *, with_links: bool = False) -> str:
     blocks = [with_code_closed(text), *charts]
+    doubts = turn.citable.checker.doubts_in(turn.text)
+    if flagged := [*doubts.misquotes(), *doubts.unsourced()]:
+        blocks += [f"## {_('To check')}", "\n".join(f"- {escaped(words)}" for words in flagged)]
     read = _("Also read") if turn.cited else _("Sources read")
     for heading, sources in [(_("Sources cited"), turn.cited), (read, turn.only_read)]:
         if sources:
@@ -72,12 +76,14 @@ def whole_answer(turn: transcript.Turn, text: str, charts: Iterable[str], *, wit
 
 def as_markdown(turn: transcript.Turn, *, with_links: bool = False) -> str:
     charts = (chart_in_words(file, title) for file, title in turn.charts)
-    return whole_answer(turn, with_sources_named(turn.text, turn.citable.given), charts, with_links=with_links)
+    given = labelled_for(turn.text, turn.citable.given, turn.citable.files)
+    return whole_answer(turn, with_sources_named(turn.text, given), charts, with_links=with_links)
 
 
 def as_report(kind: str, thread: Thread, turn: transcript.Turn) -> bytes:
     citable = turn.citable
-    materials = Materials(citable.given, citable.files, files_by_path(thread, citable.paths_given), thread.project_id)
+    given = labelled_for(turn.text, citable.given, citable.files)
+    materials = Materials(given, citable.files, files_by_path(thread, citable.paths_given), thread.project_id)
     shown = [file for _image, file in materials.images_in(formats.parsed(turn.text, materials.files))]
     charts = (chart_in_place(file, title, materials) for file, title in turn.charts if file not in shown)
     return formats.report(kind, formats.parsed(whole_answer(turn, turn.text, charts), materials.files), materials).data

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.utils.html import format_html, strip_tags
+from django.utils.html import format_html_join, strip_tags
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from conversations import citations
 from conversations.citations import Place
 from conversations.claims.checking import Claim, Evidence
+from core import markdown
 
 # This matches code, links and tags in cleaned HTML. A ref inside them must not become a link.
 NOT_PROSE = re.compile(r'(<code\b.*?</code>|<a [^>]*href=.*?</a>|<(?:[^>"]|"[^"]*")*>)', re.S)
@@ -19,6 +20,7 @@ EDGE_OF_A_BLOCK = re.compile(r"</?(?:p|li|tr|h\d|blockquote|pre)\b")
 BETWEEN_WORDS = re.compile(r"<(?:code|br|td|th|mo|sup)\b")
 CITATION = re.compile(f"({citations.CITATION.pattern})")
 MAX_QUOTED_CHARS = 60
+MAX_LISTED = 20
 
 # This writes the citation of a place, given the sentences in it that bear the claim out.
 Chip = Callable[[Place, Sequence[range]], str]
@@ -59,6 +61,28 @@ def claims_in(pieces: Iterable[tuple[str, bool]], given: Mapping[str, Place]) ->
 
 
 @dataclass
+class Doubts:
+    """The quotations and figures that the cited sources lack."""
+
+    quotations: list[str] = field(default_factory=list)
+    figures: list[str] = field(default_factory=list)
+
+    def misquotes(self) -> list[str]:
+        return [_("“%(words)s” is not in the source") % {"words": words} for words in self.quotations]
+
+    def unsourced(self) -> list[str]:
+        return [_("not in the passage: %(figures)s") % {"figures": "; ".join(self.figures)}] if self.figures else []
+
+    def html(self) -> str:
+        reason = _("It may have been worked out from the figures there.")
+        loud = format_html_join(
+            "", ' <span class="misquoted" role="note">{}</span>', zip(self.misquotes(), strict=True)
+        )
+        quiet = ((reason, words) for words in self.unsourced())
+        return loud + format_html_join("", ' <span class="unsourced" role="note" title="{}">({})</span>', quiet)
+
+
+@dataclass
 class Checker:
     given: Mapping[str, Place]
     prepared: dict[Place, Evidence] = field(default_factory=dict)
@@ -76,21 +100,25 @@ class Checker:
                 return self.given.get(part.ref, place), sentences
         return place, sentences
 
-    def doubts(self, cited: CitedClaim, claim: Claim, claims: Sequence[CitedClaim]) -> Iterator[str]:
+    def doubts(self, cited: CitedClaim, claim: Claim, claims: Sequence[CitedClaim]) -> Doubts:
         """A claim may draw on any passage that its paragraph cites, and on any query that the answer cites."""
         # The text of a viewed page or of a review's cell is not at hand, and could hold anything.
         if not all(place.text or place.sql for place in cited.places):
-            return
+            return Doubts()
         near = {place: 1 for each in claims for place in each.places if each.block == cited.block or place.sql}
         files = {place.address for place in near}
         sources = near | {place: 1 for place in self.given.values() if claim.quotations and place.address in files}
-        for quotation in claim.quotations_missing_from(self.evidence(sources)):
-            words = _("“%(words)s” is not in the source") % {"words": Truncator(quotation).chars(MAX_QUOTED_CHARS)}
-            yield format_html(' <span class="misquoted" role="note">{}</span>', words)
-        if figures := claim.figures_missing_from(self.evidence(near)):
-            words = _("not in the passage: %(figures)s") % {"figures": "; ".join(figures)}
-            reason = _("It may have been worked out from the figures there.")
-            yield format_html(' <span class="unsourced" role="note" title="{}">({})</span>', reason, words)
+        missing = claim.quotations_missing_from(self.evidence(sources))
+        quotations = [Truncator(quotation).chars(MAX_QUOTED_CHARS) for quotation in missing]
+        return Doubts(quotations, list(claim.figures_missing_from(self.evidence(near))))
+
+    def doubts_in(self, text: str) -> Doubts:
+        """Check a whole text in Markdown."""
+        claims = claims_in(pieces_of(markdown.to_html(text)), self.given) if citations.refs_in(text) else []
+        found = [self.doubts(cited, Claim(cited.text), claims) for cited in claims]
+        quotations = dict.fromkeys(words for each in found for words in each.quotations)
+        figures = dict.fromkeys(figure for each in found for figure in each.figures)
+        return Doubts(list(quotations)[:MAX_LISTED], list(figures)[:MAX_LISTED])
 
     def with_citations(self, page: str, chip: Chip) -> str:
         pieces = list(pieces_of(page))
@@ -100,5 +128,5 @@ class Checker:
             chips = {place: chip(*self.narrowed(place, claim)) for place in cited.places}
             for index in cited.citations:
                 written[index] = citations.replace_refs(written[index], self.given, chips.__getitem__)
-            written[cited.citations[-1]] += "".join(self.doubts(cited, claim, claims))
+            written[cited.citations[-1]] += self.doubts(cited, claim, claims).html()
         return "".join(written)

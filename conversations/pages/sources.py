@@ -73,7 +73,8 @@ class LinkedSource:
     def is_in_trash(self) -> bool:
         return isinstance(self.file, Document) and self.file.trashed_at is not None
 
-    def url(self, place: Place, sentences: Sequence[range] = ()) -> str | None:
+    def url(self, place: Place, sentences: Sequence[range] = (), *, is_kept: bool = False) -> str | None:
+        """`is_kept` is for a link in a file, which must still lead somewhere when the trash has been emptied."""
         if self.file is None or (self.is_in_trash and not self.newer_version):
             return None
         if isinstance(self.file, Thread):
@@ -81,6 +82,8 @@ class LinkedSource:
         if isinstance(self.file, Review):
             return self.file.get_absolute_url()
         preview = preview_url(self.file)
+        if is_kept and isinstance(self.file, Document):
+            preview = reverse("document", args=[self.file.project_id, self.file.pk])
         if place.sql:
             # A document's preview cannot run a query that also read a file of the chat.
             needs_chat = any(each.address.startswith(ROOT) for each in place.queried)
@@ -147,6 +150,8 @@ def preview_url(file: Document | ThreadFile) -> str:
 
 
 def label_of(place: Place) -> str:
+    if place.label is not None:
+        return place.label
     if place.sql and place.first_page is None:
         return place.sheet or _("query")
     if place.date or place.time:
@@ -159,7 +164,8 @@ def label_of(place: Place) -> str:
 
 
 def labels_of(source: Source) -> str:
-    return ", ".join(dict.fromkeys(filter(None, map(label_of, source.places))))
+    version = _("earlier version") if any(place.is_earlier_version for place in source.places) else ""
+    return ", ".join(dict.fromkeys(filter(None, [version, *map(label_of, source.places)])))
 
 
 def source_in_words(source: Source) -> str:

@@ -1,6 +1,7 @@
 from django import template
 
 from conversations.models import ThreadFile
+from conversations.pages.cited_claims import Doubts
 from conversations.pages.transcript import Turn
 from conversations.writing import revising
 from core.escaping import one_line
@@ -23,3 +24,10 @@ def outputs_of(turn: Turn) -> dict[str, list[ThreadFile]]:
         "newest": [file for file in turn.outputs if one_line(file.virtual_path) not in revised],
         "earlier": [file for file in turn.outputs if one_line(file.virtual_path) in revised],
     }
+
+
+@register.filter
+def doubts_about(turn: Turn, file: ThreadFile) -> Doubts:
+    results = (result for _tool, _asked, result in revising.writing_calls(turn.events))
+    found = next((each.get("not_in_sources") for each in results if each["path"] == one_line(file.virtual_path)), None)
+    return Doubts(found["quotations"], found["figures"]) if found else Doubts()

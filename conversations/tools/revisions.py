@@ -9,6 +9,7 @@ from typing import Any
 from django.utils.text import normalize_newlines
 
 from agent.tools import Tool, ToolError
+from conversations.citations import refs_in
 from conversations.models import Thread, ThreadFile
 from conversations.search.links import CHATS, link_to, target_of
 from conversations.tools import arguments
@@ -26,6 +27,7 @@ from documents import notes
 from documents.filetypes import extension
 from documents.models import Document, StoredFile
 from documents.names import MAX_NAME_BYTES, cut_to_bytes
+from documents.tables.engine.formulas import formulas_in
 from documents.text.reading import with_text
 
 REVISE = "Replace one passage in a file that you wrote, or in a copy of a text file or text document (name: its id)."
@@ -67,6 +69,15 @@ class Draft:
         stored = notes.editable_text(file)
         return cls(stored.text, stored_as=stored)
 
+    def like_its_original(self, made: formats.GeneratedFile, text: str) -> formats.GeneratedFile:
+        """The user's own cells keep their = or @. They only get an apostrophe if the agent adds such a cell."""
+        if self.stored_as is None:
+            return made
+        result = made.data.decode("utf-8-sig")
+        if formats.NO_FORMULAS in made.warnings and not refs_in(text) and formulas_in(text) <= formulas_in(self.text):
+            return formats.GeneratedFile(self.stored_as.encoded(text))
+        return replace(made, data=self.stored_as.encoded(result))
+
 
 @dataclass(frozen=True)
 class ReviseTool:
@@ -105,14 +116,18 @@ class ReviseTool:
             text = revising.replaced(draft.text, old, new)
             added = "\n".join([new, *(each for _old, each in history.replacements)])
             made = formats.make(name, text, chat.for_text(text, draft.copied_from, added))
-            if draft.stored_as:
-                made = replace(made, data=draft.stored_as.encoded(made.data.decode()))
-            return self.writer.store(name, made) | about
+            # A text file's earlier citations have become words, so only the new ones can be checked.
+            doubts = chat.doubts_in(
+                text if extension(name) in formats.FROM_MARKDOWN else new_text, name, draft.copied_from
+            )
+            return self.writer.store(name, draft.like_its_original(made, text), doubts) | about
 
     def original(self, name: str, link: str, revisable: list[str]) -> tuple[str, Document | ThreadFile]:
         """Return a file that this chat has not written, and the address under which its copy is remembered."""
         if link:
-            file = file_written_in(self.other_chat(link), name)
+            other = self.other_chat(link)
+            history = histories_in(other).get(one_line(FOLDER + name.rpartition("/")[2]))
+            file = file_written_in(other, history.paths[-1] if history else name)
             return f"{link_to(file.thread_id)}/{one_line(file.name)}", file
         for file in self.thread.files_for_the_agent().only("kind", "name"):
             if one_line(name) in (one_line(file.name), one_line(file.virtual_path)):

@@ -7,7 +7,7 @@ from markdown_it.token import Token
 
 from conversations import citations
 from conversations.citations import Place
-from conversations.pages.sources import Files, in_words, linked
+from conversations.pages.sources import Files, in_words, linked, source_in_words
 from conversations.writing.pieces import WEB_ADDRESS, Span, storable
 from core import site_address
 from core.markdown import escaped
@@ -28,17 +28,18 @@ def with_sources_named(text: str, given: Mapping[str, Place], kind: str = "md") 
 
 
 def link_to(place: Place, files: Files) -> str:
-    path = linked([place], files)[0].url(place)
+    path = linked([place], files)[0].url(place, is_kept=True)
     address = f"{site_address.current()}{path or ''}"
     # Word cannot open a very long address. Without its query, it still leads to the file.
     return next((each for each in (address, address.partition("?")[0]) if path and WEB_ADDRESS.fullmatch(each)), "")
 
 
 def footnote_for(refs: Sequence[str], given: Mapping[str, Place], files: Files) -> Token:
-    places: dict[str, Place] = {}
-    for ref in refs:
-        places.setdefault(storable(in_words(given[ref])), given[ref])
-    spans = [span for words, place in places.items() for span in (Span("; "), Span(words, url=link_to(place, files)))]
+    links: dict[tuple[str, str], Span] = {}
+    for source in (source for ref in refs for source in citations.sources_of(given[ref].all_cited)):
+        words = storable(source_in_words(source))
+        links.setdefault((source.address, words), Span(words, url=link_to(source.places[0], files)))
+    spans = [span for link in links.values() for span in (Span("; "), link)]
     return Token("footnote", "", 0, meta={"spans": tuple(spans[1:])})
 
 

@@ -80,7 +80,9 @@ def delimited_file(content: str) -> GeneratedFile:
         text = formulas.file_as_text(content)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    return GeneratedFile(text.encode(), [NO_FORMULAS] if text.count("'") > content.count("'") else [])
+    # Without a byte order mark, Excel reads the file in its own country's encoding.
+    data = text.removeprefix("\ufeff").encode("utf-8" if text.isascii() else "utf-8-sig")
+    return GeneratedFile(data, [NO_FORMULAS] if text.count("'") > content.count("'") else [])
 
 
 def can_be_made(kind: str, content: str) -> bool:

@@ -11,9 +11,11 @@ from markdown_it.token import Token
 from conversations import citations
 from conversations.citations import Place
 from conversations.models import Thread, ThreadFile
+from conversations.pages.cited_claims import Checker, Doubts
 from conversations.pages.sources import Files, files_at
 from conversations.writing import revising
 from conversations.writing.citing import add_footnotes, with_sources_named
+from conversations.writing.source_labels import labelled_for
 from core.errors import BadInput, DomainError
 from core.escaping import one_line
 from core.file_links import ROOT
@@ -112,6 +114,12 @@ class ChatMaterials:
             return text
         return with_sources_named(text, self.given, extension(name))
 
+    def doubts_in(self, text: str, name: str, copied_from: Sequence["ChatMaterials"] = ()) -> Doubts:
+        if extension(name) not in {*PROSE, "docx", "pdf", "xlsx"} or not citations.refs_in(text):
+            return Doubts()
+        given = {ref: place for chat in [self, *copied_from] for ref, place in chat.given.items()}
+        return Checker(given).doubts_in(text)
+
     def pictures(self) -> dict[str, ThreadFile]:
         return files_by_path(self.thread, revising.paths_given(self.thread.messages().iterator()))
 
@@ -119,11 +127,11 @@ class ChatMaterials:
         """A text that was copied keeps the sources and pictures of its chats. `added` is what this chat put into it."""
         refs, chats = citations.refs_in(text), [self, *copied_from]
         given = {ref: chat.given[ref] for chat in chats for ref in refs if ref in chat.given}
-        cited = files_at(self.thread, {place.address for place in given.values()})
+        cited = files_at(self.thread, {each.address for place in given.values() for each in place.all_cited})
         files: dict[str, ThreadFile] = {}
         if "![" in text:
             own = self.pictures()
             files = own | {path: file for chat in copied_from for path, file in chat.pictures().items()}
             # Both chats may have a chart of one name.
             files |= {path: file for path, file in own.items() if path.rpartition("/")[2] in unquote(added)}
-        return Materials(given, cited, files, self.thread.project_id)
+        return Materials(labelled_for(text, given, cited), cited, files, self.thread.project_id)

@@ -30,9 +30,3 @@ def newer_versions(trashed: Iterable[Document]) -> dict[str, str]:
     rows = Forwarding.objects.filter(pk__in=projects, same_content=False, successor__trashed_at=None)
     found = rows.values_list("old_id", "successor_id", "successor__project_id")
     return {old_id: new_id for old_id, new_id, project_id in found if project_id == projects[old_id]}
-
-
-def replacing_ids(project_id: str) -> set[str]:
-    """Return the ids of the documents that have an earlier version in the project's trash."""
-    trash = Document.objects.trashed().filter(project_id=project_id).order_by().values("pk")
-    return set(Forwarding.objects.filter(pk__in=trash, same_content=False).values_list("successor_id", flat=True))

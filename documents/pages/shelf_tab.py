@@ -3,10 +3,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import prefetch_related_objects
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from core.pages import is_fragment, stay, user_of, valid
 from documents import listing, notes, paths, shelf
+from documents.forwarding import forwardings_from
 from documents.listing import Folder
 from documents.models import Document, TextStatus
 from documents.pages.browsing import FolderContents
@@ -23,7 +25,7 @@ from documents.sandbox import client
 from documents.search import finding, searching
 from documents.storage.storing import damaged_ids
 from documents.text import eager_extraction, extraction, summaries
-from projects.access import Access, get_project
+from projects.access import Access, accessible, get_project
 from projects.models import Project
 
 PAGE_SIZE = 50
@@ -123,8 +125,40 @@ def expect_upload(request: HttpRequest) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+def menu(request: HttpRequest, project_id: str, document_id: str) -> HttpResponse:
+    document = shelf.get_document(user_of(request), project_id, document_id, Access.READ)
+    context = {
+        "project": get_project(user_of(request), project_id, Access.READ),
+        "document": document,
+        "is_damaged": bool(damaged_ids([document])),
+        "retention_days": settings.CONFIG.projects.trash_retention_days,
+    }
+    return render(request, "documents/_menu_items.html", context)
+
+
 def preview(request: HttpRequest, project_id: str, document_id: str) -> HttpResponseBase:
-    return document_preview(request, shelf.get_document(user_of(request), project_id, document_id, Access.READ))
+    try:
+        document = shelf.get_document(user_of(request), project_id, document_id, Access.READ)
+    except Http404:
+        if address := forwarded_address(request, document_id):
+            return redirect(address)
+        raise
+    return document_preview(request, document)
+
+
+def forwarded_address(request: HttpRequest, document_id: str) -> str | None:
+    """Links in notes and reports outlive a replacement. They lead to the text that was cited, while it is kept."""
+    forwarding = forwardings_from(user_of(request), [document_id]).get(document_id)
+    if forwarding is None or forwarding.successor.trashed_at:
+        return None
+    place = request.GET.urlencode()
+    successor = reverse("document", args=[forwarding.successor.project_id, forwarding.successor_id])
+    if forwarding.same_content:
+        return f"{successor}?{place}"
+    if accessible(Document.objects.trashed().filter(pk=document_id), user_of(request), Access.READ).exists():
+        return f"{reverse('trashed_document', args=[document_id])}?{place}"
+    messages.warning(request, _("The version that was cited is no longer kept. This one has replaced it."))
+    return successor
 
 
 def document_preview(request: HttpRequest, document: Document, **options: Any) -> HttpResponseBase:

@@ -17,6 +17,7 @@ function placeOpenMenu() {
 
 document.addEventListener("beforetoggle", () => requestAnimationFrame(placeOpenMenu), true);
 document.addEventListener("scroll", placeOpenMenu, true);
+document.addEventListener("htmx:afterSettle", placeOpenMenu);
 addEventListener("resize", placeOpenMenu);
 
 document.addEventListener("click", ({ target }) => {
@@ -29,7 +30,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   const items = [...openMenu().querySelectorAll("a, button")];
   const index = items.indexOf(document.activeElement);
-  items.at(index < 0 && step < 0 ? -1 : (index + step) % items.length).focus();
+  items.at(index < 0 && step < 0 ? -1 : (index + step) % items.length)?.focus();
 });
 
 // An htmx swap may remove the focused control. The focus then goes to the new control with the same id.

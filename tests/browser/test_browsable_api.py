@@ -40,8 +40,8 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     configure(model={"base_url": scripted_model.url, "name": "scripted"})
     project = api.new_project()
     thread = api.new_thread(project)
-    api.upload(project)
-    api.trash(project, api.upload(project, "old.txt", "old"))
+    api.upload(project, content="An earlier version")
+    api.upload(project, replace=True)
     api.add_file(thread, "a.txt", "attached")
     answer = api.ask(thread)["messages"][-1]["id"]
     typed = {"name": "a.txt", "message_id": answer, "values": '{"title": "Named"}'}

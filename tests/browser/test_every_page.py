@@ -85,7 +85,9 @@ def test_dialogs_are_accessible_and_work_by_keyboard(page, tour):
 
     menu_button = row.locator("[popovertarget]")
     menu_button.focus()
-    for key in ("Enter", "ArrowUp", "Enter"):
+    page.keyboard.press("Enter")
+    expect(button(row, "Rename")).to_be_visible()
+    for key in ("ArrowUp", "Enter"):
         page.keyboard.press(key)
     expect(button(dialog(page), "Cancel")).to_be_focused()
     page.keyboard.press("Escape")

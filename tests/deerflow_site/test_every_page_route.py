@@ -102,6 +102,7 @@ def test_an_outsider_gets_404_on_every_route_and_changes_nothing(pages, ids, out
     stranger.force_login(outsider)
     theirs = Project.objects.create(owner=outsider, name="Theirs")
     form = {"name": "n", "title": "t", "text": "t", "message_id": "m", "icon": "folder", "color": "red"}
+    form |= {"content": "A fact."}
     for path in paths(ids, with_ids=True):
         assert pages.get(path, {"ids": "a"}).status_code in {200, 204, 405}, path
         assert stranger.get(path).status_code in {404, 405}, path

@@ -44,9 +44,12 @@ PAGE_NEEDS = {
     AUTHOR: "rename_chat move_chat share_chat waiting_files choose_sources",
 }
 POSTS_THAT_READ = {"download_selection", "attach_selection", "attach_document", "branch_chat", "leave_project"}
-WRITING = {"project_settings", "instructions", "review_cell", "save_file"}
+# These put something of a chat on any shelf that the user may change.
+SAVING = {"save_file", "save_answer"}
+WRITING = {"project_settings", "instructions", "review_cell", *SAVING}
 FORM = {"name": "n", "title": "t", "text": "t", "message_id": "m", "icon": "folder", "color": "red", "action": "check"}
 FORM |= {"role": "editor", "username": "member", "version": 1, "newest": "2030-01-01", "instructions": "New"}
+FORM |= {"content": "A fact."}
 
 
 @pytest.fixture(params=LEVELS)
@@ -150,7 +153,7 @@ def page_needs(name, path, method):
     listed = next((level for level, names in PAGE_NEEDS.items() if name in names.split()), None)
     if listed or method == "GET" or name in POSTS_THAT_READ:
         return listed or READ
-    return AUTHOR if "/chats/" in path and name != "save_file" else EDIT
+    return AUTHOR if "/chats/" in path and name not in SAVING else EDIT
 
 
 def test_every_page_allows_each_role_exactly_its_own(api, pages, owner, model, member):
@@ -218,11 +221,7 @@ def test_a_member_sees_no_control_for_what_they_may_not_do(api, owner, project, 
                     name = resolve(path).url_name
                 except Resolver404:
                     continue
-                if (
-                    re.search("[0-9a-f]{8}", path)
-                    and name not in {"revoke_token", "save_file"}
-                    and "/static/" not in path
-                ):
+                if re.search("[0-9a-f]{8}", path) and name not in {"revoke_token", *SAVING} and "/static/" not in path:
                     count += 1
                     if page_needs(name, path, method) > LEVELS[role]:
                         found.add((resolve(page).url_name, name))

@@ -55,5 +55,5 @@ def test_the_model_waits_for_one_connection_and_few_queries(api, owner, project,
         return Counter(query["sql"].split()[0] for query in queries)
 
     writes = {"BEGIN": 1, "INSERT": 2, "UPDATE": 1, "COMMIT": 1}
-    assert statements_until_the_model_is_called() == {"SELECT": 9, **writes}
     assert statements_until_the_model_is_called() == {"SELECT": 10, **writes}
+    assert statements_until_the_model_is_called() == {"SELECT": 11, **writes}

@@ -1,6 +1,7 @@
 """Delimited text in which a spreadsheet finds no formula. An apostrophe in front makes a cell text."""
 
 import re
+from collections import Counter
 
 from documents.tables.engine.delimited import DECLARATION, DELIMITERS, HEAD_CHARS, delimiter_of
 from documents.tables.engine.numbers import parts_of
@@ -50,5 +51,15 @@ def file_as_text(content: str) -> str:
     mark, delimiter = content.removesuffix(text), delimiter_in(text)
     # Excel takes a file that starts like this for SYLK, whose formulas have another form.
     text = re.sub(r"\AID(?=;P)", '"ID"', text)
-    cells = rf'(?:"(?P<quoted>(?:[^"]|"")*+)")?(?P<rest>[^{delimiter}\r\n]*)'
-    return mark + without_inner_formulas(re.sub(cells, guarded, text), delimiter)
+    return mark + without_inner_formulas(cells_between(delimiter).sub(guarded, text), delimiter)
+
+
+def cells_between(delimiter: str) -> re.Pattern[str]:
+    return re.compile(rf'(?:"(?P<quoted>(?:[^"]|"")*+)")?(?P<rest>[^{delimiter}\r\n]*)')
+
+
+def formulas_in(text: str) -> Counter[str]:
+    """Return, with their apostrophes, the cells that `file_as_text` changes."""
+    cells = cells_between(delimiter_in(text))
+    after, before = (Counter(cell[0] for cell in cells.finditer(each)) for each in (file_as_text(text), text))
+    return after - before

@@ -101,7 +101,10 @@ def test_search_answers_like_the_api_and_can_be_turned_off(api, model, project, 
 
     configure(projects={"search_enabled": False})
     assert "no such tool" in tool("search_project_documents", query="launch")["error"]
-    assert tool_names(model.requests[-1]) == FILE_TOOLS | SHELF_TOOLS - SEARCH_TOOLS | {"review_documents"}
+    assert tool_names(model.requests[-1]) == FILE_TOOLS | SHELF_TOOLS - SEARCH_TOOLS | {
+        "review_documents",
+        "revise_output_file",
+    }
 
 
 def test_a_section_takes_an_outline_and_a_read(api, project, tool, read):

@@ -81,7 +81,7 @@ def test_a_report_from_another_chat_keeps_its_footnotes_and_chart(api, model, pr
         revise(thread, name, "One", "1")
     second, third = api.new_thread(project), api.new_thread(project)
     use_tool(api, model, second, "write_output_file", name="c.svg", content=SVG.format("Unrelated"))
-    for name in ("memo_v2.docx", "memo_v2.pdf"):
+    for name in ("memo.docx", "memo_v2.pdf"):
         revise(second, name, "two", "2", link=link(thread))
     revise(thread, "memo.docx", "three", "later")
     revise(third, "memo_v3.docx", "three", "3", link=link(second))
@@ -127,3 +127,9 @@ def test_saving_a_copy_offers_the_place_of_its_original_and_tells_if_that_change
     assert not save_dialog(pages, thread, "plan_v3.md")[1].select(".warn")
     api.upload(project, "plan.md", "A colleague's text", folder="notes", replace=True)
     assert "has changed since" in save_dialog(pages, thread, "plan_v3.md")[1].select_one(".warn").text
+
+
+@pytest.mark.parametrize(("new", "cells"), [("3500", "3500,@Li"), ("=1+1", "'=1+1,'@Li")])
+def test_the_users_own_cells_stay_unless_the_agent_adds_a_formula(api, project, thread, revise, new, cells):
+    document = api.upload(project, "a.csv", "Amount,Who\n3400,@Li\n")
+    assert stored(api, thread, revise(thread, document, "3400", new)["name"]).decode() == f"Amount,Who\n{cells}\n"
