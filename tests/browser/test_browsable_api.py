@@ -45,7 +45,7 @@ def test_every_form_that_the_root_leads_to_can_be_sent(page, api, scripted_model
     api.add_file(thread, "a.txt", "attached")
     answer = api.ask(thread)["messages"][-1]["id"]
     typed = {"name": "a.txt", "message_id": answer, "values": '{"title": "Named"}'}
-    typed |= {"source": "/home/handbook", "document_id": "0" * 32}
+    typed |= {"source": "/home/handbook", "document_id": "0" * 32, "content": "A fact."}
     typed_on = {
         "/from-thread": {"thread_id": thread},
         "/folders/move": {"folder": "docs", "to": "docs"},
