@@ -59,6 +59,12 @@ def text_window(file: StoredFile, query: Mapping[str, Any], *, as_markdown: bool
     }
 
 
+def sheets_window(file: StoredFile, query: Mapping[str, Any]) -> dict[str, Any]:
+    window = text_window(file, query, as_markdown=True)
+    header = formatted.opening_of_block_at(file, window["read"]["offset"])
+    return window | {"sheets": written_sheets.blocks_in(header + window["read"]["content"])}
+
+
 def from_text_in_trash(file: StoredFile, read: Callable[[StoredFile], dict[str, Any]]) -> dict[str, Any]:
     """A trashed file is never converted or repaired, so show only the text that it already has."""
     check_content(file)
@@ -155,12 +161,12 @@ def preview_response(
             check_content(file)
         elif context["view"] != "original":
             window = partial(text_window, query=query, as_markdown=view == "formatted")
+            if view == "formatted" and is_written_workbook(file):
+                window = partial(sheets_window, query=query)
             context |= from_text_in_trash(file, window) if in_trash else reading.from_text(file, window, lambda: True)
             context["shown_page"] = view == "page" and page_picture.page_view(
                 file, query["page"], query["key"], context
             )
-            if view == "formatted" and is_written_workbook(file):
-                context["sheets"] = written_sheets.blocks_in(context["read"]["markdown"])
         else:
             check_content(file)
     except reading.StillReading:

@@ -7,7 +7,10 @@ from itertools import groupby
 
 from documents.tables.engine.sources.markdown import BAR, LINK, ROW, RULE
 
-FIGURE = re.compile(r"[-−+(]?[$€£¥￥₹₩]? ?[-−]?(?!0\d)\d[\d.,]*\)?(?: ?[%$€£¥￥₹₩])?|\d{4}-\d\d-\d\d[\d: ]*")
+FIGURE = re.compile(
+    r"[-−+(]?[$€£¥￥₹₩]? ?[-−]?(?!0\d)\d[\d.,]*\)?(?: ?(?:[%$€£¥￥₹₩円]|[美欧港日]?元))?"
+    r"|\d{4}-\d\d-\d\d[\d: ]*"
+)
 
 
 @dataclass(frozen=True)
