@@ -10,7 +10,8 @@ from projects.activity import Kind
 from reviews import activity
 from reviews.lookup import lock_review
 from reviews.models import Cell, Review
-from reviews.values import in_words, typed
+from reviews.values import typed
+from reviews.wording import in_words
 
 UNCHANGED = object()
 

@@ -11,7 +11,8 @@ from core.batching import in_batches
 from documents import paths
 from documents.models import DocumentQuerySet
 from reviews.models import Cell, Column, Review
-from reviews.values import comparable, in_words
+from reviews.values import comparable
+from reviews.wording import in_words
 
 ROWS_PER_QUERY = 200
 UNCHECKED = "unchecked"

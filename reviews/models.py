@@ -6,11 +6,13 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from core.ids import new_id
 from documents.models import Document, DocumentQuerySet
 from projects.models import Project, WithRole, author_field
+from reviews.wording import in_words
 
 MAX_DOCUMENTS = 10_000
 MAX_COLUMNS = 50
@@ -20,6 +22,7 @@ MAX_QUESTION_CHARS = 2000
 MAX_CHOICES = 50
 MAX_CHOICE_CHARS = 100
 MAX_TEXT_CHARS = 10_000  # This limits a value and a quote.
+MAX_CHARS_IN_A_NOTE = 200
 
 # A date is its ISO text.
 Value = str | int | float | bool
@@ -257,22 +260,42 @@ class Cell(models.Model):
         return self.offset is not None and self.answer_status != self.Status.PENDING
 
     @property
+    def is_overruled(self) -> bool:
+        """Whether a correction stands in place of another answer. The quote then speaks only for that answer."""
+        agrees = self.answer_status in {self.Status.FOUND, self.Status.ABSENT} and self.answer == self.correction
+        return self.is_corrected and self.answer_status != self.Status.PENDING and not agrees
+
+    @property
+    def answer_in_words(self) -> str:
+        status = str(self.get_answer_status_display())
+        if self.answer is None or self.answer_status == self.Status.FAILED:
+            return status
+        words = Truncator(in_words(self.answer)).chars(MAX_CHARS_IN_A_NOTE)
+        return words if self.answer_status == self.Status.FOUND else f"{words} ({status})"
+
+    @property
     def current_quote(self) -> str | None:
-        return None if self.answer_status == self.Status.PENDING else self.quote or None
+        return None if self.answer_status == self.Status.PENDING or self.is_overruled else self.quote or None
 
     @property
     def current_page(self) -> int | None:
-        return self.page if self.is_located else None
+        return self.page if self.is_located and not self.is_overruled else None
 
     @property
     def current_findings(self) -> list[dict[str, Any]]:
         return [] if self.answer_status == self.Status.PENDING else list(self.findings)
 
     @property
-    def note(self) -> str:
+    def warning(self) -> str:
         if self.is_corrected:
             return str(self.get_changed_since_correction_display())
         return "" if self.answer_status == self.Status.PENDING else self.cause
+
+    @property
+    def note(self) -> str:
+        if self.is_overruled and self.changed_since_correction:
+            return f"{self.warning} {_('The model now answers:')} {self.answer_in_words}"
+        return self.warning
 
 
 # A run fills every other cell. It also asks again behind a correction that may no longer hold, for comparison.

@@ -16,7 +16,7 @@ from documents.tables.engine.numbers import CURRENCY, MAX_EXACT_DECIMALS
 from reviews import grid
 from reviews.models import Cell, Column, Review
 from reviews.outstanding import new_documents
-from reviews.values import in_words
+from reviews.wording import in_words
 
 TYPES: dict[str, str] = {Column.Type.DATE: "DATE", Column.Type.BOOLEAN: "BOOLEAN"}
 DOCUMENTS_NAMED = 3
@@ -122,7 +122,7 @@ class ReviewTable(ComputedTable):
         unsettled = Q(is_corrected=False, answer_status=Cell.Status.FOUND) & ~Q(cause="")
         outdated = Q(is_corrected=True) & ~Q(changed_since_correction="")
         cells = self.cells_of([column]).filter(unsettled | outdated, is_checked=False).defer("quote", "findings")
-        warnings, paths = {cell.row_id: cell.note for cell in cells}, defaultdict(list)
+        warnings, paths = {cell.row_id: cell.warning for cell in cells}, defaultdict(list)
         for head in self.heads:
             if head.id in warnings:
                 paths[warnings[head.id]].append(one_line(head.path))
@@ -145,7 +145,15 @@ class DownloadedReview(ReviewTable):
     details = ReviewTable.details | {"checked": "BOOLEAN", "note": "VARCHAR"}
 
     def fields_of(self, cell: Cell) -> list[Any]:
-        return [cell.value, cell.current_quote, cell.current_page, cell.status, cell.is_checked, cell.note or None]
+        return [cell.value, cell.current_quote, cell.current_page, cell.status, cell.is_checked, self.note_on(cell)]
+
+    def note_on(self, cell: Cell) -> str | None:
+        """The quote of an overruled answer stands here, beside the value that it was given for."""
+        if not cell.is_overruled:
+            return cell.note or None
+        answer = cell.note or _("The model's answer:") + f" {cell.answer_in_words}"
+        page = _("p. %(page)s") % {"page": cell.page} if cell.page else ""
+        return f"{answer}\n“{cell.quote}” {page}".rstrip() if cell.quote else answer
 
 
 def tables_of(documents: DocumentQuerySet) -> list[ReviewTable]:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from core.errors import Unprocessable
 from documents.tables.engine.numbers import COMMA, POINT, parts_of, value_of, without_no_cents
 from reviews.models import MAX_TEXT_CHARS, Column, Value
+from reviews.wording import in_words
 
 # Past this, a number loses digits in JSON and in a spreadsheet.
 MAX_NUMBER = 10**15
@@ -44,14 +45,6 @@ def as_date(text: str) -> str | None:
         with suppress(ValueError):
             return datetime.strptime(text, form).date().isoformat()  # noqa: DTZ007
     return None
-
-
-def in_words(value: object) -> str:
-    if isinstance(value, bool):
-        return _("Yes") if value else _("No")
-    if isinstance(value, float):
-        return format(Decimal(str(value)), "f")
-    return "" if value is None else str(value)
 
 
 def typed(column: Column, given: object) -> Value:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import prefetch_related_objects
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.api import FileName, Input, OptionalMethodField, StrictBoolean, Text
@@ -71,6 +72,13 @@ class FindingSerializer(serializers.Serializer[Any]):
     page = serializers.IntegerField(allow_null=True)
 
 
+class OverruledSerializer(serializers.Serializer[Cell]):
+    status = serializers.ChoiceField(Cell.Status.values, source="answer_status")
+    value = Scalar(source="answer", allow_null=True)
+    quote = serializers.CharField(allow_blank=True)
+    page = serializers.IntegerField(allow_null=True)
+
+
 class CellSerializer(serializers.Serializer[Cell]):
     status = serializers.ChoiceField(Cell.Status.values)
     value = Scalar(allow_null=True)
@@ -80,6 +88,11 @@ class CellSerializer(serializers.Serializer[Cell]):
     checked = serializers.BooleanField(source="is_checked")
     findings = FindingSerializer(source="current_findings", many=True, help_text="Each of several answers.")
     corrected_by = OptionalMethodField(help_text=AUTHOR_HELP)
+    overruled = serializers.SerializerMethodField(help_text="The model's answer, where a correction differs from it.")
+
+    @extend_schema_field(OverruledSerializer(allow_null=True))
+    def get_overruled(self, cell: Cell) -> dict[str, Any] | None:
+        return OverruledSerializer(cell).data if cell.is_overruled else None
 
     def get_corrected_by(self, cell: Cell) -> str | None:
         if not cell.is_corrected:

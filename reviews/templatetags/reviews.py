@@ -1,6 +1,6 @@
 from django import template
 
-from reviews.values import in_words
+from reviews.wording import in_words
 
 register = template.Library()
 
