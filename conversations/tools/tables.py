@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from django.utils import translation
+
 from agent.tokens import estimate
 from agent.tools import Tool, ToolError
 from conversations import files
@@ -21,7 +23,7 @@ from documents.models import SourceKind, StoredFile, TableState
 from documents.readers.results import Cause
 from documents.search.collection import Files
 from documents.storage import StorageUnavailable
-from documents.tables import catalog, charts, querying
+from documents.tables import catalog, caveats, charts, querying
 from documents.tables.catalog import AnyTable, Catalog, Table
 from documents.tables.charts.bars import MAX_BARS
 from documents.text.causes import LOST
@@ -227,12 +229,16 @@ class ChartTool:
             raise ToolError(f"A chart takes {len(result.rows)} rows at most. Aggregate or sample them.")
         name = "-".join(re.findall(r"\w+", title))[:60] or "chart"
         with as_tool_errors():
-            drawn = charts.draw(kind, title, result.columns, result.rows).encode()
+            omissions = charts.omissions(kind, result.columns, result.rows)
+            with translation.override(caveats.language_of(title)):
+                notes = [*caveats.on_reviews(result.used), *caveats.on_odd_cells(result.left_out)]
+                drawn = charts.draw(kind, title, result.columns, result.rows, notes).encode()
             [file] = files.add_files(self.user, self.thread.pk, [(f"{name}.svg", [drawn])], kind=SourceKind.OUTPUT)
         rows = results.that_fit(result.rows[:MAX_BARS], self.tables.room() // 2)
         shown = {"columns": result.columns, "rows": rows, "truncated": len(rows) < len(result.rows)}
         way_on = f"The chart has all {len(result.rows)} rows. To see the rest, use query_tables."
-        shown["notes"] = [*self.tables.notes_on(result), *([way_on] if shown["truncated"] else [])]
+        omissions = results.that_fit(omissions, self.tables.room() // 8)
+        shown["notes"] = [*omissions, *self.tables.notes_on(result), *([way_on] if shown["truncated"] else [])]
         return (
             source
             | shown

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from core.errors import Unprocessable
-from documents.tables.charts.canvas import COLOURS, LINE, MARGIN, WIDTH, Canvas, height_of, ink_on, scale
+from documents.tables.charts.canvas import COLOURS, GREY, LINE, MARGIN, WIDTH, Canvas, height_of, ink_on, scale
 from documents.tables.charts.labels import as_label, widest_line, width_of
 from documents.tables.charts.series import Series, by_label
 
@@ -15,6 +17,12 @@ LABEL_WIDTH, BAR, STACK, GAP = 250, 20, 24, 8
 def check_count(bars: int) -> None:
     if bars > MAX_BARS:
         raise Unprocessable(f"A chart takes {MAX_BARS} bars, and this result has {bars}. Group or limit the rows.")
+
+
+def shown(labels: Sequence[Any], series: Series) -> Sequence[Any]:
+    """A label without any value keeps its place while there is room. The chart's notes count them all."""
+    known = {label for points in series.values() for label, _value in points}
+    return labels if len(labels) <= MAX_BARS else [label for label in labels if label in known]
 
 
 def edge_of_labels(labels: Sequence[Any]) -> float:
@@ -42,8 +50,14 @@ def add_figure(canvas: Canvas, value: float, end: float, middle: float) -> None:
     canvas.write(as_label(value), x, middle - LINE / 2, text_anchor=anchor)
 
 
+def add_gap(canvas: Canvas, zero: float, middle: float) -> None:
+    fits = zero + 5 + width_of(words := _("no value")) <= WIDTH - MARGIN
+    anchor, x = ("start", zero + 5) if fits else ("end", zero - 5)
+    canvas.write(words, x, middle - LINE / 2, text_anchor=anchor, fill=GREY)
+
+
 def draw_side_by_side(canvas: Canvas, series: Series, labels: Sequence[Any]) -> None:
-    lookups = by_label(series)
+    lookups, labels = by_label(series), shown(labels, series)
     values = [value for lookup in lookups for value in lookup.values()]
     check_count(len(values))
     edge = edge_of_labels(labels)
@@ -55,11 +69,13 @@ def draw_side_by_side(canvas: Canvas, series: Series, labels: Sequence[Any]) -> 
                 left, right = sorted([x(0), x(value)])
                 canvas.add("rect", x=left, y=top + BAR * number + 1, width=right - left, height=BAR - 2, fill=colour)
                 add_figure(canvas, value, x(value), top + BAR * (number + 0.5))
+            else:
+                add_gap(canvas, x(0), top + BAR * (number + 0.5))
 
 
 def draw_stacked(canvas: Canvas, series: Series, labels: Sequence[Any]) -> None:
     """Negative parts stack to the left of zero. Each side ends in its own sum, which its length shows."""
-    lookups = by_label(series)
+    lookups, labels = by_label(series), shown(labels, series)
     check_count(len(labels))
     stacks = {label: [lookup.get(label, 0.0) for lookup in lookups] for label in labels}
     sums = [sum(side(value, 0.0) for value in stack) for stack in stacks.values() for side in (min, max)]
@@ -67,6 +83,9 @@ def draw_stacked(canvas: Canvas, series: Series, labels: Sequence[Any]) -> None:
     x = axis(edge, sums, sums)
     for label, stack in stacks.items():
         top, below, above = add_label(canvas, label, edge, STACK), 0.0, 0.0
+        if not any(label in lookup for lookup in lookups):
+            add_gap(canvas, x(0), top + STACK / 2)
+            continue
         for colour, value in zip(COLOURS, stack, strict=False):
             if not value:
                 continue

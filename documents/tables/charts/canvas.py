@@ -1,6 +1,6 @@
 """The SVG that a chart is drawn on, from the top down."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 
@@ -9,6 +9,7 @@ from documents.tables.charts.labels import FONT_SIZE, widest_line, wrapped
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#999999")
 DARK_COLOURS = {"#0072b2", "#000000"}
+GREY = "#555"
 WIDTH, MARGIN, LINE, TITLE_SIZE = 720, 20, 15, 16
 # Bold letters are this much wider.
 BOLD = 1.15
@@ -73,6 +74,11 @@ class Canvas:
             self.bottom = max(self.bottom, top + self.add_key(name, colour, left, top, room))
             left += width + 16
         self.bottom += 16
+
+    def add_notes(self, notes: Sequence[str]) -> None:
+        self.bottom += 8 * bool(notes)
+        for note in notes:
+            self.bottom += 4 + self.write(note, MARGIN, self.bottom + 4, WIDTH - 2 * MARGIN, fill=GREY)
 
     def as_svg(self) -> str:
         height = round(self.bottom + MARGIN)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from unicodedata import category, east_asian_width
 
 import regex
+from django.utils.translation import gettext as _
 
 FONT_SIZE = 12
 MAX_LABEL_CHARS = 200
@@ -17,13 +18,13 @@ WORD = regex.compile(
 )
 
 
-def as_label(value: object) -> str:
+def as_label(value: object, limit: int = MAX_LABEL_CHARS) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if 1e9 <= abs(value) < 1e15 else f"{value:,.10g}"
-    text = "".join(filter(str.isprintable, " ".join(str("" if value is None else value).split()))) or "(empty)"
+    text = "".join(filter(str.isprintable, " ".join(str("" if value is None else value).split()))) or _("(empty)")
     # Long names that are alike mostly differ at their ends, so the middle goes.
-    half = MAX_LABEL_CHARS // 2
-    return text if len(text) <= MAX_LABEL_CHARS else f"{text[:half]}…{text[1 - half :]}"
+    half = limit // 2
+    return text if len(text) <= limit else f"{text[:half]}…{text[1 - half :]}"
 
 
 def ems_of(letter: str) -> float:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from documents.tables.charts.canvas import COLOURS, LINE, MARGIN, WIDTH, Canvas, scale
 from documents.tables.charts.labels import as_label, widest_line, width_of, words_in
-from documents.tables.charts.series import Series, is_number
+from documents.tables.charts.order import are_quantities, steps_along
+from documents.tables.charts.series import Series
 
 PLOT_HEIGHT, GAP = 300, 8
 WIDEST_MARK = 150
@@ -21,14 +22,24 @@ def round_ticks(low: float, high: float) -> list[float]:
     return [step * count for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
-def positions_of(xs: Sequence[Any]) -> list[float] | None:
-    """Numbers and dates keep their distances."""
-    if all(map(is_number, xs)):
-        return list(xs)
-    try:
-        return [(datetime.fromisoformat(x) - datetime.min).total_seconds() for x in xs]  # noqa: DTZ901
-    except (TypeError, ValueError):
-        return None
+def runs_of(points: Sequence[tuple[Any, float]], at: Mapping[Any, float]) -> list[list[tuple[float, float]]]:
+    """Return a series' positions and values from the left, cut wherever it skips a step."""
+    steps, runs, last = steps_along(at), list[list[tuple[float, float]]](), -2
+    for step, position, value in sorted((steps[label], at[label], value) for label, value in points):
+        if step > last + 1:
+            runs.append([])
+        runs[-1].append((position, value))
+        last = step
+    return runs
+
+
+def add_line(canvas: Canvas, runs: Sequence[Sequence[tuple[float, float]]], colour: str) -> None:
+    for before, after in pairwise(runs):
+        (x1, y1), (x2, y2) = before[-1], after[0]
+        canvas.add("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_dasharray="3 4")
+    for run in runs:
+        path = " ".join(f"{across:.1f},{down:.1f}" for across, down in run)
+        canvas.add("polyline", points=path, fill="none", stroke=colour, stroke_width=2)
 
 
 def width_of_marks(marks: Sequence[str], room: float) -> float:
@@ -51,7 +62,7 @@ def add_marks(canvas: Canvas, marks: Mapping[float, str], left: float) -> Callab
     return x
 
 
-def draw(canvas: Canvas, series: Series, labels: Sequence[Any], x_name: str, *, joined: bool) -> None:
+def draw(canvas: Canvas, series: Series, at: Mapping[Any, float], x_name: str, *, joined: bool) -> None:
     values = [value for points in series.values() for _x, value in points]
     ticks = round_ticks(min(values), max(values))
     left = MARGIN + max(width_of(as_label(tick)) for tick in ticks) + GAP
@@ -60,17 +71,16 @@ def draw(canvas: Canvas, series: Series, labels: Sequence[Any], x_name: str, *, 
         canvas.add("line", x1=left, x2=WIDTH - MARGIN, y1=y(tick), y2=y(tick), stroke="#ddd")
         canvas.write(as_label(tick), left - GAP, y(tick) - LINE / 2, text_anchor="end")
     canvas.bottom += PLOT_HEIGHT
-    at = dict(zip(labels, positions_of(labels) or range(len(labels)), strict=True))
     marks = {position: as_label(label) for label, position in at.items()}
-    if not joined and all(map(is_number, labels)):
+    if not joined and are_quantities(list(at)):
         marks = {tick: as_label(tick) for tick in round_ticks(min(marks), max(marks))}
     x = add_marks(canvas, marks, left)
     for colour, points in zip(COLOURS, series.values(), strict=False):
-        placed = sorted((x(at[label]), y(value)) for label, value in points)
+        runs = [[(x(position), y(value)) for position, value in run] for run in runs_of(points, at)]
         if joined:
-            path = " ".join(f"{across:.1f},{down:.1f}" for across, down in placed)
-            canvas.add("polyline", points=path, fill="none", stroke=colour, stroke_width=2)
-        for cx, cy in placed if not joined or len(placed) <= MAX_DOTS_ON_A_LINE else []:
+            add_line(canvas, runs, colour)
+        has_dots = not joined or len(points) <= MAX_DOTS_ON_A_LINE
+        for cx, cy in (point for run in runs if has_dots or len(run) == 1 for point in run):
             canvas.add("circle", cx=cx, cy=cy, r=3, fill=colour, opacity=0.8)
     canvas.bottom += GAP
     canvas.bottom += canvas.write(x_name, WIDTH / 2, canvas.bottom, WIDTH - 2 * MARGIN, text_anchor="middle")

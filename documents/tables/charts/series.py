@@ -5,35 +5,35 @@ from typing import Any
 
 from core.errors import Unprocessable
 from documents.tables.charts.canvas import COLOURS
+from documents.tables.charts.order import is_number
 
+# A point is a series' name, a label, and a value or None.
+Points = list[tuple[str, Any, float | None]]
 Series = dict[str, list[tuple[Any, float]]]
 
 
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
-def series_in(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Series:
+def points_in(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Points:
     """After the first column come either the values of each series, or a series' name and its value."""
+    if any(isinstance(row[0], list | dict) for row in rows):
+        raise Unprocessable("A chart's first column has to be text, a number or a date.")
     if len(columns) == 3 and any(isinstance(row[1], str) for row in rows):
         points = [("" if name is None else str(name), x, value) for x, name, value in rows]
     else:
         points = [(name, row[0], value) for row in rows for name, value in zip(columns[1:], row[1:], strict=True)]
-    series: Series = {}
-    for name, x, value in points:
+    for name, _x, value in points:
         if not (value is None or is_number(value)):
             raise Unprocessable(f"A chart needs a label and then numbers, but {name} holds {str(value)[:40]!r}.")
+    return points
+
+
+def series_in(points: Points) -> Series:
+    series: Series = {}
+    for name, x, value in points:
         if value is not None:
             series.setdefault(name, []).append((x, float(value)))
     if not 0 < len(series) <= len(COLOURS):
         raise Unprocessable(f"A chart shows 1 to {len(COLOURS)} series of numbers, and this result has {len(series)}.")
     return series
-
-
-def labels_of(series: Series, rows: Sequence[Sequence[Any]]) -> list[Any]:
-    """Keep the order of the rows, even where the first series has a gap."""
-    shown = {label for points in series.values() for label, _value in points}
-    return list(dict.fromkeys(row[0] for row in rows if row[0] in shown))
 
 
 def by_label(series: Series) -> list[dict[Any, float]]:

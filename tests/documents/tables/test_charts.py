@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from core.errors import Unprocessable
-from documents.tables.charts import draw
+from documents.tables.charts import draw, omissions
 from documents.tables.charts.labels import width_of, wrapped
 
 
@@ -104,3 +104,65 @@ def test_a_slice_spans_its_share_and_the_legend_gives_it():
 def test_a_pie_that_would_mislead_is_refused(rows):
     with pytest.raises(Unprocessable):
         draw("pie", "T", ["x", "y", "z"][: len(rows[0])], rows)
+
+
+def words(svg):
+    return [" ".join(lines) for lines in texts(svg)]
+
+
+@pytest.mark.parametrize("kind", ["bar", "stacked_bar", "line"])
+@pytest.mark.parametrize(
+    ("first", "second", "merged"),
+    [
+        ("Jan Apr", "Jan Feb Mar Apr", "Jan Feb Mar Apr"),
+        ("1月 4月 12月", "1月 2月 3月", "1月 2月 3月 4月 12月"),
+        ("11月 2月", "11月 12月 1月 2月", "11月 12月 1月 2月"),
+        ("tea jam", "jam tea oil", "tea jam oil"),
+    ],
+)
+def test_the_orders_of_the_series_are_merged(kind, first, second, merged):
+    rows = [[label, name, 5] for name, labels in (("a", first), ("b", second)) for label in labels.split()]
+    assert [each for each in words(draw(kind, "T", ["x", "s", "y"], rows)) if each in merged.split()] == merged.split()
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[2023, 1], [2024, 2], [2025, None], [2026, 3]],
+        [[2023, 1], [2024, 2], [2026, 3]],
+        [["2026-01", 1], ["2026-02", 2], ["2026-05", 3]],
+        [["p", "a", 1], ["q", "a", 2], ["r", "b", 5], ["s", "a", 3]],
+    ],
+)
+def test_no_solid_line_crosses_a_gap_and_every_label_stays(rows):
+    svg = draw("line", "T", ["x", "y", "z"][: len(rows[0])], rows)
+    assert [len(line["points"].split()) for line in shapes(svg, "polyline")][:2] == [2, 1]
+    assert sum("stroke-dasharray" in line for line in shapes(svg, "line")) == 1
+    assert {"A dashed line crosses a gap in the data.", *(str(row[0]) for row in rows)} <= set(words(svg))
+
+
+@pytest.mark.parametrize("labels", [(202611, 202612, 202701), (20261230, 20261231, 20270101), (5, 10, 15)])
+def test_months_and_days_written_as_numbers_are_evenly_spaced(labels):
+    [line] = shapes(draw("line", "T", ["x", "y"], [[label, 1] for label in labels]), "polyline")
+    first, second, third = (float(point.split(",")[0]) for point in line["points"].split())
+    assert third - second == pytest.approx(second - first, abs=0.2)
+
+
+@pytest.mark.parametrize("kind", ["bar", "stacked_bar", "line", "scatter", "pie"])
+def test_a_chart_names_what_has_no_value(kind):
+    rows, note = [["a", 1], ["b", None], ["c", None], ["d", 2]], "“Cap” has no value for 2 of 4: b, c"
+    shown = words(draw(kind, "T", ["x", "Cap"], rows))
+    assert note in shown
+    assert note in omissions(kind, ["x", "Cap"], rows)
+    assert shown.count("no value") == (2 if "bar" in kind else 0)
+    assert omissions(kind, ["x", "Cap"], [["a", 1], ["d", 2]]) == []
+
+
+def test_labels_without_values_give_way_when_there_are_too_many():
+    shown = words(draw("bar", "T", ["x", "y"], [["a", 1], *([number, None] for number in range(100))]))
+    assert shown[2:] == ["a", "1", "“y” has no value for 100 of 101: 0, 1, 2, 3, 4, 5, 6, 7, …"]
+
+
+def test_a_row_without_a_place_on_the_axis_is_counted():
+    rows = [[2025, 1], [2026, 2], [None, 9]]
+    assert omissions("line", ["Year", "y"], rows) == ["Rows without a value for “Year” are not shown (1)."]
