@@ -20,13 +20,14 @@ from documents.models import SourceKind
 from documents.names import clean_name
 from documents.storage import CHUNK_BYTES
 from documents.storage.staging import scratch_folder
-from documents.tables import querying
+from documents.tables import caveats, querying
 
 SAVE = "Give the user all rows of a query as .xlsx or .csv. Never retype rows."
 FORMULAS = {
     "xlsx": "{} cell(s) start with = and are text, not formulas. Compute values in SQL instead.",
     "csv": "{} cell(s) start like a formula, so they got an apostrophe and are text. An .xlsx keeps them unchanged.",
 }
+NOTES_LEFT_OUT = "A CSV has no place for the notes on the review. Tell the user of them, or save an .xlsx."
 NO_ROWS = "The query gave no rows, so the file has only its header."
 
 
@@ -47,9 +48,9 @@ class SavingTool:
             name = clean_name(name.strip().removeprefix(FOLDER))
             if (kind := extension(name)) not in FORMULAS:
                 raise ToolError("The name has to end in .xlsx or .csv. Nothing was written.")
-            target = folder / "result"
+            target, language = folder / "result", caveats.language_of(name.rpartition(".")[0])
             written = querying.write_result(
-                tables.owner_id, tables.collections(), sql, target, kind, tables.caller.gave_up
+                tables.owner_id, tables.collections(), sql, target, kind, tables.caller.gave_up, language
             )
             with target.open("rb") as result:
                 chunks = iter(partial(result.read, CHUNK_BYTES), b"")
@@ -57,6 +58,7 @@ class SavingTool:
         warnings = {
             FORMULAS[kind].format(written.formulas): written.formulas,
             NO_ROWS: not written.row_count,
+            NOTES_LEFT_OUT: kind == "csv" and caveats.on_reviews(written.result.used),
             RENAMED: file.name != name,
         }
         warning = " ".join(words for words, applies in warnings.items() if applies)

@@ -9,12 +9,28 @@ from decimal import Decimal
 # Excel would round the digits after these to zeros.
 MAX_DIGITS = 15
 CURRENCY = "[$€£¥￥₹₩]"
-DATE = re.compile(r"(?!1900)(?:19|2\d)\d\d-\d\d-\d\d(?P<time> \d\d:\d\d(?P<seconds>:\d\d)?)?", re.A)
+# 万元 is not among these, because a sum would mix its numbers with those of 元.
+CURRENCY_WORD = "[美欧港日]?元|円"
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．％－＋＄", "0123456789.%-+$")
+DATE = re.compile(
+    r"(?P<year>(?!1900)(?:19|2\d)\d\d)(?P<mark>[-/年])(?P<month>\d\d?)[-/月](?P<day>\d\d?)日?"
+    r"(?: (?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?)?",
+    re.A,
+)
+DATE_FORMATS = {"-": "yyyy-{}-{}", "/": r"yyyy\/{}\/{}", "年": 'yyyy"年"{}"月"{}"日"'}
+OUTLINE = re.compile(r"\d{1,3}(?:\.\d\d?)*(?: ?\(\w{1,4}\))*", re.A)
+HEADER_OF_OUTLINE = re.compile(
+    r"(?:(?:old|new) )?(?:(?:sub-?)?(?:clause|section)|article|paragraph|chapter|version|§|no\.?|#)s?"
+    r"(?: (?:no\.?|number|ref\.?))?(?: \(.*\))?|[原新旧]?(?:条款|条文|章节|版本|[条序编]号)(?:编?号)?",
+    re.I,
+)
+# This is a short text that starts with a figure, or with a word such as USD or 约 before one.
+LIKE_A_FIGURE = re.compile(r"\D{0,4}\d.{0,24}")
 
 
 def pattern(group: str, point: str) -> re.Pattern[str]:
     whole = rf"0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+"
-    unit = rf" ?%| ?{CURRENCY}"
+    unit = rf" ?%| ?(?:{CURRENCY}|{CURRENCY_WORD})"
     return re.compile(
         rf"(?P<sign>[-−+]?)(?P<before>{CURRENCY} ?)?(?P<whole>{whole})(?:[{point}](?P<part>\d+))?(?P<after>{unit})?",
         re.A,
@@ -23,6 +39,22 @@ def pattern(group: str, point: str) -> re.Pattern[str]:
 
 WITH_POINT, WITH_COMMA = pattern(",", "."), pattern(".", ",")
 THOUSANDS_OF_EUROS = re.compile(r"[-−+]?(?:\d{1,3}\.\d{3} ?€|€ ?\d{1,3}\.\d{3})")
+
+
+def is_outline(header: str, column: Sequence[str]) -> bool:
+    """Whether these are the numbers of clauses or versions, among which 9.10 is not 9.1."""
+    figures = [text for text in column if text[:1].isdigit()]
+    if not any("." in text for text in figures):
+        return False
+    has_levels = any(text.count(".") > 1 or "(" in text for text in figures) and all(map(OUTLINE.fullmatch, figures))
+    return has_levels or bool(HEADER_OF_OUTLINE.fullmatch(header))
+
+
+def would_merge(column: Sequence[str]) -> bool:
+    """Whether bare numbers such as 9.1 and 9.10 stand together, as an author of amounts would hardly write them."""
+    figures = {text for text in column if text[:1].isdigit()}
+    has_twins = any(f"{text}0" in figures for text in figures if "." in text)
+    return has_twins and all(map(OUTLINE.fullmatch, figures))
 
 
 def notation_of(column: Sequence[str]) -> re.Pattern[str] | None:
@@ -54,7 +86,11 @@ def number_in(text: str, notation: re.Pattern[str]) -> tuple[float, str] | None:
 
 def date_in(text: str) -> tuple[datetime, str] | None:
     if found := DATE.fullmatch(text):
+        month, day = found["month"], found["day"]
+        is_padded = len(month + day) == 4 and (found["mark"] == "-" or "0" in (month[0], day[0]))
+        shown = DATE_FORMATS[found["mark"]].format(*(("mm", "dd") if is_padded else ("m", "d")))
+        shown += " hh:mm" * bool(found["hour"]) + ":ss" * bool(found["second"])
+        hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
         with suppress(ValueError):
-            shown = "yyyy-mm-dd" + " hh:mm" * bool(found["time"]) + ":ss" * bool(found["seconds"])
-            return datetime.fromisoformat(text), shown
+            return datetime(int(found["year"]), int(month), int(day), hour, minute, second), shown  # noqa: DTZ001
     return None

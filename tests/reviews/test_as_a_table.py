@@ -4,7 +4,9 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from bs4 import BeautifulSoup
 
+from reviews.models import Review
 from tests.background import run_tasks
 from tests.client import ok
 from tests.reviews.finishing import reviewed, run_again
@@ -111,3 +113,40 @@ def test_the_downloads_have_each_quote_and_page_in_columns_of_their_own(api, rev
     text = api.get(f"{review.url}/download", params={"type": "csv"}).content.decode("utf-8-sig")
     first, second = csv.DictReader(io.StringIO(text))
     assert (first["Law"], first["Law_quote"], second["Law_status"]) == ("'=1+1", "'=HYPERLINK(1) law", "absent")
+
+
+def downloaded(api, review):
+    return list(csv.DictReader(io.StringIO(api.get(f"{review.url}/download?type=csv").content.decode("utf-8-sig"))))
+
+
+def test_a_correction_of_an_earlier_version_stands_beside_what_the_new_one_says(api, pages, project, review):
+    ok(review.change_cell(review.get()["rows"][1]["document_id"], "Cap", value=37))
+    new = api.upload(project, "b.txt", "Amended. Capped at €5.", replace="true")
+    run_again(review)
+    row = downloaded(api, review)[1]
+    assert (row["Cap"], row["Cap_quote"]) == ("37.0", "")
+    assert row["Cap_note"].endswith("replaced after this correction. The model now answers: 5\n“Capped at €5.”")
+    cell = review.rows()["b.txt"]["Cap"]
+    assert (cell["quote"], cell["overruled"]["value"], cell["overruled"]["quote"]) == (None, 5, "Capped at €5.")
+    grid = BeautifulSoup(pages.get(Review.objects.get().get_absolute_url()).text, "lxml")
+    link = grid.select_one(f"a[href*='{new}'][href*='{review.column_id('Cap')}']")
+    assert " ".join(link.text.split()) == "37 Corrected For an earlier version The model now answers: 5"
+    assert "<q>Capped at €5.</q>" in pages.get(link["href"]).text
+
+
+@pytest.mark.parametrize(
+    ("value", "quote", "note"),
+    [(0.2, "Capped at $0.20.", ""), (9, None, "The model's answer: 0.2\n“Capped at $0.20.”")],
+)
+def test_a_correction_keeps_the_quote_only_if_it_agrees_with_it(api, review, value, quote, note):
+    ok(review.change_cell(review.get()["rows"][1]["document_id"], "Cap", value=value))
+    assert review.sql("SELECT Cap_quote FROM review_contracts WHERE document = 'b.txt'")["rows"] == [[quote]]
+    assert downloaded(api, review)[1]["Cap_note"] == note
+
+
+def test_a_wide_download_prints_each_question_on_one_page_beside_the_document(api, review):
+    sheet = openpyxl.load_workbook(io.BytesIO(api.get(f"{review.url}/download").content)).active
+    starts = {sheet.cell(1, each.id + 1).value for each in sheet.col_breaks.brk}
+    assert starts
+    assert starts <= {"End", "Sole", "Law"}
+    assert (sheet.page_setup.orientation, sheet.print_title_cols) == ("landscape", "$A:$A")

@@ -3,18 +3,17 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from unicodedata import east_asian_width
 
 import xlsxwriter
 
-from documents.tables.engine import limits
+from documents.tables.engine import layout, limits
 from documents.tables.engine.formulas import cell_as_text, without_inner_formulas
 from documents.tables.engine.statement import Rejected
 from documents.tables.engine.values import Column, for_json, size_of
@@ -23,12 +22,18 @@ Rows = Iterator[tuple[Any, ...]]
 
 FIRST_ROWS = 5
 ROWS_THAT_SET_WIDTHS = 100
-NARROWEST, WIDEST = 10, 60
+# Each row's height stays in memory, so those of later rows are left to the spreadsheet program.
+ROWS_WITH_HEIGHTS = 10_000
+NOTES_WIDTH = 80
 MAX_CELL_CHARS = 32_767
 # One tiny value gives its whole column many decimals, which are then not worth showing.
 MAX_PADDED_DECIMALS = 4
 FIRST_YEAR = 1900  # of Excel's calendar
 HOURS = re.compile(r"(\d+):(\d\d):(\d\d(?:\.\d+)?)")
+# Without this format, LibreOffice shows some of a styled column's truth values as 0 and 1.
+TRUTH = '"TRUE";"TRUE";"FALSE"'
+TOP = {"valign": "top"}
+WRAPPED = TOP | {"text_wrap": True}
 
 
 @dataclass
@@ -76,50 +81,69 @@ def write_csv(columns: list[Column], rows: Rows, target: Path) -> int:
     return guarded
 
 
-def width_of(cell: Any) -> int:
-    return sum(1 + (east_asian_width(letter) in "WF") for letter in str(as_cell(cell))[:WIDEST])
+def write_notes(workbook: Any, sheet: Any, notes: Mapping[str, Any]) -> None:
+    """The notes get a sheet of their own, so that the header stays in the first row for filters and programs."""
+    sheet.write_comment(0, 0, notes["pointer"])
+    sheet.set_header(f"&L&B{notes['pointer']}")
+    own, wrapped = workbook.add_worksheet(notes["title"]), workbook.add_format(WRAPPED)
+    own.set_tab_color("#D55E00")
+    own.set_column(0, 0, NOTES_WIDTH)
+    layout.set_up_pages(own, [notes["title"]], [NOTES_WIDTH])
+    own.write_string(0, 0, notes["title"], workbook.add_format({"bold": True}))
+    for number, line in enumerate(notes["lines"], 1):
+        layout.fit_row(own, number, [line], [NOTES_WIDTH])
+        own.write_string(number, 0, line, wrapped)
 
 
-def write_xlsx(columns: list[Column], rows: Rows, target: Path) -> int:
+def write_xlsx(columns: list[Column], rows: Rows, target: Path, notes: Mapping[str, Any]) -> int:
     """Return the number of cells whose text reads like a formula."""
-    first_rows, formulas = [tuple(each.name for each in columns), *islice(rows, ROWS_THAT_SET_WIDTHS)], 0
+    headers = tuple(each.name for each in columns)
+    first_rows, formulas = [headers, *islice(rows, ROWS_THAT_SET_WIDTHS)], 0
+    texts = [["" if cell is None else str(as_cell(cell)) for cell in cells] for cells in zip(*first_rows, strict=True)]
+    widths = layout.widths_of(texts)
     with xlsxwriter.Workbook(
-        target, {"constant_memory": True, "remove_timezone": True, "tmpdir": str(target.parent)}
+        target, {"constant_memory": True, "remove_timezone": True, "tmpdir": str(target.parent)} | layout.FONT
     ) as workbook:
-        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
-        forms = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "[h]:mm:ss")
-        days, times, hours = (workbook.add_format({"num_format": form}) for form in forms)
+        sheet = workbook.add_worksheet()
+        wrapped, bold = workbook.add_format(WRAPPED), workbook.add_format(WRAPPED | {"bold": True})
+        forms = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "[h]:mm:ss", TRUTH)
+        days, times, hours, truths = (workbook.add_format(TOP | {"num_format": form}) for form in forms)
         sheet.freeze_panes(1, 0)
-        sheet.repeat_rows(0)
-        for column, cells in enumerate(zip(*first_rows, strict=True)):
+        layout.set_up_pages(sheet, headers, widths)
+        if notes.get("lines"):
+            write_notes(workbook, sheet, notes)
+        for column, width in enumerate(widths):
             decimals = columns[column].decimals or 0
             padded = {"num_format": f"0.{'0' * decimals}"} if 0 < decimals <= MAX_PADDED_DECIMALS else {}
-            # Excel shows ### for a number that does not fit, and later rows may have longer ones.
-            width = min(max(NARROWEST, *map(width_of, cells)) + 5, WIDEST)
-            sheet.set_column(column, column, width, workbook.add_format(padded) if padded else None)
+            sheet.set_column(column, column, width, workbook.add_format(TOP | padded))
         for number, row in enumerate(chain(first_rows, rows)):
+            if number <= ROWS_WITH_HEIGHTS:
+                layout.fit_row(sheet, number, row, widths)
             for column, cell in enumerate(row):
                 if isinstance(cell, date) and cell.year >= FIRST_YEAR:
                     sheet.write_datetime(number, column, cell, times if isinstance(cell, datetime) else days)
                 elif number and columns[column].type == "INTERVAL" and (parts := HOURS.fullmatch(cell or "")):
                     seconds = int(parts[1]) * 3600 + int(parts[2]) * 60 + float(parts[3])
                     sheet.write_number(number, column, seconds / 86_400, hours)
+                elif isinstance(cell, bool):
+                    sheet.write_boolean(number, column, cell, truths)
                 elif not isinstance(plain := as_cell(cell), str):
                     sheet.write(number, column, plain)
                 elif len(plain) > MAX_CELL_CHARS:
                     raise Rejected("cell_too_long")
                 else:
-                    sheet.write_string(number, column, plain, None if number else bold)
+                    sheet.write_string(number, column, plain, wrapped if number else bold)
                     formulas += plain.startswith("=")
         sheet.autofilter(0, 0, number, len(columns) - 1)
     return formulas
 
 
-WRITERS = {"csv": write_csv, "xlsx": write_xlsx}
-
-
-def write(columns: list[Column], rows: Rows, target: Path, file_format: str) -> dict[str, Any]:
+def write(
+    columns: list[Column], rows: Rows, target: Path, file_format: str, notes: Mapping[str, Any] = {}
+) -> dict[str, Any]:
+    """`notes` come from caveats.as_sheet. A CSV has no place for them."""
     tally = Tally()
-    formulas = WRITERS[file_format](columns, tally.within_limits(rows), target)
+    rows = tally.within_limits(rows)
+    formulas = write_csv(columns, rows, target) if file_format == "csv" else write_xlsx(columns, rows, target, notes)
     is_truncated = len(tally.first_rows) < tally.rows
     return {"rows": tally.first_rows, "truncated": is_truncated, "row_count": tally.rows, "formulas": formulas}

@@ -62,3 +62,11 @@ def test_a_link_leads_to_the_new_file_when_the_name_was_taken_also_after_an_impo
         page = BeautifulSoup(pages.get(f"/workspace/chats/{thread}").text, "lxml")
         assert "Saved a result as a_1.csv" in page.text
         assert page.find("a", string="Here")["href"].endswith("/a_1.csv?download=true")
+
+
+def test_long_text_wraps_in_a_row_that_has_room_for_it_and_the_sheet_fits_a_page(api, chat, save):
+    save("a.xlsx", "SELECT code, repeat('word ', 60) AS quote, repeat('条款', 60) AS clause FROM sales")
+    sheet = openpyxl.load_workbook(io.BytesIO(stored(api, chat, "a.xlsx"))).active
+    assert sheet["B2"].alignment.wrap_text
+    assert sheet.row_dimensions[2].height >= 15 * 300 / sheet.column_dimensions["B"].width
+    assert (sheet.page_setup.orientation, sheet.sheet_properties.pageSetUpPr.fitToPage) == ("landscape", True)

@@ -28,7 +28,7 @@ def test_a_workbook_keeps_its_values_with_their_sources_beside_them(api, model, 
 |-|-|-|-|
 | Texas [{0}] | **3,600** ([{0}], [{1}]) | A (b2345) | [{1}] |
 | Texas | [{0}] 12.5% | 007 | none |"""
-    assert "warning" not in write("a.xlsx", table.format(*refs))
+    assert "as typed: b2345." in write("a.xlsx", table.format(*refs))["warning"]
     leases = sheet(api, thread, "a.xlsx")
     assert list(leases.values) == [
         ("Law", "Law (source)", "Rent", "Rent (source)", "Code", "Where"),

@@ -35,6 +35,10 @@ def column(*cells):
         ("+3", 3, "+0;-0"),
         ("123456789012345", 123456789012345, "0"),
         ("2026-03-01", datetime(2026, 3, 1), "yyyy-mm-dd"),  # noqa: DTZ001
+        ("3,000元", 3000, '#,##0"元"'),
+        ("18.8％", 0.188, "0.0%"),
+        ("2026年3月1日", datetime(2026, 3, 1), 'yyyy"年"m"月"d"日"'),  # noqa: DTZ001
+        ("2026/3/3 09:30", datetime(2026, 3, 3, 9, 30), r"yyyy\/m\/d hh:mm"),  # noqa: DTZ001
     ],
 )
 def test_numbers_and_dates_are_such_and_look_as_written(text, value, shown):
@@ -46,6 +50,35 @@ def test_everything_else_is_text():
     texts = ["00123", "=1+1", "{=A1}", "@A1", "-A1", "+4917012345", "4111111111111111", "1e5", "1.2.3", "2026-02-30"]
     texts += ["nan", "<r>a & b</r>"]
     assert [(cell.value, cell.data_type) for cell in column(*texts, "`7`")] == [(text, "s") for text in [*texts, "7"]]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("Clause", ["9", "9.10"]), ("条款", ["9.10"]), ("Where", ["9.10", "9.1"]), ("Where", ["9.10", "7.2(a)"])],
+)
+def test_the_numbers_of_clauses_stay_text(header, cells):
+    sheet = opened(f"| {header} |\n|-|\n" + "".join(f"| {cell} |\n" for cell in cells)).active
+    assert [cell.value for cell in sheet["A"][1:]] == cells
+
+
+def test_amounts_are_not_taken_for_clauses_in_silence(write):
+    assert [cell.value for cell in column("9.10", "9.25", "9.5")] == [9.1, 9.25, 9.5]
+    assert write("a.xlsx", "| Price |\n|-|\n| 9.1 |\n| 9.10 |")["warning"].startswith("Price stayed text")
+
+
+def test_the_agent_is_told_of_figures_that_stay_text_among_numbers_or_dates(write):
+    rows = ["| 5 | 2026-03-01 | 5 days |", "| 3万元 | 03/04/2026 | 9 days |", "| n/a | `2026` | |"]
+    warning = write("a.xlsx", "\n".join(["# S\n| a | b | c |\n|-|-|-|", *rows]))["warning"]
+    assert warning.startswith("S!A3, S!B3 stayed text")
+
+
+@pytest.mark.parametrize(
+    ("columns", "orientation", "scale"), [(1, "portrait", None), (6, "landscape", None), (12, "landscape", 70)]
+)
+def test_a_wide_sheet_prints_in_landscape_and_never_tiny(columns, orientation, scale):
+    sheet = opened("| a " * columns + "|\n" + "|-" * columns + "|\n" + f"| {'word ' * 20}" * columns + "|").active
+    assert (sheet.page_setup.orientation, sheet.page_setup.scale) == (orientation, scale)
+    assert scale or sum(each.width * (1 + each.max - each.min) for each in sheet.column_dimensions.values()) < 215
 
 
 def test_a_power_does_not_run_into_its_base():
@@ -99,6 +132,7 @@ def test_the_filter_leaves_a_closing_total_in_its_place(last, filtered):
 def test_a_written_workbook_previews_as_written_in_the_chat_and_on_the_shelf(api, pages, model, project):
     thread = api.new_thread(project)
     table = "# Q1\n| Item | Rent |\n|-|-|\n| \\*a\\* \\| <b> | $1,200.50 |\n| b | $300.25 |\n| **Total** | $1,500.75 |"
+    table += "\n\n# 二\n| 日期 | 金额 |\n|-|-|\n| 2026年3月1日 | 3,000元 |"
     use_tool(api, model, thread, "write_output_file", name="a.xlsx", content=table)
     file = ThreadFile.objects.get()
     ok(
@@ -112,7 +146,7 @@ def test_a_written_workbook_previews_as_written_in_the_chat_and_on_the_shelf(api
 
     for url in (preview_url(file), preview_url(Document.objects.get())):
         cells = [cell.text for cell in BeautifulSoup(pages.get(url).text, "lxml").select(".grid td")]
-        assert cells == ["*a* | <b>", "$1,200.50", "b", "$300.25", "Total", "$1,500.75"]
+        assert cells == ["*a* | <b>", "$1,200.50", "b", "$300.25", "Total", "$1,500.75", "2026-03-01", "3,000元"]
         assert 'id="sql"' in pages.get(f"{url}?view=table").text
 
 
