@@ -17,7 +17,7 @@ from core.errors import Unprocessable
 from documents.models import StoredFile, TableState
 from documents.readers.results import Cause, Refusal
 from documents.search.collection import Files
-from documents.tables import catalog
+from documents.tables import catalog, caveats
 from documents.tables.catalog import AnyTable, Catalog, Table
 from documents.tables.engine import limits
 from documents.tables.pool import Cancelled, pool
@@ -103,7 +103,11 @@ def ask_child(
             if "needs_paths" in reply:
                 paths = {name: str(copies.enter_context(table.local_copy())) for name, table in tables.items()}
                 computed = {name: table.entry for name, table in tables.items() if not isinstance(table, Table)}
-                reply = child.ask(request | {"paths": paths, "computed": computed})
+                request |= {"paths": paths, "computed": computed}
+                reply = child.ask(request)
+            if "needs_notes" in reply:
+                notes = caveats.as_sheet(tables, reply["needs_notes"], options.get("language"))
+                reply = child.ask(request | {"notes": notes})
             return reply
     except FileNotFoundError:
         return {"lost": True}
@@ -263,8 +267,10 @@ def write_result(
     target: Path,
     file_format: str,
     give_up: Callable[[], bool] = never,
+    language: str | None = None,
 ) -> Written:
-    reply, named = answered(owner_id, collections, sql, give_up, **download_options(target, file_format))
+    options = download_options(target, file_format) | {"language": language}
+    reply, named = answered(owner_id, collections, sql, give_up, **options)
     return Written(result_from(reply, named), reply["row_count"], reply["formulas"])
 
 

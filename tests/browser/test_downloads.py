@@ -32,8 +32,9 @@ def test_a_querys_result(page, api, project, shelf):
 
 def test_a_document_and_a_selection(page, api, project, shelf):
     row = shelf_row(page, "sales.csv")
-    api.trash(project, shelf)
     row.locator("[popovertarget]").click()
+    expect(row.get_by_role("link", name="Download")).to_be_visible()
+    api.trash(project, shelf)
     row.get_by_role("link", name="Download").click()
     expect(page.locator(".toast.bad")).to_contain_text("not found")
 

@@ -66,6 +66,8 @@ class Session:
         sql, used = checked(self.database, request["sql"], request["tables"], set().union(*names.values()))
         sql, plan = plans.planned(self.database, sql)
         read = plans.columns_read(plan, {table: names[table] for table in sorted(used)})
+        if request.get("format") == "xlsx" and request.get("computed") and "notes" not in request:
+            return {"needs_notes": read}
         suspects = [(table, name) for table in read for name in request["suspects"][table] if name in read[table]]
         if suspects:
             plans.refuse_text_as_numbers(self.database, sql, suspects)
@@ -98,7 +100,8 @@ class Session:
         with result_of(self.database, sql) as (columns, rows):
             described = {"columns": [each.name for each in columns], "decimals": [each.decimals for each in columns]}
             if "target" in request:
-                return described | downloads.write(columns, rows, Path(request["target"]), request["format"])
+                target, notes = Path(request["target"]), request.get("notes", {})
+                return described | downloads.write(columns, rows, target, request["format"], notes)
             return described | first_rows(rows)
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:

@@ -108,7 +108,8 @@ def test_a_correction_reaches_the_agent_with_its_warning(api, model, project, ch
     ok(review.change_cell(contracts[0], "Cap", value=None))
     api.upload(project, "b.txt", f"Amended. {OHIO}", replace="true")
     replaced, emptied = (row["cells"] for row in use_tool(api, model, chat, "review_documents", **ASKED)["rows"])
-    assert replaced["Law"] == {"value": "Utah", "note": "The document was replaced after this correction."}
+    note = "The document was replaced after this correction. The model now answers: Ohio"
+    assert replaced["Law"] == {"value": "Utah", "note": note}
     assert emptied["Cap"] == {"value": None}
 
 
