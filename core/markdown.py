@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import nh3
 import pygments
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -16,6 +16,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from core.east_asian import AddressFinder, read_bold_without_spaces
 from core.file_links import ROOT, find_file_links
 from core.formulas import mathml
 from core.formulas.delimiters import find_formulas
@@ -37,7 +38,7 @@ ATTRIBUTES = {
     "*": {"class", "tabindex"},
     "a": {"href", "title", "data-file"},
     "ol": {"start"},
-    "div": {"data-language"},
+    "div": {"data-language", "dir"},
     "span": {"data-source"},
     "math": {"display"},
     "annotation": {"encoding"},
@@ -51,13 +52,13 @@ vars(import_module("markdown_it.rules_block.table"))["MAX_AUTOCOMPLETED_CELLS"] 
 
 parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
 # Otherwise a file name such as notes.md would become a link to Moldova.
-parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+parser.linkify = AddressFinder(options={"fuzzy_link": False, "fuzzy_email": False})
 cleaner = nh3.Cleaner(
     tags=(nh3.ALLOWED_TAGS - {"img"}) | mathml.TAGS | {"math", "semantics", "annotation"},
     attributes=ATTRIBUTES,
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
-    set_tag_attribute_values={"a": {"target": "_blank"}},
+    set_tag_attribute_values={"a": {"target": "_blank"}} | {tag: {"dir": "auto"} for tag in ("ul", "ol", "blockquote")},
 )
 
 
@@ -126,12 +127,13 @@ RULES: dict[str, Any] = {
     "th_open": cell,
     "td_open": cell,
     "formula": lambda _renderer, tokens, at, *_: mathml.formula_html(tokens[at].content),
-    "table_open": lambda *_: '<div class="table" tabindex="0"><table>',
+    "note_mark": lambda _renderer, tokens, at, *_: escape(tokens[at].content),
+    "table_open": lambda *_: '<div class="table" tabindex="0" dir="auto"><table>',
     "table_close": lambda *_: "</table></div>",
 }
 for name, rule in RULES.items():
     parser.add_render_rule(name, rule)
-parser.use(read_notations).use(find_formulas).use(find_file_links)
+parser.use(read_notations).use(read_bold_without_spaces).use(find_formulas).use(find_file_links)
 
 
 def to_html(text: str, file_urls: Mapping[str, str] | None = None) -> SafeString:

@@ -1,15 +1,14 @@
 """Markdown rules for notations that models write, and that CommonMark does not know or would misread."""
 
 import re
-from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 
+from core.east_asian import EAST_ASIAN
 from core.file_links import path_of
 
 # These map each plain character to its raised or lowered form in Unicode.
@@ -17,12 +16,12 @@ SUPERSCRIPTS = dict(
     zip("0123456789+-−–=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)
 )
 SUBSCRIPTS = dict(zip("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
-CHINESE_BOLD = re.compile(r"\*\*(?=[^*]*[\u3000-\u9fff\uff00-\uffef])([^*]+)\*\*")
 # CommonMark would read 10*20*30 as 102030, with the 20 in italics, and __init__ as init in bold.
 NOT_EMPHASIS = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9($])|\*\*(?=[0-9]))|__[a-z]{1,40}__")
 DEFINITION = re.compile(r"\[(?!\^)(?P<label>[^][]{1,999})\]:\s*<?(?P<address>[^>]+)")
 USE_OF_A_LABEL = re.compile(r"\[([^][]{1,999})\](?!:)")
-FOOTNOTE = re.compile(r"\[\^(\d{1,3})\]")
+FOOTNOTE = re.compile(r"\[\^([\w-]{1,40})\]")
+LINE_BREAK = re.compile("<br ?/?>")
 RAISED_OR_LOWERED = re.compile(r"<(su[pb])>([^<]{1,20})</\1>")
 # <sup> and <sub> become Unicode characters. A workbook's cell would lose a style, and store 10³ as 103.
 SMALL_CHARACTERS = {
@@ -53,14 +52,32 @@ def consume_as(text: str, found: re.Match[str], state: StateInline, silent: bool
 
 def keep_operator(state: StateInline, silent: bool) -> bool:
     found = NOT_EMPHASIS.match(state.src, state.pos, state.posMax)
-    return found is not None and consume_as(found[0], found, state, silent)
+    # Each asterisk is a delimiter, so two that are left over have opened bold text, as in **方案A**3年.
+    if not found or (found[0] == "**" and len(state.delimiters) % 4 == 2 and EAST_ASIAN.search(state.pending)):
+        return False
+    return consume_as(found[0], found, state, silent)
 
 
 def footnote(state: StateInline, silent: bool) -> bool:
+    """The mark is a token of its own, so that a report can make a real footnote of it."""
     found = FOOTNOTE.match(state.src, state.pos, state.posMax)
-    return (
-        found is not None and found[1] in state.env["footnotes"] and consume_as(f"[{found[1]}]", found, state, silent)
-    )
+    if not found or found[1] not in state.env["footnotes"]:
+        return False
+    if not silent:
+        mark = state.push("note_mark", "", 0)
+        mark.content, mark.meta = f"[{found[1]}]" if found[1].isdecimal() else found[0], {"label": found[1]}
+    state.pos = found.end()
+    return True
+
+
+def line_break(state: StateInline, silent: bool) -> bool:
+    """Models put <br> into table cells, which can hold no other break."""
+    if not (found := LINE_BREAK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("line_break", "br", 0)
+    state.pos = found.end()
+    return True
 
 
 def small_characters(state: StateInline, silent: bool) -> bool:
@@ -81,29 +98,9 @@ def render_checkboxes(state: StateCore) -> None:
             block.content = box + block.content[4:]
 
 
-def with_bold_and_breaks(text: str) -> Iterator[Token]:
-    """Models put <br> into table cells, and ** beside Chinese punctuation, where CommonMark does not see bold."""
-    for at, piece in enumerate(CHINESE_BOLD.split(text)):
-        lines = [Token("text", "", 0, content=line) for line in re.split("<br ?/?>", piece)]
-        broken = [token for line in lines for token in (Token("line_break", "br", 0), line)][1:]
-        if at % 2:
-            broken = [Token("strong_open", "strong", 1), *broken, Token("strong_close", "strong", -1)]
-        yield from broken
-
-
-def fix_bold_and_breaks(state: StateCore) -> None:
-    for block in state.tokens:
-        if block.children and ("**" in block.content or "br" in block.content):
-            fixed = (
-                with_bold_and_breaks(token.content) if token.type == "text" else [token] for token in block.children
-            )
-            block.children = [token for tokens in fixed for token in tokens]
-
-
 def read_notations(parser: MarkdownIt) -> None:
     parser.block.ruler.at("reference", definition_of_a_link)
     for before_inline in (note_footnotes, render_checkboxes):
         parser.core.ruler.before("inline", before_inline.__name__, before_inline)
-    for inline in (keep_operator, footnote, small_characters):
+    for inline in (keep_operator, footnote, line_break, small_characters):
         parser.inline.ruler.before("emphasis", inline.__name__, inline)
-    parser.core.ruler.push("mend_text", fix_bold_and_breaks)
