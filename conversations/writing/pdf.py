@@ -3,17 +3,20 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from markdown_it.token import Token
 
+from conversations.writing.captions import add_captions
 from conversations.writing.columns import CELL_PADDING, LETTER_WIDTH, column_widths, least_widths
 from conversations.writing.direction import is_right_to_left
+from conversations.writing.own_footnotes import with_own_footnotes
 from conversations.writing.pdf_formulas import Node, equation
 from conversations.writing.pieces import Cell, Span, spans_of, storable, take_table, text_of, title_of
 from documents.typesetting import client, fonts
-from documents.typesetting.client import MissingFont, Picture
+from documents.typesetting.client import Picture
 
 TEMPLATE = Path(__file__).with_name("report.typ")
 # These are in twentieths of a point, on the A4 page of report.typ.
@@ -25,9 +28,6 @@ LONGEST_WORD = 40
 FOOTNOTES_PER_BATCH = 100
 UNBREAKABLE = r"[^\s\u0590-\u1fff\u2e80-\U0010ffff]"
 CONTROLS = re.compile("[\r\x7f-\x9f\ufeff]")
-EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
-# Models write these emoji often, and few servers have a font for them. typst's own fonts have the plain signs.
-PLAIN_SIGNS = str.maketrans("✅❌❎❗❓⭐➕➖", "✓✗✗!?★+−")
 
 
 def as_svg(picture: Picture) -> str:
@@ -67,13 +67,13 @@ def in_batches(nodes: Iterable[Node]) -> list[list[Node]]:
 
 
 class Writer:
-    def __init__(self, tokens: Sequence[Token], signs: dict[int, int]) -> None:
-        self.tokens, self.signs = iter(tokens), signs
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = iter(tokens)
         self.directions: list[bool] = []
 
     def words(self, text: str, longest: int) -> Node:
         """typst lets a word run off the page, so a long one is cut into pieces that a line may end after."""
-        text = CONTROLS.sub("", storable(text)).translate(self.signs).expandtabs(4)
+        text = CONTROLS.sub("", storable(text)).expandtabs(4)
         pieces = [""]
         for number, piece in enumerate(re.split(f"({UNBREAKABLE}{{{longest + 1},}})", text)):
             first, *others = re.findall(".{1,4}", piece) if number % 2 else [piece]
@@ -132,6 +132,14 @@ class Writer:
         """Yield blocks up to the end of the container that is open."""
         for token in self.tokens:
             match token.type:
+                case "paragraph_open" if caption := token.meta.get("spans"):
+                    picture = self.paragraph("group")
+                    yield [
+                        "figure",
+                        None,
+                        picture,
+                        self.directed(text_of(caption), ["group", None, *self.spans(caption)]),
+                    ]
                 case "paragraph_open":
                     yield self.paragraph("paragraph")
                 case "heading_open":
@@ -152,22 +160,30 @@ class Writer:
                     return
 
 
-def content_of(tokens: Sequence[Token], signs: dict[int, int]) -> dict[str, Any]:
+def name_emoji(blocks: Sequence[Token]) -> None:
+    """Replace the emoji that no font can draw. This comes before the layout, since names need wider columns."""
+    tokens = [token for block in blocks for token in block.children or [block]]
+    texts = (token.content + text_of(token.meta.get("spans", ())) for token in tokens)
+    stand_ins = client.emoji_stand_ins(" ".join(filter(None, texts)))
+    for token in tokens:
+        token.content = fonts.with_stand_ins(token.content, stand_ins)
+        if spans := token.meta.get("spans"):
+            token.meta["spans"] = [replace(span, text=fonts.with_stand_ins(span.text, stand_ins)) for span in spans]
+
+
+def content_of(tokens: Sequence[Token]) -> dict[str, Any]:
     text = "".join(token.content for token in tokens)
-    is_east_asian = len(EAST_ASIAN.findall(text)) > len(text) / 10
     return {
         "title": title_of(tokens) or None,
-        "language": fonts.east_asian_language(text)[:2] if is_east_asian else None,
+        "language": fonts.language_of(text),
         "sans_serif": fonts.SANS_SERIF,
         "other_scripts": fonts.for_other_scripts(text),
-        "blocks": list(Writer(tokens, signs).blocks(TEXT_WIDTH)),
+        "blocks": list(Writer(tokens).blocks(TEXT_WIDTH)),
     }
 
 
 def document(tokens: Sequence[Token]) -> bytes:
-    try:
-        return client.pdf(TEMPLATE, content_of(tokens, {}))
-    except MissingFont as missing:
-        if ord(missing.character) not in PLAIN_SIGNS:
-            raise
-    return client.pdf(TEMPLATE, content_of(tokens, PLAIN_SIGNS))
+    tokens = with_own_footnotes(tokens)
+    add_captions(tokens)
+    name_emoji(tokens)
+    return client.pdf(TEMPLATE, content_of(tokens))

@@ -8,7 +8,7 @@
 
 #set document(title: given.title, date: datetime.today())
 #set page(paper: "a4", margin: 2.3cm, numbering: "1 / 1")
-#set text(font: (latin, ..given.other_scripts, "Libertinus Serif"), size: 11pt, hyphenate: false)
+#set text(font: (latin, ..given.other_scripts), size: 11pt, hyphenate: false)
 #set text(lang: if given.language == none { "und" } else { given.language })
 #set par(leading: if given.language == none { 0.65em } else { 0.85em }, spacing: 1.15em)
 #set list(indent: 0.4em, spacing: 0.85em, marker: ([•], [–]))
@@ -57,6 +57,10 @@
   direction: (is-mirrored, parts) => text(dir: if is-mirrored { rtl } else { ltr }, joined(parts)),
   paragraph: (_, parts) => parbreak() + joined(parts) + parbreak(),
   heading: (level, parts) => heading(level: level, joined(parts)),
+  figure: (_, (picture, caption)) => block(breakable: false, width: 100%, {
+    block(below: 0.7em, width: 100%, picture)
+    block(above: 0.7em, width: 100%, text(size: 9.5pt, fill: ink, caption))
+  }),
   code_block: wrapped(body => block(fill: shade, inset: 8pt, width: 100%, monospaced(dir: ltr, body))),
   rule: (..) => line(length: 100%, stroke: 0.7pt + rule),
   table: ruled-table,

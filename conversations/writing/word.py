@@ -8,8 +8,10 @@ from itertools import count
 from markdown_it.token import Token
 
 from conversations.writing import word_styles as styles
+from conversations.writing.captions import add_captions
 from conversations.writing.columns import CELL_PADDING, column_widths
 from conversations.writing.direction import is_right_to_left
+from conversations.writing.own_footnotes import with_own_footnotes
 from conversations.writing.pieces import Cell, Span, spans_of, take_table, text_of, title_of
 from conversations.writing.word_runs import Runs
 from conversations.writing.word_xml import Xml, w
@@ -42,7 +44,9 @@ class Writer:
     def list_level(self) -> int:
         return min(len(self.open_lists), styles.LIST_LEVELS) - 1
 
-    def paragraph(self, spans: Sequence[Span], style: str = "", border: Xml | None = None) -> Xml:
+    def paragraph(
+        self, spans: Sequence[Span], style: str = "", border: Xml | None = None, *, has_caption: bool = False
+    ) -> Xml:
         mark = None
         if self.item_needs_its_mark:
             mark = w("numPr", w("ilvl", val=self.list_level), w("numId", val=self.open_lists[-1]))
@@ -56,6 +60,7 @@ class Writer:
             indent = w("ind", left=self.indent, hanging=0 if mark is None else styles.INDENT)
         properties = [
             w("pStyle", val=self.style_ids[style.lower()]),
+            w("keepNext") if has_caption else None,
             mark,
             border,
             w("bidi") if is_mirrored else None,
@@ -115,6 +120,9 @@ class Writer:
             if self.item_needs_its_mark and token.tag in {"li", "ul", "ol", "table"}:
                 yield self.paragraph([])
             match token.type:
+                case "paragraph_open" if caption := token.meta.get("spans"):
+                    yield self.paragraph(list(spans_of(next(self.tokens))), has_caption=True)
+                    yield self.paragraph(caption, "Caption")
                 case "paragraph_open":
                     yield self.paragraph(list(spans_of(next(self.tokens))))
                 case "heading_open":
@@ -139,6 +147,8 @@ class Writer:
 
 def document(tokens: Sequence[Token], template: bytes | None = None) -> bytes:
     """`template` is a Word file with an empty body."""
+    tokens = with_own_footnotes(tokens)
+    add_captions(tokens)
     writer, written = Writer(tokens, template), io.BytesIO()
     page_settings = writer.file.element.body.sectPr
     for block in writer.blocks():

@@ -22,7 +22,7 @@ HEADING_POINTS = (20, 15, 13, 11, 11, 11)
 SHADE, RULE = "F1F3F6", "C4CAD3"
 BUILT_IN = {"Hyperlink", "footnote text", "footnote reference"}
 USED_STYLES = [
-    *("normal", "quote", "list paragraph", "table grid", "table text", "source code", "inline code"),
+    *("normal", "quote", "caption", "list paragraph", "table grid", "table text", "source code", "inline code"),
     *(f"heading {level}" for level in range(1, 7)),
     *sorted(map(str.lower, BUILT_IN)),
 ]
@@ -44,6 +44,9 @@ def set_text_styles(styles: Any) -> None:
         set_size(heading, points)
         heading.font.bold, heading.font.cs_bold, heading.font.color.rgb = True, True, RGBColor(0x1F, 0x38, 0x64)
         heading.paragraph_format.space_before, heading.paragraph_format.space_after = Pt(14), Pt(5)
+    caption = styles["Caption"]
+    set_size(caption, 9.5)
+    caption.font.bold, caption.font.cs_bold, caption.font.color.rgb = False, False, RGBColor(0x1F, 0x38, 0x64)
 
     def add(name: str, kind: WD_STYLE_TYPE = WD_STYLE_TYPE.PARAGRAPH) -> Any:
         style = styles.add_style(name, kind, builtin=name in BUILT_IN)

@@ -2,6 +2,8 @@
 
 import unicodedata
 from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,13 +17,15 @@ from documents.readers.results import Cause, Refusal
 from documents.sandbox.client import run
 from documents.storage import store
 from documents.storage.storing import check_content
+from documents.typesetting import fonts
 
 TOO_MUCH = {Cause.TOO_LARGE, Cause.TOO_SLOW}
 
 
 class MissingFont(Unprocessable):
     def __init__(self, text: str) -> None:
-        self.character = text[0]
+        # The text may be a common letter with a rare mark on it.
+        self.character = next((each for each in text if not each.isascii()), text[0])
         if unicodedata.category(self.character) in {"Co", "Cn", "Cc"}:
             message = _("No font can draw the character %(code)s. Remove it, or use Word.")
         else:
@@ -36,8 +40,6 @@ class MissingFont(Unprocessable):
 
 def font_for(character: str) -> tuple[str, str]:
     is_wide = unicodedata.east_asian_width(character) in {"W", "F", "H"}
-    if "\U0001f000" <= character <= "\U0001faff" or (is_wide and "\u2300" <= character <= "\u2bff"):
-        return "Noto Color Emoji", "fonts-noto-color-emoji"
     return ("Noto Sans CJK", "fonts-noto-cjk") if is_wide else ("Noto Sans", "fonts-noto-core")
 
 
@@ -48,8 +50,9 @@ class Picture:
     # These are in points.
     width: float
     height: float
-    # This is set if the picture was drawn from an SVG.
+    # These are set if the picture was drawn from an SVG.
     svg: str
+    words: str
 
     def size_within(self, width: float, height: float) -> tuple[float, float]:
         factor = min(1, width / self.width, height / self.height)
@@ -63,14 +66,28 @@ def made_by(job: str, **arguments: Any) -> dict[str, Any]:
     return result | {"data": b64decode(result["data"])}
 
 
-def pdf(template: Path, content: object) -> bytes:
-    """`template` is a typst file of ours, which reads `content` as JSON."""
+@contextmanager
+def setting_a_pdf() -> Iterator[None]:
     try:
-        return bytes(made_by("pdf", template=template, content=content)["data"])
+        yield
     except Refusal as refusal:
         if refusal.cause in TOO_MUCH:
             raise Unprocessable(_("This is too much for one PDF. Split it, or use Word.")) from None
         raise Unprocessable(_("This could not be set as a PDF. Use Word instead.")) from None
+
+
+def pdf(template: Path, content: object) -> bytes:
+    """`template` is a typst file of ours, which reads `content` as JSON."""
+    with setting_a_pdf():
+        return bytes(made_by("pdf", template=template, content=content)["data"])
+
+
+def emoji_stand_ins(text: str) -> dict[str, str]:
+    """Map each emoji of the text that no font can draw to what a PDF shows instead."""
+    if not fonts.EMOJI.search(text):
+        return {}
+    with setting_a_pdf():
+        return dict(run("documents.typesetting.emoji_names:stand_ins", text=text))
 
 
 def is_svg(file: StoredFile) -> bool:

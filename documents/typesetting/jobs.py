@@ -21,10 +21,11 @@ def pdf(template: Path, content: object) -> dict[str, Any]:
 
 def picture(source: Path, is_svg: bool) -> dict[str, Any]:
     try:
-        data, svg = pictures.drawn_svg(source) if is_svg else (pictures.reduced_photo(source), "")
+        data, svg, words = pictures.drawn_svg(source) if is_svg else (pictures.reduced_photo(source), "", "")
     except compiler.MissingGlyph as missing:
         return {"no_font_for": str(missing)}
     image = Image.open(io.BytesIO(data))
     points = POINTS_PER_INCH / (pictures.SVG_PIXELS_PER_INCH if is_svg else SCREEN_PIXELS_PER_INCH)
     size = {"width": image.width * points, "height": image.height * points}
-    return size | {"data": b64encode(data).decode(), "media_type": Image.MIME[str(image.format)], "svg": svg}
+    media_type = Image.MIME[str(image.format)]
+    return size | {"data": b64encode(data).decode(), "media_type": media_type, "svg": svg, "words": words}

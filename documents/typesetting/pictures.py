@@ -1,6 +1,8 @@
 """Turns an SVG or a photo into a PNG or a JPEG of moderate size, in the converter's process."""
 
 import io
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ from lxml import etree
 from documents.readers import images
 from documents.readers.base import check_size, parsing
 from documents.readers.results import Cause, Refusal
-from documents.typesetting import compiler, fonts
+from documents.typesetting import compiler, emoji_names, fonts
 
 TEMPLATE = Path(__file__).with_name("svg.typ")
 MAX_SVG_BYTES = 10 * 2**20
@@ -18,6 +20,9 @@ MAX_SIDE = 2000
 MAX_PNG_BYTES = 2**20
 # An SVG is drawn with two pixels for each of its own, and its longer side is kept between these sizes in points.
 SVG_PIXELS_PER_INCH, SVG_SIDES = 192, {"shortest": 120, "longest": 1500}
+# A chart's text is about this wide for each byte of its UTF-8, in Chinese too.
+PIXELS_PER_BYTE, MAX_MARGIN = 8, 160
+COLOURED_SHAPE = re.compile("([🟠-🟫])")
 SVG_PARSER = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
 
 
@@ -35,15 +40,56 @@ def self_contained(source: Path) -> Any:
     return svg
 
 
-def drawn_svg(source: Path) -> tuple[bytes, str]:
-    """Return the PNG, and the SVG that it shows."""
+def words_in(svg: Any) -> str:
+    return " ".join(word for text in svg.iter("{*}text") for word in "".join(text.itertext()).split())
+
+
+def widen(svg: Any, left: float, right: float) -> None:
+    with suppress(ValueError):
+        x, y, width, height = map(float, svg.get("viewBox", "").replace(",", " ").split())
+        svg.set("viewBox", f"{x - left} {y} {width + left + right} {height}")
+
+
+def name_emoji(svg: Any) -> None:
+    """A name is longer than its emoji, so the picture gets a margin on the side to which the text grows."""
+    stand_ins = emoji_names.stand_ins(words_in(svg))
+    left = right = 0
+    for text in svg.iter("{*}text"):
+        before = len("".join(text.itertext()).encode())
+        for element in text.iter():
+            element.text = element.text and fonts.with_stand_ins(element.text, stand_ins)
+            element.tail = element.tail and fonts.with_stand_ins(element.tail, stand_ins)
+        growth = PIXELS_PER_BYTE * (len("".join(text.itertext()).encode()) - before)
+        left = max(left, growth if text.get("text-anchor") in {"middle", "end"} else 0)
+        right = max(right, growth if text.get("text-anchor") != "end" else 0)
+    widen(svg, min(left, MAX_MARGIN), min(right, MAX_MARGIN))
+
+
+def colour_the_shapes(svg: Any) -> None:
+    """In an SVG, typst would take 🟢 from its black maths font even if an emoji font is installed."""
+    for element in list(svg.iter("{*}text", "{*}tspan")):
+        if element.text:
+            element.text, *rest = COLOURED_SHAPE.split(element.text)
+            for shape, after in reversed(list(zip(rest[::2], rest[1::2], strict=True))):
+                span = element.makeelement(
+                    etree.QName(etree.QName(element).namespace, "tspan"), {"font-family": ", ".join(fonts.COLOUR_EMOJI)}
+                )
+                span.text, span.tail = shape, after
+                element.insert(0, span)
+
+
+def drawn_svg(source: Path) -> tuple[bytes, str, str]:
+    """Return the PNG, the SVG that it shows, and the words of the original."""
     svg = self_contained(source)
-    words = " ".join(word for text in svg.iter("{*}text") for word in "".join(text.itertext()).split())
+    if fonts.EMOJI.search(original := words_in(svg)):
+        name_emoji(svg)
+        colour_the_shapes(svg)
+    words = words_in(svg)
     given = {"fonts": [*fonts.SANS_SERIF, *fonts.for_other_scripts(words)]}
     if not words.isascii():
-        compiler.as_pdf(TEMPLATE, given | {"words": words})  # Only a PDF reports a missing glyph.
+        compiler.check_glyphs(words, given["fonts"])
     markup = etree.tostring(svg, encoding="unicode")
-    return compiler.as_png(TEMPLATE, given | SVG_SIDES | {"svg": markup}, SVG_PIXELS_PER_INCH), markup
+    return compiler.as_png(TEMPLATE, given | SVG_SIDES | {"svg": markup}, SVG_PIXELS_PER_INCH), markup, original
 
 
 def reduced_photo(source: Path) -> bytes:

@@ -1,17 +1,12 @@
-// An SVG on a white page of its own size. Given only `words`, it sets those, to find out whether fonts cover them.
+// An SVG on a white page of its own size.
 #let given = json(bytes(sys.inputs.content))
-#set document(date: datetime.today())
 #set text(font: given.fonts)
+#set page(width: auto, height: auto, margin: 0pt, fill: white)
 
-#if "words" in given {
-  given.words
-} else {
-  set page(width: auto, height: auto, margin: 0pt, fill: white)
-  let picture = image.with(bytes(given.svg), format: "svg")
-  context {
-    let size = measure(picture())
-    let side = calc.max(size.width, size.height).pt()
-    let factor = calc.clamp(side, given.shortest, given.longest) / side
-    picture(width: size.width * factor, height: size.height * factor)
-  }
+#let picture = image.with(bytes(given.svg), format: "svg")
+#context {
+  let size = measure(picture())
+  let side = calc.max(size.width, size.height).pt()
+  let factor = calc.clamp(side, given.shortest, given.longest) / side
+  picture(width: size.width * factor, height: size.height * factor)
 }

@@ -1,7 +1,11 @@
+from functools import partial
+
 import pypdfium2
 import pytest
+import typst
 
 from conversations.writing.formats import make
+from documents.typesetting import emoji_names, fonts
 from documents.typesetting.client import MissingFont
 from tests.conversations.talking import use_tool
 from tests.conversations.writing.opening import pdf_links, pdf_text, stored, written
@@ -87,12 +91,34 @@ def test_a_character_without_a_font_is_refused(api, thread, write):
     assert written(api, thread) == []
 
 
-@pytest.mark.parametrize(
-    ("text", "package"), [("中", "fonts-noto-cjk"), ("ไ", "fonts-noto-core"), ("🚀", "fonts-noto-color-emoji")]
-)
+@pytest.mark.parametrize(("text", "package"), [("中", "fonts-noto-cjk"), ("ไ", "fonts-noto-core")])
 def test_a_refusal_names_what_to_install(text, package):
     assert package in str(MissingFont(text))
 
 
-def test_common_emoji_need_no_font_of_their_own():
-    assert "done" in pdf_text(made("✅ done ❌ ⚠️ ☐"))
+def test_a_refusal_names_the_mark_and_not_the_digit_under_it():
+    assert "U+20DD" in str(MissingFont("1\u20dd"))
+
+
+def test_no_emoji_stops_a_pdf():
+    text = "## 📊 Summary\n\n1️⃣ 👩🏽‍💻 🇩🇪 🛡️ `🚀`[^1]\n\n|Risk|\n|-|\n|🔴 ✅ ⚠️ ☐|\n\n$\\text{🎯}$\n\n[^1]: 📄 Lease"
+    assert all(word in pdf_text(made(text)) for word in ("Summary", "Risk", "Lease"))
+
+
+def test_an_emoji_does_not_hide_a_character_without_a_font():
+    with pytest.raises(MissingFont, match="0378"):
+        made(f"📊 {UNASSIGNED}")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("🔴 🟢 🇩🇪 👍🏽", "[red circle] [green circle] [Germany] [thumbs up medium skin tone]"),
+        ("风险🔴", "风险[红色圆]"),
+        ("✅ ❌ © 1 #", "✓ ✗ © 1 #"),
+        ("1️⃣", "(1)"),
+    ],
+)
+def test_without_an_emoji_font_an_emoji_is_named(monkeypatch, text, expected):
+    monkeypatch.setattr(typst, "Fonts", partial(typst.Fonts, include_system_fonts=False))
+    assert fonts.with_stand_ins(text, emoji_names.stand_ins(text)) == expected

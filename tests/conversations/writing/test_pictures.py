@@ -33,12 +33,40 @@ def test_charts_and_attached_pictures_stand_in_place(api, thread, write):
     word, pdf = stored(api, thread, "a.docx"), stored(api, thread, "a.pdf")
 
     chart, photo = shapes(word)
-    assert paragraphs(word) == ["Before", "", "Between", ""]
+    assert paragraphs(word) == ["Before", "", "Chart", "Between", "", "Site"]
     assert (round(chart.width.pt), round(chart.height.pt), chart._inline.docPr.get("descr")) == (465, 116, "Chart")
     assert (photo.width.pt, photo.height.pt) == (75, 225)
     assert not any(b"Taken at home" in part for part in [*parts(word).values(), pdf])
-    assert pdf_text(pdf).startswith("Before Sales 销售 Between")
+    assert pdf_text(pdf).startswith("Before Sales 销售 Chart Between")
     assert pdf_photos(pdf) == [(100, 300)]
+
+
+def test_a_description_is_a_caption_unless_it_repeats_something(api, thread, write):
+    write("c.svg", SVG.format("Sales [net] by region"))
+    blocks = [
+        "![Figure 1. **North** leads](c.svg)",
+        "![Sales &#91;net&#93; by Region](c.svg)",
+        "![c.svg](c.svg)",
+        "![Costs](c.svg)",
+        "*Figure 2: Costs*",
+        "See ![Inline](c.svg)",
+    ]
+    for name in ("a.docx", "a.pdf"):
+        write(name, "\n\n".join(blocks))
+    word, pdf = docx.Document(io.BytesIO(stored(api, thread, "a.docx"))), pdf_text(stored(api, thread, "a.pdf"))
+
+    assert [each.text for each in word.paragraphs if each.style.name == "Caption"] == ["Figure 1. North leads"]
+    assert word.paragraphs[0].paragraph_format.keep_with_next
+    assert pdf.replace("Sales [net] by region", "").split() == "Figure 1. North leads Figure 2: Costs See 1 / 1".split()  # noqa: SIM905
+
+
+def test_a_chart_with_emoji_is_drawn(api, thread, write):
+    write("c.svg", SVG.format("📊 Sales 🟢 <tspan>🇹🇹</tspan> 1️⃣"))
+    text = "![📊 Sales](c.svg)"
+
+    assert "warning" not in write("a.docx", text) | write("a.pdf", text)
+    assert paragraphs(stored(api, thread, "a.docx")) == [""]
+    assert stored(api, thread, "c.svg?as=png").startswith(b"\x89PNG")
 
 
 def test_the_agent_is_told_of_each_picture_that_was_left_out(api, model, thread, write):
