@@ -121,8 +121,10 @@ def preview_response(
         view = "text"
     grid: dict[str, Any] = {}
     has_tables = file.table_state is not None and file.text_status == TextStatus.READY and not in_trash
-    opens_as_table = kinds.opens_as_table(file.name) and not query["view"] and query["offset"] is None
-    if opens_as_table and is_written_workbook(file):
+    is_plain_visit = not query["view"] and query["offset"] is None
+    opens_as_table = kinds.opens_as_table(file.name) and is_plain_visit
+    is_saved_answer = kind == "md" and isinstance(file, Document) and file.source_kind == SourceKind.OUTPUT
+    if (opens_as_table and is_written_workbook(file)) or (is_saved_answer and is_plain_visit):
         view = "formatted"
     elif has_tables and (view == "table" or opens_as_table):
         options = {"wants_cells": "cells" in request.GET, "can_correct": bool(tables_url)}

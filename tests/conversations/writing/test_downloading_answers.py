@@ -64,7 +64,7 @@ def test_an_answer_is_saved_as_a_note_that_links_to_its_sources(api, model, page
     pages.post(address, {"project": project, "name": "Start"})
     pages.post(address, {"project": project, "name": "Start"})
     note = Document.objects.exclude(pk=lease).get()
-    shown = pages.get(f"/workspace/projects/{project}/documents/{note.pk}?view=formatted")
+    shown = pages.get(f"/workspace/projects/{project}/documents/{note.pk}")
     prose = BeautifulSoup(shown.text, "lxml").select_one(".prose")
 
     assert (note.name, note.source_kind) == ("Start.md", "output")
