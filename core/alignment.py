@@ -1,7 +1,7 @@
 """Finds where two sequences of words differ, in time and memory that grow in step with their lengths."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ def fits(part: Difference) -> bool:
     return len(part.old) * len(part.new) <= WINDOW**2
 
 
-def trimmed(old: list[int], new: list[int], part: Difference) -> Difference:
+def trimmed(old: Sequence[Hashable], new: Sequence[Hashable], part: Difference) -> Difference:
     """Leave out the words at either end that both sides share."""
     (was, now), start, end = part, 0, 0
     shorter = min(len(was), len(now))
@@ -144,13 +144,15 @@ def consolidated(old: list[int], new: list[int], found: Iterable[Difference]) ->
     return kept
 
 
-def without_chance_matches(found: Iterable[Difference]) -> list[Difference]:
+def without_chance_matches(
+    found: Iterable[Difference], is_telling: Callable[[range], bool] = lambda _old_words: False
+) -> list[Difference]:
     """A rewritten passage shares "of the" and commas with the old one. It is easier to read as one difference."""
     kept: list[Difference] = []
     for each in found:
         while kept:
             gap, shorter = each.old.start - kept[-1].old.stop, min(max(map(len, one)) for one in (kept[-1], each))
-            if gap > MAX_CHANCE_MATCH or gap >= shorter:
+            if gap > MAX_CHANCE_MATCH or gap >= shorter or is_telling(range(kept[-1].old.stop, each.old.start)):
                 break
             each = kept.pop().through(each)
         kept.append(each)

@@ -23,9 +23,12 @@ Result = dict[str, Any]
 MAX_CHANGES = 100
 MAX_TOKENS = 10_000
 MAX_VERSIONS_NAMED = 5
+MAX_MARGINS = 10
 # A text may have these brackets itself. Their replacements have the same length, so offsets hold.
 WITHOUT_BRACKETS = str.maketrans("⟦⟧", "[]")
 LEGEND = "⟦ ⟧ enclose what was removed from old, or added to new."
+MOVES = "A moved passage is given in both places, with only its edits enclosed."
+ONLY_MARGINS = "The headers or footers differ. The other words are the same."
 NO_CHANGES = "The words are the same. Layout, formatting and pictures were not compared."
 
 
@@ -40,8 +43,8 @@ def bracketed(excerpt: Result) -> Result:
     for start, stop in excerpt["changed"]:
         pieces.append(f"{text[done:start]}⟦{text[start:stop]}⟧")
         done = stop
-    page = {"page": excerpt["page"]} if excerpt["page"] else {}
-    return {"ref": excerpt["ref"], **page, "offset": excerpt["offset"], "text": "".join([*pieces, text[done:]])}
+    place = {key: excerpt[key] for key in ("page", "follows") if excerpt.get(key)}
+    return {"ref": excerpt["ref"], **place, "offset": excerpt["offset"], "text": "".join([*pieces, text[done:]])}
 
 
 def for_the_model(change: Result) -> Result:
@@ -54,8 +57,15 @@ def when_replaced(document: Document) -> Result:
 
 
 def named(document: Document, side: Side) -> Result:
-    margins = {"headers_and_footers_only_here": side.margins} if side.margins else {}
+    more = [f"(and {len(side.margins) - MAX_MARGINS} more)"] if side.margins[MAX_MARGINS:] else []
+    margins = {"headers_and_footers_only_here": side.margins[:MAX_MARGINS] + more} if side.margins else {}
     return with_safe_names({**document.address, "name": document.name}) | when_replaced(document) | margins
+
+
+def legend(compared: Compared) -> str:
+    if changes := compared.comparison.changes:
+        return f"{LEGEND} {MOVES}" if any(change.is_move for change in changes) else LEGEND
+    return ONLY_MARGINS if compared.old.margins or compared.new.margins else NO_CHANGES
 
 
 def two_versions(project: Project, shelf: DocumentQuerySet, old: str, new: str) -> tuple[Document, Document]:
@@ -84,7 +94,7 @@ def compare(project: Project, shelf: DocumentQuerySet, caller: Caller, *, old: s
     others = versions_before(later).exclude(pk=earlier.pk).only("trashed_at")[:MAX_VERSIONS_NAMED]
     if others and not offset:
         result["other_versions"] = [{"document_id": each.pk} | when_replaced(each) for each in others]
-    result["note"] = " ".join([LEGEND if changes else NO_CHANGES, *map(one_line, compared.caveats())])
+    result["note"] = " ".join([legend(compared), *map(one_line, compared.caveats())])
     room = min(caller.room(), MAX_TOKENS) - estimate(result)
     entries = [for_the_model(compared.described(change)) for change in changes[offset : offset + MAX_CHANGES]]
     return result | page_of("changes", entries, offset, len(changes), replace(caller, room=lambda: room))

@@ -40,6 +40,7 @@ class ExcerptSerializer(serializers.Serializer[Any]):
     page = serializers.IntegerField(allow_null=True)
     offset = serializers.IntegerField()
     text = serializers.CharField()
+    follows = serializers.CharField(required=False, help_text="The words before a passage that moved.")
     changed = serializers.ListField(
         child=serializers.ListField(child=serializers.IntegerField()),
         help_text="The start and end, within text, of each part that was removed or added.",

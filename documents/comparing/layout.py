@@ -35,6 +35,8 @@ LEADER = regex.compile(r"-{4,}|={4,}|\.{5,}")
 TABLE_RULE = regex.compile(r"^\|(?: ?:?-{3,}+:? ?\|)++\n|^\|(?: *+\|)++\n(?=\| ?-{3})", regex.M)
 TABLE_ROW = regex.compile(r"^\|.*", regex.M)
 CELL_EDGE = regex.compile(r"(?<!\\)\|")
+# This stands for a cell's edge in text that is to be shown, where a | may be part of a cell.
+CELL = "\x1f"
 EMPTY_CELL = regex.compile(r"(?<=(?<!\\)\| {0,40})\|")
 LINE_BREAK = regex.compile(r"<br ?/?>")
 LINK = regex.compile(r"(?P<mark>!?\[)(?P<label>[^\[\]\n]{1,500}+)(?P<mark>\]\()[^\s()]{1,2000}+(?P<mark>\))")
@@ -78,8 +80,8 @@ def marks_in(text: str, syntax: Syntax, *, shared_links: Container[str], with_em
     yield from (Mark(range(*found.span()), is_shown=True) for found in LINE_BREAK.finditer(text))
     yield from (Mark(range(*found.span())) for found in TABLE_RULE.finditer(text))
     for row in TABLE_ROW.finditer(text):
-        # Only the empty cells tell that an amount has moved from one column to the next.
-        has_figures = with_empty_cells and regex.search(r"\d", row[0])
-        counted = {found.start() for found in EMPTY_CELL.finditer(text, *row.span())} if has_figures else set()
+        # Only the empty cells tell that an amount or a tick has moved from one column to the next.
+        is_filled = with_empty_cells and row[0].strip("| \r")
+        counted = {found.start() for found in EMPTY_CELL.finditer(text, *row.span())} if is_filled else set()
         edges = (found for found in CELL_EDGE.finditer(text, *row.span()) if found.start() not in counted)
-        yield from (Mark(range(*found.span()), is_shown=True, may_be_text=not has_figures) for found in edges)
+        yield from (Mark(range(*found.span()), is_shown=True, may_be_text=not is_filled) for found in edges)

@@ -2,97 +2,103 @@
 
 import io
 import re
-from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import count, groupby
 from pathlib import PurePath
-from typing import Literal
+from typing import Any
 
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from documents.comparing.blocks import Kind, plain
 from documents.comparing.changes import Comparison
 from documents.comparing.stored import Compared
+from documents.comparing.tracked import Paragraph, Row, blocks_of
 from documents.storage.serving import disposition
 
 CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 AUTHOR = "DeerFlow Projects"
 NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 RIGHT_TO_LEFT = re.compile(r"[\W\d]*+[\u0590-\u08ff]")
-
-Kind = Literal["same", "del", "ins"]
-Piece = tuple[Kind, str]
-
-
-def pieces_of(comparison: Comparison) -> Iterator[Piece]:
-    """Unchanged stretches have the new text's layout. The spaces around a difference belong to it if they differ."""
-    done = 0
-    for difference in comparison.differences:
-        was, now = comparison.old.reach(difference.old), comparison.new.reach(difference.new)
-        old, new = comparison.old.shown(was.start, was.stop), comparison.new.shown(now.start, now.stop)
-        before = shared_start(old, new)
-        old, new = old.removeprefix(before), new.removeprefix(before)
-        after = shared_start(old[::-1], new[::-1])[::-1]
-        yield "same", comparison.new.shown(done, now.start) + before
-        yield from (("del", old.removesuffix(after)), ("ins", new.removesuffix(after)), ("same", after))
-        done = now.stop
-    yield "same", comparison.new.shown(done, len(comparison.new.text))
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+TEXT_WIDTH_TWIPS = 8640
 
 
-def shared_start(old: str, new: str) -> str:
-    """Return the spaces and cell edges that both begin with. The two line breaks that end a paragraph stay together."""
-    leads = (re.findall(r"\n\n|[\s|]", text.removesuffix(text.lstrip(" \t\n|"))) for text in (old, new))
-    return "".join(one for one, _other in takewhile(lambda pair: pair[0] == pair[1], zip(*leads, strict=False)))
+def add(parent: Any, tag: str, **attributes: object) -> Any:
+    parent.append(child := parent.makeelement(W + tag, {W + name: str(value) for name, value in attributes.items()}))
+    return child
 
 
-def paragraphs_of(comparison: Comparison) -> Iterator[tuple[list[Piece], Kind]]:
-    """Yield each paragraph's pieces, and what became of its end."""
-    pieces: list[Piece] = []
-    is_first = True
-    for kind, text in pieces_of(comparison):
-        *ended, rest = NOT_IN_XML.sub("\ufffd", text.lstrip("\n") if is_first else text).split("\n\n")
-        for part in ended:
-            yield [*pieces, (kind, part)], kind
-            pieces = []
-        pieces += [(kind, rest)] if rest else []
-        is_first = is_first and not text.strip("\n")
-    if pieces:
-        pieces[-1] = pieces[-1][0], pieces[-1][1].rstrip("\n")
-    yield pieces, "same"
+class Writer:
+    def __init__(self) -> None:
+        self.numbers, self.now = count(1), timezone.now().replace(microsecond=0)
+
+    def track(self, parent: Any, kind: Kind) -> Any:
+        return add(parent, kind, author=AUTHOR, date=f"{self.now:%Y-%m-%dT%H:%M:%SZ}", id=next(self.numbers))
+
+    def paragraph(self, parent: Any, content: Paragraph) -> None:
+        paragraph = add(parent, "p")
+        settings = add(paragraph, "pPr")
+        if is_right_to_left := RIGHT_TO_LEFT.match(plain(content.pieces)):
+            add(settings, "bidi")
+        if content.kind != "same":
+            self.track(add(settings, "rPr"), content.kind)
+        for kind, text in filter(lambda piece: piece[1], content.pieces):
+            run = add(paragraph if kind == "same" else self.track(paragraph, kind), "r")
+            if is_right_to_left and RIGHT_TO_LEFT.match(text):
+                add(add(run, "rPr"), "rtl")
+            for part in filter(None, re.split(r"([\n\t])", NOT_IN_XML.sub("\ufffd", text))):
+                if part in {"\n", "\t"}:
+                    add(run, "br" if part == "\n" else "tab")
+                else:
+                    element = add(run, "delText" if kind == "del" else "t")
+                    element.set(XML_SPACE, "preserve")
+                    element.text = part
+
+    def table(self, parent: Any, rows: list[Row]) -> None:
+        table, columns = add(parent, "tbl"), max(len(row.cells) for row in rows)
+        settings, grid = add(table, "tblPr"), add(table, "tblGrid")
+        add(settings, "tblStyle", val="TableGrid")
+        add(settings, "tblW", w=TEXT_WIDTH_TWIPS, type="dxa")
+        for _column in range(columns):
+            add(grid, "gridCol", w=TEXT_WIDTH_TWIPS // columns)
+        for cells, kind in rows:
+            row = add(table, "tr")
+            if kind != "same":
+                self.track(add(row, "trPr"), kind)
+            for pieces in cells:
+                cell = add(row, "tc")
+                add(add(cell, "tcPr"), "tcW", w=TEXT_WIDTH_TWIPS // columns, type="dxa")
+                self.paragraph(cell, Paragraph(pieces, kind))
 
 
 def as_docx(comparison: Comparison) -> bytes:
-    # These load on first use, to keep the server's start quick.
+    # This loads on first use, to keep the server's start quick.
     import docx
-    from docx.oxml.ns import qn
-    from lxml.etree import SubElement
 
-    document, numbers, now = docx.Document(), count(1), timezone.now().replace(microsecond=0)
+    document, writer = docx.Document(), Writer()
     properties = document.core_properties
-    properties.author, properties.comments, properties.created, properties.modified = AUTHOR, "", now, now
+    properties.author, properties.comments = AUTHOR, ""
+    properties.created = properties.modified = writer.now
+    if comparison.old_margins or comparison.new_margins:
+        header = document.sections[0].header.part.element
+        header.clear()
+        for line in comparison.old_margins:
+            writer.paragraph(header, Paragraph([("del", line)], "del"))
+        for line in comparison.new_margins:
+            writer.paragraph(header, Paragraph([("ins", line)], "ins"))
+        add(header, "p")
     body = document.element.body
-    stamp = {qn("w:author"): AUTHOR, qn("w:date"): f"{now:%Y-%m-%dT%H:%M:%SZ}"}
-
-    for pieces, ending in paragraphs_of(comparison):
-        paragraph = SubElement(body, qn("w:p"))
-        settings = SubElement(paragraph, qn("w:pPr"))
-        if is_right_to_left := RIGHT_TO_LEFT.match("".join(text for _kind, text in pieces)):
-            SubElement(settings, qn("w:bidi"))
-        if ending != "same":
-            SubElement(SubElement(settings, qn("w:rPr")), qn(f"w:{ending}"), stamp | {qn("w:id"): str(next(numbers))})
-        for kind, text in filter(lambda piece: piece[1], pieces):
-            holder = paragraph
-            if kind != "same":
-                holder = SubElement(paragraph, qn(f"w:{kind}"), stamp | {qn("w:id"): str(next(numbers))})
-            run = SubElement(holder, qn("w:r"))
-            if is_right_to_left and RIGHT_TO_LEFT.match(text):
-                SubElement(SubElement(run, qn("w:rPr")), qn("w:rtl"))
-            for part in filter(None, re.split(r"([\n\t])", text)):
-                if part in {"\n", "\t"}:
-                    SubElement(run, qn("w:br" if part == "\n" else "w:tab"))
-                else:
-                    tag = qn("w:delText" if kind == "del" else "w:t")
-                    SubElement(run, tag, {qn("xml:space"): "preserve"}).text = part
+    for is_table, blocks in groupby(blocks_of(comparison), lambda block: isinstance(block, Row)):
+        if is_table:
+            writer.table(body, [block for block in blocks if isinstance(block, Row)])
+        else:
+            for paragraph in (block for block in blocks if isinstance(block, Paragraph)):
+                writer.paragraph(body, paragraph)
+    # Word wants a paragraph after a table.
+    if body[-1].tag != f"{W}p":
+        add(body, "p")
     body.append(body.sectPr)
     document.save(saved := io.BytesIO())
     return saved.getvalue()

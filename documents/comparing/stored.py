@@ -1,5 +1,6 @@
 """Compares two stored documents, for the agent, the API, the page and MCP alike."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import NoText, Unprocessable
 from documents.comparing.changes import Change, Comparison, Text
-from documents.comparing.layout import Syntax
+from documents.comparing.layout import CELL, Syntax
 from documents.comparing.words import Words
 from documents.filetypes import extension
 from documents.models import Document, StoredFile, TextSource, TextStatus
@@ -25,8 +26,11 @@ from documents.text.refs import ref_to
 from documents.text.slices import page_at, read_slice
 
 MAX_CHARS = 1_000_000
-MAX_MARGINS = 10
 MAX_LABEL_CHARS = 200
+MAX_PRECEDING_WORDS = 12
+# A numbered sentence counts as a heading for want of a title, and a long one is cut short.
+SENTENCE_AS_TITLE = re.compile(r"[.。…]$")
+PARAGRAPH_END = re.compile(r"[.。][\"”’)）*]{0,4}[ \t\r]*+\n[ \t\r]*+\n")
 SYNTAXES = {"md": Syntax.MARKDOWN, "markdown": Syntax.MARKDOWN, "txt": Syntax.PLAIN, "text": Syntax.PLAIN}
 
 
@@ -83,10 +87,23 @@ class Side:
             "changed": marks,
         }
 
+    def words_before(self, extent: range) -> str:
+        """Return what a passage follows, which says where it stands."""
+        span = self.words.span(range(max(0, extent.start - MAX_PRECEDING_WORDS), extent.start))
+        return " ".join(self.words.shown(span.start, span.stop).replace(CELL, " ").split())[-MAX_LABEL_CHARS:]
+
     @cached_property
     def headings(self) -> list[tuple[int, str]]:
-        found = HeadingScanner(self.file).scan(self.words.text, 0)
-        return [(0, ""), *((heading.offset, "".join(heading.trail[-1:])[:MAX_LABEL_CHARS]) for heading in found)]
+        text, labels = self.words.text, [(0, "")]
+        found = list(HeadingScanner(self.file).scan(text, 0))
+        for heading, stop in zip(found, [*(each.offset for each in found[1:]), len(text)], strict=False):
+            outer, title = (each[:MAX_LABEL_CHARS] for each in ("", "", *heading.trail)[-2:])
+            labels.append((heading.offset, title))
+            # A sentence says nothing of the paragraphs and tables that follow it.
+            is_sentence = SENTENCE_AS_TITLE.search(title) and not text.startswith(("#", "**"), heading.offset)
+            if is_sentence and (end := PARAGRAPH_END.search(text, heading.offset + len(title) // 2, stop)):
+                labels.append((end.end(), outer))
+        return labels
 
     def section_at(self, words: range) -> str:
         offset = self.words.span(words).start
@@ -108,24 +125,23 @@ class Compared:
         check_length(new)
         (old_file, old_text), (new_file, new_text) = text_of(old, give_up), text_of(new, give_up)
         self.comparison = comparison = Comparison(old_text, new_text)
-        self.old = Side(old_file, comparison.old, abridged(comparison.old_margins))
-        self.new = Side(new_file, comparison.new, abridged(comparison.new_margins))
+        self.old = Side(old_file, comparison.old, comparison.old_margins)
+        self.new = Side(new_file, comparison.new, comparison.new_margins)
 
     def caveats(self) -> list[str]:
         return list(dict.fromkeys([*self.old.caveats(), *self.new.caveats()]))
 
     def section_of(self, change: Change) -> str:
+        # In its new place, a clause is out of sequence, and would be named after the one before it.
+        if change.is_move:
+            return self.old.section_at(change.extent.old)
         first = change.differences[0]
         return self.new.section_at(first.new) if first.new else self.old.section_at(first.old)
 
     def described(self, change: Change) -> dict[str, Any]:
-        return {
-            "section": self.section_of(change),
-            "moved": change.is_move,
-            "old": self.old.excerpt(change.extent.old, [each.old for each in change.differences]),
-            "new": self.new.excerpt(change.extent.new, [each.new for each in change.differences]),
-        }
-
-
-def abridged(margins: list[str]) -> list[str]:
-    return [margin[:MAX_LABEL_CHARS] for margin in margins[:MAX_MARGINS]]
+        old = self.old.excerpt(change.extent.old, [each.old for each in change.differences])
+        new = self.new.excerpt(change.extent.new, [each.new for each in change.differences])
+        if change.is_move:
+            old["follows"] = self.old.words_before(change.extent.old)
+            new["follows"] = self.new.words_before(change.extent.new)
+        return {"section": self.section_of(change), "moved": change.is_move, "old": old, "new": new}

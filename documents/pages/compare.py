@@ -1,6 +1,6 @@
 """Shows two documents side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -8,18 +8,17 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.html import escape, format_html_join
 from django.utils.http import urlencode
-from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from core.errors import ContentMissing, NoText
 from core.pages import leave, stay, user_of, valid
+from documents.comparing.blocks import Kind
 from documents.comparing.changes import Change
+from documents.comparing.excerpts import as_html
 from documents.comparing.redline import redline_response
 from documents.comparing.stored import Compared, Side, TooLong
 from documents.comparing.versions import get_version, newer_versions, versions_before
-from documents.comparing.words import Words
 from documents.models import BULKY_FIELDS, Document
 from documents.pages.browsing import selection_in
 from documents.text.reading import StillReading
@@ -55,27 +54,15 @@ def compare_selection(request: HttpRequest, project_id: str) -> HttpResponse:
     return leave(request, comparison_url(*sorted(selection.documents(project.pk), key=lambda each: each.created_at)))
 
 
-def marked(words: Words, extent: range, changed: Sequence[range], tag: str) -> SafeString:
-    span, pieces = words.span(extent), []
-    done = span.start
-    for each in filter(None, map(words.span, changed)):
-        pieces.append((words.shown(done, each.start), tag, words.shown(each.start, each.stop)))
-        done = each.stop
-    return format_html_join("", "{0}<{1}>{2}</{1}>", pieces) + escape(words.shown(done, span.stop))
-
-
-def cell(document: Document, side: Side, extent: range, changed: Sequence[range], tag: str) -> dict[str, Any]:
-    span, first = side.words.span(extent), side.words.span(changed[0])
+def cell(document: Document, side: Side, change: Change, kind: Kind) -> dict[str, Any]:
+    extent, *changed = (each.old if kind == "del" else each.new for each in [change.extent, *change.differences])
+    span, first = side.words.span(extent), side.words.span(changed[0] if changed else extent)
     return {
-        "html": marked(side.words, extent, changed, tag),
+        "html": as_html(side.words, extent, changed, kind),
+        "follows": side.words_before(extent) if change.is_move else "",
         "page": page_at(side.file, first.start),
         "url": f"{preview_url(document)}?{urlencode({'offset': span.start, 'length': len(span)})}",
     }
-
-
-def unchanged(words: Words, start: int, stop: int) -> str:
-    span = words.span(range(start, stop))
-    return words.shown(span.start, span.stop).strip()
 
 
 def rows_of(old: Document, new: Document, compared: Compared, page: Page[Change]) -> Iterator[dict[str, Any]]:
@@ -83,12 +70,13 @@ def rows_of(old: Document, new: Document, compared: Compared, page: Page[Change]
     for index, change in enumerate(page, page.start_index() - 1):
         done = changes[index - 1].extent.new.stop if index else 0
         yield {
-            "before": unchanged(compared.new.words, done, change.extent.new.start),
+            "before": as_html(compared.new.words, range(done, change.extent.new.start)),
             "number": index + 1,
             "section": compared.section_of(change),
             "is_move": change.is_move,
-            "old": cell(old, compared.old, change.extent.old, [each.old for each in change.differences], "del"),
-            "new": cell(new, compared.new, change.extent.new, [each.new for each in change.differences], "ins"),
+            "is_edited": bool(change.differences),
+            "old": cell(old, compared.old, change, "del"),
+            "new": cell(new, compared.new, change, "ins"),
         }
 
 
@@ -104,9 +92,10 @@ def changes_shown(old: Document, new: Document, page_number: str | None) -> dict
     is_last = changes and not page.has_next()
     return {
         "compared": compared,
+        "margins_differ": bool(compared.old.margins or compared.new.margins),
         "page": page,
         "rows": list(rows_of(old, new, compared, page)),
-        "after": unchanged(words, changes[-1].extent.new.stop, len(words.keys)) if is_last else "",
+        "after": as_html(words, range(changes[-1].extent.new.stop, len(words.keys))) if is_last else "",
     }
 
 

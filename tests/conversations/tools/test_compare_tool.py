@@ -5,6 +5,7 @@ from documents.models import Document
 from tests.client import ok
 from tests.conversations.talking import tool_names, use_tool
 from tests.deerflow_site.test_mcp import call
+from tests.documents.comparing.test_changes import CLAUSE, TERMS
 from tests.scripted_model import says
 
 OLD, NEW = (f"The flat is in Leeds. The rent is {rent} pounds a month." for rent in (500, 650))
@@ -41,6 +42,25 @@ def test_the_earlier_version_is_found_however_it_is_named(compare, versions):
         [change] = result["changes"]
         assert change["old"]["text"].endswith("The rent is ⟦500⟧ pounds a month.")
         assert change["new"]["text"].endswith("The rent is ⟦650⟧ pounds a month.")
+
+
+def test_a_moved_clause_comes_with_both_places_and_its_edit(api, project, compare):
+    api.upload(project, "terms.txt", f"Lease\n\n{CLAUSE}{TERMS}")
+    api.upload(project, "terms.txt", f"Lease\n\n{TERMS}{CLAUSE.replace('unique', 'shared')}", replace="true")
+    [change] = compare(new="terms.txt")["changes"]
+    assert change["moved"]
+    assert [change[side]["text"] for side in ("old", "new")] == [
+        CLAUSE.strip().replace("unique", word) for word in ("⟦unique⟧", "⟦shared⟧")
+    ]
+    assert (change["old"]["follows"], change["new"]["follows"][-15:]) == ("Lease", "Term 299 holds.")
+
+
+def test_a_footer_that_differs_is_not_reported_as_no_change(api, project, compare):
+    for price in (500, 600):
+        api.upload(project, "offer.txt", f"One\nPrice {price}\fTwo\nPrice {price}", replace="true")
+    result = compare(new="offer.txt")
+    assert result["new"]["headers_and_footers_only_here"] == ["Price 600"]
+    assert result["note"].startswith("The headers or footers differ.")
 
 
 def test_still_earlier_versions_are_named(api, project, compare, versions):

@@ -95,8 +95,9 @@ def test_a_change_to_a_figure_a_sign_or_punctuation_shows(old, new, was, now):
     assert marked(old, new) == [(was, now)]
 
 
-def test_an_amount_that_moves_to_another_column_shows():
-    assert marked(converted("| Tea | 5 |  |"), converted("| Tea |  | 5 |"))
+@pytest.mark.parametrize("cell", ["5", "✓"])
+def test_what_moves_to_another_column_shows(cell):
+    assert marked(converted(f"| Tea | {cell} |  |"), converted(f"| Tea |  | {cell} |"))
 
 
 def test_rows_that_repeat_at_the_edges_of_pages_are_no_headers():
@@ -115,12 +116,59 @@ def test_an_added_clause_is_marked_whole():
     assert marked("Old terms apply.", f"New terms apply.\n{added}") == [("Old", "New"), ("", added)]
 
 
-def test_a_clause_that_only_moved_is_called_so():
-    clause, rest = "Notices go by post to the registered office.\n", "".join(f"Term {n} holds.\n" for n in range(30))
-    end = "The rent is due in the month of May. The deposit is due in June."
-    old = f"Lease\n{clause}{rest}{end}"
-    new = f"Lease\n{rest}{clause}{end}\n\nSigned in the presence of two witnesses today."
-    assert [change.is_move for change in compared(old, new).changes] == [True, True, False]
+@pytest.mark.parametrize(
+    ("clause", "numbers"),
+    [("{}. The Supplier {}.", "1234"), ("({}) The Supplier {};", "abcd"), ("第{}条 乙方{}。", "一二三四")],
+)
+def test_an_added_clause_is_marked_apart_from_the_numbers_that_it_raises(clause, numbers):
+    duties = ["mends the roof", "pays for all repairs", "keeps a spare key"]
+    old, new = ("\n\n".join(map(clause.format, numbers, each)) for each in (duties, [duties[0], "may go", *duties[1:]]))
+    expected = [("", clause.format(numbers[1], "may go")), (numbers[1], numbers[2]), (numbers[2], numbers[3])]
+    assert marked(old, new) == expected
+    assert marked(new, old) == [pair[::-1] for pair in expected]
+    data = as_docx(compared(old, new))
+    assert (settled(data, "ins"), settled(data, "del")) == (old, new)
+
+
+TERMS = "".join(f"Term {n} holds.\n\n" for n in range(300))
+CLAUSE = "The Supplier shall procure a unique number for users of the card.\n\n"
+
+
+def moves(old, new):
+    """Return each move's new text, and its edits."""
+    found = compared(f"Lease\n\n{old}Signed", f"Lease\n\n{new}Signed")
+
+    def text(words, span):
+        return words.text[words.span(span).start : words.span(span).stop]
+
+    return [
+        (text(found.new, extent.new), [(text(found.old, was), text(found.new, now)) for was, now in edits])
+        for extent, edits in ((change.extent, change.differences) for change in found.changes if change.is_move)
+    ]
+
+
+def test_a_clause_that_only_moved_is_one_change_without_edits():
+    assert moves(CLAUSE + TERMS, TERMS + CLAUSE) == [(CLAUSE.strip(), [])]
+    assert len(compared(CLAUSE + TERMS, TERMS + CLAUSE).changes) == 1
+
+
+@pytest.mark.parametrize("beside", ["", "Pets are forbidden in every room, at any hour, whoever may own them.\n\n"])
+@pytest.mark.parametrize(
+    ("clause", "was", "now"), [(CLAUSE, "unique", "shared"), ("乙方应于三十日内向甲方支付全部租金。\n\n", "三", "六")]
+)
+def test_the_edit_within_a_moved_clause_is_marked(clause, was, now, beside):
+    edited = clause.replace(was, now)
+    assert moves(clause + TERMS, TERMS + beside + edited) == [(edited.strip(), [(was, now)])]
+    assert len(compared(clause + TERMS, TERMS + beside + edited).changes) == 1 + bool(beside)
+
+
+def test_a_long_move_comes_in_parts_and_unlike_clauses_are_no_move():
+    long = "".join(f"Rule r{n} binds. " for n in range(150)) + "\n\n"
+    found = moves(long + TERMS, TERMS + long.replace("r140", "none"))
+    assert " ".join(text for text, _edits in found) == long.replace("r140", "none").strip()
+    assert max(len(text) for text, _edits in found) <= MAX_CHANGE_CHARS
+    assert [edit for _text, edits in found for edit in edits] == [("r140", "none")]
+    assert moves(CLAUSE + TERMS, TERMS + "The Supplier shall never be liable for any loss of profit.\n\n") == []
 
 
 def test_a_long_difference_comes_in_parts_that_hold_all_of_it():
@@ -153,6 +201,43 @@ def test_tracked_changes_hold_both_texts_whatever_was_edited():
         new = [chance.choice(["", *parts]) if chance.random() < 0.2 else part for part in old]
         data = as_docx(compared(old := "".join(old), new := "".join(new)))
         assert marked(settled(data, "ins"), old) == marked(settled(data, "del"), new) == []
+
+
+def table(rows):
+    lines = [f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]]]
+    return converted("Fees\n\n" + "\n".join(lines) + "\n\nSigned")
+
+
+def settled_rows(data, dropped):
+    rows = docx.Document(io.BytesIO(data)).element.body.xpath(f".//w:tr[not(w:trPr/w:{dropped})]")
+    return [
+        ["".join(cell.xpath(f".//w:r[not(parent::w:{dropped})]/*/text()")).strip() for cell in row.tc_lst]
+        for row in rows
+    ]
+
+
+def test_a_table_is_a_word_table_whose_cells_and_rows_are_tracked():
+    old = [["Service", "Fee"], ["Hosting", "1,200"], ["Advice", "50"], ["Support", "800"], ["Training", "300"]]
+    new = [["Service", "Fee"], ["Hosting", "1,200"], ["Support", "950"]]
+    data = as_docx(compared(table(old), table(new)))
+    assert (settled_rows(data, "ins"), settled_rows(data, "del")) == (old, new)
+    assert len(docx.Document(io.BytesIO(data)).tables[0].rows) == len(old)
+
+
+def test_a_tracked_table_holds_both_versions_whatever_was_edited():
+    chance = random.Random(1)
+
+    def row(width):
+        return [f"item{chance.randrange(9)}", *chance.choices(["", "5", "70", "per day", "押金"], k=width)]
+
+    for _ in range(60):
+        width = chance.randrange(1, 4)
+        old = [row(width) for _ in range(chance.randrange(1, 6))]
+        new = [[chance.choice([cell] * 5 + ["9"]) for cell in each] for each in old if chance.random() < 0.8]
+        new.insert(chance.randrange(len(new) + 1), row(width))
+        new = [[*each, "more"] for each in new] if chance.random() < 0.2 else new
+        data = as_docx(compared(table(old), table(new)))
+        assert (settled_rows(data, "ins"), settled_rows(data, "del")) == (old, new)
 
 
 def test_a_character_that_xml_forbids_does_not_spoil_the_file():

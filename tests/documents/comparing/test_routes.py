@@ -1,3 +1,6 @@
+import io
+
+import docx
 import pytest
 from bs4 import BeautifulSoup
 from django.urls import reverse
@@ -5,8 +8,9 @@ from django.urls import reverse
 from documents.comparing import stored
 from documents.models import Document
 from tests import samples
+from tests.background import run_tasks
 from tests.client import ok
-from tests.documents.comparing.test_changes import settled
+from tests.documents.comparing.test_changes import CLAUSE, TERMS, settled
 
 OLD = "# Lease\n\nThe flat is in Leeds.\n\n## Rent\n\nThe rent is <b>500</b> pounds a month."
 NEW = OLD.replace("500", "650")
@@ -119,3 +123,62 @@ def test_a_selection_of_two_leads_to_the_page_with_the_earlier_upload_as_old(api
     assert pages.get(url, {"ids": [second, first]})["HX-Redirect"] == f"{page_url(project, second)}?with={first}"
     for ids in ([first], [first, second, third]):
         assert "Select two documents" in pages.get(url, {"ids": ids})["HX-Trigger"]
+
+
+FEES = "# Terms\n\n| Service | Fee |\n|---|---|\n"
+FEES += "".join(f"| Service number {n} | {n}00 |\n" for n in range(1, 20))
+
+
+def shown(api, pages, project, name, old, new):
+    api.upload(project, name, old)
+    run_tasks()
+    document = api.upload(project, name, new, replace="true")
+    run_tasks()
+    return BeautifulSoup(pages.get(page_url(project, document)).text, "html.parser").select_one("#comparison")
+
+
+def test_a_table_shows_as_one_under_its_header_row(api, pages, project):
+    page = shown(api, pages, project, "fees.md", FEES, FEES.replace("1500", "<i>950"))
+    rows = [[cell.text for cell in row.select("td")] for row in page.select(".change .side")[1].select("tr")]
+    assert rows[0] == ["Service", "Fee"]
+    assert ["Service number 15", "<i>950"] in rows
+    assert {len(row) for row in rows} == {2}
+    assert page.select_one("td > ins").text == "<i>950"
+    assert "|" not in page.text
+
+
+def test_a_numbered_sentence_does_not_head_the_table_after_it(api, project):
+    clauses = "".join(f"{n}. The Supplier shall do its duty with care.\n\n" for n in range(1, 9))
+    for fee in (800, 950):
+        text = f"# Terms\n\n{clauses}| Service | Fee |\n|---|---|\n| Support | {fee} |"
+        new = api.upload(project, "fees.md", text, replace="true")
+    assert "Supplier" not in ok(compare(api, project, new))["changes"][0]["section"]
+
+
+def test_a_clause_that_was_moved_and_edited_is_labelled_and_its_edit_marked(api, pages, project):
+    page = shown(
+        api,
+        pages,
+        project,
+        "terms.md",
+        f"Lease\n\n{CLAUSE}{TERMS}",
+        f"Lease\n\n{TERMS}" + CLAUSE.replace("unique", "shared"),
+    )
+    assert [each.text for each in page.select(".tag, del, ins")] == ["Moved and edited", "unique", "shared"]
+    assert "After “…Lease”" in page.text
+
+
+def test_files_whose_headers_differ_are_not_called_the_same(api, pages, project):
+    def headed(number):
+        document = docx.Document()
+        document.sections[0].header.paragraphs[0].text = f"合同编号：{number}"
+        document.add_paragraph("甲方向乙方出租房屋。")
+        document.save(saved := io.BytesIO())
+        return saved.getvalue()
+
+    page = shown(api, pages, project, "lease.docx", headed("HT-2025-018"), headed("HT-2026-018"))
+    expected = ["合同编号：HT-2025-018", "合同编号：HT-2026-018"]
+    assert [each.text for each in page.select("del, ins")] == expected
+    assert "are the same" not in page.text
+    header = docx.Document(io.BytesIO(pages.get(page.select_one("a[download]")["href"]).content)).sections[0].header
+    assert header.part.element.xpath(".//w:del//w:delText/text() | .//w:ins//w:t/text()") == expected
