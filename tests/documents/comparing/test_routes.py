@@ -148,11 +148,17 @@ def test_a_table_shows_as_one_under_its_header_row(api, pages, project):
 
 
 def test_a_numbered_sentence_does_not_head_the_table_after_it(api, project):
-    clauses = "".join(f"{n}. The Supplier shall do its duty with care.\n\n" for n in range(1, 9))
-    for fee in (800, 950):
-        text = f"# Terms\n\n{clauses}| Service | Fee |\n|---|---|\n| Support | {fee} |"
-        new = api.upload(project, "fees.md", text, replace="true")
-    assert "Supplier" not in ok(compare(api, project, new))["changes"][0]["section"]
+    old = (
+        "# Terms\n\n1. The Supplier shall provide the Services with reasonable care and in good time.\n\n"
+        "2. The Customer shall pay each invoice within 30 days.\n\n3. Notices must be in writing.\n\n"
+        "4. Each party shall keep the information of the other confidential for five years.\n\n"
+        "5. This Agreement is governed by the laws of Ireland.\n\n| Service | Fee |\n|---|---|\n| Support | 800 |"
+    )
+    api.upload(project, "fees.md", old)
+    new = api.upload(project, "fees.md", old.replace("800", "950").replace("care", "skill"), replace="true")
+    clause, fee = (change["section"] for change in ok(compare(api, project, new))["changes"])
+    assert clause.startswith("1. The Supplier")
+    assert "Ireland" not in fee
 
 
 def test_a_clause_that_was_moved_and_edited_is_labelled_and_its_edit_marked(api, pages, project):
