@@ -28,11 +28,15 @@ def test_saving_the_look_keeps_what_api_clients_put_beside_it(pages, api):
 
 
 def test_an_archived_project_says_so_and_offers_no_writes(pages, api, project):
-    api.upload(project)
+    document = api.upload(project)
     shelf, writes = f"/workspace/projects/{project}/documents", ('id="upload"', "Move to trash")
-    assert all(control in pages.get(shelf).text for control in writes)
+
+    def shelf_and_menu():
+        return pages.get(shelf).text + pages.get(f"{shelf}/{document}/menu").text
+
+    assert all(control in shelf_and_menu() for control in writes)
     pages.post(f"/workspace/projects/{project}/archive")
-    text = pages.get(shelf).text
+    text = shelf_and_menu()
     assert "This project is archived." in text
     assert "Attach to a chat" in text
     assert not any(control in text for control in writes)

@@ -111,10 +111,10 @@ def test_both_versions_lead_to_the_page_until_the_old_one_is_purged(api, pages, 
         return [link["href"] for link in soup.select("a[href$='/compare']")]
 
     assert links("trash") == links("trashed_document", old) == [page_url(project, old)]
-    assert links("documents", project) == links("document", project, new) == [page_url(project, new)]
+    assert links("document_menu", project, new) == links("document", project, new) == [page_url(project, new)]
     assert links("document", project, alone) == []
     pages.post(reverse("purge_document", args=[old]))
-    assert links("documents", project) == links("document", project, new) == []
+    assert links("document_menu", project, new) == links("document", project, new) == []
 
 
 def test_a_selection_of_two_leads_to_the_page_with_the_earlier_upload_as_old(api, pages, project):

@@ -16,8 +16,10 @@ def test_a_row_without_its_content_can_only_be_trashed(pages, api, project, shel
     store().delete_tree(Document.objects.get().namespace)
     for text in (pages.get(shelf).text, pages.get(shelf, {"q": "launch"}).text):
         assert "Content missing" in text
-        assert "Move to trash" in text
-        assert "Attach to a chat" not in text
+        assert f"{shelf}/{document}/menu" in text
+    menu = pages.get(f"{shelf}/{document}/menu").text
+    assert "Move to trash" in menu
+    assert "Attach to a chat" not in menu
     assert "Content missing" in pages.get(f"{shelf}/{document}").text
 
 
