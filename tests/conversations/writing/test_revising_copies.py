@@ -87,7 +87,7 @@ def test_a_report_from_another_chat_keeps_its_footnotes_and_chart(api, model, pr
     revise(third, "memo_v3.docx", "three", "3", link=link(second))
 
     word = stored(api, third, "memo_v4.docx")
-    assert (paragraphs(word), footnotes(word)) == (["1 2 3.", ""], ["lease.txt"])
+    assert (paragraphs(word), footnotes(word)) == (["1 2 3.", "", "Chart"], ["lease.txt"])
     assert pdf_text(stored(api, second, "memo_v3.pdf")).startswith("1 2 three.1 Rents")
 
 
