@@ -1,6 +1,7 @@
-"""The Word file on a project's shelf whose styles, header and footer the project's Word files get."""
+"""The Word file on a project's shelf whose styles, header and footer the project's reports get."""
 
 from base64 import b64decode
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -30,12 +31,11 @@ def template_of(project_id: str) -> Document | None:
     return candidates(project_id).filter(pk__in=Project.objects.filter(pk=project_id).values("word_template")).first()
 
 
-def blank_copy(template: Document) -> bytes:
-    """Return the template as a Word file without any text in its body."""
+def read_with(job: str, template: Document) -> Any:
     check_content(template)
     try:
         with store().local_copy(template.key) as source:
-            return b64decode(run("documents.typesetting.blank_word_file:emptied", source=source))
+            return run(job, source=source)
     except FileNotFoundError:
         raise ContentMissing from None
     except Refusal as refusal:
@@ -44,6 +44,15 @@ def blank_copy(template: Document) -> bytes:
         else:
             message = _("%(name)s cannot be a template. In Word, save it as a .docx without a password.")
         raise Unprocessable(message % {"name": template.name}) from None
+
+
+def blank_copy(template: Document) -> bytes:
+    """Return the template as a Word file without any text in its body."""
+    return b64decode(read_with("documents.typesetting.blank_word_file:emptied", template))
+
+
+def pdf_look(template: Document) -> dict[str, Any]:
+    return dict(read_with("documents.typesetting.pdf_look.job:look_of", template))
 
 
 def choose_template(user: AuthUser, project_id: str, document_id: str | None, *, seen: str | None = None) -> None:

@@ -60,7 +60,7 @@ def report(kind: str, tokens: list[Token], materials: Materials) -> GeneratedFil
     if kind == "pdf":
         from conversations.writing import pdf
 
-        data = pdf.document(tokens)
+        data = pdf.document(tokens, materials.pdf_look())
     else:
         from conversations.writing import word
 

@@ -1,8 +1,9 @@
 """What a Word file or a PDF takes from its chat and project: sources for footnotes, pictures and the template."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
@@ -20,17 +21,20 @@ from core.errors import BadInput, DomainError
 from core.escaping import one_line
 from core.file_links import ROOT
 from documents.filetypes import extension
-from documents.models import BULKY_FIELDS
+from documents.models import BULKY_FIELDS, Document
 from documents.typesetting.client import Picture, picture_of
-from documents.word_template import blank_copy, template_of
+from documents.word_template import blank_copy, pdf_look, template_of
 
 MAX_PICTURES, MAX_FOOTNOTES = 50, 2000
 LEFT_OUT = "A picture was left out, and only its description is there: {}"
 NOT_HERE = "{} is no file of this conversation. Revise its path, or tell the user."
 NO_TEMPLATE = "The project's Word template was not used: {} Tell the user."
+PART_OF_TEMPLATE = "A drawing in the template's header or footer is missing in a PDF, but not in Word. Tell the user."
 MAX_WARNINGS = 5
 # In code or data, a source's name would break the syntax. Word and PDF get footnotes, and sheets a column.
 PROSE = {"md", "markdown", "txt"}
+
+Read = TypeVar("Read")
 
 
 def files_by_path(thread: Thread, paths_given: Mapping[str, str]) -> dict[str, ThreadFile]:
@@ -88,14 +92,23 @@ class Materials:
             except DomainError as reason:
                 self.warn(LEFT_OUT.format(one_line(str(reason))))
 
-    def word_template(self) -> bytes | None:
+    def template_as(self, read: Callable[[Document], Read]) -> Read | None:
         """A template that was replaced by an unreadable file must not stop every member's reports."""
         template = template_of(self.project_id) if self.project_id else None
         try:
-            return blank_copy(template) if template else None
+            return read(template) if template else None
         except DomainError as reason:
             self.warnings.append(NO_TEMPLATE.format(one_line(str(reason))))
             return None
+
+    def word_template(self) -> bytes | None:
+        return self.template_as(blank_copy)
+
+    def pdf_look(self) -> dict[str, Any] | None:
+        look = self.template_as(pdf_look)
+        if look and not look["is_whole"]:
+            self.warnings.append(PART_OF_TEMPLATE)
+        return look
 
 
 @dataclass(frozen=True)

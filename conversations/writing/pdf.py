@@ -2,11 +2,12 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from django.utils import timezone
 from markdown_it.token import Token
 
 from conversations.writing.captions import add_captions
@@ -17,11 +18,12 @@ from conversations.writing.pdf_formulas import Node, equation
 from conversations.writing.pieces import Cell, Span, spans_of, storable, take_table, text_of, title_of
 from documents.typesetting import client, fonts
 from documents.typesetting.client import Picture
+from documents.typesetting.page import A4
 
 TEMPLATE = Path(__file__).with_name("report.typ")
-# These are in twentieths of a point, on the A4 page of report.typ.
-TEXT_WIDTH, INDENT = 9298, 360
-MAX_PICTURE_POINTS = TEXT_WIDTH / 20, 600
+# Widths are in twentieths of a point, but a page is measured in points.
+INDENT = 360
+MAX_SHARE_OF_A_PICTURE = 0.84
 # A wide table is set smaller, down to this share of the usual size. Its further columns then follow below.
 SMALLEST_SCALE = 0.7
 LONGEST_WORD = 40
@@ -67,8 +69,10 @@ def in_batches(nodes: Iterable[Node]) -> list[list[Node]]:
 
 
 class Writer:
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Sequence[Token], page: Mapping[str, float]) -> None:
         self.tokens = iter(tokens)
+        width, height = page["width"] - page["left"] - page["right"], page["height"] - page["top"] - page["bottom"]
+        self.text_width, self.largest_picture = round(20 * width), (width, height * MAX_SHARE_OF_A_PICTURE)
         self.directions: list[bool] = []
 
     def words(self, text: str, longest: int) -> Node:
@@ -84,7 +88,7 @@ class Writer:
         if span.footnote:
             return ["footnote", None, *self.spans(span.footnote)]
         if span.picture:
-            width, _height = span.picture.size_within(*MAX_PICTURE_POINTS)
+            width, _height = span.picture.size_within(*self.largest_picture)
             return ["picture", {"svg": as_svg(span.picture), "width": width, "description": span.text or None}]
         if "math" in span.tags and (typeset := equation(span.text)):
             return typeset
@@ -151,7 +155,7 @@ class Writer:
                 case "hr":
                     yield ["rule", None]
                 case "table_open":
-                    yield from self.tables(take_table(self.tokens), max(room, TEXT_WIDTH // 2))
+                    yield from self.tables(take_table(self.tokens), max(room, self.text_width // 2))
                 case "bullet_list_open" | "ordered_list_open" | "blockquote_open":
                     yield from self.container(token.tag, int(token.attrs.get("start", 1)), room)
                 case "list_item_open":
@@ -171,19 +175,25 @@ def name_emoji(blocks: Sequence[Token]) -> None:
             token.meta["spans"] = [replace(span, text=fonts.with_stand_ins(span.text, stand_ins)) for span in spans]
 
 
-def content_of(tokens: Sequence[Token]) -> dict[str, Any]:
+def content_of(tokens: Sequence[Token], look: Mapping[str, Any] | None) -> dict[str, Any]:
     text = "".join(token.content for token in tokens)
+    page = look["page"] if look else asdict(A4)
+    writer = Writer(tokens, page)
     return {
+        "page": page,
+        "look": look,
+        "date": timezone.localdate().isoformat(),
         "title": title_of(tokens) or None,
         "language": fonts.language_of(text),
         "sans_serif": fonts.SANS_SERIF,
         "other_scripts": fonts.for_other_scripts(text),
-        "blocks": list(Writer(tokens).blocks(TEXT_WIDTH)),
+        "blocks": list(writer.blocks(writer.text_width)),
     }
 
 
-def document(tokens: Sequence[Token]) -> bytes:
+def document(tokens: Sequence[Token], look: Mapping[str, Any] | None = None) -> bytes:
+    """`look` is what was read from the project's template."""
     tokens = with_own_footnotes(tokens)
     add_captions(tokens)
     name_emoji(tokens)
-    return client.pdf(TEMPLATE, content_of(tokens))
+    return client.pdf(TEMPLATE, content_of(tokens, look))

@@ -3,12 +3,14 @@
 #let given = json(bytes(sys.inputs.content))
 #let (ink, shade, rule, blue) = ("#1f3864", "#f1f3f6", "#c4cad3", "#0b57d0").map(rgb)
 // In Chinese, quotation marks and dashes come from the Chinese font.
-#let latin = if given.language == none { "Libertinus Serif" } else { (name: "Libertinus Serif", covers: "latin-in-cjk") }
+#let families(..preferred) = {
+  let latin = (..preferred.pos(), "Libertinus Serif")
+  (..latin.map(name => if given.language == none { name } else { (name: name, covers: "latin-in-cjk") }), ..given.other_scripts)
+}
 #let monospaced = text.with(font: ("DejaVu Sans Mono", ..given.other_scripts), size: 0.82em)
 
 #set document(title: given.title, date: datetime.today())
-#set page(paper: "a4", margin: 2.3cm, numbering: "1 / 1")
-#set text(font: (latin, ..given.other_scripts), size: 11pt, hyphenate: false)
+#set text(font: families(), size: 11pt, hyphenate: false)
 #set text(lang: if given.language == none { "und" } else { given.language })
 #set par(leading: if given.language == none { 0.65em } else { 0.85em }, spacing: 1.15em)
 #set list(indent: 0.4em, spacing: 0.85em, marker: ([•], [–]))
@@ -28,9 +30,10 @@
   image(bytes(it.svg), format: "svg", width: calc.min(it.width * 1pt, room.width), alt: it.description)
 }))
 
-#let ruled-table(it, rows) = {
+#let ruled-table(it, rows) = context {
   let sides = (left: left, center: center, right: right)
-  set text(size: 10pt * it.scale)
+  // The columns were measured for digits of this width, and a template's font may have wider ones.
+  set text(size: 10pt * it.scale * calc.min(1, 5.6pt / measure(text(size: 10pt, "0")).width))
   table(
     columns: it.widths.map(width => width * 1fr),
     align: it.alignments.map(side => sides.at(side, default: start)),
@@ -52,7 +55,70 @@
   })
 }
 
-#let kinds = (
+#let in-type(it, body) = {
+  set text(font: families(..it.fonts), size: it.size * 1pt)
+  set text(fill: rgb(it.colour)) if it.colour != none
+  set text(weight: if it.bold { "bold" } else { "regular" }, style: if it.italic { "italic" } else { "normal" })
+  if it.capitals { body = upper(body) }
+  if it.underlined { underline(body) } else { body }
+}
+#let paint(colour) = if colour != none { rgb(colour) }
+#let pen(border) = if border != none { border.thickness * 1pt + rgb(border.colour) }
+#let pens(borders) = borders.pairs().map(((side, border)) => (side, pen(border))).to-dict()
+#let lengths(names, points) = names.zip(points.map(each => each * 1pt)).to-dict()
+#let alignments = (start: start, center: center, end: end)
+#let heights = (center: horizon, ctr: horizon, bottom: bottom, b: bottom)
+
+#let is-dark(colour) = luma(rgb(colour)).components().first() < 45%
+// Word turns text without a colour of its own white on a dark ground.
+#let legible-on(fill, body) = if fill != none and is-dark(fill) { text(fill: white, body) } else { body }
+
+#let framed(it, body) = {
+  let inset = it.borders.pairs().map(((side, border)) => (side, if border == none and it.fill == none { 0pt } else { 3pt }))
+  let inner = align(alignments.at(it.alignment), legible-on(it.fill, body))
+  block(width: 100%, spacing: 0pt, fill: paint(it.fill), stroke: pens(it.borders), inset: inset.to-dict(), inner)
+}
+
+#let header-line(it, (beside, ..runs)) = {
+  // Lines are as high as Word makes them, and an empty one keeps its height.
+  set text(size: it.size * 1pt, top-edge: 0.95em, bottom-edge: -0.25em, dir: if it.is_mirrored { rtl } else { ltr })
+  set par(leading: 0pt, spacing: 0pt, justify: false)
+  let line = framed(it, joined(runs) + "\u{200b}")
+  line = pad(..lengths(("top", "bottom"), it.gaps), ..lengths(("left", "right"), it.indents), line)
+  block(width: 100%, spacing: 0pt, beside + if it.is_framed { place(top + left, line) } else { line })
+}
+
+#let header-kinds = (
+  styled: (it, parts) => in-type(it, joined(parts)),
+  header_line: header-line,
+  header_row: (widths, cells) => block(spacing: 0pt, grid(columns: widths.map(width => width * 1fr), ..cells)),
+  header_cell: (it, parts) => grid.cell(
+    fill: paint(it.fill), stroke: pens(it.borders), inset: (x: 5pt), align: heights.at(it.vertical, default: top),
+    legible-on(it.fill, joined(parts)),
+  ),
+  tab: (stop, _) => h(if stop in ("center", "right", "end") { 1fr } else { 30pt }),
+  line_break: (..) => linebreak(),
+  field: (kind, _) => context (
+    page: str(here().page()), pages: str(counter(page).final().first()), title: given.title, date: given.date,
+  ).at(kind),
+  logo: (it, _) => box(image(bytes(it.svg), format: "svg", width: it.width * 1pt, height: it.height * 1pt, fit: "stretch")),
+  stroke: (it, _) => box(line(end: (it.width * 1pt, it.height * 1pt), stroke: pen(it.border))),
+  text_box: (it, parts) => box(
+    width: it.width * 1pt, height: it.height * 1pt, fill: paint(it.fill), stroke: pen(it.border),
+    inset: lengths(("left", "top", "right", "bottom"), it.insets),
+    align(heights.at(it.vertical, default: top), legible-on(it.fill, joined(parts))),
+  ),
+  // The large box keeps a picture that is wider or higher than its header from being made smaller.
+  placed: ((x, y), parts) => place(top + left, dx: x * 1pt, dy: y * 1pt, {
+    box(width: 0pt, height: 0pt, box(width: 2000pt, height: 2000pt, align(top + left, joined(parts))))
+  }),
+  watermark: (words, _) => context {
+    let size = calc.min(120pt, 100pt * (given.page.width * 0.85pt / calc.max(measure(text(size: 100pt, words)).width, 1pt)))
+    place(center + horizon, rotate(-45deg, box(text(size: size, fill: luma(225), words))))
+  },
+)
+
+#let kinds = header-kinds + (
   group: (_, parts) => joined(parts),
   direction: (is-mirrored, parts) => text(dir: if is-mirrored { rtl } else { ltr }, joined(parts)),
   paragraph: (_, parts) => parbreak() + joined(parts) + parbreak(),
@@ -112,4 +178,50 @@
   kinds.at(kind)(value, parts)
 }
 
-#for node in given.blocks { render(node) }
+#let rendered(nodes) = for node in nodes { render(node) }
+
+#let (width, height, header: header-distance, footer: footer-distance, ..margins) = lengths(given.page.keys(), given.page.values())
+#set page(width: width, height: height, margin: margins, numbering: "1 / 1")
+
+#let with-look(look, body) = context {
+  let on-page(parts, number) = {
+    let pages = if number == 1 and "first" in parts { "first" } else if calc.even(number) { "even" } else { "default" }
+    parts.at(pages, default: parts.default)
+  }
+  let drawn(parts, layer) = {
+    let part = on-page(parts, here().page())
+    if part != none { rendered(part.at(layer)) }
+  }
+  // As in Word, a tall header or footer takes its room from the text.
+  let room(parts, number, distance, margin) = {
+    let part = on-page(parts, number)
+    if part == none { return margin }
+    let tall = measure(rendered(part.blocks), width: width - margins.left - margins.right).height
+    calc.min(calc.max(margin, distance + tall + 6pt, part.kept_free * 1pt + 6pt), height * 0.4)
+  }
+  let (first, ..later) = (1, 2, 3).map(number => room(look.header, number, header-distance, margins.top))
+  let above = calc.max(..later)
+  let below = calc.max(..(1, 2, 3).map(number => room(look.footer, number, footer-distance, margins.bottom)))
+  let has-own = (look.header, look.footer).any(parts => parts.values().any(part => part != none and not part.is_empty))
+  // typst's own header would squeeze a first page's letterhead into the margin of the later pages.
+  let stationery = context {
+    let across(parts) = block(width: width - margins.left - margins.right, drawn(parts, "blocks"))
+    drawn(look.header, "background") + drawn(look.footer, "background")
+    place(top + left, dx: margins.left, dy: header-distance, across(look.header))
+    place(bottom + left, dx: margins.left, dy: -footer-distance, across(look.footer))
+  }
+  set page(margin: margins + (top: above, bottom: below), background: stationery, footer: none) if has-own
+  set text(font: families(..look.type.fonts), size: look.type.size * 1pt)
+  set text(fill: rgb(look.type.colour)) if look.type.colour != none and is-dark(look.type.colour)
+  set par(justify: look.is_justified)
+  show table: set par(justify: false)
+  show heading: it => {
+    let style = look.headings.at(it.level - 1)
+    if style == none { return it }
+    block(width: 100%, sticky: true, text(fill: black, framed(style, in-type(style, it.body))))
+  }
+  if first > above { v(first - above) }
+  body
+}
+
+#if given.look == none { rendered(given.blocks) } else { with-look(given.look, rendered(given.blocks)) }

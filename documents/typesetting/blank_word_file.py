@@ -96,21 +96,26 @@ def drop_what_would_load(part: Any) -> None:
             field.set(qn("w:instr"), "")
 
 
+def blank_document(source: Path) -> Any:
+    file = opened(source)
+    headers_and_footers = empty_the_body(file)
+    for key, link in list(file.part.package.rels.items()):
+        if link.reltype != LINK.OFFICE_DOCUMENT:
+            del file.part.package.rels[key]
+    settings = file.settings.element
+    settings[:] = [each for each in settings.iterchildren("{*}*") if etree.QName(each).localname in KEPT_SETTINGS]
+    for key, link in list(file.part.rels.items()):
+        if not link.is_external and (link.reltype in KEPT_PARTS or key in headers_and_footers):
+            drop_what_would_load(link.target_part)
+        else:
+            del file.part.rels[key]
+    check_size(sum(len(part.blob) for part in file.part.package.iter_parts()), MAX_KEPT_BYTES)
+    return file
+
+
 def emptied(source: Path) -> str:
     """Return the file in Base64."""
+    written = io.BytesIO()
     with parsing():
-        file, written = opened(source), io.BytesIO()
-        headers_and_footers = empty_the_body(file)
-        for key, link in list(file.part.package.rels.items()):
-            if link.reltype != LINK.OFFICE_DOCUMENT:
-                del file.part.package.rels[key]
-        settings = file.settings.element
-        settings[:] = [each for each in settings.iterchildren("{*}*") if etree.QName(each).localname in KEPT_SETTINGS]
-        for key, link in list(file.part.rels.items()):
-            if not link.is_external and (link.reltype in KEPT_PARTS or key in headers_and_footers):
-                drop_what_would_load(link.target_part)
-            else:
-                del file.part.rels[key]
-        check_size(sum(len(part.blob) for part in file.part.package.iter_parts()), MAX_KEPT_BYTES)
-        file.save(written)
+        blank_document(source).save(written)
     return b64encode(written.getvalue()).decode()

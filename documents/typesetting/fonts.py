@@ -6,6 +6,14 @@ from collections.abc import Mapping
 import regex
 
 SANS_SERIF = ["Noto Sans", "Arial", "Liberation Sans", "DejaVu Sans"]
+# Free fonts that were drawn to replace those of Office come first.
+STAND_INS = {
+    "Arial": ["Liberation Sans", *SANS_SERIF],
+    "Calibri": ["Carlito", *SANS_SERIF],
+    "Cambria": ["Caladea"],
+    "Courier New": ["Liberation Mono", "DejaVu Sans Mono"],
+    "Times New Roman": ["Liberation Serif"],
+}
 RIGHT_TO_LEFT = ["Noto Naskh Arabic", "Noto Sans Arabic", "Noto Sans Hebrew", "Arial", "DejaVu Sans"]
 COLOUR_EMOJI = ["Noto Color Emoji", "Apple Color Emoji", "Segoe UI Emoji"]
 EAST_ASIAN = {

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lxml import etree
+from PIL import Image
 
 from documents.readers import images
 from documents.readers.base import check_size, parsing
@@ -95,11 +96,15 @@ def drawn_svg(source: Path) -> tuple[bytes, str, str]:
 def reduced_photo(source: Path) -> bytes:
     with parsing():
         image = images.frame(source, 1)
+    return reduced(image)
+
+
+def reduced(image: Image.Image) -> bytes:
     image.thumbnail((MAX_SIDE, MAX_SIDE))
     image.info.clear()  # A photo's metadata, such as where it was taken, must not be sent on with a report.
     png, jpeg = io.BytesIO(), io.BytesIO()
     image.save(png, "PNG", compress_level=3)
-    if png.tell() <= MAX_PNG_BYTES:
+    if png.tell() <= MAX_PNG_BYTES or image.has_transparency_data:
         return png.getvalue()
     image.save(jpeg, "JPEG", quality=88)
     return jpeg.getvalue()
