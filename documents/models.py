@@ -17,7 +17,7 @@ from projects.models import Project, WithRole, author_field
 
 BULKY_FIELDS = ("text_offsets", "text_pages", "scanned_pages", "tables")
 # Raise this when the readers' output changes. Files read by an earlier version are then read again.
-READER_VERSION = 3
+READER_VERSION = 4
 
 
 class TextStatus(models.TextChoices):

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from ..numerals import MEANINGFUL_BULLETS
 from .geometry import PlacedRows
 from .lines import BULLETS, JOINING_WORDS, LIST_LABEL, Line, Phrase
 from .words import Word
@@ -12,7 +13,8 @@ from .writing import is_right_to_left, join_lines, line_text
 # A heading of each level is at least this many times the size of the running text.
 HEADING_SIZES = (1.7, 1.35, 1.14)
 LONGEST_HEADING = 200
-BULLET = re.compile(rf"^[{BULLETS}] ?(?=[^\W\d]{{2}})")  # before a figure, a dash would read as a minus
+PLAIN_BULLETS = "".join(mark for mark in BULLETS if mark not in MEANINGFUL_BULLETS)
+BULLET = re.compile(rf"^[{PLAIN_BULLETS}] ?(?=[^\W\d]{{2}})")  # before a figure, a dash would read as a minus
 EMPHASIS = re.compile(r"\*\*|</?u>")
 # These would make the line a heading or a row of a table.
 MARKUP_START = re.compile(r"#+ |\|")

@@ -4,6 +4,8 @@ import math
 from itertools import pairwise
 
 import pytest
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from tests.documents.readers.pdfs import Sheet, tables_in, written_by_hand
 
@@ -89,6 +91,13 @@ def test_round_tick_boxes_stay_under_their_headings(sheet, text):
         for x in 190, 250, 310:
             sheet.circle(x, y, 5, fill=x == chosen)
     assert tables_in(text())[0][1:] == [["Food", "☐", "☒", "☐"], ["Beds", "☐", "☐", "☒"]]
+
+
+def test_an_empty_box_before_a_choice_is_no_bullet(sheet, text):
+    pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
+    sheet.setFont("STSong-Light", 10)
+    sheet.lines(75, 700, "■同意续租\n□不再续租", step=30)
+    assert text().splitlines()[1:4] == ["- 同意续租", "", "□不再续租"]
 
 
 @pytest.mark.parametrize(("radius", "fill"), [(2, 0), (5, 1)], ids=["bullets", "key"])
