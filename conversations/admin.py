@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -16,6 +16,16 @@ from projects.access import Access, projects_for
 from projects.models import Project
 
 
+def private_from(request: HttpRequest, chat: str = "") -> Q:
+    """An administrator is often a colleague too, and a title holds the first words of a question."""
+    return Q(**{f"{chat}project__is_shared": True, f"{chat}shared": False}) & ~Q(**{f"{chat}owner": request.user})
+
+
+class WithoutPrivateChats(ServiceAdmin):
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Thread]:
+        return super().get_queryset(request).exclude(private_from(request))
+
+
 class ThreadForm(forms.ModelForm[Thread]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -26,7 +36,7 @@ class ThreadForm(forms.ModelForm[Thread]):
 
 
 @admin.register(Thread)
-class ThreadAdmin(ServiceAdmin):
+class ThreadAdmin(WithoutPrivateChats):
     deletion_means = gettext_lazy("moved to the trash, with its messages and files")
     form = ThreadForm
     readonly_fields = ("id", "owner", "status", "pinned", "archived", "created_at", "updated_at")
@@ -53,7 +63,17 @@ class ThreadAdmin(ServiceAdmin):
 
 class InThreadAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).filter(thread__trashed_at=None)
+        title = Case(
+            When(private_from(request, "thread__"), then=Value("")),
+            default=F("thread__title"),
+            output_field=TextField(),
+        )
+        rows: QuerySet[Any] = super().get_queryset(request).filter(thread__trashed_at=None).annotate(chat_title=title)
+        return rows
+
+    @admin.display(description=gettext_lazy("conversation"), ordering="chat_title")
+    def chat(self, row: Any) -> str:
+        return str(row.chat_title or row.thread_id)
 
     @admin.display(description=gettext_lazy("owner"), ordering="thread__owner__username")
     def owner(self, row: Run | Extraction) -> str:
@@ -64,7 +84,7 @@ class InThreadAdmin(ReadOnlyAdmin):
 class RunAdmin(InThreadAdmin):
     list_display = (
         "id",
-        "thread",
+        "chat",
         "owner",
         "status",
         "stop_reason",
@@ -73,10 +93,10 @@ class RunAdmin(InThreadAdmin):
         "total_output_tokens",
         "created_at",
     )
-    fields = ("id", "thread", "status", "stop_reason", *list_display[5:], "updated_at", "extraction")
+    fields = ("id", "chat", "status", "stop_reason", *list_display[5:], "updated_at", "extraction")
     list_filter = ["status", "stop_reason", "thread__owner", "created_at"]
     list_select_related = ["thread__owner"]
-    search_fields = ["=id", "=thread__id", "thread__title", "thread__owner__username"]
+    search_fields = ["=id", "=thread__id", "chat_title", "thread__owner__username"]
     actions = ["stop"]
 
     @admin.action(description=gettext_lazy("Stop"), permissions=["act"])
@@ -89,7 +109,8 @@ class RunAdmin(InThreadAdmin):
 
 @admin.register(Extraction)
 class ExtractionAdmin(InThreadAdmin):
-    list_display = ["id", "thread", "owner", "success", "project_memory_apply_success", "kept", "created_at"]
+    list_display = ["id", "chat", "owner", "success", "project_memory_apply_success", "kept", "created_at"]
     list_filter = ["success", "project_memory_apply_success", "thread__owner", "created_at"]
+    fields = ["chat", "success", "project_memory_apply_success", "kept", "dropped", "error", "created_at"]
     list_select_related = ["thread__owner"]
-    search_fields = ["=thread__id", "thread__title", "thread__owner__username", "error"]
+    search_fields = ["=thread__id", "chat_title", "thread__owner__username", "error"]

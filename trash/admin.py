@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from conversations.admin import WithoutPrivateChats
 from conversations.models import Thread
 from core.errors import Conflict
 from core.service_admin import ReadOnlyAdmin
@@ -112,7 +113,7 @@ class TrashAdmin(FileColumns):
 
 
 @admin.register(TrashedThread)
-class TrashedThreadAdmin(ReadOnlyAdmin):
+class TrashedThreadAdmin(WithoutPrivateChats, ReadOnlyAdmin):
     deletion_means = TrashAdmin.deletion_means
     fields = ("id", "title", "owner", "project", "created_at", "updated_at", "trashed_at")
     list_display = ["__str__", "project", "owner", "trashed_at"]

@@ -1,3 +1,4 @@
+from conversations.models import Extraction, Run
 from projects.models import Membership, Project
 from tests.client import ok
 
@@ -61,3 +62,26 @@ def test_what_an_operator_does_stands_under_their_name(operator, api, project, e
         "owner",
     ]
     assert ok(api.get(f"{url}/instructions/versions"))["versions"][0]["author"] == "operator"
+
+
+def test_a_members_private_chat_is_not_in_the_admin(operator, project, editor):
+    private, trashed, shared, loose = (editor.api.new_thread(each) for each in (project, project, project, None))
+    for thread in private, trashed, shared, loose:
+        editor.api.ask(thread, "Dismissing Bob" if thread in (private, trashed) else "Lunch")
+    ok(editor.api.patch(f"/api/threads/{shared}", json={"shared": True}))
+    editor.api.delete(f"/api/threads/{trashed}")
+    run, extraction = Run.objects.get(thread=private), Extraction.objects.create(thread_id=private)
+
+    assert operator.listed("conversations/thread") == {shared, loose}
+    assert run.pk in operator.listed("conversations/run")
+    assert (
+        operator.listed("conversations/run", q="Bob") == operator.listed("conversations/extraction", q="Bob") == set()
+    )
+    assert len(operator.listed("conversations/run", q="Lunch")) == 2
+    lists = ["conversations/run", "conversations/extraction", "trash/trashedthread"]
+    rows = [
+        f"conversations/thread/{private}",
+        f"conversations/run/{run.pk}",
+        f"conversations/extraction/{extraction.pk}",
+    ]
+    assert [page for page in lists + rows if "Bob" in operator.get(f"/admin/{page}/", follow=True).text] == []

@@ -54,6 +54,7 @@ def test_no_label_stays_english_on_a_chinese_page(operator, api, model, project,
     join("erin", "editor")
     thread = api.new_thread(project)
     api.ask(thread)
+    api.patch(f"/api/threads/{thread}", json={"shared": True})
     api.upload(project)
     api.trash(project, api.upload(project, content="old"))
     api.trash_thread(api.new_thread())
