@@ -29,6 +29,10 @@ from reviews.outstanding import outstanding
 
 NAME = "review_documents"
 DESCRIPTION = "Have every document read whole, to fill a table with checked answers to the same questions."
+SEEN_BY_MEMBERS = (
+    " This chat is private, but all of the project's members see a review."
+    " Start one only if the user asks for it or agrees, and keep what is private out of its name and questions."
+)
 SECONDS_FOR_A_CLICK = 45
 POLL_SECONDS = 0.25
 MAX_VALUE_CHARS = 500
@@ -69,7 +73,9 @@ class ReviewTool:
     tokens_started: int = 0
 
     def tool(self, *, is_offered: bool) -> Tool:
-        return Tool(NAME, DESCRIPTION, arguments.NewReview, self.review, is_offered=is_offered)
+        is_private = self.shelf.project.is_shared and not self.run.thread.shared
+        description = DESCRIPTION + SEEN_BY_MEMBERS if is_private else DESCRIPTION
+        return Tool(NAME, description, arguments.NewReview, self.review, is_offered=is_offered)
 
     def scope(self, folder: str, document_ids: list[str]) -> dict[str, Any]:
         documents = self.shelf.documents()

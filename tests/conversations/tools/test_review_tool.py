@@ -195,3 +195,18 @@ def test_a_bad_call_or_an_archived_project_is_told_why(api, model, project, chat
     assert "archived" in use_tool(api, model, chat, "review_documents", **ASKED)["error"]
     assert "review_documents" not in tool_names(model.requests[-1])
     assert not Review.objects.exists()
+
+
+def test_in_a_private_chat_both_agent_and_user_are_told_that_members_see_a_review(
+    api, pages, model, chat, join, project, worker
+):
+    def is_agent_told():
+        api.ask(chat)
+        return "members see a review" in str(model.requests[-1]["tools"])
+
+    link = use_tool(api, model, chat, "review_documents", **ASKED)["link"]
+    assert (is_agent_told(), "All members" in pages.get(f"{link}/card").text) == (False, False)
+    api.set_role(project, join("lena").user.username, "viewer")
+    assert (is_agent_told(), "All members" in pages.get(f"{link}/card").text) == (True, True)
+    ok(api.patch(f"/api/threads/{chat}", json={"shared": True}))
+    assert not is_agent_told()
