@@ -17,12 +17,12 @@ from conversations.pages.sources import Files, files_at
 from conversations.writing import revising
 from conversations.writing.citing import add_footnotes, with_sources_named
 from conversations.writing.source_labels import labelled_for
-from core.errors import BadInput, DomainError
+from core.errors import BadInput, DomainError, Unprocessable
 from core.escaping import one_line
 from core.file_links import ROOT
 from documents.filetypes import extension
 from documents.models import BULKY_FIELDS, Document
-from documents.typesetting.client import Picture, picture_of
+from documents.typesetting.client import MissingFont, Picture, picture_of
 from documents.word_template import blank_copy, pdf_look, template_of
 
 MAX_PICTURES, MAX_FOOTNOTES = 50, 2000
@@ -106,6 +106,9 @@ class Materials:
 
     def pdf_look(self) -> dict[str, Any] | None:
         look = self.template_as(pdf_look)
+        if look and look["no_font_for"]:
+            message = _("The header or footer of the project's template cannot be set in a PDF. %(reason)s")
+            raise Unprocessable(message % {"reason": MissingFont(look["no_font_for"])})
         if look and not look["is_whole"]:
             self.warnings.append(PART_OF_TEMPLATE)
         return look

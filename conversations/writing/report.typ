@@ -55,11 +55,19 @@
   })
 }
 
+#let is-dark(colour) = {
+  let (lightness, opacity) = (luma(rgb(colour)).components().first(), rgb(colour).components().last())
+  lightness < 45% and opacity > 50%
+}
+// Word turns text without a colour of its own white on a dark ground.
+#let legible-on(fill, body) = if fill != none and is-dark(fill) { text(fill: white, body) } else { body }
+
 #let in-type(it, body) = {
   set text(font: families(..it.fonts), size: it.size * 1pt)
   set text(fill: rgb(it.colour)) if it.colour != none
   set text(weight: if it.bold { "bold" } else { "regular" }, style: if it.italic { "italic" } else { "normal" })
   if it.capitals { body = upper(body) }
+  if it.shade != none { body = highlight(fill: rgb(it.shade), if it.colour == none { legible-on(it.shade, body) } else { body }) }
   if it.underlined { underline(body) } else { body }
 }
 #let paint(colour) = if colour != none { rgb(colour) }
@@ -69,35 +77,55 @@
 #let alignments = (start: start, center: center, end: end)
 #let heights = (center: horizon, ctr: horizon, bottom: bottom, b: bottom)
 
-#let is-dark(colour) = luma(rgb(colour)).components().first() < 45%
-// Word turns text without a colour of its own white on a dark ground.
-#let legible-on(fill, body) = if fill != none and is-dark(fill) { text(fill: white, body) } else { body }
-
 #let framed(it, body) = {
   let inset = it.borders.pairs().map(((side, border)) => (side, if border == none and it.fill == none { 0pt } else { 3pt }))
   let inner = align(alignments.at(it.alignment), legible-on(it.fill, body))
   block(width: 100%, spacing: 0pt, fill: paint(it.fill), stroke: pens(it.borders), inset: inset.to-dict(), inner)
 }
 
-#let header-line(it, (beside, ..runs)) = {
+// Each stretch goes to the next tab stop that the text has not passed, or to where its own tab says.
+#let tabbed(stops, (first, ..others)) = if others == () { first.body + "\u{200b}" } else {
+  layout(room => {
+    let (line, x) = (first.body, measure(first.body).width)
+    for (alignment, body) in others {
+      let usual = ((calc.floor(x / 36pt) + 1) * 36, "left")
+      let (stop, kind) = (..stops, usual).find(((stop, _)) => stop * 1pt > x)
+      let share = (center: 0.5, right: 1, end: 1, decimal: 1).at(if alignment == none { kind } else { alignment }, default: 0)
+      let stop = calc.min(if alignment == none { stop * 1pt } else { share * room.width }, room.width)
+      let gap = calc.max(stop - share * measure(body).width - x, 3pt)
+      // A page number's width is not known yet, so what stands at the edge is pushed there.
+      line += h(if share == 1 and stop > room.width - 10pt { 1fr } else { gap }) + body
+      x += gap + measure(body).width
+    }
+    block(width: 100%, line + "\u{200b}")
+  })
+}
+
+#let header-paragraph(it, (anchors, ..lines)) = {
   // Lines are as high as Word makes them, and an empty one keeps its height.
   set text(size: it.size * 1pt, top-edge: 0.95em, bottom-edge: -0.25em, dir: if it.is_mirrored { rtl } else { ltr })
   set par(leading: 0pt, spacing: 0pt, justify: false)
-  let line = framed(it, joined(runs) + "\u{200b}")
+  let line = framed(it, joined(lines.map(line => block(width: 100%, spacing: 0pt, line))))
   line = pad(..lengths(("top", "bottom"), it.gaps), ..lengths(("left", "right"), it.indents), line)
-  block(width: 100%, spacing: 0pt, beside + if it.is_framed { place(top + left, line) } else { line })
+  block(width: 100%, spacing: 0pt, anchors + if it.is_framed { place(top + left, line) } else { line })
 }
+
+#let anchor-label(mark) = label(mark + " on " + str(here().page()))
 
 #let header-kinds = (
   styled: (it, parts) => in-type(it, joined(parts)),
-  header_line: header-line,
-  header_row: (widths, cells) => block(spacing: 0pt, grid(columns: widths.map(width => width * 1fr), ..cells)),
+  header_paragraph: header-paragraph,
+  tabbed: tabbed,
+  stretch: (alignment, parts) => (alignment: alignment, body: joined(parts)),
+  header_table: (it, cells) => block(spacing: 0pt, width: 100%, layout(room => {
+    let width = if it.fills_the_width { room.width } else { it.widths.sum() * 1pt }
+    let before = (start: it.indent * 1pt, center: (room.width - width) / 2, end: room.width - width).at(it.alignment)
+    pad(left: before, right: room.width - width - before, grid(columns: it.widths.map(each => each * 1fr), ..cells))
+  })),
   header_cell: (it, parts) => grid.cell(
     fill: paint(it.fill), stroke: pens(it.borders), inset: (x: 5pt), align: heights.at(it.vertical, default: top),
-    legible-on(it.fill, joined(parts)),
+    ..it.place, legible-on(it.fill, joined(parts)),
   ),
-  tab: (stop, _) => h(if stop in ("center", "right", "end") { 1fr } else { 30pt }),
-  line_break: (..) => linebreak(),
   field: (kind, _) => context (
     page: str(here().page()), pages: str(counter(page).final().first()), title: given.title, date: given.date,
   ).at(kind),
@@ -108,10 +136,18 @@
     inset: lengths(("left", "top", "right", "bottom"), it.insets),
     align(heights.at(it.vertical, default: top), legible-on(it.fill, joined(parts))),
   ),
-  // The large box keeps a picture that is wider or higher than its header from being made smaller.
-  placed: ((x, y), parts) => place(top + left, dx: x * 1pt, dy: y * 1pt, {
-    box(width: 0pt, height: 0pt, box(width: 2000pt, height: 2000pt, align(top + left, joined(parts))))
-  }),
+  frame: (width, parts) => box(width: width * 1pt, joined(parts)),
+  // Drawings are set before all words, so that none covers them. One that moves with its paragraph looks up its anchor.
+  anchor: (mark, _) => context place(top + left, [#metadata(none)#anchor-label(mark)]),
+  placed: (it, parts) => context {
+    let (x, y) = (it.x * 1pt, it.y * 1pt)
+    for anchor in if it.mark == none { () } else { query(anchor-label(it.mark)) } {
+      y += anchor.location().position().y
+      if it.is_in_cell { x += anchor.location().position().x }
+    }
+    // The large box keeps a picture that is wider than the page from being made smaller.
+    place(top + left, dx: x, dy: y, box(width: 0pt, height: 0pt, box(width: 2000pt, height: 2000pt, align(top + left, joined(parts)))))
+  },
   watermark: (words, _) => context {
     let size = calc.min(120pt, 100pt * (given.page.width * 0.85pt / calc.max(measure(text(size: 100pt, words)).width, 1pt)))
     place(center + horizon, rotate(-45deg, box(text(size: size, fill: luma(225), words))))
@@ -197,7 +233,7 @@
     let part = on-page(parts, number)
     if part == none { return margin }
     let tall = measure(rendered(part.blocks), width: width - margins.left - margins.right).height
-    calc.min(calc.max(margin, distance + tall + 6pt, part.kept_free * 1pt + 6pt), height * 0.4)
+    calc.min(calc.max(margin, distance + tall + 6pt, part.kept_free * 1pt + 6pt), height * 0.45)
   }
   let (first, ..later) = (1, 2, 3).map(number => room(look.header, number, header-distance, margins.top))
   let above = calc.max(..later)

@@ -18,6 +18,7 @@ from docx.oxml.ns import nsmap, qn
 from lxml import etree
 
 from documents.readers.base import check_size, parsing
+from documents.typesetting.old_text import drop_old_text, remove
 
 MAX_UNPACKED_BYTES = 100 * 2**20
 MAX_KEPT_BYTES = 20 * 2**20
@@ -46,17 +47,19 @@ def opened(source: Path) -> Any:
     return docx.Document(copy)
 
 
-def remove(element: Any) -> None:
-    if (parent := element.getparent()) is not None:
-        parent.remove(element)
-
-
 def empty_the_body(file: Any) -> set[str]:
     """Keep the last section, since earlier ones are covers and contents. Return its headers' and footers' link ids."""
     page = file.element.body.get_or_add_sectPr()
     # A section without a header of its own has that of the section before it.
     found = file.element.xpath("//w:sectPr/w:headerReference | //w:sectPr/w:footerReference")
-    references = {(each.tag, each.get(qn("w:type"))): each for each in found}
+    # A header that is switched off is never seen, and may be the cover of another client's report.
+    is_shown = {
+        "first": file.sections[-1].different_first_page_header_footer,
+        "even": file.settings.odd_and_even_pages_header_footer,
+    }
+    references = {
+        (each.tag, each.get(qn("w:type"))): each for each in found if is_shown.get(each.get(qn("w:type")), True)
+    }
     for each in [*found, *page.xpath("w:sectPrChange | w:printerSettings | w:pgNumType/self::*[@w:start]")]:
         remove(each)
     page[:0] = references.values()
@@ -96,6 +99,11 @@ def drop_what_would_load(part: Any) -> None:
             field.set(qn("w:instr"), "")
 
 
+def drop_unused_links(part: Any) -> None:
+    for key in set(part.rels) - set(part.element.xpath("//@*")):
+        del part.rels[key]
+
+
 def blank_document(source: Path) -> Any:
     file = opened(source)
     headers_and_footers = empty_the_body(file)
@@ -107,6 +115,9 @@ def blank_document(source: Path) -> Any:
     for key, link in list(file.part.rels.items()):
         if not link.is_external and (link.reltype in KEPT_PARTS or key in headers_and_footers):
             drop_what_would_load(link.target_part)
+            if key in headers_and_footers:
+                drop_old_text(link.target_part.element)
+                drop_unused_links(link.target_part)
         else:
             del file.part.rels[key]
     check_size(sum(len(part.blob) for part in file.part.package.iter_parts()), MAX_KEPT_BYTES)

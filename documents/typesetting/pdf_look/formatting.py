@@ -2,7 +2,7 @@
 
 import colorsys
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE as LINK
@@ -12,23 +12,40 @@ from lxml import etree
 from documents.typesetting import fonts
 
 Xml = Any
+Node = list[Any]
 
 NAMESPACES = nsmap | {
     "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006",
     "v": "urn:schemas-microsoft-com:vml",
     "wps": "http://schemas.microsoft.com/office/word/2010/wordprocessingShape",
 }
+WRAPPERS = {"sdt", "sdtContent", "hyperlink", "smartTag", "customXml", "dir", "bdo"}
 TWIPS_PER_POINT = 20
 POINTS_PER_UNIT = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12, "px": 0.75}
 MEASURE = re.compile(rf"(-?\d{{1,9}}(?:\.\d+)?)({'|'.join(POINTS_PER_UNIT)})?")
 SMALLEST_TYPE, LARGEST_TYPE = 4, 72
-ALIGNMENTS = {"center": "center", "right": "end", "end": "end", "outside": "end"}
+ALIGNMENTS = {"center": "center", "right": "end", "end": "end", "outside": "end", "distribute": "center"}
 SIDES = ("top", "bottom", "left", "right")
 THEME_COLOURS = {"tx1": "dk1", "tx2": "dk2", "bg1": "lt1", "bg2": "lt2"}
 
 
 def found(element: Xml, path: str, **variables: str) -> list[Xml]:
     return list(etree.XPath(path, namespaces=NAMESPACES)(element, **variables))
+
+
+def name_of(element: Xml) -> str:
+    return str(etree.QName(element).localname)
+
+
+def children(element: Xml) -> Iterator[Xml]:
+    """Look through content controls, links and the like, and take the newer form of a drawing."""
+    for child in element.iterchildren("{*}*"):
+        if name_of(child) in WRAPPERS:
+            yield from children(child)
+        elif name_of(child) == "AlternateContent":
+            yield from found(child, "mc:Choice[1]/*")
+        else:
+            yield child
 
 
 def first(elements: Iterable[Xml], path: str, **variables: str) -> Xml:
@@ -43,6 +60,11 @@ def points(value: str | None, default: float = 0, per_point: float = TWIPS_PER_P
 
 def within(value: float, least: float, most: float) -> float:
     return max(least, min(value, most))
+
+
+def share(element: Xml, path: str, default: float = 0) -> float:
+    """A drawing counts in thousandths of a per cent."""
+    return within(points(first([element], path), default, per_point=100_000), 0, 1)
 
 
 def colour(value: str | None) -> str | None:
@@ -109,12 +131,18 @@ class Formatting:
         return [name, *fonts.STAND_INS.get(name, ()), *(fonts.SANS_SERIF if family == "swiss" else ())]
 
     def type_of(self, cascade: Sequence[Xml]) -> dict[str, Any]:
+        # Arabic and Hebrew have settings of their own.
+        own = "Cs" if is_on(cascade, "w:rPr/w:rtl") else ""
+        size = points(first(cascade, f"w:rPr/w:sz{own}/@w:val"), 10, per_point=2)
+        # Condensed letters are set smaller, so that a masthead keeps to its line.
+        size *= min(points(first(cascade, "w:rPr/w:w/@w:val"), 1, per_point=100), 1)
         return {
             "fonts": self.font_names(cascade),
-            "size": within(points(first(cascade, "w:rPr/w:sz/@w:val"), 10, per_point=2), SMALLEST_TYPE, LARGEST_TYPE),
+            "size": within(size, SMALLEST_TYPE, LARGEST_TYPE),
             "colour": colour(first(cascade, "w:rPr/w:color/@w:val")),
-            "bold": is_on(cascade, "w:rPr/w:b"),
-            "italic": is_on(cascade, "w:rPr/w:i"),
+            "shade": colour(first(cascade, "w:rPr/w:shd/@w:fill")),
+            "bold": is_on(cascade, f"w:rPr/w:b{own}"),
+            "italic": is_on(cascade, f"w:rPr/w:i{own}"),
             "underlined": is_on(cascade, "w:rPr/w:u"),
             "capitals": is_on(cascade, "w:rPr/w:caps"),
         }
@@ -128,7 +156,6 @@ class Formatting:
         if not colour(value):
             return None
         hue, lightness, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(value)))
-        factor, offset = (first([given], f"a:{change}/@val") for change in ("lumMod", "lumOff"))
-        lightness = lightness * points(factor, 1, per_point=100_000) + points(offset, per_point=100_000)
+        lightness = lightness * share(given, "a:lumMod/@val", 1) + share(given, "a:lumOff/@val")
         parts = colorsys.hls_to_rgb(hue, within(lightness, 0, 1), saturation)
-        return colour(bytes(round(part * 255) for part in parts).hex())
+        return "#" + bytes(round(part * 255) for part in (*parts, share(given, "a:alpha/@val", 1))).hex()

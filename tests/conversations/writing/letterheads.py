@@ -27,15 +27,19 @@ def field(instruction, stored):
     return f"{begin}<w:r><w:instrText> {instruction} </w:instrText></w:r>{separate}{run(stored)}{end}"
 
 
-def table(*cells):
-    grid = '<w:gridCol w:w="4320"/>' * len(cells)
-    return (
-        f"<w:tbl><w:tblGrid>{grid}</w:tblGrid><w:tr>{''.join(f'<w:tc>{cell}</w:tc>' for cell in cells)}</w:tr></w:tbl>"
-    )
+def bound_to(name, stored):
+    binding = f'<w:dataBinding w:xpath="/ns1:coreProperties[1]/ns0:{name}[1]"/>'
+    return f"<w:sdt><w:sdtPr>{binding}</w:sdtPr><w:sdtContent>{run(stored)}</w:sdtContent></w:sdt>"
 
 
-def anchored(graphic, x, y, width, height, *, below="page", wrap="wrapNone"):
-    return f"""<w:r><w:drawing><wp:anchor>
+def table(*rows):
+    grid = '<w:gridCol w:w="4320"/>' * len(rows[0])
+    cells = ("".join(f"<w:tc>{cell}</w:tc>" for cell in row) for row in rows)
+    return f"<w:tbl><w:tblGrid>{grid}</w:tblGrid>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
+
+
+def anchored(graphic, x, y, width, height, *, below="page", wrap="wrapNone", layer=1):
+    return f"""<w:r><w:drawing><wp:anchor relativeHeight="{layer}">
         <wp:positionH relativeFrom="page"><wp:posOffset>{x * EMUS}</wp:posOffset></wp:positionH>
         <wp:positionV relativeFrom="{below}"><wp:posOffset>{y * EMUS}</wp:posOffset></wp:positionV>
         <wp:extent cx="{width * EMUS}" cy="{height * EMUS}"/><wp:{wrap}/><wp:docPr id="1" name="a"/>
@@ -48,10 +52,10 @@ def shape(text="", form="rect", fill="<a:noFill/>"):
     return f'<a:graphicData uri="{NAMESPACES["wps"]}"><wps:wsp>{properties}{box}<wps:bodyPr/></wps:wsp></a:graphicData>'
 
 
-def logo(header, colour="red"):
-    Image.new("RGB", (20, 20), colour).save(png := io.BytesIO(), "PNG")
+def logo(header, colour="red", effect="", pixels=20):
+    Image.new("RGB", (pixels, pixels), colour).save(png := io.BytesIO(), "PNG")
     link_id, _ = header.part.get_or_add_image(png)
-    fill = f'<pic:blipFill><a:blip r:embed="{link_id}"/></pic:blipFill>'
+    fill = f'<pic:blipFill><a:blip r:embed="{link_id}">{effect}</a:blip></pic:blipFill>'
     return f'<a:graphicData uri="{NAMESPACES["pic"]}"><pic:pic>{fill}</pic:pic></a:graphicData>'
 
 
