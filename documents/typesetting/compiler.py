@@ -16,6 +16,8 @@ from documents.readers.results import Cause, Refusal
 WORDS = Path(__file__).with_name("words.typ")
 NO_GLYPH = re.compile(r'the text `"(.+)"` could not be displayed', re.S)
 RUST_ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
+# typst's own font for formulas has these letters, but cannot join them into words.
+DEVANAGARI, MATH_FONT = re.compile("[\u0904-\u0939]"), "New Computer Modern Math"
 
 
 class MissingGlyph(Exception):
@@ -38,6 +40,9 @@ def compiled(template: Path, content: object, installed: typst.Fonts | None = No
 
 def as_pdf(template: Path, content: object, installed: typst.Fonts | None = None) -> bytes:
     """In PDF/A a missing glyph is an error. In any other PDF it would be drawn as a box."""
+    if letter := DEVANAGARI.search(json.dumps(content, ensure_ascii=False)):
+        others = [family for family in (installed or typst.Fonts()).families() if family != MATH_FONT]
+        compiled(WORDS, {"words": letter[0], "fonts": others, "fallback": False}, installed, pdf_standards="a-2b")
     return compiled(template, content, installed, pdf_standards="a-2b")
 
 

@@ -5,7 +5,7 @@ import pytest
 import typst
 
 from conversations.writing.formats import make
-from documents.typesetting import emoji_names, fonts
+from documents.typesetting import compiler, emoji_names, fonts
 from documents.typesetting.client import MissingFont
 from tests.conversations.talking import use_tool
 from tests.conversations.writing.opening import pdf_links, pdf_text, stored, written
@@ -89,6 +89,11 @@ def test_nothing_runs_off_the_page(text):
 def test_a_character_without_a_font_is_refused(api, thread, write):
     assert "U+0378" in write("a.pdf", f"Text {UNASSIGNED}")["error"]
     assert written(api, thread) == []
+
+
+def test_hindi_is_refused_rather_than_spelled_out_in_the_font_for_formulas():
+    with pytest.raises(compiler.MissingGlyph, match="श"):
+        compiler.check_glyphs("Mr शर्मा", [], typst.Fonts(include_system_fonts=False))
 
 
 @pytest.mark.parametrize(("text", "package"), [("中", "fonts-noto-cjk"), ("ไ", "fonts-noto-core")])
