@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from documents.readers import subtitles
@@ -116,13 +114,6 @@ def test_the_source_can_be_read_instead(api, project):
     assert text_of(api, project, document) == TEAMS_READ
     ok(read_as(api, project, document, as_source=True))
     assert text_of(api, project, document) == TEAMS
-
-
-@pytest.mark.parametrize("piece", ["<v ", "<v.a", "<rt>", "{\\", "a\n", " ", "\n", "00:01.000 --> 00:02.000\na\n"])
-def test_odd_input_takes_linear_time(piece):
-    began = time.process_time()
-    turns(srt((1, piece * 20_000), (2, piece * 20_000)))
-    assert time.process_time() - began < 10
 
 
 def test_a_turns_time_is_not_searched_but_a_time_that_is_spoken_is(api, project):

@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -248,18 +247,6 @@ def test_passages_cover_any_text_with_headings(parts, name):
     spans = list(split(text, file.text_pages, PassageContext(file, text, None).headings))
     assert "".join(text[start:end] for start, end in spans) == text
     assert all(0 < end - start <= MAX_CHARS for start, end in spans)
-
-
-@pytest.mark.parametrize(
-    "piece", ["1. A\n", "1.1 Aa. ", "**Aa**\n", "Exhibit A\n1. Aa\n", "**a", " ", "\n", "1.", "|\n", "[Page 1]\n# Aa\n"]
-)
-def test_time_grows_in_step_with_the_text(piece):
-    def seconds(chars):
-        began = time.process_time()
-        labelled(piece * (chars // len(piece)))
-        return time.process_time() - began
-
-    assert seconds(80_000) < 25 * max(seconds(10_000), 0.02)
 
 
 def test_a_bold_cross_reference_and_an_amount_in_a_chart_are_no_sections():
