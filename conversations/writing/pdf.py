@@ -191,7 +191,7 @@ def content_of(tokens: Sequence[Token], look: Mapping[str, Any] | None) -> dict[
     }
 
 
-def document(tokens: Sequence[Token], look: Mapping[str, Any] | None = None) -> bytes:
+def document(tokens: Sequence[Token], look: Mapping[str, Any] | None) -> bytes:
     """`look` is what was read from the project's template."""
     tokens = with_own_footnotes(tokens)
     add_captions(tokens)

@@ -92,10 +92,11 @@
       let (stop, kind) = (..stops, usual).find(((stop, _)) => stop * 1pt > x)
       let share = (center: 0.5, right: 1, end: 1, decimal: 1).at(if alignment == none { kind } else { alignment }, default: 0)
       let stop = calc.min(if alignment == none { stop * 1pt } else { share * room.width }, room.width)
-      let gap = calc.max(stop - share * measure(body).width - x, 3pt)
+      let width = measure(body).width
+      let gap = calc.max(stop - share * width - x, 3pt)
       // A page number's width is not known yet, so what stands at the edge is pushed there.
       line += h(if share == 1 and stop > room.width - 10pt { 1fr } else { gap }) + body
-      x += gap + measure(body).width
+      x += gap + width
     }
     block(width: 100%, line + "\u{200b}")
   })

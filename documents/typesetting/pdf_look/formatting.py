@@ -98,13 +98,13 @@ class Formatting:
     """A cascade is a list of elements with properties. The first that has a property decides it."""
 
     def __init__(self, file: Any) -> None:
-        self.styles = file.styles.element
+        styles = file.styles.element
         parts = [link.target_part for link in file.part.rels.values() if link.reltype in {LINK.THEME, LINK.FONT_TABLE}]
         self.theme_and_fonts = [etree.fromstring(part.blob, etree.XMLParser(resolve_entities=False)) for part in parts]
-        self.by_id = {style.styleId: style for style in self.styles.style_lst}
-        self.by_name = {(style.name_val or "").lower(): style.styleId for style in self.styles.style_lst}
+        self.by_id = {style.styleId: style for style in styles.style_lst}
+        self.by_name = {(style.name_val or "").lower(): style.styleId for style in styles.style_lst}
         self.normal = self.by_name.get("normal")
-        self.defaults = found(self.styles, "w:docDefaults/*")
+        self.defaults = found(styles, "w:docDefaults/*")
 
     def ancestry(self, style_id: str | None) -> list[Xml]:
         styles: dict[str | None, Xml] = {}
@@ -150,7 +150,7 @@ class Formatting:
     def drawing_colour(self, given: Xml) -> str | None:
         """`given` names a colour, or one of the theme's with a change of lightness."""
         value = given.get("val", "")
-        if etree.QName(given).localname == "schemeClr":
+        if name_of(given) == "schemeClr":
             path = "//a:clrScheme/*[local-name()=$name]/*/@*[name()='lastClr' or string-length()=6 and .!='window']"
             value = first(self.theme_and_fonts, path, name=THEME_COLOURS.get(value, value))
         if not colour(value):
